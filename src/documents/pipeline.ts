@@ -1,0 +1,115 @@
+import type { ValidateFunction } from "ajv";
+import { error, type Finding, type Place } from "../findings/finding.js";
+import { refuse, Refusal } from "../findings/refusal.js";
+import { refuseOverLimit } from "../tree/limits.js";
+import { schemaProblems, type Problem } from "./schema-errors.js";
+import type { Parsed } from "./syntax.js";
+import { decode, lineAt, plain } from "./text.js";
+import { isRecord, toPointer, type Path } from "./values.js";
+
+/** One kind of document: how to parse it, and what it must satisfy. */
+export interface Format<T> {
+  readonly limit: number;
+  readonly parse: (text: string) => Parsed;
+  readonly version?: { readonly field: string; readonly supported: string | number };
+  readonly validate: ValidateFunction<T>;
+  /** Rules that a JSON Schema cannot state. They run once the structure is valid. */
+  readonly check?: (value: T) => Problem[];
+}
+
+export interface ValidDocument<T> {
+  readonly file: string;
+  /** As saved, with its BOM and line endings. */
+  readonly text: string;
+  readonly value: T;
+  locate(path: Path, part?: "key" | "value"): Place;
+}
+
+/** The line and column of each offset in plain text, both counted from 1. */
+function positionsIn(text: string): (offset: number) => Place {
+  let starts: number[] | undefined;
+  return (offset) => {
+    starts ??= [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+    let [low, high] = [0, starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle;
+    }
+    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  };
+}
+
+function versionProblems(value: Record<string, unknown>, version: Format<unknown>["version"]): Problem[] {
+  if (!version || value[version.field] === version.supported) return [];
+  const { field, supported } = version;
+  const [found, path, hint] = [value[field], [field], `Write \`${field}: ${JSON.stringify(supported)}\`.`];
+  if (found === undefined || found === null) {
+    return [{ code: "schema-version-missing", message: `The document needs the field \`${field}\`.`, hint, path }];
+  }
+  if (found === String(supported) || found === Number(supported)) {
+    const message = `\`${field}\` must be ${typeof supported === "string" ? "in quotes" : "a number, without quotes"}.`;
+    return [{ code: "schema-type-mismatch", message, hint, path }];
+  }
+  const message = `This release of anamnesis reads only \`${field}\` ${supported} of this file.`;
+  return [{ code: "schema-version-unsupported", message, hint: `Upgrade anamnesis, or correct \`${field}\`.`, path }];
+}
+
+function refuseGitConflict(text: string, file: string): void {
+  const offset = text.search(/^(?:<{7}|>{7})(?: |$)/m);
+  if (offset < 0) return;
+  refuse("conflict-markers", "This file holds conflict markers from an unfinished merge.", {
+    file,
+    line: lineAt(text, offset),
+    column: 1,
+    pointer: "",
+    hint: "Settle the conflict and delete the <<<<<<<, ======= and >>>>>>> lines.",
+  });
+}
+
+const inReadingOrder = (findings: Finding[]) =>
+  findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+
+export function toFinding(document: Pick<ValidDocument<unknown>, "locate">, problem: Problem): Finding {
+  return error(problem.code, problem.message, { ...document.locate(problem.path, problem.part), hint: problem.hint });
+}
+
+/** Limits, syntax, version, structure, then meaning. The first stage that fails refuses with all of its errors. */
+export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer): ValidDocument<T> {
+  refuseOverLimit(file, bytes.length, format.limit);
+  const text = decode(bytes, file);
+  const source = plain(text);
+  const position = positionsIn(source);
+  refuseGitConflict(source, file);
+
+  const parsed = format.parse(source);
+  if ("problems" in parsed) {
+    const findings = parsed.problems.map(({ code, message, hint, offset, path = [] }) =>
+      error(code, message, { file, ...position(offset), pointer: toPointer(path), hint }),
+    );
+    // One slip makes a parser complain several times about the same line.
+    throw new Refusal(inReadingOrder(findings).filter(({ line }, index, all) => line !== all[index - 1]?.line));
+  }
+
+  const { value, offsetOf } = parsed;
+  const locate = (path: Path, part: "key" | "value" = "value"): Place => ({
+    file,
+    ...position(offsetOf(path, part)),
+    pointer: toPointer(path),
+  });
+  const reject = (problems: Problem[]): never => {
+    throw new Refusal(inReadingOrder(problems.map((problem) => toFinding({ locate }, problem))));
+  };
+
+  if (!isRecord(value)) {
+    const message = value === null ? "This document is empty." : "This document must be a mapping of keys to values.";
+    return reject([
+      { code: "document-object-required", message, hint: "Start it with `key: value` entries.", path: [] },
+    ]);
+  }
+  const wrongVersion = versionProblems(value, format.version);
+  if (wrongVersion.length > 0) return reject(wrongVersion);
+  if (!format.validate(value)) return reject(schemaProblems(format.validate.errors));
+  const problems = format.check?.(value) ?? [];
+  return problems.length > 0 ? reject(problems) : { file, text, value, locate };
+}

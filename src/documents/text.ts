@@ -1,0 +1,53 @@
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import { refuse } from "../findings/refusal.js";
+
+const BOM = "\uFEFF";
+
+/** Keeps a BOM, so that encoding the text again gives the same bytes. */
+export function decode(bytes: Buffer, file: string): string {
+  const text = bytes.toString();
+  if (isUtf8(bytes) && !text.includes("\0")) return text;
+  return refuse("not-utf8", "This file is not UTF-8 text.", {
+    file,
+    line: lineAt(text, text.search(/[\0\uFFFD]/)),
+    hint: "Save it as UTF-8, then run the command again.",
+  });
+}
+
+export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
+
+export const bomOf = (text: string): string => (text.startsWith(BOM) ? BOM : "");
+
+/** Without a BOM, and with `\n` for every line ending. */
+export const plain = (text: string): string => text.slice(bomOf(text).length).replace(/\r\n?/g, "\n");
+
+export const withFinalNewline = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
+
+/** The line ending that most lines of `text` have. */
+export function lineEndingOf(text: string): string {
+  if (!text.includes("\r")) return "\n";
+  const uses = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
+  const [crlf, lf, cr] = [uses(/\r\n/g), uses(/(?<!\r)\n/g), uses(/\r(?!\n)/g)];
+  if (lf >= crlf && lf >= cr) return "\n";
+  return crlf >= cr ? "\r\n" : "\r";
+}
+
+/** Gives plain `text` the BOM and the line endings of `model`. */
+export const styledLike = (model: string, text: string): string =>
+  bomOf(model) + text.replaceAll("\n", lineEndingOf(model));
+
+/** The lines of plain text, without their endings. */
+export const toLines = (text: string): string[] => (text === "" ? [] : withFinalNewline(text).slice(0, -1).split("\n"));
+
+export const fromLines = (lines: readonly string[]): string => (lines.length === 0 ? "" : `${lines.join("\n")}\n`);
+
+export const isBlank = (text: string): boolean => !/\S/.test(text);
+
+export function withoutBlankEnds(lines: readonly string[]): string[] {
+  const hasText = (line: string) => !isBlank(line);
+  return lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1);
+}
+
+export const sha256 = (content: string | Buffer): string =>
+  `sha256:${createHash("sha256").update(content).digest("hex")}`;

@@ -1,0 +1,53 @@
+/** The keys and indexes that lead to a value inside a document. */
+export type Path = readonly (string | number)[];
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const isList = (value: unknown): value is unknown[] => Array.isArray(value);
+
+/** Looks up a key that came from a user, which must not find `constructor` and the like. */
+export const own = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
+  record && Object.hasOwn(record, key) ? record[key] : undefined;
+
+export function valueAt(value: unknown, path: Path): unknown {
+  return path.reduce<unknown>((parent, key) => {
+    if (isList(parent)) return parent[Number(key)];
+    return isRecord(parent) ? own(parent, String(key)) : undefined;
+  }, value);
+}
+
+export const toPointer = (path: Path): string =>
+  path.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+
+export const fromPointer = (pointer: string): string[] =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+
+/** `fragments[2].id` */
+export const spell = (path: Path): string =>
+  path.map((key, depth) => (/^\d+$/.test(String(key)) ? `[${key}]` : depth === 0 ? key : `.${key}`)).join("");
+
+/** Orders by code unit, which is the same in every locale. */
+export const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+/** JSON with sorted keys and one value a line. Equal values give equal text. */
+export function canonicalJson(value: unknown): string {
+  const sorted = (_key: string, inner: unknown) =>
+    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => compare(a, b))) : inner;
+  return `${JSON.stringify(value, sorted, 2)}\n`;
+}
+
+export const sameValue = (a: unknown, b: unknown): boolean => canonicalJson(a) === canonicalJson(b);
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}

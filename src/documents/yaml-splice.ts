@@ -1,0 +1,151 @@
+import { isAlias, isCollection, isMap, isNode, isPair, isSeq, parseDocument, type YAMLMap, type YAMLSeq } from "yaml";
+import { lineEndingOf } from "./text.js";
+import type { Path } from "./values.js";
+import { blockYaml, inlineYaml } from "./yaml-scalars.js";
+import { stepsAlong, type YamlStep } from "./yaml.js";
+
+export type YamlEdit =
+  /** Replaces a value, or creates it with the keys that lead to it. */
+  | { readonly kind: "set"; readonly path: Path; readonly value: unknown }
+  /** Adds to the end of a list, and creates the keys that lead to it. */
+  | { readonly kind: "append"; readonly path: Path; readonly value: unknown }
+  /** Takes an item out of a list. */
+  | { readonly kind: "remove"; readonly path: Path };
+
+export interface Splice {
+  readonly from: number;
+  readonly to: number;
+  readonly text: string;
+}
+
+/** Applies splices that do not overlap. Of several at one place, which aliases can cause, the last counts. */
+export function applySplices(text: string, splices: readonly Splice[]): string {
+  const ordered = [...new Map(splices.map((splice) => [splice.from, splice])).values()].sort((a, b) => a.from - b.from);
+  const pieces = ordered.map((splice, index) => text.slice(ordered[index - 1]?.to ?? 0, splice.from) + splice.text);
+  return pieces.join("") + text.slice(ordered.at(-1)?.to ?? 0);
+}
+
+const insertion = (at: number, text: string): Splice => ({ from: at, to: at, text });
+const deletion = (from: number, to: number): Splice => ({ from, to, text: "" });
+
+function startOf(item: unknown): number {
+  if (isPair(item)) return startOf(item.key);
+  return isNode(item) ? (item.range?.[0] ?? 0) : 0;
+}
+
+/** Where the last value inside `item` ends. The parser's own range would take in the comments that follow. */
+function endOf(item: unknown): number {
+  if (isPair(item)) return endOf(item.value ?? item.key);
+  if (isCollection(item) && !item.flow) return endOf(item.items.at(-1));
+  return isNode(item) ? (item.range?.[1] ?? 0) : 0;
+}
+
+const lineStart = (text: string, offset: number) =>
+  text.slice(0, offset).search(/(?<=^\uFEFF|^(?!\uFEFF)|[\r\n])[^\r\n]*$/);
+
+/** Where the line ends on which a value ends at `offset`. A block scalar's range runs past that. */
+function lineEnd(text: string, offset: number): number {
+  const last = text.slice(0, offset).trimEnd().length;
+  return last + text.slice(last).search(/[\r\n]|$/);
+}
+
+const indentAt = (text: string, offset: number) => " ".repeat(offset - lineStart(text, offset));
+
+/** The offset of the first `character` in a stretch between values, where only comments could hide one. */
+function punctuation(text: string, from: number, to: number, character: string): number | undefined {
+  const index = text
+    .slice(from, to)
+    .replace(/#.*/g, (comment) => " ".repeat(comment.length))
+    .indexOf(character);
+  return index < 0 ? undefined : from + index;
+}
+
+function linesAfter(text: string, offset: number, indent: string, lines: readonly string[]): Splice {
+  return insertion(lineEnd(text, offset), lines.map((line) => lineEndingOf(text) + indent + line).join(""));
+}
+
+function appendInFlow(text: string, collection: YAMLMap | YAMLSeq, item: string): Splice[] {
+  const last = collection.items.at(-1);
+  if (last === undefined) return [insertion(startOf(collection) + 1, item)];
+  const [end, close] = [endOf(last), endOf(collection) - 1];
+  const before = text.slice(lineStart(text, startOf(last)), startOf(last));
+  if (/\S/.test(before) || lineEnd(text, end) > close) return [insertion(end, `, ${item}`)];
+  // One item a line: the new one gets a line too, and a comment stays beside the item that it describes.
+  const comma = punctuation(text, end, close, ",");
+  if (comma !== undefined) return [linesAfter(text, comma + 1, before, [`${item},`])];
+  const line = linesAfter(text, end, before, [item]);
+  return line.from === end ? [insertion(end, `,${line.text}`)] : [insertion(end, ","), line];
+}
+
+function appendItem(text: string, list: YAMLSeq, [parent, step]: (YamlStep | undefined)[], value: unknown): Splice[] {
+  const last = list.items.at(-1);
+  if (!list.flow) {
+    const lines = isCollection(last) && last.flow ? [`- ${inlineYaml(value, true)}`] : blockYaml([value]);
+    return [linesAfter(text, endOf(list), indentAt(text, startOf(list)), lines)];
+  }
+  const isBareEmpty = text.slice(startOf(list), endOf(list)) === "[]" && isMap(parent?.node) && !parent.node.flow;
+  if (!isBareEmpty || step?.node !== list) return appendInFlow(text, list, inlineYaml(value, true));
+  // `key: []` grows into a block list, whose items git can merge.
+  const line = linesAfter(text, endOf(list), `${indentAt(text, startOf(step.pair))}  `, blockYaml([value]));
+  const from = text.slice(0, startOf(list)).replace(/[ \t]+$/, "").length;
+  return [deletion(from, endOf(list)), line];
+}
+
+function appendEntry(text: string, map: YAMLMap, keys: Path, value: unknown): Splice[] {
+  const entry = keys.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value);
+  if (map.flow) return appendInFlow(text, map, inlineYaml(entry, true).slice(2, -2));
+  return [linesAfter(text, endOf(map), indentAt(text, startOf(map.items[0])), blockYaml(entry))];
+}
+
+/** Widens a deletion to its whole lines when nothing but a comment would be left on them. */
+function wholeLines(text: string, from: number, to: number): Splice {
+  const [start, end] = [lineStart(text, from), lineEnd(text, to)];
+  if (/\S/.test(text.slice(start, from)) || !/^\s*(?:#.*)?$/.test(text.slice(to, end))) return deletion(from, to);
+  return deletion(start - (text.slice(0, start).endsWith("\r\n") ? 2 : 1), end);
+}
+
+function removeInFlow(text: string, list: YAMLSeq, index: number): Splice[] {
+  const [previous, item, next] = [list.items[index - 1], list.items[index], list.items[index + 1]];
+  const comma = punctuation(text, endOf(item), next === undefined ? endOf(list) : startOf(next), ",");
+  if (comma !== undefined) {
+    return [wholeLines(text, startOf(item), comma + 1 + text.slice(comma + 1).search(/[^ ]|$/))];
+  }
+  const earlier = previous === undefined ? undefined : punctuation(text, endOf(previous), startOf(item), ",");
+  if (earlier === undefined) return [wholeLines(text, startOf(item), endOf(item))];
+  if (/^, *$/.test(text.slice(earlier, startOf(item)))) return [deletion(earlier, endOf(item))];
+  return [deletion(earlier, earlier + 1), wholeLines(text, startOf(item), endOf(item))];
+}
+
+function removeItem(text: string, list: YAMLSeq, step: YamlStep | undefined, index: number): Splice[] {
+  if (list.flow) return removeInFlow(text, list, index);
+  const item = list.items[index];
+  const dash = punctuation(text, index === 0 ? startOf(list) : endOf(list.items[index - 1]), startOf(item), "-");
+  const lines = wholeLines(text, dash ?? startOf(item), text.slice(0, endOf(item)).trimEnd().length);
+  if (list.items.length > 1) return [lines];
+  const colon = punctuation(text, endOf(step?.pair?.key), startOf(list), ":") ?? 0;
+  const afterKey = colon + (/^:(?: +&\S+)?/.exec(text.slice(colon))?.[0].length ?? 0);
+  return afterKey === lines.from ? [{ ...lines, text: " []" }] : [insertion(afterKey, " []"), lines];
+}
+
+/**
+ * Edits YAML by replacing ranges of its source, so every other byte stays. All of `edits` refer to `text` as it is now:
+ * give several only if each sets a value that exists. The caller parses the result to confirm it.
+ */
+export function spliceYaml(text: string, edits: readonly YamlEdit[]): string {
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { uniqueKeys: false });
+  const splices = edits.flatMap((edit): Splice[] => {
+    const path = edit.kind === "remove" ? edit.path.slice(0, -1) : edit.path;
+    const steps = stepsAlong(document, path);
+    const last = steps.at(-1)?.node;
+    const node = isAlias(last) ? last.resolve(document) : last;
+    if (edit.kind === "remove")
+      return isSeq(node) ? removeItem(text, node, steps.at(-1), Number(edit.path.at(-1))) : [];
+    const missing = path.slice(steps.length - 1);
+    if (missing.length > 0) {
+      return isMap(node) ? appendEntry(text, node, missing, edit.kind === "set" ? edit.value : [edit.value]) : [];
+    }
+    if (edit.kind === "set") return [{ from: startOf(last), to: endOf(last), text: inlineYaml(edit.value, true) }];
+    return isSeq(node) ? appendItem(text, node, steps.slice(-2), edit.value) : [];
+  });
+  return applySplices(text, splices);
+}

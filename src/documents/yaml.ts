@@ -1,0 +1,150 @@
+import { Composer, CST, isAlias, isCollection, isMap, isNode, isScalar, isSeq, Lexer, Parser } from "yaml";
+import type { Document, ErrorCode, Node, Pair, YAMLError, YAMLMap } from "yaml";
+import { duplicateKey, MOST_LEVELS, tooDeep, type Parsed, type SyntaxProblem } from "./syntax.js";
+import type { Path } from "./values.js";
+
+const MOST_ALIAS_USES = 50;
+
+type Advice = readonly [message: string, hint: string];
+
+const INDENT: Advice = ["The indentation here does not line up.", "Indent each level by the same number of spaces."];
+const COLON: Advice = [
+  "This line is not a valid `key: value`.",
+  "Check its indentation, put a space after the colon, and quote a value that holds `: `.",
+];
+
+/** The parser's own messages quote the document, so each cause has words of ours. */
+const ADVICE: Partial<Record<ErrorCode, Advice>> = {
+  BAD_INDENT: [INDENT[0], "Indent each level by the same number of spaces, and close any open [ or {."],
+  TAB_AS_INDENT: ["YAML does not allow tabs for indentation.", "Indent with spaces."],
+  BLOCK_AS_IMPLICIT_KEY: COLON,
+  MULTILINE_IMPLICIT_KEY: COLON,
+  MISSING_CHAR: ["A closing quote, bracket, comma, colon or space is missing here.", "Add it, or fix the indentation."],
+  BAD_DQ_ESCAPE: ["A backslash in double quotes starts an escape.", "Use single quotes, or double the backslash."],
+  BAD_SCALAR_START: ["A value cannot start with this character unless it is quoted.", "Put the value in quotes."],
+};
+
+function malformed(offset: number, [message, hint]: Advice): SyntaxProblem {
+  return { code: "yaml-malformed", message, hint, offset };
+}
+
+function parserProblem({ code, pos: [offset] }: YAMLError): SyntaxProblem {
+  if (code !== "TAG_RESOLVE_FAILED" && code !== "BAD_COLLECTION_TYPE") {
+    return malformed(offset, ADVICE[code] ?? ["This is not valid YAML.", "Check the indentation and quotes here."]);
+  }
+  const hint = "Remove the tag, or quote a value that starts with `!`.";
+  return { code: "yaml-unsafe-tag", message: "Custom YAML tags are not allowed.", hint, offset };
+}
+
+/** Builds the syntax tree a token at a time, since composing a very deep one would overflow the stack. */
+function compose(text: string): Document.Parsed | SyntaxProblem {
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (parser.stack.length > MOST_LEVELS * 2) return tooDeep(parser.offset);
+  }
+  tokens.push(...parser.end());
+  // The library's own search for duplicate keys is quadratic.
+  const composer = new Composer({ uniqueKeys: false, schema: "core", resolveKnownTags: false, logLevel: "silent" });
+  const [document, second] = composer.compose(tokens, true, text.length);
+  if (document && !second) return document;
+  return malformed(second?.range[0] ?? 0, ["This file holds more than one YAML document.", "Remove the `---` line."]);
+}
+
+const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
+
+/** Duplicate keys, bad aliases, and nesting past the limit, counted through aliases. */
+function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
+  const problems: SyntaxProblem[] = [];
+  // An anchor has no height while the walk is still inside it.
+  const anchors = new Map<string, { height?: number }>();
+
+  function aliasHeight(name: string, offset: number, path: Path): number {
+    const anchor = anchors.get(name);
+    if (!anchor) {
+      problems.push(malformed(offset, ["This alias has no anchor.", "Quote a value that starts with `*`."]));
+    } else if (anchor.height === undefined) {
+      const message = "This alias is inside its own anchor.";
+      problems.push({ code: "document-cycle", message, hint: "Write the value out.", offset, path });
+    } else if (path.length + anchor.height > MOST_LEVELS) problems.push(tooDeep(offset));
+    return anchor?.height ?? 0;
+  }
+
+  function children(map: YAMLMap, path: Path): [string, unknown][] {
+    const keys = new Set<string>();
+    return map.items.map(({ key, value }) => {
+      const [name, offset] = [isScalar(key) ? String(key.value) : "", startOf(key) ?? startOf(map) ?? 0];
+      if (!isScalar(key)) {
+        problems.push(malformed(offset, ["A key must be plain text.", "Quote a value that starts with `{{`."]));
+      } else if (keys.has(name)) problems.push(duplicateKey("yaml-duplicate-key", offset, [...path, name]));
+      keys.add(name);
+      return [name, value];
+    });
+  }
+
+  function height(node: unknown, path: Path): number {
+    const offset = startOf(node) ?? 0;
+    if (isAlias(node)) return aliasHeight(node.source, offset, path);
+    if (!isNode(node)) return 0;
+    const anchor: { height?: number } = {};
+    if (node.anchor) anchors.set(node.anchor, anchor);
+    let levels = 0;
+    if (isCollection(node) && path.length >= MOST_LEVELS) problems.push(tooDeep(offset));
+    else if (isCollection(node)) {
+      levels = 1;
+      for (const [key, child] of isMap(node) ? children(node, path) : node.items.entries()) {
+        levels = Math.max(levels, 1 + height(child, [...path, key]));
+      }
+    }
+    anchor.height = levels;
+    return levels;
+  }
+
+  height(document.contents, []);
+  return problems;
+}
+
+export interface YamlStep {
+  readonly node: Node;
+  /** The mapping entry whose value `node` is. */
+  readonly pair?: Pair;
+}
+
+/** The nodes from the root along `path`, through aliases, as far as they exist. */
+export function stepsAlong(document: Document, path: Path): YamlStep[] {
+  const steps: YamlStep[] = document.contents ? [{ node: document.contents }] : [];
+  for (const key of path) {
+    const last = steps.at(-1)?.node;
+    const parent = isAlias(last) ? last.resolve(document) : last;
+    const isKey = (item: Pair) => isScalar(item.key) && String(item.key.value) === String(key);
+    const pair = isMap(parent) ? parent.items.find(isKey) : undefined;
+    const node = isSeq(parent) ? parent.items[Number(key)] : (pair?.value ?? pair?.key);
+    if (!isNode(node)) break;
+    steps.push({ node, pair });
+  }
+  return steps;
+}
+
+export function parseYaml(text: string): Parsed {
+  const document = compose(text);
+  if ("code" in document) return { problems: [document] };
+  const complaints = [...document.errors, ...document.warnings];
+  const [first, ...rest] = complaints.length > 0 ? complaints.map(parserProblem) : shapeProblems(document);
+  if (first) return { problems: [first, ...rest] };
+  try {
+    return {
+      value: document.toJS({ maxAliasCount: MOST_ALIAS_USES }),
+      offsetOf(path, part) {
+        const steps = stepsAlong(document, path);
+        const { node, pair } = steps.at(-1) ?? {};
+        const pointAtKey = part === "key" || steps.length <= path.length;
+        return (pointAtKey ? startOf(pair?.key) : undefined) ?? startOf(node) ?? 0;
+      },
+    };
+  } catch (thrown) {
+    if (!(thrown instanceof ReferenceError)) throw thrown;
+    const advice: Advice = [`Aliases expand more than ${MOST_ALIAS_USES} times.`, "Write the values out."];
+    return { problems: [malformed(Math.max(0, text.search(/(?<=[\s[{,])\*\S/)), advice)] };
+  }
+}

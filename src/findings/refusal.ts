@@ -1,0 +1,46 @@
+import { distinct, error, isError, type Finding } from "./finding.js";
+
+export const Exit = { fine: 0, findings: 1, unusable: 2, unwritable: 3 } as const;
+export type ExitCode = (typeof Exit)[keyof typeof Exit];
+
+/** An expected failure that ends a command. The front ends catch it and show its findings. */
+export class Refusal extends Error {
+  readonly findings: readonly Finding[];
+  readonly exitCode: ExitCode;
+
+  constructor(findings: readonly Finding[], exitCode: ExitCode = Exit.unusable) {
+    super(findings[0]?.message);
+    this.findings = distinct(findings);
+    this.exitCode = exitCode;
+  }
+}
+
+export function refuse(...finding: Parameters<typeof error>): never {
+  throw new Refusal([error(...finding)]);
+}
+
+export function refuseErrors(findings: readonly Finding[]): void {
+  if (findings.some(isError)) throw new Refusal(findings);
+}
+
+/** Gives a refusal back as a value, so that the caller can carry on and report several at once. */
+export async function attempt<T>(step: () => T | Promise<T>): Promise<T | Refusal> {
+  try {
+    return await step();
+  } catch (thrown) {
+    if (thrown instanceof Refusal) return thrown;
+    throw thrown;
+  }
+}
+
+/** Maps over `items`, and refuses with the findings of every item that fails rather than of the first. */
+export async function mapOrRefuse<T, R>(items: Iterable<T>, step: (item: T) => Promise<R>): Promise<R[]> {
+  const results = await Promise.all(Array.from(items, (item) => attempt(() => step(item))));
+  refuseErrors(results.flatMap((result) => (result instanceof Refusal ? result.findings : [])));
+  return results.flatMap((result) => (result instanceof Refusal ? [] : [result]));
+}
+
+/** The code of an operating-system error, such as ENOENT. */
+export function systemCode(thrown: unknown): string | undefined {
+  return thrown instanceof Error && "code" in thrown && typeof thrown.code === "string" ? thrown.code : undefined;
+}

@@ -1,0 +1,34 @@
+import { distance } from "fastest-levenshtein";
+
+/** Quotes a word so that a command we print can be pasted into a shell. */
+export function shellWord(word: string): string {
+  return /^[\p{L}\p{N}_./@][\p{L}\p{N}_./@#=:,+-]*$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export const command = (...words: string[]): string => ["anamnesis", ...words.map(shellWord)].join(" ");
+
+/** A hint with several ways forward, each a label and what to do, in two columns. */
+export function ways(...rows: (readonly [label: string, step: string])[]): string {
+  const width = Math.max(...rows.map(([label]) => label.length));
+  return rows.map(([label, step]) => `${label.padEnd(width)}   ${step}`).join("\n");
+}
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** "a, b or c" */
+export function listed(words: readonly string[], conjunction: "and" | "or" = "and"): string {
+  return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
+}
+
+/** "Did you mean …?" where `word` looks like a typo or an abbreviation of a candidate. */
+export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+  const typed = word.slice(0, 200).toLowerCase();
+  const [best] = Array.from(candidates, (name) => ({ name, edits: distance(typed, name.toLowerCase()) }))
+    .filter(
+      ({ name, edits }) =>
+        edits <= Math.max(typed.length > 2 ? 2 : 1, typed.length / 3) ||
+        (typed.length > 2 && name.toLowerCase().startsWith(typed)),
+    )
+    .sort((a, b) => a.edits - b.edits);
+  return best && `Did you mean \`${best.name}\`?`;
+}

@@ -1,0 +1,12 @@
+/** Where anamnesis keeps its own files in a project. */
+export const HOME = ".anamnesis";
+export const LOCK = `${HOME}/manifest.lock.json`;
+export const BASES = `${HOME}/base`;
+export const FRAGMENTS = `${HOME}/fragments`;
+export const BACKUPS = `${HOME}/backups`;
+export const STATE = `${HOME}/state`;
+export const PERSONAL_LOCK = `${STATE}/manifest.lock.json`;
+export const PERSONAL_BASES = `${STATE}/base`;
+export const JOURNALS = `${STATE}/journal`;
+
+export const AGENTFILE_NAMES = ["Agentfile", "agentfile.yaml", "agentfile.yml", `${HOME}/agentfile.yaml`] as const;

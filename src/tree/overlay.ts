@@ -1,0 +1,46 @@
+import { refuseOverLimit } from "./limits.js";
+import type { Tree } from "./tree.js";
+
+/** One file as a run is to leave it. Every command that writes comes down to a list of these. */
+export interface FileChange {
+  readonly path: string;
+  /** Undefined deletes the file. */
+  readonly bytes: Buffer | undefined;
+  /** Permission bits for a file that does not exist yet; an existing file keeps its own. */
+  readonly mode?: number;
+}
+
+/** `tree` as it would be after `changes`. */
+export function overlay(tree: Tree, changes: readonly FileChange[]): Tree {
+  const changed = new Map(changes.map(({ path, bytes }) => [path, bytes]));
+  const added = new Map<string, Set<string>>();
+  for (const { path } of changes.filter(({ bytes }) => bytes)) {
+    path.split("/").forEach((name, depth, names) => {
+      const folder = names.slice(0, depth).join("/");
+      added.set(folder, (added.get(folder) ?? new Set<string>()).add(name));
+    });
+  }
+  return {
+    name: (path) => tree.name(path),
+    async entry(path) {
+      const entry = await tree.entry(path);
+      if (changed.has(path)) return changed.get(path) && (entry ?? { kind: "file", mode: 0o644 });
+      return entry ?? (added.has(path) ? { kind: "folder" } : undefined);
+    },
+    async read(path, limit) {
+      if (!changed.has(path)) return tree.read(path, limit);
+      const bytes = changed.get(path);
+      refuseOverLimit(tree.name(path), bytes?.length ?? 0, limit);
+      return bytes;
+    },
+    async list(path) {
+      const deleted = (name: string) => {
+        const child = path ? `${path}/${name}` : name;
+        return changed.has(child) && !changed.get(child);
+      };
+      return [...new Set([...(await tree.list(path)), ...(added.get(path) ?? [])])]
+        .filter((name) => !deleted(name))
+        .sort();
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { refuse, systemCode } from "../findings/refusal.js";
+import { refuseOverLimit } from "./limits.js";
+import type { Entry, Tree } from "./tree.js";
+
+/** A folder on disk. It reads each path once, so that one command sees one consistent state. */
+export interface WorkTree extends Tree {
+  readonly root: string;
+  /** The files that are no longer as this tree saw them. */
+  changedSinceRead(): string[];
+}
+
+interface Seen {
+  readonly stats: Stats | undefined;
+  readonly entry: Entry | undefined;
+  bytes?: Buffer;
+}
+
+export function workTree(root: string, name = (path: string) => path): WorkTree {
+  const seen = new Map<string, Seen>();
+
+  function access<T>(path: string, read: (absolute: string) => T): T | undefined {
+    try {
+      return read(join(root, path));
+    } catch (thrown) {
+      const code = systemCode(thrown);
+      if (code === undefined) throw thrown;
+      if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+      return refuse("unreadable", `This path cannot be read (${code}).`, {
+        file: name(path),
+        hint: "Check its name and its permissions.",
+      });
+    }
+  }
+
+  const stat = (path: string) => access(path, (absolute) => lstatSync(absolute, { throwIfNoEntry: false }));
+
+  function describe(path: string, stats: Stats): Entry {
+    if (stats.isFile()) return { kind: "file", mode: stats.mode & 0o777 };
+    if (stats.isDirectory()) return { kind: path !== "" && stat(`${path}/.git`) ? "repository" : "folder" };
+    if (!stats.isSymbolicLink()) return { kind: "special" };
+    const target = readlinkSync(join(root, path));
+    const fromLink = isAbsolute(target) ? relative(dirname(join(root, path)), target) : target;
+    return { kind: "link", target: fromLink.replaceAll(sep, "/") };
+  }
+
+  function look(path: string): Seen {
+    let known = seen.get(path);
+    if (!known) {
+      const stats = stat(path);
+      known = { stats, entry: stats && describe(path, stats) };
+      seen.set(path, known);
+    }
+    return known;
+  }
+
+  const content = (path: string) => access(path, (absolute) => readFileSync(absolute));
+
+  function changed(path: string, { stats, bytes }: Seen): boolean {
+    const now = stat(path);
+    // Folders come and go with the files in them, and those are compared on their own.
+    if (!now || !stats) return [now, stats].some((side) => side && !side.isDirectory());
+    if (now.mode !== stats.mode) return true;
+    if (!bytes || (now.ctimeMs === stats.ctimeMs && now.size === stats.size && now.ino === stats.ino)) return false;
+    return !content(path)?.equals(bytes);
+  }
+
+  return {
+    root,
+    name,
+    entry: async (path) => look(path).entry,
+    async read(path, limit) {
+      const known = look(path);
+      if (!known.stats?.isFile()) return undefined;
+      refuseOverLimit(name(path), known.stats.size, limit);
+      return (known.bytes ??= content(path));
+    },
+    list: async (path) => access(path, (absolute) => readdirSync(absolute).sort()) ?? [],
+    changedSinceRead: () => [...seen].filter(([path, known]) => changed(path, known)).map(([path]) => path),
+  };
+}
