@@ -1,0 +1,111 @@
+import type { Format, ValidDocument } from "../documents/pipeline.js";
+import type { Problem } from "../documents/schema-errors.js";
+import { spell, type Path } from "../documents/values.js";
+import { parseYaml } from "../documents/yaml.js";
+import type { Code } from "../findings/codes.js";
+import { didYouMean } from "../findings/wording.js";
+import { validate, type AgentfileDocument, type FragmentEntry, type Tool } from "../generated/agentfile.js";
+import { DOCUMENT_BYTES } from "../tree/limits.js";
+import { collisionKey, normalisePath, pathFlaw } from "../tree/paths.js";
+
+export type Agentfile = ValidDocument<AgentfileDocument>;
+
+export const TOOLS: readonly Tool[] = ["claude-code", "codex", "cursor"];
+
+/** The ids under which the lock records what anamnesis renders from the Agentfile alone. */
+export const DESCRIPTION_ID = "anamnesis-project";
+export const ENTRYPOINT_ID = "anamnesis-claude-code";
+
+/** Every list of fragments in an Agentfile, with where it is. */
+export function fragmentLists({ fragments, project }: AgentfileDocument): { at: Path; entries: FragmentEntry[] }[] {
+  const inScopes = (project.scopes ?? []).flatMap(({ overrides }, index) =>
+    (["fragments", "fragments_add"] as const).map((key) => ({
+      at: ["project", "scopes", index, "overrides", key],
+      entries: overrides?.[key] ?? [],
+    })),
+  );
+  return [{ at: ["fragments"], entries: fragments }, ...inScopes];
+}
+
+function repeats(code: Code, at: Path, field: string, values: readonly string[]): Problem[] {
+  const first = new Map<string, number>();
+  return values.flatMap((value, index) => {
+    const earlier = first.get(value);
+    if (earlier === undefined) first.set(value, index);
+    if (earlier === undefined) return [];
+    const message = `\`${spell([...at, index])}\` has the same ${field} as \`${spell([...at, earlier])}\`.`;
+    return [{ code, message, hint: "Keep one of the two.", path: [...at, index, field] }];
+  });
+}
+
+function fragmentProblems(document: AgentfileDocument): Problem[] {
+  return fragmentLists(document).flatMap(({ at, entries }) => {
+    const ids = entries.map(({ id }) => id);
+    const reserved = ids.flatMap((id, index): Problem[] => {
+      if (id !== DESCRIPTION_ID && id !== ENTRYPOINT_ID) return [];
+      const message = "This id belongs to a region that anamnesis writes by itself.";
+      return [{ code: "fragment-reserved", message, hint: "Remove the entry.", path: [...at, index, "id"] }];
+    });
+    return [...repeats("fragment-duplicate", at, "id", ids), ...reserved];
+  });
+}
+
+function scopeProblems({ project: { scopes = [] } }: AgentfileDocument): Problem[] {
+  const paths = scopes.map(({ path }) => normalisePath(path));
+  const parents = new Map(
+    scopes.map((scope) => [normalisePath(scope.path), scope.extends && normalisePath(scope.extends)]),
+  );
+
+  function comesBackTo(start: string): boolean {
+    const seen = new Set<string>();
+    for (let at = parents.get(start); at !== undefined && !seen.has(at); at = parents.get(at)) seen.add(at);
+    return seen.has(start);
+  }
+
+  const inheritance = scopes.flatMap((scope, index): Problem[] => {
+    if (scope.extends === undefined) return [];
+    const [self, parent] = [normalisePath(scope.path), normalisePath(scope.extends)];
+    const path = ["project", "scopes", index, "extends"];
+    if (parent === self) {
+      return [{ code: "scope-extends-self", message: "This scope extends itself.", hint: "Remove `extends`.", path }];
+    }
+    if (parent !== "." && !parents.has(parent)) {
+      const hint = didYouMean(parent, paths) ?? "Declare that scope, or remove `extends`.";
+      return [{ code: "scope-extends-unknown", message: "`extends` names no declared scope.", hint, path }];
+    }
+    if (self !== "." && !comesBackTo(self)) return [];
+    const message =
+      self === "." ? "The root scope cannot extend another." : "This scope extends itself through others.";
+    return [{ code: "scope-extends-cycle", message, hint: "Remove `extends`.", path }];
+  });
+  return [...repeats("scope-duplicate", ["project", "scopes"], "path", paths.map(collisionKey)), ...inheritance];
+}
+
+function pathProblems({ project, settings, overrides }: AgentfileDocument): Problem[] {
+  const paths: (readonly [Path, string | undefined])[] = [
+    ...(project.scopes ?? []).map(({ path }, index) => [["project", "scopes", index, "path"], path] as const),
+    ...(["ontology_file", "agents_md_path", "claude_md_path"] as const).map(
+      (key) => [["settings", key], settings?.[key]] as const,
+    ),
+    ...(overrides?.regions ?? []).map(({ file }, index) => [["overrides", "regions", index, "file"], file] as const),
+    ...(overrides?.files ?? []).map(({ path }, index) => [["overrides", "files", index, "path"], path] as const),
+  ];
+  return paths.flatMap(([path, value]): Problem[] => {
+    const flaw = value && pathFlaw(value);
+    const hint = "Use a relative path that stays inside the project.";
+    return flaw ? [{ code: "path-unsafe", message: `The path in \`${spell(path)}\` ${flaw}.`, hint, path }] : [];
+  });
+}
+
+export const AGENTFILE: Format<AgentfileDocument> = {
+  limit: DOCUMENT_BYTES,
+  parse: parseYaml,
+  version: { field: "version", supported: 1 },
+  validate,
+  check: (document) => [
+    ...fragmentProblems(document),
+    ...repeats("declined-duplicate", ["declined"], "id", document.declined?.map(({ id }) => id) ?? []),
+    ...scopeProblems(document),
+    ...pathProblems(document),
+  ],
+};

@@ -1,0 +1,103 @@
+import { error, type Finding } from "../findings/finding.js";
+import { conflictLineIn, findFences, type Fence } from "./fences.js";
+
+export const END_MARKER = "<!-- /anamnesis:region -->";
+
+export const startMarker = (key: string, label: string | undefined): string =>
+  `<!-- anamnesis:region id=${key}${label === undefined ? "" : ` fragment=${label}`} -->`;
+
+const START =
+  /^ {0,3}<!--\s*anamnesis:region\s+id=([A-Za-z0-9][A-Za-z0-9._-]*)(?:\s+fragment=([^\s>]+))?(?:\s+\w+=[^\s>]+)*\s*-->\s*$/;
+const END = /^ {0,3}<!--\s*\/anamnesis:region\s*-->\s*$/;
+
+/** `start` and `end` are the indexes of the marker lines. */
+export interface Region {
+  readonly key: string;
+  readonly label: string | undefined;
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface BrokenMarker {
+  readonly kind: "unclosed" | "unopened" | "duplicate" | "fenced";
+  readonly index: number;
+  readonly key?: string;
+  /** The line of the other marker, or of the fence, that explains it. */
+  readonly other?: number;
+}
+
+export interface Scan {
+  readonly regions: readonly Region[];
+  readonly broken: readonly BrokenMarker[];
+  readonly openFence: Fence | undefined;
+}
+
+/** Finds the regions. A marker counts only as a whole line outside a code fence. */
+export function scanMarkers(lines: readonly string[], expected: readonly string[] = []): Scan {
+  const fences = findFences(lines);
+  const regions: Region[] = [];
+  const broken: BrokenMarker[] = [];
+  const started = new Map<string, number>();
+  const quoted = new Map<string, BrokenMarker>();
+  let open: Omit<Region, "end"> | undefined;
+  let hidingFence: number | undefined;
+  const abandon = () => {
+    if (open) broken.push({ kind: "unclosed", index: open.start, key: open.key, other: hidingFence });
+  };
+
+  for (const [index, line] of lines.entries()) {
+    if (!line.includes("anamnesis:region")) continue;
+    const [, key, label] = START.exec(line) ?? [];
+    const fence = fences.of[index];
+    if (fence) {
+      if (key) quoted.set(key, { kind: "fenced", index, key, other: fence.start });
+      else if (END.test(line)) hidingFence ??= fence.start;
+    } else if (key) {
+      abandon();
+      if (started.has(key)) broken.push({ kind: "duplicate", index, key, other: started.get(key) });
+      started.set(key, index);
+      [open, hidingFence] = [{ key, label, start: index }, undefined];
+    } else if (END.test(line)) {
+      if (open) regions.push({ ...open, end: index });
+      else broken.push({ kind: "unopened", index });
+      open = undefined;
+    }
+  }
+  abandon();
+  for (const key of expected) {
+    const marker = quoted.get(key);
+    if (marker && !started.has(key)) broken.push(marker);
+  }
+  return { regions, broken: broken.sort((a, b) => a.index - b.index), openFence: fences.open };
+}
+
+function describe({ kind, key = "", other }: BrokenMarker): [message: string, hint: string] {
+  const closeFence = `Close the code fence that opens on line ${(other ?? 0) + 1}.`;
+  switch (kind) {
+    case "unclosed":
+      return other === undefined
+        ? [`The ${key} region has no end marker.`, `Put ${END_MARKER} on a line of its own where the region ends.`]
+        : [`The end marker of the ${key} region is inside a code fence.`, closeFence];
+    case "unopened":
+      return [
+        "This end marker has no start marker.",
+        "Put the start marker back on a line of its own, or delete this line.",
+      ];
+    case "duplicate":
+      return [`The ${key} region already starts on line ${(other ?? 0) + 1}.`, "Delete the markers of one of the two."];
+    case "fenced":
+      return [`The ${key} region is inside a code fence.`, closeFence];
+  }
+}
+
+export function markerFindings(file: string, lines: readonly string[], broken: readonly BrokenMarker[]): Finding[] {
+  const conflict = conflictLineIn(lines);
+  return broken.map((marker) => {
+    const [message, hint] = describe(marker);
+    return error("broken-markers", message, {
+      file,
+      line: marker.index + 1,
+      hint: conflict === undefined ? hint : `Settle the merge conflict that starts on line ${conflict}.`,
+    });
+  });
+}

@@ -1,0 +1,122 @@
+import { join, posix } from "node:path";
+import { plain } from "../documents/text.js";
+import { isList, isRecord, valueAt } from "../documents/values.js";
+import { warning, type Finding } from "../findings/finding.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import type { DetectRule } from "../generated/fragment.js";
+import { DOCUMENT_BYTES } from "../tree/limits.js";
+import { pathFlaw, readThrough, resolvePath } from "../tree/paths.js";
+import type { WorkTree } from "../tree/work-tree.js";
+
+const GLOB_DEPTH = 4;
+const NOT_THE_PROJECTS = ["node_modules", ".git", ".venv", "vendor", ".anamnesis"].map((name) => `**/${name}/**`);
+
+const keysOf = (value: unknown) => (isRecord(value) ? Object.keys(value) : []);
+const valuesOf = (value: unknown) => (isRecord(value) ? Object.values(value) : []);
+
+function npmDependencies(manifest: unknown): string[] {
+  const groups = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+  return groups.flatMap((group) => keysOf(valueAt(manifest, [group])));
+}
+
+/** The package in a requirement such as `FastAPI[standard]>=0.115`, spelled as PyPI compares it. */
+const pythonName = (requirement: string) =>
+  /^[\w.-]*/
+    .exec(requirement.trim())?.[0]
+    .toLowerCase()
+    .replace(/[-_.]+/g, "-");
+
+function pythonDependencies(manifest: unknown): (string | undefined)[] {
+  const at = (path: string) => valueAt(manifest, path.split("."));
+  const lists = [
+    at("project.dependencies"),
+    at("tool.uv.dev-dependencies"),
+    ...["project.optional-dependencies", "dependency-groups"].map(at).flatMap(valuesOf),
+  ];
+  const poetryGroups = valuesOf(at("tool.poetry.group")).map((group) => valueAt(group, ["dependencies"]));
+  return [
+    ...lists.flatMap((list) => (isList(list) ? list : [])).filter((item) => typeof item === "string"),
+    ...[at("tool.poetry.dependencies"), at("tool.poetry.dev-dependencies"), ...poetryGroups].flatMap(keysOf),
+  ].map(pythonName);
+}
+
+export interface Detector {
+  /** Why `rule` matches, in words; undefined if it does not. */
+  evidence(rule: DetectRule): Promise<string[] | undefined>;
+  /** About the manifests that could not be read. */
+  readonly findings: readonly Finding[];
+}
+
+/** Tests fragments' `detect` rules against the folder of one scope. */
+export function detectorFor(tree: WorkTree, scope: string): Detector {
+  const findings: Finding[] = [];
+  const manifests = new Map<string, Promise<unknown>>();
+
+  async function parse(file: string): Promise<unknown> {
+    try {
+      const bytes = await readThrough(tree, file, DOCUMENT_BYTES);
+      if (!bytes) return undefined;
+      const text = plain(bytes.toString());
+      return file.endsWith(".json") ? JSON.parse(text) : (await import("smol-toml")).parse(text);
+    } catch {
+      findings.push(
+        warning("detect-unreadable", "This file does not parse, so no fragment is suggested from it.", { file }),
+      );
+      return undefined;
+    }
+  }
+
+  function manifest(name: string): Promise<unknown> {
+    const parsed = manifests.get(name) ?? parse(posix.join(scope, name));
+    manifests.set(name, parsed);
+    return parsed;
+  }
+
+  async function exists(pattern: string, kind: "file" | "folder"): Promise<string | undefined> {
+    if (pathFlaw(pattern)) return undefined;
+    const path = await attempt(() => resolvePath(tree, posix.join(scope, pattern)));
+    if (!(path instanceof Refusal) && (await tree.entry(path))?.kind === kind) return posix.normalize(pattern);
+    if (!/[*{]/.test(pattern) || pattern.includes("..") || /[{,]\//.test(pattern)) return undefined;
+    const { default: glob } = await import("fast-glob");
+    const matches = await glob(pattern, {
+      cwd: join(tree.root, scope),
+      onlyFiles: kind === "file",
+      onlyDirectories: kind === "folder",
+      deep: GLOB_DEPTH,
+      ignore: NOT_THE_PROJECTS,
+      followSymbolicLinks: false,
+      suppressErrors: true,
+    });
+    return matches.sort()[0];
+  }
+
+  async function hasInPyproject(name: string): Promise<boolean> {
+    const pyproject = await manifest("pyproject.toml");
+    const table = valueAt(pyproject, name.replace(/^\[|\]$/g, "").split("."));
+    return isRecord(table) || pythonDependencies(pyproject).includes(pythonName(name));
+  }
+
+  async function evidence(rule: DetectRule): Promise<string[] | undefined> {
+    const { any, all = [], file_exists, dir_exists, package_json_has, pyproject_has } = rule;
+    const parts = await Promise.all(all.map(evidence));
+    const demand = (holds: unknown, reason: string) => parts.push(holds ? [reason] : undefined);
+    if (any) parts.push((await Promise.all(any.map(evidence))).find(Boolean));
+    for (const [pattern, kind] of [
+      [file_exists, "file"],
+      [dir_exists, "folder"],
+    ] as const) {
+      const match = pattern && (await exists(pattern, kind));
+      if (pattern) demand(match, `${match}${kind === "folder" && !match?.endsWith("/") ? "/" : ""} exists`);
+    }
+    if (package_json_has) {
+      demand(
+        npmDependencies(await manifest("package.json")).includes(package_json_has),
+        `package.json has ${package_json_has}`,
+      );
+    }
+    if (pyproject_has) demand(await hasInPyproject(pyproject_has), `pyproject.toml has ${pyproject_has}`);
+    return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
+  }
+
+  return { evidence, findings };
+}

@@ -1,0 +1,62 @@
+import { readDocument, type Format, type ValidDocument } from "../documents/pipeline.js";
+import type { Problem } from "../documents/schema-errors.js";
+import { parseYaml } from "../documents/yaml.js";
+import { refuse } from "../findings/refusal.js";
+import { validate, type Capability, type FragmentManifest } from "../generated/fragment.js";
+import { DOCUMENT_BYTES } from "../tree/limits.js";
+import { readThrough } from "../tree/paths.js";
+import { MANIFEST, type Location } from "./libraries.js";
+
+/** One version of a fragment, before its sources are read. */
+export interface Fragment extends Location {
+  readonly manifest: ValidDocument<FragmentManifest>;
+  readonly version: number;
+}
+
+/** Equal for two capabilities that would write the same unit. */
+function outputOf(capability: Capability): string {
+  if (capability.type === "executable_hook") return `hook ${capability.event} ${capability.source}`;
+  const name = "region" in capability ? capability.region : "name" in capability ? capability.name : "";
+  return [capability.type, name, ...(capability.adapters_supported ?? [])].join(" ");
+}
+
+function duplicateCapabilities({ capabilities = [] }: FragmentManifest): Problem[] {
+  const outputs = new Set<string>();
+  return capabilities.flatMap((capability, index): Problem[] => {
+    const isNew = !outputs.has(outputOf(capability));
+    outputs.add(outputOf(capability));
+    const message = "An earlier capability of this fragment writes the same unit.";
+    const hint = "Give it another region or name, or join the two sources.";
+    return isNew ? [] : [{ code: "capability-duplicate", message, hint, path: ["capabilities", index] }];
+  });
+}
+
+export const FRAGMENT: Format<FragmentManifest> = {
+  limit: DOCUMENT_BYTES,
+  parse: parseYaml,
+  validate,
+  check: duplicateCapabilities,
+};
+
+export async function readFragment(location: Location): Promise<Fragment> {
+  const { tree, within } = location.library;
+  const path = `${location.folder}/${MANIFEST}`;
+  const bytes = await readThrough(tree, path, FRAGMENT.limit, { within });
+  const manifest = readDocument(FRAGMENT, tree.name(path), bytes ?? Buffer.alloc(0));
+  if (manifest.value.id !== location.id) {
+    refuse("fragment-id-mismatch", "A fragment's `id` must be the name of its folder.", {
+      ...manifest.locate(["id"]),
+      hint: `Write \`id: ${location.id}\`, or rename the folder.`,
+    });
+  }
+  return { ...location, manifest, version: manifest.value.version };
+}
+
+export function requirementsOf({ manifest }: Fragment): { id: string; min_version?: number }[] {
+  return (manifest.value.requires ?? []).map((required) =>
+    typeof required === "string" ? { id: required } : required,
+  );
+}
+
+export const conflictsWith = (one: Fragment, other: Fragment): boolean =>
+  Boolean(one.manifest.value.conflicts?.includes(other.id) || other.manifest.value.conflicts?.includes(one.id));

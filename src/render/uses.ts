@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import { DESCRIPTION_ID, ENTRYPOINT_ID } from "../agentfile/format.js";
+import { scopesOf, type Scope } from "../agentfile/scopes.js";
+import { settingsOf } from "../agentfile/settings.js";
+import { isBlank } from "../documents/text.js";
+import type { Path } from "../documents/values.js";
+import type { AgentfileDocument, Tool } from "../generated/agentfile.js";
+import type { Params } from "../library/params.js";
+
+/** Raise it whenever the same inputs come to render differently. An older release then leaves our output alone. */
+export const RENDERER_VERSION = 1;
+
+// These are types rather than interfaces so that they fit the lock's open `inputs` object.
+export type FragmentInputs = {
+  readonly agentsMd: string;
+  readonly claudeMd: string;
+  readonly project: string;
+  readonly tools: readonly Tool[];
+  readonly disabled?: readonly Tool[];
+  readonly params?: Params;
+  readonly pinned?: true;
+};
+export type DescriptionInputs = { readonly agentsMd: string; readonly description: string };
+export type EntrypointInputs = { readonly agentsMd: string; readonly claudeMd: string; readonly ontologyFile?: string };
+
+interface UseOf<Kind, Inputs> {
+  readonly kind: Kind;
+  readonly scope: string;
+  readonly id: string;
+  readonly version: number;
+  /** Where the Agentfile asks for it. */
+  readonly at: Path;
+  /** All that rendering takes from the Agentfile. The lock records it, so `check` can tell what is stale. */
+  readonly inputs: Inputs;
+}
+
+export type FragmentUse = UseOf<"fragment", FragmentInputs>;
+export type EntrypointUse = UseOf<"entrypoint", EntrypointInputs>;
+/** One fragment in one scope. What anamnesis writes by itself is treated as a fragment too. */
+export type Use = FragmentUse | EntrypointUse | UseOf<"description", DescriptionInputs>;
+
+function usesIn({ path: scope, at, tools: listedTools, fragments }: Scope, document: AgentfileDocument): Use[] {
+  const settings = settingsOf(document);
+  const [agentsMd, claudeMd] = [posix.join(scope, settings.agentsMd), posix.join(scope, settings.claudeMd)];
+  const tools = [...new Set(listedTools)].sort();
+  const { name: project, description = "" } = document.project;
+  const uses: Use[] = [];
+
+  if (scope === "." && !isBlank(description)) {
+    const inputs = { agentsMd, description: description.trim() };
+    uses.push({ kind: "description", scope, id: DESCRIPTION_ID, version: 1, at: ["project", "description"], inputs });
+  }
+  if (tools.includes("claude-code")) {
+    const inputs = { agentsMd, claudeMd, ...(scope === "." && { ontologyFile: settings.ontologyFile }) };
+    uses.push({ kind: "entrypoint", scope, id: ENTRYPOINT_ID, version: 1, at: at ?? ["tools"], inputs });
+  }
+  for (const listed of fragments) {
+    const { id, version, adapters, params = {}, pinned } = listed.entry;
+    const disabled = tools.filter((tool) => adapters?.[tool] === false);
+    const inputs: FragmentInputs = {
+      agentsMd,
+      claudeMd,
+      project,
+      tools,
+      ...(disabled.length > 0 && { disabled }),
+      ...(Object.keys(params).length > 0 && { params }),
+      ...(pinned && { pinned }),
+    };
+    uses.push({ kind: "fragment", scope, id, version, at: listed.at, inputs });
+  }
+  return uses;
+}
+
+/** All that the Agentfile asks for, in the order in which it is rendered. */
+export const usesOf = (document: AgentfileDocument): Use[] =>
+  scopesOf(document).flatMap((scope) => usesIn(scope, document));
