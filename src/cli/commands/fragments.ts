@@ -1,0 +1,56 @@
+import type { Agentfile } from "../../agentfile/format.js";
+import { attempt, refuse, Refusal } from "../../findings/refusal.js";
+import { planEdit, refuseUnlisted, withAdded, withDeclined, withRemoved } from "../../operations/edit-fragments.js";
+import { flagChoices, settleUpdate } from "../../operations/update.js";
+import { findRoot, openProject } from "../../operations/workspace.js";
+import { openCatalogue, type Project } from "../../reconcile/plan.js";
+import type { GlobalOptions, Report } from "../report.js";
+import { afterRecovery, applied } from "../writing.js";
+
+export interface FragmentFlags extends GlobalOptions {
+  readonly param?: readonly string[];
+  readonly scope?: string;
+  readonly reason?: string;
+  readonly allowExecAdapters?: boolean;
+}
+
+/** Edits the Agentfile and applies that change alone. */
+function editAndApply(
+  name: string,
+  ids: readonly string[],
+  flags: FragmentFlags,
+  edit: (project: Project) => Promise<Agentfile>,
+): Promise<Report> {
+  return afterRecovery(findRoot(flags), async () => {
+    const project = await openProject(flags);
+    const plan = await planEdit(project, await edit(project), ids);
+    return applied(await settleUpdate(plan, flagChoices(plan, flags)), [name, ...ids].join(" "));
+  });
+}
+
+function parseParam(text: string): [string, string] {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  return name
+    ? [name, value]
+    : refuse("usage", "--param takes NAME=VALUE.", { hint: "For example: --param schema_path=db/schema.prisma" });
+}
+
+export function add(ids: string[], flags: FragmentFlags): Promise<Report> {
+  const addition = { ids, params: new Map(flags.param?.map(parseParam)), scope: flags.scope };
+  return editAndApply("add", ids, flags, async (project) => withAdded(project, await openCatalogue(project), addition));
+}
+
+export function remove(ids: string[], flags: FragmentFlags): Promise<Report> {
+  return editAndApply("remove", ids, flags, async (project) => {
+    await refuseUnlisted(project, ids, flags.scope);
+    return ids.reduce((agentfile, id) => withRemoved(agentfile, id, flags.scope), project.agentfile);
+  });
+}
+
+export function decline(id: string, flags: FragmentFlags): Promise<Report> {
+  return editAndApply("decline", [id], flags, async (project) => {
+    if ((await attempt(() => refuseUnlisted(project, [id]))) instanceof Refusal)
+      await (await openCatalogue(project)).get(id);
+    return withDeclined(project.agentfile, id, flags.reason);
+  });
+}

@@ -1,0 +1,36 @@
+import { findAgentfiles, readAgentfile } from "../../agentfile/discover.js";
+import { paint, printable } from "../../display/printable.js";
+import { Exit } from "../../findings/refusal.js";
+import { findRoot } from "../../operations/workspace.js";
+import { openCatalogue } from "../../reconcile/plan.js";
+import { usesOf } from "../../render/uses.js";
+import { workTree } from "../../tree/work-tree.js";
+import type { GlobalOptions, Report } from "../report.js";
+
+export async function list(flags: GlobalOptions): Promise<Report> {
+  const tree = workTree(findRoot(flags));
+  const agentfile = (await findAgentfiles(tree)).length > 0 ? (await readAgentfile(tree)).value : undefined;
+  const listed = new Set(agentfile && usesOf(agentfile).map(({ id }) => id));
+  const declined = new Set(agentfile?.declined?.map(({ id }) => id));
+  const offer = await (await openCatalogue({ tree, libraryFolders: flags.library ?? [] })).all();
+
+  const fragments = offer.fragments.map(({ id, version, library, manifest: { value } }) => ({
+    id,
+    version,
+    library: library.name,
+    state: listed.has(id) ? "listed" : declined.has(id) ? "declined" : "available",
+    description: value.description?.trim() ?? "",
+    params: Object.keys(value.params?.properties ?? {}),
+  }));
+  const width = Math.max(...fragments.map(({ id, version }) => `${id}@${version}`.length));
+  const body = fragments.map(({ id, version, library, state, description, params }) =>
+    [
+      paint("bold", `${id}@${version}`.padEnd(width)),
+      paint(state === "listed" ? "green" : "dim", state.padEnd(9)),
+      paint("dim", library.padEnd(7)),
+      printable(description.replace(/\s+/g, " ")) +
+        (params.length > 0 ? paint("dim", ` (params: ${params.join(", ")})`) : ""),
+    ].join("  "),
+  );
+  return { exitCode: Exit.fine, findings: offer.findings, json: { fragments }, body };
+}

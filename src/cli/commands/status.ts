@@ -1,0 +1,57 @@
+import { paint, printable } from "../../display/printable.js";
+import { ACTION_COLOURS } from "../../display/settlement.js";
+import { groupBy } from "../../documents/values.js";
+import { Exit } from "../../findings/refusal.js";
+import { statusOf, type UnitStatus } from "../../operations/status.js";
+import { openProject } from "../../operations/workspace.js";
+import type { GlobalOptions, Report } from "../report.js";
+
+export interface StatusFlags extends GlobalOptions {
+  readonly forceRescan?: boolean;
+  readonly allowExecAdapters?: boolean;
+}
+
+const STATE_COLOURS = {
+  clean: "green",
+  kept: "cyan",
+  locked: "cyan",
+  new: "blue",
+  orphaned: "yellow",
+  withheld: "yellow",
+  edited: "red",
+  missing: "red",
+  conflict: "red",
+} as const;
+
+const fragmentOf = ({ unit }: UnitStatus) => unit.base?.label ?? unit.record?.fragment;
+
+function unitLine(status: UnitStatus): string {
+  const { unit, state, action } = status;
+  const isPending = !["none", "keep", state].includes(action);
+  const name = [unit.address.key, paint("dim", fragmentOf(status) ?? "")].filter(Boolean).join("  ");
+  return `  ${paint(STATE_COLOURS[state], state.padEnd(8))}  ${name}${isPending ? paint(ACTION_COLOURS[action], `  → ${action}`) : ""}`;
+}
+
+export async function status(flags: StatusFlags): Promise<Report> {
+  const project = await openProject(flags);
+  const { units, findings, isUnusable } = await statusOf(project, flags);
+  const { project: about, tools } = project.agentfile.value;
+  const byFile = groupBy(units, ({ unit }) => unit.address.file);
+  return {
+    exitCode: isUnusable ? Exit.unusable : Exit.fine,
+    findings,
+    json: {
+      units: units.map(({ unit, state, action }) => ({
+        unit: unit.id,
+        state,
+        action,
+        fragment: unit.record?.fragment,
+      })),
+    },
+    body: [
+      `${paint("bold", about.name)}  ${paint("dim", tools.join(", "))}`,
+      "",
+      ...[...byFile].flatMap(([file, inFile]) => [printable(file), ...inFile.map(unitLine)]),
+    ],
+  };
+}

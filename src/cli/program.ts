@@ -1,0 +1,176 @@
+import { Command, Option } from "commander";
+import type { CheckFlags } from "./commands/check.js";
+import type { FragmentFlags } from "./commands/fragments.js";
+import type { InitFlags } from "./commands/init.js";
+import type { StatusFlags } from "./commands/status.js";
+import type { UpdateFlags } from "./commands/update.js";
+import type { GlobalOptions, Report } from "./report.js";
+
+declare const ANAMNESIS_VERSION: string;
+
+const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  anamnesis ${line}`).join("\n")}`;
+const allowExec = () =>
+  new Option("--allow-exec-adapters", "also write units that can run code; --yes does not grant this");
+
+const UNITS = "a unit id (AGENTS.md#prisma), a file or a fragment id";
+
+/** The command line. Each command's code is loaded only when it runs, and hands its report to `finish`. */
+export function buildProgram(finish: (report: Report) => void): Command {
+  const program = new Command("anamnesis")
+    .description(
+      "Keeps coding agents' instruction files in step with a library of fragments.\nEdit anything it writes: you still get updates, and no edit is lost.",
+    )
+    .version(ANAMNESIS_VERSION, "-V, --version", "print the version")
+    .option("-C, --project-root <dir>", "start in this folder")
+    .option("--library <dir>", "also look for fragments in this library (repeatable)", repeated)
+    .option("--json", "print one JSON object on standard output")
+    .option("-y, --yes", "never open the interactive session")
+    .helpOption("-h, --help", "show help")
+    .helpCommand("help [command]", "show help for a command")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride()
+    .addHelpText(
+      "after",
+      "\nStart with `anamnesis init`.\nExit codes: 0 fine, 1 drift or conflicts, 2 unusable input, 3 could not write.",
+    );
+
+  function define<Flags extends GlobalOptions>(
+    command: Command,
+    run: (args: string[], flags: Flags) => Promise<Report>,
+  ): void {
+    command.action(async () => finish(await run(command.args, command.optsWithGlobals<Flags>())));
+  }
+
+  define<InitFlags>(
+    program
+      .command("init")
+      .summary("write an Agentfile and the first regions")
+      .description(
+        "Writes an Agentfile with `base` and the fragments that fit this project, then applies it. Your own text stays as it is.",
+      )
+      .option("--tools <list>", "claude-code, codex and cursor with commas between, or all (default: claude-code)")
+      .option("--project-name <name>", "the project's name (default: the folder's)")
+      .option("--dry-run", "show what would be written")
+      .addOption(allowExec())
+      .addHelpText("after", examples("init", "init --tools claude-code,codex --dry-run")),
+    async (_args, flags) => (await import("./commands/init.js")).init(flags),
+  );
+
+  define<UpdateFlags>(
+    program
+      .command("update")
+      .summary("merge the libraries' changes with your edits")
+      .description(
+        "Shows what the Agentfile and the libraries would change, merged with your edits. It writes only with --apply.",
+      )
+      .argument("[id...]", "update these fragments alone, even to another library or a lower version")
+      .option("--apply", "write the changes; in a terminal, review them first")
+      .option("--dry-run", "write nothing, even with --apply")
+      .option("--bump-pinned", "move pinned fragments to the library's version too")
+      .option("--force-rescan", "suggest declined fragments again")
+      .addOption(
+        new Option("--on-conflict <how>", "what to do where both sides changed the same lines (default: skip)").choices(
+          ["skip", "ours", "theirs", "markers"],
+        ),
+      )
+      .addOption(new Option("--format <format>", "print a summary for a pull request").choices(["markdown"]))
+      .addOption(allowExec())
+      .addHelpText("after", examples("update", "update --apply", "update prisma --apply --on-conflict theirs")),
+    async (ids, flags) => (await import("./commands/update.js")).update(ids, flags),
+  );
+
+  define<StatusFlags>(
+    program
+      .command("status")
+      .description("show each unit's state, updates and suggestions")
+      .option("--force-rescan", "suggest declined fragments again")
+      .addOption(allowExec()),
+    async (_args, flags) => (await import("./commands/status.js")).status(flags),
+  );
+
+  define(
+    program.command("diff").description("show your edits against what was rendered").argument("[unit...]", UNITS),
+    async (units, flags) => (await import("./commands/diff.js")).diff(units, flags),
+  );
+
+  define<CheckFlags>(
+    program
+      .command("check")
+      .summary("fail if a managed file has drifted")
+      .description(
+        "Exits 1 if a unit was edited and not kept, or the lock is out of date. It needs no library and writes nothing.",
+      )
+      .option("--strict", "also fail on kept edits and on regions that no fragment writes"),
+    async (_args, flags) => (await import("./commands/check.js")).check(flags),
+  );
+
+  define(
+    program
+      .command("keep")
+      .description("accept an edit, so that it is no longer drift")
+      .argument("[unit...]", `${UNITS} (default: all)`)
+      .addHelpText("after", examples("keep AGENTS.md#prisma")),
+    async (units, flags) => (await import("./commands/keep-restore.js")).keepOrRestore("keep", units, flags),
+  );
+
+  define(
+    program
+      .command("restore")
+      .description("discard an edit; it stays in the backup")
+      .argument("<unit...>", UNITS)
+      .addHelpText("after", examples("restore AGENTS.md#prisma")),
+    async (units, flags) => (await import("./commands/keep-restore.js")).keepOrRestore("restore", units, flags),
+  );
+
+  define(
+    program
+      .command("undo")
+      .summary("take back the last run")
+      .description(
+        "Takes back the last run that wrote, and keeps what you edited since. Run it again to go further back.",
+      )
+      .argument("[backup]", "take back this run instead; it may be an undo")
+      .option("--list", "list the backups"),
+    async ([backup], flags) => (await import("./commands/undo.js")).undo(backup, flags),
+  );
+
+  define(program.command("list").description("list the fragments that the libraries offer"), async (_args, flags) =>
+    (await import("./commands/list.js")).list(flags),
+  );
+
+  define<FragmentFlags>(
+    program
+      .command("add")
+      .description("add fragments, and what they require")
+      .argument("<id...>", "fragment ids")
+      .option("--param <name=value>", "set a parameter, also of a fragment that is listed (repeatable)", repeated)
+      .option("--scope <path>", "add them to this folder's scope")
+      .addOption(allowExec())
+      .addHelpText("after", examples("add prisma --param schema_path=db/schema.prisma", "add nextjs --scope apps/web")),
+    async (ids, flags) => (await import("./commands/fragments.js")).add(ids, flags),
+  );
+
+  define<FragmentFlags>(
+    program
+      .command("remove")
+      .description("remove fragments; text that you edited stays")
+      .argument("<id...>", "fragment ids")
+      .option("--scope <path>", "remove them from this scope alone")
+      .addOption(allowExec()),
+    async (ids, flags) => (await import("./commands/fragments.js")).remove(ids, flags),
+  );
+
+  define<FragmentFlags>(
+    program
+      .command("decline")
+      .description("stop suggesting a fragment, and remove it if listed")
+      .argument("<id>", "a fragment id")
+      .option("--reason <text>", "recorded in the Agentfile")
+      .addOption(allowExec()),
+    async ([id = ""], flags) => (await import("./commands/fragments.js")).decline(id, flags),
+  );
+
+  return program;
+}

@@ -1,0 +1,49 @@
+import { findingLines } from "../display/findings.js";
+import { isError, type Finding } from "../findings/finding.js";
+import { Exit, type ExitCode } from "../findings/refusal.js";
+import type { Whereabouts } from "../operations/workspace.js";
+
+export interface GlobalOptions extends Whereabouts {
+  readonly json?: boolean;
+  readonly yes?: boolean;
+}
+
+/** What a command has to say, in both forms. */
+export interface Report {
+  /** By default 1 if a finding is an error, and else 0. */
+  readonly exitCode?: ExitCode;
+  readonly findings: readonly Finding[];
+  /** The fields that `--json` adds to `ok` and `findings`. */
+  readonly json?: Readonly<Record<string, unknown>>;
+  /** For people: the lines before the findings, and those after. */
+  readonly body?: readonly string[];
+  readonly closing?: readonly string[];
+  /** Takes the place of all three, for a format that a program reads. */
+  readonly document?: readonly string[];
+}
+
+/** Prints a report, and gives the exit code. */
+export function print(
+  report: Report,
+  options: Pick<GlobalOptions, "json">,
+  stream: NodeJS.WriteStream = process.stdout,
+): ExitCode {
+  const { findings, body = [], closing = [] } = report;
+  const exitCode = report.exitCode ?? (findings.some(isError) ? Exit.findings : Exit.fine);
+  if (options.json) {
+    const json = JSON.stringify({ ok: exitCode === Exit.fine, findings, ...report.json }, undefined, 2);
+    // JSON leaves DEL and the C1 controls as they are, and a terminal would act on them.
+    process.stdout.write(
+      `${json.replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`)}\n`,
+    );
+    return exitCode;
+  }
+  const blocks = (report.document ? [report.document] : [body, findings.flatMap(findingLines), closing]).filter(
+    (lines) => lines.length > 0,
+  );
+  if (blocks.length > 0) stream.write(`${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`);
+  return exitCode;
+}
+
+export const isInteractive = ({ json, yes }: GlobalOptions): boolean =>
+  process.stdin.isTTY && process.stdout.isTTY && !json && !yes && !process.env.CI;

@@ -1,0 +1,53 @@
+import { paintedDiff } from "../display/diff-rows.js";
+import { paint, printable } from "../display/printable.js";
+import { reviewable, stepLines, writtenLines } from "../display/settlement.js";
+import type { Finding } from "../findings/finding.js";
+import { attempt, Exit, Refusal } from "../findings/refusal.js";
+import { withConflictMarkers } from "../merge/conflict-markers.js";
+import { isConflict } from "../merge/three-way.js";
+import { changesOf, writeProject } from "../operations/update.js";
+import type { Settlement } from "../reconcile/settle.js";
+import { recover } from "../reconcile/writer/write.js";
+import type { Report } from "./report.js";
+
+/** Runs a command that writes, once whatever an interrupted run left in `root` has been taken back. */
+export async function afterRecovery(root: string, run: () => Promise<Report>): Promise<Report> {
+  const recovered = await recover(root);
+  const report = await attempt(run);
+  if (report instanceof Refusal) throw new Refusal([...recovered, ...report.findings], report.exitCode);
+  return { ...report, findings: [...recovered, ...report.findings] };
+}
+
+export async function applied(settlement: Settlement, command: string, news: readonly Finding[] = []): Promise<Report> {
+  const backup = await writeProject(settlement.plan.project, command, settlement.changes);
+  const idle = settlement.held.size > 0 ? "Nothing was written." : "Nothing to change.";
+  return {
+    findings: [...settlement.findings, ...news],
+    json: { changes: changesOf(settlement), backup },
+    body: stepLines(settlement),
+    closing: backup === undefined ? [idle] : writtenLines(settlement.changes, backup),
+  };
+}
+
+/** A dry run. `apply` is the command that would write it. */
+export async function previewed(settlement: Settlement, apply: string, news: readonly Finding[] = []): Promise<Report> {
+  const diffs = (await reviewable(settlement.plan.project.tree, settlement.changes)).map(paintedDiff);
+  const conflicts = settlement.steps.flatMap(({ plan: { unit, conflict }, blocks }) => {
+    if (!blocks || !conflict || conflict.kind === "markers") return [];
+    return [
+      [
+        paint("bold", `conflict in ${unit.id}`),
+        ...withConflictMarkers(conflict.hunks.filter(isConflict)).trimEnd().split("\n").map(printable),
+      ],
+    ];
+  });
+  const blocks = [...diffs, ...conflicts, stepLines(settlement)].filter((lines) => lines.length > 0);
+  const isIdle = settlement.changes.length === 0 && settlement.held.size === 0;
+  return {
+    exitCode: Exit.fine,
+    findings: [...settlement.findings, ...news],
+    json: { changes: changesOf(settlement) },
+    body: blocks.flatMap((lines, index) => (index === 0 ? lines : ["", ...lines])),
+    closing: [isIdle ? "Nothing to change." : printable(`Nothing was written. To write it: ${apply}`)],
+  };
+}

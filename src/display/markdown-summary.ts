@@ -1,0 +1,60 @@
+import type { Finding } from "../findings/finding.js";
+import { withConflictMarkers } from "../merge/conflict-markers.js";
+import { isConflict } from "../merge/three-way.js";
+import { isNews } from "../operations/update.js";
+import type { Settlement } from "../reconcile/settle.js";
+import type { Step } from "../reconcile/step.js";
+import { unifiedDiff, type TextChange } from "./diff-rows.js";
+import { placeText } from "./findings.js";
+import { printable } from "./printable.js";
+import { stepNote } from "./settlement.js";
+
+/** More backticks than any run inside `text`, so that nothing in it can end the span or the fence. */
+const ticksFor = (text: string, least: number) =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+const code = (text: string) =>
+  text.includes("`") ? `${ticksFor(text, 1)} ${text} ${ticksFor(text, 1)}` : `\`${text}\``;
+
+function fenced(language: string, lines: readonly string[]): string[] {
+  const fence = ticksFor(lines.join("\n"), 3);
+  return [fence + language, ...lines, fence, ""];
+}
+
+const escaped = (text: string) => text.replace(/[\\`*_[\]<>&@#~|]/g, "\\$&");
+
+/** A run as the body of a pull request. */
+export function markdownSummary(
+  settlement: Settlement,
+  diffs: readonly TextChange[],
+  findings: readonly Finding[],
+): string[] {
+  const steps = settlement.steps.filter(isNews);
+  const item = (step: Step) =>
+    `- ${code(step.plan.unit.id)}: ${[step.action, escaped(stepNote(step, settlement))].filter(Boolean).join(", ")}`;
+  const conflicted = (step: Step) => [
+    item(step),
+    "",
+    ...fenced(
+      "text",
+      withConflictMarkers(step.plan.conflict?.hunks.filter(isConflict) ?? [])
+        .trimEnd()
+        .split("\n"),
+    ),
+  ];
+  const section = (title: string, lines: readonly string[]) =>
+    lines.length === 0 ? [] : [`### ${title}`, "", ...lines, ...(lines.at(-1) ? [""] : [])];
+  const note = (finding: Finding) =>
+    `- ${[placeText(finding), finding.code].filter(Boolean).map(code).join(" ")} ${escaped(finding.message)}`;
+
+  return [
+    "## Agent instructions",
+    "",
+    ...(steps.length + diffs.length === 0 ? ["Nothing changed.", ""] : []),
+    ...section("Conflicts", steps.filter(({ action }) => action === "conflict").flatMap(conflicted)),
+    ...section("Merged with local edits", steps.filter(({ action }) => action === "merge").map(item)),
+    ...section("Changed", steps.filter(({ action }) => action !== "conflict" && action !== "merge").map(item)),
+    ...section("Notes", findings.map(note)),
+    ...section("Diff", diffs.length === 0 ? [] : fenced("diff", diffs.flatMap(unifiedDiff))),
+  ].map(printable);
+}

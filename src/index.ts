@@ -1,0 +1,109 @@
+import { AGENTFILE } from "./agentfile/format.js";
+import { readDocument, type Format } from "./documents/pipeline.js";
+import { error, isError, type Finding } from "./findings/finding.js";
+import { attempt, Refusal } from "./findings/refusal.js";
+import { FRAGMENT } from "./library/manifest.js";
+import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./operations/update.js";
+import { findRoot, openProject } from "./operations/workspace.js";
+import { checkTree } from "./reconcile/check.js";
+import { LOCK_FORMAT } from "./reconcile/lock.js";
+import type { Settlement } from "./reconcile/settle.js";
+import { recover } from "./reconcile/writer/write.js";
+import { workTree } from "./tree/work-tree.js";
+
+export type { Finding } from "./findings/finding.js";
+export { mergeText } from "./merge/merge-text.js";
+
+/** Bad input never throws: it gives findings, and `ok` is false if any of them is an error. */
+export interface Result {
+  readonly ok: boolean;
+  readonly findings: readonly Finding[];
+}
+
+export interface UpdatePlan extends Result {
+  readonly changes: readonly {
+    readonly unit: string;
+    readonly action: string;
+    readonly fragment: string;
+    readonly held: boolean;
+  }[];
+}
+
+/** As the flags of `anamnesis update`. */
+export interface PlanUpdateOptions {
+  readonly projectRoot?: string;
+  readonly library?: readonly string[];
+  readonly ids?: readonly string[];
+  readonly bumpPinned?: boolean;
+  readonly onConflict?: "skip" | "ours" | "theirs" | "markers";
+  readonly allowExecAdapters?: boolean;
+}
+
+const resultOf = (findings: readonly Finding[]): Result => ({ ok: !findings.some(isError), findings });
+
+/** What each plan would write stays private, so that its shape is free to change. */
+const settlements = new WeakMap<UpdatePlan, Settlement | Refusal>();
+
+/** Plans an update. It writes nothing. */
+export async function planUpdate(options: PlanUpdateOptions = {}): Promise<UpdatePlan> {
+  const settlement = await attempt(async () => {
+    const plan = await planFor(await openProject(options), options);
+    return settleUpdate(plan, flagChoices(plan, options));
+  });
+  const plan = {
+    ...resultOf(settlement.findings),
+    changes: settlement instanceof Refusal ? [] : changesOf(settlement),
+  };
+  settlements.set(plan, settlement);
+  return plan;
+}
+
+/** Writes a plan that `planUpdate` gave, unless a file has changed since. `backup` is absent if nothing was written. */
+export async function applyPlan(plan: UpdatePlan): Promise<Result & { readonly backup?: string }> {
+  const settlement = settlements.get(plan);
+  if (!settlement) return resultOf([error("usage", "applyPlan takes the very object that planUpdate gave.")]);
+  if (settlement instanceof Refusal) return resultOf(settlement.findings);
+  const { project } = settlement.plan;
+  const outcome = await attempt(async () => {
+    const recovered = await recover(project.tree.root);
+    const backup = await writeProject(project, "update", settlement.changes);
+    return { ...resultOf([...recovered, ...settlement.findings]), backup };
+  });
+  return outcome instanceof Refusal ? resultOf(outcome.findings) : outcome;
+}
+
+/** As `anamnesis check`. */
+export async function checkProject(
+  options: { readonly projectRoot?: string; readonly strict?: boolean } = {},
+): Promise<Result> {
+  const findings = await attempt(() => checkTree(workTree(findRoot(options)), options.strict));
+  return resultOf(findings instanceof Refusal ? findings.findings : findings);
+}
+
+const validatorFor =
+  <T>(format: Format<T>) =>
+  (file: string, bytes: Buffer) =>
+    void readDocument(format, file, bytes);
+
+const VALIDATORS = new Map([
+  ["agentfile", validatorFor(AGENTFILE)],
+  ["fragment", validatorFor(FRAGMENT)],
+  ["lock", validatorFor(LOCK_FORMAT)],
+]);
+
+/** Validates one document by itself. `path` is only for the findings. */
+export function validateDocument(input: {
+  readonly type: "agentfile" | "fragment" | "lock";
+  readonly source: string | Uint8Array;
+  readonly path?: string;
+}): Result {
+  const validate = VALIDATORS.get(input.type);
+  if (!validate) return resultOf([error("usage", `\`type\` must be one of ${[...VALIDATORS.keys()].join(", ")}.`)]);
+  try {
+    validate(input.path ?? input.type, Buffer.from(input.source));
+    return resultOf([]);
+  } catch (thrown) {
+    if (thrown instanceof Refusal) return resultOf(thrown.findings);
+    throw thrown;
+  }
+}

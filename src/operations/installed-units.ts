@@ -1,0 +1,50 @@
+import { relative } from "node:path";
+import { refuse, attempt, Refusal, refuseErrors } from "../findings/refusal.js";
+import { didYouMean } from "../findings/wording.js";
+import { unitId } from "../hosts/host.js";
+import { lockMissing } from "../reconcile/check.js";
+import type { Project } from "../reconcile/plan.js";
+import { readRecords } from "../reconcile/records.js";
+import { recoverBases } from "../reconcile/recover-bases.js";
+import { surveyUnits, type Survey, type Unit } from "../reconcile/survey.js";
+import { normalisePath, resolvePath } from "../tree/paths.js";
+import type { WorkTree } from "../tree/work-tree.js";
+
+/** The units in the locks, with ours and base. It needs no library. */
+export async function surveyInstalled({ tree }: Project): Promise<Survey> {
+  const records = await readRecords(tree);
+  if (!records.lock) throw new Refusal([lockMissing()]);
+  const survey = await surveyUnits(records);
+  refuseErrors(survey.broken);
+  return recoverBases(survey, tree.root);
+}
+
+/** A file may be given from the working directory or from the root, and by a link to it. */
+async function spellings(tree: WorkTree, selector: string): Promise<string[]> {
+  const [, file = selector, key = ""] = /^(.*)#([^#/]+)$/.exec(selector) ?? [];
+  const paths = [relative(tree.root, file), file].map(normalisePath);
+  const real = await Promise.all(paths.map((path) => attempt(() => resolvePath(tree, path, { stubs: true }))));
+  return real.flatMap((path) => (path instanceof Refusal ? [] : [unitId({ file: path, key })]));
+}
+
+/** The units that `selectors` name: each is a unit id, a file or a fragment id. None names them all. */
+export async function selectUnits(tree: WorkTree, survey: Survey, selectors: readonly string[]): Promise<Unit[]> {
+  const units = [...survey.units.values()].filter(({ record }) => record);
+  if (selectors.length === 0) return units;
+  const selected = new Set<Unit>();
+  for (const selector of selectors) {
+    const byPath = (await spellings(tree, selector)).map((name) =>
+      units.filter(({ id, address }) => id === name || address.file === name),
+    );
+    const matches =
+      byPath.find((some) => some.length > 0) ?? units.filter(({ record }) => record?.fragment === selector);
+    if (matches.length === 0) {
+      const names = units.flatMap(({ id, address, record }) => [id, address.file, record?.fragment ?? id]);
+      refuse("unit-unknown", `anamnesis manages no unit, file or fragment called ${selector}.`, {
+        hint: didYouMean(selector, names) ?? "`anamnesis status` lists the units.",
+      });
+    }
+    for (const unit of matches) selected.add(unit);
+  }
+  return [...selected];
+}

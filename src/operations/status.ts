@@ -1,0 +1,77 @@
+import { overridesOf } from "../agentfile/overrides.js";
+import { distinct, warning, type Finding } from "../findings/finding.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { lockMissing } from "../reconcile/check.js";
+import { driftFinding, stateOf, type UnitState } from "../reconcile/drift.js";
+import { planProject, type Project } from "../reconcile/plan.js";
+import { readRecords } from "../reconcile/records.js";
+import { outcomeOf } from "../reconcile/settle.js";
+import { staleFindings } from "../reconcile/staleness.js";
+import { stepFindings } from "../reconcile/step-findings.js";
+import type { Step } from "../reconcile/step.js";
+import { surveyUnits, type Survey, type Unit } from "../reconcile/survey.js";
+import { interruptedRuns } from "../reconcile/writer/recovery.js";
+import { isAnotherRunWriting } from "../reconcile/writer/run-lock.js";
+import { suggestionFinding, suggestionsFor } from "./suggestions.js";
+import { availableUpdates, flagChoices, type UpdateOptions } from "./update.js";
+
+export interface UnitStatus {
+  readonly unit: Unit;
+  /** `new` is a unit that the lock does not have yet. */
+  readonly state: UnitState | "new";
+  /** What `update` would do. */
+  readonly action: Step["action"];
+}
+
+export interface Status {
+  readonly survey: Survey;
+  readonly units: readonly UnitStatus[];
+  readonly findings: readonly Finding[];
+  /** An update could not be planned, so only the installed state is known. */
+  readonly isUnusable: boolean;
+}
+
+export async function interruptionFindings(root: string): Promise<Finding[]> {
+  if ((await interruptedRuns(root)).length === 0 || isAnotherRunWriting(root)) return [];
+  const hint = "The next command that writes takes its changes back first.";
+  return [warning("interrupted", "A run was interrupted, so some files may be half way through an update.", { hint })];
+}
+
+export async function statusOf(
+  project: Project,
+  options: UpdateOptions & { readonly forceRescan?: boolean } = {},
+): Promise<Status> {
+  const { tree, agentfile } = project;
+  const records = await readRecords(tree);
+  const planned = await attempt(() => planProject(project, { records }));
+  const plan = planned instanceof Refusal ? undefined : planned;
+  const survey = plan?.survey ?? (await surveyUnits(records));
+  const overrides = await overridesOf(tree, agentfile);
+  const steps = plan ? outcomeOf(plan, flagChoices(plan, options)).steps : [];
+  const actions = new Map(steps.map((step) => [step.plan.unit.id, step.action]));
+
+  const units = [...survey.units.values()].map((unit): UnitStatus => ({
+    unit,
+    state: unit.record ? stateOf(unit, overrides) : "new",
+    action: actions.get(unit.id) ?? "none",
+  }));
+  const findings = [
+    ...(await interruptionFindings(tree.root)),
+    ...planned.findings,
+    ...(records.lock ? await staleFindings(tree, agentfile, records.lock) : [lockMissing()]),
+    ...units.flatMap(({ unit, state }) => (state !== "new" && driftFinding(unit, state)) || []),
+  ];
+  if (plan) {
+    const waiting = steps.filter(
+      ({ action }) => action === "conflict" || action === "withheld" || action === "orphaned",
+    );
+    const news = await suggestionsFor(plan, options.forceRescan);
+    findings.push(
+      ...waiting.flatMap((step) => stepFindings(step, plan)),
+      ...availableUpdates(plan),
+      ...news.findings,
+      ...news.suggestions.map(suggestionFinding),
+    );
+  }
+  return { survey, units, findings: distinct(findings), isUnusable: !plan };
+}

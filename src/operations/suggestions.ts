@@ -1,0 +1,77 @@
+import { covers, scopesOf } from "../agentfile/scopes.js";
+import { info, warning, type Finding } from "../findings/finding.js";
+import { command, ways } from "../findings/wording.js";
+import type { Catalogue } from "../library/catalogue.js";
+import { detectorFor } from "../library/detect.js";
+import { conflictsWith, type Fragment } from "../library/manifest.js";
+import type { Plan } from "../reconcile/plan.js";
+import type { WorkTree } from "../tree/work-tree.js";
+
+export interface Detected {
+  readonly fragment: Fragment;
+  readonly scope: string;
+  readonly evidence: readonly string[];
+}
+
+/** The fragments whose `detect` rule matches in each scope. */
+export async function detectFragments(
+  tree: WorkTree,
+  catalogue: Catalogue,
+  scopes: readonly string[],
+  except?: ReadonlySet<string>,
+) {
+  const { fragments, findings } = await catalogue.all(except);
+  const detected: Detected[] = [];
+  for (const scope of scopes) {
+    const detector = detectorFor(tree, scope);
+    for (const fragment of fragments) {
+      const evidence = fragment.manifest.value.detect && (await detector.evidence(fragment.manifest.value.detect));
+      if (evidence) detected.push({ fragment, scope, evidence });
+    }
+    findings.push(...detector.findings);
+  }
+  return { detected, findings };
+}
+
+export function suggestionFinding({ fragment: { id }, scope, evidence }: Detected): Finding {
+  const where = scope === "." ? [] : ["--scope", scope];
+  return info("fragment-suggested", `${id} fits ${scope === "." ? "this project" : scope}: ${evidence.join(", ")}.`, {
+    hint: ways(["add it", command("add", id, ...where)], ["never ask again", command("decline", id)]),
+  });
+}
+
+/** What fits the project and is neither listed nor declined, and the declined entries that no longer matter. */
+export async function suggestionsFor(
+  plan: Plan,
+  forceRescan = false,
+): Promise<{ suggestions: Detected[]; findings: Finding[] }> {
+  const { tree, agentfile } = plan.project;
+  const scopes = scopesOf(agentfile.value);
+  const declined = (agentfile.value.declined ?? []).map(({ id }) => id);
+  const inRoot = scopes[0]?.fragments.map(({ entry }) => entry.id).filter((id) => !declined.includes(id));
+  const { detected, findings } = await detectFragments(
+    tree,
+    plan.catalogue,
+    scopes.map(({ path }) => path),
+    new Set(inRoot),
+  );
+
+  const suggestions = detected.filter(({ fragment, scope }) => {
+    const seen = plan.renderings.filter(({ use }) => covers(use.scope, scope));
+    const isTaken = seen.some(
+      ({ use, fresh }) => use.id === fragment.id || (fresh?.fragment && conflictsWith(fresh.fragment, fragment)),
+    );
+    return !isTaken && (forceRescan || !declined.includes(fragment.id));
+  });
+  const stale = declined.flatMap((id, index) =>
+    detected.some(({ fragment }) => fragment.id === id)
+      ? []
+      : [
+          warning("declined-stale", `${id} is declined, but nothing here would suggest it.`, {
+            ...agentfile.locate(["declined", index]),
+            hint: "You can remove the entry.",
+          }),
+        ],
+  );
+  return { suggestions, findings: [...findings, ...stale] };
+}

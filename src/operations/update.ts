@@ -1,0 +1,78 @@
+import { settingsOf } from "../agentfile/settings.js";
+import { distinct, info, isError, type Finding } from "../findings/finding.js";
+import { checkTree } from "../reconcile/check.js";
+import { planProject, type Plan, type Project } from "../reconcile/plan.js";
+import { isHeld, settle, type Settlement } from "../reconcile/settle.js";
+import { choicesFor, type Choices, type Step } from "../reconcile/step.js";
+import { writeChanges } from "../reconcile/writer/write.js";
+import { overlay, type FileChange } from "../tree/overlay.js";
+import { refuseUnlisted } from "./edit-fragments.js";
+
+export interface UpdateOptions {
+  /** Update these fragments alone. */
+  readonly ids?: readonly string[];
+  readonly bumpPinned?: boolean;
+  readonly onConflict?: "skip" | "ours" | "theirs" | "markers";
+  readonly allowExecAdapters?: boolean;
+}
+
+export async function planFor(project: Project, { ids = [], bumpPinned }: UpdateOptions): Promise<Plan> {
+  if (ids.length === 0) return planProject(project, { bumpPinned });
+  await refuseUnlisted(project, ids);
+  return planProject(project, { bumpPinned, named: ids, only: ({ id }) => ids.includes(id) });
+}
+
+export const flagChoices = (
+  plan: Plan,
+  { onConflict = "skip", allowExecAdapters = false }: UpdateOptions,
+): Choices => ({
+  byUnit: choicesFor(plan.units, onConflict, plan.options.named),
+  allowed: () => allowExecAdapters,
+});
+
+/** Settles a plan. A full update also says what `check` will find afterwards, so it passes only if that will. */
+export async function settleUpdate(plan: Plan, choices: Choices): Promise<Settlement> {
+  const settlement = await settle(plan, choices);
+  if (plan.options.only || settlement.findings.some(isError)) return settlement;
+  const remaining = await checkTree(overlay(plan.project.tree, settlement.changes));
+  return { ...settlement, findings: distinct([...settlement.findings, ...remaining]) };
+}
+
+export function writeProject(
+  { tree, agentfile }: Project,
+  command: string,
+  changes: readonly FileChange[],
+): Promise<string | undefined> {
+  return writeChanges(tree, { command, changes, retention: settingsOf(agentfile.value).backupRetention });
+}
+
+export interface Change {
+  readonly unit: string;
+  readonly action: Step["action"];
+  readonly fragment: string;
+  /** A conflict or a skip in its fragment keeps it from being written. */
+  readonly held: boolean;
+}
+
+export const isNews = ({ action }: Step): boolean => action !== "none";
+
+export function changesOf({ steps, held }: Settlement): Change[] {
+  return steps.filter(isNews).map((step) => ({
+    unit: step.plan.unit.id,
+    action: step.action,
+    fragment: step.plan.owner.fragment,
+    held: isHeld(step, held),
+  }));
+}
+
+/** The fragments that the plan moves to a higher version. A pin that holds one back is among the plan's own findings. */
+export function availableUpdates({ renderings, project, updateCommand }: Plan): Finding[] {
+  return renderings.flatMap(({ use, locked, fresh }) => {
+    const installed = (locked ?? use).version;
+    if (!fresh || fresh.entry.version <= installed) return [];
+    const message = `${use.id} is at version ${installed}, and the library has ${fresh.entry.version}.`;
+    return [
+      info("update-available", message, { ...project.agentfile.locate([...use.at, "version"]), hint: updateCommand() }),
+    ];
+  });
+}

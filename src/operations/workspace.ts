@@ -1,0 +1,41 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { readAgentfile } from "../agentfile/discover.js";
+import { refuse } from "../findings/refusal.js";
+import { locateGit, upwardFrom } from "../git/repository.js";
+import type { Project } from "../reconcile/plan.js";
+import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../tree/layout.js";
+import { workTree } from "../tree/work-tree.js";
+
+export interface Whereabouts {
+  /** The folder to start in. The working directory by default. */
+  readonly projectRoot?: string;
+  /** The `--library` folders. */
+  readonly library?: readonly string[];
+}
+
+export function startFolder({ projectRoot = "." }: Whereabouts): string {
+  if (existsSync(projectRoot) && statSync(projectRoot).isDirectory()) return realpathSync(projectRoot);
+  return refuse("usage", `There is no folder ${projectRoot}.`, { hint: "Give --project-root a folder that exists." });
+}
+
+/** The nearest of `start` and the folders above it, up to the top of its repository, that holds one of `names`. */
+export function nearestHolding(start: string, names: readonly string[]): string | undefined {
+  const folders = upwardFrom(start);
+  const searched = folders.slice(0, folders.indexOf(locateGit(start)?.top ?? start) + 1);
+  // .anamnesis/agentfile.yaml belongs to the project above it.
+  return searched.find(
+    (folder) => !folder.endsWith(".anamnesis") && names.some((name) => existsSync(join(folder, name))),
+  );
+}
+
+/** The project's root. After `undo` has taken back `init` there is no Agentfile, and the backups mark it. */
+export function findRoot(where: Whereabouts): string {
+  const start = startFolder(where);
+  return nearestHolding(start, AGENTFILE_NAMES) ?? nearestHolding(start, [BACKUPS, JOURNALS]) ?? start;
+}
+
+export async function openProject(where: Whereabouts): Promise<Project> {
+  const tree = workTree(findRoot(where));
+  return { tree, agentfile: await readAgentfile(tree), libraryFolders: where.library ?? [] };
+}

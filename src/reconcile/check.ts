@@ -1,0 +1,42 @@
+import { readAgentfile } from "../agentfile/discover.js";
+import { overridesOf } from "../agentfile/overrides.js";
+import { error, type Finding } from "../findings/finding.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { command } from "../findings/wording.js";
+import { LOCK } from "../tree/layout.js";
+import type { Tree } from "../tree/tree.js";
+import { driftFinding, stateOf, unknownRegions } from "./drift.js";
+import { readLock } from "./lock.js";
+import { recordsOf } from "./records.js";
+import { staleFindings } from "./staleness.js";
+import { surveyUnits } from "./survey.js";
+
+export const lockMissing = (): Finding =>
+  error("lock-missing", "There is no lock, so nothing records what was rendered.", {
+    file: LOCK,
+    hint: command("update", "--apply"),
+  });
+
+/**
+ * The drift gate. It reads one tree and nothing else: no library, no history, no personal state. So everyone gets the
+ * same verdict on the same files.
+ */
+export async function checkTree(tree: Tree, strict = false): Promise<Finding[]> {
+  const agentfile = await readAgentfile(tree);
+  const lock = await attempt(() => readLock(tree, LOCK));
+  if (!lock) return [lockMissing()];
+  if (lock instanceof Refusal) {
+    if (lock.findings.every(({ code }) => code === "conflict-markers")) return [...lock.findings];
+    throw lock;
+  }
+
+  const survey = await surveyUnits(await recordsOf(tree, lock));
+  const overrides = await overridesOf(tree, agentfile);
+  const unknown = strict ? unknownRegions(survey, overrides) : [];
+  return [
+    ...(await staleFindings(tree, agentfile, lock)),
+    ...survey.broken,
+    ...[...survey.units.values()].flatMap((unit) => driftFinding(unit, stateOf(unit, overrides), strict) ?? []),
+    ...unknown.map((finding): Finding => ({ ...finding, severity: "error" })),
+  ];
+}

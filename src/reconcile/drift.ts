@@ -1,0 +1,92 @@
+import { isLocked, type Override } from "../agentfile/overrides.js";
+import { error, warning, type Finding, type Place } from "../findings/finding.js";
+import { command, ways } from "../findings/wording.js";
+import { unitId } from "../hosts/host.js";
+import { baseHash, editOf, KEPT_DELETION, keptHash } from "./fingerprints.js";
+import type { Survey, Unit } from "./survey.js";
+
+export type UnitState = "clean" | "edited" | "kept" | "missing" | "conflict" | "locked" | "orphaned" | "withheld";
+
+/** How ours stands to base, for a unit that the lock has. */
+export function stateOf({ address, record, base, ours }: Unit, overrides: readonly Override[]): UnitState {
+  if (ours?.conflictLine !== undefined && record?.base !== undefined) return "conflict";
+  if (record?.orphaned) return "orphaned";
+  if (record?.base === undefined) return "withheld";
+  // The base itself is checked against the lock's hash, so where it is at hand there is no need to hash ours.
+  const isUnedited = ours && (ours.text === base?.text || baseHash(ours.text) === record.base);
+  if (isUnedited) return record.withheld ? "withheld" : "clean";
+  if (isLocked(overrides, address)) return "locked";
+  if (!ours) return record.kept === KEPT_DELETION ? "kept" : record.withheld ? "withheld" : "missing";
+  return base && record.kept === keptHash(base.text, ours.text) ? "kept" : "edited";
+}
+
+export const nameOf = ({ address: { key } }: Unit, article = "the"): string =>
+  key === "" ? `${article} file` : `${article} ${key} region`;
+
+export const placeOf = ({ id, address, ours }: Unit): Place => ({ file: address.file, line: ours?.line, unit: id });
+
+export function describeEdit(base: string, ours: string | undefined): string {
+  if (ours === undefined) return "deleted";
+  const { added, removed } = editOf(base, ours);
+  return `+${added.length} -${removed.length}`;
+}
+
+export function conflictMarkersFinding(unit: Unit): Finding {
+  return error("conflict-markers", `${nameOf(unit, "The")} holds conflict markers.`, {
+    ...placeOf(unit),
+    line: unit.ours?.conflictLine,
+    hint: ways(
+      ["settle them, then", unit.record ? command("keep", unit.id) : command("update", "--apply")],
+      ...(unit.record ? [["or discard your side", command("restore", unit.id)] as const] : []),
+    ),
+  });
+}
+
+/** What `check` says of a unit. A kept edit is a finding only when `strict`. */
+export function driftFinding(unit: Unit, state: UnitState, strict = false): Finding | undefined {
+  const { id, base, ours } = unit;
+  const [keep, restore] = [command("keep", id), command("restore", id)];
+  const size = () => (base ? describeEdit(base.text, ours?.text) : "its base is lost");
+  switch (state) {
+    case "conflict":
+      return conflictMarkersFinding(unit);
+    case "missing":
+      return error("missing", `${nameOf(unit, "The")} is gone.`, {
+        ...placeOf(unit),
+        hint: ways(["bring it back", restore], ["leave it out", keep]),
+      });
+    case "edited":
+      return error("edited", `${nameOf(unit, "The")} differs from its fragment (${size()}).`, {
+        ...placeOf(unit),
+        hint: ways(["keep it", keep], ["discard it", restore]),
+      });
+    case "kept":
+      return strict
+        ? error("kept", `${nameOf(unit, "The")} has a kept edit (${size()}).`, {
+            ...placeOf(unit),
+            hint: ways(["discard it", restore]),
+          })
+        : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** Regions that the lock does not have and nothing renders. */
+export function unknownRegions(survey: Survey, overrides: readonly Override[]): Finding[] {
+  return [...survey.hosts].flatMap(([file, { kind, units }]) =>
+    [...units].flatMap(([key, { line }]) => {
+      const unit = unitId({ file, key });
+      if (survey.units.has(unit) || isLocked(overrides, { host: kind, file, key })) return [];
+      const hint = "Delete its two markers to make the text your own, or add the fragment that writes it.";
+      return [
+        warning("unknown-region", `No fragment writes the ${key} region, so it is left alone.`, {
+          file,
+          line,
+          unit,
+          hint,
+        }),
+      ];
+    }),
+  );
+}

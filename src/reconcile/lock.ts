@@ -1,0 +1,68 @@
+import { parseJson } from "../documents/json.js";
+import { readDocument, type Format, type ValidDocument } from "../documents/pipeline.js";
+import type { Problem } from "../documents/schema-errors.js";
+import { styledLike } from "../documents/text.js";
+import { canonicalJson, own, sameValue } from "../documents/values.js";
+import { validate, type LockDocument, type LockedFragment, type LockedUnit } from "../generated/lock.js";
+import type { Address } from "../hosts/host.js";
+import { HOST_BYTES } from "../tree/limits.js";
+import type { FileChange } from "../tree/overlay.js";
+import { pathFlaw, readThrough } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
+
+export type Lock = ValidDocument<LockDocument>;
+export type LockedScopes = LockDocument["scopes"];
+
+export const addressOf = (id: string, { host, file }: LockedUnit): Address => ({
+  host,
+  file,
+  key: id.slice(file.length + 1),
+});
+
+function unitProblems({ units }: LockDocument): Problem[] {
+  const hint = "Restore the lock from git.";
+  return Object.entries(units).flatMap(([id, unit]): Problem[] => {
+    const [path, flaw] = [["units", id, "file"], pathFlaw(unit.file)];
+    if (flaw) return [{ code: "path-unsafe", message: `The path of this unit ${flaw}.`, hint, path }];
+    const suffix = unit.host === "file" ? /^$/ : /^#[A-Za-z0-9][A-Za-z0-9._-]*$/;
+    if (id.startsWith(unit.file) && suffix.test(id.slice(unit.file.length))) return [];
+    return [{ code: "lock-inconsistent", message: "This unit's id does not fit its file.", hint, path }];
+  });
+}
+
+export const LOCK_FORMAT: Format<LockDocument> = {
+  limit: HOST_BYTES,
+  parse: parseJson,
+  version: { field: "schemaVersion", supported: "1" },
+  validate,
+  check: unitProblems,
+};
+
+export async function readLock(tree: Tree, path: string): Promise<Lock | undefined> {
+  const bytes = await readThrough(tree, path, LOCK_FORMAT.limit);
+  return bytes && readDocument(LOCK_FORMAT, path, bytes);
+}
+
+export const lockedFragment = (lock: Lock | undefined, scope: string, id: string): LockedFragment | undefined =>
+  own(own(lock?.value.scopes, scope), id);
+
+export interface Installed {
+  readonly scope: string;
+  readonly id: string;
+  readonly locked: LockedFragment;
+}
+
+export function installedIn(lock: Lock | undefined): Installed[] {
+  return Object.entries(lock?.value.scopes ?? {}).flatMap(([scope, fragments]) =>
+    Object.entries(fragments).map(([id, locked]) => ({ scope, id, locked })),
+  );
+}
+
+/** Identifies one fragment in one scope. */
+export const keyOfUse = ({ scope, id }: { scope: string; id: string }): string => `${id} ${scope}`;
+
+/** A lock is compared by value, so one that a formatter has been through is left alone. */
+export function lockChanges(path: string, current: Lock | undefined, next: LockDocument | undefined): FileChange[] {
+  if (sameValue(current?.value, next)) return [];
+  return [{ path, bytes: next && Buffer.from(styledLike(current?.text ?? "", canonicalJson(next))) }];
+}

@@ -1,0 +1,43 @@
+import type { LockedUnit } from "../generated/lock.js";
+import { unitId, type Address } from "../hosts/host.js";
+import { BASES, LOCK, PERSONAL_BASES, PERSONAL_LOCK } from "../tree/layout.js";
+import type { Tree } from "../tree/tree.js";
+import { addressResolver, type AddressResolver } from "./host-paths.js";
+import { addressOf, readLock, type Lock } from "./lock.js";
+
+/** What the locks say of one unit. */
+export interface Recorded {
+  /** Where the unit is now. That differs from `record.file` once the file has become a link to another. */
+  readonly address: Address;
+  readonly record: LockedUnit;
+  /** Its host is ignored by git, so its record and its base are this person's own. */
+  readonly personal: boolean;
+}
+
+export interface Records {
+  readonly tree: Tree;
+  readonly resolve: AddressResolver;
+  readonly lock: Lock | undefined;
+  readonly personalLock: Lock | undefined;
+  readonly units: ReadonlyMap<string, Recorded>;
+}
+
+export const basePath = (file: string, personal: boolean): string =>
+  `${personal ? PERSONAL_BASES : BASES}/${file}.base`;
+
+export async function recordsOf(tree: Tree, lock: Lock | undefined, personalLock?: Lock): Promise<Records> {
+  const resolve = addressResolver(tree);
+  const units = new Map<string, Recorded>();
+  for (const source of [lock, personalLock]) {
+    for (const [id, record] of Object.entries(source?.value.units ?? {})) {
+      const address = await resolve(addressOf(id, record), () => source?.locate(["units", id, "file"]) ?? {});
+      if (units.get(unitId(address))?.record.file === address.file) continue;
+      units.set(unitId(address), { address, record, personal: source !== lock });
+    }
+  }
+  return { tree, resolve, lock, personalLock, units };
+}
+
+export async function readRecords(tree: Tree): Promise<Records> {
+  return recordsOf(tree, await readLock(tree, LOCK), await readLock(tree, PERSONAL_LOCK));
+}

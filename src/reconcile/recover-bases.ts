@@ -1,0 +1,40 @@
+import { groupBy } from "../documents/values.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { openRepository } from "../git/open.js";
+import type { Content } from "../hosts/host.js";
+import { baseHash } from "./fingerprints.js";
+import { basePath } from "./records.js";
+import { hostFile, isBaseLost, type Survey, type Unit } from "./survey.js";
+
+/** Finds each lost base again by its hash: in a fresh render, in ours, or in git history. */
+export async function recoverBases(
+  survey: Survey,
+  root: string,
+  rendered: (id: string) => Content | undefined = () => undefined,
+): Promise<Survey> {
+  const units = new Map(survey.units);
+  const stillLost = (among: Iterable<Unit>) => [...among].filter((unit) => isBaseLost(units.get(unit.id) ?? unit));
+  function offer(unit: Unit, candidate: Content | undefined): void {
+    if (candidate && baseHash(candidate.text) === unit.record?.base) units.set(unit.id, { ...unit, base: candidate });
+  }
+
+  for (const unit of stillLost(units.values())) offer(unit, rendered(unit.id));
+  for (const unit of stillLost(units.values())) offer(unit, unit.ours);
+
+  const byFile = groupBy(stillLost(units.values()), ({ record, address }) => record?.file ?? address.file);
+  const repository = byFile.size > 0 ? await openRepository(root) : undefined;
+  for (const [file, lost] of byFile) {
+    for (const path of [basePath(file, false), file]) {
+      // History that cannot be read leaves the base lost, which the plan can cope with.
+      await attempt(async () => {
+        for await (const bytes of repository?.versionsOf(path) ?? []) {
+          const version = await attempt(() => hostFile(lost[0].address.host, path, bytes));
+          if (version instanceof Refusal) continue;
+          for (const unit of stillLost(lost)) offer(unit, version.units.get(unit.address.key));
+          if (stillLost(lost).length === 0) return;
+        }
+      });
+    }
+  }
+  return { ...survey, units };
+}

@@ -1,0 +1,93 @@
+import { missingScopes } from "../agentfile/scope-folders.js";
+import { sha256 } from "../documents/text.js";
+import { warning, type Finding } from "../findings/finding.js";
+import { mapOrRefuse, refuseErrors } from "../findings/refusal.js";
+import type { LockedFragment } from "../generated/lock.js";
+import type { Fragment } from "../library/manifest.js";
+import { paramFindings } from "../library/params.js";
+import { sourceHash } from "../library/sources.js";
+import { renderBuiltIn } from "../render/built-in.js";
+import { renderFragment } from "../render/fragment.js";
+import type { RenderedUnit } from "../render/unit.js";
+import { usesOf, type FragmentUse, type Use } from "../render/uses.js";
+import type { Tree } from "../tree/tree.js";
+import { chooseVersion, type VersionContext } from "./choose-version.js";
+import { lockedFragment } from "./lock.js";
+import type { Records } from "./records.js";
+
+export interface Fresh {
+  readonly fragment?: Fragment;
+  /** Their hosts' paths are resolved. */
+  readonly units: readonly RenderedUnit[];
+  readonly entry: LockedFragment;
+}
+
+/** What becomes of one use of a fragment. Without `fresh`, what is installed stays as it is. */
+export interface Rendering {
+  readonly use: Use;
+  readonly locked: LockedFragment | undefined;
+  readonly fresh?: Fresh;
+  readonly findings: readonly Finding[];
+}
+
+export type Selection = (use: { readonly scope: string; readonly id: string }) => boolean;
+
+async function renderListed(use: FragmentUse, locked: LockedFragment | undefined, context: VersionContext) {
+  const { fragment, findings } = await chooseVersion(use, locked, context);
+  if (!fragment) return { findings };
+  findings.push(...(await paramFindings(fragment, use.inputs.params ?? {}, context.agentfile, use.at)));
+  refuseErrors(findings);
+  const { units, findings: more } = await renderFragment(fragment, use);
+  const sources = [...new Set(units.map(({ source }) => source))].sort();
+  const { version, library } = fragment;
+  const entry = {
+    inputs: use.inputs,
+    library: library.name,
+    sourceHash: await sourceHash(fragment, sources),
+    sources,
+    version,
+  };
+  return { fresh: { fragment, units, entry }, findings: [...findings, ...more] };
+}
+
+async function renderOwn(
+  tree: Tree,
+  use: Exclude<Use, FragmentUse>,
+  locked: LockedFragment | undefined,
+  context: VersionContext,
+) {
+  if (locked && context.rendererIsNewer && !context.named.has(use.id)) {
+    const message = `${use.id} stays as it is: a newer anamnesis rendered it.`;
+    return {
+      findings: [
+        warning("renderer-newer", message, { ...context.agentfile.locate(use.at), hint: "Upgrade anamnesis." }),
+      ],
+    };
+  }
+  const unit = await renderBuiltIn(tree, use, () => context.agentfile.locate(use.at));
+  const entry = { inputs: use.inputs, library: "built-in", sourceHash: sha256(""), sources: [], version: use.version };
+  return { fresh: { units: [unit], entry }, findings: [] };
+}
+
+/** Renders the selected uses. Every problem among them is reported at once. */
+export async function renderUses(records: Records, selected: Selection, context: VersionContext): Promise<Rendering[]> {
+  const { agentfile } = context;
+  const missing = await missingScopes(records.tree, agentfile);
+
+  return mapOrRefuse(usesOf(agentfile.value), async (use): Promise<Rendering> => {
+    const locked = lockedFragment(records.lock, use.scope, use.id);
+    const noFolder = missing.get(use.scope);
+    if (!selected(use)) return { use, locked, findings: [] };
+    if (noFolder) return { use, locked, findings: [noFolder] };
+
+    const { fresh, findings }: Pick<Rendering, "fresh" | "findings"> =
+      use.kind === "fragment"
+        ? await renderListed(use, locked, context)
+        : await renderOwn(records.tree, use, locked, context);
+    const units: RenderedUnit[] = [];
+    for (const unit of fresh?.units ?? []) {
+      units.push({ ...unit, address: await records.resolve(unit.address, () => ({ file: unit.address.file })) });
+    }
+    return { use, locked, fresh: fresh && { ...fresh, units }, findings };
+  });
+}

@@ -1,0 +1,89 @@
+import { editAgentfile } from "../agentfile/edit.js";
+import type { Agentfile } from "../agentfile/format.js";
+import { groupBy } from "../documents/values.js";
+import type { YamlEdit } from "../documents/yaml-splice.js";
+import type { Finding } from "../findings/finding.js";
+import { DOCUMENT_BYTES } from "../tree/limits.js";
+import type { FileChange } from "../tree/overlay.js";
+import type { Tree } from "../tree/tree.js";
+import { fileChanges } from "./file-changes.js";
+import { installedIn, keyOfUse, type Installed, type LockedScopes } from "./lock.js";
+import type { Plan } from "./plan.js";
+import { stepFindings } from "./step-findings.js";
+import { stepFor, type Choices, type Step } from "./step.js";
+
+export interface Outcome {
+  readonly steps: readonly Step[];
+  /** The fragments that a conflict or a skip holds back whole. */
+  readonly held: ReadonlySet<string>;
+}
+
+/** A plan with its choices made: all that a run will write and say. */
+export interface Settlement extends Outcome {
+  readonly plan: Plan;
+  readonly changes: readonly FileChange[];
+  readonly findings: readonly Finding[];
+}
+
+const fragmentsOf = ({ plan: { owner, unit } }: Step) => [owner.fragment, unit.record?.fragment ?? owner.fragment];
+
+export const isHeld = (step: Step, held: ReadonlySet<string>): boolean => fragmentsOf(step).some((id) => held.has(id));
+
+export function outcomeOf(plan: Plan, choices: Choices): Outcome {
+  const steps = plan.units.map((unit) => stepFor(unit, choices));
+  const held = new Set(steps.filter(({ blocks }) => blocks).flatMap(fragmentsOf));
+  return { held, steps: steps.map((step) => (isHeld(step, held) ? { ...step, update: undefined } : step)) };
+}
+
+function nextScopes({ renderings, claims, survey, options }: Plan, held: ReadonlySet<string>): LockedScopes {
+  const listed = renderings.flatMap(({ use, locked, fresh }): Installed[] => {
+    const next = fresh && !held.has(use.id) ? fresh.entry : locked;
+    const yieldsTo = [...new Set([...(next?.yieldsTo ?? []), ...(claims.yieldsTo.get(keyOfUse(use)) ?? [])])].sort();
+    const entry = held.has(use.id) || yieldsTo.length === 0 ? next : next && { ...next, yieldsTo };
+    return entry ? [{ scope: use.scope, id: use.id, locked: entry }] : [];
+  });
+  const wanted = new Set(renderings.map(({ use }) => keyOfUse(use)));
+  const leaves = (installed: Installed) => !held.has(installed.id) && (options.only?.(installed) ?? true);
+  const lingering = installedIn(survey.lock).filter(
+    (installed) => !wanted.has(keyOfUse(installed)) && !leaves(installed),
+  );
+  return Object.fromEntries(
+    Array.from(
+      groupBy([...listed, ...lingering], ({ scope }) => scope),
+      ([scope, fragments]) => [scope, Object.fromEntries(fragments.map(({ id, locked }) => [id, locked]))],
+    ),
+  );
+}
+
+export async function agentfileChanges(tree: Tree, { file, text }: Agentfile): Promise<FileChange[]> {
+  const bytes = Buffer.from(text);
+  return (await tree.read(file, DOCUMENT_BYTES))?.equals(bytes) ? [] : [{ path: file, bytes }];
+}
+
+export async function settle(plan: Plan, choices: Choices): Promise<Settlement> {
+  const outcome = outcomeOf(plan, choices);
+  const { steps, held } = outcome;
+  const bumps = plan.renderings.flatMap(({ use, fresh }): YamlEdit[] =>
+    fresh && fresh.entry.version !== use.version && !held.has(use.id)
+      ? [{ kind: "set", path: [...use.at, "version"], value: fresh.entry.version }]
+      : [],
+  );
+  const changes = [
+    ...(await agentfileChanges(plan.project.tree, editAgentfile(plan.project.agentfile, ...bumps))),
+    ...(await fileChanges(
+      plan.survey,
+      steps.flatMap(({ update }) => update ?? []),
+      {
+        scopes: nextScopes(plan, held),
+        order: [...plan.claims.byUnit.keys()],
+        personalHosts: plan.personalHosts,
+      },
+    )),
+  ];
+  return {
+    ...outcome,
+    plan,
+    changes,
+    findings: [...plan.findings, ...steps.flatMap((step) => stepFindings(step, plan))],
+  };
+}

@@ -1,0 +1,76 @@
+import type { Agentfile } from "../agentfile/format.js";
+import { missingScopes } from "../agentfile/scope-folders.js";
+import { own, sameValue } from "../documents/values.js";
+import { error, type Finding } from "../findings/finding.js";
+import { mapOrRefuse } from "../findings/refusal.js";
+import { command, listed } from "../findings/wording.js";
+import type { LockedFragment } from "../generated/lock.js";
+import { archived, locate, projectLibrary, type Library } from "../library/libraries.js";
+import { sourceHash } from "../library/sources.js";
+import { usesOf, type Use } from "../render/uses.js";
+import type { Tree } from "../tree/tree.js";
+import { installedIn, lockedFragment, keyOfUse, type Lock } from "./lock.js";
+
+/** The lock's names for the inputs, as the Agentfile spells them. */
+const SPELLING: Record<string, string> = {
+  agentsMd: "agents_md_path",
+  claudeMd: "claude_md_path",
+  ontologyFile: "ontology_file",
+  project: "project.name",
+  disabled: "adapters",
+};
+
+async function sourceChange(library: Library, use: Use, locked: LockedFragment): Promise<string | undefined> {
+  const current = use.kind === "fragment" ? await locate([library], use.id) : undefined;
+  if (!current) return locked.library === "project" ? `its folder in ${library.shelf} is gone` : undefined;
+  if (locked.library !== "project") return `${current.folder} now takes its place`;
+  const location = (locked.inputs.pinned === true && (await archived(current, use.version))) || current;
+  return (await sourceHash(location, locked.sources)) === locked.sourceHash
+    ? undefined
+    : `its source in ${location.folder} changed`;
+}
+
+function inputChange(use: Use, locked: LockedFragment): string | undefined {
+  if (use.version !== locked.version) return `the Agentfile has version ${use.version} and the lock ${locked.version}`;
+  if (sameValue(use.inputs, locked.inputs)) return undefined;
+  const inputs: Record<string, unknown> = use.inputs;
+  const changed = Object.keys({ ...locked.inputs, ...inputs }).filter(
+    (key) => !sameValue(inputs[key], locked.inputs[key]),
+  );
+  return `${listed(changed.map((key) => `\`${own(SPELLING, key) ?? key}\``))} changed`;
+}
+
+/** Where the lock no longer records what the Agentfile and the project's own fragments ask for. It needs no library. */
+export async function staleFindings(tree: Tree, agentfile: Agentfile, lock: Lock): Promise<Finding[]> {
+  const uses = usesOf(agentfile.value);
+  const library = projectLibrary(tree);
+  const noFolder = await missingScopes(tree, agentfile);
+  const lastPosition = new Map(uses.map(({ id }, index) => [id, index]));
+  const hint = command("update", "--apply");
+  const nameOf = ({ id, scope }: { id: string; scope: string }) => (scope === "." ? id : `${id} in ${scope}`);
+
+  const outdated = await mapOrRefuse(uses.entries(), async ([position, use]) => {
+    const locked = lockedFragment(lock, use.scope, use.id);
+    if (!locked && noFolder.has(use.scope)) return [];
+    const gone = locked?.yieldsTo?.find((winner) => (lastPosition.get(winner) ?? -1) < position);
+    const cause = !locked
+      ? "it has not been rendered"
+      : (inputChange(use, locked) ??
+        (await sourceChange(library, use, locked)) ??
+        (gone && `${gone} no longer overrides it`));
+    return cause
+      ? [error("stale", `${nameOf(use)} is out of date: ${cause}.`, { ...agentfile.locate(use.at), hint })]
+      : [];
+  });
+
+  const wanted = new Set(uses.map(keyOfUse));
+  const dropped = installedIn(lock)
+    .filter((installed) => !wanted.has(keyOfUse(installed)))
+    .map((installed) =>
+      error("stale", `${nameOf(installed)} is still installed, and the Agentfile no longer asks for it.`, {
+        ...agentfile.locate(["fragments"], "key"),
+        hint,
+      }),
+    );
+  return [...outdated.flat(), ...dropped];
+}

@@ -1,0 +1,80 @@
+import { error, info, warning, type Finding } from "../findings/finding.js";
+import { command, count, ways } from "../findings/wording.js";
+import { isConflict } from "../merge/three-way.js";
+import { conflictMarkersFinding, describeEdit, nameOf, placeOf } from "./drift.js";
+import type { Plan } from "./plan.js";
+import type { Step } from "./step.js";
+import { isBaseLost } from "./survey.js";
+import type { UnitPlan } from "./unit-plan.js";
+
+function unsettled({ unit, owner, conflict }: UnitPlan, { updateCommand }: Plan, wasChosen: boolean): Finding {
+  if (conflict?.kind === "markers") return conflictMarkersFinding(unit);
+  const settleWith = (side: string) => updateCommand(owner.fragment, "--on-conflict", side);
+  const hint = ways(
+    ["choose in a terminal", updateCommand()],
+    ["keep your lines", settleWith("ours")],
+    ["take the library's", settleWith("theirs")],
+    ["edit by hand", settleWith("markers")],
+  );
+  const places = count(conflict?.hunks.filter(isConflict).length ?? 0, "place");
+  const cause =
+    conflict?.kind === "three-way"
+      ? `You and the library both changed ${nameOf(unit)}, in ${places}.`
+      : `${nameOf(unit, "The")} differs from its fragment in ${places}, and ${isBaseLost(unit) ? "its base is lost" : "anamnesis has no record of writing it"}.`;
+  const snag = wasChosen ? " The choice would leave a code fence open." : "";
+  return error("conflict", `${cause}${snag} ${owner.fragment} is held back.`, { ...placeOf(unit), hint });
+}
+
+/** What the user should hear about one step. */
+export function stepFindings(step: Step, plan: Plan): Finding[] {
+  const { unit, owner, theirs, doubts = [] } = step.plan;
+  const place = placeOf(unit);
+  if (step.blocks && step.action === "conflict")
+    return [unsettled(step.plan, plan, (step.choice?.kind ?? "skip") !== "skip")];
+  if (step.blocks) return [info("skipped", `You skipped ${nameOf(unit)}, so ${owner.fragment} stays as it is.`, place)];
+  if (!step.update) return [];
+
+  if (step.choice?.kind === "markers") {
+    const hint = `Settle them in your editor, then run: ${command("keep", unit.id)}`;
+    return [error("conflict-markers", `${nameOf(unit, "The")} now holds conflict markers.`, { ...place, hint })];
+  }
+  switch (step.action) {
+    case "release":
+      return [
+        warning(
+          "released",
+          `${owner.fragment} no longer writes ${nameOf(unit)}. You edited it, so the text stays as your own.`,
+          place,
+        ),
+      ];
+    case "withheld": {
+      const hint = `Read it, then run: ${plan.updateCommand("--allow-exec-adapters")}`;
+      return [
+        warning("withheld", `${nameOf(unit, "The")} can run code, so it is not written without your consent.`, {
+          ...place,
+          hint,
+        }),
+      ];
+    }
+    case "orphaned": {
+      const hint = "Switch the adapter on again, or delete the unit.";
+      return [
+        warning("orphaned", `${nameOf(unit, "The")} gets no updates: its adapter is switched off.`, { ...place, hint }),
+      ];
+    }
+    case "keep": {
+      if (!theirs || step.update.record?.kept === unit.record?.kept) return [];
+      const message = `Your edit to ${nameOf(unit)} (${describeEdit(theirs.text, step.text)}) is kept.`;
+      return [info("kept", message, { ...place, hint: ways(["discard it", command("restore", unit.id)]) })];
+    }
+    default:
+      return (step.choice ? [] : doubts).map(({ kind, line }) => {
+        const shown = line.trim().length > 60 ? `${line.trim().slice(0, 59)}…` : line.trim();
+        const cause =
+          kind === "doubled"
+            ? "both sides added it, so it is there twice"
+            : "one side deleted it and the other moved it, so it stays";
+        return warning(`merge-${kind}-line`, `Check the line "${shown}": ${cause}.`, place);
+      });
+  }
+}

@@ -1,0 +1,105 @@
+import { decode } from "../documents/text.js";
+import { groupBy } from "../documents/values.js";
+import type { Finding } from "../findings/finding.js";
+import { attempt, mapOrRefuse, Refusal } from "../findings/refusal.js";
+import type { LockedUnit } from "../generated/lock.js";
+import { unitId, type Address, type Content, type Found, type HostKind } from "../hosts/host.js";
+import { HOSTS } from "../hosts/hosts.js";
+import { HOST_BYTES } from "../tree/limits.js";
+import { readThrough } from "../tree/paths.js";
+import { baseHash } from "./fingerprints.js";
+import { basePath, type Records } from "./records.js";
+
+/** A unit as the project has it: all but theirs. */
+export interface Unit {
+  readonly id: string;
+  readonly address: Address;
+  readonly record: LockedUnit | undefined;
+  readonly personal: boolean;
+  /** Undefined where there is none, and where it is lost. */
+  readonly base: Content | undefined;
+  readonly ours: Found | undefined;
+}
+
+export interface HostFile {
+  readonly kind: HostKind;
+  /** As saved. Undefined if there is no file. */
+  readonly text: string | undefined;
+  readonly units: ReadonlyMap<string, Found>;
+}
+
+export interface Survey extends Omit<Records, "units"> {
+  readonly units: ReadonlyMap<string, Unit>;
+  readonly hosts: ReadonlyMap<string, HostFile>;
+  /** By the base's own path. One that cannot be read is left out. */
+  readonly bases: ReadonlyMap<string, HostFile>;
+  /** About the hosts whose markers are broken. Their units are left out. */
+  readonly broken: readonly Finding[];
+}
+
+export const isBaseLost = ({ record, base }: Unit): boolean => record?.base !== undefined && !base;
+
+export function hostFile(
+  kind: HostKind,
+  file: string,
+  bytes: Buffer | undefined,
+  expected?: readonly string[],
+): HostFile {
+  const text = bytes && decode(bytes, file);
+  return { kind, text, units: text === undefined ? new Map() : HOSTS[kind].read(text, file, expected) };
+}
+
+/** Reads ours and base for every unit in the locks, and for those at `wanted`. */
+export async function surveyUnits(records: Records, wanted: readonly Address[] = []): Promise<Survey> {
+  const { tree } = records;
+  const recorded = [...records.units.values()];
+  const addresses = new Map(
+    [...wanted, ...recorded.map(({ address }) => address)].map((address) => [unitId(address), address]),
+  );
+  const [hosts, bases] = [new Map<string, HostFile>(), new Map<string, HostFile>()];
+  const broken: Finding[] = [];
+
+  await mapOrRefuse(
+    groupBy(addresses.values(), ({ file }) => file),
+    async ([file, inFile]) => {
+      const expected = inFile.filter((address) => {
+        const record = records.units.get(unitId(address))?.record;
+        return record?.base !== undefined && record.kept !== "deleted";
+      });
+      const bytes = await tree.read(file, HOST_BYTES);
+      const host = await attempt(() =>
+        hostFile(
+          inFile[0].host,
+          file,
+          bytes,
+          expected.map(({ key }) => key),
+        ),
+      );
+      if (!(host instanceof Refusal)) hosts.set(file, host);
+      else if (host.findings.every(({ code }) => code === "broken-markers")) broken.push(...host.findings);
+      else throw host;
+    },
+  );
+
+  // Where a unit has no record its base still counts as read, so that writing one leaves its neighbours' alone.
+  const basePaths = new Map([
+    ...wanted.map(({ file, host }) => [basePath(file, false), host] as const),
+    ...recorded.map(({ record, personal }) => [basePath(record.file, personal), record.host] as const),
+  ]);
+  await mapOrRefuse(basePaths, async ([path, kind]) => {
+    const bytes = await readThrough(tree, path, HOST_BYTES);
+    const base = await attempt(() => hostFile(kind, path, bytes));
+    if (!(base instanceof Refusal)) bases.set(path, base);
+  });
+
+  const units = new Map<string, Unit>();
+  for (const [id, address] of addresses) {
+    const host = hosts.get(address.file);
+    if (!host) continue;
+    const { record, personal = false } = records.units.get(id) ?? {};
+    const stored = record && bases.get(basePath(record.file, personal))?.units.get(address.key);
+    const base = stored && baseHash(stored.text) === record.base ? stored : undefined;
+    units.set(id, { id, address, record, personal, base, ours: host.units.get(address.key) });
+  }
+  return { ...records, units, hosts, bases, broken };
+}
