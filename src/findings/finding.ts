@@ -34,6 +34,7 @@ export const isError = ({ severity }: Finding): boolean => severity === "error";
 
 /** Drops repeats, which arise when several scopes or units share one cause. */
 export function distinct(findings: readonly Finding[]): Finding[] {
-  const identity = ({ code, file, line, unit, message }: Finding) => [code, file, line, unit, message].join("\0");
+  const identity = ({ code, file, line, pointer, unit, message }: Finding) =>
+    [code, file, line, pointer, unit, message].join("\0");
   return [...new Map(findings.map((each) => [identity(each), each])).values()];
 }

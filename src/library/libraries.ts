@@ -46,9 +46,11 @@ async function folderLibrary(folder: string): Promise<Library> {
   const names = await tree.list("");
   if (!(await tree.entry("")))
     refuse("library-invalid", "This --library folder does not exist.", { file: folder, hint });
-  if (!names.includes("fragments") && !names.includes("base")) {
+  if (!names.includes("fragments")) {
     const manifests = await Promise.all(
-      [MANIFEST, ...names.map((name) => `${name}/${MANIFEST}`)].map((path) => tree.entry(path)),
+      [MANIFEST, ...names.filter((name) => name !== "base").map((name) => `${name}/${MANIFEST}`)].map((path) =>
+        tree.entry(path),
+      ),
     );
     if (manifests.some(Boolean))
       refuse("library-invalid", "This --library folder is not the top of a library.", { file: folder, hint });

@@ -1,0 +1,82 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import * as library from "../../dist/index.js";
+import { CODES } from "../../src/findings/codes.js";
+import { CHECKOUT, installed, lines, RULES, Sandbox } from "../support/sandbox.js";
+
+const doc = (name) => fs.readFileSync(join(CHECKOUT, "docs", name), "utf8");
+
+test("the library exports five functions", () => {
+  expect(Object.keys(library).sort()).toEqual([
+    "applyPlan",
+    "checkProject",
+    "mergeText",
+    "planUpdate",
+    "validateDocument",
+  ]);
+});
+
+test("a program can plan, apply and check", async () => {
+  const project = installed();
+  const options = { projectRoot: project.root };
+  project.fragment("rules", "New\n");
+  expect(await library.checkProject(options)).toMatchObject({ ok: false, findings: [{ code: "stale" }] });
+  const plan = await library.planUpdate(options);
+  expect(plan).toMatchObject({ ok: true, changes: [{ unit: "AGENTS.md#rules", action: "update" }] });
+  expect(project.read("AGENTS.md")).toContain(RULES);
+  expect(await library.applyPlan(plan)).toMatchObject({ ok: true, backup: expect.any(String) });
+  expect(await library.checkProject(options)).toEqual({ ok: true, findings: [] });
+});
+
+test("a plan is not applied over an edit made since", async () => {
+  const project = installed();
+  project.fragment("rules", "New\n");
+  const plan = await library.planUpdate({ projectRoot: project.root });
+  project.edit("AGENTS.md", "- one", "- uno");
+  expect(await library.applyPlan(plan)).toMatchObject({
+    ok: false,
+    findings: [{ code: "changed-since-plan", file: "AGENTS.md" }],
+  });
+  expect(project.read("AGENTS.md")).toContain("- uno");
+});
+
+test("npm start runs in the folder that it was called from", () => {
+  const project = installed();
+  const { stdout } = project.spawn("npm", ["start", "--silent", "--prefix", CHECKOUT, "--", "status", "--json"]);
+  expect(JSON.parse(stdout).units).toMatchObject([{ unit: "AGENTS.md#rules" }]);
+});
+
+test("the import rule finds an upward import and a cycle along a row", () => {
+  const project = new Sandbox({
+    "src/tree/a.ts": lines('const b = await import("../cli/b.js");'),
+    "src/hosts/c.ts": lines('import { d } from "../merge/d.js";'),
+    "src/merge/d.ts": lines('export { c } from "../hosts/c.js";'),
+  });
+  const { status, output } = project.spawn(process.execPath, [join(CHECKOUT, "scripts/import-direction.js")]);
+  expect([status, output]).toEqual([
+    1,
+    expect.stringMatching(/tree may not import cli[^]*cycle: hosts -> merge -> hosts/),
+  ]);
+});
+
+test("each finding code is documented once", () => {
+  const documented = Array.from(doc("findings.md").matchAll(/^\| `([a-z0-9-]+)` /gm), ([, code]) => code);
+  expect(documented.toSorted()).toEqual(CODES.toSorted());
+});
+
+test("each command and option in --help is documented", () => {
+  const project = new Sandbox();
+  const commands = Array.from(
+    project
+      .ok("--help")
+      .split("Commands:")[1]
+      .matchAll(/^ {2}(?!help)([a-z]+)/gm),
+    ([, name]) => name,
+  );
+  expect(commands).toContain("update");
+  for (const name of commands) {
+    for (const word of [`\`${name}`, ...project.ok([name, "--help"]).match(/--[a-z-]+/g)])
+      expect(doc("commands.md")).toContain(word);
+  }
+});
