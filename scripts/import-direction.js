@@ -20,7 +20,7 @@ const rowOf = (part) => ROWS.findIndex((row) => row.includes(part));
 const problems = [];
 const uses = new Map();
 
-for (const file of readdirSync(source, { recursive: true }).filter((name) => /\.tsx?$/.test(name))) {
+for (const file of readdirSync(source, { recursive: true, encoding: "utf8" }).filter((name) => /\.tsx?$/.test(name))) {
   const from = partOf(file);
   if (rowOf(from) < 0) problems.push(`${file}: ${from} has no row in scripts/import-direction.js`);
   for (const [, path] of readFileSync(join(source, file), "utf8").matchAll(/\b(?:from|import)\s*\(?"(\.[^"]+)"/g)) {

@@ -19,7 +19,10 @@ export async function afterRecovery(root: string, run: () => Promise<Report>): P
 }
 
 export async function applied(settlement: Settlement, command: string, news: readonly Finding[] = []): Promise<Report> {
-  const backup = await writeProject(settlement.plan.project, command, settlement.changes);
+  return written(settlement, await writeProject(settlement.plan.project, command, settlement.changes), news);
+}
+
+export function written(settlement: Settlement, backup: string | undefined, news: readonly Finding[] = []): Report {
   const idle = settlement.held.size > 0 ? "Nothing was written." : "Nothing to change.";
   return {
     findings: [...settlement.findings, ...news],

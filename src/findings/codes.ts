@@ -96,6 +96,7 @@ export const CODES = [
   "usage",
   "unit-unknown",
   "git-failed",
+  "editor-failed",
   "internal-error",
 ] as const;
 

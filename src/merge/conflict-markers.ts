@@ -1,3 +1,4 @@
+import { toLines } from "../documents/text.js";
 import { joinHunks, type Hunk } from "./three-way.js";
 
 const OURS = "<<<<<<< ours (anamnesis)";
@@ -14,4 +15,24 @@ export function withConflictMarkers(hunks: readonly Hunk[]): string {
     hunks,
     ({ base, ours, theirs }) => `${OURS}\n${ours}||||||| base\n${base}=======\n${theirs}${THEIRS}\n`,
   );
+}
+
+/** The hunks that conflict markers in plain `text` stand for, git's or ours. Undefined if the markers do not pair up. */
+export function parseConflictMarkers(text: string): Hunk[] | undefined {
+  const hunks: Hunk[] = [];
+  let parts = { text: "", ours: "", base: "", theirs: "" };
+  let inside: keyof typeof parts = "text";
+  for (const line of toLines(text)) {
+    const marker = isConflictMarker(line) || (inside !== "text" && line.trimEnd() === "=======") ? line[0] : undefined;
+    if (marker === undefined) parts[inside] += `${line}\n`;
+    else if (marker === "<" && inside === "text") inside = "ours";
+    else if (marker === "|" && inside === "ours") inside = "base";
+    else if (marker === "=" && inside !== "theirs") inside = "theirs";
+    else if (marker === ">" && inside === "theirs") {
+      const { text: before, ...sides } = parts;
+      hunks.push({ text: before }, sides);
+      [parts, inside] = [{ text: "", ours: "", base: "", theirs: "" }, "text"];
+    } else return undefined;
+  }
+  return inside === "text" ? [...hunks, { text: parts.text }] : undefined;
 }

@@ -40,11 +40,14 @@ export function suggestionFinding({ fragment: { id }, scope, evidence }: Detecte
   });
 }
 
+export interface Suggestions {
+  readonly suggestions: readonly Detected[];
+  readonly findings: readonly Finding[];
+}
+
 /** What fits the project and is neither listed nor declined, and the declined entries that no longer matter. */
-export async function suggestionsFor(
-  plan: Plan,
-  forceRescan = false,
-): Promise<{ suggestions: Detected[]; findings: Finding[] }> {
+export async function suggestionsFor(plan: Plan, forceRescan = false): Promise<Suggestions> {
+  if (plan.options.only) return { suggestions: [], findings: [] };
   const { tree, agentfile } = plan.project;
   const scopes = scopesOf(agentfile.value);
   const declined = (agentfile.value.declined ?? []).map(({ id }) => id);

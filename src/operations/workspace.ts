@@ -35,7 +35,6 @@ export function findRoot(where: Whereabouts): string {
   return nearestHolding(start, AGENTFILE_NAMES) ?? nearestHolding(start, [BACKUPS, JOURNALS]) ?? start;
 }
 
-export async function openProject(where: Whereabouts): Promise<Project> {
-  const tree = workTree(findRoot(where));
+export async function openProject(where: Whereabouts, tree = workTree(findRoot(where))): Promise<Project> {
   return { tree, agentfile: await readAgentfile(tree), libraryFolders: where.library ?? [] };
 }

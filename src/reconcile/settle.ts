@@ -29,8 +29,11 @@ const fragmentsOf = ({ plan: { owner, unit } }: Step) => [owner.fragment, unit.r
 
 export const isHeld = (step: Step, held: ReadonlySet<string>): boolean => fragmentsOf(step).some((id) => held.has(id));
 
-export function outcomeOf(plan: Plan, choices: Choices): Outcome {
-  const steps = plan.units.map((unit) => stepFor(unit, choices));
+export const outcomeOf = (plan: Plan, choices: Choices): Outcome =>
+  holdBack(plan.units.map((unit) => stepFor(unit, choices)));
+
+/** Takes the update out of every step whose fragment is held back. */
+export function holdBack(steps: readonly Step[]): Outcome {
   const held = new Set(steps.filter(({ blocks }) => blocks).flatMap(fragmentsOf));
   return { held, steps: steps.map((step) => (isHeld(step, held) ? { ...step, update: undefined } : step)) };
 }

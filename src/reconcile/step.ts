@@ -95,9 +95,16 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
 
   if (action === "conflict" || choice?.kind === "text") {
     const text = choice && chosenText(plan, choice);
-    return text === undefined || !theirs
-      ? { ...stay, blocks: true }
-      : advance(theirs, text, choice?.kind !== "markers");
+    if (text === undefined) return { ...stay, blocks: true };
+    const takesInTheirs = theirs && (plan.conflict?.kind !== "markers" || (base ?? theirs).text === theirs.text);
+    if (takesInTheirs) return advance(theirs, text, choice?.kind !== "markers");
+    // Settling old markers says nothing about the library's newer change, so the base stays for the next update.
+    const kept = base && record && { ...record, kept: keptHash(base.text, text) };
+    return {
+      ...stay,
+      text,
+      update: { unit, edit: { kind: "write", content: { text } }, base, record: kept ?? record },
+    };
   }
   return theirs ? advance(theirs, plan.result ?? ours?.text) : drop();
 }

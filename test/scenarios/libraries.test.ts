@@ -122,7 +122,7 @@ describe("a pin", () => {
     project.ok("update --apply");
     project.fragment("team", "One\n", { at: ".anamnesis/fragments/team/.versions/1" });
     project.fragment("team", "Two\n", { version: 2 });
-    project.ok("check");
+    expect(project.json("check").findings).toEqual([]);
   });
 });
 

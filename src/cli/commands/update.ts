@@ -4,7 +4,7 @@ import { interruptionFindings } from "../../operations/status.js";
 import { suggestionFinding, suggestionsFor } from "../../operations/suggestions.js";
 import { availableUpdates, flagChoices, planFor, settleUpdate, type UpdateOptions } from "../../operations/update.js";
 import { findRoot, openProject } from "../../operations/workspace.js";
-import type { GlobalOptions, Report } from "../report.js";
+import { isInteractive, type GlobalOptions, type Report } from "../report.js";
 import { afterRecovery, applied, previewed } from "../writing.js";
 
 export interface UpdateFlags extends GlobalOptions, UpdateOptions {
@@ -14,17 +14,26 @@ export interface UpdateFlags extends GlobalOptions, UpdateOptions {
   readonly format?: "markdown";
 }
 
-export async function update(ids: string[], flags: UpdateFlags): Promise<Report> {
+export async function update(ids: string[], given: UpdateFlags): Promise<Report> {
+  const flags = { ...given, ids };
   const writes = flags.apply && !flags.dryRun;
+  const name = ["update", ...ids].join(" ");
 
   async function run(): Promise<Report> {
     const project = await openProject(flags);
-    const plan = await planFor(project, { ...flags, ids });
-    const found = ids.length === 0 ? await suggestionsFor(plan, flags.forceRescan) : { suggestions: [], findings: [] };
+    const plan = await planFor(project, flags);
+    const found = await suggestionsFor(plan, flags.forceRescan);
     const news = [...found.findings, ...found.suggestions.map(suggestionFinding)];
     const settlement = await settleUpdate(plan, flagChoices(plan, flags));
+
+    const hasWork =
+      settlement.steps.some(({ action }) => !["none", "keep", "orphaned"].includes(action)) ||
+      found.suggestions.length > 0;
+    if (writes && hasWork && isInteractive(flags) && !flags.format && flags.onConflict !== "markers") {
+      return (await import("../sessions/update.js")).reviewUpdate(plan, found, flags, name);
+    }
     const report = writes
-      ? await applied(settlement, ["update", ...ids].join(" "), news)
+      ? await applied(settlement, name, news)
       : await previewed(settlement, "run it again with --apply", [
           ...(await interruptionFindings(project.tree.root)),
           ...availableUpdates(plan),

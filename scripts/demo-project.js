@@ -1,0 +1,56 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const COMMAND = fileURLToPath(new URL("../dist/anamnesis.js", import.meta.url));
+
+const TESTING = `## Testing
+
+- Run \`npm test\` before every commit.
+- Put a regression test beside each bug fix.
+- Never skip a failing test to get a green run.
+`;
+
+const STYLE = `## Style
+
+- Prefer small modules with one job each.
+- Name things after what they do.
+- Keep comments for reasons that the code cannot give.
+- Format with Prettier.
+`;
+
+/** A scratch repository in which the next update holds a clean merge, a conflict and a new fragment to consider. */
+export function demoProject() {
+  const root = mkdtempSync(join(tmpdir(), "anamnesis-demo-"));
+  const write = (path, text) => {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  };
+  const fragment = (id, version, text) => {
+    const capability = `{ type: project_memory, source: text.md, region: ${id} }`;
+    write(
+      `.anamnesis/fragments/${id}/fragment.yaml`,
+      `id: ${id}\nversion: ${version}\ncapabilities:\n  - ${capability}\n`,
+    );
+    write(`.anamnesis/fragments/${id}/text.md`, text);
+  };
+  const run = (...args) => execFileSync(process.execPath, [COMMAND, ...args, "--yes"], { cwd: root });
+
+  execFileSync("git", ["init", "--quiet"], { cwd: root });
+  write("AGENTS.md", "# Shop\n\nOrders are never deleted, only cancelled.\n");
+  fragment("style", 1, STYLE);
+  fragment("testing", 1, TESTING);
+  run("init", "--project-name", "shop");
+  run("add", "style", "testing");
+
+  const edited = readFileSync(join(root, "AGENTS.md"), "utf8")
+    .replace("one job each.", "one job each, under 300 lines.")
+    .replace("`npm test`", "`pnpm test`");
+  write("AGENTS.md", edited);
+  fragment("style", 2, STYLE.replace("Format with Prettier.", "Format with Prettier, and lint before you push."));
+  fragment("testing", 2, TESTING.replace("every commit", "every commit and every push"));
+  write("prisma/schema.prisma", "");
+  return root;
+}

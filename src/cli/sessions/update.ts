@@ -1,0 +1,37 @@
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { printable } from "../../display/printable.js";
+import { attempt, Exit, Refusal } from "../../findings/refusal.js";
+import type { Suggestions } from "../../operations/suggestions.js";
+import { checkTree } from "../../reconcile/check.js";
+import type { Plan } from "../../reconcile/plan.js";
+import { workTree } from "../../tree/work-tree.js";
+import { show } from "../../tui/terminal.js";
+import { Review, type ReviewOptions } from "../../tui/update/review.js";
+import { UpdateScreen } from "../../tui/update/screen.js";
+import type { Report } from "../report.js";
+import { written } from "../writing.js";
+
+/** Leaving exits as `check` would, so that a script never takes it for a finished update. */
+async function left(root: string): Promise<Report> {
+  const findings = await attempt(() => checkTree(workTree(root)));
+  const passes = !(findings instanceof Refusal) && findings.length === 0;
+  return { exitCode: passes ? Exit.fine : Exit.findings, findings: [], closing: ["Nothing was written."] };
+}
+
+export async function reviewUpdate(
+  plan: Plan,
+  found: Suggestions,
+  options: ReviewOptions,
+  command: string,
+): Promise<Report> {
+  const review = new Review(plan, found, options);
+  const result = await show(new UpdateScreen(review, command));
+  const report = result ? written(result.settlement, result.backup) : await left(plan.project.tree.root);
+
+  const unused = review.unusedEdits(result?.settlement);
+  for (const file of review.editorFiles.values())
+    if (!unused.includes(file)) rmSync(dirname(file), { recursive: true, force: true });
+  const notes = unused.map((file) => printable(`Text from your editor that was not written is in ${file}`));
+  return { ...report, closing: [...(report.closing ?? []), ...notes] };
+}

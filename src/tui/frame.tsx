@@ -1,0 +1,108 @@
+import { Box, Text } from "ink";
+import { memo, type ReactElement } from "react";
+import { clip, span, widthOf, wrap, type Line } from "./lines.js";
+import type { KeyHint, View } from "./screen.js";
+
+export interface Size {
+  readonly columns: number;
+  readonly rows: number;
+}
+
+const SMALLEST: Size = { columns: 40, rows: 10 };
+/** The width from which the right pane can hold three columns. */
+const WIDE = 96;
+
+const TextLine = memo(
+  ({ line }: { readonly line: Line }) => (
+    <Text wrap="truncate">
+      {line.length === 0 && " "}
+      {line.map(({ text, colour, bold, dim, inverse }, index) => (
+        <Text key={index} color={colour} bold={bold} dimColor={dim} inverse={inverse}>
+          {text}
+        </Text>
+      ))}
+    </Text>
+  ),
+  (before, after) => JSON.stringify(before.line) === JSON.stringify(after.line),
+);
+
+function Lines({
+  lines,
+  width,
+  height,
+}: {
+  readonly lines: readonly Line[];
+  readonly width: number;
+  readonly height: number;
+}) {
+  return (
+    <Box flexDirection="column" flexShrink={0} width={width} height={height}>
+      {lines.map((line, index) => (
+        <Box key={index} height={1} flexShrink={0}>
+          <TextLine line={line} />
+        </Box>
+      ))}
+    </Box>
+  );
+}
+
+/** As many lines as it takes to show every key whole. */
+function keyLines(hints: readonly KeyHint[], width: number): Line[] {
+  const lines: Line[] = [[]];
+  for (const [key, action] of hints) {
+    const hint = [span(` ${key}`, { bold: true, colour: "cyan" }), span(` ${action} `)];
+    const current = lines.pop() ?? [];
+    lines.push(...(widthOf(current) + widthOf(hint) > width ? [current, hint] : [[...current, ...hint]]));
+  }
+  return lines.map((line) => clip(line, width));
+}
+
+function visibleList({ lines, selected }: NonNullable<View["list"]>, width: number, height: number): Line[] {
+  const top = Math.max(0, Math.min(selected - (height >> 1), lines.length - height));
+  return lines.slice(top, top + height).map((line) => clip(line(width), width));
+}
+
+/** A title, a list beside a pane that scrolls, and the keys. */
+export function frameOf(view: View, { columns, rows }: Size): ReactElement {
+  if (columns < SMALLEST.columns || rows < SMALLEST.rows) {
+    return <Lines lines={[clip([span("Enlarge the window, or press q.")], columns)]} width={columns} height={1} />;
+  }
+  const notice = view.notice ? wrap(view.notice, columns).slice(0, 2) : [];
+  const footer = () => [...notice, ...view.keys().flatMap((hints) => keyLines(hints, columns))];
+  const height = Math.max(1, rows - footer().length - 3);
+  const listWidth = view.list ? Math.max(16, Math.min(48, Math.round(columns * 0.33))) : 0;
+  const paneWidth = columns - listWidth - (view.list ? 2 : 1);
+  const pane = view.scroller.view(view.pane(paneWidth >= WIDE), paneWidth, height);
+
+  const state = clip(view.state ?? [], columns >> 1);
+  const title = clip([span(" "), ...view.title], columns - widthOf(state) - 2);
+  const rule = (joint: string, end = ""): Line => [
+    span(`${view.list ? "─".repeat(listWidth) + joint : ""}`.padEnd(columns - end.length, "─"), { dim: true }),
+    span(end, { colour: "yellow" }),
+  ];
+  const { position } = view.scroller;
+  return (
+    <Box flexDirection="column" width={columns} height={rows}>
+      <Lines
+        lines={[[...title, span(" ".repeat(columns - widthOf(title) - widthOf(state) - 1)), ...state], rule("┬")]}
+        width={columns}
+        height={2}
+      />
+      <Box height={height} flexShrink={0}>
+        {view.list && <Lines lines={visibleList(view.list, listWidth, height)} width={listWidth} height={height} />}
+        <Box
+          borderStyle="single"
+          borderDimColor
+          borderLeft={Boolean(view.list)}
+          borderTop={false}
+          borderRight={false}
+          borderBottom={false}
+          paddingLeft={1}
+        >
+          <Lines lines={pane} width={paneWidth} height={height} />
+        </Box>
+      </Box>
+      <Lines lines={[rule("┴", position && ` ${position} `), ...footer()]} width={columns} height={rows - height - 2} />
+    </Box>
+  );
+}

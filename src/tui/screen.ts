@@ -1,0 +1,39 @@
+import type { Line } from "./lines.js";
+import type { Row, Scroller } from "./pane.js";
+
+export type KeyHint = readonly [key: string, action: string];
+
+/** What a screen shows now. The frame lays it out for the window. */
+export interface View {
+  readonly title: Line;
+  /** At the right of the title. */
+  readonly state?: Line;
+  /** The left pane. Each line is made for the pane's width when it is visible. */
+  readonly list?: { readonly lines: readonly ((width: number) => Line)[]; readonly selected: number };
+  /** The right pane. `isWide` says whether there is room for columns. */
+  readonly pane: (isWide: boolean) => Row[];
+  readonly scroller: Scroller;
+  /** One line above the keys. */
+  readonly notice?: Line;
+  /** The keys for the thing at hand, and those for the whole screen. They may depend on how far the pane is scrolled. */
+  readonly keys: () => readonly [own: readonly KeyHint[], general: readonly KeyHint[]];
+}
+
+/** What a screen can ask of the terminal. */
+export interface Controls<Result> {
+  close(result: Result): void;
+  /** Hands the terminal to another program, such as an editor, for the length of `run`. */
+  suspend<T>(run: () => T): T;
+}
+
+/** The state and behaviour of one full screen. It knows nothing of Ink. */
+export interface Screen<Result> {
+  view(): View;
+  /** `key` is a character, or a name such as `down`, `enter` or `ctrl+d`. Keys are handled one at a time. */
+  press(key: string, controls: Controls<Result>): void | Promise<void>;
+  /** Called twice a second. Gives true if the view has changed. */
+  poll?(): Promise<boolean>;
+}
+
+export const UP = ["up", "k"];
+export const DOWN = ["down", "j"];

@@ -1,0 +1,167 @@
+import { constants } from "node:os";
+import { render, useInput, type Instance, type Key } from "ink";
+import type { ReactElement } from "react";
+import { frameOf } from "./frame.js";
+import type { Controls, Screen } from "./screen.js";
+
+const POLL_MS = 500;
+/** The alternate screen, no cursor, and no wrapping: a terminal may think a character wider than we do. */
+const ENTER = "\u001b[?1049h\u001b[?25l\u001b[?7l\u001b[2J";
+const LEAVE = "\u001b[0m\u001b[?7h\u001b[?25h\u001b[?1049l";
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+const NAMES = {
+  upArrow: "up",
+  downArrow: "down",
+  leftArrow: "left",
+  rightArrow: "right",
+  pageUp: "pageup",
+  pageDown: "pagedown",
+  home: "home",
+  end: "end",
+  return: "enter",
+  escape: "escape",
+  tab: "tab",
+  backspace: "backspace",
+  delete: "backspace",
+};
+const TYPED = new Map(
+  Object.entries({ "\r": "enter", "\n": "enter", "\t": "tab", "\u0003": "ctrl+c", "\u007f": "backspace" }),
+);
+
+/** Keys that are typed quickly, or pasted, arrive as one string. */
+function keysOf(input: string, key: Key): string[] {
+  const pressed = new Map(Object.entries(key));
+  const name = Object.entries(NAMES).find(([flag]) => pressed.get(flag))?.[1];
+  if (name || key.ctrl) return [name ?? `ctrl+${input}`];
+  return Array.from(input, (character) => TYPED.get(character) ?? character);
+}
+
+function App({
+  children,
+  onInput,
+}: {
+  readonly children: ReactElement;
+  readonly onInput: (input: string, key: Key) => void;
+}) {
+  useInput(onInput);
+  return children;
+}
+
+/**
+ * Ink lays each frame out, and this puts its changed lines in place. Ink's own painter counts lines upward from the
+ * cursor, which leaves remnants after a resize, and it wipes the scrollback when a frame fills the window.
+ */
+function painter(): { readonly stream: NodeJS.WriteStream; forget(): void } {
+  let painted: string[] = [];
+  function write(frame: string, done?: unknown): boolean {
+    // Ink also writes empty strings and cursor commands here.
+    if (frame !== "" && !frame.startsWith("\u001b[?")) {
+      const lines = frame.split("\n").slice(0, process.stdout.rows);
+      const changed = lines.map((line, index) =>
+        line === painted[index] ? "" : `\u001b[${index + 1};1H\u001b[2K${line}`,
+      );
+      process.stdout.write((painted.length === 0 ? "\u001b[2J" : "") + changed.join(""));
+      painted = lines;
+    }
+    if (typeof done === "function") done();
+    return true;
+  }
+  const stream = new Proxy(process.stdout, {
+    get: (target, name): unknown => (name === "write" ? write : Reflect.get(target, name)),
+  });
+  return { stream, forget: () => void (painted = []) };
+}
+
+/** Shows a screen until it closes. Ctrl-C gives undefined. However it ends, the terminal is put back as it was. */
+export function show<Result>(screen: Screen<Result>): Promise<Result | undefined> {
+  const { stdin, stdout } = process;
+  const canvas = painter();
+  let ink: Instance | undefined;
+  let isOpen = true;
+  let queue = Promise.resolve();
+
+  return new Promise((resolve, reject) => {
+    function draw(): void {
+      const frame = frameOf(screen.view(), { columns: stdout.columns || 80, rows: stdout.rows || 24 });
+      const app = <App onInput={onInput}>{frame}</App>;
+      if (ink) ink.rerender(app);
+      // In debug mode Ink hands over whole frames, at once.
+      else
+        ink = render(app, {
+          stdout: canvas.stream,
+          debug: true,
+          exitOnCtrlC: false,
+          patchConsole: false,
+          isScreenReaderEnabled: false,
+        });
+    }
+
+    function enqueue(step: () => boolean | Promise<boolean>): void {
+      queue = queue
+        .then(async () => {
+          const hasChanged = isOpen && (await step());
+          if (hasChanged && isOpen) draw();
+        })
+        .catch((thrown: unknown) => {
+          leave();
+          reject(thrown);
+        });
+    }
+
+    function onInput(input: string, key: Key): void {
+      for (const name of keysOf(input, key)) {
+        enqueue(async () => {
+          if (name === "ctrl+c") controls.close(undefined);
+          else await screen.press(name, controls);
+          return true;
+        });
+      }
+    }
+
+    const onResize = () =>
+      enqueue(() => {
+        canvas.forget();
+        return true;
+      });
+    const onSignal = (signal: (typeof SIGNALS)[number]) => process.exit(128 + constants.signals[signal]);
+    const timer = setInterval(() => enqueue(async () => (await screen.poll?.()) ?? false), POLL_MS);
+
+    function leave(): void {
+      if (!isOpen) return;
+      isOpen = false;
+      clearInterval(timer);
+      stdout.off("resize", onResize);
+      process.off("exit", leave);
+      for (const signal of SIGNALS) process.off(signal, onSignal);
+      ink?.unmount();
+      stdin.setRawMode(false);
+      stdout.write(LEAVE);
+    }
+
+    const controls: Controls<Result | undefined> = {
+      close(result) {
+        leave();
+        resolve(result);
+      },
+      suspend(run) {
+        stdin.setRawMode(false);
+        stdout.write(LEAVE);
+        try {
+          return run();
+        } finally {
+          stdout.write(ENTER);
+          stdin.setRawMode(true);
+          canvas.forget();
+        }
+      },
+    };
+
+    stdout.on("resize", onResize);
+    process.on("exit", leave);
+    for (const signal of SIGNALS) process.on(signal, onSignal);
+    stdin.setRawMode(true);
+    stdout.write(ENTER);
+    enqueue(() => true);
+  });
+}
