@@ -28,7 +28,19 @@ function malformed(offset: number, [message, hint]: Advice): SyntaxProblem {
   return { code: "yaml-malformed", message, hint, offset };
 }
 
-function parserProblem({ code, pos: [offset] }: YAMLError): SyntaxProblem {
+/** Causes that come with pasting, and that the parser can only report as something else. */
+const PASTED: readonly (readonly [RegExp, Advice])[] = [
+  [/^```/, ["This is a Markdown code fence, not YAML.", "Delete the ``` lines."]],
+  [
+    /^[ \w-]*:?[\u00a0\u3000]/,
+    ["This line has a no-break or wide space where YAML needs a plain one.", "Type the spaces again."],
+  ],
+];
+
+function parserProblem({ code, pos: [offset] }: YAMLError, text: string): SyntaxProblem {
+  const lineStart = text.lastIndexOf("\n", offset - 1) + 1;
+  const pasted = PASTED.find(([pattern]) => pattern.test(text.slice(lineStart, lineStart + 200)));
+  if (pasted) return malformed(offset, pasted[1]);
   if (code !== "TAG_RESOLVE_FAILED" && code !== "BAD_COLLECTION_TYPE") {
     return malformed(offset, ADVICE[code] ?? ["This is not valid YAML.", "Check the indentation and quotes here."]);
   }
@@ -130,7 +142,8 @@ export function parseYaml(text: string): Parsed {
   const document = compose(text);
   if ("code" in document) return { problems: [document] };
   const complaints = [...document.errors, ...document.warnings];
-  const [first, ...rest] = complaints.length > 0 ? complaints.map(parserProblem) : shapeProblems(document);
+  const [first, ...rest] =
+    complaints.length > 0 ? complaints.map((complaint) => parserProblem(complaint, text)) : shapeProblems(document);
   if (first) return { problems: [first, ...rest] };
   try {
     return {

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 
 /** Quotes a word so that a command we print can be pasted into a shell. */
 export function shellWord(word: string): string {
-  return /^[\p{L}\p{N}_./@][\p{L}\p{N}_./@#=:,+-]*$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\p{L}\p{N}_./@-][\p{L}\p{N}_./@#=:,+-]*$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 export const command = (...words: string[]): string => ["anamnesis", ...words.map(shellWord)].join(" ");
@@ -22,7 +22,7 @@ export function listed(words: readonly string[], conjunction: "and" | "or" = "an
 
 /** "Did you mean …?" where `word` looks like a typo or an abbreviation of a candidate. */
 export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
-  const typed = word.slice(0, 200).toLowerCase();
+  const typed = word.slice(0, 200).normalize("NFKC").toLowerCase();
   const [best] = Array.from(candidates, (name) => ({ name, edits: distance(typed, name.toLowerCase()) }))
     .filter(
       ({ name, edits }) =>

@@ -240,6 +240,13 @@ describe("a conflict", () => {
     expect(project.backedUp()).toContain("Written by somebody");
   });
 
+  test("its hints can be pasted as they are", () => {
+    const project = conflicted();
+    const [, args] = /keep your lines +anamnesis (.*)/.exec(project.run("update --apply").output);
+    expect(args).toBe("update rules --on-conflict ours --apply");
+    project.ok(args);
+  });
+
   test("--format markdown says what merged and what conflicts", () => {
     const { status, stdout } = conflicted().run("update --apply --format markdown");
     expect(status).toBe(1);

@@ -111,6 +111,13 @@ describe("the parser's limits", () => {
     expect(JSON.stringify(findings)).not.toContain("hunter2");
   });
 
+  test.each([
+    ["```yaml\n" + HEAD + "```\n", "code fence"],
+    [HEAD.replace("tools: ", "tools:\u00a0"), "no-break"],
+  ])("a pasted file is told its cause: %j", (source, cause) => {
+    expect(judge(source)[0].message).toContain(cause);
+  });
+
   test("64 levels, anchors and exactly 1 MiB pass", () => {
     expect(judge(withParams(`{ a: ${nested(60)}, b: &b 1, c: *b }`))).toEqual([]);
     expect(judge(`${HEAD}fragments: []\n#`.padEnd(1024 * 1024, "x"))).toEqual([]);
