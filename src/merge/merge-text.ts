@@ -1,4 +1,5 @@
 import { bomOf, lineEndingOf, plain, withFinalNewline } from "../documents/text.js";
+import { suggestResolutions } from "./suggestions.js";
 import { isConflict, mergeLines, type Sides } from "./three-way.js";
 
 export interface MergeResult {
@@ -27,7 +28,8 @@ export function mergeText(input: Sides): MergeResult {
       (index === 0 ? bom : "") +
       (endsMidLine && index === all.length - 1 ? text.replace(/\n$/, "") : text).replaceAll("\n", lineEnding);
     if (!isConflict(hunk)) return { text: styled(hunk.text) };
-    return { base: styled(hunk.base), ours: styled(hunk.ours), theirs: styled(hunk.theirs), suggestions: [] };
+    const suggestions = suggestResolutions(hunk).map(({ kind, text }) => ({ kind, text: styled(text) }));
+    return { base: styled(hunk.base), ours: styled(hunk.ours), theirs: styled(hunk.theirs), suggestions };
   });
   return { clean: hunks.every((hunk) => "text" in hunk), hunks };
 }

@@ -3,3 +3,11 @@ export const wordsOf = (text: string): string[] =>
   text.match(
     /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_])+|[ \t]+|\P{M}(?:\p{M}|\p{Emoji_Modifier}|\u200d.)*|[^]/gu,
   ) ?? [];
+
+/** The words alone: without wrapping, the padding of tables, or the length of their rules. */
+export const wording = (text: string): string =>
+  text
+    .replace(/-{3,}/g, "---")
+    .replace(/\s+/g, " ")
+    .replace(/ ?\| ?/g, "|")
+    .trim();

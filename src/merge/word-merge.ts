@@ -1,0 +1,93 @@
+import { diffRuns } from "./line-diff.js";
+import type { Sides } from "./three-way.js";
+import { wordsOf } from "./words.js";
+
+export type Side = "ours" | "theirs";
+
+export const opposite = (side: Side): Side => (side === "ours" ? "theirs" : "ours");
+
+interface Edit {
+  readonly side: Side;
+  readonly from: number;
+  readonly to: number;
+  readonly text: string;
+}
+
+function editsOf(base: readonly string[], text: string, side: Side): Edit[] {
+  const edits: Edit[] = [];
+  let position = 0;
+  for (const run of diffRuns(base, wordsOf(text))) {
+    const from = position;
+    position += ("same" in run ? run.same : run.removed).length;
+    if ("same" in run) continue;
+    // Changed words with only a space between them are one edit: that space matches by chance.
+    const last = edits.at(-1);
+    const between = last ? base.slice(last.to, from).join("") : "";
+    if (last && /^[ \t]+$/.test(between))
+      edits[edits.length - 1] = { ...last, to: position, text: last.text + between + run.added.join("") };
+    else edits.push({ side, from, to: position, text: run.added.join("") });
+  }
+  return edits;
+}
+
+interface Cluster {
+  readonly from: number;
+  readonly to: number;
+  readonly edits: readonly Edit[];
+}
+
+function joined(clusters: readonly Cluster[], belongTogether: (last: Cluster, next: Cluster) => boolean): Cluster[] {
+  const result: Cluster[] = [];
+  for (const next of clusters) {
+    const last = result.at(-1);
+    if (!last || !belongTogether(last, next)) result.push(next);
+    else
+      result[result.length - 1] = {
+        from: last.from,
+        to: Math.max(last.to, next.to),
+        edits: [...last.edits, ...next.edits],
+      };
+  }
+  return result;
+}
+
+/** An edit this close to a clash, in words and spaces, is part of the same phrase. */
+const NEAR = 3;
+
+/**
+ * Merges word by word. Where both sides insert at one place, `first` goes first. Where they change the same words,
+ * `first` wins and `clashed` says so.
+ */
+export function mergeWords(sides: Sides, first: Side): { text: string; clashed: boolean } {
+  const base = wordsOf(sides.base);
+
+  function merge({ from, to, edits }: Cluster): { text: string; clashed: boolean } {
+    const versionOf = (side: Side) => {
+      const own = edits.filter((edit) => edit.side === side);
+      const pieces = own.map((edit, index) => base.slice(own[index - 1]?.to ?? from, edit.from).join("") + edit.text);
+      return pieces.join("") + base.slice(own.at(-1)?.to ?? from, to).join("");
+    };
+    const [was, one, other] = [base.slice(from, to).join(""), versionOf(first), versionOf(opposite(first))];
+    if (one === was || other === was || one === other) return { text: one === was ? other : one, clashed: false };
+    if (from < to) return { text: one, clashed: true };
+    return { text: other.includes(one) ? other : one.includes(other) ? one : one + other, clashed: false };
+  }
+
+  const singles = [...editsOf(base, sides.ours, "ours"), ...editsOf(base, sides.theirs, "theirs")]
+    .sort((a, b) => a.from - b.from || a.to - b.to)
+    .map((edit) => ({ from: edit.from, to: edit.to, edits: [edit] }));
+  const overlapping = joined(singles, (last, next) => next.from < last.to || next.to === last.from);
+  const phrases = joined(
+    overlapping,
+    (last, next) => next.from - last.to <= NEAR && (merge(last).clashed || merge(next).clashed),
+  );
+
+  let [text, position, clashed] = ["", 0, false];
+  for (const phrase of phrases) {
+    const merged = merge(phrase);
+    text += base.slice(position, phrase.from).join("") + merged.text;
+    clashed ||= merged.clashed;
+    position = phrase.to;
+  }
+  return { text: text + base.slice(position).join(""), clashed };
+}
