@@ -20,22 +20,49 @@ export function commonEnds(...lists: (readonly string[])[]): { head: number; tai
 export const areComparable = (before: readonly string[], after: readonly string[]): boolean =>
   diffArrays([...before], [...after], { maxEditLength: MOST_EDITS }) !== undefined;
 
+/** Above this many items, a diff first sets aside those that only one side has. It is then quick on a long rewrite. */
+const FEW_ITEMS = 400;
+
+/** The indexes, on both sides, of the items that a shortest diff leaves unchanged. */
+function matches(before: readonly string[], after: readonly string[]): [number, number][] {
+  const candidates = (items: readonly string[], other: readonly string[]) => {
+    const shared = before.length + after.length > FEW_ITEMS ? new Set(other) : undefined;
+    return items.flatMap((item, index) => (!shared || shared.has(item) ? [index] : []));
+  };
+  const [old, fresh] = [candidates(before, after), candidates(after, before)];
+  if (old.length === 0 || fresh.length === 0) return [];
+  const parts = diffArrays(old, fresh, { maxEditLength: MOST_EDITS, comparator: (a, b) => before[a] === after[b] });
+  const pairs: [number, number][] = [];
+  let [left, right] = [0, 0];
+  for (const { added, removed, count } of parts ?? []) {
+    if (added) right += count;
+    else if (removed) left += count;
+    else for (let step = 0; step < count; step++) pairs.push([old[left++] ?? 0, fresh[right++] ?? 0]);
+  }
+  return pairs;
+}
+
 /** Alternating runs of shared and of changed items. It serves for words as well as for lines. */
 export function diffRuns(before: readonly string[], after: readonly string[]): Run[] {
   const { head, tail } = commonEnds(before, after);
   const [old, fresh] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
-  const isReplacement = old.length === 0 || fresh.length === 0;
-  const parts = isReplacement ? undefined : diffArrays(old, fresh, { maxEditLength: MOST_EDITS });
-  const runs: Run[] = [{ same: before.slice(0, head) }];
-  if (!parts) runs.push({ removed: old, added: fresh });
-  for (const { added, removed, value } of parts ?? []) {
-    const last = runs.at(-1);
-    if (added && last && "removed" in last) runs[runs.length - 1] = { removed: last.removed, added: value };
-    else if (added || removed) runs.push({ removed: removed ? value : [], added: added ? value : [] });
-    else runs.push({ same: value });
+  const runs: Run[] = [];
+  let same = before.slice(0, head);
+  let [left, right] = [0, 0];
+  function changeUpTo(oldEnd: number, freshEnd: number): void {
+    if (oldEnd === left && freshEnd === right) return;
+    if (same.length > 0) runs.push({ same });
+    runs.push({ removed: old.slice(left, oldEnd), added: fresh.slice(right, freshEnd) });
+    same = [];
   }
-  runs.push({ same: before.slice(before.length - tail) });
-  return runs.filter((run) => ("same" in run ? run.same.length : run.removed.length + run.added.length) > 0);
+  for (const [oldAt, freshAt] of matches(old, fresh)) {
+    changeUpTo(oldAt, freshAt);
+    same.push(old[oldAt] ?? "");
+    [left, right] = [oldAt + 1, freshAt + 1];
+  }
+  changeUpTo(old.length, fresh.length);
+  same = same.concat(before.slice(before.length - tail));
+  return same.length > 0 ? [...runs, { same }] : runs;
 }
 
 export function changedLines(before: readonly string[], after: readonly string[]) {

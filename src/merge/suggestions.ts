@@ -1,6 +1,6 @@
 import { fromLines, toLines } from "../documents/text.js";
 import { shareALine } from "./alignment.js";
-import { combine, renumbered, stack, type Combination } from "./combine.js";
+import { type Combination, combine, renumbered, stack } from "./combine.js";
 import { addUpCounts } from "./counts.js";
 import type { Sides } from "./three-way.js";
 import { mergeWords, opposite, type Side } from "./word-merge.js";
@@ -44,7 +44,7 @@ function describe({ text, stacked, byWord, clashed }: Combination, side: Side, o
 /** Word by word across line breaks, for text that one side re-wrapped as it edited. */
 function acrossLines(hunk: Sides): Suggestion[] {
   const { text, clashed } = mergeWords(hunk, "ours");
-  return clashed ? [] : [{ kind: "words", label: "word by word", text }];
+  return clashed || !text.endsWith("\n") ? [] : [{ kind: "words", label: "word by word", text }];
 }
 
 function counts(hunk: Sides): Suggestion[] {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { diffRuns } from "../../src/merge/line-diff.js";
 // The bundle, because diff3 needs a fix from the build to run as an ES module.
 import { mergeText } from "../../dist/index.js";
 import { doubtsAbout } from "../../src/merge/doubts.js";
@@ -70,4 +71,18 @@ test("a line that one side deleted and the other moved is pointed out", () => {
   const sides = { base: lines("x", "a", "b", "c"), ours: lines("a", "b", "c"), theirs: lines("a", "b", "c", "x") };
   expect(doubtsAbout(textOf(mergeText(sides)), sides)).toEqual([{ kind: "revived", line: "x" }]);
   expect(doubtsAbout(lines("a", "b", "c", "y"), { ...sides, theirs: `${sides.base}y\n` })).toEqual([]);
+});
+
+test("a diff gives back both texts, and stays by line in a long text with every other line changed", () => {
+  const items = fc.array(fc.nat(300).map(String), { maxLength: 500, size: "max" });
+  fc.assert(
+    fc.property(items, items, (before, after) => {
+      const runs = diffRuns(before, after);
+      expect(runs.flatMap((run) => run.same ?? run.removed)).toEqual(before);
+      expect(runs.flatMap((run) => run.same ?? run.added)).toEqual(after);
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+  const long = (word) => Array.from({ length: 5000 }, (_line, index) => `${index % 2 ? word : "same"} ${index}`);
+  expect(diffRuns(long("old"), long("new"))).toHaveLength(5000);
 });
