@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import type { CheckFlags } from "./commands/check.js";
+import type { DoctorFlags } from "./commands/doctor.js";
 import type { FragmentFlags } from "./commands/fragments.js";
 import type { InitFlags } from "./commands/init.js";
 import type { StatusFlags } from "./commands/status.js";
@@ -52,6 +53,7 @@ export function buildProgram(finish: (report: Report) => void): Command {
       )
       .option("--tools <list>", "claude-code, codex and cursor with commas between, or all (default: claude-code)")
       .option("--project-name <name>", "the project's name (default: the folder's)")
+      .option("--monorepo", "make a scope of each folder that has its own manifest")
       .option("--dry-run", "show what would be written")
       .addOption(allowExec())
       .addHelpText("after", examples("init", "init --tools claude-code,codex --dry-run")),
@@ -104,6 +106,21 @@ export function buildProgram(finish: (report: Report) => void): Command {
       )
       .option("--strict", "also fail on kept edits and on regions that no fragment writes"),
     async (_args, flags) => (await import("./commands/check.js")).check(flags),
+  );
+
+  define<DoctorFlags>(
+    program
+      .command("doctor")
+      .summary("find problems, and repair them")
+      .description(
+        "Checks the managed files and how clients will load the instructions. In a terminal it offers each repair with its diff. It needs no Agentfile.",
+      )
+      .argument("[subject]", "with --repair: the unit, file or entry to repair (default: all)")
+      .option("--fix", "make the repairs that lose nothing and need no choice")
+      .option("--repair <name>", "make one repair, as doctor prints it")
+      .option("--strict", "also report kept edits")
+      .addOption(allowExec()),
+    async ([subject], flags) => (await import("./commands/doctor.js")).doctor(subject, flags),
   );
 
   define(

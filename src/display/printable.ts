@@ -1,9 +1,7 @@
 import { styleText } from "node:util";
+import { FLAG_EMOJI } from "../documents/text.js";
 
 const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\u{e0001}\u{e0020}-\u{e007f}]/gu;
-/** A subdivision flag, such as Scotland's, is a black flag followed by tag characters. */
-const FLAG = /(\u{1f3f4}[\u{e0061}-\u{e007a}\u{e0030}-\u{e0039}]{3,6}\u{e007f})/u;
-
 function pictured(character: string): string {
   const code = character.codePointAt(0) ?? 0;
   if (character === "\t") return character;
@@ -13,7 +11,7 @@ function pictured(character: string): string {
 /** One line of somebody's text, with whatever a terminal would act on, or hide, made visible. */
 export const printable = (text: string): string =>
   text
-    .split(FLAG)
+    .split(FLAG_EMOJI)
     .map((part, index) => (index % 2 === 1 ? part : part.replace(UNSAFE, pictured)))
     .join("");
 

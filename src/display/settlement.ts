@@ -67,7 +67,7 @@ export async function reviewable(tree: Tree, changes: readonly FileChange[]): Pr
 }
 
 export function writtenLines(changes: readonly FileChange[], backup: string, undo = "anamnesis undo"): string[] {
-  const names = changes.map(({ path }) => path).filter((path) => !isBookkeeping(path));
+  const names = [...new Set(changes.map(({ path }) => path))].filter((path) => !isBookkeeping(path));
   const what = names.length === 0 ? "the lock" : names.length > 4 ? count(names.length, "file") : names.join(", ");
   return [
     printable(`Changed ${what}.`),

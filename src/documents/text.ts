@@ -40,6 +40,9 @@ export const styledLike = (model: string, text: string): string =>
 /** The lines of plain text, without their endings. */
 export const toLines = (text: string): string[] => (text === "" ? [] : withFinalNewline(text).slice(0, -1).split("\n"));
 
+/** The lines of `text` as saved, each with its ending. The BOM is left out. */
+export const savedLines = (text: string): string[] => text.slice(bomOf(text).length).split(/(?<=\n|\r(?!\n))/);
+
 export const fromLines = (lines: readonly string[]): string => (lines.length === 0 ? "" : `${lines.join("\n")}\n`);
 
 export const isBlank = (text: string): boolean => !/\S/.test(text);
@@ -51,3 +54,6 @@ export function withoutBlankEnds(lines: readonly string[]): string[] {
 
 export const sha256 = (content: string | Buffer): string =>
   `sha256:${createHash("sha256").update(content).digest("hex")}`;
+
+/** A flag such as Scotland's is a black flag and then tag characters, which elsewhere are hidden text. */
+export const FLAG_EMOJI = /(\u{1f3f4}[\u{e0061}-\u{e007a}\u{e0030}-\u{e0039}]{3,6}\u{e007f})/u;

@@ -27,6 +27,14 @@ export const CODES = [
   "library-older",
   "version-not-bumped",
   "renderer-newer",
+  // Doctor
+  "base-damaged",
+  "lock-ignored",
+  "agents-md-hidden",
+  "link-stub",
+  "claude-md-copy",
+  "context-budget",
+  "hidden-text",
   // Any document
   "document-too-large",
   "document-too-deep",

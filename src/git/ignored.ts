@@ -1,22 +1,24 @@
 import ignore, { type Ignore } from "ignore";
 import { HOST_BYTES } from "../tree/limits.js";
-import { workTree } from "../tree/work-tree.js";
+import { workTree, type WorkTree } from "../tree/work-tree.js";
 import { trackedAmong } from "./open.js";
 import { locateGit } from "./repository.js";
 
 /**
- * Which of `files` are untracked and ignored by the repository's own .gitignore files. A person's global excludes do
- * not count, since every teammate must get the same answer.
+ * Tells whether the repository's own .gitignore files ignore a path of the project; a folder ends in `/`. A person's
+ * global excludes do not count, since every teammate must get the same answer.
  */
-export async function ignoredAmong(root: string, files: readonly string[]): Promise<Set<string>> {
-  const location = locateGit(root);
-  if (!location) return new Set();
-  const tree = workTree(location.top);
+export async function ignoreRules(project: WorkTree): Promise<(path: string) => Promise<boolean>> {
+  const location = locateGit(project.root);
+  if (!location) return async () => false;
+  const { prefix } = location;
+  const outer = workTree(location.top);
   const rules = new Map<string, Ignore | undefined>();
 
   async function rulesIn(folder: string): Promise<Ignore | undefined> {
     if (!rules.has(folder)) {
-      const bytes = await tree.read(`${folder}.gitignore`, HOST_BYTES);
+      const [tree, path] = folder.startsWith(prefix) ? [project, folder.slice(prefix.length)] : [outer, folder];
+      const bytes = await tree.read(`${path}.gitignore`, HOST_BYTES);
       rules.set(folder, bytes && ignore({ ignorecase: false, allowRelativePaths: true }).add(bytes.toString()));
     }
     return rules.get(folder);
@@ -36,9 +38,15 @@ export async function ignoredAmong(root: string, files: readonly string[]): Prom
   }
 
   // A project inside an ignored folder is no part of that repository.
-  if (location.prefix !== "" && (await isIgnored(location.prefix))) return new Set();
+  const isOutside = prefix !== "" && (await isIgnored(prefix));
+  return async (path) => !isOutside && isIgnored(prefix + path);
+}
+
+/** Which of `files` are ignored and untracked. */
+export async function ignoredAmong(tree: WorkTree, files: readonly string[]): Promise<Set<string>> {
+  const isIgnored = await ignoreRules(tree);
   const ignored = new Set<string>();
-  for (const file of files) if (await isIgnored(location.prefix + file)) ignored.add(file);
-  for (const file of await trackedAmong(root, [...ignored])) ignored.delete(file);
+  for (const file of files) if (await isIgnored(file)) ignored.add(file);
+  for (const file of await trackedAmong(tree.root, [...ignored])) ignored.delete(file);
   return ignored;
 }

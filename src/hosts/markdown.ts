@@ -1,8 +1,17 @@
-import { bomOf, fromLines, isBlank, lineEndingOf, plain, toLines, withoutBlankEnds } from "../documents/text.js";
+import {
+  bomOf,
+  fromLines,
+  isBlank,
+  lineEndingOf,
+  plain,
+  savedLines,
+  toLines,
+  withoutBlankEnds,
+} from "../documents/text.js";
 import { Refusal } from "../findings/refusal.js";
 import { conflictLineIn, findFences } from "./fences.js";
 import type { Content, Found, Host, UnitEdit } from "./host.js";
-import { END_MARKER, markerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
+import { END_MARKER, markerFindings, type Region, scanMarkers, startMarker } from "./markers.js";
 
 /** A file as the user's prose and our regions in turn, each exactly as saved. Only a region has a key. */
 interface Piece {
@@ -31,7 +40,7 @@ class Layout {
   ) {
     this.lineEnding = lineEndingOf(saved);
     const lines = toLines(plain(saved));
-    const raw = saved.slice(bomOf(saved).length).split(/(?<=\n|\r(?!\n))/);
+    const raw = savedLines(saved);
     const { regions, openFence } = scanMarkers(lines);
     this.fenceToClose = openFence && " ".repeat(openFence.margin) + openFence.run;
 
@@ -147,11 +156,16 @@ export const markdownHost: Host = {
   },
 };
 
-/** The user's own lines: those outside every region and code fence. The others are left empty, so numbers hold. */
-export function proseLines(saved: string): string[] {
+/** The lines outside code fences. The others are left empty, so that line numbers hold. */
+export function unfencedLines(saved: string): string[] {
   const lines = toLines(plain(saved));
   const fences = findFences(lines).of;
-  const prose = lines.map((line, index) => (fences[index] ? "" : line));
-  for (const { start, end } of scanMarkers(lines).regions) prose.fill("", start, end + 1);
+  return lines.map((line, index) => (fences[index] ? "" : line));
+}
+
+/** As `unfencedLines`, and without the regions. */
+export function proseLines(saved: string): string[] {
+  const prose = unfencedLines(saved);
+  for (const { start, end } of scanMarkers(prose).regions) prose.fill("", start, end + 1);
   return prose;
 }

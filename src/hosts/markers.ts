@@ -1,5 +1,5 @@
 import { error, type Finding } from "../findings/finding.js";
-import { conflictLineIn, findFences, type Fence } from "./fences.js";
+import { conflictLineIn, type Fence, findFences } from "./fences.js";
 
 export const END_MARKER = "<!-- /anamnesis:region -->";
 
@@ -9,6 +9,8 @@ export const startMarker = (key: string, label: string | undefined): string =>
 const START =
   /^ {0,3}<!--\s*anamnesis:region\s+id=([A-Za-z0-9][A-Za-z0-9._-]*)(?:\s+fragment=([^\s>]+))?(?:\s+\w+=[^\s>]+)*\s*-->\s*$/;
 const END = /^ {0,3}<!--\s*\/anamnesis:region\s*-->\s*$/;
+
+export const isEndMarker = (line: string): boolean => END.test(line);
 
 /** `start` and `end` are the indexes of the marker lines. */
 export interface Region {

@@ -1,38 +1,58 @@
-import { basename, relative } from "node:path";
+import { basename, posix, relative } from "node:path";
 import { findAgentfiles } from "../agentfile/discover.js";
 import { newAgentfile } from "../agentfile/edit.js";
+import { TOOLS } from "../agentfile/format.js";
+import { covers } from "../agentfile/scopes.js";
 import type { Finding } from "../findings/finding.js";
-import { attempt, refuse, Refusal } from "../findings/refusal.js";
-import { command, ways } from "../findings/wording.js";
-import type { AgentfileDocument, Tool } from "../generated/agentfile.js";
-import { withRequirements, type Catalogue } from "../library/catalogue.js";
+import { attempt, Refusal, refuse } from "../findings/refusal.js";
+import { command, shellWord, ways } from "../findings/wording.js";
+import type { ScopeEntry, Tool } from "../generated/agentfile.js";
+import { findFiles } from "../git/project-files.js";
+import { type Catalogue, withRequirements } from "../library/catalogue.js";
 import { conflictsWith, type Fragment } from "../library/manifest.js";
 import { missingParams } from "../library/params.js";
-import { openCatalogue, type Project } from "../reconcile/plan.js";
+import { openCatalogue, planProject, type Project } from "../reconcile/plan.js";
+import type { Settlement } from "../reconcile/settle.js";
+import { type Detected, detectFragments, suggestionFinding } from "../reconcile/suggestions.js";
 import { AGENTFILE_NAMES } from "../tree/layout.js";
-import { workTree } from "../tree/work-tree.js";
-import { detectFragments, suggestionFinding, type Detected } from "./suggestions.js";
+import { workTree, type WorkTree } from "../tree/work-tree.js";
+import { declinedEntry } from "./edit-fragments.js";
+import { flagChoices, settleUpdate } from "./update.js";
 import { nearestHolding, startFolder, type Whereabouts } from "./workspace.js";
+
+const SIGNS: Record<Tool, string[]> = {
+  "claude-code": ["CLAUDE.md", ".claude", "CLAUDE.local.md"],
+  codex: [".codex", "AGENTS.override.md"],
+  cursor: [".cursor", ".cursorrules"],
+};
+const MANIFESTS = new Set(["package.json", "pyproject.toml", "Cargo.toml", "go.mod", "Gemfile"]);
+const NOT_SUBPROJECTS = /(?:^|\/)(?:\.[^/]+|fixtures|__fixtures__|testdata|templates)\//;
+const SUBPROJECT_DEPTH = 4;
 
 /** What `init` finds before anything is chosen. */
 export interface Surroundings {
   readonly place: Omit<Project, "agentfile">;
   readonly catalogue: Catalogue;
   readonly base: Fragment;
+  /** For each tool, a file that shows it to be in use. */
+  readonly tools: ReadonlyMap<Tool, string | undefined>;
+  /** For each folder that is a project of its own, its manifest. */
+  readonly subprojects: ReadonlyMap<string, string>;
   /** Those that can be installed as they are. */
   readonly detected: readonly Detected[];
   readonly findings: readonly Finding[];
 }
 
 export interface Answers {
-  readonly name?: string;
+  readonly projectName?: string;
+  readonly allowExecAdapters?: boolean;
   readonly tools: readonly Tool[];
-  readonly fragments: readonly Fragment[];
-  readonly declined?: AgentfileDocument["declined"];
+  readonly scopes: readonly string[];
+  /** The detected fragments that are not wanted. */
+  readonly unwanted: ReadonlySet<Detected>;
 }
 
-export async function lookAround(where: Whereabouts): Promise<Surroundings> {
-  const tree = workTree(startFolder(where));
+async function refuseExisting(tree: WorkTree, where: Whereabouts): Promise<void> {
   const [existing] = await findAgentfiles(tree);
   if (existing !== undefined) {
     refuse("agentfile-exists", "This project already has an Agentfile.", {
@@ -41,43 +61,95 @@ export async function lookAround(where: Whereabouts): Promise<Surroundings> {
     });
   }
   const above = where.projectRoot === undefined ? nearestHolding(tree.root, AGENTFILE_NAMES) : undefined;
-  if (above !== undefined) {
-    refuse("agentfile-exists", `This folder belongs to the project in ${above}, which has an Agentfile.`, {
-      hint: ways(
-        ["make it a scope", `${command("add")} ID --scope ${relative(above, tree.root)}`],
-        ["make it a project", command("init", "-C", ".")],
-      ),
-    });
-  }
+  if (above === undefined) return;
+  refuse("agentfile-exists", `This folder belongs to the project in ${above}, which has an Agentfile.`, {
+    hint: ways(
+      ["make it a scope", `anamnesis add ID --scope ${shellWord(relative(above, tree.root))}`],
+      ["make it a project", command("init", "-C", ".")],
+    ),
+  });
+}
 
+async function findSubprojects(tree: WorkTree): Promise<Map<string, string>> {
+  const isManifest = (path: string) =>
+    path.includes("/") && MANIFESTS.has(posix.basename(path)) && !NOT_SUBPROJECTS.test(path);
+  const manifests = await findFiles(tree, isManifest, SUBPROJECT_DEPTH);
+  return new Map(
+    manifests.map((path) => [posix.dirname(path), posix.basename(path)] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
+}
+
+export async function lookAround(where: Whereabouts, withSubprojects: boolean): Promise<Surroundings> {
+  const tree = workTree(startFolder(where));
+  await refuseExisting(tree, where);
   const place = { tree, libraryFolders: where.library ?? [] };
   const catalogue = await openCatalogue(place);
   const base = await catalogue.get("base");
-  const { detected: matching, findings } = await detectFragments(tree, catalogue, ["."], new Set(["base"]));
-  const chosen = await withRequirements(catalogue, [base]);
+  const names = await tree.list("");
+  const tools = new Map(TOOLS.map((tool) => [tool, SIGNS[tool].find((sign) => names.includes(sign))]));
+  const subprojects = withSubprojects ? await findSubprojects(tree) : new Map<string, string>();
+
+  const { detected: matching, findings } = await detectFragments(
+    tree,
+    catalogue,
+    [".", ...subprojects.keys()],
+    new Set(["base"]),
+  );
+  const chosen = (await withRequirements(catalogue, [base])).map((fragment) => ({ fragment, scope: "." }));
   const detected: Detected[] = [];
   for (const candidate of matching) {
+    const { scope } = candidate;
+    const visible = chosen.filter((each) => covers(each.scope, scope)).map(({ fragment }) => fragment);
+    if (scope !== "." && visible.includes(candidate.fragment)) continue;
     const needed = await attempt(() => withRequirements(catalogue, [candidate.fragment]));
     const isReady = (fragment: Fragment) =>
-      missingParams(fragment, {}).length === 0 && !chosen.some((other) => conflictsWith(fragment, other));
+      missingParams(fragment, {}).length === 0 && !visible.some((other) => conflictsWith(fragment, other));
     if (needed instanceof Refusal || !needed.every(isReady)) findings.push(suggestionFinding(candidate));
     else {
       detected.push(candidate);
-      chosen.push(...needed);
+      chosen.push(...needed.map((fragment) => ({ fragment, scope })));
     }
   }
-  return { place, catalogue, base, detected, findings };
+  return { place, catalogue, base, tools, subprojects, detected, findings };
 }
 
-/** The project as it will be once its first Agentfile is written. */
-export async function newProject({ place, catalogue, base }: Surroundings, answers: Answers): Promise<Project> {
-  const fragments = await withRequirements(catalogue, [base, ...answers.fragments]);
+/** The first Agentfile, and all that follows from it. Clients load parent files too, so a scope repeats nothing. */
+export async function settleInit(
+  { place, catalogue, base, detected }: Surroundings,
+  answers: Answers,
+): Promise<Settlement> {
+  const listed: { scope: string; id: string; version: number }[] = [];
+  const entriesOf = (path: string) =>
+    listed.filter(({ scope }) => scope === path).map(({ id, version }) => ({ id, version }));
+  for (const scope of [".", ...answers.scopes]) {
+    const wanted = detected
+      .filter((each) => each.scope === scope && !answers.unwanted.has(each))
+      .map(({ fragment }) => fragment);
+    const present = new Set(listed.filter((each) => covers(each.scope, scope)).map(({ id }) => id));
+    const fragments = await withRequirements(catalogue, scope === "." ? [base, ...wanted] : wanted, present);
+    listed.push(...fragments.filter(({ id }) => !present.has(id)).map(({ id, version }) => ({ scope, id, version })));
+  }
+  const scopes = answers.scopes.map((path): ScopeEntry => ({
+    path,
+    ...(entriesOf(path).length > 0 && { overrides: { fragments_add: entriesOf(path) } }),
+  }));
+  const refused = [...answers.unwanted]
+    .filter(({ scope }) => scope === "." || answers.scopes.includes(scope))
+    .map(({ fragment }) => fragment.id);
+  const declined = [...new Set(refused)]
+    .filter((id) => !listed.some((each) => each.id === id))
+    .map((id) => declinedEntry(id));
+
   const agentfile = newAgentfile({
     version: 1,
-    project: { name: answers.name ?? (basename(place.tree.root) || "project") },
+    project: {
+      name: answers.projectName ?? (basename(place.tree.root) || "project"),
+      ...(scopes.length > 0 && { scopes }),
+    },
     tools: [...answers.tools],
-    fragments: fragments.map(({ id, version }) => ({ id, version })),
-    ...(answers.declined?.length && { declined: answers.declined }),
+    fragments: entriesOf("."),
+    ...(declined.length > 0 && { declined }),
   });
-  return { ...place, agentfile };
+  const plan = await planProject({ ...place, agentfile });
+  return settleUpdate(plan, flagChoices(plan, answers));
 }

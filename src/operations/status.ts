@@ -1,5 +1,5 @@
 import { overridesOf } from "../agentfile/overrides.js";
-import { distinct, warning, type Finding } from "../findings/finding.js";
+import { distinct, type Finding } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { lockMissing } from "../reconcile/check.js";
 import { driftFinding, stateOf, type UnitState } from "../reconcile/drift.js";
@@ -9,11 +9,10 @@ import { outcomeOf } from "../reconcile/settle.js";
 import { staleFindings } from "../reconcile/staleness.js";
 import { stepFindings } from "../reconcile/step-findings.js";
 import type { Step } from "../reconcile/step.js";
-import { surveyUnits, type Survey, type Unit } from "../reconcile/survey.js";
-import { interruptedRuns } from "../reconcile/writer/recovery.js";
-import { isAnotherRunWriting } from "../reconcile/writer/run-lock.js";
-import { suggestionFinding, suggestionsFor } from "./suggestions.js";
-import { availableUpdates, flagChoices, type UpdateOptions } from "./update.js";
+import { availableUpdates, suggestionFinding, suggestionsFor } from "../reconcile/suggestions.js";
+import { type Survey, surveyUnits, type Unit } from "../reconcile/survey.js";
+import { interruptionFindings } from "../reconcile/writer/recovery.js";
+import { flagChoices, type UpdateOptions } from "./update.js";
 
 export interface UnitStatus {
   readonly unit: Unit;
@@ -29,12 +28,6 @@ export interface Status {
   readonly findings: readonly Finding[];
   /** An update could not be planned, so only the installed state is known. */
   readonly isUnusable: boolean;
-}
-
-export async function interruptionFindings(root: string): Promise<Finding[]> {
-  if ((await interruptedRuns(root)).length === 0 || isAnotherRunWriting(root)) return [];
-  const hint = "The next command that writes takes its changes back first.";
-  return [warning("interrupted", "A run was interrupted, so some files may be half way through an update.", { hint })];
 }
 
 export async function statusOf(

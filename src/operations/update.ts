@@ -1,11 +1,11 @@
 import { settingsOf } from "../agentfile/settings.js";
-import { distinct, info, isError, type Finding } from "../findings/finding.js";
+import { distinct, isError } from "../findings/finding.js";
 import { checkTree } from "../reconcile/check.js";
-import { planProject, type Plan, type Project } from "../reconcile/plan.js";
+import { type Plan, planProject, type Project } from "../reconcile/plan.js";
 import { isHeld, settle, type Settlement } from "../reconcile/settle.js";
-import { choicesFor, type Choices, type Step } from "../reconcile/step.js";
+import { type Choices, choicesFor, type Step } from "../reconcile/step.js";
 import { writeChanges } from "../reconcile/writer/write.js";
-import { overlay, type FileChange } from "../tree/overlay.js";
+import { type FileChange, overlay } from "../tree/overlay.js";
 import { refuseUnlisted } from "./edit-fragments.js";
 
 export interface UpdateOptions {
@@ -63,16 +63,4 @@ export function changesOf({ steps, held }: Settlement): Change[] {
     fragment: step.plan.owner.fragment,
     held: isHeld(step, held),
   }));
-}
-
-/** The fragments that the plan moves to a higher version. A pin that holds one back is among the plan's own findings. */
-export function availableUpdates({ renderings, project, updateCommand }: Plan): Finding[] {
-  return renderings.flatMap(({ use, locked, fresh }) => {
-    const installed = (locked ?? use).version;
-    if (!fresh || fresh.entry.version <= installed) return [];
-    const message = `${use.id} is at version ${installed}, and the library has ${fresh.entry.version}.`;
-    return [
-      info("update-available", message, { ...project.agentfile.locate([...use.at, "version"]), hint: updateCommand() }),
-    ];
-  });
 }

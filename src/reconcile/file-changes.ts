@@ -32,8 +32,10 @@ export interface Arrangement {
   readonly personalHosts?: ReadonlySet<string>;
 }
 
+export const OWN_GITIGNORE = "/backups/\n/state/\n!/base/\n!/base/**\n!/manifest.lock.json\n";
+
 const GIT_FILES = new Map([
-  [".gitignore", "/backups/\n/state/\n!/base/\n!/base/**\n!/manifest.lock.json\n"],
+  [".gitignore", OWN_GITIGNORE],
   [".gitattributes", "/base/** linguist-generated\n"],
 ]);
 

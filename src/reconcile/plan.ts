@@ -1,22 +1,23 @@
 import type { Agentfile } from "../agentfile/format.js";
-import { appliesTo, isLocked, overridesOf, type Override } from "../agentfile/overrides.js";
-import { distinct, warning, type Finding } from "../findings/finding.js";
+import { appliesTo, isLocked, type Override, overridesOf } from "../agentfile/overrides.js";
+import { missingScopes } from "../agentfile/scope-folders.js";
+import { distinct, type Finding, warning } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
 import { command, didYouMean } from "../findings/wording.js";
 import { ignoredAmong } from "../git/ignored.js";
-import { catalogueOf, type Catalogue } from "../library/catalogue.js";
+import { type Catalogue, catalogueOf } from "../library/catalogue.js";
 import { openLibraries } from "../library/libraries.js";
 import { RENDERER_VERSION } from "../render/uses.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import type { VersionContext } from "./choose-version.js";
-import { settleClaims, type Claims } from "./claims.js";
+import { type Claims, settleClaims } from "./claims.js";
 import { unknownRegions } from "./drift.js";
 import { refuseCollisions } from "./host-paths.js";
 import { readRecords, type Records } from "./records.js";
 import { recoverBases } from "./recover-bases.js";
 import { relationFindings } from "./relations.js";
-import { renderUses, type Rendering, type Selection } from "./renderings.js";
-import { surveyUnits, type Survey } from "./survey.js";
+import { type Rendering, renderUses, type Selection } from "./renderings.js";
+import { type Survey, surveyUnits } from "./survey.js";
 import { planUnit, type UnitPlan } from "./unit-plan.js";
 
 export interface Project {
@@ -106,9 +107,15 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
   const findings = distinct([
     ...renderings.flatMap((rendering) => rendering.findings),
     ...claims.findings,
-    ...(options.only ? [] : [...unknownRegions(survey, overrides), ...unknownOverrides(agentfile, overrides, survey)]),
+    ...(options.only
+      ? []
+      : [
+          ...(await missingScopes(tree, agentfile)).values(),
+          ...unknownRegions(survey, overrides),
+          ...unknownOverrides(agentfile, overrides, survey),
+        ]),
   ]);
-  const personalHosts = await ignoredAmong(tree.root, [...survey.hosts.keys()]);
+  const personalHosts = await ignoredAmong(tree, [...survey.hosts.keys()]);
   const { catalogue, updateCommand } = context;
   return {
     project,

@@ -5,11 +5,11 @@ import { error, type Finding } from "../findings/finding.js";
 import { mapOrRefuse } from "../findings/refusal.js";
 import { command, listed } from "../findings/wording.js";
 import type { LockedFragment } from "../generated/lock.js";
-import { archived, locate, projectLibrary, type Library } from "../library/libraries.js";
+import { archived, type Library, locate, projectLibrary } from "../library/libraries.js";
 import { sourceHash } from "../library/sources.js";
-import { usesOf, type Use } from "../render/uses.js";
+import { type Use, usesOf } from "../render/uses.js";
 import type { Tree } from "../tree/tree.js";
-import { installedIn, lockedFragment, keyOfUse, type Lock } from "./lock.js";
+import { installedIn, keyOfUse, type Lock, lockedFragment } from "./lock.js";
 
 /** The lock's names for the inputs, as the Agentfile spells them. */
 const SPELLING: Record<string, string> = {
@@ -41,7 +41,11 @@ function inputChange(use: Use, locked: LockedFragment): string | undefined {
 }
 
 /** Where the lock no longer records what the Agentfile and the project's own fragments ask for. It needs no library. */
-export async function staleFindings(tree: Tree, agentfile: Agentfile, lock: Lock): Promise<Finding[]> {
+export async function staleUses(
+  tree: Tree,
+  agentfile: Agentfile,
+  lock: Lock | undefined,
+): Promise<{ id: string; finding: Finding }[]> {
   const uses = usesOf(agentfile.value);
   const library = projectLibrary(tree);
   const noFolder = await missingScopes(tree, agentfile);
@@ -58,19 +62,27 @@ export async function staleFindings(tree: Tree, agentfile: Agentfile, lock: Lock
       : (inputChange(use, locked) ??
         (await sourceChange(library, use, locked)) ??
         (gone && `${gone} no longer overrides it`));
-    return cause
-      ? [error("stale", `${nameOf(use)} is out of date: ${cause}.`, { ...agentfile.locate(use.at), hint })]
-      : [];
+    if (!cause) return [];
+    return [
+      {
+        id: use.id,
+        finding: error("stale", `${nameOf(use)} is out of date: ${cause}.`, { ...agentfile.locate(use.at), hint }),
+      },
+    ];
   });
 
   const wanted = new Set(uses.map(keyOfUse));
   const dropped = installedIn(lock)
     .filter((installed) => !wanted.has(keyOfUse(installed)))
-    .map((installed) =>
-      error("stale", `${nameOf(installed)} is still installed, and the Agentfile no longer asks for it.`, {
-        ...agentfile.locate(["fragments"], "key"),
-        hint,
-      }),
-    );
+    .map((installed) => {
+      const message = `${nameOf(installed)} is still installed, and the Agentfile no longer asks for it.`;
+      return {
+        id: installed.id,
+        finding: error("stale", message, { ...agentfile.locate(["fragments"], "key"), hint }),
+      };
+    });
   return [...outdated.flat(), ...dropped];
 }
+
+export const staleFindings = async (tree: Tree, agentfile: Agentfile, lock: Lock): Promise<Finding[]> =>
+  (await staleUses(tree, agentfile, lock)).map(({ finding }) => finding);

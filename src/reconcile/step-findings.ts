@@ -1,4 +1,4 @@
-import { error, info, warning, type Finding } from "../findings/finding.js";
+import { error, type Finding, info, warning } from "../findings/finding.js";
 import { command, count, ways } from "../findings/wording.js";
 import { isConflict } from "../merge/three-way.js";
 import { conflictMarkersFinding, describeEdit, nameOf, placeOf } from "./drift.js";
@@ -57,7 +57,7 @@ export function stepFindings(step: Step, plan: Plan): Finding[] {
       ];
     }
     case "orphaned": {
-      const hint = "Switch the adapter on again, or delete the unit.";
+      const hint = ways(["clear it", command("doctor")], ["get updates", "switch the adapter on again"]);
       return [
         warning("orphaned", `${nameOf(unit, "The")} gets no updates: its adapter is switched off.`, { ...place, hint }),
       ];

@@ -3,8 +3,8 @@ import type { Content } from "../hosts/host.js";
 import { HOSTS } from "../hosts/hosts.js";
 import { withConflictMarkers } from "../merge/conflict-markers.js";
 import { joinHunks } from "../merge/three-way.js";
-import { baseHash, keptHash } from "./fingerprints.js";
 import type { UnitUpdate } from "./file-changes.js";
+import { baseHash, keptHash } from "./fingerprints.js";
 import { fits, type UnitPlan } from "./unit-plan.js";
 
 /** What a person, or a flag, chose for one unit. */

@@ -97,3 +97,7 @@ export async function stubTarget(tree: Tree, path: string, usedAsFolder = false)
 export async function readThrough(tree: Tree, path: string, limit: number, options?: ResolveOptions) {
   return tree.read(await resolvePath(tree, path, options), limit);
 }
+
+/** `.` and each folder on the way down to `folder`, which comes last. */
+export const foldersDownTo = (folder: string): string[] =>
+  folder === "." ? ["."] : [...foldersDownTo(posix.dirname(folder)), folder];

@@ -7,6 +7,8 @@ import type { Entry, Tree } from "./tree.js";
 /** A folder on disk. It reads each path once, so that one command sees one consistent state. */
 export interface WorkTree extends Tree {
   readonly root: string;
+  /** As `list`, and tells folders from the rest without looking at each. */
+  children(path: string): { readonly name: string; readonly isFolder: boolean }[];
   /** The files that are no longer as this tree saw them. */
   changedSinceRead(): string[];
 }
@@ -77,6 +79,10 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
       return (known.bytes ??= content(path));
     },
     list: async (path) => access(path, (absolute) => readdirSync(absolute).sort()) ?? [],
+    children: (path) =>
+      (access(path, (absolute) => readdirSync(absolute, { withFileTypes: true })) ?? [])
+        .map((child) => ({ name: child.name, isFolder: child.isDirectory() }))
+        .sort((a, b) => (a.name < b.name ? -1 : 1)),
     changedSinceRead: () => [...seen].filter(([path, known]) => changed(path, known)).map(([path]) => path),
   };
 }

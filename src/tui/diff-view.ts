@@ -2,8 +2,8 @@ import { diffRows, type TextChange } from "../display/diff-rows.js";
 import { isBlank, toLines } from "../documents/text.js";
 import { diffRuns } from "../merge/line-diff.js";
 import { wordsOf } from "../merge/words.js";
-import { span, type Line, type Look } from "./lines.js";
-import { BLANK, heading, isLong, row, textRows, type Row } from "./pane.js";
+import { type Line, type Look, span } from "./lines.js";
+import { BLANK, heading, isLong, row, type Row, textRows } from "./pane.js";
 
 /** `text`, with the words that `other` does not have highlighted. Lines with little in common get no highlight. */
 function highlighted(text: string, other: string, look: Look): Line {
@@ -20,8 +20,10 @@ function highlighted(text: string, other: string, look: Look): Line {
 }
 
 function changedRows(text: string, other: string | undefined, look: Look, gutter: Line): Row[] {
-  if (other === undefined || isLong(text) || isLong(other)) return textRows(`${text}\n`, look, gutter);
-  return [row(() => highlighted(text, other, look), gutter)];
+  if (isLong(text)) return textRows(`${text}\n`, look, gutter);
+  return [
+    row(() => (other === undefined || isLong(other) ? [span(text, look)] : highlighted(text, other, look)), gutter),
+  ];
 }
 
 const LOOKS: Record<string, Look> = {
@@ -30,9 +32,13 @@ const LOOKS: Record<string, Look> = {
   "@": { colour: "cyan", dim: true },
 };
 
+const GUTTERS: Record<string, Line> = Object.fromEntries(
+  ["-", "+", " "].map((sign) => [sign, [span(`${sign} `, LOOKS[sign])]]),
+);
+
 export function diffView(before: string, after: string, context?: number): Row[] {
   return diffRows(before, after, context).flatMap(({ sign, text, counterpart }) =>
-    changedRows(text, counterpart, LOOKS[sign] ?? {}, sign === "@" ? [] : [span(`${sign} `, LOOKS[sign])]),
+    changedRows(text, counterpart, LOOKS[sign] ?? {}, GUTTERS[sign] ?? []),
   );
 }
 

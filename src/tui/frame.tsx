@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import { memo, type ReactElement } from "react";
-import { clip, span, widthOf, wrap, type Line } from "./lines.js";
+import { clip, type Line, span, widthOf, wrap } from "./lines.js";
 import type { KeyHint, View } from "./screen.js";
 
 export interface Size {
@@ -11,13 +11,15 @@ export interface Size {
 const SMALLEST: Size = { columns: 40, rows: 10 };
 /** The width from which the right pane can hold three columns. */
 const WIDE = 96;
+/** Ink does not look at NO_COLOR. Bold and inverse stay: they carry the selection and the changed words. */
+const HAS_COLOUR = process.stdout.hasColors();
 
 const TextLine = memo(
   ({ line }: { readonly line: Line }) => (
     <Text wrap="truncate">
       {line.length === 0 && " "}
       {line.map(({ text, colour, bold, dim, inverse }, index) => (
-        <Text key={index} color={colour} bold={bold} dimColor={dim} inverse={inverse}>
+        <Text key={index} color={HAS_COLOUR ? colour : undefined} bold={bold} dimColor={dim} inverse={inverse}>
           {text}
         </Text>
       ))}

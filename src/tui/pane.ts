@@ -1,11 +1,12 @@
 import { toLines } from "../documents/text.js";
-import { clip, fill, span, widthOf, wrap, type Line, type Look } from "./lines.js";
+import { clip, fill, type Line, type Look, span, widthOf, wrap } from "./lines.js";
 
 /** One row of a pane, which wraps to some screen lines. It is laid out only when it scrolls into view. */
 export type Row = (width: number) => readonly Line[];
 
 /** A longer line becomes several rows, so that laying one out stays quick. */
 const LONGEST_ROW = 2000;
+const PIECES = new RegExp(`[^]{1,${LONGEST_ROW}}`, "gu");
 
 export const BLANK: Row = () => [[]];
 
@@ -19,9 +20,8 @@ export function row(content: Line | (() => Line), gutter: Line = []): Row {
 }
 
 export function textRows(text: string, look: Look = {}, gutter: Line = []): Row[] {
-  const pieces = new RegExp(`[^]{1,${LONGEST_ROW}}`, "gu");
   return toLines(text).flatMap((line) =>
-    (line.length > LONGEST_ROW ? (line.match(pieces) ?? []) : [line]).map((piece) =>
+    (line.length > LONGEST_ROW ? (line.match(PIECES) ?? []) : [line]).map((piece) =>
       row(() => [span(piece, look)], gutter),
     ),
   );

@@ -22,6 +22,8 @@ export interface View {
 /** What a screen can ask of the terminal. */
 export interface Controls<Result> {
   close(result: Result): void;
+  /** Shows `what` above the keys at once, ahead of work that a large project would notice. */
+  busy(what: string): void;
   /** Hands the terminal to another program, such as an editor, for the length of `run`. */
   suspend<T>(run: () => T): T;
 }

@@ -1,7 +1,8 @@
 import { constants } from "node:os";
-import { render, useInput, type Instance, type Key } from "ink";
+import { type Instance, type Key, render, useInput } from "ink";
 import type { ReactElement } from "react";
 import { frameOf } from "./frame.js";
+import { type Line, span } from "./lines.js";
 import type { Controls, Screen } from "./screen.js";
 
 const POLL_MS = 500;
@@ -82,8 +83,12 @@ export function show<Result>(screen: Screen<Result>): Promise<Result | undefined
   let queue = Promise.resolve();
 
   return new Promise((resolve, reject) => {
-    function draw(): void {
-      const frame = frameOf(screen.view(), { columns: stdout.columns || 80, rows: stdout.rows || 24 });
+    function draw(notice?: Line): void {
+      const view = screen.view();
+      const frame = frameOf(
+        { ...view, notice: notice ?? view.notice },
+        { columns: stdout.columns || 80, rows: stdout.rows || 24 },
+      );
       const app = <App onInput={onInput}>{frame}</App>;
       if (ink) ink.rerender(app);
       // In debug mode Ink hands over whole frames, at once.
@@ -144,6 +149,7 @@ export function show<Result>(screen: Screen<Result>): Promise<Result | undefined
         leave();
         resolve(result);
       },
+      busy: (what) => draw([span(` ${what}…`, { dim: true })]),
       suspend(run) {
         stdin.setRawMode(false);
         stdout.write(LEAVE);

@@ -27,6 +27,21 @@ describe("init", () => {
     expect(project.git("status", "--porcelain")).toBe("");
   });
 
+  test("--monorepo makes a scope of each folder with a manifest, and repeats nothing", () => {
+    const uses = (...names) => JSON.stringify({ dependencies: Object.fromEntries(names.map((name) => [name, "1"])) });
+    const project = new Sandbox({
+      ".gitignore": "build/\n",
+      "package.json": uses("prisma"),
+      "apps/web/package.json": uses("next", "prisma"),
+      "tools/go.mod": "",
+      "build/package.json": uses("next"),
+      "node_modules/x/package.json": uses("next"),
+    });
+    project.ok("init --monorepo");
+    expect(parse(project.read("Agentfile")).project.scopes).toMatchObject([{ path: "apps/web" }, { path: "tools" }]);
+    expect(regionsIn(project.read("apps/web/AGENTS.md"))).toEqual(["nextjs"]);
+  });
+
   test("a name that YAML would misread stays text", () => {
     const project = new Sandbox({}, { git: false });
     project.ok(["init", "--project-name", "no: #1\n- x"]);

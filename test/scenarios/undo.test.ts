@@ -2,13 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { hostname } from "node:os";
-import { join } from "node:path";
-import { describe, expect, test } from "vitest";
-import { CHECKOUT, COMMAND, expectRefusal, installed, RULES, Sandbox } from "../support/sandbox.js";
 
-const withFault = (fault) => ({
-  env: { FAULT: fault, NODE_OPTIONS: `--import=${join(CHECKOUT, "test/support/fault.js")}` },
-});
+import { describe, expect, test } from "vitest";
+import { COMMAND, expectRefusal, installed, RULES, Sandbox, withFault } from "../support/sandbox.js";
 
 function apply(project, text) {
   project.fragment("rules", text);

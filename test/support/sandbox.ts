@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { Terminal } from "./terminal.js";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 export const COMMAND = join(CHECKOUT, "dist/anamnesis.js");
@@ -146,6 +147,18 @@ export class Sandbox {
     };
   }
 
+  /** Starts the built command in a pseudo-terminal, and waits until it shows `expected`. */
+  async open(args, expected, { env = {}, ...size } = {}) {
+    const terminal = new Terminal(process.execPath, [COMMAND, ...args.split(" ")], {
+      cwd: this.root,
+      env: { ...this.env, TMPDIR: this.home, ...env },
+      ...size,
+    });
+    onTestFinished(() => terminal.close());
+    await terminal.shows(expected);
+    return terminal;
+  }
+
   lock() {
     return JSON.parse(this.read(".anamnesis/manifest.lock.json"));
   }
@@ -208,3 +221,8 @@ export function expectRefusal(project, args, expected, status = 2) {
   expect(project.snapshot({ all: true })).toEqual(before);
   return report;
 }
+
+/** Options for `run` that make it fail, or be killed, as it puts one file in place. */
+export const withFault = (fault) => ({
+  env: { FAULT: fault, NODE_OPTIONS: `--import=${join(CHECKOUT, "test/support/fault.js")}` },
+});

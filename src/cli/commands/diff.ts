@@ -1,8 +1,8 @@
 import { paintedDiff, unifiedDiff } from "../../display/diff-rows.js";
 import { Exit } from "../../findings/refusal.js";
 import { selectUnits, surveyInstalled } from "../../operations/installed-units.js";
-import { baseLostFinding } from "../../operations/keep-restore.js";
 import { openProject } from "../../operations/workspace.js";
+import { baseLostFinding } from "../../reconcile/keep-restore.js";
 import { isBaseLost } from "../../reconcile/survey.js";
 import type { GlobalOptions, Report } from "../report.js";
 

@@ -2,16 +2,15 @@ import { TOOLS } from "../../agentfile/format.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean, listed } from "../../findings/wording.js";
 import type { Tool } from "../../generated/agentfile.js";
-import { lookAround, newProject } from "../../operations/init.js";
-import { flagChoices, settleUpdate } from "../../operations/update.js";
+import { type Answers, lookAround, settleInit } from "../../operations/init.js";
 import { startFolder } from "../../operations/workspace.js";
-import { planProject } from "../../reconcile/plan.js";
-import type { GlobalOptions, Report } from "../report.js";
+import { type GlobalOptions, isInteractive, type Report } from "../report.js";
 import { afterRecovery, applied, previewed } from "../writing.js";
 
 export interface InitFlags extends GlobalOptions {
   readonly tools?: string;
   readonly projectName?: string;
+  readonly monorepo?: boolean;
   readonly dryRun?: boolean;
   readonly allowExecAdapters?: boolean;
 }
@@ -32,10 +31,16 @@ export async function init(flags: InitFlags): Promise<Report> {
     refuse("usage", "--project-name cannot be empty.", { hint: "Give a name, or leave the option out." });
 
   async function run(): Promise<Report> {
-    const around = await lookAround(flags);
-    const fragments = around.detected.map(({ fragment }) => fragment);
-    const plan = await planProject(await newProject(around, { name: flags.projectName, tools, fragments }));
-    const settlement = await settleUpdate(plan, flagChoices(plan, flags));
+    const asks = isInteractive(flags) && !flags.dryRun;
+    const around = await lookAround(flags, asks || flags.monorepo === true);
+    const answers: Answers = {
+      ...flags,
+      tools,
+      scopes: flags.monorepo ? [...around.subprojects.keys()] : [],
+      unwanted: new Set(),
+    };
+    if (asks) return (await import("../sessions/init.js")).reviewInit(around, answers, flags.tools !== undefined);
+    const settlement = await settleInit(around, answers);
     return flags.dryRun
       ? previewed(settlement, "run it again without --dry-run", around.findings)
       : applied(settlement, "init", around.findings);

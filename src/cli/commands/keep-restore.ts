@@ -1,10 +1,10 @@
 import { paint, printable } from "../../display/printable.js";
 import { writtenLines } from "../../display/settlement.js";
 import { selectUnits, surveyInstalled } from "../../operations/installed-units.js";
-import { keepUpdates, restoreUpdates } from "../../operations/keep-restore.js";
 import { writeProject } from "../../operations/update.js";
 import { findRoot, openProject } from "../../operations/workspace.js";
 import { fileChanges } from "../../reconcile/file-changes.js";
+import { keepUpdates, restoreUpdates } from "../../reconcile/keep-restore.js";
 import type { GlobalOptions, Report } from "../report.js";
 import { afterRecovery } from "../writing.js";
 

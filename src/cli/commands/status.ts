@@ -1,5 +1,9 @@
+import { scopesOf } from "../../agentfile/scopes.js";
+import { settingsOf } from "../../agentfile/settings.js";
+import { contextBar, sharesOf } from "../../display/context-bar.js";
 import { paint, printable } from "../../display/printable.js";
 import { ACTION_COLOURS } from "../../display/settlement.js";
+import { contextMeter } from "../../doctor/context-size.js";
 import { groupBy } from "../../documents/values.js";
 import { Exit } from "../../findings/refusal.js";
 import { statusOf, type UnitStatus } from "../../operations/status.js";
@@ -36,6 +40,14 @@ export async function status(flags: StatusFlags): Promise<Report> {
   const project = await openProject(flags);
   const { units, findings, isUnusable } = await statusOf(project, flags);
   const { project: about, tools } = project.agentfile.value;
+  const measure = contextMeter(project.tree, [
+    "AGENTS.override.md",
+    "AGENTS.md",
+    settingsOf(project.agentfile.value).agentsMd,
+  ]);
+  const sizes = await Promise.all(
+    scopesOf(project.agentfile.value).map(async ({ path }) => ({ scope: path, size: await measure(path) })),
+  );
   const byFile = groupBy(units, ({ unit }) => unit.address.file);
   return {
     exitCode: isUnusable ? Exit.unusable : Exit.fine,
@@ -47,11 +59,20 @@ export async function status(flags: StatusFlags): Promise<Report> {
         action,
         fragment: unit.record?.fragment,
       })),
+      context: sizes.map(({ scope, size }) => ({
+        scope,
+        bytes: size.bytes,
+        budget: size.budget,
+        parts: sharesOf(size),
+      })),
     },
     body: [
       `${paint("bold", about.name)}  ${paint("dim", tools.join(", "))}`,
       "",
       ...[...byFile].flatMap(([file, inFile]) => [printable(file), ...inFile.map(unitLine)]),
+      "",
+      "Context, against Codex's limit",
+      ...sizes.flatMap(({ scope, size }) => contextBar(sizes.length > 1 ? scope : "", size)),
     ],
   };
 }

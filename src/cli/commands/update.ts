@@ -1,10 +1,10 @@
 import { markdownSummary } from "../../display/markdown-summary.js";
 import { reviewable } from "../../display/settlement.js";
-import { interruptionFindings } from "../../operations/status.js";
-import { suggestionFinding, suggestionsFor } from "../../operations/suggestions.js";
-import { availableUpdates, flagChoices, planFor, settleUpdate, type UpdateOptions } from "../../operations/update.js";
+import { flagChoices, planFor, settleUpdate, type UpdateOptions } from "../../operations/update.js";
 import { findRoot, openProject } from "../../operations/workspace.js";
-import { isInteractive, type GlobalOptions, type Report } from "../report.js";
+import { availableUpdates, suggestionFinding, suggestionsFor } from "../../reconcile/suggestions.js";
+import { interruptionFindings } from "../../reconcile/writer/recovery.js";
+import { type GlobalOptions, isInteractive, type Report } from "../report.js";
 import { afterRecovery, applied, previewed } from "../writing.js";
 
 export interface UpdateFlags extends GlobalOptions, UpdateOptions {

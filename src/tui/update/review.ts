@@ -2,13 +2,13 @@ import { groupBy } from "../../documents/values.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { withAdded, withDeclined } from "../../operations/edit-fragments.js";
-import { suggestionFinding, suggestionsFor, type Detected, type Suggestions } from "../../operations/suggestions.js";
 import { flagChoices, isNews, planFor, settleUpdate, type UpdateOptions } from "../../operations/update.js";
 import { openProject, type Whereabouts } from "../../operations/workspace.js";
 import { keyOfUse } from "../../reconcile/lock.js";
 import { openCatalogue, type Plan } from "../../reconcile/plan.js";
 import { holdBack, type Outcome, type Settlement } from "../../reconcile/settle.js";
-import { stepFor, type Choices, type Step } from "../../reconcile/step.js";
+import { type Choices, type Step, stepFor } from "../../reconcile/step.js";
+import { type Detected, suggestionFinding, type Suggestions, suggestionsFor } from "../../reconcile/suggestions.js";
 import type { UnitPlan } from "../../reconcile/unit-plan.js";
 import { workTree, type WorkTree } from "../../tree/work-tree.js";
 import {

@@ -5,23 +5,23 @@ import { writeProject } from "../../operations/update.js";
 import type { Settlement } from "../../reconcile/settle.js";
 import { editInEditor } from "../editor.js";
 import { findingsView } from "../findings-view.js";
-import { span, type Line } from "../lines.js";
-import { BLANK, row, Scroller, type Row } from "../pane.js";
-import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../screen.js";
+import { type Line, span } from "../lines.js";
+import { BLANK, row, type Row, Scroller } from "../pane.js";
+import { type Controls, DOWN, type KeyHint, type Screen, UP, type View } from "../screen.js";
+import { summaryView } from "../summary-view.js";
 import { picksFor } from "./conflict-view.js";
 import { helpView } from "./help-view.js";
 import { canEdit, groupLine, groupOf, itemKeys, itemLine, offerView, unitTitle, unitView } from "./item-view.js";
 import { isOpen, type Item, type Offer, type Review } from "./review.js";
-import { summaryView } from "./summary-view.js";
 import {
   answered,
   conflictsOf,
   draftOf,
   openHunk,
   questionOf,
+  type UnitReview,
   withEditedText,
   withPick,
-  type UnitReview,
 } from "./unit-review.js";
 
 /** Undefined where the user left without writing. */
@@ -208,6 +208,7 @@ export class UpdateScreen implements Screen<Written> {
   }
 
   private async write(settlement: Settlement, controls: Controls<Written>): Promise<void> {
+    controls.busy("Writing");
     if (await this.poll()) return;
     const backup = await attempt(() => writeProject(settlement.plan.project, this.command, settlement.changes));
     if (!(backup instanceof Refusal)) return controls.close({ settlement, backup });
@@ -230,6 +231,7 @@ export class UpdateScreen implements Screen<Written> {
       this.scroller.reset();
     } else if (key === "?") this.switchTo({ name: "help" });
     else if (key === "a") {
+      controls.busy("Summing up");
       const settlement = await attempt(() => review.settle());
       if (settlement instanceof Refusal) this.warn(settlement.message);
       else
@@ -240,8 +242,10 @@ export class UpdateScreen implements Screen<Written> {
         });
     } else if (item && "offer" in item) {
       if (key === "d") this.mode = { name: "reason", text: "" };
-      else if (key === "y" || key === "s")
+      else if (key === "y" || key === "s") {
+        controls.busy("Planning");
         await this.answerOffer(item.id, { detected: item.offer.detected, answer: key === "y" ? "add" : "later" });
+      }
     } else if (item) {
       const next = key === "e" ? await this.edit(item.unit, controls) : this.answerTo(item.unit, key);
       if (!next) return;

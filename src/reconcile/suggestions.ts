@@ -1,11 +1,11 @@
 import { covers, scopesOf } from "../agentfile/scopes.js";
-import { info, warning, type Finding } from "../findings/finding.js";
+import { type Finding, info, warning } from "../findings/finding.js";
 import { command, ways } from "../findings/wording.js";
 import type { Catalogue } from "../library/catalogue.js";
 import { detectorFor } from "../library/detect.js";
 import { conflictsWith, type Fragment } from "../library/manifest.js";
-import type { Plan } from "../reconcile/plan.js";
 import type { WorkTree } from "../tree/work-tree.js";
+import type { Plan } from "./plan.js";
 
 export interface Detected {
   readonly fragment: Fragment;
@@ -77,4 +77,16 @@ export async function suggestionsFor(plan: Plan, forceRescan = false): Promise<S
         ],
   );
   return { suggestions, findings: [...findings, ...stale] };
+}
+
+/** The fragments that the plan moves to a higher version. A pin that holds one back is among the plan's own findings. */
+export function availableUpdates({ renderings, project, updateCommand }: Plan): Finding[] {
+  return renderings.flatMap(({ use, locked, fresh }) => {
+    const installed = (locked ?? use).version;
+    if (!fresh || fresh.entry.version <= installed) return [];
+    const message = `${use.id} is at version ${installed}, and the library has ${fresh.entry.version}.`;
+    return [
+      info("update-available", message, { ...project.agentfile.locate([...use.at, "version"]), hint: updateCommand() }),
+    ];
+  });
 }

@@ -1,10 +1,10 @@
 import { error, type Finding } from "../findings/finding.js";
 import { Exit, Refusal } from "../findings/refusal.js";
 import { command } from "../findings/wording.js";
-import { conflictMarkersFinding, nameOf, placeOf } from "../reconcile/drift.js";
-import type { UnitUpdate } from "../reconcile/file-changes.js";
-import { keptHash } from "../reconcile/fingerprints.js";
-import { isBaseLost, type Unit } from "../reconcile/survey.js";
+import { conflictMarkersFinding, nameOf, placeOf } from "./drift.js";
+import type { UnitUpdate } from "./file-changes.js";
+import { keptHash } from "./fingerprints.js";
+import { isBaseLost, type Unit } from "./survey.js";
 
 export function baseLostFinding(unit: Unit, side: "ours" | "theirs"): Finding {
   return error("base-lost", `The base of ${nameOf(unit)} is lost, and git history does not have it.`, {

@@ -1,11 +1,11 @@
-import { ACTION_COLOURS, reviewable, stepNote } from "../../display/settlement.js";
-import { count } from "../../findings/wording.js";
-import { isNews } from "../../operations/update.js";
-import type { Settlement } from "../../reconcile/settle.js";
-import { filesView } from "../diff-view.js";
-import { findingsView } from "../findings-view.js";
-import { span } from "../lines.js";
-import { BLANK, row, type Row } from "../pane.js";
+import { ACTION_COLOURS, reviewable, stepNote } from "../display/settlement.js";
+import { count } from "../findings/wording.js";
+import { isNews } from "../operations/update.js";
+import type { Settlement } from "../reconcile/settle.js";
+import { filesView } from "./diff-view.js";
+import { findingsView } from "./findings-view.js";
+import { span } from "./lines.js";
+import { BLANK, row, type Row } from "./pane.js";
 
 /** All that `y` will write: each unit, what there is to know, and each file's diff. */
 export async function summaryView(settlement: Settlement, undecided = 0): Promise<Row[]> {

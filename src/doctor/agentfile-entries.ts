@@ -1,0 +1,35 @@
+import { editAgentfile } from "../agentfile/edit.js";
+import { fromPointer, isRecord, valueAt } from "../documents/values.js";
+import type { Code } from "../findings/codes.js";
+import type { Finding } from "../findings/finding.js";
+import type { Project } from "../reconcile/plan.js";
+import { agentfileChanges } from "../reconcile/settle.js";
+import { availableUpdates, suggestionsFor } from "../reconcile/suggestions.js";
+import type { Diagnosis } from "./examination.js";
+import { type Problem, withoutRepair } from "./problem.js";
+
+/** The findings that go away with the list item that they point into. */
+const DROPPABLE = new Set<Code>(["declined-stale", "override-unknown", "scope-missing", "fragment-unknown"]);
+
+function withRepair({ tree, agentfile }: Project, finding: Finding): Problem {
+  const keys = fromPointer(finding.pointer ?? "");
+  const path = keys.slice(0, keys.findLastIndex((key) => /^\d+$/.test(key)) + 1);
+  const item = valueAt(agentfile.value, path);
+  if (!DROPPABLE.has(finding.code) || finding.file !== agentfile.file || !isRecord(item)) return withoutRepair(finding);
+  const subject = [item.id, item.path, item.file, item.region_id].filter((part) => typeof part === "string").join("#");
+  const changes = () => agentfileChanges(tree, editAgentfile(agentfile, { kind: "remove", path }));
+  return { finding, subject, repairs: [{ name: "drop-entry", label: "remove the entry", changes }] };
+}
+
+/** Entries that do not fit the libraries, the lock or the project's folders. */
+export const agentfileEntries: Diagnosis = async ({ project, plan, obstacles }) => {
+  if (!project) return [];
+  const findings = plan
+    ? [
+        ...plan.findings.filter(({ code }) => code !== "unknown-region"),
+        ...availableUpdates(plan),
+        ...(await suggestionsFor(plan)).findings,
+      ]
+    : obstacles.filter(({ code }) => DROPPABLE.has(code));
+  return findings.map((finding) => withRepair(project, finding));
+};

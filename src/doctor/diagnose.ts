@@ -1,0 +1,52 @@
+import { agentfileEntries } from "./agentfile-entries.js";
+import { brokenMarkers } from "./broken-markers.js";
+import { claudeMdCopy } from "./claude-md-copy.js";
+import { contextBudget } from "./context-budget.js";
+import { damagedBases } from "./damaged-bases.js";
+import { edits } from "./edits.js";
+import type { Diagnosis, Examination } from "./examination.js";
+import { hiddenAgentsMd } from "./hidden-agents-md.js";
+import { hiddenText } from "./hidden-text.js";
+import { ignoredLock } from "./ignored-lock.js";
+import { interruptedRun } from "./interrupted-run.js";
+import { linkStubs } from "./link-stubs.js";
+import { lostLock } from "./lost-lock.js";
+import { orphans } from "./orphans.js";
+import { type Problem, withoutRepair } from "./problem.js";
+import { staleOutput } from "./stale-output.js";
+import { twoAgentfiles } from "./two-agentfiles.js";
+import { unknownRegionsIn } from "./unknown-regions.js";
+
+/** In the order of their repairs: an earlier one often clears, or uncovers, a later one. */
+const DIAGNOSES: readonly Diagnosis[] = [
+  twoAgentfiles,
+  brokenMarkers,
+  lostLock,
+  damagedBases,
+  ignoredLock,
+  edits,
+  agentfileEntries,
+  staleOutput,
+  orphans,
+  linkStubs,
+  claudeMdCopy,
+  unknownRegionsIn,
+  hiddenAgentsMd,
+  hiddenText,
+  contextBudget,
+];
+
+export async function diagnose(examination: Examination): Promise<Problem[]> {
+  // Until an interrupted run is taken back, the files are in a state that nobody meant.
+  const problems = await interruptedRun(examination);
+  if (problems.length > 0) return problems;
+  for (const diagnosis of DIAGNOSES) problems.push(...(await diagnosis(examination)));
+
+  const identity = ({ code, file, line, pointer }: Problem["finding"]) => [code, file, line, pointer].join("\0");
+  const reported = new Set(problems.map(({ finding }) => identity(finding)));
+  const unexplained = new Map(examination.obstacles.map((finding) => [identity(finding), finding]));
+  return [
+    ...[...unexplained].filter(([key]) => !reported.has(key)).map(([, finding]) => withoutRepair(finding)),
+    ...problems,
+  ];
+}

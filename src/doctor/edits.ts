@@ -1,0 +1,25 @@
+import { command } from "../findings/wording.js";
+import { driftFinding, stateOf } from "../reconcile/drift.js";
+import { fileChanges } from "../reconcile/file-changes.js";
+import { keepUpdates, restoreUpdates } from "../reconcile/keep-restore.js";
+import { isBaseLost } from "../reconcile/survey.js";
+import type { Diagnosis } from "./examination.js";
+import type { Repair } from "./problem.js";
+
+/** Edited and deleted units. Whether an edit should stay is always a person's choice. */
+export const edits: Diagnosis = ({ survey, overrides, strict }) =>
+  [...(survey?.units.values() ?? [])].flatMap((unit) => {
+    const state = stateOf(unit, overrides);
+    const finding = unit.record && driftFinding(unit, state, strict);
+    if (!survey || !finding) return [];
+    const repair = (name: "keep" | "restore", label: string, updates: typeof keepUpdates): Repair => ({
+      name,
+      label,
+      command: command(name, unit.id),
+      changes: () => fileChanges(survey, updates([unit])),
+    });
+    const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", keepUpdates);
+    const restore = repair("restore", unit.ours ? "discard the edit" : "bring it back", restoreUpdates);
+    const repairs = isBaseLost(unit) ? [] : state === "edited" || state === "missing" ? [keep, restore] : [restore];
+    return [{ finding, repairs }];
+  });

@@ -1,0 +1,47 @@
+import { readDocument } from "../documents/pipeline.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { openRepository } from "../git/open.js";
+import { lockMissing } from "../reconcile/check.js";
+import { LOCK_FORMAT } from "../reconcile/lock.js";
+import { rebuildPlan } from "../reconcile/rebuild.js";
+import { settle } from "../reconcile/settle.js";
+import { LOCK } from "../tree/layout.js";
+import type { Diagnosis } from "./examination.js";
+import { type Repair, withoutRepair } from "./problem.js";
+
+async function committedLock(root: string): Promise<Buffer | undefined> {
+  for await (const bytes of (await openRepository(root))?.versionsOf(LOCK) ?? []) {
+    if (!((await attempt(() => readDocument(LOCK_FORMAT, LOCK, bytes))) instanceof Refusal)) return bytes;
+  }
+  return undefined;
+}
+
+export const lostLock: Diagnosis = async ({ tree, choices, project, records }) => {
+  if (!project || !records || (!(records instanceof Refusal) && records.lock)) return [];
+  const [finding = lockMissing()] = records instanceof Refusal ? records.findings : [];
+  // A lock from a newer release is not damaged, and rebuilding it would throw away what that release recorded.
+  if (finding.code === "schema-version-unsupported" || finding.pointer === "/lockVersion")
+    return [withoutRepair(finding)];
+
+  const repairs: Repair[] = [];
+  const rebuilt = await attempt(async () => settle(await rebuildPlan(project), choices));
+  if (!(rebuilt instanceof Refusal)) {
+    // With no hash to vouch for a base, nothing that rests on one is done unasked.
+    const isSafe = rebuilt.steps.every(({ action }) => ["none", "create", "keep", "withheld"].includes(action));
+    repairs.push({
+      name: "rebuild-lock",
+      label: "rebuild it from the bases",
+      isSafe,
+      changes: async () => rebuilt.changes,
+    });
+  }
+  const bytes = finding.file === LOCK ? await attempt(() => committedLock(tree.root)) : undefined;
+  if (bytes && !(bytes instanceof Refusal)) {
+    repairs.push({
+      name: "lock-from-git",
+      label: "take the last sound one from git",
+      changes: async () => [{ path: LOCK, bytes }],
+    });
+  }
+  return [{ finding, repairs }];
+};

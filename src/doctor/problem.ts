@@ -1,0 +1,39 @@
+import { bomOf, lineEndingOf, savedLines } from "../documents/text.js";
+import type { Finding } from "../findings/finding.js";
+import type { FileChange } from "../tree/overlay.js";
+
+export interface Repair {
+  /** What `doctor --repair` calls it. */
+  readonly name: string;
+  readonly label: string;
+  /** It loses nothing and needs no choice, so `--fix` may apply it. */
+  readonly isSafe?: boolean;
+  /** An everyday command that does the same. */
+  readonly command?: string;
+  changes(): Promise<readonly FileChange[]>;
+}
+
+export interface Problem {
+  readonly finding: Finding;
+  /** Tells it from other problems with its code, and stays the same as lines move. By default its unit or its file. */
+  readonly subject?: string;
+  readonly repairs: readonly Repair[];
+}
+
+export const subjectOf = ({ subject, finding }: Problem): string => subject ?? finding.unit ?? finding.file ?? "";
+
+export const withoutRepair = (finding: Finding): Problem => ({ finding, repairs: [] });
+
+export const writes = (path: string, text: string) => async (): Promise<FileChange[]> => [
+  { path, bytes: Buffer.from(text) },
+];
+
+/** `saved` with `removed` lines from index `at` replaced by `added`, in the file's own line endings. */
+export function spliceLines(saved: string, at: number, removed: number, added: readonly string[]): string {
+  const lines = saved === bomOf(saved) ? [] : savedLines(saved);
+  const ending = lineEndingOf(saved);
+  const before = lines.slice(0, at).join("");
+  const inserted =
+    (added.length > 0 && /[^\r\n]$/.test(before) ? ending : "") + added.map((line) => line + ending).join("");
+  return bomOf(saved) + before + inserted + lines.slice(at + removed).join("");
+}

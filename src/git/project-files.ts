@@ -1,0 +1,39 @@
+import { posix } from "node:path";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { resolvePath } from "../tree/paths.js";
+import type { WorkTree } from "../tree/work-tree.js";
+import { ignoreRules } from "./ignored.js";
+
+/** Other people's code, and ours. Most repositories ignore these, but a folder need not be a repository. */
+const NEVER_THE_PROJECTS = new Set([".git", ".anamnesis", "node_modules", ".venv", "vendor"]);
+/** Many repositories ignore these, and the clients load their files all the same. */
+const IN_CLIENT_FOLDER = /(?:^|\/)\.(?:claude|cursor|codex|agents)(?:$|\/(?:rules|skills|commands|agents)(?:$|\/))/;
+
+/**
+ * The files and links that `isWanted`, down to `depth` folders. It does not enter a folder that git ignores, a link or
+ * another repository. An ignored file in a folder that it does enter counts: CLAUDE.local.md is one.
+ */
+export async function findFiles(
+  tree: WorkTree,
+  isWanted: (path: string) => boolean,
+  depth = Infinity,
+): Promise<string[]> {
+  const isIgnored = await ignoreRules(tree);
+  const found: string[] = [];
+
+  async function walk(folder: string, level: number): Promise<void> {
+    const children = await attempt(() => tree.children(folder));
+    for (const { name, isFolder } of children instanceof Refusal ? [] : children) {
+      const path = posix.join(folder, name);
+      if (!isFolder) {
+        if (isWanted(path)) found.push(path);
+      } else if (level < depth && !NEVER_THE_PROJECTS.has(name)) {
+        const isOwn = !((await attempt(() => resolvePath(tree, path))) instanceof Refusal);
+
+        if (isOwn && (IN_CLIENT_FOLDER.test(path) || !(await isIgnored(`${path}/`)))) await walk(path, level + 1);
+      }
+    }
+  }
+  await walk("", 0);
+  return found;
+}
