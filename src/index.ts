@@ -1,15 +1,14 @@
 import { AGENTFILE } from "./agentfile/format.js";
-import { readDocument, type Format } from "./documents/pipeline.js";
-import { error, isError, type Finding } from "./findings/finding.js";
+import { type Format, readDocument } from "./documents/pipeline.js";
+import { error, type Finding, isError } from "./findings/finding.js";
 import { attempt, Refusal } from "./findings/refusal.js";
 import { FRAGMENT } from "./library/manifest.js";
+import { checkWorkTree } from "./operations/check.js";
 import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./operations/update.js";
-import { findRoot, openProject } from "./operations/workspace.js";
-import { checkTree } from "./reconcile/check.js";
+import { openProject } from "./operations/workspace.js";
 import { LOCK_FORMAT } from "./reconcile/lock.js";
 import type { Settlement } from "./reconcile/settle.js";
 import { recover } from "./reconcile/writer/write.js";
-import { workTree } from "./tree/work-tree.js";
 
 export type { Finding } from "./findings/finding.js";
 export { mergeText } from "./merge/merge-text.js";
@@ -76,7 +75,7 @@ export async function applyPlan(plan: UpdatePlan): Promise<Result & { readonly b
 export async function checkProject(
   options: { readonly projectRoot?: string; readonly strict?: boolean } = {},
 ): Promise<Result> {
-  const findings = await attempt(() => checkTree(workTree(findRoot(options)), options.strict));
+  const findings = await attempt(() => checkWorkTree(options));
   return resultOf(findings instanceof Refusal ? findings.findings : findings);
 }
 

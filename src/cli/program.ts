@@ -3,11 +3,11 @@ import type { CheckFlags } from "./commands/check.js";
 import type { DoctorFlags } from "./commands/doctor.js";
 import type { FragmentFlags } from "./commands/fragments.js";
 import type { InitFlags } from "./commands/init.js";
+import type { LogFlags } from "./commands/log.js";
 import type { StatusFlags } from "./commands/status.js";
 import type { UpdateFlags } from "./commands/update.js";
 import type { GlobalOptions, Report } from "./report.js";
-
-declare const ANAMNESIS_VERSION: string;
+import { VERSION } from "./version.js";
 
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  anamnesis ${line}`).join("\n")}`;
@@ -22,7 +22,7 @@ export function buildProgram(finish: (report: Report) => void): Command {
     .description(
       "Keeps coding agents' instruction files in step with a library of fragments.\nEdit anything it writes: you still get updates, and no edit is lost.",
     )
-    .version(ANAMNESIS_VERSION, "-V, --version", "print the version")
+    .version(VERSION, "-V, --version", "print the version")
     .option("-C, --project-root <dir>", "start in this folder")
     .option("--library <dir>", "also look for fragments in this library (repeatable)", repeated)
     .option("--json", "print one JSON object on standard output")
@@ -104,8 +104,26 @@ export function buildProgram(finish: (report: Report) => void): Command {
       .description(
         "Exits 1 if a unit was edited and not kept, or the lock is out of date. It needs no library and writes nothing.",
       )
-      .option("--strict", "also fail on kept edits and on regions that no fragment writes"),
+      .addOption(new Option("--staged", "judge what is being committed, not the work tree").conflicts("rev"))
+      .option("--rev <rev>", "judge a commit, not the work tree")
+      .option("--if-present", "with --staged, for a hook: pass where there is no project, and say nothing on a pass")
+      .option("--strict", "also fail on kept edits and on regions that no fragment writes")
+      .addOption(
+        new Option("--format <format>", "print GitHub annotations, or a SARIF log").choices(["github", "sarif"]),
+      )
+      .addHelpText("after", examples("check --staged", "check --rev origin/main --format github")),
     async (_args, flags) => (await import("./commands/check.js")).check(flags),
+  );
+
+  define<LogFlags>(
+    program
+      .command("log")
+      .description("show who changed which unit, when and how")
+      .argument("[unit...]", UNITS)
+      .option("--since <rev>", "only the commits after this one")
+      .option("-p, --patch", "show the diffs")
+      .addHelpText("after", examples("log AGENTS.md#prisma -p", "log --since origin/main")),
+    async (units, flags) => (await import("./commands/log.js")).log(units, flags),
   );
 
   define<DoctorFlags>(

@@ -1,5 +1,5 @@
 import { findingLines } from "../display/findings.js";
-import { isError, type Finding } from "../findings/finding.js";
+import { type Finding, isError } from "../findings/finding.js";
 import { Exit, type ExitCode } from "../findings/refusal.js";
 import type { Whereabouts } from "../operations/workspace.js";
 
@@ -22,6 +22,12 @@ export interface Report {
   readonly document?: readonly string[];
 }
 
+/** Where several findings in a row have one cure, it is said after the last. */
+const withoutRepeatedHints = (findings: readonly Finding[]) =>
+  findings.map((finding, index) =>
+    finding.hint === findings[index + 1]?.hint ? { ...finding, hint: undefined } : finding,
+  );
+
 /** Prints a report, and gives the exit code. */
 export function print(
   report: Report,
@@ -38,9 +44,9 @@ export function print(
     );
     return exitCode;
   }
-  const blocks = (report.document ? [report.document] : [body, findings.flatMap(findingLines), closing]).filter(
-    (lines) => lines.length > 0,
-  );
+  const blocks = (
+    report.document ? [report.document] : [body, withoutRepeatedHints(findings).flatMap(findingLines), closing]
+  ).filter((lines) => lines.length > 0);
   if (blocks.length > 0) stream.write(`${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`);
   return exitCode;
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { bomOf, plain, savedLines, toLines } from "../documents/text.js";
 import { attempt, Refusal } from "../findings/refusal.js";
-import { locateGit } from "../git/repository.js";
+import { locateGit } from "../git/location.js";
 import { scanMarkers } from "../hosts/markers.js";
 import { DOCUMENT_BYTES, HOST_BYTES } from "../tree/limits.js";
 import { foldersDownTo, readThrough } from "../tree/paths.js";

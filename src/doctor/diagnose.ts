@@ -14,6 +14,7 @@ import { lostLock } from "./lost-lock.js";
 import { orphans } from "./orphans.js";
 import { type Problem, withoutRepair } from "./problem.js";
 import { staleOutput } from "./stale-output.js";
+import { staleReferences } from "./stale-references.js";
 import { twoAgentfiles } from "./two-agentfiles.js";
 import { unknownRegionsIn } from "./unknown-regions.js";
 
@@ -33,6 +34,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   unknownRegionsIn,
   hiddenAgentsMd,
   hiddenText,
+  staleReferences,
   contextBudget,
 ];
 

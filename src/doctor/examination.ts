@@ -7,6 +7,7 @@ import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import type { Tool } from "../generated/agentfile.js";
 import { findFiles } from "../git/project-files.js";
+import { isInstructionFile } from "../history/instruction-files.js";
 import { type Plan, planProject, type Project } from "../reconcile/plan.js";
 import { readRecords, type Records } from "../reconcile/records.js";
 import { recoverBases } from "../reconcile/recover-bases.js";
@@ -16,12 +17,6 @@ import { HOST_BYTES } from "../tree/limits.js";
 import { resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import type { Problem } from "./problem.js";
-
-const INSTRUCTIONS = [
-  /(?:^|\/)(?:AGENTS(?:\.override)?\.md|CLAUDE(?:\.local)?\.md|GEMINI\.md|\.cursorrules)$/,
-  /(?:^|\/)\.(?:claude|cursor|codex|agents)\/(?:rules|skills|commands|agents)\/.*\.(?:mdc?|toml)$/,
-  /(?:^|\/)\.github\/(?:copilot-instructions|instructions\/.*)\.md$/,
-];
 
 export interface InstructionFile {
   readonly path: string;
@@ -85,7 +80,7 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
   const usual = ["AGENTS.md", "CLAUDE.md"].flatMap((name) =>
     [...(found?.hosts.keys() ?? [])].map((host) => posix.join(posix.dirname(host), name)),
   );
-  const discovered = await findFiles(tree, (path) => INSTRUCTIONS.some((pattern) => pattern.test(path)));
+  const discovered = await findFiles(tree, isInstructionFile);
   const instructions = new Map<string, InstructionFile>();
   for (const path of new Set([...discovered, ...usual, ...(survey?.hosts.keys() ?? [])])) {
     // A link that leads out of the project is not ours to judge, unless it is a host, and then the plan has said so.

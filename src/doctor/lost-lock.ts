@@ -1,5 +1,6 @@
 import { readDocument } from "../documents/pipeline.js";
 import { attempt, Refusal } from "../findings/refusal.js";
+import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
 import { lockMissing } from "../reconcile/check.js";
 import { LOCK_FORMAT } from "../reconcile/lock.js";
@@ -10,7 +11,7 @@ import type { Diagnosis } from "./examination.js";
 import { type Repair, withoutRepair } from "./problem.js";
 
 async function committedLock(root: string): Promise<Buffer | undefined> {
-  for await (const bytes of (await openRepository(root))?.versionsOf(LOCK) ?? []) {
+  for await (const bytes of versionsOf(await openRepository(root), LOCK)) {
     if (!((await attempt(() => readDocument(LOCK_FORMAT, LOCK, bytes))) instanceof Refusal)) return bytes;
   }
   return undefined;

@@ -100,10 +100,18 @@ export const CODES = [
   "backup-unknown",
   "backup-damaged",
   "undo-conflict",
+  // Git
+  "git-missing",
+  "git-failed",
+  "revision-unknown",
+  "history-shallow",
+  "git-not-installed",
+  "git-hook-inactive",
+  "merge-unstaged",
+  "stale-reference",
   // The command itself
   "usage",
   "unit-unknown",
-  "git-failed",
   "editor-failed",
   "internal-error",
 ] as const;

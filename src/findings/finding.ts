@@ -18,9 +18,14 @@ export interface Finding extends Place {
   readonly message: string;
   /** What to do next; one line for each way forward. */
   readonly hint?: string;
+  /** The commit that brought it about. */
+  readonly commit?: string;
+  /** Of a stale reference: what the text names, and what that is called now. */
+  readonly path?: string;
+  readonly renamedTo?: string;
 }
 
-type Details = Place & { readonly hint?: string };
+type Details = Omit<Finding, "code" | "severity" | "message">;
 
 const finding =
   (severity: Severity) =>

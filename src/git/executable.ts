@@ -1,30 +1,89 @@
-import { spawnSync } from "node:child_process";
-import { refuse } from "../findings/refusal.js";
-import type { GitLocation, Repository } from "./repository.js";
+import { type GitLocation, shallowCommits } from "./location.js";
+import { folderMemo } from "./memo.js";
+import { ObjectReader } from "./object-reader.js";
+import type { Commit, Item, Repository } from "./repository.js";
+import { gitFailed, runGit } from "./run.js";
 
-export const hasGit = (): boolean => spawnSync("git", ["--version"]).status === 0;
+/** A tree object holds, for each entry, its mode, a space, its name, a NUL and the bytes of its id. */
+function parseTree(bytes: Buffer, idBytes: number): Map<string, Item> {
+  const items = new Map<string, Item>();
+  for (let at = 0; at < bytes.length;) {
+    const [space, end] = [bytes.indexOf(0x20, at), bytes.indexOf(0, at) + 1];
+    const mode = Number.parseInt(bytes.toString("latin1", at, space), 8);
+    items.set(bytes.toString("utf8", space + 1, end - 1), {
+      mode,
+      id: bytes.toString("hex", end, (at = end + idBytes)),
+    });
+  }
+  return items;
+}
 
-export function executableRepository({ top, prefix }: GitLocation): Repository {
-  function git(...args: string[]): Buffer {
-    const { status, stdout, stderr } = spawnSync("git", ["--literal-pathspecs", "--no-optional-locks", ...args], {
-      cwd: top,
-      maxBuffer: Infinity,
-    });
-    if (status === 0) return stdout;
-    return refuse("git-failed", `git ${args[0]} failed: ${String(stderr).trim()}`, {
-      hint: "Check that `git status` works here.",
-    });
+/** Only plumbing commands are run, since people's settings change what the others print. */
+export function executableRepository(location: GitLocation): Repository {
+  const objects = new ObjectReader(location);
+  const text = (args: string[], options?: Parameters<typeof runGit>[2]) => runGit(location, args, options).toString();
+  const answer = (...args: string[]) => text(args, { answers: [1] }).trim() || undefined;
+  const staged = ["diff-index", "--cached", "--ita-invisible-in-index"];
+
+  function list(options: string[], revisions: string[], paths: readonly string[]): Commit[] {
+    const format = "--format=%x00%H%x00%P%x00%an%x00%aI%x00%s%x00";
+    const input = `${[...revisions, "--", ...paths].join("\n")}\n`;
+    const output = text(["rev-list", "--encoding=UTF-8", format, ...options, "--stdin"], { input });
+    const cut = shallowCommits(location);
+    return Array.from(
+      output.matchAll(/\0(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g),
+      ([, id = "", parents = "", author = "", date = "", subject = ""]) => ({
+        id,
+        parents: parents.split(" ").filter(Boolean),
+        author,
+        date,
+        subject,
+        isCut: cut.has(id),
+      }),
+    );
   }
 
   return {
-    async tracked(paths) {
-      const listing = git("ls-files", "-z", "--", ...paths.map((path) => prefix + path)).toString();
-      return listing.split("\0").flatMap((path) => (path === "" ? [] : [path.slice(prefix.length)]));
+    location,
+    index: async () => runGit(location, ["ls-files", "--stage", "-z"]),
+    async isPlaceholder(path) {
+      const emptyTree = text(["hash-object", "-t", "tree", "--stdin"]).trim();
+      return text([...staged, "--name-only", emptyTree, "--", path]) === "";
     },
-    async *versionsOf(path) {
-      const log = git("log", "--all", "--full-history", "-m", "--format=", "--raw", "--no-abbrev", "--", prefix + path);
-      const blobs = Array.from(log.toString().matchAll(/^:\d+ 100\d+ \w+ (\w+) /gm), ([, blob = ""]) => blob);
-      for (const blob of new Set(blobs)) yield git("cat-file", "blob", blob);
+    async resolve(revision) {
+      if (/^[-^]/.test(revision)) return undefined;
+      // In two steps, since a suffix would become part of a search such as `:/text`.
+      const id = /^\w+$/.test(revision) ? revision : answer("rev-parse", "--quiet", "--verify", revision);
+      return id && answer("rev-parse", "--quiet", "--verify", `${id}^{commit}`);
+    },
+    folder: folderMemo(async (id) => {
+      const { bytes = gitFailed("cat-file", "a folder has too many entries") } = await objects.read(`${id}^{tree}`);
+      return parseTree(bytes, id.length / 2);
+    }),
+    blob: (id) => objects.read(id),
+    commits: async (paths, { from, since }) =>
+      list(
+        ["--full-history", "--date-order", ...(from ? [] : ["--all"])],
+        [...(from ? [from] : []), ...(since ? [`^${since}`] : [])],
+        paths,
+      ),
+    lastChange: async (paths, from) => list(["--max-count=1"], [from], paths)[0],
+    mergeBase: async (one, other) => answer("merge-base", one, other),
+    async stagedChanges(from) {
+      const output = text([...staged, "-z", "--name-status", "--diff-filter=DM", from]);
+      return new Map(
+        Array.from(output.matchAll(/([DM])\0([^\0]+)\0/g), ([, status, path = ""]) => [path, status === "D"]),
+      );
+    },
+    async departures(from, to) {
+      const options = ["-z", "--name-status", "--find-renames", "--diff-filter=DR"];
+      const output = text(to ? ["diff-tree", "-r", ...options, from, to] : [...staged, ...options, from]);
+      return new Map(
+        Array.from(output.matchAll(/D\0([^\0]+)\0|R\d+\0([^\0]+)\0([^\0]+)\0/g), ([, deleted, old = "", renamed]) => [
+          deleted ?? old,
+          renamed,
+        ]),
+      );
     },
   };
 }

@@ -1,8 +1,8 @@
 import ignore, { type Ignore } from "ignore";
 import { HOST_BYTES } from "../tree/limits.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
+import { locateGit } from "./location.js";
 import { trackedAmong } from "./open.js";
-import { locateGit } from "./repository.js";
 
 /**
  * Tells whether the repository's own .gitignore files ignore a path of the project; a folder ends in `/`. A person's

@@ -1,32 +1,49 @@
-import { existsSync, statSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import type { GitLocation } from "./location.js";
 
-/** What anamnesis asks of git. Paths are relative to the project's root. */
+export const Mode = { folder: 0o040000, link: 0o120000, submodule: 0o160000 } as const;
+
+/** An entry of a git tree or of the index. */
+export interface Item {
+  readonly mode: number;
+  readonly id: string;
+}
+
+export interface Commit {
+  readonly id: string;
+  readonly parents: readonly string[];
+  readonly author: string;
+  /** When it was authored, in ISO 8601 with the author's offset. */
+  readonly date: string;
+  readonly subject: string;
+  /** A shallow clone lacks its parents, so nothing tells what it changed. */
+  readonly isCut: boolean;
+}
+
+/** A file's content, unless it is larger than anything that anamnesis reads. */
+export interface Blob {
+  readonly size: number;
+  readonly bytes: Buffer | undefined;
+}
+
+/** What anamnesis asks of git. Paths are from the top of the work tree, and a folder stands for all that is in it. */
 export interface Repository {
-  /** The files in the index that are, or lie under, one of `paths`. */
-  tracked(paths: readonly string[]): Promise<string[]>;
-  /** Each content that the file has had in a commit, newest first. */
-  versionsOf(path: string): AsyncIterable<Buffer>;
-}
-
-export interface GitLocation {
-  /** The top of the work tree. */
-  readonly top: string;
-  /** The project's path from there, ending in `/`, or "". */
-  readonly prefix: string;
-}
-
-/** `folder` and each folder above it. */
-export function upwardFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...upwardFrom(dirname(folder))];
-}
-
-export function locateGit(root: string): GitLocation | undefined {
-  const isTop = (folder: string) => {
-    const git = join(folder, ".git");
-    return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, "HEAD")));
-  };
-  const top = upwardFrom(root).find(isTop);
-  if (top === undefined) return undefined;
-  return { top, prefix: top === root ? "" : `${relative(top, root).replaceAll(sep, "/")}/` };
+  readonly location: GitLocation;
+  /** The index, as `git ls-files --stage -z` prints it. */
+  index(): Promise<Buffer>;
+  /** Whether an entry of the index is a placeholder from `git add -N`, which no commit would hold. */
+  isPlaceholder(path: string): Promise<boolean>;
+  /** The commit that a revision names. */
+  resolve(revision: string): Promise<string | undefined>;
+  /** The entries of a tree, or of a commit's root. */
+  folder(id: string): Promise<ReadonlyMap<string, Item>>;
+  blob(id: string): Promise<Blob>;
+  /** Every commit that differs from a parent in `paths`, each before its parents. Without `from`, on every branch. */
+  commits(paths: readonly string[], range: { readonly from?: string; readonly since?: string }): Promise<Commit[]>;
+  /** The commit that made `paths` what they are in `from`: it differs there from all of its parents. */
+  lastChange(paths: readonly string[], from: string): Promise<Commit | undefined>;
+  mergeBase(one: string, other: string): Promise<string | undefined>;
+  /** Each file of `from` that the index has changed, and whether it deletes it. */
+  stagedChanges(from: string): Promise<ReadonlyMap<string, boolean>>;
+  /** Each file of `from` that `to` lacks, with its new path if it was renamed. Without `to`, the index. */
+  departures(from: string, to?: string): Promise<ReadonlyMap<string, string | undefined>>;
 }

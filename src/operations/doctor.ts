@@ -5,6 +5,7 @@ import { type Problem, type Repair, subjectOf } from "../doctor/problem.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { command, ways } from "../findings/wording.js";
+import { withOrigins } from "../history/attribution.js";
 import { recover, writeChanges } from "../reconcile/writer/write.js";
 import { type FileChange, overlay } from "../tree/overlay.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
@@ -32,7 +33,13 @@ export async function visit(tree: WorkTree, options: DoctorOptions): Promise<Vis
     : agentfiles.length > 0
       ? 0
       : DEFAULT_SETTINGS.backupRetention;
-  return { tree, problems: await diagnose(examination), hasAgentfile: agentfiles.length > 0, retention };
+  const found = await diagnose(examination);
+  const findings = await withOrigins(
+    tree,
+    found.map(({ finding }) => finding),
+  );
+  const problems = found.map((problem, index) => ({ ...problem, finding: findings[index] ?? problem.finding }));
+  return { tree, problems, hasAgentfile: agentfiles.length > 0, retention };
 }
 
 /** A problem's finding, with the command for each repair as its hint. */

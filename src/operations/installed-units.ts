@@ -1,12 +1,12 @@
 import { relative } from "node:path";
-import { refuse, attempt, Refusal, refuseErrors } from "../findings/refusal.js";
+import { attempt, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
 import { didYouMean } from "../findings/wording.js";
 import { unitId } from "../hosts/host.js";
 import { lockMissing } from "../reconcile/check.js";
 import type { Project } from "../reconcile/plan.js";
 import { readRecords } from "../reconcile/records.js";
 import { recoverBases } from "../reconcile/recover-bases.js";
-import { surveyUnits, type Survey, type Unit } from "../reconcile/survey.js";
+import { type Survey, surveyUnits, type Unit } from "../reconcile/survey.js";
 import { normalisePath, resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 
@@ -27,24 +27,37 @@ async function spellings(tree: WorkTree, selector: string): Promise<string[]> {
   return real.flatMap((path) => (path instanceof Refusal ? [] : [unitId({ file: path, key })]));
 }
 
-/** The units that `selectors` name: each is a unit id, a file or a fragment id. None names them all. */
-export async function selectUnits(tree: WorkTree, survey: Survey, selectors: readonly string[]): Promise<Unit[]> {
-  const units = [...survey.units.values()].filter(({ record }) => record);
-  if (selectors.length === 0) return units;
-  const selected = new Set<Unit>();
+/** The items that `selectors` name: each is a unit id, a file or a fragment id. None names them all. */
+export async function selectBy<T>(
+  tree: WorkTree,
+  items: readonly T[],
+  selectors: readonly string[],
+  namesOf: (item: T) => { readonly paths: readonly string[]; readonly fragment: string },
+): Promise<Set<T>> {
+  const selected = new Set(selectors.length === 0 ? items : []);
   for (const selector of selectors) {
-    const byPath = (await spellings(tree, selector)).map((name) =>
-      units.filter(({ id, address }) => id === name || address.file === name),
+    const byPath = [...(await spellings(tree, selector)), selector].map((name) =>
+      items.filter((item) => namesOf(item).paths.includes(name)),
     );
     const matches =
-      byPath.find((some) => some.length > 0) ?? units.filter(({ record }) => record?.fragment === selector);
+      byPath.find((some) => some.length > 0) ?? items.filter((item) => namesOf(item).fragment === selector);
     if (matches.length === 0) {
-      const names = units.flatMap(({ id, address, record }) => [id, address.file, record?.fragment ?? id]);
+      const names = items.map(namesOf).flatMap(({ paths, fragment }) => [...paths, fragment]);
       refuse("unit-unknown", `anamnesis manages no unit, file or fragment called ${selector}.`, {
         hint: didYouMean(selector, names) ?? "`anamnesis status` lists the units.",
       });
     }
-    for (const unit of matches) selected.add(unit);
+    for (const item of matches) selected.add(item);
   }
-  return [...selected];
+  return selected;
+}
+
+export async function selectUnits(tree: WorkTree, survey: Survey, selectors: readonly string[]): Promise<Unit[]> {
+  const units = [...survey.units.values()].filter(({ record }) => record);
+  return [
+    ...(await selectBy(tree, units, selectors, ({ id, address, record }) => ({
+      paths: [id, address.file],
+      fragment: record?.fragment ?? id,
+    }))),
+  ];
 }

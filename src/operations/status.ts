@@ -1,6 +1,7 @@
 import { overridesOf } from "../agentfile/overrides.js";
 import { distinct, type Finding } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
+import { withOrigins } from "../history/attribution.js";
 import { lockMissing } from "../reconcile/check.js";
 import { driftFinding, stateOf, type UnitState } from "../reconcile/drift.js";
 import { planProject, type Project } from "../reconcile/plan.js";
@@ -66,5 +67,5 @@ export async function statusOf(
       ...news.suggestions.map(suggestionFinding),
     );
   }
-  return { survey, units, findings: distinct(findings), isUnusable: !plan };
+  return { survey, units, findings: await withOrigins(tree, distinct(findings)), isUnusable: !plan };
 }

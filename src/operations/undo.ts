@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { error, type Finding } from "../findings/finding.js";
-import { attempt, Exit, refuse, Refusal } from "../findings/refusal.js";
+import { attempt, Exit, Refusal, refuse } from "../findings/refusal.js";
 import { command, didYouMean } from "../findings/wording.js";
 import type { RunFile } from "../generated/run.js";
-import { hashOf, readCopy, readRun, runNames, type Run } from "../reconcile/writer/runs.js";
+import { hashOf, readCopy, readRun, type Run, runNames } from "../reconcile/writer/runs.js";
 import { writeChanges } from "../reconcile/writer/write.js";
 import { BACKUPS } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
@@ -81,7 +81,7 @@ export async function undoRun(tree: WorkTree, wanted?: string) {
   const results = await Promise.all(run.record.files.map((file) => takeBack(tree, run, file)));
   const conflicts = results.filter((result) => "code" in result);
   if (conflicts.length > 0) throw new Refusal(conflicts, Exit.findings);
-  const changes = results.filter((result) => "path" in result);
+  const changes = results.filter((result) => "bytes" in result);
   // Pruning here would eat the very backups that the next `undo` needs.
   const backup = await writeChanges(tree, { command: "undo", changes, retention: 0, undoes: run.name });
   return { run, changes, backup };

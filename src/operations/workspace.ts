@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readAgentfile } from "../agentfile/discover.js";
 import { refuse } from "../findings/refusal.js";
-import { locateGit, upwardFrom } from "../git/repository.js";
+import { locateGit, upwardFrom } from "../git/location.js";
 import type { Project } from "../reconcile/plan.js";
 import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../tree/layout.js";
 import { workTree } from "../tree/work-tree.js";

@@ -13,13 +13,25 @@ export const baseHash = (text: string): string => sha256(loose(text));
 
 export const editOf = (base: string, ours: string) => changedLines(looseLines(base), looseLines(ours));
 
+const toNumber = (hash: string | undefined) => (hash === undefined ? 0n : BigInt(hash.replace("sha256:", "0x")));
+
+function toHash(sum: bigint): string | undefined {
+  const value = BigInt.asUintN(256, sum);
+  return value === 0n ? undefined : `sha256:${value.toString(16).padStart(64, "0")}`;
+}
+
 /**
- * What the lock records for an accepted edit. It covers the lines that the edit adds and removes and not the result, so
- * it stays true when git merges in another branch's update.
+ * What the lock records for an accepted edit: the sum of the hashes of the lines that it adds and removes. It says
+ * nothing of the result, so it stays true when git merges in another branch's update.
  */
 export function keptHash(base: string, ours: string | undefined): string | undefined {
   if (ours === undefined) return KEPT_DELETION;
   if (alike(base, ours)) return undefined;
   const { added, removed } = editOf(base, ours);
-  return sha256(JSON.stringify([added.sort(), removed.sort()]));
+  const lines = [...added.map((line) => `+${line}`), ...removed.map((line) => `-${line}`)];
+  return toHash(lines.reduce((sum, line) => sum + toNumber(sha256(line)), 0n));
 }
+
+/** What `keptHash` gives for two branches' edits together. Neither may be a deletion. */
+export const keptTogether = (base?: string, ours?: string, theirs?: string): string | undefined =>
+  toHash(toNumber(ours) + toNumber(theirs) - toNumber(base));

@@ -1,5 +1,6 @@
 import { groupBy } from "../documents/values.js";
 import { attempt, Refusal } from "../findings/refusal.js";
+import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
 import type { Content } from "../hosts/host.js";
 import { baseHash } from "./fingerprints.js";
@@ -27,7 +28,7 @@ export async function recoverBases(
     for (const path of [basePath(file, false), file]) {
       // History that cannot be read leaves the base lost, which the plan can cope with.
       await attempt(async () => {
-        for await (const bytes of repository?.versionsOf(path) ?? []) {
+        for await (const bytes of versionsOf(repository, path)) {
           const version = await attempt(() => hostFile(lost[0].address.host, path, bytes));
           if (version instanceof Refusal) continue;
           for (const unit of stillLost(lost)) offer(unit, version.units.get(unit.address.key));

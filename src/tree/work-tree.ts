@@ -19,6 +19,12 @@ interface Seen {
   bytes?: Buffer;
 }
 
+/** The entry for a link at the absolute path `link`. */
+export function linkEntry(link: string, target: string): Entry {
+  const fromLink = isAbsolute(target) ? relative(dirname(link), target) : target;
+  return { kind: "link", target: fromLink.replaceAll(sep, "/") };
+}
+
 export function workTree(root: string, name = (path: string) => path): WorkTree {
   const seen = new Map<string, Seen>();
 
@@ -42,9 +48,7 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
     if (stats.isFile()) return { kind: "file", mode: stats.mode & 0o777 };
     if (stats.isDirectory()) return { kind: path !== "" && stat(`${path}/.git`) ? "repository" : "folder" };
     if (!stats.isSymbolicLink()) return { kind: "special" };
-    const target = readlinkSync(join(root, path));
-    const fromLink = isAbsolute(target) ? relative(dirname(join(root, path)), target) : target;
-    return { kind: "link", target: fromLink.replaceAll(sep, "/") };
+    return linkEntry(join(root, path), readlinkSync(join(root, path)));
   }
 
   function look(path: string): Seen {

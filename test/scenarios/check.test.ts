@@ -6,7 +6,7 @@ test("an edit is drift until it is kept, and a further edit is drift again", () 
   project.edit("AGENTS.md", "- two", "- 2\n- 2b");
   expect(project.run("check")).toMatchObject({
     status: 1,
-    output: `AGENTS.md:3  edited  The rules region differs from its fragment (+2 -1).
+    output: `AGENTS.md:3  edited  The rules region differs from its fragment (+2 -1, not committed).
   keep it      anamnesis keep AGENTS.md#rules
   discard it   anamnesis restore AGENTS.md#rules
 `,

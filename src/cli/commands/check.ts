@@ -1,13 +1,48 @@
+import { existsSync } from "node:fs";
+import { githubAnnotations, sarifLog } from "../../display/ci-formats.js";
+import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { command } from "../../findings/wording.js";
+import { locateGit } from "../../git/location.js";
+import type { Verdict } from "../../operations/check-git.js";
+import { checkWorkTree } from "../../operations/check.js";
 import { findRoot } from "../../operations/workspace.js";
-import { checkTree } from "../../reconcile/check.js";
-import { workTree } from "../../tree/work-tree.js";
 import type { GlobalOptions, Report } from "../report.js";
+import { VERSION } from "../version.js";
 
 export interface CheckFlags extends GlobalOptions {
   readonly strict?: boolean;
+  readonly staged?: boolean;
+  readonly rev?: string;
+  readonly ifPresent?: boolean;
+  readonly format?: "github" | "sarif";
+}
+
+async function verdictFor(flags: CheckFlags): Promise<Verdict | undefined> {
+  if (flags.rev !== undefined) return (await import("../../operations/check-git.js")).checkRevision(flags.rev, flags);
+  if (!flags.staged) return { root: findRoot(flags), findings: await checkWorkTree(flags) };
+  if (flags.ifPresent && !existsSync(flags.projectRoot ?? ".")) return undefined;
+  return (await import("../../operations/check-git.js")).checkStaged(flags);
 }
 
 export async function check(flags: CheckFlags): Promise<Report> {
-  const findings = await checkTree(workTree(findRoot(flags)), flags.strict);
-  return { findings, closing: findings.length === 0 ? ["No drift."] : [] };
+  if (flags.ifPresent && !flags.staged)
+    refuse("usage", "--if-present goes with --staged.", { hint: command("check", "--help") });
+  const verdict = await attempt(() => verdictFor(flags));
+  const findings = verdict?.findings ?? [];
+  if (!flags.format) {
+    if (verdict instanceof Refusal) throw verdict;
+    // In a hook, a good commit needs no comment.
+    return { findings, closing: findings.length === 0 && !flags.ifPresent ? ["No drift."] : [] };
+  }
+  // The program that reads this format needs an answer in it, whatever went wrong.
+  const root = verdict && "root" in verdict ? verdict.root : await attempt(() => findRoot(flags));
+  const prefix = (root instanceof Refusal ? undefined : locateGit(root)?.prefix) ?? "";
+  return {
+    findings,
+    exitCode: verdict instanceof Refusal ? verdict.exitCode : undefined,
+    document:
+      flags.format === "github"
+        ? githubAnnotations(findings, prefix)
+        : [JSON.stringify(sarifLog(findings, prefix, VERSION), undefined, 2)],
+  };
 }

@@ -5,7 +5,7 @@ import type { DoctorOptions } from "../../doctor/examination.js";
 import { type Problem, subjectOf } from "../../doctor/problem.js";
 import { refuse } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
-import { locateGit } from "../../git/repository.js";
+import { locateGit } from "../../git/location.js";
 import { repairAll, type Repaired, visit, type Visit, withCommands } from "../../operations/doctor.js";
 import { findRoot } from "../../operations/workspace.js";
 import { workTree } from "../../tree/work-tree.js";

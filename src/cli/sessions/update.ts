@@ -26,6 +26,7 @@ export async function reviewUpdate(
   command: string,
 ): Promise<Report> {
   const review = new Review(plan, found, options);
+  await review.traceEdits();
   const result = await show(new UpdateScreen(review, command));
   const report = result ? written(result.settlement, result.backup) : await left(plan.project.tree.root);
 

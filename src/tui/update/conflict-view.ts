@@ -2,8 +2,8 @@ import { fromLines, toLines } from "../../documents/text.js";
 import { suggestResolutions } from "../../merge/suggestions.js";
 import { isConflict, type Sides } from "../../merge/three-way.js";
 import { diffView, sideView } from "../diff-view.js";
-import { span, type Look } from "../lines.js";
-import { BLANK, columns, heading, row, textRows, type Row } from "../pane.js";
+import { type Look, span } from "../lines.js";
+import { BLANK, columns, heading, row, type Row, textRows } from "../pane.js";
 import { conflictsOf, draftOf, flawOf, openHunk, type Pick, type UnitReview } from "./unit-review.js";
 
 const CONTEXT_LINES = 2;
@@ -42,7 +42,7 @@ function preview({ hunks, picks }: UnitReview, current: number): Row[] {
 
 const LOOKS: Record<string, Look> = { o: { colour: "cyan" }, t: { colour: "magenta" } };
 
-export function conflictView(review: UnitReview, current: number, isWide: boolean): Row[] {
+export function conflictView(review: UnitReview, current: number, isWide: boolean, origin?: string): Row[] {
   const conflicts = conflictsOf(review);
   const hunk = conflicts[current];
   const flaw = flawOf(review);
@@ -60,7 +60,11 @@ export function conflictView(review: UnitReview, current: number, isWide: boolea
     const chosen = review.picks[current]?.key === key ? [span(" ✓ chosen", { colour: "green", bold: true })] : [];
     const against =
       key === "o" || key === "t" ? (hasBase ? hunk.base : key === "o" ? hunk.theirs : hunk.ours) : hunk.base;
-    return [heading([span(`${key} `, { bold: true }), span(label, look), ...chosen]), ...sideView(text, against, look)];
+    const when = key === "o" && origin ? [span(` (${origin})`, { dim: true })] : [];
+    return [
+      heading([span(`${key} `, { bold: true }), span(label, look), ...chosen, ...when]),
+      ...sideView(text, against, look),
+    ];
   });
   const base = [
     heading([span("base")]),

@@ -3,8 +3,8 @@ import { ACTION_COLOURS, stepNote } from "../../display/settlement.js";
 import { isHeld, type Outcome } from "../../reconcile/settle.js";
 import type { Step } from "../../reconcile/step.js";
 import { diffView } from "../diff-view.js";
-import { clip, fill, span, widthOf, type Line } from "../lines.js";
-import { BLANK, heading, row, textRows, type Row } from "../pane.js";
+import { clip, fill, type Line, span, widthOf } from "../lines.js";
+import { BLANK, heading, row, type Row, textRows } from "../pane.js";
 import type { KeyHint } from "../screen.js";
 import { conflictView, picksFor } from "./conflict-view.js";
 import { isOpen, type Item, type Offer } from "./review.js";
@@ -75,7 +75,7 @@ function explanation({ plan, answer }: UnitReview): string {
   return EXPLANATIONS[plan.action] + (answer === "accept" || answer === "delete" ? outcomes[answer] : "");
 }
 
-function unitBody(review: UnitReview, step: Step, hunk: number, isWide: boolean): Row[] {
+function unitBody(review: UnitReview, step: Step, hunk: number, isWide: boolean, origin?: string): Row[] {
   const { unit, action, theirs, doubts = [] } = review.plan;
   const [base = "", ours = ""] = [unit.base?.text, unit.ours?.text];
   const section = (title: string, rows: Row[]) => (rows.length === 0 ? [] : [heading([span(title)]), ...rows]);
@@ -86,7 +86,7 @@ function unitBody(review: UnitReview, step: Step, hunk: number, isWide: boolean)
         ...section("Its whole content", diffView(ours, draftOf(review), Infinity)),
       ];
     case "conflict":
-      return conflictView(review, hunk, isWide);
+      return conflictView(review, hunk, isWide, origin);
     case "deleted":
       return section("The library's text", textRows(draftOf(review) || (theirs?.text ?? "")));
     case "released":
@@ -103,9 +103,11 @@ function unitBody(review: UnitReview, step: Step, hunk: number, isWide: boolean)
   }
 }
 
-/** The rows below the title. They depend on the review alone, so they can be kept while it stands. */
-export function unitView(review: UnitReview, step: Step, hunk: number, isWide: boolean): Row[] {
-  return [row([span(explanation(review), { dim: true })]), ...unitBody(review, step, hunk, isWide)];
+/** The rows below the title. `origin` says when the user's edit was made. They can be kept while the review stands. */
+export function unitView(review: UnitReview, step: Step, hunk: number, isWide: boolean, origin?: string): Row[] {
+  // A conflict needs every row of a small window, so it says this beside the user's side.
+  const when = origin && questionOf(review) !== "conflict" ? ` Your edit is ${origin}.` : "";
+  return [row([span(explanation(review) + when, { dim: true })]), ...unitBody(review, step, hunk, isWide, origin)];
 }
 
 export function unitTitle(review: UnitReview, step: Step, outcome: Outcome, hunk: number): Row {

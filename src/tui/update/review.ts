@@ -1,6 +1,7 @@
 import { groupBy } from "../../documents/values.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
+import { editOrigins } from "../../history/attribution.js";
 import { withAdded, withDeclined } from "../../operations/edit-fragments.js";
 import { flagChoices, isNews, planFor, settleUpdate, type UpdateOptions } from "../../operations/update.js";
 import { openProject, type Whereabouts } from "../../operations/workspace.js";
@@ -51,6 +52,9 @@ export class Review {
   refusal: Refusal | undefined;
   /** Every file that the editor has written, by unit. */
   readonly editorFiles = new Map<string, string>();
+
+  /** When each edit was made, by unit. */
+  origins: ReadonlyMap<string, string> = new Map();
 
   constructor(
     public plan: Plan,
@@ -150,8 +154,16 @@ export class Review {
       }
       const plan = await planFor(project, this.options);
       this.adopt(plan, await suggestionsFor(plan, this.options.forceRescan));
+      await this.traceEdits();
     });
     this.refusal = outcome instanceof Refusal ? outcome : undefined;
+  }
+
+  async traceEdits(): Promise<void> {
+    this.origins = await editOrigins(
+      this.watched.root,
+      this.plan.units.map(({ unit }) => unit),
+    );
   }
 
   changedOnDisk(): string[] {

@@ -88,9 +88,10 @@ export class UpdateScreen implements Screen<Written> {
     if (!item) return [row([span("Nothing to change.")])];
     if ("offer" in item) return offerView(item.offer);
     const step = this.review.stepOf(item.unit);
-    const key = [item.unit, this.hunk, isWide];
+    const origin = this.review.origins.get(item.id);
+    const key = [item.unit, this.hunk, isWide, origin];
     if (!this.cached?.key.every((part, index) => part === key[index]))
-      this.cached = { key, rows: unitView(item.unit, step, this.hunk, isWide) };
+      this.cached = { key, rows: unitView(item.unit, step, this.hunk, isWide, origin) };
     return [unitTitle(item.unit, step, this.review.outcome, this.hunk), ...this.cached.rows];
   }
 

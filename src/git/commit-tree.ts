@@ -1,0 +1,40 @@
+import type { Tree } from "../tree/tree.js";
+import { type Item, Mode, type Repository } from "./repository.js";
+import { snapshotTree } from "./snapshot-tree.js";
+
+/** What a commit holds at a path from the top of the work tree. */
+export async function commitItem(
+  repository: Pick<Repository, "folder">,
+  commit: string,
+  path: string,
+): Promise<Item | undefined> {
+  let item: Item | undefined = { mode: Mode.folder, id: commit };
+  for (const name of path.split("/").filter(Boolean))
+    item = item?.mode === Mode.folder ? (await repository.folder(item.id)).get(name) : undefined;
+  return item;
+}
+
+/** The project as a commit has it. It reads only the folders that it is asked about. */
+export function commitTree(repository: Repository, commit: string, prefix = repository.location.prefix): Tree {
+  return snapshotTree(repository, prefix, {
+    item: (path) => commitItem(repository, commit, path),
+    async names(path) {
+      const item = await commitItem(repository, commit, path);
+      return item?.mode === Mode.folder ? [...(await repository.folder(item.id)).keys()] : [];
+    },
+  });
+}
+
+/** Each content that one of the project's files has had on any branch, newest first. */
+export async function* versionsOf(repository: Repository | undefined, file: string): AsyncIterable<Buffer> {
+  if (!repository) return;
+  const path = repository.location.prefix + file;
+  const seen = new Set<string>();
+  for (const commit of await repository.commits([path], {})) {
+    const item = await commitItem(repository, commit.id, path);
+    if (!item || seen.has(item.id) || item.mode === Mode.folder || item.mode === Mode.submodule) continue;
+    seen.add(item.id);
+    const { bytes } = await repository.blob(item.id);
+    if (bytes) yield bytes;
+  }
+}

@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import { refuse } from "../findings/refusal.js";
+import { command, ways } from "../findings/wording.js";
+import type { Tree } from "../tree/tree.js";
+import { type Item, Mode, type Repository } from "./repository.js";
+import { snapshotTree } from "./snapshot-tree.js";
+
+export interface Staged extends Item {
+  readonly path: string;
+  /** 0, or during a merge 1 for the base, 2 for ours and 3 for theirs. */
+  readonly stage: number;
+}
+
+const TAB = 0x09;
+const EMPTY_BLOBS = ["sha1", "sha256"].map((hash) => createHash(hash).update("blob 0\0").digest("hex"));
+
+/** The index. It is searched where it lies, since parsing 100,000 entries would take longer than all of `check`. */
+export class Index {
+  private constructor(private readonly listing: Buffer) {}
+
+  static async of(repository: Repository): Promise<Index> {
+    return new Index(await repository.index());
+  }
+
+  /** The entries whose paths start with `start`, in order. */
+  *startingWith(start: string): Generator<Staged> {
+    const { listing } = this;
+    const wanted = Buffer.from(start);
+    let [low, high] = [0, listing.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      const at = middle === 0 ? 0 : listing.lastIndexOf(0, middle - 1) + 1;
+      const end = listing.indexOf(0, at);
+      if (wanted.compare(listing, listing.indexOf(TAB, at) + 1, end) > 0) low = end + 1;
+      else high = at;
+    }
+    for (let at = low; at < listing.length;) {
+      const [tab, end] = [listing.indexOf(TAB, at), listing.indexOf(0, at)];
+      const [mode = "", id = "", stage] = listing.toString("latin1", at, tab).split(" ");
+      const path = listing.toString("utf8", tab + 1, end);
+      if (!path.startsWith(start)) return;
+      yield { path, id, mode: Number.parseInt(mode, 8), stage: Number(stage) };
+      at = end + 1;
+    }
+  }
+
+  /** The paths that end in a match of `ending`, which is ASCII. */
+  pathsEnding(ending: RegExp): string[] {
+    const { listing } = this;
+    return Array.from(
+      listing.toString("latin1").matchAll(new RegExp(`(?:${ending.source})\0`, "g")),
+      ({ index, 0: { length } }) =>
+        listing.toString("utf8", listing.indexOf(TAB, listing.lastIndexOf(0, index) + 1) + 1, index + length - 1),
+    );
+  }
+
+  /** One entry, or one for each side of an unsettled merge, or none. */
+  at(path: string): Staged[] {
+    const stages: Staged[] = [];
+    for (const entry of this.startingWith(path)) {
+      if (entry.path !== path) break;
+      stages.push(entry);
+    }
+    return stages;
+  }
+}
+
+const asFolder = (path: string) => path.replace(/(?<=[^/])$/, "/");
+
+/** The project as it would be committed now. */
+export function indexTree(repository: Repository, index: Index, prefix = repository.location.prefix): Tree {
+  const isReal = async ({ id, path }: Staged) => !EMPTY_BLOBS.includes(id) || !(await repository.isPlaceholder(path));
+
+  return snapshotTree(repository, prefix, {
+    async item(path) {
+      const [entry] = index.at(path);
+      if (entry && entry.stage > 0) {
+        refuse("conflict-markers", "git's merge of this file is not settled.", {
+          file: path.slice(prefix.length),
+          hint: ways(["merge it", command("doctor")], ["then", "git add it"]),
+        });
+      }
+      if (entry) return (await isReal(entry)) ? entry : undefined;
+      for (const inside of index.startingWith(asFolder(path)))
+        if (await isReal(inside)) return { mode: Mode.folder, id: "" };
+      return undefined;
+    },
+    async names(path) {
+      const folder = asFolder(path);
+      const names = new Set<string>();
+      for (const entry of index.startingWith(folder)) {
+        const [name = ""] = entry.path.slice(folder.length).split("/");
+        if (!names.has(name) && (await isReal(entry))) names.add(name);
+      }
+      return [...names];
+    },
+  });
+}

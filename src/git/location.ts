@@ -1,0 +1,60 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+
+export interface GitLocation {
+  /** The top of the work tree. */
+  readonly top: string;
+  /** The project's path from there, ending in `/`, or "". */
+  readonly prefix: string;
+  /** Holds this work tree's HEAD and index. */
+  readonly gitFolder: string;
+  /** Holds the objects, refs, hooks and config, which linked work trees share. */
+  readonly commonFolder: string;
+}
+
+/** `folder` and each folder above it. */
+export function upwardFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...upwardFrom(dirname(folder))];
+}
+
+/** The text of one of git's own small files, or "" if there is none. */
+export const gitFileText = (file: string): string => (existsSync(file) ? readFileSync(file, "utf8").trim() : "");
+
+export function locateGit(root: string): GitLocation | undefined {
+  const isTop = (folder: string) => {
+    const git = join(folder, ".git");
+    return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, "HEAD")));
+  };
+  const top = upwardFrom(root).find(isTop);
+  if (top === undefined) return undefined;
+  const dotGit = join(top, ".git");
+  const gitFolder = statSync(dotGit).isFile() ? resolve(top, gitFileText(dotGit).replace(/^gitdir: /, "")) : dotGit;
+  return {
+    top,
+    prefix: top === root ? "" : `${relative(top, root).replaceAll(sep, "/")}/`,
+    gitFolder,
+    commonFolder: resolve(gitFolder, gitFileText(join(gitFolder, "commondir"))),
+  };
+}
+
+/**
+ * The environment for git. A hook inherits variables that name the index being committed, and they must be kept, unless
+ * the hook is another repository's: a superproject's, say, that checks a project in a submodule.
+ */
+export function gitEnvironment({ top, gitFolder }: GitLocation): NodeJS.ProcessEnv {
+  const { GIT_DIR, GIT_INDEX_FILE, GIT_WORK_TREE: _, ...rest } = process.env;
+  const isForeign = (folder: string) =>
+    existsSync(join(folder, "HEAD"))
+      ? statSync(folder).ino !== statSync(gitFolder).ino
+      : !existsSync(folder) || statSync(folder).isFile();
+  const named = [GIT_DIR, GIT_INDEX_FILE && dirname(GIT_INDEX_FILE)].flatMap((folder) => folder || []);
+  return named.some((folder) => isForeign(resolve(top, folder))) ? rest : { ...rest, GIT_INDEX_FILE };
+}
+
+/** The commits whose parents a shallow clone lacks. */
+export const shallowCommits = ({ commonFolder }: GitLocation): Set<string> =>
+  new Set(gitFileText(join(commonFolder, "shallow")).split("\n").filter(Boolean));
+
+/** The names of the commits that an unfinished merge, rebase or cherry-pick is bringing in. */
+export const operationHeads = ({ gitFolder }: GitLocation): string[] =>
+  ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"].filter((name) => existsSync(join(gitFolder, name)));

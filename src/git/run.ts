@@ -1,0 +1,29 @@
+import { spawnSync } from "node:child_process";
+import { refuse } from "../findings/refusal.js";
+import { gitEnvironment, type GitLocation } from "./location.js";
+
+export const GIT_OPTIONS = ["--literal-pathspecs", "--no-optional-locks"];
+
+export const hasGit = (): boolean => spawnSync("git", ["--version"]).status === 0;
+
+export function gitFailed(what: string, complaint: string): never {
+  return refuse("git-failed", `git ${what} failed: ${complaint.trim().split("\n")[0]}`, {
+    hint: "Check that `git status` works here.",
+  });
+}
+
+/** Runs git at the top of the work tree. `answers` are the exit codes, besides 0, that are no failure. */
+export function runGit(
+  location: GitLocation,
+  args: readonly string[],
+  { input = "", answers = [] }: { readonly input?: string; readonly answers?: readonly number[] } = {},
+): Buffer {
+  const { status, stdout, stderr, error } = spawnSync("git", [...GIT_OPTIONS, ...args], {
+    cwd: location.top,
+    env: gitEnvironment(location),
+    input,
+    maxBuffer: Infinity,
+  });
+  if (status === 0 || (status !== null && answers.includes(status))) return stdout;
+  return gitFailed(args[0] ?? "", status === null && error ? error.message : String(stderr));
+}

@@ -1,0 +1,8 @@
+const INSTRUCTIONS = [
+  /(?:^|\/)(?:AGENTS(?:\.override)?\.md|CLAUDE(?:\.local)?\.md|GEMINI\.md|\.cursorrules)$/,
+  /(?:^|\/)\.(?:claude|cursor|codex|agents)\/(?:rules|skills|commands|agents)\/.*\.(?:mdc?|toml)$/,
+  /(?:^|\/)\.github\/(?:copilot-instructions|instructions\/.*)\.md$/,
+];
+
+/** Whether some client loads the file at `path` as instructions. */
+export const isInstructionFile = (path: string): boolean => INSTRUCTIONS.some((pattern) => pattern.test(path));

@@ -1,0 +1,45 @@
+import { readAgentfile } from "../agentfile/discover.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { requireCommit, requireRepository } from "../git/open.js";
+import { type Lineage, lineagesIn } from "../history/lineages.js";
+import { nameIn, Past } from "../history/past.js";
+import { type Timeline, timelineOf } from "../history/timeline.js";
+import { readRecords } from "../reconcile/records.js";
+import { workTree } from "../tree/work-tree.js";
+import { selectBy } from "./installed-units.js";
+import { findRoot, type Whereabouts } from "./workspace.js";
+
+export interface LogOptions extends Whereabouts {
+  /** Leave out this commit and all before it. */
+  readonly since?: string;
+  readonly patch?: boolean;
+}
+
+/** The timeline of the units that `selectors` name, by any name that they have had. Units that are gone count too. */
+export async function logOf(selectors: readonly string[], options: LogOptions): Promise<Timeline> {
+  const tree = workTree(findRoot(options));
+  const repository = await requireRepository(tree.root, "log");
+  const since = options.since === undefined ? undefined : await requireCommit(repository, options.since);
+  const from = await repository.resolve("HEAD");
+  const past = new Past(repository);
+  const committed = from === undefined ? [] : await lineagesIn(past, { from, since });
+  if (committed.length === 0) await readAgentfile(tree);
+
+  // A unit that is not committed yet has an empty timeline, and is no typo.
+  const records = selectors.length > 0 ? await attempt(() => readRecords(tree)) : undefined;
+  const local = Array.from(records instanceof Refusal ? [] : (records?.units ?? []), ([id, { record }]): Lineage => ({
+    names: [nameIn("", id, record)],
+    fragment: record.fragment,
+  }));
+  const selected = await selectBy(tree, [...committed, ...local], selectors, ({ names, fragment }) => ({
+    paths: names.flatMap(({ id, file }) => [id, file]),
+    fragment,
+  }));
+  if (from === undefined) return { events: [], cut: undefined };
+  return timelineOf(
+    past,
+    committed.filter((each) => selected.has(each)),
+    { from, since },
+    options.patch ?? false,
+  );
+}

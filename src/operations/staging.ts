@@ -1,0 +1,68 @@
+import { join, relative } from "node:path";
+import { plain } from "../documents/text.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { shellWord, ways } from "../findings/wording.js";
+import { checkTree } from "../reconcile/check.js";
+import { BASES, HOME } from "../tree/layout.js";
+import { HOST_BYTES } from "../tree/limits.js";
+import { isWithin } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
+import type { WorkTree } from "../tree/work-tree.js";
+
+/** Trying the check without each file in turn costs one check a file. */
+const MOST_TRIALS = 12;
+
+/** The index as it would be after `git add` of `paths`. */
+function afterAdding(index: Tree, disk: Tree, paths: readonly string[]): Tree {
+  const added = new Set(paths);
+  const sourceOf = (path: string) => (added.has(path) ? disk : index);
+  return {
+    ...index,
+    read: (path, limit) => sourceOf(path).read(path, limit),
+    entry: async (path) =>
+      (await sourceOf(path).entry(path)) ?? (paths.some((each) => isWithin(path, each)) ? disk.entry(path) : undefined),
+  };
+}
+
+/** What a path holds, as far as `check` can tell the difference. A folder holds nothing that could be staged. */
+async function contentOf(tree: Tree, path: string): Promise<string | undefined> {
+  const entry = await tree.entry(path);
+  if (entry?.kind === "link") return `link ${entry.target}`;
+  return entry?.kind === "file"
+    ? `file ${plain((await tree.read(path, HOST_BYTES))?.toString("latin1") ?? "")}`
+    : undefined;
+}
+
+/** Where the work tree passes `check` and only staging is missing, the command that stages what is needed. */
+export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean): Promise<string | undefined> {
+  const visited = new Set([`${HOME}/.gitignore`, `${HOME}/.gitattributes`]);
+  const watched = (tree: Tree): Tree => ({
+    ...tree,
+    entry: (path) => (visited.add(path), tree.entry(path)),
+    read: (path, limit) => (visited.add(path), tree.read(path, limit)),
+  });
+  async function passes(tree: Tree): Promise<boolean> {
+    const findings = await attempt(() => checkTree(tree, strict));
+    return !(findings instanceof Refusal) && findings.length === 0;
+  }
+  if (!(await passes(watched(disk)))) return undefined;
+  await passes(watched(index));
+
+  let paths: string[] = [];
+  for (const path of [...visited].sort()) {
+    if ((await attempt(() => contentOf(index, path))) !== (await attempt(() => contentOf(disk, path))))
+      paths.push(path);
+  }
+  if (!(await passes(afterAdding(index, disk, paths)))) return undefined;
+  // A file may differ by work that is not meant for this commit. The bases and the like go with the lock regardless.
+  const optional = paths.filter((path) => !isWithin(BASES, path) && !path.startsWith(`${HOME}/.git`));
+  for (const path of optional.length > MOST_TRIALS ? [] : optional) {
+    const fewer = paths.filter((each) => each !== path);
+    if (await passes(afterAdding(index, disk, fewer))) paths = fewer;
+  }
+
+  // Git starts a hook at the top of the work tree, and says where the person is.
+  const here = join(process.cwd(), process.env.GIT_PREFIX ?? "");
+  const words = paths.map((path) => shellWord(relative(here, join(disk.root, path)).replace(/^[-:]/, "./$&")));
+  return ways(["the work tree is right; stage it", ["git add", ...words].join(" ")]);
+}
