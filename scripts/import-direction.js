@@ -5,7 +5,7 @@ import { dirname, join, sep } from "node:path";
 const ROWS = [
   ["index.ts", "cli", "tui", "display"],
   ["operations"],
-  ["doctor", "history"],
+  ["doctor", "history", "git-setup"],
   ["reconcile"],
   ["render"],
   ["agentfile", "library"],

@@ -1,9 +1,8 @@
 import { readDocument } from "../documents/pipeline.js";
-import { plain } from "../documents/text.js";
 import { isList, isRecord, sameValue, spell, valueAt } from "../documents/values.js";
 import { blockYaml, inlineYaml } from "../documents/yaml-scalars.js";
 import { spliceYaml, type YamlEdit } from "../documents/yaml-splice.js";
-import { parseYaml } from "../documents/yaml.js";
+import { yamlValue } from "../documents/yaml.js";
 import { refuse } from "../findings/refusal.js";
 import type { AgentfileDocument } from "../generated/agentfile.js";
 import { AGENTFILE, type Agentfile } from "./format.js";
@@ -29,8 +28,7 @@ export function editAgentfile(agentfile: Agentfile, ...edits: readonly YamlEdit[
   const [first] = edits;
   if (!first) return agentfile;
   const text = spliceYaml(agentfile.text, edits);
-  const parsed = parseYaml(plain(text));
-  if (!("value" in parsed) || !sameValue(parsed.value, intended(agentfile.value, edits))) {
+  if (!sameValue(yamlValue(text), intended(agentfile.value, edits))) {
     refuse("agentfile-edit-failed", `\`${spell(first.path)}\` cannot be changed without changing something else too.`, {
       ...agentfile.locate(first.path),
       hint: "Write out any YAML anchor or alias that it uses, or make the change by hand.",

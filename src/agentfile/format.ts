@@ -1,10 +1,10 @@
-import type { Format, ValidDocument } from "../documents/pipeline.js";
+import { BY_HAND, type Format, type ValidDocument } from "../documents/pipeline.js";
 import type { Problem } from "../documents/schema-errors.js";
-import { spell, type Path } from "../documents/values.js";
+import { type Path, spell } from "../documents/values.js";
 import { parseYaml } from "../documents/yaml.js";
 import type { Code } from "../findings/codes.js";
-import { didYouMean } from "../findings/wording.js";
-import { validate, type AgentfileDocument, type FragmentEntry, type Tool } from "../generated/agentfile.js";
+import { command, didYouMean, ways } from "../findings/wording.js";
+import { type AgentfileDocument, type FragmentEntry, type Tool, validate } from "../generated/agentfile.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { collisionKey, normalisePath, pathFlaw } from "../tree/paths.js";
 
@@ -102,6 +102,7 @@ export const AGENTFILE: Format<AgentfileDocument> = {
   parse: parseYaml,
   version: { field: "version", supported: 1 },
   validate,
+  conflictHint: ways(["merge it by fragment", command("doctor")], ["or", BY_HAND]),
   check: (document) => [
     ...fragmentProblems(document),
     ...repeats("declined-duplicate", ["declined"], "id", document.declined?.map(({ id }) => id) ?? []),

@@ -5,7 +5,7 @@ import type { Finding } from "../findings/finding.js";
 import { attempt, Exit, Refusal } from "../findings/refusal.js";
 import { withConflictMarkers } from "../merge/conflict-markers.js";
 import { isConflict } from "../merge/three-way.js";
-import { changesOf, writeProject } from "../operations/update.js";
+import { afterHealing, changesOf, writeProject } from "../operations/update.js";
 import type { Settlement } from "../reconcile/settle.js";
 import { recover } from "../reconcile/writer/write.js";
 import type { Report } from "./report.js";
@@ -22,10 +22,14 @@ export async function applied(settlement: Settlement, command: string, news: rea
   return written(settlement, await writeProject(settlement.plan.project, command, settlement.changes), news);
 }
 
-export function written(settlement: Settlement, backup: string | undefined, news: readonly Finding[] = []): Report {
+export async function written(
+  settlement: Settlement,
+  backup: string | undefined,
+  news: readonly Finding[] = [],
+): Promise<Report> {
   const idle = settlement.held.size > 0 ? "Nothing was written." : "Nothing to change.";
   return {
-    findings: [...settlement.findings, ...news],
+    findings: [...settlement.findings, ...news, ...(await afterHealing(settlement))],
     json: { changes: changesOf(settlement), backup },
     body: stepLines(settlement),
     closing: backup === undefined ? [idle] : writtenLines(settlement.changes, backup),

@@ -5,6 +5,7 @@ import { contextBudget } from "./context-budget.js";
 import { damagedBases } from "./damaged-bases.js";
 import { edits } from "./edits.js";
 import type { Diagnosis, Examination } from "./examination.js";
+import { gitSetup } from "./git-setup.js";
 import { hiddenAgentsMd } from "./hidden-agents-md.js";
 import { hiddenText } from "./hidden-text.js";
 import { ignoredLock } from "./ignored-lock.js";
@@ -17,6 +18,7 @@ import { staleOutput } from "./stale-output.js";
 import { staleReferences } from "./stale-references.js";
 import { twoAgentfiles } from "./two-agentfiles.js";
 import { unknownRegionsIn } from "./unknown-regions.js";
+import { conflictedFiles, unstagedMerges } from "./unmerged-files.js";
 
 /** In the order of their repairs: an earlier one often clears, or uncovers, a later one. */
 const DIAGNOSES: readonly Diagnosis[] = [
@@ -36,12 +38,17 @@ const DIAGNOSES: readonly Diagnosis[] = [
   hiddenText,
   staleReferences,
   contextBudget,
+  unstagedMerges,
+  gitSetup,
 ];
 
 export async function diagnose(examination: Examination): Promise<Problem[]> {
-  // Until an interrupted run is taken back, the files are in a state that nobody meant.
-  const problems = await interruptedRun(examination);
-  if (problems.length > 0) return problems;
+  // Until these are repaired, the files are in a state that nobody meant.
+  for (const diagnosis of [interruptedRun, conflictedFiles]) {
+    const urgent = await diagnosis(examination);
+    if (urgent.length > 0) return urgent;
+  }
+  const problems: Problem[] = [];
   for (const diagnosis of DIAGNOSES) problems.push(...(await diagnosis(examination)));
 
   const identity = ({ code, file, line, pointer }: Problem["finding"]) => [code, file, line, pointer].join("\0");

@@ -3,7 +3,9 @@ import { attempt, Refusal } from "../findings/refusal.js";
 import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
 import { lockMissing } from "../reconcile/check.js";
+import { healedRecords } from "../reconcile/heal.js";
 import { LOCK_FORMAT } from "../reconcile/lock.js";
+import { planProject } from "../reconcile/plan.js";
 import { rebuildPlan } from "../reconcile/rebuild.js";
 import { settle } from "../reconcile/settle.js";
 import { LOCK } from "../tree/layout.js";
@@ -23,6 +25,15 @@ export const lostLock: Diagnosis = async ({ tree, choices, project, records }) =
   // A lock from a newer release is not damaged, and rebuilding it would throw away what that release recorded.
   if (finding.code === "schema-version-unsupported" || finding.pointer === "/lockVersion")
     return [withoutRepair(finding)];
+
+  const healed =
+    finding.code === "conflict-markers" &&
+    (await attempt(async () => settle(await planProject(project, { records: await healedRecords(project) }), choices)));
+  if (healed && !(healed instanceof Refusal)) {
+    const label = "merge its two sides, and update";
+    const changes = async () => healed.changes;
+    return [{ finding, repairs: [{ name: "update", label, command: healed.plan.updateCommand(), changes }] }];
+  }
 
   const repairs: Repair[] = [];
   const rebuilt = await attempt(async () => settle(await rebuildPlan(project), choices));

@@ -11,6 +11,8 @@ export interface Repair {
   /** An everyday command that does the same. */
   readonly command?: string;
   changes(): Promise<readonly FileChange[]>;
+  /** What it does to git's set-up, which no backup covers. */
+  readonly outside?: { readonly lines: readonly string[]; perform(): void };
 }
 
 export interface Problem {

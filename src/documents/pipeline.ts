@@ -1,11 +1,11 @@
 import type { ValidateFunction } from "ajv";
 import { error, type Finding, type Place } from "../findings/finding.js";
-import { refuse, Refusal } from "../findings/refusal.js";
+import { Refusal, refuse } from "../findings/refusal.js";
 import { refuseOverLimit } from "../tree/limits.js";
-import { schemaProblems, type Problem } from "./schema-errors.js";
+import { type Problem, schemaProblems } from "./schema-errors.js";
 import type { Parsed } from "./syntax.js";
 import { decode, lineAt, plain } from "./text.js";
-import { isRecord, toPointer, type Path } from "./values.js";
+import { isRecord, type Path, toPointer } from "./values.js";
 
 /** One kind of document: how to parse it, and what it must satisfy. */
 export interface Format<T> {
@@ -15,6 +15,8 @@ export interface Format<T> {
   readonly validate: ValidateFunction<T>;
   /** Rules that a JSON Schema cannot state. They run once the structure is valid. */
   readonly check?: (value: T) => Problem[];
+  /** What to do about conflict markers, if there is a better way than by hand. */
+  readonly conflictHint?: string;
 }
 
 export interface ValidDocument<T> {
@@ -55,7 +57,9 @@ function versionProblems(value: Record<string, unknown>, version: Format<unknown
   return [{ code: "schema-version-unsupported", message, hint: `Upgrade anamnesis, or correct \`${field}\`.`, path }];
 }
 
-function refuseGitConflict(text: string, file: string): void {
+export const BY_HAND = "Settle the conflict and delete the <<<<<<<, ======= and >>>>>>> lines.";
+
+function refuseGitConflict(text: string, file: string, hint = BY_HAND): void {
   const offset = text.search(/^(?:<{7}|>{7})(?: |$)/m);
   if (offset < 0) return;
   refuse("conflict-markers", "This file holds conflict markers from an unfinished merge.", {
@@ -63,7 +67,7 @@ function refuseGitConflict(text: string, file: string): void {
     line: lineAt(text, offset),
     column: 1,
     pointer: "",
-    hint: "Settle the conflict and delete the <<<<<<<, ======= and >>>>>>> lines.",
+    hint,
   });
 }
 
@@ -80,7 +84,7 @@ export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer):
   const text = decode(bytes, file);
   const source = plain(text);
   const position = positionsIn(source);
-  refuseGitConflict(source, file);
+  refuseGitConflict(source, file, format.conflictHint);
 
   const parsed = format.parse(source);
   if ("problems" in parsed) {

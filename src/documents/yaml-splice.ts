@@ -1,6 +1,17 @@
-import { isAlias, isCollection, isMap, isNode, isPair, isSeq, parseDocument, type YAMLMap, type YAMLSeq } from "yaml";
+import {
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  parseDocument,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
 import { lineEndingOf } from "./text.js";
-import type { Path } from "./values.js";
+import { nested, type Path } from "./values.js";
 import { blockYaml, inlineYaml } from "./yaml-scalars.js";
 import { stepsAlong, type YamlStep } from "./yaml.js";
 
@@ -9,7 +20,7 @@ export type YamlEdit =
   | { readonly kind: "set"; readonly path: Path; readonly value: unknown }
   /** Adds to the end of a list, and creates the keys that lead to it. */
   | { readonly kind: "append"; readonly path: Path; readonly value: unknown }
-  /** Takes an item out of a list. */
+  /** Takes an item out of a list, or a key out of a mapping. */
   | { readonly kind: "remove"; readonly path: Path };
 
 export interface Splice {
@@ -92,7 +103,7 @@ function appendItem(text: string, list: YAMLSeq, [parent, step]: (YamlStep | und
 }
 
 function appendEntry(text: string, map: YAMLMap, keys: Path, value: unknown): Splice[] {
-  const entry = keys.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value);
+  const entry = nested(keys, value);
   if (map.flow) return appendInFlow(text, map, inlineYaml(entry, true).slice(2, -2));
   return [linesAfter(text, endOf(map), indentAt(text, startOf(map.items[0])), blockYaml(entry))];
 }
@@ -101,10 +112,12 @@ function appendEntry(text: string, map: YAMLMap, keys: Path, value: unknown): Sp
 function wholeLines(text: string, from: number, to: number): Splice {
   const [start, end] = [lineStart(text, from), lineEnd(text, to)];
   if (/\S/.test(text.slice(start, from)) || !/^\s*(?:#.*)?$/.test(text.slice(to, end))) return deletion(from, to);
+  if (!/[\r\n]$/.test(text.slice(0, start)))
+    return deletion(start, end + (/^\r?\n?/.exec(text.slice(end))?.[0].length ?? 0));
   return deletion(start - (text.slice(0, start).endsWith("\r\n") ? 2 : 1), end);
 }
 
-function removeInFlow(text: string, list: YAMLSeq, index: number): Splice[] {
+function removeInFlow(text: string, list: YAMLMap | YAMLSeq, index: number): Splice[] {
   const [previous, item, next] = [list.items[index - 1], list.items[index], list.items[index + 1]];
   const comma = punctuation(text, endOf(item), next === undefined ? endOf(list) : startOf(next), ",");
   if (comma !== undefined) {
@@ -127,6 +140,17 @@ function removeItem(text: string, list: YAMLSeq, step: YamlStep | undefined, ind
   return afterKey === lines.from ? [{ ...lines, text: " []" }] : [insertion(afterKey, " []"), lines];
 }
 
+function removeEntry(text: string, map: YAMLMap, key: string): Splice[] {
+  const index = map.items.findIndex((pair) => isScalar(pair.key) && String(pair.key.value) === key);
+  if (index < 0) return [];
+  if (map.flow) return removeInFlow(text, map, index);
+  const [pair, next] = map.items.slice(index);
+  const [from, to] = [startOf(pair), text.slice(0, endOf(pair)).trimEnd().length];
+  // The first key of a list's item shares its line with the dash.
+  const followsDash = /\S/.test(text.slice(lineStart(text, from), from));
+  return [followsDash && next ? deletion(from, startOf(next)) : wholeLines(text, from, to)];
+}
+
 /**
  * Edits YAML by replacing ranges of its source, so every other byte stays. All of `edits` refer to `text` as it is now:
  * give several only if each sets a value that exists. The caller parses the result to confirm it.
@@ -138,6 +162,7 @@ export function spliceYaml(text: string, edits: readonly YamlEdit[]): string {
     const steps = stepsAlong(document, path);
     const last = steps.at(-1)?.node;
     const node = isAlias(last) ? last.resolve(document) : last;
+    if (edit.kind === "remove" && isMap(node)) return removeEntry(text, node, String(edit.path.at(-1)));
     if (edit.kind === "remove")
       return isSeq(node) ? removeItem(text, node, steps.at(-1), Number(edit.path.at(-1))) : [];
     const missing = path.slice(steps.length - 1);

@@ -1,6 +1,23 @@
-import { Composer, CST, isAlias, isCollection, isMap, isNode, isScalar, isSeq, Lexer, Parser } from "yaml";
-import type { Document, ErrorCode, Node, Pair, YAMLError, YAMLMap } from "yaml";
-import { duplicateKey, MOST_LEVELS, tooDeep, type Parsed, type SyntaxProblem } from "./syntax.js";
+import {
+  Composer,
+  CST,
+  type Document,
+  type ErrorCode,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  type Node,
+  type Pair,
+  Parser,
+  type YAMLError,
+  type YAMLMap,
+} from "yaml";
+import { duplicateKey, MOST_LEVELS, type Parsed, type SyntaxProblem, tooDeep } from "./syntax.js";
+import { plain } from "./text.js";
 import type { Path } from "./values.js";
 
 const MOST_ALIAS_USES = 50;
@@ -160,4 +177,10 @@ export function parseYaml(text: string): Parsed {
     const advice: Advice = [`Aliases expand more than ${MOST_ALIAS_USES} times.`, "Write the values out."];
     return { problems: [malformed(Math.max(0, text.search(/(?<=[\s[{,])\*\S/)), advice)] };
   }
+}
+
+/** What saved `text` means, or undefined if it does not parse. */
+export function yamlValue(text: string): unknown {
+  const parsed = parseYaml(plain(text));
+  return "value" in parsed ? parsed.value : undefined;
 }

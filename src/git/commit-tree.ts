@@ -1,4 +1,5 @@
 import type { Tree } from "../tree/tree.js";
+import { operationHeads } from "./location.js";
 import { type Item, Mode, type Repository } from "./repository.js";
 import { snapshotTree } from "./snapshot-tree.js";
 
@@ -30,7 +31,10 @@ export async function* versionsOf(repository: Repository | undefined, file: stri
   if (!repository) return;
   const path = repository.location.prefix + file;
   const seen = new Set<string>();
-  for (const commit of await repository.commits([path], {})) {
+  // What is being merged may be on no branch: it may have been pulled by its address, say.
+  const incoming = await Promise.all(operationHeads(repository.location).map((name) => repository.resolve(name)));
+  const lists = await Promise.all([undefined, ...incoming].map((from) => repository.commits([path], { from })));
+  for (const commit of lists.flat()) {
     const item = await commitItem(repository, commit.id, path);
     if (!item || seen.has(item.id) || item.mode === Mode.folder || item.mode === Mode.submodule) continue;
     seen.add(item.id);

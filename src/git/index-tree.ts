@@ -54,6 +54,12 @@ export class Index {
     );
   }
 
+  /** The entries of every file whose merge is not settled. */
+  unmerged(): Staged[] {
+    const paths = this.pathsEnding(/ [123]\t[^\0]*/);
+    return [...new Set(paths)].flatMap((path) => this.at(path)).filter(({ stage }) => stage > 0);
+  }
+
   /** One entry, or one for each side of an unsettled merge, or none. */
   at(path: string): Staged[] {
     const stages: Staged[] = [];

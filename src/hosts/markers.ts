@@ -1,4 +1,5 @@
 import { error, type Finding } from "../findings/finding.js";
+import { command, ways } from "../findings/wording.js";
 import { conflictLineIn, type Fence, findFences } from "./fences.js";
 
 export const END_MARKER = "<!-- /anamnesis:region -->";
@@ -99,7 +100,13 @@ export function markerFindings(file: string, lines: readonly string[], broken: r
     return error("broken-markers", message, {
       file,
       line: marker.index + 1,
-      hint: conflict === undefined ? hint : `Settle the merge conflict that starts on line ${conflict}.`,
+      hint:
+        conflict === undefined
+          ? hint
+          : ways(
+              ["merge it by region", command("doctor")],
+              ["or", `Settle the merge conflict that starts on line ${conflict}.`],
+            ),
     });
   });
 }

@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { refuse } from "../findings/refusal.js";
+import { installationFolder } from "../tree/installation.js";
 import { FRAGMENTS } from "../tree/layout.js";
-import { resolvePath, type ResolveOptions } from "../tree/paths.js";
+import { type ResolveOptions, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { workTree } from "../tree/work-tree.js";
 
@@ -60,7 +60,7 @@ async function folderLibrary(folder: string): Promise<Library> {
 
 /** The libraries in lookup order. */
 export async function openLibraries(tree: Tree, folders: readonly string[]): Promise<Library[]> {
-  const installation = dirname(createRequire(import.meta.url).resolve("anamnesis-cli/package.json"));
+  const installation = installationFolder();
   const given = await Promise.all(folders.map(folderLibrary));
   return [projectLibrary(tree), ...given, libraryAt("bundled", installation, installation)];
 }

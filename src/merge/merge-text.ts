@@ -1,6 +1,6 @@
 import { bomOf, lineEndingOf, plain, withFinalNewline } from "../documents/text.js";
 import { suggestResolutions } from "./suggestions.js";
-import { isConflict, mergeLines, type Sides } from "./three-way.js";
+import { changedSide, isConflict, mapSides, mergeLines, type Sides } from "./three-way.js";
 
 export interface MergeResult {
   clean: boolean;
@@ -8,6 +8,8 @@ export interface MergeResult {
     { text: string } | { base: string; ours: string; theirs: string; suggestions: { kind: string; text: string }[] }
   )[];
 }
+
+export const plainSides = (saved: Sides): Sides => mapSides(saved, (text) => withFinalNewline(plain(text)));
 
 /**
  * Merges two edits of a text by line. The BOM, the line ending and the final newline never conflict: each is merged as
@@ -18,12 +20,11 @@ export function mergeText(input: Sides): MergeResult {
   if (ours === base) return { clean: true, hunks: [{ text: theirs }] };
   if (theirs === base || theirs === ours) return { clean: true, hunks: [{ text: ours }] };
 
-  const merged = <T>(of: (text: string) => T): T => (of(ours) === of(base) ? of(theirs) : of(ours));
+  const merged = <T>(of: (text: string) => T): T => changedSide(mapSides(input, of));
   const [bom, lineEnding] = [merged(bomOf), merged(lineEndingOf)];
   const endsMidLine = merged((text) => /[^\n]$/.test(plain(text)));
-  const lines = (text: string) => withFinalNewline(plain(text));
 
-  const hunks = mergeLines({ base: lines(base), ours: lines(ours), theirs: lines(theirs) }).map((hunk, index, all) => {
+  const hunks = mergeLines(plainSides(input)).map((hunk, index, all) => {
     const styled = (text: string) =>
       (index === 0 ? bom : "") +
       (endsMidLine && index === all.length - 1 ? text.replace(/\n$/, "") : text).replaceAll("\n", lineEnding);

@@ -2,12 +2,21 @@ import diff3 from "diff3";
 import { fromLines, toLines } from "../documents/text.js";
 import { areComparable, commonEnds, diffRuns } from "./line-diff.js";
 
-/** Three versions of some plain text. */
-export interface Sides {
-  readonly base: string;
-  readonly ours: string;
-  readonly theirs: string;
+/** Three versions of something: by default, of some plain text. */
+export interface Sides<T = string> {
+  readonly base: T;
+  readonly ours: T;
+  readonly theirs: T;
 }
+
+export const mapSides = <T, R>({ base, ours, theirs }: Sides<T>, change: (side: T) => R): Sides<R> => ({
+  base: change(base),
+  ours: change(ours),
+  theirs: change(theirs),
+});
+
+/** Theirs where ours is unchanged, and else ours. */
+export const changedSide = <T>({ base, ours, theirs }: Sides<T>): T => (ours === base ? theirs : ours);
 
 /** A stretch of a merge: text that merged, or a conflict. */
 export type Hunk = { readonly text: string } | Sides;

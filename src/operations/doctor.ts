@@ -58,6 +58,7 @@ export async function writeRepair({ tree, retention }: Visit, { problem, repair 
   if (problem.finding.code === "interrupted")
     return { changes: [], backup: undefined, findings: await recover(tree.root) };
   const changes = await repair.changes();
+  repair.outside?.perform();
   return {
     changes,
     backup: await writeChanges(tree, { command: "doctor", changes, retention: isFirst ? retention : 0 }),
@@ -79,7 +80,7 @@ export async function repairAll(root: string, options: DoctorOptions, pick: (pro
     const repair = problem && pick(problem);
     if (!problem || !repair) break;
     tried.add(keyOfProblem(problem));
-    const made = await attempt(() => repair.changes());
+    const made = await attempt(() => (repair.outside?.perform(), repair.changes()));
     if (made instanceof Refusal) {
       findings.push(...made.findings);
       continue;

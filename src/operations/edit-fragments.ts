@@ -1,15 +1,15 @@
 import { editAgentfile } from "../agentfile/edit.js";
-import { fragmentLists, type Agentfile } from "../agentfile/format.js";
-import { covers, scopesOf, type Scope } from "../agentfile/scopes.js";
-import { sameValue, type Path } from "../documents/values.js";
+import { type Agentfile, fragmentLists } from "../agentfile/format.js";
+import { covers, type Scope, scopesOf } from "../agentfile/scopes.js";
+import { type Path, sameValue } from "../documents/values.js";
 import { refuse } from "../findings/refusal.js";
 import { didYouMean } from "../findings/wording.js";
 import type { FragmentEntry } from "../generated/agentfile.js";
-import { withRequirements, type Catalogue } from "../library/catalogue.js";
+import { type Catalogue, withRequirements } from "../library/catalogue.js";
 import { declaresParam, paramFromText } from "../library/params.js";
 import { installedIn, keyOfUse } from "../reconcile/lock.js";
-import { planProject, type Plan, type Project } from "../reconcile/plan.js";
-import { readRecords } from "../reconcile/records.js";
+import { type Plan, planProject, type Project } from "../reconcile/plan.js";
+import { readRecords, type Records } from "../reconcile/records.js";
 import { usesOf } from "../render/uses.js";
 import { normalisePath, resolvePath } from "../tree/paths.js";
 
@@ -176,8 +176,9 @@ export async function refuseUnlisted(
   { tree, agentfile }: Project,
   ids: readonly string[],
   scope?: string,
+  records?: Records,
 ): Promise<void> {
-  const { lock } = await readRecords(tree);
+  const { lock } = records ?? (await readRecords(tree));
   const present = [...usesOf(agentfile.value), ...installedIn(lock)].filter(
     (use) => scope === undefined || use.scope === normalisePath(scope),
   );

@@ -46,6 +46,8 @@ export interface Surroundings {
 export interface Answers {
   readonly projectName?: string;
   readonly allowExecAdapters?: boolean;
+  /** Run `git install` afterwards. */
+  readonly setsUpGit?: boolean;
   readonly tools: readonly Tool[];
   readonly scopes: readonly string[];
   /** The detected fragments that are not wanted. */

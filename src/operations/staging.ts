@@ -1,7 +1,7 @@
-import { join, relative } from "node:path";
 import { plain } from "../documents/text.js";
 import { attempt, Refusal } from "../findings/refusal.js";
-import { shellWord, ways } from "../findings/wording.js";
+import { ways } from "../findings/wording.js";
+import { gitAdd } from "../git/add-command.js";
 import { checkTree } from "../reconcile/check.js";
 import { BASES, HOME } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
@@ -61,8 +61,5 @@ export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean)
     if (await passes(afterAdding(index, disk, fewer))) paths = fewer;
   }
 
-  // Git starts a hook at the top of the work tree, and says where the person is.
-  const here = join(process.cwd(), process.env.GIT_PREFIX ?? "");
-  const words = paths.map((path) => shellWord(relative(here, join(disk.root, path)).replace(/^[-:]/, "./$&")));
-  return ways(["the work tree is right; stage it", ["git add", ...words].join(" ")]);
+  return ways(["the work tree is right; stage it", gitAdd(disk.root, paths)]);
 }

@@ -1,9 +1,12 @@
 import { settingsOf } from "../agentfile/settings.js";
-import { distinct, isError } from "../findings/finding.js";
+import { distinct, type Finding, isError } from "../findings/finding.js";
+import { attempt, Refusal } from "../findings/refusal.js";
 import { checkTree } from "../reconcile/check.js";
+import { healedRecords } from "../reconcile/heal.js";
 import { type Plan, planProject, type Project } from "../reconcile/plan.js";
 import { isHeld, settle, type Settlement } from "../reconcile/settle.js";
 import { type Choices, choicesFor, type Step } from "../reconcile/step.js";
+import { unmergedFiles, unstagedFinding } from "../reconcile/unmerged.js";
 import { writeChanges } from "../reconcile/writer/write.js";
 import { type FileChange, overlay } from "../tree/overlay.js";
 import { refuseUnlisted } from "./edit-fragments.js";
@@ -17,9 +20,10 @@ export interface UpdateOptions {
 }
 
 export async function planFor(project: Project, { ids = [], bumpPinned }: UpdateOptions): Promise<Plan> {
-  if (ids.length === 0) return planProject(project, { bumpPinned });
-  await refuseUnlisted(project, ids);
-  return planProject(project, { bumpPinned, named: ids, only: ({ id }) => ids.includes(id) });
+  const records = await healedRecords(project);
+  if (ids.length === 0) return planProject(project, { records, bumpPinned });
+  await refuseUnlisted(project, ids, undefined, records);
+  return planProject(project, { records, bumpPinned, named: ids, only: ({ id }) => ids.includes(id) });
 }
 
 export const flagChoices = (
@@ -36,6 +40,14 @@ export async function settleUpdate(plan: Plan, choices: Choices): Promise<Settle
   if (plan.options.only || settlement.findings.some(isError)) return settlement;
   const remaining = await checkTree(overlay(plan.project.tree, settlement.changes));
   return { ...settlement, findings: distinct([...settlement.findings, ...remaining]) };
+}
+
+/** After a run that healed the lock or a base, what is left to tell git. */
+export async function afterHealing({ plan: { survey, project }, changes }: Settlement): Promise<Finding[]> {
+  if (!survey.lock?.isHealed && survey.conflictedBases.size === 0) return [];
+  const written = changes.map(({ path }) => path);
+  const unmerged = await attempt(() => unmergedFiles(project.tree.root, (path) => written.includes(path)));
+  return unmerged instanceof Refusal || unmerged.size === 0 ? [] : unstagedFinding(project.tree.root, written);
 }
 
 export function writeProject(

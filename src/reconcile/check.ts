@@ -35,6 +35,13 @@ export async function checkTree(tree: Tree, strict = false): Promise<Finding[]> 
   const unknown = strict ? unknownRegions(survey, overrides) : [];
   return [
     ...(await staleFindings(tree, agentfile, lock)),
+    ...Array.from(survey.conflictedBases, ([file, line]) =>
+      error("conflict-markers", "This base holds conflict markers from an unfinished merge.", {
+        file,
+        line,
+        hint: command("update", "--apply"),
+      }),
+    ),
     ...survey.broken,
     ...[...survey.units.values()].flatMap((unit) => driftFinding(unit, stateOf(unit, overrides), strict) ?? []),
     ...unknown.map((finding): Finding => ({ ...finding, severity: "error" })),

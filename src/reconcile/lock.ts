@@ -1,16 +1,20 @@
 import { parseJson } from "../documents/json.js";
-import { readDocument, type Format, type ValidDocument } from "../documents/pipeline.js";
+import { type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
 import type { Problem } from "../documents/schema-errors.js";
 import { styledLike } from "../documents/text.js";
 import { canonicalJson, own, sameValue } from "../documents/values.js";
-import { validate, type LockDocument, type LockedFragment, type LockedUnit } from "../generated/lock.js";
+import { command } from "../findings/wording.js";
+import { type LockDocument, type LockedFragment, type LockedUnit, validate } from "../generated/lock.js";
 import type { Address } from "../hosts/host.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import type { FileChange } from "../tree/overlay.js";
 import { pathFlaw, readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 
-export type Lock = ValidDocument<LockDocument>;
+export interface Lock extends ValidDocument<LockDocument> {
+  /** The file holds conflict markers, and `value` is a merge of its two sides. */
+  readonly isHealed?: boolean;
+}
 export type LockedScopes = LockDocument["scopes"];
 
 export const addressOf = (id: string, { host, file }: LockedUnit): Address => ({
@@ -36,6 +40,7 @@ export const LOCK_FORMAT: Format<LockDocument> = {
   version: { field: "schemaVersion", supported: "1" },
   validate,
   check: unitProblems,
+  conflictHint: command("update", "--apply"),
 };
 
 export async function readLock(tree: Tree, path: string): Promise<Lock | undefined> {
@@ -63,6 +68,6 @@ export const keyOfUse = ({ scope, id }: { scope: string; id: string }): string =
 
 /** A lock is compared by value, so one that a formatter has been through is left alone. */
 export function lockChanges(path: string, current: Lock | undefined, next: LockDocument | undefined): FileChange[] {
-  if (sameValue(current?.value, next)) return [];
+  if (!current?.isHealed && sameValue(current?.value, next)) return [];
   return [{ path, bytes: next && Buffer.from(styledLike(current?.text ?? "", canonicalJson(next))) }];
 }

@@ -1,9 +1,9 @@
-import { decode } from "../documents/text.js";
+import { decode, plain } from "../documents/text.js";
 import { groupBy } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, mapOrRefuse, Refusal } from "../findings/refusal.js";
 import type { LockedUnit } from "../generated/lock.js";
-import { unitId, type Address, type Content, type Found, type HostKind } from "../hosts/host.js";
+import { type Address, type Content, type Found, type HostKind, unitId } from "../hosts/host.js";
 import { HOSTS } from "../hosts/hosts.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
@@ -33,6 +33,8 @@ export interface Survey extends Omit<Records, "units"> {
   readonly hosts: ReadonlyMap<string, HostFile>;
   /** By the base's own path. One that cannot be read is left out. */
   readonly bases: ReadonlyMap<string, HostFile>;
+  /** The bases that hold conflict markers, with the line of the first. They count as unreadable. */
+  readonly conflictedBases: ReadonlyMap<string, number>;
   /** About the hosts whose markers are broken. Their units are left out. */
   readonly broken: readonly Finding[];
 }
@@ -58,6 +60,7 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
   );
   const [hosts, bases] = [new Map<string, HostFile>(), new Map<string, HostFile>()];
   const broken: Finding[] = [];
+  const conflictedBases = new Map<string, number>();
 
   await mapOrRefuse(
     groupBy(addresses.values(), ({ file }) => file),
@@ -88,6 +91,8 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
   ]);
   await mapOrRefuse(basePaths, async ([path, kind]) => {
     const bytes = await readThrough(tree, path, HOST_BYTES);
+    const line = bytes?.includes("<<<<<<<") ? HOSTS[kind].conflictLine(plain(bytes.toString())) : undefined;
+    if (line !== undefined) return void conflictedBases.set(path, line);
     const base = await attempt(() => hostFile(kind, path, bytes));
     if (!(base instanceof Refusal)) bases.set(path, base);
   });
@@ -101,5 +106,5 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
     const base = stored && baseHash(stored.text) === record.base ? stored : undefined;
     units.set(id, { id, address, record, personal, base, ours: host.units.get(address.key) });
   }
-  return { ...records, units, hosts, bases, broken };
+  return { ...records, units, hosts, bases, conflictedBases, broken };
 }

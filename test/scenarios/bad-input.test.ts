@@ -80,7 +80,7 @@ describe("no path leaves the project", () => {
     const project = new Sandbox({ "../outside.md": "Untouched\n", "src/a.ts": "" });
     project.link(path, target);
     expectRefusal(project, "init", { code: "path-unsafe" });
-    expect(fs.readdirSync(project.home).sort()).toEqual(["outside.md", "project"]);
+    expect(fs.readdirSync(project.home).sort()).toEqual([".gitconfig", "outside.md", "project"]);
     expect(project.read("../outside.md")).toBe("Untouched\n");
   });
 

@@ -36,6 +36,8 @@ export class Sandbox {
   constructor(files = {}, { git = true } = {}) {
     onTestFinished(() => this.dispose());
     fs.mkdirSync(this.root);
+    // Or `doctor` would note in every test that the hook is not set up.
+    this.write("../.gitconfig", "[anamnesis]\n\thooks = false\n");
     if (git) this.git("init", "--quiet", "--initial-branch=main", "--template=");
     for (const [path, content] of Object.entries(files)) this.write(path, content);
   }
@@ -226,3 +228,14 @@ export function expectRefusal(project, args, expected, status = 2) {
 export const withFault = (fault) => ({
   env: { FAULT: fault, NODE_OPTIONS: `--import=${join(CHECKOUT, "test/support/fault.js")}` },
 });
+
+/** As `installed`, committed, and with the pre-commit check and the merge driver set up. */
+export function hooked(files = {}, rest = {}) {
+  const project = installed(files, rest);
+  project.commit("Install");
+  project.ok("git install");
+  return project;
+}
+
+/** Options for `run` with no git on PATH. */
+export const WITHOUT_GIT = { env: { PATH: "/nonexistent" } };

@@ -28,7 +28,7 @@ export async function reviewUpdate(
   const review = new Review(plan, found, options);
   await review.traceEdits();
   const result = await show(new UpdateScreen(review, command));
-  const report = result ? written(result.settlement, result.backup) : await left(plan.project.tree.root);
+  const report = result ? await written(result.settlement, result.backup) : await left(plan.project.tree.root);
 
   const unused = review.unusedEdits(result?.settlement);
   for (const file of review.editorFiles.values())

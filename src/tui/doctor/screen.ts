@@ -56,7 +56,8 @@ export class DoctorScreen implements Screen<undefined> {
     const ways = await Promise.all(
       repairs.map(async (repair, index) => {
         const files = await attempt(async () => reviewable(this.current.tree, await repair.changes()));
-        const unseen = [row([span("Only the lock and the bases change.", { dim: true })]), BLANK];
+        const lines = repair.outside?.lines ?? ["Only the lock and the bases change."];
+        const unseen = [...lines.map((line) => row([span(line, { dim: true })])), BLANK];
         return [
           title(index),
           ...(files instanceof Refusal ? findingsView(files.findings) : files.length > 0 ? filesView(files) : unseen),

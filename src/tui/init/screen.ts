@@ -1,5 +1,6 @@
 import { TOOLS } from "../../agentfile/format.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
+import { type Setup, taskLines } from "../../git-setup/setup.js";
 import { type Answers, settleInit, type Surroundings } from "../../operations/init.js";
 import type { Settlement } from "../../reconcile/settle.js";
 import { findingsView } from "../findings-view.js";
@@ -9,7 +10,7 @@ import { type Controls, DOWN, type Screen, UP, type View } from "../screen.js";
 import { summaryView } from "../summary-view.js";
 
 interface Option {
-  readonly group: "Tools" | "Fragments" | "Scopes";
+  readonly group: "Tools" | "Fragments" | "Scopes" | "Git";
   readonly name: string;
   /** Why it is offered. */
   readonly evidence: string;
@@ -22,6 +23,15 @@ interface Option {
 
 const toggledIn = <T>(all: readonly T[], chosen: readonly T[], item: T) =>
   all.filter((each) => chosen.includes(each) !== (each === item));
+
+const gitOption = (setup: Setup): Option => ({
+  group: "Git",
+  name: "hook and merge driver",
+  evidence: "not set up in this clone",
+  description: ["Check each commit for drift, and merge branches by fragment.", ...taskLines(setup)].join("\n"),
+  isTicked: (answers) => answers.setsUpGit === true,
+  toggled: (answers) => ({ ...answers, setsUpGit: !answers.setsUpGit }),
+});
 
 function optionsFor({ base, tools, subprojects, detected }: Surroundings): Option[] {
   const withScope = (answers: Answers, scope: string) => ({
@@ -94,24 +104,27 @@ export class InitScreen implements Screen<Settlement | undefined> {
 
   private constructor(
     private readonly around: Surroundings,
-    private answers: Answers,
+    private readonly setup: Setup | undefined,
+    public answers: Answers,
     private preview: { readonly settlement?: Settlement; readonly rows: Row[] },
   ) {
-    this.options = optionsFor(around);
+    this.options = [...optionsFor(around), ...(setup ? [gitOption(setup)] : [])];
   }
 
-  static async open(around: Surroundings, answers: Answers): Promise<InitScreen> {
+  /** `setup` is what `git install` would do, if there is anything to offer. */
+  static async open(around: Surroundings, answers: Answers, setup?: Setup): Promise<InitScreen> {
     const settlement = await settleInit(around, answers);
-    return new InitScreen(around, answers, { settlement, rows: await summaryView(settlement) });
+    return new InitScreen(around, setup, answers, { settlement, rows: await summaryView(settlement) });
   }
 
   view(): View {
     const { options, answers, scroller, notice, preview } = this;
     const common = { title: [span("anamnesis init", { bold: true })], scroller, notice };
     if (this.isConfirming) {
+      const setupRows = this.setup && answers.setsUpGit ? [...textRows(taskLines(this.setup).join("\n")), BLANK] : [];
       return {
         ...common,
-        pane: () => preview.rows,
+        pane: () => [...setupRows, ...preview.rows],
         keys: () => [
           [
             ["y", "write"],

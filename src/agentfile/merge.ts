@@ -1,0 +1,89 @@
+import { readDocument } from "../documents/pipeline.js";
+import { withFinalNewline } from "../documents/text.js";
+import { compare, isRecord, own, type Path, sameValue, toPointer } from "../documents/values.js";
+import { spliceYaml, type YamlEdit } from "../documents/yaml-splice.js";
+import { yamlValue } from "../documents/yaml.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { mergeText } from "../merge/merge-text.js";
+import { asConflict, type MergedFile } from "../merge/merged-file.js";
+import { joinHunks, mapSides, type Sides } from "../merge/three-way.js";
+import { itemsOf, mergeValues } from "../merge/values.js";
+import { AGENTFILE } from "./format.js";
+
+/** A fragment is known by its id, a scope by its path, and an override by what it names. */
+function identity(item: unknown, path: Path): string | undefined {
+  if (path.includes("params")) return undefined;
+  if (typeof item === "string") return item;
+  return isRecord(item) ? JSON.stringify([item.id, item.path, item.file, item.region_id]) : undefined;
+}
+
+/** The edits that turn `from` into `to`, the order of lists aside. Each assumes that those before it were made. */
+function editsBetween(from: unknown, to: unknown, path: Path = []): YamlEdit[] {
+  if (to === undefined) return from === undefined ? [] : [{ kind: "remove", path }];
+  if (from !== undefined && sameValue(from, to)) return [];
+  if (isRecord(from) && isRecord(to)) {
+    const keys = new Set([...Object.keys(to), ...Object.keys(from)]);
+    return [...keys].flatMap((key) => editsBetween(own(from, key), own(to, key), [...path, key]));
+  }
+  const [present, wanted] = [itemsOf(from, path, identity), itemsOf(to, path, identity)];
+  if (!present || !wanted) return [{ kind: "set", path, value: to }];
+  return [
+    ...[...wanted].flatMap(([key, value]): YamlEdit[] => (present.has(key) ? [] : [{ kind: "append", path, value }])),
+    ...[...present].map(([key, item], index) => editsBetween(item, wanted.get(key), [...path, index])).toReversed(),
+  ].flat();
+}
+
+/** Every item of every list, in the order of the document. */
+function itemNames(value: unknown, path: Path = []): string[] {
+  const items = itemsOf(value, path, identity);
+  const children = items ? [...items] : Object.entries(isRecord(value) ? value : {}).sort(([a], [b]) => compare(a, b));
+  return children.flatMap(([key, child]) => [
+    ...(items ? [toPointer([...path, key])] : []),
+    ...itemNames(child, [...path, key]),
+  ]);
+}
+
+/** Of two fragments that write one unit the later wins, so a side that only reordered a list has changed something. */
+function keepsOrder(values: Sides<unknown>, merged: unknown): boolean {
+  const names = mapSides(values, (value) => itemNames(value));
+  const everywhere = Object.values({ ...names }).map((list) => new Set(list));
+  const orderOf = (list: string[]) => list.filter((name) => everywhere.every((side) => side.has(name))).join("\n");
+  const { base, ours, theirs } = mapSides(names, orderOf);
+  const order = orderOf(itemNames(merged));
+  return [ours, theirs].every((side) => side === base || side === order);
+}
+
+function keepsNewComments(texts: Sides, merged: string): boolean {
+  const { base, ours, theirs } = mapSides(texts, (text) => new Set(text.match(/(?<=^|\s)#.*\S/gm)));
+  return [...ours, ...theirs].every((comment) => base.has(comment) || merged.includes(comment));
+}
+
+/**
+ * Merges Agentfiles by fragment id. The values say what the result must mean; the text is the first way of merging the
+ * lines that can be edited to mean that. Refuses if ours or theirs is no Agentfile.
+ */
+export async function mergeAgentfile(file: string, saved: Sides): Promise<MergedFile> {
+  const read = (text: string) => readDocument(AGENTFILE, file, Buffer.from(text)).value;
+  const values = { base: yamlValue(saved.base) ?? undefined, ours: read(saved.ours), theirs: read(saved.theirs) };
+  const wanted = mergeValues(values, { identity, settle: ({ ours }) => ours });
+  if (!sameValue(wanted, mergeValues(values, { identity, settle: ({ theirs }) => theirs }))) return asConflict(saved);
+
+  const { hunks } = mergeText(saved);
+  const drafts = [
+    joinHunks(hunks, ({ ours, theirs }) => withFinalNewline(ours) + theirs),
+    joinHunks(hunks, ({ ours }) => ours),
+    joinHunks(hunks, ({ theirs }) => theirs),
+    saved.ours,
+    saved.theirs,
+  ];
+  for (const draft of new Set(drafts)) {
+    const value = yamlValue(draft);
+    if (!isRecord(value)) continue;
+    const text = editsBetween(value, wanted).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
+    const merged = yamlValue(text);
+    const isRight = editsBetween(merged, wanted).length === 0 && keepsOrder(values, merged);
+    if (isRight && keepsNewComments(saved, text) && !((await attempt(() => read(text))) instanceof Refusal))
+      return { text, isClean: true };
+  }
+  return asConflict(saved);
+}

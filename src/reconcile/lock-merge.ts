@@ -1,0 +1,62 @@
+import { readDocument } from "../documents/pipeline.js";
+import { styledLike } from "../documents/text.js";
+import { canonicalJson, isList, isRecord, type Path, sameValue } from "../documents/values.js";
+import type { LockDocument } from "../generated/lock.d.js";
+import { withConflictMarkers } from "../merge/conflict-markers.js";
+import type { MergedFile } from "../merge/merged-file.js";
+import { compareLines, mapSides, type Sides } from "../merge/three-way.js";
+import { mergeValues, type ValueRules } from "../merge/values.js";
+import { LOCK } from "../tree/layout.js";
+import { KEPT_DELETION, keptTogether } from "./fingerprints.js";
+import { LOCK_FORMAT } from "./lock.js";
+
+const isKeptEdit = (value: unknown): value is string | undefined =>
+  value === undefined || (typeof value === "string" && value !== KEPT_DELETION);
+
+/** Every list in a lock is a sorted set, apart from those in a fragment's parameters. */
+const isSet = (path: Path) => !path.includes("params");
+
+function tidied(value: unknown, path: Path = []): unknown {
+  if (!isSet(path)) return value;
+  if (isList(value)) return value.map(String).sort();
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, inner]) => [key, tidied(inner, [...path, key])] as const);
+  const isEmptyScope = (inner: unknown) => path.join() === "scopes" && sameValue(inner, {});
+  return Object.fromEntries(entries.filter(([, inner]) => !isEmptyScope(inner)));
+}
+
+/** Merges locks by key. Where both sides changed one value, `clash` chooses. */
+export function mergeLockValues(
+  locks: Sides<LockDocument | undefined>,
+  clash: (sides: Sides<unknown>) => unknown,
+): unknown {
+  const rules: ValueRules = {
+    identity: (item, path) => (typeof item === "string" && isSet(path) ? item : undefined),
+    settle(sides, path) {
+      const [{ base, ours, theirs }, [section, , field]] = [sides, path];
+      if (section === "rendererVersion") return Math.max(Number(ours), Number(theirs));
+      // A scope is left out of the lock once its last fragment is.
+      if (section === "scopes" && path.length === 2)
+        return mergeValues(
+          mapSides(sides, (scope) => scope ?? {}),
+          rules,
+          path,
+        );
+      if (section === "units" && field === "kept" && isKeptEdit(base) && isKeptEdit(ours) && isKeptEdit(theirs))
+        return keptTogether(base, ours, theirs);
+      return clash(sides);
+    },
+  };
+  return tidied(mergeValues(locks, rules));
+}
+
+export const lockIn = (text: string): LockDocument => readDocument(LOCK_FORMAT, LOCK, Buffer.from(text)).value;
+
+/** Refuses if a side is no lock. */
+export function mergeLock(saved: Sides): MergedFile {
+  const locks = mapSides(saved, (text) => (text === "" ? undefined : lockIn(text)));
+  const ours = canonicalJson(mergeLockValues(locks, (sides) => sides.ours));
+  const theirs = canonicalJson(mergeLockValues(locks, (sides) => sides.theirs));
+  const text = withConflictMarkers(compareLines(ours, theirs));
+  return { text: styledLike(saved.ours, text), isClean: ours === theirs };
+}

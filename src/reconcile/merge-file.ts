@@ -1,0 +1,23 @@
+import { mergeAgentfile } from "../agentfile/merge.js";
+import { decode } from "../documents/text.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { mergeMarkdown } from "../hosts/markdown-merge.js";
+import { mergeByLine, type MergedFile } from "../merge/merged-file.js";
+import { mapSides, type Sides } from "../merge/three-way.js";
+import { AGENTFILE_NAMES, LOCK } from "../tree/layout.js";
+import { mergeLock } from "./lock-merge.js";
+
+const isNamed = (path: string, name: string) => path === name || path.endsWith(`/${name}`);
+
+function mergeByStructure(path: string, saved: Sides): MergedFile | Promise<MergedFile> {
+  if (isNamed(path, LOCK)) return mergeLock(saved);
+  if (AGENTFILE_NAMES.some((name) => isNamed(path, name))) return mergeAgentfile(path, saved);
+  return mergeMarkdown(path, saved);
+}
+
+/** Merges two branches' versions of one of a project's files. A file whose structure is broken is merged by line. */
+export async function mergeFile(path: string, bytes: Sides<Buffer>): Promise<MergedFile> {
+  const saved = mapSides(bytes, (side) => decode(side, path));
+  const merged = await attempt(() => mergeByStructure(path, saved));
+  return merged instanceof Refusal ? mergeByLine(saved) : merged;
+}
