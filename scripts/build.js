@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { compileSchemas } from "./compile-schemas.js";
@@ -11,6 +12,16 @@ const withoutDevtools = {
   setup(bundler) {
     bundler.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: "empty" }));
     bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: "export default {};" }));
+  },
+};
+
+/** Ink works only as an ES module, so the one file that starts it is built apart from the command. */
+const terminalApart = {
+  name: "terminal-apart",
+  setup(bundler) {
+    bundler.onLoad({ filter: /tui[\\/]terminal\.tsx$/ }, () => ({
+      contents: "export const show = async (screen) => (await __loadTerminal()).show(screen);",
+    }));
   },
 };
 
@@ -27,35 +38,65 @@ function licenceNotices(inputs) {
 await compileSchemas();
 rmSync("dist", { recursive: true, force: true });
 
-const { metafile } = await build({
-  entryPoints: { anamnesis: "src/cli/main.ts", index: "src/index.ts" },
-  outdir: "dist",
+const common = {
   bundle: true,
-  // Each command loads only the chunks that it uses, which keeps `check` quick to start.
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
   minify: true,
   metafile: true,
   legalComments: "none",
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  logLevel: "warning",
+};
+const define = {
+  ANAMNESIS_VERSION: JSON.stringify(version),
+  "process.env.NODE_ENV": '"production"',
+  "process.env.DEV": '"false"',
+  // diff3 assigns to this undeclared variable, which throws in strict mode.
+  ed: "globalThis.__diff3_ed",
+};
+
+const modules = await build({
+  ...common,
+  entryPoints: { index: "src/index.ts", terminal: "src/tui/terminal.tsx" },
+  outdir: "dist",
+  splitting: true,
+  format: "esm",
   // The bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
-  define: {
-    ANAMNESIS_VERSION: JSON.stringify(version),
-    "process.env.NODE_ENV": '"production"',
-    "process.env.DEV": '"false"',
-    // diff3 assigns to this undeclared variable, which throws in an ES module.
-    ed: "globalThis.__diff3_ed",
-  },
-  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  define,
   plugins: [withoutDevtools],
-  logLevel: "warning",
 });
-chmodSync("dist/anamnesis.js", 0o755);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(Object.keys(metafile.inputs)).join("\n\n"));
+
+// The command is one script, so that V8 can keep its compiled code. src/cli/launch.ts gives it these parameters.
+const command = await build({
+  ...common,
+  entryPoints: ["src/cli/main.ts"],
+  outfile: "dist/command.js",
+  format: "iife",
+  banner: { js: '(function(require,__url,__loadTerminal){"use strict";' },
+  footer: { js: "})" },
+  define: { ...define, "import.meta.url": "__url" },
+  supported: { "dynamic-import": false },
+  plugins: [terminalApart],
+});
+await build({
+  ...common,
+  entryPoints: ["src/cli/launch.ts"],
+  outfile: "dist/anamnesis.cjs",
+  format: "cjs",
+  define: {
+    ANAMNESIS_BUILD: JSON.stringify(
+      createHash("sha256").update(readFileSync("dist/command.js")).digest("hex").slice(0, 16),
+    ),
+  },
+});
+chmodSync("dist/anamnesis.cjs", 0o755);
+
+const inputs = [modules, command].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(inputs).join("\n\n"));
 
 const declarations = ["--declaration", "--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"];
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...declarations], { stdio: "inherit" });

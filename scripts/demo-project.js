@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const COMMAND = fileURLToPath(new URL("../dist/anamnesis.js", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../dist/anamnesis.cjs", import.meta.url));
 
 const TESTING = `## Testing
 

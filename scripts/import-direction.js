@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
 const ROWS = [
-  ["index.ts", "cli", "tui", "display"],
+  ["index.ts", "cli", "tui", "hooks", "display"],
   ["operations"],
-  ["doctor", "history", "git-setup"],
+  ["doctor", "history", "git-setup", "promote"],
   ["reconcile"],
   ["render"],
   ["agentfile", "library"],

@@ -1,7 +1,8 @@
 import { readDocument } from "../documents/pipeline.js";
 import { withFinalNewline } from "../documents/text.js";
-import { compare, isRecord, own, type Path, sameValue, toPointer } from "../documents/values.js";
-import { spliceYaml, type YamlEdit } from "../documents/yaml-splice.js";
+import { editsBetween, type ValueEdit } from "../documents/value-edits.js";
+import { compare, isRecord, type Path, sameValue, toPointer } from "../documents/values.js";
+import { spliceYaml } from "../documents/yaml-splice.js";
 import { yamlValue } from "../documents/yaml.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { mergeText } from "../merge/merge-text.js";
@@ -17,19 +18,15 @@ function identity(item: unknown, path: Path): string | undefined {
   return isRecord(item) ? JSON.stringify([item.id, item.path, item.file, item.region_id]) : undefined;
 }
 
-/** The edits that turn `from` into `to`, the order of lists aside. Each assumes that those before it were made. */
-function editsBetween(from: unknown, to: unknown, path: Path = []): YamlEdit[] {
-  if (to === undefined) return from === undefined ? [] : [{ kind: "remove", path }];
-  if (from !== undefined && sameValue(from, to)) return [];
-  if (isRecord(from) && isRecord(to)) {
-    const keys = new Set([...Object.keys(to), ...Object.keys(from)]);
-    return [...keys].flatMap((key) => editsBetween(own(from, key), own(to, key), [...path, key]));
-  }
+/** The edits that give one list the items of another, their order aside. Each assumes that those before it were made. */
+function inLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefined {
   const [present, wanted] = [itemsOf(from, path, identity), itemsOf(to, path, identity)];
-  if (!present || !wanted) return [{ kind: "set", path, value: to }];
+  if (!present || !wanted) return undefined;
   return [
-    ...[...wanted].flatMap(([key, value]): YamlEdit[] => (present.has(key) ? [] : [{ kind: "append", path, value }])),
-    ...[...present].map(([key, item], index) => editsBetween(item, wanted.get(key), [...path, index])).toReversed(),
+    ...[...wanted].flatMap(([key, value]): ValueEdit[] => (present.has(key) ? [] : [{ kind: "append", path, value }])),
+    ...[...present]
+      .map(([key, item], index) => editsBetween(item, wanted.get(key), [...path, index], inLists))
+      .toReversed(),
   ].flat();
 }
 
@@ -79,9 +76,9 @@ export async function mergeAgentfile(file: string, saved: Sides): Promise<Merged
   for (const draft of new Set(drafts)) {
     const value = yamlValue(draft);
     if (!isRecord(value)) continue;
-    const text = editsBetween(value, wanted).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
+    const text = editsBetween(value, wanted, [], inLists).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
     const merged = yamlValue(text);
-    const isRight = editsBetween(merged, wanted).length === 0 && keepsOrder(values, merged);
+    const isRight = editsBetween(merged, wanted, [], inLists).length === 0 && keepsOrder(values, merged);
     if (isRight && keepsNewComments(saved, text) && !((await attempt(() => read(text))) instanceof Refusal))
       return { text, isClean: true };
   }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { error } from "../findings/finding.js";
 import { Exit, Refusal, systemCode } from "../findings/refusal.js";
@@ -35,10 +34,10 @@ process.stdout.on("error", (thrown) => {
   if (systemCode(thrown) !== "EPIPE") throw thrown;
 });
 
-try {
-  await program.parseAsync(args, { from: "user" });
-} catch (thrown) {
+program.parseAsync(args, { from: "user" }).catch((thrown: unknown) => {
   const report = failure(thrown);
   // Parsing may have stopped before it reached --json.
   if (report.findings.length > 0) process.exitCode = print(report, { json: args.includes("--json") }, process.stderr);
-}
+  // To a client, 2 means "block".
+  if (program.args[0] === "hook") process.exitCode = Exit.fine;
+});

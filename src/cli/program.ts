@@ -2,8 +2,10 @@ import { Command, Option } from "commander";
 import type { CheckFlags } from "./commands/check.js";
 import type { DoctorFlags } from "./commands/doctor.js";
 import type { FragmentFlags } from "./commands/fragments.js";
+import type { HookFlags } from "./commands/hook.js";
 import type { InitFlags } from "./commands/init.js";
 import type { LogFlags } from "./commands/log.js";
+import type { PromoteFlags } from "./commands/promote.js";
 import type { StatusFlags } from "./commands/status.js";
 import type { UpdateFlags } from "./commands/update.js";
 import type { GlobalOptions, Report } from "./report.js";
@@ -53,7 +55,7 @@ export function buildProgram(finish: (report: Report) => void): Command {
       )
       .option("--tools <list>", "claude-code, codex and cursor with commas between, or all (default: claude-code)")
       .option("--project-name <name>", "the project's name (default: the folder's)")
-      .option("--monorepo", "make a scope of each folder that has its own manifest")
+      .option("--monorepo", "make a scope of each workspace, and of each folder with its own manifest or AGENTS.md")
       .option("--dry-run", "show what would be written")
       .addOption(allowExec())
       .addHelpText("after", examples("init", "init --tools claude-code,codex --dry-run")),
@@ -206,6 +208,55 @@ export function buildProgram(finish: (report: Report) => void): Command {
       .addOption(allowExec()),
     async ([id = ""], flags) => (await import("./commands/fragments.js")).decline(id, flags),
   );
+
+  define<PromoteFlags>(
+    program
+      .command("promote")
+      .summary("turn a file, a section or an edit into a fragment")
+      .description(
+        "Makes a fragment of what you have, lists it in the Agentfile and takes the original over. An edit of a managed unit becomes its fragment's next version.",
+      )
+      .argument("<source...>", "a client's file or folder, FILE#Heading, FILE#server or an edited unit's id")
+      .option("--as <id>", "the fragment to create or add to (default for an edit: its own)")
+      .addOption(
+        new Option("--type <type>", "what the source is, where its place does not say").choices([
+          "project_memory",
+          "ontology",
+          "task_harness",
+          "rule",
+          "skill",
+          "slash_command",
+          "subagent",
+          "executable_hook",
+          "mcp_server",
+        ]),
+      )
+      .option("--event <event>", "when a hook script runs, as in PostToolUse:Edit")
+      .option("--glob <glob>", "the files that a rule is about (repeatable)", repeated)
+      .option("--to <dir>", "put the fragment into this library")
+      .option("--dry-run", "show what would be written")
+      .addOption(allowExec())
+      .addHelpText(
+        "after",
+        examples(
+          "promote .claude --as team --allow-exec-adapters",
+          "promote 'AGENTS.md#Testing' --as testing",
+          "promote AGENTS.md#prisma",
+        ),
+      ),
+    async (sources, flags) => (await import("./commands/promote.js")).promote(sources, flags),
+  );
+
+  const hook = program
+    .command("hook")
+    .summary("answer a coding agent's hook")
+    .description(
+      "Reads a client's hook payload on standard input, and answers in that client's own form. Clients call it.",
+    )
+    .argument("[handler...]", "the built-in handlers to ask (default: all)")
+    .option("--client <id>", "who is calling, where the payload does not show it")
+    .option("--run <script>", "ask this script, which speaks Claude Code's protocol");
+  hook.action(async () => (await import("./commands/hook.js")).hook(hook.args, hook.optsWithGlobals<HookFlags>()));
 
   const git = program.command("git").description("set up the pre-commit check and the merge driver");
 

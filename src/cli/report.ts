@@ -1,5 +1,5 @@
 import { findingLines } from "../display/findings.js";
-import { type Finding, isError } from "../findings/finding.js";
+import { type Finding, isError, warning } from "../findings/finding.js";
 import { Exit, type ExitCode } from "../findings/refusal.js";
 import type { Whereabouts } from "../operations/workspace.js";
 
@@ -28,6 +28,16 @@ const withoutRepeatedHints = (findings: readonly Finding[]) =>
     finding.hint === findings[index + 1]?.hint ? { ...finding, hint: undefined } : finding,
   );
 
+/** A fragment's skills and hooks are many units, and people need to hear only once that those wait for a yes. */
+function withheldAsOne(findings: readonly Finding[]): readonly Finding[] {
+  const [first, ...others] = findings.filter(({ code }) => code === "withheld");
+  if (!first || others.length === 0) return findings;
+  const message = `${others.length + 1} units can run code, so they are not written without your consent.`;
+  return findings.flatMap((finding) =>
+    finding === first ? warning("withheld", message, { hint: first.hint }) : others.includes(finding) ? [] : finding,
+  );
+}
+
 /** Prints a report, and gives the exit code. */
 export function print(
   report: Report,
@@ -45,7 +55,9 @@ export function print(
     return exitCode;
   }
   const blocks = (
-    report.document ? [report.document] : [body, withoutRepeatedHints(findings).flatMap(findingLines), closing]
+    report.document
+      ? [report.document]
+      : [body, withoutRepeatedHints(withheldAsOne(findings)).flatMap(findingLines), closing]
   ).filter((lines) => lines.length > 0);
   if (blocks.length > 0) stream.write(`${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`);
   return exitCode;

@@ -1,3 +1,4 @@
+import { textOrSummary } from "../documents/text.js";
 import { count } from "../findings/wording.js";
 import { isNews } from "../operations/update.js";
 import { isHeld, type Outcome } from "../reconcile/settle.js";
@@ -58,11 +59,10 @@ const isBookkeeping = (path: string) =>
 export async function reviewable(tree: Tree, changes: readonly FileChange[]): Promise<TextChange[]> {
   const shown = changes.filter(({ path }) => !isBookkeeping(path));
   return Promise.all(
-    shown.map(async ({ path, bytes }) => ({
-      name: path,
-      before: (await tree.read(path, HOST_BYTES))?.toString(),
-      after: bytes?.toString(),
-    })),
+    shown.map(async ({ path, bytes }) => {
+      const present = await tree.read(path, HOST_BYTES);
+      return { name: path, before: present && textOrSummary(present), after: bytes && textOrSummary(bytes) };
+    }),
   );
 }
 

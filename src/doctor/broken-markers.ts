@@ -1,4 +1,4 @@
-import { isBlank, plain, toLines } from "../documents/text.js";
+import { isBlank, plain, spliceLines, toLines } from "../documents/text.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { conflictLineIn, findFences } from "../hosts/fences.js";
 import type { Content } from "../hosts/host.js";
@@ -16,7 +16,7 @@ import { hostFile } from "../reconcile/survey.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
 import type { Diagnosis, Examination, InstructionFile } from "./examination.js";
-import { type Problem, type Repair, spliceLines, writes } from "./problem.js";
+import { type Problem, type Repair, writes } from "./problem.js";
 
 interface Site {
   readonly file: InstructionFile;

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { warning } from "../findings/finding.js";
 import { listed } from "../findings/wording.js";
+import { tomlHost } from "../hosts/entries.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { BUDGET_KEY, CODEX_CONFIG, contextMeter, type ContextSize, type Part } from "./context-size.js";
 import type { Diagnosis } from "./examination.js";
-import { type Problem, spliceLines, writes } from "./problem.js";
+import { type Problem, writes } from "./problem.js";
 
 const MOST_NAMED = 12;
 const STEP = 16_384;
@@ -24,11 +25,7 @@ async function raised(tree: Tree, { bytes, budgetFile }: ContextSize) {
   const path = await resolvePath(tree, budgetFile ?? CODEX_CONFIG);
   const saved = (await tree.read(path, DOCUMENT_BYTES))?.toString() ?? "";
   const budget = (Math.floor(bytes / STEP) + 1) * STEP;
-  // A top-level key has to come before the first table.
-  const text = budgetFile
-    ? saved.replace(new RegExp(`^(\\s*["']?${BUDGET_KEY}["']?\\s*=\\s*)[\\w+]+`, "m"), `$1${budget}`)
-    : spliceLines(saved, 0, 0, [`${BUDGET_KEY} = ${budget}`]);
-  return writes(path, text)();
+  return writes(path, tomlHost.edit(saved, path, [{ kind: "set", path: [BUDGET_KEY], value: budget }]))();
 }
 
 export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => {

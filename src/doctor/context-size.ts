@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import { bomOf, plain, savedLines, toLines } from "../documents/text.js";
+import { tomlValue } from "../documents/toml.js";
+import { valueAt } from "../documents/values.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { locateGit } from "../git/location.js";
 import { scanMarkers } from "../hosts/markers.js";
@@ -57,14 +59,8 @@ async function textAt(tree: Tree, path: string, limit: number): Promise<string |
 async function budgetIn(tree: Tree, path: string): Promise<number | undefined> {
   const text = await textAt(tree, path, DOCUMENT_BYTES);
   if (!text?.includes(BUDGET_KEY)) return undefined;
-  const { parse, TomlError } = await import("smol-toml");
-  try {
-    const budget = parse(plain(text))[BUDGET_KEY];
-    return typeof budget === "number" ? budget : undefined;
-  } catch (thrown) {
-    if (thrown instanceof TomlError) return undefined;
-    throw thrown;
-  }
+  const budget = valueAt(tomlValue(text), [BUDGET_KEY]);
+  return typeof budget === "number" ? budget : undefined;
 }
 
 /** Measures the instructions that an agent starts with in a folder of the project. `names` are tried in each folder. */

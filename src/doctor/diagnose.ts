@@ -5,6 +5,7 @@ import { contextBudget } from "./context-budget.js";
 import { damagedBases } from "./damaged-bases.js";
 import { edits } from "./edits.js";
 import type { Diagnosis, Examination } from "./examination.js";
+import { executableBits } from "./executable-bits.js";
 import { gitSetup } from "./git-setup.js";
 import { hiddenAgentsMd } from "./hidden-agents-md.js";
 import { hiddenText } from "./hidden-text.js";
@@ -31,6 +32,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   agentfileEntries,
   staleOutput,
   orphans,
+  executableBits,
   linkStubs,
   claudeMdCopy,
   unknownRegionsIn,

@@ -1,5 +1,7 @@
 import { command } from "../findings/wording.js";
-import { driftFinding, stateOf } from "../reconcile/drift.js";
+import { editRequest } from "../promote/from-edit.js";
+import { settlePromotion } from "../promote/promotion.js";
+import { driftFinding, isPromotable, stateOf } from "../reconcile/drift.js";
 import { fileChanges } from "../reconcile/file-changes.js";
 import { keepUpdates, restoreUpdates } from "../reconcile/keep-restore.js";
 import { isBaseLost } from "../reconcile/survey.js";
@@ -7,7 +9,7 @@ import type { Diagnosis } from "./examination.js";
 import type { Repair } from "./problem.js";
 
 /** Edited and deleted units. Whether an edit should stay is always a person's choice. */
-export const edits: Diagnosis = ({ survey, overrides, strict }) =>
+export const edits: Diagnosis = ({ project, survey, overrides, strict, choices }) =>
   [...(survey?.units.values() ?? [])].flatMap((unit) => {
     const state = stateOf(unit, overrides);
     const finding = unit.record && driftFinding(unit, state, strict);
@@ -21,5 +23,16 @@ export const edits: Diagnosis = ({ survey, overrides, strict }) =>
     const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", keepUpdates);
     const restore = repair("restore", unit.ours ? "discard the edit" : "bring it back", restoreUpdates);
     const repairs = isBaseLost(unit) ? [] : state === "edited" || state === "missing" ? [keep, restore] : [restore];
+    if (project && state !== "conflict" && isPromotable(unit)) {
+      const options = { allowExecAdapters: choices.allowed(unit.id) };
+      repairs.push({
+        name: "promote",
+        key: "p",
+        label: "put it into the fragment",
+        command: command("promote", unit.id, ...project.libraryFolders.flatMap((folder) => ["--library", folder])),
+        changes: async () =>
+          (await settlePromotion(project, await editRequest(project, [unit], options), options)).changes,
+      });
+    }
     return [{ finding, repairs }];
   });

@@ -81,8 +81,10 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
     [...(found?.hosts.keys() ?? [])].map((host) => posix.join(posix.dirname(host), name)),
   );
   const discovered = await findFiles(tree, isInstructionFile);
+  // A skill may bring pictures and other files that are not text.
+  const written = [...(survey?.hosts ?? [])].flatMap(([path, host]) => (host.units.get("")?.bytes ? [] : [path]));
   const instructions = new Map<string, InstructionFile>();
-  for (const path of new Set([...discovered, ...usual, ...(survey?.hosts.keys() ?? [])])) {
+  for (const path of new Set([...discovered, ...usual, ...written])) {
     // A link that leads out of the project is not ours to judge, unless it is a host, and then the plan has said so.
     const real = await attempt(() => resolvePath(tree, path, { stubs: path.endsWith(".md") }));
     if (real instanceof Refusal) continue;

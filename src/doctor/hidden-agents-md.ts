@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isBlank, plain, savedLines, toLines } from "../documents/text.js";
+import { isBlank, plain, savedLines, spliceLines, toLines } from "../documents/text.js";
 import { warning } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { findFences } from "../hosts/fences.js";
@@ -10,7 +10,7 @@ import { foldersDownTo, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { isCopy } from "./claude-md-copy.js";
 import type { Diagnosis, InstructionFile } from "./examination.js";
-import { type Problem, spliceLines, writes } from "./problem.js";
+import { type Problem, writes } from "./problem.js";
 
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const MOST_HOPS = 4;

@@ -1,4 +1,4 @@
-import { plain, savedLines, toLines } from "../documents/text.js";
+import { plain, savedLines, spliceLines, toLines } from "../documents/text.js";
 import { error } from "../findings/finding.js";
 import { ignoredAmong, ignoreRules } from "../git/ignored.js";
 import { OWN_GITIGNORE } from "../reconcile/file-changes.js";
@@ -8,7 +8,6 @@ import type { FileChange } from "../tree/overlay.js";
 import { isWithin } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import type { Diagnosis } from "./examination.js";
-import { spliceLines } from "./problem.js";
 
 /** In a .gitignore the last match wins, so the lines go at the end, unless they end it already. */
 async function appended(tree: Tree, path: string, lines: readonly string[]): Promise<FileChange[]> {

@@ -1,4 +1,3 @@
-import { bomOf, lineEndingOf, savedLines } from "../documents/text.js";
 import type { Finding } from "../findings/finding.js";
 import type { FileChange } from "../tree/overlay.js";
 
@@ -6,6 +5,8 @@ export interface Repair {
   /** What `doctor --repair` calls it. */
   readonly name: string;
   readonly label: string;
+  /** Its key in a terminal, in the place of its number. */
+  readonly key?: string;
   /** It loses nothing and needs no choice, so `--fix` may apply it. */
   readonly isSafe?: boolean;
   /** An everyday command that does the same. */
@@ -29,13 +30,3 @@ export const withoutRepair = (finding: Finding): Problem => ({ finding, repairs:
 export const writes = (path: string, text: string) => async (): Promise<FileChange[]> => [
   { path, bytes: Buffer.from(text) },
 ];
-
-/** `saved` with `removed` lines from index `at` replaced by `added`, in the file's own line endings. */
-export function spliceLines(saved: string, at: number, removed: number, added: readonly string[]): string {
-  const lines = saved === bomOf(saved) ? [] : savedLines(saved);
-  const ending = lineEndingOf(saved);
-  const before = lines.slice(0, at).join("");
-  const inserted =
-    (added.length > 0 && /[^\r\n]$/.test(before) ? ending : "") + added.map((line) => line + ending).join("");
-  return bomOf(saved) + before + inserted + lines.slice(at + removed).join("");
-}

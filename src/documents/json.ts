@@ -1,10 +1,11 @@
-import { findNodeAtLocation, parseTree, visit, type Node } from "jsonc-parser";
-import { duplicateKey, MOST_LEVELS, tooDeep, type OffsetOf, type Parsed, type SyntaxProblem } from "./syntax.js";
+import { findNodeAtLocation, getNodeValue, type Node, type ParseOptions, parseTree, visit } from "jsonc-parser";
+import { duplicateKey, MOST_LEVELS, type OffsetOf, type Parsed, type SyntaxProblem, tooDeep } from "./syntax.js";
+import { plain } from "./text.js";
 
 /** Ends the recursive walk before a hostile document can overflow the stack. */
 class TooDeep extends Error {}
 
-function syntaxProblems(text: string): SyntaxProblem[] {
+function syntaxProblems(text: string, options: ParseOptions): SyntaxProblem[] {
   const problems: SyntaxProblem[] = [];
   const open: Set<string>[] = [];
   const begin = (offset: number) => {
@@ -31,7 +32,7 @@ function syntaxProblems(text: string): SyntaxProblem[] {
           problems.push({ code: "json-malformed", message: "This is not valid JSON.", hint, offset });
         },
       },
-      { disallowComments: true },
+      options,
     );
   } catch (thrown) {
     if (!(thrown instanceof TooDeep)) throw thrown;
@@ -39,12 +40,12 @@ function syntaxProblems(text: string): SyntaxProblem[] {
   return problems;
 }
 
-export function parseJson(text: string): Parsed {
-  const [first, ...rest] = syntaxProblems(text);
+function parseWith(text: string, options: ParseOptions, valueOf: (text: string) => unknown): Parsed {
+  const [first, ...rest] = syntaxProblems(text, options);
   if (first) return { problems: [first, ...rest] };
   let root: Node | undefined;
   const offsetOf: OffsetOf = (path, part) => {
-    let node = (root ??= parseTree(text));
+    let node = (root ??= parseTree(text, [], options));
     for (const key of path) {
       const child = node && findNodeAtLocation(node, [node.type === "array" ? Number(key) : String(key)]);
       if (!child) break;
@@ -52,5 +53,22 @@ export function parseJson(text: string): Parsed {
     }
     return (part === "key" && node?.parent?.type === "property" ? node.parent.offset : node?.offset) ?? 0;
   };
-  return { value: JSON.parse(text), offsetOf };
+  return { value: valueOf(text), offsetOf };
+}
+
+export const parseJson = (text: string): Parsed => parseWith(text, { disallowComments: true }, JSON.parse);
+
+export const JSONC: ParseOptions = { allowTrailingComma: true, allowEmptyContent: true };
+
+/** JSON with comments and trailing commas. A document with no value is an empty object. */
+export const parseJsonc = (text: string): Parsed =>
+  parseWith(text, JSONC, () => {
+    const root = parseTree(text, [], JSONC);
+    return root ? getNodeValue(root) : {};
+  });
+
+/** What saved `text` means, or undefined if it is not JSON. */
+export function jsonValue(text: string): unknown {
+  const parsed = parseJson(plain(text));
+  return "value" in parsed ? parsed.value : undefined;
 }

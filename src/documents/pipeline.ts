@@ -12,7 +12,7 @@ export interface Format<T> {
   readonly limit: number;
   readonly parse: (text: string) => Parsed;
   readonly version?: { readonly field: string; readonly supported: string | number };
-  readonly validate: ValidateFunction<T>;
+  readonly validate: ((value: unknown) => value is T) & Pick<ValidateFunction, "errors">;
   /** Rules that a JSON Schema cannot state. They run once the structure is valid. */
   readonly check?: (value: T) => Problem[];
   /** What to do about conflict markers, if there is a better way than by hand. */

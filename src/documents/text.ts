@@ -4,10 +4,16 @@ import { refuse } from "../findings/refusal.js";
 
 const BOM = "\uFEFF";
 
+export const isText = (bytes: Buffer): boolean => isUtf8(bytes) && !bytes.includes(0);
+
+/** Text as it is, and any other file as one line that tells it from others. */
+export const textOrSummary = (bytes: Buffer): string =>
+  isText(bytes) ? bytes.toString() : `(binary, ${bytes.length} bytes, ${sha256(bytes)})\n`;
+
 /** Keeps a BOM, so that encoding the text again gives the same bytes. */
 export function decode(bytes: Buffer, file: string): string {
   const text = bytes.toString();
-  if (isUtf8(bytes) && !text.includes("\0")) return text;
+  if (isText(bytes)) return text;
   return refuse("not-utf8", "This file is not UTF-8 text.", {
     file,
     line: lineAt(text, text.search(/[\0\uFFFD]/)),
@@ -57,3 +63,22 @@ export const sha256 = (content: string | Buffer): string =>
 
 /** A flag such as Scotland's is a black flag and then tag characters, which elsewhere are hidden text. */
 export const FLAG_EMOJI = /(\u{1f3f4}[\u{e0061}-\u{e007a}\u{e0030}-\u{e0039}]{3,6}\u{e007f})/u;
+
+/** Lower-case letters, digits and single hyphens: a name that every client takes. */
+export const slugOf = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .replace(/^-|-$/g, "");
+
+export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+
+/** `saved` with `removed` lines from index `at` replaced by `added`, in the file's own line endings. */
+export function spliceLines(saved: string, at: number, removed: number, added: readonly string[]): string {
+  const lines = saved === bomOf(saved) ? [] : savedLines(saved);
+  const ending = lineEndingOf(saved);
+  const before = lines.slice(0, at).join("");
+  const inserted =
+    (added.length > 0 && /[^\r\n]$/.test(before) ? ending : "") + added.map((line) => line + ending).join("");
+  return bomOf(saved) + before + inserted + lines.slice(at + removed).join("");
+}

@@ -55,3 +55,29 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 /** `value` inside mappings with the `keys`, outermost first. */
 export const nested = (keys: Path, value: unknown): unknown =>
   keys.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value);
+
+/** Sets a key that came from a user, for whom `__proto__` is a key like any other. */
+export function setOwn(parent: object, key: string | number, value: unknown): void {
+  Object.defineProperty(parent, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** A set as the lock writes it. Formatters leave a mapping at one value a line, where they would fold a list. */
+export const asSet = (names: Iterable<string>): Record<string, true> =>
+  Object.fromEntries(Array.from(names, (name) => [name, true] as const));
+
+/** A mapping, or undefined in place of an empty one. */
+export const orAbsent = <T>(entries: readonly (readonly [string, T])[]): Record<string, T> | undefined =>
+  entries.length > 0 ? Object.fromEntries(entries) : undefined;
+
+/** `value` with each string in it, keys aside, changed. */
+export function mapStrings(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === "string") return change(value);
+  if (isList(value)) return value.map((item) => mapStrings(item, change));
+  return isRecord(value) ? mapValues(value, (item) => mapStrings(item, change)) : value;
+}
+
+export const mapValues = <T, R>(record: Readonly<Record<string, T>>, change: (value: T) => R): Record<string, R> =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+
+/** `value` as JSON would hold it: without the keys that have no value, and sharing nothing. */
+export const withoutUndefined = (value: unknown): unknown => JSON.parse(JSON.stringify(value));

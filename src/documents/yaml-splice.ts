@@ -10,34 +10,12 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
+import { applySplices, deletion, insertion, linesDeletion, lineStart, type Splice } from "./splices.js";
 import { lineEndingOf } from "./text.js";
+import type { ValueEdit } from "./value-edits.js";
 import { nested, type Path } from "./values.js";
 import { blockYaml, inlineYaml } from "./yaml-scalars.js";
 import { stepsAlong, type YamlStep } from "./yaml.js";
-
-export type YamlEdit =
-  /** Replaces a value, or creates it with the keys that lead to it. */
-  | { readonly kind: "set"; readonly path: Path; readonly value: unknown }
-  /** Adds to the end of a list, and creates the keys that lead to it. */
-  | { readonly kind: "append"; readonly path: Path; readonly value: unknown }
-  /** Takes an item out of a list, or a key out of a mapping. */
-  | { readonly kind: "remove"; readonly path: Path };
-
-export interface Splice {
-  readonly from: number;
-  readonly to: number;
-  readonly text: string;
-}
-
-/** Applies splices that do not overlap. Of several at one place, which aliases can cause, the last counts. */
-export function applySplices(text: string, splices: readonly Splice[]): string {
-  const ordered = [...new Map(splices.map((splice) => [splice.from, splice])).values()].sort((a, b) => a.from - b.from);
-  const pieces = ordered.map((splice, index) => text.slice(ordered[index - 1]?.to ?? 0, splice.from) + splice.text);
-  return pieces.join("") + text.slice(ordered.at(-1)?.to ?? 0);
-}
-
-const insertion = (at: number, text: string): Splice => ({ from: at, to: at, text });
-const deletion = (from: number, to: number): Splice => ({ from, to, text: "" });
 
 function startOf(item: unknown): number {
   if (isPair(item)) return startOf(item.key);
@@ -50,9 +28,6 @@ function endOf(item: unknown): number {
   if (isCollection(item) && !item.flow) return endOf(item.items.at(-1));
   return isNode(item) ? (item.range?.[1] ?? 0) : 0;
 }
-
-const lineStart = (text: string, offset: number) =>
-  text.slice(0, offset).search(/(?<=^\uFEFF|^(?!\uFEFF)|[\r\n])[^\r\n]*$/);
 
 /** Where the line ends on which a value ends at `offset`. A block scalar's range runs past that. */
 function lineEnd(text: string, offset: number): number {
@@ -112,9 +87,7 @@ function appendEntry(text: string, map: YAMLMap, keys: Path, value: unknown): Sp
 function wholeLines(text: string, from: number, to: number): Splice {
   const [start, end] = [lineStart(text, from), lineEnd(text, to)];
   if (/\S/.test(text.slice(start, from)) || !/^\s*(?:#.*)?$/.test(text.slice(to, end))) return deletion(from, to);
-  if (!/[\r\n]$/.test(text.slice(0, start)))
-    return deletion(start, end + (/^\r?\n?/.exec(text.slice(end))?.[0].length ?? 0));
-  return deletion(start - (text.slice(0, start).endsWith("\r\n") ? 2 : 1), end);
+  return linesDeletion(text, start, end);
 }
 
 function removeInFlow(text: string, list: YAMLMap | YAMLSeq, index: number): Splice[] {
@@ -155,7 +128,7 @@ function removeEntry(text: string, map: YAMLMap, key: string): Splice[] {
  * Edits YAML by replacing ranges of its source, so every other byte stays. All of `edits` refer to `text` as it is now:
  * give several only if each sets a value that exists. The caller parses the result to confirm it.
  */
-export function spliceYaml(text: string, edits: readonly YamlEdit[]): string {
+export function spliceYaml(text: string, edits: readonly ValueEdit[]): string {
   const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { uniqueKeys: false });
   const splices = edits.flatMap((edit): Splice[] => {
     const path = edit.kind === "remove" ? edit.path.slice(0, -1) : edit.path;

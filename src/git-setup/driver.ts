@@ -2,6 +2,7 @@ import { join, posix } from "node:path";
 import { withFinalNewline } from "../documents/text.js";
 import type { GitLocation } from "../git/location.js";
 import { runGit } from "../git/run.js";
+import { ENTRY_FILES } from "../render/clients/clients.js";
 import { AGENTFILE_NAMES, BASES, LOCK } from "../tree/layout.js";
 import { LAUNCHER } from "./launcher.js";
 import { rawText, rewrite, type Task, toRaw } from "./task.js";
@@ -11,7 +12,7 @@ const KEY = "merge.anamnesis.driver";
 /** If anamnesis fails without marking a conflict, git merges by line: a driver that only fails would leave ours as it is. */
 const DRIVER =
   `${LAUNCHER} git merge-driver -- %O %A %B %P || ` +
-  `{ ! grep -q '<<<<<<< ours (anamnesis)' %A && git merge-file -L ours -L base -L theirs %A %O %B; }`;
+  `{ ! grep -q '<<<<<<< ours (anamnesis)' %A && git merge-file -L ours -L base -L theirs %A %O %B; } || exit 1`;
 
 const attributesFile = ({ commonFolder }: GitLocation) => join(commonFolder, "info", "attributes");
 
@@ -23,11 +24,12 @@ const bounds = ({ prefix }: GitLocation) =>
 
 function attributeLines(location: GitLocation, hosts: readonly string[]): string {
   const usual = ["AGENTS.md", "CLAUDE.md"];
-  const others = hosts.filter((host) => !usual.includes(posix.basename(host)));
+  const others = hosts.filter((host) => !usual.includes(posix.basename(host)) && !ENTRY_FILES.includes(host));
   const patterns = [
     ...AGENTFILE_NAMES,
     LOCK,
     `${BASES}/**`,
+    ...ENTRY_FILES,
     ...usual.map((name) => `**/${name}`),
     ...others.map(literal),
   ];

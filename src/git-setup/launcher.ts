@@ -12,7 +12,7 @@ export const launcherFile = ({ commonFolder }: GitLocation): string => join(comm
 export const launcherScript = (): string => `#!/bin/sh
 # Written by \`anamnesis git install\`, for the pre-commit check and the merge driver.
 node=${shellWord(process.execPath)}
-script=${shellWord(join(installationFolder(), "dist", "anamnesis.js"))}
+script=${shellWord(join(installationFolder(), "dist", "anamnesis.cjs"))}
 [ -x "$node" ] || node=$(command -v node)
 [ -n "$node" ] && [ -f "$script" ] && exec "$node" "$script" "$@"
 command -v anamnesis >/dev/null && exec anamnesis "$@"

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { decode, fromLines, lineEndingOf, withFinalNewline } from "../documents/text.js";
+import type { ValueEdit } from "../documents/value-edits.js";
 import { isList, nested, type Path, valueAt } from "../documents/values.js";
 import { blockYaml } from "../documents/yaml-scalars.js";
-import { spliceYaml, type YamlEdit } from "../documents/yaml-splice.js";
+import { spliceYaml } from "../documents/yaml-splice.js";
 import { yamlValue } from "../documents/yaml.js";
 import { warning } from "../findings/finding.js";
 import type { GitLocation } from "../git/location.js";
@@ -19,7 +20,7 @@ export interface Manager {
   readonly signature: RegExp;
   /** Where a config has the step of that name. */
   find(config: unknown, step: string): Path | undefined;
-  add(step: string, run: string): Exclude<YamlEdit, { kind: "remove" }>;
+  add(step: string, run: string): Exclude<ValueEdit, { kind: "remove" }>;
 }
 
 const LEFTHOOK: Manager = {

@@ -1,10 +1,10 @@
 import { relative, sep } from "node:path";
-import { error } from "../findings/finding.js";
-import { attempt, Exit, Refusal, refuse, systemCode } from "../findings/refusal.js";
+import { attempt, Refusal, refuse } from "../findings/refusal.js";
 import type { GitLocation } from "../git/location.js";
 import { requireGit } from "../git/open.js";
 import { hasGit } from "../git/run.js";
 import { readLock } from "../reconcile/lock.js";
+import { writeOutside } from "../reconcile/writer/disk.js";
 import { LOCK } from "../tree/layout.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { addDriver, isUsedByOthers, removeDriver } from "./driver.js";
@@ -24,27 +24,13 @@ function locate(root: string, what: string): GitLocation {
   return location;
 }
 
-/** Turns a refusal by the system into one of ours. */
-function onDisk<T>(step: () => T): T {
-  try {
-    return step();
-  } catch (thrown) {
-    if (!(thrown instanceof Error) || systemCode(thrown) === undefined) throw thrown;
-    const hint = "Check its permissions, then run the command again: it picks up where it stopped.";
-    throw new Refusal(
-      [error("write-failed", `git's set-up cannot be changed: ${thrown.message}`, { hint })],
-      Exit.unwritable,
-    );
-  }
-}
-
 /** With `keepsLauncher`, another installation that set the hook up stays in charge for as long as it works. */
 export async function planInstall(tree: WorkTree, keepsLauncher = false): Promise<Setup> {
   const location = locate(tree.root, "git install");
   const lock = await attempt(() => readLock(tree, LOCK));
   const units = Object.values(lock instanceof Refusal ? {} : (lock?.value.units ?? {}));
   const hosts = [...new Set(units.filter(({ host }) => host !== "file").map(({ file }) => file))];
-  return onDisk(() => {
+  return writeOutside(() => {
     const launcher =
       keepsLauncher && launcherWorks(location)
         ? []
@@ -56,14 +42,14 @@ export async function planInstall(tree: WorkTree, keepsLauncher = false): Promis
 
 export function planUninstall(root: string): Setup {
   const location = locate(root, "git uninstall");
-  return onDisk(() => {
+  return writeOutside(() => {
     const launcher = isUsedByOthers(location) ? [] : rewrite(launcherFile(location), undefined, "is deleted");
     return { location, findings: [], tasks: [...removeHook(location).tasks, ...removeDriver(location), ...launcher] };
   });
 }
 
 export function performSetup({ tasks }: Setup): void {
-  for (const task of tasks) onDisk(() => task.perform());
+  for (const task of tasks) writeOutside(() => task.perform());
 }
 
 /** A file's path from the top of the work tree, unless it lies outside. */

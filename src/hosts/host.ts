@@ -1,4 +1,5 @@
 import type { LockedUnit } from "../generated/lock.js";
+import type { Hunk, Sides } from "../merge/three-way.js";
 
 export type HostKind = LockedUnit["host"];
 
@@ -17,6 +18,10 @@ export interface Content {
   readonly text: string;
   /** The `fragment@version` on a region's marker. It never counts in a comparison. */
   readonly label?: string;
+  /** The content of a whole file that is not text. `text` then describes it in one line. */
+  readonly bytes?: Buffer;
+  /** For a whole file. It never counts in a comparison either: some checkouts have no such bit. */
+  readonly executable?: boolean;
 }
 
 /** A unit as a file holds it. */
@@ -36,11 +41,22 @@ export interface Host {
   /** The units in `text`, by key. Refuses a file whose structure is broken; `expected` are the keys in the lock. */
   read(text: string, file: string, expected?: readonly string[]): Map<string, Found>;
   /** `text` after `edits`, by key. Undefined is no file. New units are placed by `order`. */
-  splice(text: string | undefined, edits: ReadonlyMap<string, UnitEdit>, order: readonly string[]): string | undefined;
+  splice(
+    text: string | undefined,
+    edits: ReadonlyMap<string, UnitEdit>,
+    order: readonly string[],
+    file?: string,
+  ): string | undefined;
+  /** Merges two changes of one unit. */
+  merge(sides: Sides): Hunk[];
   /** `text` as `read` would give it back after it was written. */
   normalise(text: string): string;
   /** What stops `text` from being read back as one unit, if anything does. */
   flaw(text: string): { readonly line: number; readonly reason: string } | undefined;
   /** The line of the first conflict marker in a unit's text. */
   conflictLine(text: string): number | undefined;
+  /** Names for the tables and lists in `text` that hold units. "" is the outermost. */
+  scaffolding?(text: string): string[];
+  /** `text` without those of them that are empty, and that we added. */
+  withoutScaffolding?(text: string, isOurs: (name: string) => boolean): string;
 }

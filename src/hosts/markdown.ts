@@ -9,6 +9,7 @@ import {
   withoutBlankEnds,
 } from "../documents/text.js";
 import { Refusal } from "../findings/refusal.js";
+import { mergeKeepingSpace } from "../merge/trailing-space.js";
 import { conflictLineIn, findFences } from "./fences.js";
 import type { Content, Found, Host, UnitEdit } from "./host.js";
 import { END_MARKER, markerFindings, type Region, scanMarkers, startMarker } from "./markers.js";
@@ -118,6 +119,7 @@ function joinAcrossGap(before: string, after: string, opensFile: boolean, isLast
 export const markdownHost: Host = {
   normalise: (text) => fromLines(withoutBlankEnds(toLines(plain(text)))),
   conflictLine: (text) => conflictLineIn(toLines(text)),
+  merge: mergeKeepingSpace,
 
   read(saved, file, expected) {
     const lines = toLines(plain(saved));

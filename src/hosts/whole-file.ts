@@ -1,4 +1,5 @@
 import { plain, styledLike, toLines, withFinalNewline } from "../documents/text.js";
+import { mergeKeepingSpace } from "../merge/trailing-space.js";
 import { conflictLineIn } from "./fences.js";
 import type { Host } from "./host.js";
 
@@ -9,6 +10,7 @@ export const wholeFileHost: Host = {
   normalise,
   conflictLine,
   flaw: () => undefined,
+  merge: mergeKeepingSpace,
 
   read(saved) {
     const text = normalise(saved);

@@ -1,7 +1,8 @@
 import { join, posix } from "node:path";
 import { plain } from "../documents/text.js";
+import { tomlValue } from "../documents/toml.js";
 import { isList, isRecord, valueAt } from "../documents/values.js";
-import { warning, type Finding } from "../findings/finding.js";
+import { type Finding, warning } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import type { DetectRule } from "../generated/fragment.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
@@ -57,13 +58,15 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
       const bytes = await readThrough(tree, file, DOCUMENT_BYTES);
       if (!bytes) return undefined;
       const text = plain(bytes.toString());
-      return file.endsWith(".json") ? JSON.parse(text) : (await import("smol-toml")).parse(text);
+      const value: unknown = file.endsWith(".json") ? JSON.parse(text) : tomlValue(text);
+      if (value !== undefined) return value;
     } catch {
-      findings.push(
-        warning("detect-unreadable", "This file does not parse, so no fragment is suggested from it.", { file }),
-      );
-      return undefined;
+      // It is reported below.
     }
+    findings.push(
+      warning("detect-unreadable", "This file does not parse, so no fragment is suggested from it.", { file }),
+    );
+    return undefined;
   }
 
   function manifest(name: string): Promise<unknown> {

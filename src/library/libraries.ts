@@ -33,7 +33,7 @@ export const projectLibrary = (tree: Tree): Library => ({
   within: { folder: FRAGMENTS, called: FRAGMENTS },
 });
 
-const libraryAt = (name: Library["name"], root: string, shown: string): Library => ({
+export const libraryAt = (name: Library["name"], root: string, shown: string): Library => ({
   name,
   tree: workTree(root, (path) => join(shown, path)),
   shelf: "fragments",

@@ -1,11 +1,12 @@
-import { readDocument, type Format, type ValidDocument } from "../documents/pipeline.js";
+import { type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
 import type { Problem } from "../documents/schema-errors.js";
+import { slugOf } from "../documents/text.js";
 import { parseYaml } from "../documents/yaml.js";
 import { refuse } from "../findings/refusal.js";
-import { validate, type Capability, type FragmentManifest } from "../generated/fragment.js";
+import { type Capability, type FragmentManifest, validate } from "../generated/fragment.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
-import { MANIFEST, type Location } from "./libraries.js";
+import { type Location, MANIFEST } from "./libraries.js";
 
 /** One version of a fragment, before its sources are read. */
 export interface Fragment extends Location {
@@ -14,7 +15,7 @@ export interface Fragment extends Location {
 }
 
 /** Equal for two capabilities that would write the same unit. */
-function outputOf(capability: Capability): string {
+export function outputOf(capability: Capability): string {
   if (capability.type === "executable_hook") return `hook ${capability.event} ${capability.source}`;
   const name = "region" in capability ? capability.region : "name" in capability ? capability.name : "";
   return [capability.type, name, ...(capability.adapters_supported ?? [])].join(" ");
@@ -31,11 +32,37 @@ function duplicateCapabilities({ capabilities = [] }: FragmentManifest): Problem
   });
 }
 
+function capabilityProblems(capability: Capability, index: number): Problem[] {
+  const problem = (field: string, message: string, hint: string): Problem[] => [
+    { code: "schema-constraint-failed", message, hint, path: ["capabilities", index, field] },
+  ];
+  if (capability.type === "skill" && (capability.name !== slugOf(capability.name) || capability.name.length > 64))
+    return problem(
+      "name",
+      "A skill's name is at most 64 lower-case letters, digits and single hyphens.",
+      `Call it ${slugOf(capability.name).slice(0, 64)}.`,
+    );
+  if (capability.type !== "mcp_server") return [];
+  const [isLocal, isRemote] = [
+    capability.command ?? capability.args ?? capability.env,
+    capability.url ?? capability.headers,
+  ];
+  if ((capability.command && !isRemote) || (capability.url && !isLocal)) return [];
+  return problem(
+    "type",
+    "A server has either `command`, with `args` and `env`, or `url`, with `headers`.",
+    "Give one of the two.",
+  );
+}
+
 export const FRAGMENT: Format<FragmentManifest> = {
   limit: DOCUMENT_BYTES,
   parse: parseYaml,
   validate,
-  check: duplicateCapabilities,
+  check: (manifest) => [
+    ...duplicateCapabilities(manifest),
+    ...(manifest.capabilities ?? []).flatMap(capabilityProblems),
+  ],
 };
 
 export async function readFragment(location: Location): Promise<Fragment> {

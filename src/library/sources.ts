@@ -1,10 +1,11 @@
 import { posix } from "node:path";
-import { decode, plain, sha256, withFinalNewline } from "../documents/text.js";
+import { decode, plain, sha256, textOrSummary, withFinalNewline } from "../documents/text.js";
 import type { Place } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
+import { filesBelow, type FolderFile } from "../tree/folder-files.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { normalisePath, readThrough } from "../tree/paths.js";
-import { MANIFEST, type Location } from "./libraries.js";
+import { type Location, MANIFEST } from "./libraries.js";
 
 export interface Source {
   /** For messages. */
@@ -16,24 +17,36 @@ export interface Source {
 const pathOf = ({ folder }: Location, source: string) =>
   posix.isAbsolute(source) ? source : `${folder}/${normalisePath(source)}`;
 
-const bytesOf = (location: Location, source: string, origin?: () => Place) =>
-  readThrough(location.library.tree, pathOf(location, source), DOCUMENT_BYTES, {
-    within: location.library.within,
-    origin,
-  });
+const bytesOf = ({ library }: Location, path: string, origin?: () => Place) =>
+  readThrough(library.tree, path, DOCUMENT_BYTES, { within: library.within, origin });
+
+const missing = (file: string, what: string, origin: () => Place) =>
+  refuse("source-missing", `There is no ${what} at ${file}.`, { ...origin(), hint: "Create it, or correct `source`." });
 
 export async function readSource(location: Location, source: string, origin: () => Place): Promise<Source> {
   const file = location.library.tree.name(normalisePath(pathOf(location, source)));
-  const bytes = await bytesOf(location, source, origin);
-  if (bytes) return { file, text: plain(decode(bytes, file)) };
-  return refuse("source-missing", `There is no file at ${file}.`, {
-    ...origin(),
-    hint: "Create it, or correct `source`.",
-  });
+  const bytes = await bytesOf(location, pathOf(location, source), origin);
+  return bytes ? { file, text: plain(decode(bytes, file)) } : missing(file, "file", origin);
 }
+
+export async function readSourceFolder(location: Location, source: string, origin: () => Place): Promise<FolderFile[]> {
+  const { tree, within } = location.library;
+  const files = await filesBelow(tree, pathOf(location, source), { within, origin });
+  return files ?? missing(tree.name(normalisePath(pathOf(location, source))), "folder", origin);
+}
+
+const comparable = (bytes: Buffer) => withFinalNewline(plain(textOrSummary(bytes)));
 
 /** Covers the manifest and `sources`. The way that an editor or git saved them does not change it. */
 export async function sourceHash(location: Location, sources: readonly string[]): Promise<string> {
-  const contents = await Promise.all([MANIFEST, ...sources].map((source) => bytesOf(location, source)));
-  return sha256(JSON.stringify(contents.map((bytes) => bytes && withFinalNewline(plain(bytes.toString())))));
+  const { tree, within } = location.library;
+  const contents = await Promise.all(
+    [MANIFEST, ...sources.toSorted()].map(async (source) => {
+      const bytes = await bytesOf(location, pathOf(location, source));
+      if (bytes) return comparable(bytes);
+      const files = await filesBelow(tree, pathOf(location, source), { within });
+      return files?.map((file) => [file.name, comparable(file.bytes)]);
+    }),
+  );
+  return sha256(JSON.stringify(contents));
 }

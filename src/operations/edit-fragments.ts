@@ -1,7 +1,7 @@
 import { editAgentfile } from "../agentfile/edit.js";
 import { type Agentfile, fragmentLists } from "../agentfile/format.js";
 import { covers, type Scope, scopesOf } from "../agentfile/scopes.js";
-import { type Path, sameValue } from "../documents/values.js";
+import { own, type Path, sameValue } from "../documents/values.js";
 import { refuse } from "../findings/refusal.js";
 import { didYouMean } from "../findings/wording.js";
 import type { FragmentEntry } from "../generated/agentfile.js";
@@ -165,7 +165,7 @@ export async function planEdit(project: Project, edited: Agentfile, ids: readonl
   const only = (use: { scope: string; id: string }) => {
     const key = keyOfUse(use);
     const isPending = ids.includes(use.id) && installed.has(key) !== after?.has(key);
-    const inherits = installed.get(key)?.yieldsTo?.some((winner) => ids.includes(winner)) ?? false;
+    const inherits = ids.some((id) => own(installed.get(key)?.yieldsTo, id) ?? own(installed.get(key)?.reliesOn, id));
     return isPending || inherits || !sameValue(before?.get(key), after?.get(key));
   };
   return planProject({ ...project, agentfile: edited }, { records, only });

@@ -1,33 +1,25 @@
-import { basename, posix, relative } from "node:path";
+import { basename, relative } from "node:path";
 import { findAgentfiles } from "../agentfile/discover.js";
 import { newAgentfile } from "../agentfile/edit.js";
-import { TOOLS } from "../agentfile/format.js";
 import { covers } from "../agentfile/scopes.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal, refuse } from "../findings/refusal.js";
 import { command, shellWord, ways } from "../findings/wording.js";
 import type { ScopeEntry, Tool } from "../generated/agentfile.js";
-import { findFiles } from "../git/project-files.js";
 import { type Catalogue, withRequirements } from "../library/catalogue.js";
 import { conflictsWith, type Fragment } from "../library/manifest.js";
 import { missingParams } from "../library/params.js";
 import { openCatalogue, planProject, type Project } from "../reconcile/plan.js";
 import type { Settlement } from "../reconcile/settle.js";
 import { type Detected, detectFragments, suggestionFinding } from "../reconcile/suggestions.js";
+import { CLIENTS } from "../render/clients/clients.js";
 import { AGENTFILE_NAMES } from "../tree/layout.js";
+import { type FileChange, overlay } from "../tree/overlay.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 import { declinedEntry } from "./edit-fragments.js";
+import { findSubprojects } from "./subprojects.js";
 import { flagChoices, settleUpdate } from "./update.js";
 import { nearestHolding, startFolder, type Whereabouts } from "./workspace.js";
-
-const SIGNS: Record<Tool, string[]> = {
-  "claude-code": ["CLAUDE.md", ".claude", "CLAUDE.local.md"],
-  codex: [".codex", "AGENTS.override.md"],
-  cursor: [".cursor", ".cursorrules"],
-};
-const MANIFESTS = new Set(["package.json", "pyproject.toml", "Cargo.toml", "go.mod", "Gemfile"]);
-const NOT_SUBPROJECTS = /(?:^|\/)(?:\.[^/]+|fixtures|__fixtures__|testdata|templates)\//;
-const SUBPROJECT_DEPTH = 4;
 
 /** What `init` finds before anything is chosen. */
 export interface Surroundings {
@@ -36,7 +28,7 @@ export interface Surroundings {
   readonly base: Fragment;
   /** For each tool, a file that shows it to be in use. */
   readonly tools: ReadonlyMap<Tool, string | undefined>;
-  /** For each folder that is a project of its own, its manifest. */
+  /** Each folder that could be a scope, and why. */
   readonly subprojects: ReadonlyMap<string, string>;
   /** Those that can be installed as they are. */
   readonly detected: readonly Detected[];
@@ -72,15 +64,6 @@ async function refuseExisting(tree: WorkTree, where: Whereabouts): Promise<void>
   });
 }
 
-async function findSubprojects(tree: WorkTree): Promise<Map<string, string>> {
-  const isManifest = (path: string) =>
-    path.includes("/") && MANIFESTS.has(posix.basename(path)) && !NOT_SUBPROJECTS.test(path);
-  const manifests = await findFiles(tree, isManifest, SUBPROJECT_DEPTH);
-  return new Map(
-    manifests.map((path) => [posix.dirname(path), posix.basename(path)] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
-  );
-}
-
 export async function lookAround(where: Whereabouts, withSubprojects: boolean): Promise<Surroundings> {
   const tree = workTree(startFolder(where));
   await refuseExisting(tree, where);
@@ -88,7 +71,7 @@ export async function lookAround(where: Whereabouts, withSubprojects: boolean): 
   const catalogue = await openCatalogue(place);
   const base = await catalogue.get("base");
   const names = await tree.list("");
-  const tools = new Map(TOOLS.map((tool) => [tool, SIGNS[tool].find((sign) => names.includes(sign))]));
+  const tools = new Map(CLIENTS.map(({ id, signs }) => [id, signs.find((sign) => names.includes(sign))]));
   const subprojects = withSubprojects ? await findSubprojects(tree) : new Map<string, string>();
 
   const { detected: matching, findings } = await detectFragments(
@@ -153,5 +136,14 @@ export async function settleInit(
     ...(declined.length > 0 && { declined }),
   });
   const plan = await planProject({ ...place, agentfile });
-  return settleUpdate(plan, flagChoices(plan, answers));
+  const settlement = await settleUpdate(plan, flagChoices(plan, answers));
+  const written = overlay(place.tree, settlement.changes);
+  // A scope's CLAUDE.md imports its AGENTS.md, so one that no fragment fills is started for the user.
+  const started: FileChange[] = [];
+  for (const scope of answers.scopes) {
+    const path = `${scope}/AGENTS.md`;
+    if (!(await written.entry(path)))
+      started.push({ path, bytes: Buffer.from(`# \`${scope.replaceAll("`", "")}\`\n`) });
+  }
+  return { ...settlement, changes: [...settlement.changes, ...started] };
 }

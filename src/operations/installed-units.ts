@@ -21,7 +21,7 @@ export async function surveyInstalled({ tree }: Project): Promise<Survey> {
 
 /** A file may be given from the working directory or from the root, and by a link to it. */
 async function spellings(tree: WorkTree, selector: string): Promise<string[]> {
-  const [, file = selector, key = ""] = /^(.*)#([^#/]+)$/.exec(selector) ?? [];
+  const [, file = selector, key = ""] = /^(.*)#([^#]+)$/.exec(selector) ?? [];
   const paths = [relative(tree.root, file), file].map(normalisePath);
   const real = await Promise.all(paths.map((path) => attempt(() => resolvePath(tree, path, { stubs: true }))));
   return real.flatMap((path) => (path instanceof Refusal ? [] : [unitId({ file: path, key })]));

@@ -4,6 +4,7 @@ import { attempt, Refusal } from "../findings/refusal.js";
 import { withOrigins } from "../history/attribution.js";
 import { lockMissing } from "../reconcile/check.js";
 import { driftFinding, stateOf, type UnitState } from "../reconcile/drift.js";
+import { lostBits } from "../reconcile/executable-bits.js";
 import { planProject, type Project } from "../reconcile/plan.js";
 import { readRecords } from "../reconcile/records.js";
 import { outcomeOf } from "../reconcile/settle.js";
@@ -52,6 +53,7 @@ export async function statusOf(
   const findings = [
     ...(await interruptionFindings(tree.root)),
     ...planned.findings,
+    ...(await lostBits(survey)).map(({ finding }) => finding),
     ...(records.lock ? await staleFindings(tree, agentfile, records.lock) : [lockMissing()]),
     ...units.flatMap(({ unit, state }) => (state !== "new" && driftFinding(unit, state)) || []),
   ];

@@ -57,14 +57,15 @@ function chooseRun(backups: readonly Backup[], wanted: string | undefined): Run 
 /** The change that takes one file back, or the finding that says why it cannot be. */
 async function takeBack(tree: WorkTree, run: Run, file: RunFile): Promise<FileChange | Finding> {
   const { path, mode } = file;
+  const setsMode = file.newMode !== undefined;
   const before = await readCopy(tree, run, file, "before");
   const isMoved = (await resolvePath(tree, path)) !== path;
   const now = isMoved ? undefined : await tree.read(path, HOST_BYTES);
-  if (!isMoved && [file.after, file.before].includes(hashOf(now))) return { path, bytes: before, mode };
+  if (!isMoved && [file.after, file.before].includes(hashOf(now))) return { path, bytes: before, mode, setsMode };
 
   const after = await readCopy(tree, run, file, "after");
   const merged = now && after && (await attempt(() => unmerge(path, { before, after, now })));
-  if (merged && !(merged instanceof Refusal)) return { path, bytes: merged.bytes };
+  if (merged && !(merged instanceof Refusal)) return { path, bytes: merged.bytes, mode, setsMode };
   return error(
     "undo-conflict",
     "This file was edited after that run, in the lines that the run changed. Nothing was undone.",

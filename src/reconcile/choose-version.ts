@@ -1,11 +1,11 @@
 import type { Agentfile } from "../agentfile/format.js";
-import { info, warning, type Finding } from "../findings/finding.js";
+import { type Finding, info, warning } from "../findings/finding.js";
 import { Refusal, refuse } from "../findings/refusal.js";
 import { command, ways } from "../findings/wording.js";
 import type { LockedFragment } from "../generated/lock.js";
 import type { Catalogue } from "../library/catalogue.js";
 import { archived } from "../library/libraries.js";
-import { readFragment, type Fragment } from "../library/manifest.js";
+import { type Fragment, readFragment } from "../library/manifest.js";
 import { sourceHash } from "../library/sources.js";
 import type { FragmentUse } from "../render/uses.js";
 
@@ -46,7 +46,7 @@ async function objection(
   context: VersionContext,
 ): Promise<Finding | undefined> {
   const { id, version, library } = fragment;
-  const sameSource = async () => (await sourceHash(fragment, locked.sources)) === locked.sourceHash;
+  const sameSource = async () => (await sourceHash(fragment, Object.keys(locked.sources))) === locked.sourceHash;
   const isNewPin = use.inputs.pinned && (locked.inputs.pinned !== true || use.version !== locked.version);
   if (context.named.has(id) || isNewPin) return undefined;
   if (library.name === "project" && (!context.rendererIsNewer || locked.library !== "project" || !(await sameSource())))

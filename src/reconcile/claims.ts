@@ -1,5 +1,5 @@
 import { groupBy } from "../documents/values.js";
-import { warning, type Finding } from "../findings/finding.js";
+import { type Finding, warning } from "../findings/finding.js";
 import { unitId } from "../hosts/host.js";
 import type { RenderedUnit } from "../render/unit.js";
 import type { Use } from "../render/uses.js";
@@ -18,6 +18,8 @@ export interface Claims {
   readonly byUnit: ReadonlyMap<string, Claim>;
   /** For each use that lost a clash, by `keyOfUse`, the fragments that it lost to. */
   readonly yieldsTo: ReadonlyMap<string, ReadonlySet<string>>;
+  /** For each use that needs a setting which an earlier fragment writes, that fragment. */
+  readonly reliesOn: ReadonlyMap<string, ReadonlySet<string>>;
   readonly findings: readonly Finding[];
 }
 
@@ -25,7 +27,7 @@ export interface Claims {
 export function settleClaims(renderings: readonly Rendering[], records: Records): Claims {
   const held = groupBy(records.units, ([, { record }]) => keyOfUse({ scope: record.scope, id: record.fragment }));
   const byUnit = new Map<string, Claim>();
-  const yieldsTo = new Map<string, Set<string>>();
+  const [yieldsTo, reliesOn] = [new Map<string, Set<string>>(), new Map<string, Set<string>>()];
   const findings: Finding[] = [];
 
   for (const { use, fresh } of renderings) {
@@ -35,6 +37,11 @@ export function settleClaims(renderings: readonly Rendering[], records: Records)
     for (const [id, claim] of claims) {
       const earlier = byUnit.get(id);
       if (earlier && claim.rendered?.disabled) continue;
+      if (earlier && !earlier.rendered?.disabled && (earlier.rendered ?? claim.rendered)?.isSetting) {
+        if (earlier.use.id !== use.id)
+          reliesOn.set(keyOfUse(use), new Set(reliesOn.get(keyOfUse(use))).add(earlier.use.id));
+        continue;
+      }
       byUnit.set(id, claim);
       if (!earlier || earlier.rendered?.disabled) continue;
 
@@ -53,5 +60,5 @@ export function settleClaims(renderings: readonly Rendering[], records: Records)
       );
     }
   }
-  return { byUnit, yieldsTo, findings };
+  return { byUnit, yieldsTo, reliesOn, findings };
 }

@@ -1,8 +1,10 @@
 import { isLocked, type Override } from "../agentfile/overrides.js";
-import { error, warning, type Finding, type Place } from "../findings/finding.js";
+import { error, type Finding, type Place, warning } from "../findings/finding.js";
 import { command, ways } from "../findings/wording.js";
 import { unitId } from "../hosts/host.js";
-import { baseHash, editOf, KEPT_DELETION, keptHash } from "./fingerprints.js";
+import { holdsEntries } from "../hosts/hosts.js";
+import { MANIFEST } from "../library/libraries.js";
+import { alike, baseHash, editOf, KEPT_DELETION, keptHash } from "./fingerprints.js";
 import type { Survey, Unit } from "./survey.js";
 
 export type UnitState = "clean" | "edited" | "kept" | "missing" | "conflict" | "locked" | "orphaned" | "withheld";
@@ -20,8 +22,8 @@ export function stateOf({ address, record, base, ours }: Unit, overrides: readon
   return base && record.kept === keptHash(base.text, ours.text) ? "kept" : "edited";
 }
 
-export const nameOf = ({ address: { key } }: Unit, article = "the"): string =>
-  key === "" ? `${article} file` : `${article} ${key} region`;
+export const nameOf = ({ address: { key, host } }: Unit, article = "the"): string =>
+  key === "" ? `${article} file` : `${article} ${key} ${host === "markdown" ? "region" : "entry"}`;
 
 export const placeOf = ({ id, address, ours }: Unit): Place => ({ file: address.file, line: ours?.line, unit: id });
 
@@ -75,14 +77,14 @@ export function driftFinding(unit: Unit, state: UnitState, strict = false): Find
 /** Regions that the lock does not have and nothing renders. */
 export function unknownRegions(survey: Survey, overrides: readonly Override[]): Finding[] {
   return [...survey.hosts].flatMap(([file, { kind, units }]) =>
-    [...units].flatMap(([key, { line }]) => {
+    [...units].flatMap(([key, found]) => {
       const unit = unitId({ file, key });
-      if (survey.units.has(unit) || isLocked(overrides, { host: kind, file, key })) return [];
+      if (kind !== "markdown" || survey.units.has(unit) || isLocked(overrides, { host: kind, file, key })) return [];
       const hint = "Delete its two markers to make the text your own, or add the fragment that writes it.";
       return [
         warning("unknown-region", `No fragment writes the ${key} region, so it is left alone.`, {
           file,
-          line,
+          line: found.line,
           unit,
           hint,
         }),
@@ -90,3 +92,12 @@ export function unknownRegions(survey: Survey, overrides: readonly Override[]): 
     }),
   );
 }
+
+/** Whether a unit has an edit that could go into its fragment's source. */
+export const isPromotable = ({ address, record, base, ours }: Unit): boolean =>
+  base !== undefined &&
+  ours !== undefined &&
+  !alike(base.text, ours.text) &&
+  !holdsEntries(address.host) &&
+  record !== undefined &&
+  ![MANIFEST, "Agentfile"].includes(record.source);

@@ -1,13 +1,14 @@
 import { posix } from "node:path";
 import { isBlank, plain } from "../documents/text.js";
-import { groupBy } from "../documents/values.js";
+import { asSet, groupBy } from "../documents/values.js";
 import { refuse } from "../findings/refusal.js";
 import type { LockDocument, LockedUnit } from "../generated/lock.js";
 import type { Content, HostKind, UnitEdit } from "../hosts/host.js";
-import { HOSTS } from "../hosts/hosts.js";
+import { holdsEntries, HOSTS } from "../hosts/hosts.js";
 import { RENDERER_VERSION } from "../render/uses.js";
 import { HOME, LOCK, PERSONAL_LOCK } from "../tree/layout.js";
-import type { FileChange } from "../tree/overlay.js";
+import { HOST_BYTES } from "../tree/limits.js";
+import { type FileChange, withExecutableBit } from "../tree/overlay.js";
 import { resolvePath } from "../tree/paths.js";
 import { lockChanges, type LockedScopes } from "./lock.js";
 import { basePath } from "./records.js";
@@ -36,10 +37,25 @@ export const OWN_GITIGNORE = "/backups/\n/state/\n!/base/\n!/base/**\n!/manifest
 
 const GIT_FILES = new Map([
   [".gitignore", OWN_GITIGNORE],
-  [".gitattributes", "/base/** linguist-generated\n"],
+  [".gitattributes", "/base/** linguist-generated\n/hooks/** text=auto eol=lf\n"],
 ]);
 
-const toBytes = (text: string | undefined) => (text === undefined ? undefined : Buffer.from(text));
+/** The bytes of a host that now holds `text`. A binary unit's text only describes them. */
+function bytesOf(text: string | undefined, edits: ReadonlyMap<string, UnitEdit>): Buffer | undefined {
+  const whole = edits.get("");
+  return text === undefined ? undefined : (whole?.kind === "write" && whole.content.bytes) || Buffer.from(text);
+}
+
+/** A file is made executable when it is created or restored, and when the library changes its mind. */
+async function modeFor(
+  { tree }: Survey,
+  { unit, record, edit }: UnitUpdate,
+): Promise<Pick<FileChange, "mode" | "setsMode">> {
+  const entry = await tree.entry(unit.address.file);
+  if (entry?.kind !== "file") return edit && record?.executable ? { mode: 0o777 } : {};
+  if (!record || record.executable === unit.record?.executable) return {};
+  return withExecutableBit(entry.mode, record.executable === true);
+}
 
 /** Splices, then reads the result back: nothing is written that the next run would understand differently. */
 function spliced(
@@ -49,13 +65,15 @@ function spliced(
   edits: Map<string, UnitEdit>,
   order: readonly string[],
 ) {
-  const result = HOSTS[kind].splice(text, edits, order);
+  const result = HOSTS[kind].splice(text, edits, order, file);
   const units = result === undefined ? undefined : HOSTS[kind].read(result, file);
   for (const [key, edit] of edits) {
     if (edit.kind !== "write" || units?.get(key)?.text === edit.content.text) continue;
     refuse("body-invalid", "A unit would not read back as it was written, so nothing was changed.", {
       file,
-      hint: "Look for an unclosed code fence in this file.",
+      hint: holdsEntries(kind)
+        ? "Leave the script's path in a hook's command."
+        : "Look for an unclosed code fence in this file.",
     });
   }
   return result;
@@ -79,18 +97,29 @@ export async function fileChanges(
   );
   const orderIn = (file: string) =>
     orders.get(file)?.map(({ key }) => key) ?? [...(survey.bases.get(basePath(file, false))?.units.keys() ?? [])];
-  const created = new Set([survey.lock, survey.personalLock].flatMap((lock) => lock?.value.created ?? []));
+  const created = new Set([survey.lock, survey.personalLock].flatMap((lock) => Object.keys(lock?.value.created ?? {})));
   const changes: FileChange[] = [];
 
   for (const [file, group] of groupBy(all, ({ unit }) => unit.address.file)) {
     const edits = new Map(group.flatMap(({ unit, edit }) => (edit ? [[unit.address.key, edit] as const] : [])));
-    if (edits.size === 0) continue;
+    const kind = group[0].unit.address.host;
+    const mode = kind === "file" ? await modeFor(survey, group[0]) : {};
+    if (edits.size === 0 && !mode.setsMode) continue;
     const before = survey.hosts.get(file)?.text;
-    const text = spliced(group[0].unit.address.host, file, before, edits, orderIn(file));
+    let text = spliced(kind, file, before, edits, orderIn(file));
+    if (before === undefined) created.add(file);
+    const host = HOSTS[kind];
+    if (text !== undefined && host.scaffolding) {
+      const present = new Set(host.scaffolding(before ?? ""));
+      for (const name of host.scaffolding(text)) if (!present.has(name)) created.add(`${file}#${name}`);
+      text = host.withoutScaffolding?.(text, (name) => created.has(`${file}#${name}`));
+      const left = new Set(host.scaffolding(text ?? "").map((name) => `${file}#${name}`));
+      for (const name of created) if (name.startsWith(`${file}#`) && !left.has(name)) created.delete(name);
+    }
     const isLeftEmpty =
       created.has(file) && isBlank(plain(text ?? "")) && !group.some(({ edit }) => edit?.kind === "write");
-    if (before === undefined) created.add(file);
-    if (text !== before) changes.push({ path: file, bytes: isLeftEmpty ? undefined : toBytes(text) });
+    const bytes = edits.size === 0 ? await survey.tree.read(file, HOST_BYTES) : bytesOf(text, edits);
+    if (text !== before || mode.setsMode) changes.push({ path: file, bytes: isLeftEmpty ? undefined : bytes, ...mode });
   }
 
   const nextBases = groupBy(owned, (update) => basePath(update.unit.address.file, isPersonal(update)));
@@ -115,20 +144,21 @@ export async function fileChanges(
       next.length === 0
         ? undefined
         : spliced(sample.address.host, path, stored?.text, edits, orderIn(sample.address.file));
-    if (text !== stored?.text || !stored) changes.push({ path, bytes: toBytes(text) });
+    if (text !== stored?.text || !stored) changes.push({ path, bytes: bytesOf(text, edits) });
   }
 
   function lockOf(members: readonly UnitUpdate[], scopes: LockedScopes): LockDocument {
     const units = members.flatMap(({ unit, record }) =>
       record ? [[unit.id, { ...record, file: unit.address.file }] as const] : [],
     );
+    const files = new Set(members.map(({ unit }) => unit.address.file));
     return {
       schemaVersion: "1",
       lockVersion: "1",
       rendererVersion: Math.max(RENDERER_VERSION, survey.lock?.value.rendererVersion ?? 0),
       scopes,
       units: Object.fromEntries(units),
-      created: [...new Set(members.map(({ unit }) => unit.address.file))].filter((file) => created.has(file)).sort(),
+      created: asSet([...created].filter((name) => files.has(name) || files.has(name.slice(0, name.lastIndexOf("#"))))),
     };
   }
   const [personal, shared] = [owned.filter(isPersonal), owned.filter((update) => !isPersonal(update))];

@@ -54,7 +54,7 @@ export async function refuseCollisions(tree: Tree, addresses: readonly Address[]
     const other = others.find(({ file }) => file !== first.file);
     if (other) refuseCollision(first.file, other.file);
     if (others.some(({ host }) => host !== first.host)) {
-      refuse("path-collision", "One unit is this whole file, and another is a region in it.", {
+      refuse("path-collision", "Two units take this file for different kinds of file.", {
         file: first.file,
         hint: "Remove the link between them.",
       });

@@ -1,6 +1,6 @@
 import { readDocument } from "../documents/pipeline.js";
 import { styledLike } from "../documents/text.js";
-import { canonicalJson, isList, isRecord, type Path, sameValue } from "../documents/values.js";
+import { canonicalJson, isRecord, sameValue } from "../documents/values.js";
 import type { LockDocument } from "../generated/lock.d.js";
 import { withConflictMarkers } from "../merge/conflict-markers.js";
 import type { MergedFile } from "../merge/merged-file.js";
@@ -13,29 +13,17 @@ import { LOCK_FORMAT } from "./lock.js";
 const isKeptEdit = (value: unknown): value is string | undefined =>
   value === undefined || (typeof value === "string" && value !== KEPT_DELETION);
 
-/** Every list in a lock is a sorted set, apart from those in a fragment's parameters. */
-const isSet = (path: Path) => !path.includes("params");
-
-function tidied(value: unknown, path: Path = []): unknown {
-  if (!isSet(path)) return value;
-  if (isList(value)) return value.map(String).sort();
-  if (!isRecord(value)) return value;
-  const entries = Object.entries(value).map(([key, inner]) => [key, tidied(inner, [...path, key])] as const);
-  const isEmptyScope = (inner: unknown) => path.join() === "scopes" && sameValue(inner, {});
-  return Object.fromEntries(entries.filter(([, inner]) => !isEmptyScope(inner)));
-}
-
 /** Merges locks by key. Where both sides changed one value, `clash` chooses. */
 export function mergeLockValues(
   locks: Sides<LockDocument | undefined>,
   clash: (sides: Sides<unknown>) => unknown,
 ): unknown {
   const rules: ValueRules = {
-    identity: (item, path) => (typeof item === "string" && isSet(path) ? item : undefined),
+    // Only parameters can be lists, and each is one value.
+    identity: () => undefined,
     settle(sides, path) {
       const [{ base, ours, theirs }, [section, , field]] = [sides, path];
       if (section === "rendererVersion") return Math.max(Number(ours), Number(theirs));
-      // A scope is left out of the lock once its last fragment is.
       if (section === "scopes" && path.length === 2)
         return mergeValues(
           mapSides(sides, (scope) => scope ?? {}),
@@ -47,7 +35,11 @@ export function mergeLockValues(
       return clash(sides);
     },
   };
-  return tidied(mergeValues(locks, rules));
+  const merged = mergeValues(locks, rules);
+  if (!isRecord(merged) || !isRecord(merged.scopes)) return merged;
+  // A scope is left out of the lock once its last fragment is.
+  const scopes = Object.entries(merged.scopes).filter(([, fragments]) => !sameValue(fragments, {}));
+  return { ...merged, scopes: Object.fromEntries(scopes) };
 }
 
 export const lockIn = (text: string): LockDocument => readDocument(LOCK_FORMAT, LOCK, Buffer.from(text)).value;

@@ -28,7 +28,8 @@ function unitProblems({ units }: LockDocument): Problem[] {
   return Object.entries(units).flatMap(([id, unit]): Problem[] => {
     const [path, flaw] = [["units", id, "file"], pathFlaw(unit.file)];
     if (flaw) return [{ code: "path-unsafe", message: `The path of this unit ${flaw}.`, hint, path }];
-    const suffix = unit.host === "file" ? /^$/ : /^#[A-Za-z0-9][A-Za-z0-9._-]*$/;
+    const suffix =
+      unit.host === "file" ? /^$/ : unit.host === "markdown" ? /^#[A-Za-z0-9][\w.-]*$/ : /^#[\w.-]+(?:\/[\w.-]+)*$/;
     if (id.startsWith(unit.file) && suffix.test(id.slice(unit.file.length))) return [];
     return [{ code: "lock-inconsistent", message: "This unit's id does not fit its file.", hint, path }];
   });

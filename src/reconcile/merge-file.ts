@@ -1,9 +1,11 @@
 import { mergeAgentfile } from "../agentfile/merge.js";
 import { decode } from "../documents/text.js";
 import { attempt, Refusal } from "../findings/refusal.js";
+import { mergeEntryFile } from "../hosts/entries-merge.js";
 import { mergeMarkdown } from "../hosts/markdown-merge.js";
 import { mergeByLine, type MergedFile } from "../merge/merged-file.js";
 import { mapSides, type Sides } from "../merge/three-way.js";
+import { ENTRY_FILES } from "../render/clients/clients.js";
 import { AGENTFILE_NAMES, LOCK } from "../tree/layout.js";
 import { mergeLock } from "./lock-merge.js";
 
@@ -12,7 +14,8 @@ const isNamed = (path: string, name: string) => path === name || path.endsWith(`
 function mergeByStructure(path: string, saved: Sides): MergedFile | Promise<MergedFile> {
   if (isNamed(path, LOCK)) return mergeLock(saved);
   if (AGENTFILE_NAMES.some((name) => isNamed(path, name))) return mergeAgentfile(path, saved);
-  return mergeMarkdown(path, saved);
+  const isEntryFile = ENTRY_FILES.some((name) => isNamed(path, name) || isNamed(path, `${name}.base`));
+  return isEntryFile ? mergeEntryFile(path, saved) : mergeMarkdown(path, saved);
 }
 
 /** Merges two branches' versions of one of a project's files. A file whose structure is broken is merged by line. */

@@ -36,6 +36,8 @@ export interface PlanOptions {
   readonly bumpPinned?: boolean;
   /** Stands in for the locks on disk. */
   readonly records?: Records;
+  /** Stands in for the libraries on disk. */
+  readonly catalogue?: Catalogue;
 }
 
 /** What an update would do, as plain data. `status`, the dry run, JSON and the interactive session are views of it. */
@@ -75,7 +77,7 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
   const selected = options.only ?? (() => true);
   const context: VersionContext = {
     agentfile,
-    catalogue: await openCatalogue(project),
+    catalogue: options.catalogue ?? (await openCatalogue(project)),
     bumpPinned: options.bumpPinned ?? false,
     named: new Set(options.named),
     rendererIsNewer: (records.lock?.value.rendererVersion ?? 0) > RENDERER_VERSION,

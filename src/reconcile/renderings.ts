@@ -1,6 +1,7 @@
 import { missingScopes } from "../agentfile/scope-folders.js";
 import { sha256 } from "../documents/text.js";
-import { warning, type Finding } from "../findings/finding.js";
+import { asSet, sameValue } from "../documents/values.js";
+import { type Finding, warning } from "../findings/finding.js";
 import { mapOrRefuse, refuseErrors } from "../findings/refusal.js";
 import type { LockedFragment } from "../generated/lock.js";
 import type { Fragment } from "../library/manifest.js";
@@ -9,7 +10,7 @@ import { sourceHash } from "../library/sources.js";
 import { renderBuiltIn } from "../render/built-in.js";
 import { renderFragment } from "../render/fragment.js";
 import type { RenderedUnit } from "../render/unit.js";
-import { usesOf, type FragmentUse, type Use } from "../render/uses.js";
+import { type FragmentUse, type Use, usesOf } from "../render/uses.js";
 import type { Tree } from "../tree/tree.js";
 import { chooseVersion, type VersionContext } from "./choose-version.js";
 import { lockedFragment } from "./lock.js";
@@ -37,17 +38,18 @@ async function renderListed(use: FragmentUse, locked: LockedFragment | undefined
   if (!fragment) return { findings };
   findings.push(...(await paramFindings(fragment, use.inputs.params ?? {}, context.agentfile, use.at)));
   refuseErrors(findings);
-  const { units, findings: more } = await renderFragment(fragment, use);
-  const sources = [...new Set(units.map(({ source }) => source))].sort();
+  const { units, sources, findings: more, notes } = await renderFragment(fragment, use);
   const { version, library } = fragment;
   const entry = {
     inputs: use.inputs,
     library: library.name,
     sourceHash: await sourceHash(fragment, sources),
-    sources,
+    sources: asSet(sources),
     version,
   };
-  return { fresh: { fragment, units, entry }, findings: [...findings, ...more] };
+  // A limit is worth hearing of when the fragment arrives or changes, and not on every run.
+  const isNews = entry.sourceHash !== locked?.sourceHash || !sameValue(entry.inputs, locked.inputs);
+  return { fresh: { fragment, units, entry }, findings: [...findings, ...more, ...(isNews ? notes : [])] };
 }
 
 async function renderOwn(
@@ -65,7 +67,7 @@ async function renderOwn(
     };
   }
   const unit = await renderBuiltIn(tree, use, () => context.agentfile.locate(use.at));
-  const entry = { inputs: use.inputs, library: "built-in", sourceHash: sha256(""), sources: [], version: use.version };
+  const entry = { inputs: use.inputs, library: "built-in", sourceHash: sha256(""), sources: {}, version: use.version };
   return { fresh: { units: [unit], entry }, findings: [] };
 }
 

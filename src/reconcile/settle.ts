@@ -1,16 +1,16 @@
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
-import { groupBy } from "../documents/values.js";
-import type { YamlEdit } from "../documents/yaml-splice.js";
+import type { ValueEdit } from "../documents/value-edits.js";
+import { asSet, groupBy, orAbsent } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import type { FileChange } from "../tree/overlay.js";
 import type { Tree } from "../tree/tree.js";
 import { fileChanges } from "./file-changes.js";
-import { installedIn, keyOfUse, type Installed, type LockedScopes } from "./lock.js";
+import { type Installed, installedIn, keyOfUse, type LockedScopes } from "./lock.js";
 import type { Plan } from "./plan.js";
 import { stepFindings } from "./step-findings.js";
-import { stepFor, type Choices, type Step } from "./step.js";
+import { type Choices, type Step, stepFor } from "./step.js";
 
 export interface Outcome {
   readonly steps: readonly Step[];
@@ -41,8 +41,11 @@ export function holdBack(steps: readonly Step[]): Outcome {
 function nextScopes({ renderings, claims, survey, options }: Plan, held: ReadonlySet<string>): LockedScopes {
   const listed = renderings.flatMap(({ use, locked, fresh }): Installed[] => {
     const next = fresh && !held.has(use.id) ? fresh.entry : locked;
-    const yieldsTo = [...new Set([...(next?.yieldsTo ?? []), ...(claims.yieldsTo.get(keyOfUse(use)) ?? [])])].sort();
-    const entry = held.has(use.id) || yieldsTo.length === 0 ? next : next && { ...next, yieldsTo };
+    const joined = (name: "yieldsTo" | "reliesOn") =>
+      orAbsent(Object.entries({ ...next?.[name], ...asSet(claims[name].get(keyOfUse(use)) ?? []) }));
+    const entry = held.has(use.id)
+      ? next
+      : next && { ...next, yieldsTo: joined("yieldsTo"), reliesOn: joined("reliesOn") };
     return entry ? [{ scope: use.scope, id: use.id, locked: entry }] : [];
   });
   const wanted = new Set(renderings.map(({ use }) => keyOfUse(use)));
@@ -66,7 +69,7 @@ export async function agentfileChanges(tree: Tree, { file, text }: Agentfile): P
 export async function settle(plan: Plan, choices: Choices): Promise<Settlement> {
   const outcome = outcomeOf(plan, choices);
   const { steps, held } = outcome;
-  const bumps = plan.renderings.flatMap(({ use, fresh }): YamlEdit[] =>
+  const bumps = plan.renderings.flatMap(({ use, fresh }): ValueEdit[] =>
     fresh && fresh.entry.version !== use.version && !held.has(use.id)
       ? [{ kind: "set", path: [...use.at, "version"], value: fresh.entry.version }]
       : [],

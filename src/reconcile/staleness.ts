@@ -17,7 +17,7 @@ const SPELLING: Record<string, string> = {
   claudeMd: "claude_md_path",
   ontologyFile: "ontology_file",
   project: "project.name",
-  disabled: "adapters",
+  tools: "tools` or `adapters",
 };
 
 async function sourceChange(library: Library, use: Use, locked: LockedFragment): Promise<string | undefined> {
@@ -25,7 +25,7 @@ async function sourceChange(library: Library, use: Use, locked: LockedFragment):
   if (!current) return locked.library === "project" ? `its folder in ${library.shelf} is gone` : undefined;
   if (locked.library !== "project") return `${current.folder} now takes its place`;
   const location = (locked.inputs.pinned === true && (await archived(current, use.version))) || current;
-  return (await sourceHash(location, locked.sources)) === locked.sourceHash
+  return (await sourceHash(location, Object.keys(locked.sources))) === locked.sourceHash
     ? undefined
     : `its source in ${location.folder} changed`;
 }
@@ -56,7 +56,7 @@ export async function staleUses(
   const outdated = await mapOrRefuse(uses.entries(), async ([position, use]) => {
     const locked = lockedFragment(lock, use.scope, use.id);
     if (!locked && noFolder.has(use.scope)) return [];
-    const gone = locked?.yieldsTo?.find((winner) => (lastPosition.get(winner) ?? -1) < position);
+    const gone = Object.keys(locked?.yieldsTo ?? {}).find((winner) => (lastPosition.get(winner) ?? -1) < position);
     const cause = !locked
       ? "it has not been rendered"
       : (inputChange(use, locked) ??

@@ -1,7 +1,8 @@
 import { error, type Finding, info, warning } from "../findings/finding.js";
 import { command, count, ways } from "../findings/wording.js";
+import { holdsEntries } from "../hosts/hosts.js";
 import { isConflict } from "../merge/three-way.js";
-import { conflictMarkersFinding, describeEdit, nameOf, placeOf } from "./drift.js";
+import { conflictMarkersFinding, describeEdit, isPromotable, nameOf, placeOf } from "./drift.js";
 import type { Plan } from "./plan.js";
 import type { Step } from "./step.js";
 import { isBaseLost } from "./survey.js";
@@ -9,19 +10,24 @@ import type { UnitPlan } from "./unit-plan.js";
 
 function unsettled({ unit, owner, conflict }: UnitPlan, { updateCommand }: Plan, wasChosen: boolean): Finding {
   if (conflict?.kind === "markers") return conflictMarkersFinding(unit);
+  const takesMarkers = !conflict?.isBinary && !holdsEntries(unit.address.host);
   const settleWith = (side: string) => updateCommand(owner.fragment, "--on-conflict", side);
   const hint = ways(
     ["choose in a terminal", updateCommand()],
     ["keep your lines", settleWith("ours")],
     ["take the library's", settleWith("theirs")],
-    ["edit by hand", settleWith("markers")],
+    ...(takesMarkers ? [["edit by hand", settleWith("markers")] as const] : []),
   );
   const places = count(conflict?.hunks.filter(isConflict).length ?? 0, "place");
   const cause =
     conflict?.kind === "three-way"
       ? `You and the library both changed ${nameOf(unit)}, in ${places}.`
       : `${nameOf(unit, "The")} differs from its fragment in ${places}, and ${isBaseLost(unit) ? "its base is lost" : "anamnesis has no record of writing it"}.`;
-  const snag = wasChosen ? " The choice would leave a code fence open." : "";
+  const snag = !wasChosen
+    ? ""
+    : takesMarkers
+      ? " The choice would leave a code fence open."
+      : " Markers would break this file, so take a side.";
   return error("conflict", `${cause}${snag} ${owner.fragment} is held back.`, { ...placeOf(unit), hint });
 }
 
@@ -48,7 +54,8 @@ export function stepFindings(step: Step, plan: Plan): Finding[] {
         ),
       ];
     case "withheld": {
-      const hint = `Read it, then run: ${plan.updateCommand("--allow-exec-adapters")}`;
+      const allow = plan.updateCommand("--allow-exec-adapters");
+      const hint = ways(["read", allow.replace(" --apply", "")], ["write", allow]);
       return [
         warning("withheld", `${nameOf(unit, "The")} can run code, so it is not written without your consent.`, {
           ...place,
@@ -65,7 +72,10 @@ export function stepFindings(step: Step, plan: Plan): Finding[] {
     case "keep": {
       if (!theirs || step.update.record?.kept === unit.record?.kept) return [];
       const message = `Your edit to ${nameOf(unit)} (${describeEdit(theirs.text, step.text)}) is kept.`;
-      return [info("kept", message, { ...place, hint: ways(["discard it", command("restore", unit.id)]) })];
+      const promotion = isPromotable(unit) ? [["promote it", command("promote", unit.id)] as const] : [];
+      return [
+        info("kept", message, { ...place, hint: ways(["discard it", command("restore", unit.id)], ...promotion) }),
+      ];
     }
     default:
       return (step.choice ? [] : doubts).map(({ kind, line }) => {

@@ -39,6 +39,12 @@ export interface Step {
 function chosenText({ unit, conflict, theirs }: UnitPlan, choice: Choice): string | undefined {
   const host = HOSTS[unit.address.host];
   const hunks = conflict?.hunks ?? [];
+  if (conflict?.isBinary) {
+    const [ours, library] = [unit.ours?.text, theirs?.text];
+    const text =
+      choice.kind === "text" ? choice.text : choice.kind === "ours" ? ours : choice.kind === "theirs" && library;
+    return [ours, library].find((side) => side === text);
+  }
   if (choice.kind === "markers") {
     // Markers that cut through a code fence could hide the region's end. Each whole side is sound by itself.
     const whole = { base: unit.base?.text ?? "", ours: unit.ours?.text ?? "", theirs: theirs?.text ?? "" };
@@ -67,7 +73,8 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
     const kept = isKept ? keptHash(next.text, text) : undefined;
     const changes = text !== undefined && (text !== ours?.text || next.label !== ours.label);
     const edit = changes ? ({ kind: "write", content: { ...next, text } } as const) : undefined;
-    const update = { unit, edit, base: next, record: { ...identity, base: baseHash(next.text), kept } };
+    const executable = next.executable || undefined;
+    const update = { unit, edit, base: next, record: { ...identity, base: baseHash(next.text), kept, executable } };
     return { ...stay, action: action === "none" && changes ? "update" : action, text, update };
   }
   const drop = (kind?: "remove" | "release"): Step => ({
@@ -87,7 +94,11 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
     return {
       ...stay,
       action: "withheld",
-      update: { unit, base, record: { ...identity, base: record?.base, kept, withheld: true } },
+      update: {
+        unit,
+        base,
+        record: { ...identity, base: record?.base, kept, executable: record?.executable, withheld: true },
+      },
     };
   }
   if (action === "remove" || (!theirs && choice?.kind === "delete")) return { ...drop("remove"), action: "remove" };

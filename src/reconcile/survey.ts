@@ -1,10 +1,10 @@
-import { decode, plain } from "../documents/text.js";
+import { decode, isText, plain, textOrSummary } from "../documents/text.js";
 import { groupBy } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, mapOrRefuse, Refusal } from "../findings/refusal.js";
 import type { LockedUnit } from "../generated/lock.js";
 import { type Address, type Content, type Found, type HostKind, unitId } from "../hosts/host.js";
-import { HOSTS } from "../hosts/hosts.js";
+import { holdsEntries, HOSTS } from "../hosts/hosts.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
 import { baseHash } from "./fingerprints.js";
@@ -35,7 +35,7 @@ export interface Survey extends Omit<Records, "units"> {
   readonly bases: ReadonlyMap<string, HostFile>;
   /** The bases that hold conflict markers, with the line of the first. They count as unreadable. */
   readonly conflictedBases: ReadonlyMap<string, number>;
-  /** About the hosts whose markers are broken. Their units are left out. */
+  /** About the hosts whose markers are broken, or that do not parse. Their units are left out. */
   readonly broken: readonly Finding[];
 }
 
@@ -47,6 +47,10 @@ export function hostFile(
   bytes: Buffer | undefined,
   expected?: readonly string[],
 ): HostFile {
+  if (kind === "file" && bytes && !isText(bytes)) {
+    const text = textOrSummary(bytes);
+    return { kind, text, units: new Map([["", { text, bytes, line: 1 }]]) };
+  }
   const text = bytes && decode(bytes, file);
   return { kind, text, units: text === undefined ? new Map() : HOSTS[kind].read(text, file, expected) };
 }
@@ -79,7 +83,11 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
         ),
       );
       if (!(host instanceof Refusal)) hosts.set(file, host);
-      else if (host.findings.every(({ code }) => code === "broken-markers")) broken.push(...host.findings);
+      // A file that is not ours at all, since all of its units are withheld, matters only once they are wanted.
+      else if (![...wanted, ...expected].some((address) => address.file === file) && holdsEntries(inFile[0].host))
+        hosts.set(file, { kind: inFile[0].host, text: undefined, units: new Map() });
+      else if (holdsEntries(inFile[0].host) || host.findings.every(({ code }) => code === "broken-markers"))
+        broken.push(...host.findings);
       else throw host;
     },
   );
@@ -104,7 +112,10 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
     const { record, personal = false } = records.units.get(id) ?? {};
     const stored = record && bases.get(basePath(record.file, personal))?.units.get(address.key);
     const base = stored && baseHash(stored.text) === record.base ? stored : undefined;
-    units.set(id, { id, address, record, personal, base, ours: host.units.get(address.key) });
+    const ours = host.units.get(address.key);
+    // Text that was saved in another encoding is a slip, and no edit.
+    if (ours?.bytes && base && !base.bytes) decode(ours.bytes, address.file);
+    units.set(id, { id, address, record, personal, base, ours });
   }
   return { ...records, units, hosts, bases, conflictedBases, broken };
 }

@@ -1,11 +1,11 @@
+import { compareEntries } from "../hosts/entry-text.js";
 import type { Content, HostKind } from "../hosts/host.js";
-import { HOSTS } from "../hosts/hosts.js";
-import { doubtsAbout, type Doubt } from "../merge/doubts.js";
+import { holdsEntries, HOSTS } from "../hosts/hosts.js";
+import { type Doubt, doubtsAbout } from "../merge/doubts.js";
 import { cleanText, compareLines, type Hunk } from "../merge/three-way.js";
-import { mergeKeepingSpace } from "../merge/trailing-space.js";
 import { canRunCode } from "../render/executable.js";
 import type { Claim } from "./claims.js";
-import { decide, type Action } from "./decide.js";
+import { type Action, decide } from "./decide.js";
 import { KEPT_DELETION } from "./fingerprints.js";
 import { isBaseLost, type Unit } from "./survey.js";
 
@@ -13,6 +13,8 @@ export interface Conflict {
   /** `two-way` has no base to go by. `markers` is a unit that already holds conflict markers. */
   readonly kind: "three-way" | "two-way" | "markers";
   readonly hunks: readonly Hunk[];
+  /** It can be settled only by taking one side whole. */
+  readonly isBinary?: boolean;
 }
 
 export interface UnitPlan {
@@ -41,18 +43,25 @@ function combine(
 ): Pick<UnitPlan, "action" | "result" | "conflict" | "doubts"> {
   const sides = { base: unit.base?.text ?? "", ours: unit.ours?.text ?? "", theirs: theirs?.text ?? "" };
   if (action === "create" || action === "restore") return { action, result: sides.theirs };
+  const isBinary = [unit.base, unit.ours, theirs].some((side) => side?.bytes);
+  if (isBinary && action === "update") return { action, result: sides.theirs };
+  if (isBinary && (action === "merge" || action === "conflict"))
+    return { action: "conflict", conflict: { kind: unit.base ? "three-way" : "two-way", hunks: [sides], isBinary } };
   if (action === "conflict") {
     const hasMarkers = unit.ours?.conflictLine !== undefined;
     return {
       action,
       conflict: hasMarkers
         ? { kind: "markers", hunks: [sides] }
-        : { kind: "two-way", hunks: compareLines(sides.ours, sides.theirs) },
+        : {
+            kind: "two-way",
+            hunks: holdsEntries(unit.address.host) ? compareEntries(sides) : compareLines(sides.ours, sides.theirs),
+          },
     };
   }
   if (action !== "update" && action !== "merge") return { action };
 
-  const hunks = mergeKeepingSpace(sides);
+  const hunks = HOSTS[unit.address.host].merge(sides);
   const text = cleanText(hunks);
   if (text === undefined) return { action: "conflict", conflict: { kind: "three-way", hunks } };
   if (!fits(unit.address.host, text)) return { action: "conflict", conflict: { kind: "three-way", hunks: [sides] } };
@@ -70,6 +79,7 @@ export function planUnit(unit: Unit, claim: Claim | undefined, locked: boolean):
   const owner =
     claim && rendered ? { scope: claim.use.scope, fragment: claim.use.id, source: rendered.source } : record;
   if (!owner || (rendered?.disabled && !record)) return undefined;
+  if (rendered?.isSetting && ours && record?.base === undefined) return undefined;
   if (rendered?.disabled) return { unit, owner, theirs: undefined, action: ours && record?.base ? "orphaned" : "none" };
 
   const theirs = rendered?.content;
@@ -78,6 +88,9 @@ export function planUnit(unit: Unit, claim: Claim | undefined, locked: boolean):
   const { action, conflict } = combined;
   const isEdited = ["keep", "merge", "restore", "conflict"].includes(action) && conflict?.kind !== "markers";
   if (locked && isEdited) return { unit, owner, theirs, action: "keep", leftAlone: true };
-  const writes = combined.result !== undefined || (conflict !== undefined && conflict.kind !== "markers");
+  const becomesExecutable =
+    ours !== undefined && theirs?.executable === true && record?.base !== undefined && !record.executable;
+  const writes =
+    combined.result !== undefined || (conflict !== undefined && conflict.kind !== "markers") || becomesExecutable;
   return { unit, owner, theirs, ...combined, gated: writes && canRunCode(unit.address.file) };
 }

@@ -4,6 +4,7 @@ import { gitAdd } from "../git/add-command.js";
 import { Index } from "../git/index-tree.js";
 import { openRepository } from "../git/open.js";
 import type { Sides } from "../merge/three-way.js";
+import { ENTRY_FILES } from "../render/clients/clients.js";
 import { AGENTFILE_NAMES, BASES, LOCK } from "../tree/layout.js";
 import { isWithin } from "../tree/paths.js";
 
@@ -30,7 +31,7 @@ export async function unmergedFiles(
 }
 
 export const isProjectFile = (path: string): boolean =>
-  path === LOCK || isWithin(BASES, path) || AGENTFILE_NAMES.some((name) => name === path);
+  path === LOCK || ENTRY_FILES.includes(path) || isWithin(BASES, path) || AGENTFILE_NAMES.some((name) => name === path);
 
 /** Tells how to finish, for files that git still counts as unmerged although they hold no conflict. */
 export function unstagedFinding(root: string, paths: readonly string[]): Finding[] {

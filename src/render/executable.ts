@@ -5,7 +5,7 @@ const RUNS_CODE = [
   /(?:^|\/)\.(?:claude|agents|codex|cursor|gemini|github|opencode)\/(?:skills?|commands?|agents?|hooks|prompts|plugins?)\//,
   /(?:^|\/)\.(?:claude|codex|cursor|gemini|vscode)\/[^/]+\.(?:jsonc?|toml)$/,
   /(?:^|\/)(?:\.mcp\.json|opencode\.jsonc?)$/,
-  /(?:^|\/)\.(?:anamnesis\/dna|deepwork\/schemas|github\/workflows|husky)\//,
+  /(?:^|\/)\.(?:anamnesis\/(?:dna|hooks)|deepwork\/schemas|github\/workflows|husky)\//,
 ];
 
 /** The gate goes by where a unit lands, whatever produced it: a setting or a link can aim any text at such a place. */

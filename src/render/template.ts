@@ -1,8 +1,12 @@
+import { posix } from "node:path";
 import { isScalar, parseDocument, Scalar, visit } from "yaml";
+import { headOf } from "../documents/front-matter.js";
+import { jsonValue } from "../documents/json.js";
+import { applySplices, type Splice } from "../documents/splices.js";
 import { lineAt } from "../documents/text.js";
-import { isList, own } from "../documents/values.js";
+import { inlineToml, tomlValue } from "../documents/toml.js";
+import { isList, own, valueAt } from "../documents/values.js";
 import { inlineYaml, quoted } from "../documents/yaml-scalars.js";
-import { applySplices, type Splice } from "../documents/yaml-splice.js";
 import { parseYaml } from "../documents/yaml.js";
 import { refuse } from "../findings/refusal.js";
 import { didYouMean } from "../findings/wording.js";
@@ -31,7 +35,7 @@ function substitute(source: Source, { project, params }: TemplateValues, write: 
   });
 }
 
-function asText(value: unknown): string {
+export function asText(value: unknown): string {
   if (typeof value === "string") return value;
   if (value === null) return "";
   return isList(value) ? value.map(asText).join(", ") : JSON.stringify(value);
@@ -83,3 +87,53 @@ export function fillYaml(source: Source, values: TemplateValues): string {
   // The words that are left stand in comments.
   return fill(applySplices(marked, splices), (value) => asText(value).replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " "));
 }
+
+/** The front matter is filled as YAML, and the rest as text. */
+export function fillMarkdown({ file, text }: Source, values: TemplateValues): string {
+  const head = headOf(text).replace(/---[ \t]*\n?$/, "");
+  // The padding keeps the line numbers in messages right.
+  const padding = head.replace(/.+/g, "");
+  const body = fillText({ file, text: padding + text.slice(head.length) }, values).slice(padding.length);
+  return fillYaml({ file, text: head }, values) + body;
+}
+
+interface Literals {
+  /** Matches each string and comment. */
+  readonly tokens: RegExp;
+  read(literal: string): unknown;
+  write(value: unknown): string;
+}
+
+/** A string that holds a placeholder is written anew, and a placeholder that stands alone becomes a whole value. */
+const fillWith =
+  (syntax: Literals) =>
+  (source: Source, values: TemplateValues): string => {
+    fillText(source, values);
+    return source.text.replace(new RegExp(`${syntax.tokens.source}|${PLACEHOLDER.source}`, "gu"), (token) => {
+      if (token.search(PLACEHOLDER) < 0) return token;
+      if (token.startsWith("{{")) return substitute({ ...source, text: token }, values, (value) => syntax.write(value));
+      const text = syntax.read(token);
+      return typeof text === "string" ? syntax.write(fillText({ ...source, text }, values)) : token;
+    });
+  };
+
+const fillJson = fillWith({ tokens: /"(?:[^"\\\n]|\\.)*"/, read: jsonValue, write: JSON.stringify });
+
+const fillToml = fillWith({
+  tokens: /"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*/,
+  read: (literal) => valueAt(tomlValue(`value = ${literal}`), ["value"]),
+  write: inlineToml,
+});
+
+const FILLERS: Record<string, typeof fillText> = {
+  ".md": fillMarkdown,
+  ".txt": fillText,
+  ".yaml": fillYaml,
+  ".yml": fillYaml,
+  ".json": fillJson,
+  ".toml": fillToml,
+};
+
+/** Fills a file by its kind. Any other kind may be a script, into which no value is ever pasted. */
+export const fillFile = (source: Source, values: TemplateValues): string =>
+  own(FILLERS, posix.extname(source.file).toLowerCase())?.(source, values) ?? source.text;

@@ -11,6 +11,8 @@ export interface RenderedUnit {
   readonly source: string;
   /** Every tool that it serves is switched off under `adapters`. */
   readonly disabled: boolean;
+  /** A client's setting, which several fragments may need and the user's own value overrides. */
+  readonly isSetting?: boolean;
 }
 
 /** Makes `text` the content of a unit, and refuses text that its host could not read back. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { DESCRIPTION_ID, ENTRYPOINT_ID } from "../agentfile/format.js";
-import { scopesOf, type Scope } from "../agentfile/scopes.js";
+import { type Scope, scopesOf } from "../agentfile/scopes.js";
 import { settingsOf } from "../agentfile/settings.js";
 import { isBlank } from "../documents/text.js";
 import type { Path } from "../documents/values.js";
@@ -15,8 +15,8 @@ export type FragmentInputs = {
   readonly agentsMd: string;
   readonly claudeMd: string;
   readonly project: string;
-  readonly tools: readonly Tool[];
-  readonly disabled?: readonly Tool[];
+  /** False for a tool that `adapters` switches off. */
+  readonly tools: Partial<Record<Tool, boolean>>;
   readonly params?: Params;
   readonly pinned?: true;
 };
@@ -39,10 +39,9 @@ export type EntrypointUse = UseOf<"entrypoint", EntrypointInputs>;
 /** One fragment in one scope. What anamnesis writes by itself is treated as a fragment too. */
 export type Use = FragmentUse | EntrypointUse | UseOf<"description", DescriptionInputs>;
 
-function usesIn({ path: scope, at, tools: listedTools, fragments }: Scope, document: AgentfileDocument): Use[] {
+function usesIn({ path: scope, at, tools, fragments }: Scope, document: AgentfileDocument): Use[] {
   const settings = settingsOf(document);
   const [agentsMd, claudeMd] = [posix.join(scope, settings.agentsMd), posix.join(scope, settings.claudeMd)];
-  const tools = [...new Set(listedTools)].sort();
   const { name: project, description = "" } = document.project;
   const uses: Use[] = [];
 
@@ -56,13 +55,11 @@ function usesIn({ path: scope, at, tools: listedTools, fragments }: Scope, docum
   }
   for (const listed of fragments) {
     const { id, version, adapters, params = {}, pinned } = listed.entry;
-    const disabled = tools.filter((tool) => adapters?.[tool] === false);
     const inputs: FragmentInputs = {
       agentsMd,
       claudeMd,
       project,
-      tools,
-      ...(disabled.length > 0 && { disabled }),
+      tools: Object.fromEntries(tools.map((tool) => [tool, adapters?.[tool] !== false])),
       ...(Object.keys(params).length > 0 && { params }),
       ...(pinned && { pinned }),
     };

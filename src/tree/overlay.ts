@@ -6,13 +6,20 @@ export interface FileChange {
   readonly path: string;
   /** Undefined deletes the file. */
   readonly bytes: Buffer | undefined;
-  /** Permission bits for a file that does not exist yet; an existing file keeps its own. */
+  /** Permission bits for a file that does not exist yet. An existing file keeps its own, unless `setsMode`. */
   readonly mode?: number;
+  readonly setsMode?: boolean;
 }
+
+export const isExecutable = (mode: number): boolean => (mode & 0o100) !== 0;
+
+/** Lets whoever may read a file run it, or nobody. */
+export const withExecutableBit = (mode: number, isOn: boolean): Pick<FileChange, "mode" | "setsMode"> =>
+  isExecutable(mode) === isOn ? {} : { mode: isOn ? mode | ((mode & 0o444) >> 2) : mode & ~0o111, setsMode: true };
 
 /** `tree` as it would be after `changes`. */
 export function overlay(tree: Tree, changes: readonly FileChange[]): Tree {
-  const changed = new Map(changes.map(({ path, bytes }) => [path, bytes]));
+  const changed = new Map(changes.map((change) => [change.path, change]));
   const added = new Map<string, Set<string>>();
   for (const { path } of changes.filter(({ bytes }) => bytes)) {
     path.split("/").forEach((name, depth, names) => {
@@ -24,19 +31,20 @@ export function overlay(tree: Tree, changes: readonly FileChange[]): Tree {
     name: (path) => tree.name(path),
     async entry(path) {
       const entry = await tree.entry(path);
-      if (changed.has(path)) return changed.get(path) && (entry ?? { kind: "file", mode: 0o644 });
+      const change = changed.get(path);
+      if (change) return change.bytes && ((!change.setsMode && entry) || { kind: "file", mode: change.mode ?? 0o644 });
       return entry ?? (added.has(path) ? { kind: "folder" } : undefined);
     },
     async read(path, limit) {
       if (!changed.has(path)) return tree.read(path, limit);
-      const bytes = changed.get(path);
+      const bytes = changed.get(path)?.bytes;
       refuseOverLimit(tree.name(path), bytes?.length ?? 0, limit);
       return bytes;
     },
     async list(path) {
       const deleted = (name: string) => {
         const child = path ? `${path}/${name}` : name;
-        return changed.has(child) && !changed.get(child);
+        return changed.has(child) && !changed.get(child)?.bytes;
       };
       return [...new Set([...(await tree.list(path)), ...(added.get(path) ?? [])])]
         .filter((name) => !deleted(name))

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const COMMAND = fileURLToPath(new URL("../../dist/anamnesis.js", import.meta.url));
+const COMMAND = fileURLToPath(new URL("../../dist/anamnesis.cjs", import.meta.url));
 const home = fs.mkdtempSync(join(tmpdir(), "anamnesis-bench-"));
 const identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"];
 const env = { PATH: process.env.PATH, HOME: home };

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const command = fileURLToPath(new URL("../../dist/anamnesis.js", import.meta.url));
+const command = fileURLToPath(new URL("../../dist/anamnesis.cjs", import.meta.url));
 const folder = process.argv[2];
 const totals = { runs: 0, conflicts: 0, failures: 0 };
 

@@ -12,7 +12,7 @@ describe("init", () => {
       version: 1,
       project: { name: "shop" },
       tools: ["claude-code"],
-      fragments: [{ id: "base" }, { id: "nextjs" }, { id: "prisma" }],
+      fragments: [{ id: "base" }, { id: "nextjs" }, { id: "node" }, { id: "prisma" }],
     });
     expectRefusal(project, "init", { code: "agentfile-exists" });
   });

@@ -125,7 +125,9 @@ describe("links", () => {
     expect(project.snapshot()[link]).toBe(`-> ${target}`);
     expect(starts(project.read(target))).toHaveLength(2);
     expect(project.read(target)).not.toMatch(/^@/m);
-    expect(Object.values(project.lock().units).map(({ file }) => file)).toEqual([target, target]);
+    expect(
+      Object.values(project.lock().units).flatMap(({ host, file }) => (host === "markdown" ? [file] : [])),
+    ).toEqual([target, target]);
     project.edit(link, "Managed instructions", "Edited");
     expect(project.json(["keep", `${link}#anamnesis-base`]).actions).toEqual({ [`${target}#anamnesis-base`]: "keep" });
   });

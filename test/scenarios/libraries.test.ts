@@ -191,14 +191,14 @@ describe("detection", () => {
   });
 
   test("all, any and globs combine, and skip dependencies", () => {
-    const project = installed({ "node_modules/x/main.tf": "", "infra/README": "" });
+    const project = installed({ "node_modules/x/main.hcl": "", "infra/README": "" });
     project.fragment("tf", "x\n", {
-      detect: { all: [{ dir_exists: "infra" }, { any: [{ file_exists: "**/*.tf" }] }] },
+      detect: { all: [{ dir_exists: "infra" }, { any: [{ file_exists: "**/*.hcl" }] }] },
     });
     expect(project.json("status").findings).toEqual([]);
-    project.write("infra/prod/main.tf", "");
+    project.write("infra/prod/main.hcl", "");
     expect(project.json("status").findings).toMatchObject([
-      { message: "tf fits this project: infra/ exists, infra/prod/main.tf exists." },
+      { message: "tf fits this project: infra/ exists, infra/prod/main.hcl exists." },
     ]);
   });
 });

@@ -116,7 +116,7 @@ describe("a run that fails", () => {
   test("during init can be run again", () => {
     const project = new Sandbox();
     project.run("init", withFault("kill:AGENTS.md"));
-    expect(project.json("init")).toMatchObject({ status: 0, codes: ["recovered"] });
+    expect(project.json("init --allow-exec-adapters")).toMatchObject({ status: 0, codes: ["recovered"] });
   });
 
   test("has a journal that is ignored once git tracks it", () => {

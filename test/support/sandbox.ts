@@ -8,7 +8,9 @@ import { stringify } from "yaml";
 import { Terminal } from "./terminal.js";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
-export const COMMAND = join(CHECKOUT, "dist/anamnesis.js");
+export const COMMAND = join(CHECKOUT, "dist/anamnesis.cjs");
+
+export const ALL_TOOLS = ["claude-code", "codex", "cursor"];
 
 export const lines = (...texts) => texts.map((text) => `${text}\n`).join("");
 
@@ -21,7 +23,7 @@ export const region = (id, body, label = `${id}@1`) =>
 /** A real git repository in a temporary folder, with a library folder beside it, and the built command. */
 export class Sandbox {
   home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "anamnesis-")));
-  root = join(this.home, "project");
+  root;
   library = join(this.home, "library");
   env = {
     PATH: process.env.PATH,
@@ -33,7 +35,8 @@ export class Sandbox {
     GIT_COMMITTER_EMAIL: "test@example.com",
   };
 
-  constructor(files = {}, { git = true } = {}) {
+  constructor(files = {}, { git = true, name = "project" } = {}) {
+    this.root = join(this.home, name);
     onTestFinished(() => this.dispose());
     fs.mkdirSync(this.root);
     // Or `doctor` would note in every test that the hook is not set up.
@@ -161,6 +164,12 @@ export class Sandbox {
     return terminal;
   }
 
+  /** A folder for PATH that holds the built command. */
+  bin() {
+    if (!this.exists("../installed/anamnesis")) this.link("../installed/anamnesis", COMMAND);
+    return this.path("../installed");
+  }
+
   lock() {
     return JSON.parse(this.read(".anamnesis/manifest.lock.json"));
   }
@@ -239,3 +248,19 @@ export function hooked(files = {}, rest = {}) {
 
 /** Options for `run` with no git on PATH. */
 export const WITHOUT_GIT = { env: { PATH: "/nonexistent" } };
+
+export const APPLY = "update --apply --allow-exec-adapters";
+
+/** A project whose own fragment `team` has `capabilities`, applied with consent. `sources` are the fragment's files. */
+export function withCapabilities(
+  capabilities,
+  sources = {},
+  { files = {}, tools = ALL_TOOLS, manifest = {}, ...options } = {},
+) {
+  const project = new Sandbox(files, options);
+  project.fragment("team", "", { capabilities, files: sources, ...manifest });
+  project.agentfile(["team"], { tools });
+  project.applied = project.json(APPLY);
+  expect(project.applied.status, JSON.stringify(project.applied.findings)).toBe(0);
+  return project;
+}

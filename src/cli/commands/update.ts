@@ -2,6 +2,7 @@ import { markdownSummary } from "../../display/markdown-summary.js";
 import { reviewable } from "../../display/settlement.js";
 import { flagChoices, planFor, settleUpdate, type UpdateOptions } from "../../operations/update.js";
 import { findRoot, openProject } from "../../operations/workspace.js";
+import { isPromotable } from "../../reconcile/drift.js";
 import { availableUpdates, suggestionFinding, suggestionsFor } from "../../reconcile/suggestions.js";
 import { interruptionFindings } from "../../reconcile/writer/recovery.js";
 import { type GlobalOptions, isInteractive, type Report } from "../report.js";
@@ -28,6 +29,10 @@ export async function update(ids: string[], given: UpdateFlags): Promise<Report>
 
     const hasWork =
       settlement.steps.some(({ action }) => !["none", "keep", "orphaned"].includes(action)) ||
+      // A new edit is worth a look too: it can be promoted.
+      settlement.steps.some(
+        ({ plan: { unit }, update: next }) => next?.record?.kept !== unit.record?.kept && next && isPromotable(unit),
+      ) ||
       found.suggestions.length > 0;
     if (writes && hasWork && isInteractive(flags) && !flags.format && flags.onConflict !== "markers") {
       return (await import("../sessions/update.js")).reviewUpdate(plan, found, flags, name);

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { printable } from "../../display/printable.js";
+import { groupBy } from "../../documents/values.js";
 import { attempt, Exit, Refusal } from "../../findings/refusal.js";
 import { checkTree } from "../../reconcile/check.js";
 import type { Plan } from "../../reconcile/plan.js";
@@ -9,6 +10,7 @@ import { workTree } from "../../tree/work-tree.js";
 import { show } from "../../tui/terminal.js";
 import { Review, type ReviewOptions } from "../../tui/update/review.js";
 import { UpdateScreen } from "../../tui/update/screen.js";
+import { promote } from "../commands/promote.js";
 import type { Report } from "../report.js";
 import { written } from "../writing.js";
 
@@ -28,7 +30,19 @@ export async function reviewUpdate(
   const review = new Review(plan, found, options);
   await review.traceEdits();
   const result = await show(new UpdateScreen(review, command));
-  const report = result ? await written(result.settlement, result.backup) : await left(plan.project.tree.root);
+  let report = result ? await written(result.settlement, result.backup) : await left(plan.project.tree.root);
+  const promoted = review.items.flatMap((item) =>
+    result && "unit" in item && item.unit.promotes ? [item.unit.plan] : [],
+  );
+  for (const units of groupBy(promoted, ({ owner }) => owner.fragment).values()) {
+    const sources = units.map(({ unit }) => join(plan.project.tree.root, unit.id));
+    const next: Report = await attempt(() => promote(sources, options));
+    report = {
+      ...report,
+      findings: [...report.findings, ...next.findings],
+      closing: [...(report.closing ?? []), ...(next.closing ?? [])],
+    };
+  }
 
   const unused = review.unusedEdits(result?.settlement);
   for (const file of review.editorFiles.values())

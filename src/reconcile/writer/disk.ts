@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { systemCode } from "../../findings/refusal.js";
+import { error } from "../../findings/finding.js";
+import { Exit, Refusal, systemCode } from "../../findings/refusal.js";
 import { STATE } from "../../tree/layout.js";
+import type { FileChange } from "../../tree/overlay.js";
 
 /** The same name every time, so that recovery can find one that a killed run left behind. */
 const scratchFor = (file: string) => join(dirname(file), `.${basename(file)}.anamnesis-tmp`);
@@ -12,13 +14,13 @@ export function writeNew(file: string, bytes: Buffer | string, mode?: number): v
   fs.writeFileSync(file, bytes, { flag: "wx", flush: true, mode });
 }
 
-/** Readers see the old file or the new one, never a part. An existing file keeps its mode and its owner. */
-export function replaceFile(file: string, bytes: Buffer | string, mode?: number): void {
+/** Readers see the old file or the new one, never a part. An existing file keeps its owner, and its mode unless `setsMode`. */
+export function replaceFile(file: string, bytes: Buffer | string, mode?: number, setsMode = false): void {
   const scratch = scratchFor(file);
   const existing = fs.lstatSync(file, { throwIfNoEntry: false });
   fs.rmSync(scratch, { force: true });
   writeNew(scratch, bytes, existing ? 0o600 : mode);
-  if (existing) fs.chmodSync(scratch, existing.mode & 0o777);
+  if (existing) fs.chmodSync(scratch, (setsMode ? mode : undefined) ?? existing.mode & 0o777);
   if (existing && process.getuid?.() === 0) fs.chownSync(scratch, existing.uid, existing.gid);
   fs.renameSync(scratch, file);
 }
@@ -35,8 +37,8 @@ function pruneFolders(root: string, path: string): void {
 }
 
 /** Makes the file at `path` hold `bytes`, or deletes it. */
-export function putFile(root: string, path: string, bytes: Buffer | undefined, mode?: number): void {
-  if (bytes) return replaceFile(join(root, path), bytes, mode);
+export function putFile(root: string, { path, bytes, mode, setsMode }: FileChange): void {
+  if (bytes) return replaceFile(join(root, path), bytes, mode, setsMode);
   fs.rmSync(join(root, path), { force: true });
   pruneFolders(root, path);
 }
@@ -59,4 +61,15 @@ export function discardFolder(root: string, folder: string): void {
   fs.rmSync(bin, { recursive: true, force: true });
   fs.renameSync(join(root, folder), bin);
   fs.rmSync(bin, { recursive: true });
+}
+
+/** Runs a step on files outside the project, which no journal covers, and turns a refusal by the system into ours. */
+export function writeOutside<T>(step: () => T): T {
+  try {
+    return step();
+  } catch (thrown) {
+    if (!(thrown instanceof Error) || systemCode(thrown) === undefined) throw thrown;
+    const hint = "Check its permissions, then run the command again.";
+    throw new Refusal([error("write-failed", `Writing failed: ${thrown.message}`, { hint })], Exit.unwritable);
+  }
 }

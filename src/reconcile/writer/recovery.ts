@@ -25,13 +25,15 @@ export async function reversalOf(tree: WorkTree, name: string) {
 
   for (const file of run.record.files.toReversed()) {
     const { path, mode } = file;
+    const setsMode = file.newMode !== undefined;
     const isOurs = await attempt(async () => {
       if ((await resolvePath(tree, path)) !== path || ((await tree.entry(path))?.kind ?? "file") !== "file")
         return false;
       const now = await tree.read(path, HOST_BYTES);
-      if (hashOf(now) === file.before) reversal.untouched.push({ path, bytes: now });
+      if (hashOf(now) === file.before && !(setsMode && file.before === file.after))
+        reversal.untouched.push({ path, bytes: now });
       else if (hashOf(now) === file.after)
-        reversal.changes.push({ path, bytes: await readCopy(tree, run, file, "before"), mode });
+        reversal.changes.push({ path, bytes: await readCopy(tree, run, file, "before"), mode, setsMode });
       else return false;
       return true;
     });
@@ -48,8 +50,7 @@ export async function rollBack(root: string, name: string): Promise<Finding[]> {
     if ((await attempt(() => resolvePath(tree, path))) === path) clearScratch(root, path);
   }
   // Deleting a file that was never created clears the folders that were made for it.
-  for (const { path, bytes, mode } of [...changes, ...untouched.filter((change) => !change.bytes)])
-    putFile(root, path, bytes, mode);
+  for (const change of [...changes, ...untouched.filter(({ bytes }) => !bytes)]) putFile(root, change);
 
   const [folder, kept] = [`${JOURNALS}/${name}`, `${BACKUPS}/${name}-interrupted`];
   const hint = `The files as they were before that run are in ${kept}.`;

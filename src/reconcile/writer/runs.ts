@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { parseJson } from "../../documents/json.js";
-import { readDocument, type Format } from "../../documents/pipeline.js";
+import { type Format, readDocument } from "../../documents/pipeline.js";
 import { sha256 } from "../../documents/text.js";
 import { canonicalJson } from "../../documents/values.js";
-import { attempt, refuse, Refusal } from "../../findings/refusal.js";
-import { validate, type RunFile, type RunRecord } from "../../generated/run.js";
+import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { type RunFile, type RunRecord, validate } from "../../generated/run.js";
 import { BACKUPS, JOURNALS } from "../../tree/layout.js";
 import { HOST_BYTES } from "../../tree/limits.js";
 import { isWithin, readThrough } from "../../tree/paths.js";
@@ -28,6 +28,8 @@ export interface Transition {
   readonly before: Buffer | undefined;
   readonly after: Buffer | undefined;
   readonly mode: number | undefined;
+  /** Only where the run changes it. */
+  readonly newMode: number | undefined;
 }
 
 const RUN: Format<RunRecord> = {
@@ -108,11 +110,12 @@ export function writeRun(
         writeNew(join(root, copyPath(folder, transition.path, side)), bytes, (transition.mode ?? 0o666) & 0o666);
     }
   }
-  const files = transitions.map(({ path, before, after, mode }) => ({
+  const files = transitions.map(({ path, before, after, mode, newMode }) => ({
     path,
     before: hashOf(before),
     after: hashOf(after),
     mode,
+    newMode,
   }));
   const record: RunRecord = { schemaVersion: "1", ...about, files };
   replaceFile(join(root, folder, "run.json"), canonicalJson(record));

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { error, type Finding } from "../../findings/finding.js";
-import { Exit, mapOrRefuse, refuse, Refusal, systemCode } from "../../findings/refusal.js";
+import { Exit, mapOrRefuse, Refusal, refuse, systemCode } from "../../findings/refusal.js";
 import { BACKUPS, JOURNALS } from "../../tree/layout.js";
 import { HOST_BYTES, refuseOverLimit } from "../../tree/limits.js";
 import type { FileChange } from "../../tree/overlay.js";
@@ -10,7 +10,7 @@ import { workTree, type WorkTree } from "../../tree/work-tree.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { interruptedRuns, rollBack } from "./recovery.js";
 import { withRunLock } from "./run-lock.js";
-import { hashOf, nextRunName, runNames, writeRun, type Transition } from "./runs.js";
+import { hashOf, nextRunName, runNames, type Transition, writeRun } from "./runs.js";
 
 export interface WriteRequest {
   /** Shown by `undo --list`. */
@@ -48,7 +48,7 @@ export async function recover(root: string): Promise<Finding[]> {
   }
 }
 
-async function transitionFor(tree: WorkTree, { path, bytes, mode }: FileChange): Promise<Transition[]> {
+async function transitionFor(tree: WorkTree, { path, bytes, mode, setsMode }: FileChange): Promise<Transition[]> {
   const entry = await tree.entry(path);
   if ((await resolvePath(tree, path)) !== path || (entry && entry.kind !== "file")) {
     refuse("path-unsafe", "This should be a regular file, and is not.", {
@@ -58,7 +58,9 @@ async function transitionFor(tree: WorkTree, { path, bytes, mode }: FileChange):
   }
   refuseOverLimit(path, bytes?.length ?? 0, HOST_BYTES);
   const before = await tree.read(path, HOST_BYTES);
-  return hashOf(before) === hashOf(bytes) ? [] : [{ path, before, after: bytes, mode: entry?.mode ?? mode }];
+  const newMode = entry && bytes && setsMode && mode !== entry.mode ? mode : undefined;
+  if (hashOf(before) === hashOf(bytes) && newMode === undefined) return [];
+  return [{ path, before, after: bytes, mode: entry?.mode ?? mode, newMode }];
 }
 
 /** A rename would replace a read-only file without complaint, so the mode is checked here. */
@@ -102,7 +104,8 @@ async function commit(
   try {
     fs.mkdirSync(join(root, journal), { recursive: true });
     writeRun(root, journal, { command: request.command, undoes: request.undoes }, transitions);
-    for (const { path, after, mode } of transitions) putFile(root, (current = path), after, mode);
+    for (const { path, after, mode, newMode } of transitions)
+      putFile(root, { path: (current = path), bytes: after, mode: newMode ?? mode, setsMode: newMode !== undefined });
 
     const written = workTree(root);
     for (const { path, after } of transitions) {

@@ -4,6 +4,7 @@ import type { DoctorOptions } from "../../doctor/examination.js";
 import { type Problem, subjectOf } from "../../doctor/problem.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
+import { listed } from "../../findings/wording.js";
 import { keyOfProblem, type Repaired, visit, type Visit, writeRepair } from "../../operations/doctor.js";
 import type { FileChange } from "../../tree/overlay.js";
 import { workTree } from "../../tree/work-tree.js";
@@ -51,7 +52,7 @@ export class DoctorScreen implements Screen<undefined> {
     const title = (index: number) =>
       row(
         [span(repairs[index]?.label ?? "", { bold: true })],
-        [span(repairs.length > 1 ? `${index + 1}  ` : "y  ", { bold: true, colour: "cyan" })],
+        [span(repairs.length > 1 ? `${repairs[index]?.key ?? index + 1}  ` : "y  ", { bold: true, colour: "cyan" })],
       );
     const ways = await Promise.all(
       repairs.map(async (repair, index) => {
@@ -87,8 +88,8 @@ export class DoctorScreen implements Screen<undefined> {
       ...waiting.map((each) => entry(each === problem ? " > " : "   ", each, each === problem)),
     ];
     const repairs = problem?.repairs ?? [];
-    const choices = repairs.map(({ label }, index): KeyHint =>
-      repairs.length > 1 ? [String(index + 1), label] : ["y", "repair"],
+    const choices = repairs.map(({ label, key }, index): KeyHint =>
+      repairs.length > 1 ? [key ?? String(index + 1), label] : ["y", "repair"],
     );
     return {
       title: [span("anamnesis doctor", { bold: true })],
@@ -137,9 +138,19 @@ export class DoctorScreen implements Screen<undefined> {
 
     const { repairs } = problem;
     const repair =
-      key === "y" && repairs.length === 1 ? repairs[0] : /^[1-9]$/.test(key) ? repairs[Number(key) - 1] : undefined;
+      key === "y" && repairs.length === 1
+        ? repairs[0]
+        : repairs.find((each, index) => key === each.key || key === String(index + 1));
     if (key === "y" && !repair)
-      this.notice = [span(` There are several ways: press 1 to ${repairs.length}.`, { colour: "yellow" })];
+      this.notice = [
+        span(
+          ` There are several ways: press ${listed(
+            repairs.map((each, index) => each.key ?? String(index + 1)),
+            "or",
+          )}.`,
+          { colour: "yellow" },
+        ),
+      ];
     if (key === "n") {
       this.passed.add(keyOfProblem(problem));
       await this.present();

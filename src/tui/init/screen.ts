@@ -79,12 +79,21 @@ function optionsFor({ base, tools, subprojects, detected }: Surroundings): Optio
       isTicked: () => true,
       toggled: () => "init always lists base.",
     },
+    {
+      group: "Fragments",
+      name: "skills and hooks",
+      evidence: "they can run code, so they need your yes",
+      description: "Tick this, and the preview shows all of their content.",
+      isNested: true,
+      isTicked: (answers) => answers.allowExecAdapters === true,
+      toggled: (answers) => ({ ...answers, allowExecAdapters: !answers.allowExecAdapters }),
+    },
     ...fragmentsIn("."),
-    ...[...subprojects].flatMap(([scope, manifest]): Option[] => [
+    ...[...subprojects].flatMap(([scope, evidence]): Option[] => [
       {
         group: "Scopes",
         name: scope,
-        evidence: `has its own ${manifest}`,
+        evidence,
         description: "A scope gets instruction files of its own.",
         isTicked: (answers) => answers.scopes.includes(scope),
         toggled: (answers) => withScope(answers, scope),

@@ -1,4 +1,5 @@
 import { fromLines, toLines } from "../../documents/text.js";
+import { holdsEntries } from "../../hosts/hosts.js";
 import { suggestResolutions } from "../../merge/suggestions.js";
 import { isConflict, type Sides } from "../../merge/three-way.js";
 import { diffView, sideView } from "../diff-view.js";
@@ -14,7 +15,9 @@ export function picksFor(hunk: Sides, { plan }: UnitReview): Pick[] {
   const picks = known.get(hunk) ?? [
     { key: "o", label: "yours", text: hunk.ours },
     { key: "t", label: plan.conflict?.kind === "markers" ? "theirs" : "the library's", text: hunk.theirs },
-    ...suggestResolutions(hunk).map(({ label, text }, index) => ({ key: String(index + 1), label, text })),
+    ...(plan.conflict?.isBinary || holdsEntries(plan.unit.address.host) ? [] : suggestResolutions(hunk)).map(
+      ({ label, text }, index) => ({ key: String(index + 1), label, text }),
+    ),
   ];
   known.set(hunk, picks);
   return picks;

@@ -13,6 +13,7 @@ const SECTIONS: Record<string, Record<string, string>> = {
     t: "theirs: the library's",
     "1 2 3": "a suggestion that combines the two",
     e: "edit the result in $VISUAL or $EDITOR",
+    p: "promote: put your edit into the fragment",
     "y n": "allow or withhold something that can run code",
     "y d s": "add a detected fragment, decline it, or leave it for later",
     s: "skip: the whole fragment stays as it is for now",

@@ -8,7 +8,7 @@ import { BLANK, heading, row, type Row, textRows } from "../pane.js";
 import type { KeyHint } from "../screen.js";
 import { conflictView, picksFor } from "./conflict-view.js";
 import { isOpen, type Item, type Offer } from "./review.js";
-import { conflictsOf, draftOf, questionOf, type UnitReview } from "./unit-review.js";
+import { canPromote, conflictsOf, draftOf, questionOf, type UnitReview } from "./unit-review.js";
 
 export const groupOf = (item: Item): string => ("unit" in item ? item.unit.plan.unit.address.file : "Detected");
 
@@ -41,7 +41,8 @@ export function itemLine(
   } else if (step) {
     const { key, file } = step.plan.unit.address;
     name = key || posix.basename(file);
-    if (step.action === "conflict" && !step.blocks) state = span("settled", { colour: "green" });
+    if (item.unit.promotes) state = span("promote", { colour: "green" });
+    else if (step.action === "conflict" && !step.blocks) state = span("settled", { colour: "green" });
     else if (isSkipped && !isOpen(item)) state = span("skipped", { dim: true });
     else if (isHeld(step, outcome.held) && !step.blocks && !isOpen(item)) state = span("held", { dim: true });
     else state = span(step.action, { colour: ACTION_COLOURS[step.action] });
@@ -63,7 +64,9 @@ const EXPLANATIONS = {
   orphaned: "Its adapter is switched off, so it gets no updates.",
 };
 
-function explanation({ plan, answer }: UnitReview): string {
+function explanation({ plan, answer, promotes }: UnitReview): string {
+  if (promotes)
+    return `Your edit goes into the next version of ${plan.owner.fragment}, in the project's own fragments.`;
   if (plan.leftAlone) return "Locked in the Agentfile, so your version stays.";
   if (plan.conflict?.kind === "two-way")
     return "This differs from its fragment, and there is no base to say who changed what.";
@@ -134,7 +137,8 @@ export function offerView({ detected: { fragment, scope, evidence }, answer, rea
   ];
 }
 
-export const canEdit = ({ plan }: UnitReview): boolean => plan.result !== undefined || plan.conflict !== undefined;
+export const canEdit = ({ plan }: UnitReview): boolean =>
+  (plan.result !== undefined || plan.conflict !== undefined) && !plan.theirs?.bytes && !plan.unit.ours?.bytes;
 
 /** The keys that work on an item now. */
 export function itemKeys(item: Item, hunk: number, hasReadAll: boolean): KeyHint[] {
@@ -174,6 +178,7 @@ export function itemKeys(item: Item, hunk: number, hasReadAll: boolean): KeyHint
   const hints: (KeyHint | false)[] = [
     ...(own[question ?? ""] ?? []),
     question !== "allow" && canEdit(review) && ["e", "edit"],
+    canPromote(review) && ["p", "promote"],
     ["s", "skip"],
     review.previous !== undefined && ["u", "take back"],
   ];

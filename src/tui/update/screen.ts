@@ -15,9 +15,11 @@ import { canEdit, groupLine, groupOf, itemKeys, itemLine, offerView, unitTitle, 
 import { isOpen, type Item, type Offer, type Review } from "./review.js";
 import {
   answered,
+  canPromote,
   conflictsOf,
   draftOf,
   openHunk,
+  promoted,
   questionOf,
   type UnitReview,
   withEditedText,
@@ -258,6 +260,7 @@ export class UpdateScreen implements Screen<Written> {
   private answerTo(unit: UnitReview, key: string): UnitReview | undefined {
     const question = questionOf(unit);
     if (key === "s") return answered(unit, { answer: "skip" });
+    if (key === "p") return canPromote(unit) ? promoted(unit) : undefined;
     if (question === "allow") {
       if (key === "y" && !this.scroller.atEnd) this.warn("Read to the end first: space scrolls.");
       return key === "n" || (key === "y" && this.scroller.atEnd) ? answered(unit, { allowed: key === "y" }) : undefined;
@@ -273,9 +276,14 @@ export class UpdateScreen implements Screen<Written> {
 
   private async edit(unit: UnitReview, controls: Controls<Written>): Promise<UnitReview | undefined> {
     if (!canEdit(unit) || questionOf(unit) === "allow") return undefined;
-    const { file, key } = unit.plan.unit.address;
+    const { file, key, host } = unit.plan.unit.address;
     const edited = await attempt(() =>
-      controls.suspend(() => editInEditor(key ? `${key}.md` : posix.basename(file), draftOf(unit))),
+      controls.suspend(() =>
+        editInEditor(
+          key ? `${posix.basename(key)}.${host === "markdown" ? "md" : "txt"}` : posix.basename(file),
+          draftOf(unit),
+        ),
+      ),
     );
     if (edited instanceof Refusal || edited.text === draftOf(unit)) {
       this.warn(edited instanceof Refusal ? edited.message : "The editor changed nothing.");

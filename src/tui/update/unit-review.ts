@@ -1,6 +1,7 @@
 import { HOSTS } from "../../hosts/hosts.js";
 import { parseConflictMarkers, withConflictMarkers } from "../../merge/conflict-markers.js";
-import { isConflict, joinHunks, type Hunk, type Sides } from "../../merge/three-way.js";
+import { type Hunk, isConflict, joinHunks, type Sides } from "../../merge/three-way.js";
+import { isPromotable } from "../../reconcile/drift.js";
 import type { Choice } from "../../reconcile/step.js";
 import type { UnitPlan } from "../../reconcile/unit-plan.js";
 
@@ -24,6 +25,8 @@ export interface UnitReview {
   readonly answer?: "accept" | "delete" | "skip";
   /** For a unit that can run code. */
   readonly allowed?: boolean;
+  /** Once the update is written, the edit goes into the fragment. */
+  readonly promotes?: boolean;
   readonly previous?: UnitReview;
 }
 
@@ -44,6 +47,7 @@ export function freshReview(plan: UnitPlan): UnitReview {
 export const answered = (review: UnitReview, change: Partial<UnitReview>): UnitReview => ({
   ...review,
   answer: undefined,
+  promotes: undefined,
   ...change,
   previous: review,
 });
@@ -72,6 +76,20 @@ export function flawOf(review: UnitReview): string | undefined {
   const [host, text] = [HOSTS[review.plan.unit.address.host], draftOf(review)];
   return host.conflictLine(text) === undefined ? host.flaw(text)?.reason : "still holds a conflict marker";
 }
+
+export const canPromote = (review: UnitReview): boolean =>
+  ["keep", "merge", "conflict"].includes(review.plan.action) &&
+  review.plan.conflict?.kind !== "markers" &&
+  questionOf(review) !== "allow" &&
+  !review.plan.leftAlone &&
+  isPromotable(review.plan.unit);
+
+/** Each hunk that is still open takes the user's side, since that is what there is to promote. */
+export const promoted = (review: UnitReview): UnitReview =>
+  answered(review, {
+    promotes: true,
+    picks: conflictsOf(review).map(({ ours }, at) => review.picks[at] ?? { key: "o", label: "yours", text: ours }),
+  });
 
 export type Question = "allow" | "conflict" | "deleted" | "released";
 

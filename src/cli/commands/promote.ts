@@ -1,0 +1,32 @@
+import { printable } from "../../display/printable.js";
+import { shellWord } from "../../findings/wording.js";
+import { planPromotion } from "../../operations/promote.js";
+import { findRoot, openProject } from "../../operations/workspace.js";
+import type { PromoteOptions } from "../../promote/part.js";
+import type { GlobalOptions, Report } from "../report.js";
+import { afterRecovery, applied, previewed } from "../writing.js";
+
+export interface PromoteFlags extends GlobalOptions, PromoteOptions {
+  readonly dryRun?: boolean;
+}
+
+export function promote(sources: readonly string[], flags: PromoteFlags): Promise<Report> {
+  async function run(): Promise<Report> {
+    const promotion = await planPromotion(await openProject(flags), sources, flags);
+    const { draft, folder } = promotion;
+    if (!flags.dryRun) promotion.writeLibrary?.();
+    const report = flags.dryRun
+      ? await previewed(promotion, "run it again without --dry-run")
+      : await applied(promotion, "promote");
+    const said = [
+      `${draft.id}@${draft.version} ${flags.dryRun ? "would be" : "is"} in ${folder}.`,
+      ...(flags.to === undefined ? [] : [`To get its updates, pass --library ${shellWord(flags.to)}.`]),
+    ];
+    return {
+      ...report,
+      json: { ...report.json, fragment: { id: draft.id, version: draft.version, folder } },
+      closing: [...said.map(printable), ...(report.closing ?? [])],
+    };
+  }
+  return flags.dryRun ? run() : afterRecovery(findRoot(flags), run);
+}

@@ -1,0 +1,38 @@
+export interface Splice {
+  readonly from: number;
+  readonly to: number;
+  readonly text: string;
+}
+
+/** Applies splices that do not overlap. Of several at one place, which aliases can cause, the last counts. */
+export function applySplices(text: string, splices: readonly Splice[]): string {
+  const ordered = [...new Map(splices.map((splice) => [splice.from, splice])).values()].sort((a, b) => a.from - b.from);
+  const pieces = ordered.map((splice, index) => text.slice(ordered[index - 1]?.to ?? 0, splice.from) + splice.text);
+  return pieces.join("") + text.slice(ordered.at(-1)?.to ?? 0);
+}
+
+export const insertion = (at: number, text: string): Splice => ({ from: at, to: at, text });
+export const deletion = (from: number, to: number): Splice => ({ from, to, text: "" });
+
+/** Where the line that holds `offset` starts. A BOM is no part of it. */
+export function lineStart(text: string, offset: number): number {
+  let start = offset;
+  while (start > 0 && !"\r\n\uFEFF".includes(text.charAt(start - 1))) start--;
+  return start;
+}
+
+/** Where the line that holds `offset` ends, before its line ending. */
+export const endOfLine = (text: string, offset: number): number => offset + text.slice(offset).search(/[\r\n]|$/);
+
+/** The space that starts the line that holds `offset`. */
+export const marginAt = (text: string, offset: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, offset)))?.[0] ?? "";
+
+/** Deletes the lines from `from` to `to`, with the line ending before them, or else the one after. */
+export function linesDeletion(text: string, from: number, to: number): Splice {
+  const [start, end] = [lineStart(text, from), endOfLine(text, to)];
+  const before = /\r\n$|[\r\n]$/.exec(text.slice(Math.max(0, start - 2), start))?.[0].length;
+  return before
+    ? deletion(start - before, end)
+    : deletion(start, end + (/^\r?\n?/.exec(text.slice(end))?.[0].length ?? 0));
+}

@@ -1,0 +1,106 @@
+import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
+import { MOST_LEVELS, type Parsed, tooDeep } from "./syntax.js";
+import { plain } from "./text.js";
+import { isList, isRecord, type Path, setOwn, valueAt } from "./values.js";
+
+/** A `[table]`, or a `key = value` at any depth of inline tables, with its whole path. */
+export interface TomlPart {
+  readonly path: Path;
+  readonly node: AST.TOMLTable | AST.TOMLKeyValue;
+  /** The inline table that holds it, if one does. */
+  readonly inline?: AST.TOMLInlineTable;
+}
+
+const keysOf = ({ keys }: AST.TOMLKey) => keys.map((key) => (key.type === "TOMLBare" ? key.name : key.value));
+
+function pairsIn(pairs: readonly AST.TOMLKeyValue[], within: Path, inline?: AST.TOMLInlineTable): TomlPart[] {
+  return pairs.flatMap((node) => {
+    const path = [...within, ...keysOf(node.key)];
+    return [
+      { path, node, inline },
+      ...(node.value.type === "TOMLInlineTable" ? pairsIn(node.value.body, path, node.value) : []),
+    ];
+  });
+}
+
+/** In the order of the source. Throws on text that `parseToml` rejects. */
+export function tomlParts(text: string): { parts: TomlPart[]; comments: readonly AST.Comment[] } {
+  const { body, comments } = parseTOML(text, { tomlVersion: "1.1" });
+  const parts = body[0].body.flatMap((node) =>
+    node.type === "TOMLTable"
+      ? [{ path: node.resolvedKey, node }, ...pairsIn(node.body, node.resolvedKey)]
+      : pairsIn([node], []),
+  );
+  return { parts, comments };
+}
+
+export const startsWithPath = (path: Path, start: Path): boolean => start.every((key, depth) => path[depth] === key);
+
+/** Dates, and numbers that JSON has no form for, count as their text. */
+function valueOf(node: AST.TOMLContentNode): unknown {
+  if (node.type === "TOMLArray") return node.elements.map(valueOf);
+  if (node.type === "TOMLInlineTable") return tableOf(pairsIn(node.body, []).filter(({ inline }) => !inline));
+  if ("datetime" in node) return node.datetime;
+  return "number" in node && !Number.isFinite(node.value) ? node.number : node.value;
+}
+
+function tableOf(parts: readonly TomlPart[]): unknown {
+  const root = {};
+  for (const { path, node } of parts) {
+    let parent: unknown = root;
+    for (const [depth, key] of path.entries()) {
+      const next = path[depth + 1];
+      const value =
+        next === undefined && node.type === "TOMLKeyValue" ? valueOf(node.value) : typeof next === "number" ? [] : {};
+      if ((isRecord(parent) || isList(parent)) && valueAt(parent, [key]) === undefined) setOwn(parent, key, value);
+      parent = valueAt(parent, [key]);
+    }
+  }
+  return root;
+}
+
+export function parseToml(text: string): Parsed {
+  try {
+    const { parts } = tomlParts(text);
+    const deep = parts.find(({ path }) => path.length > MOST_LEVELS);
+    if (deep) return { problems: [tooDeep(deep.node.range[0])] };
+    const offsetOf = (wanted: Path) => parts.find(({ path }) => startsWithPath(path, wanted))?.node.range[0] ?? 0;
+    return { value: tableOf(parts.filter(({ inline }) => !inline)), offsetOf };
+  } catch (thrown) {
+    if (thrown instanceof RangeError) return { problems: [tooDeep(0)] };
+    if (!(thrown instanceof ParseError)) throw thrown;
+    const hint = "Look for a missing quote or bracket here, or a key or table that appears twice.";
+    return { problems: [{ code: "toml-malformed", message: "This is not valid TOML.", hint, offset: thrown.index }] };
+  }
+}
+
+/** What saved `text` means, or undefined if it does not parse. */
+export function tomlValue(text: string): unknown {
+  const parsed = parseToml(plain(text));
+  return "value" in parsed ? parsed.value : undefined;
+}
+
+const tomlString = (text: string) => JSON.stringify(text).replaceAll("\u007f", "\\u007f");
+
+export const dottedKey = (path: Path): string =>
+  path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : tomlString(String(key)))).join(".");
+
+/** `value` as TOML 1.0 on one line. */
+export function inlineToml(value: unknown): string {
+  if (typeof value === "string") return tomlString(value);
+  if (isList(value)) return `[${value.map(inlineToml).join(", ")}]`;
+  if (!isRecord(value)) return JSON.stringify(value ?? "");
+  const pairs = Object.entries(value).map(([key, item]) => `${dottedKey([key])} = ${inlineToml(item)}`);
+  return pairs.length === 0 ? "{}" : `{ ${pairs.join(", ")} }`;
+}
+
+/** Text over several lines, so that it can be read, edited and merged by line. */
+export const multilineToml = (text: string): string =>
+  `"""\n${text
+    .split("\n")
+    .map((line) =>
+      tomlString(line)
+        .slice(1, -1)
+        .replace(/(?:\\\\)|(?:\\")+/g, (run) => (/^(?:\\"){1,2}$/.test(run) ? '"'.repeat(run.length / 2) : run)),
+    )
+    .join("\n")}"""`;

@@ -1,0 +1,136 @@
+import { editAgentfile } from "../agentfile/edit.js";
+import { fromLines, toLines, withFinalNewline } from "../documents/text.js";
+import type { ValueEdit } from "../documents/value-edits.js";
+import { groupBy } from "../documents/values.js";
+import { type Finding, info, warning } from "../findings/finding.js";
+import { command, count } from "../findings/wording.js";
+import { HOSTS } from "../hosts/hosts.js";
+import { catalogueOf } from "../library/catalogue.js";
+import { locate, openLibraries } from "../library/libraries.js";
+import type { Fragment } from "../library/manifest.js";
+import { withDefaults } from "../library/params.js";
+import { readSource, sourceHash } from "../library/sources.js";
+import { diffRuns } from "../merge/line-diff.js";
+import { cleanText, mergeLines } from "../merge/three-way.js";
+import { placeOf } from "../reconcile/drift.js";
+import { lockedFragment, readLock } from "../reconcile/lock.js";
+import type { Project } from "../reconcile/plan.js";
+import type { Unit } from "../reconcile/survey.js";
+import { HOOKS } from "../render/hooks.js";
+import { fillFile, fillText } from "../render/template.js";
+import { type FragmentUse, usesOf } from "../render/uses.js";
+import { LOCK } from "../tree/layout.js";
+import { isExecutable } from "../tree/overlay.js";
+import { isWithin, resolvePath } from "../tree/paths.js";
+import { draftAfter, withFiles } from "./draft.js";
+import { type FragmentFile, type PromoteOptions, textFile, unfit } from "./part.js";
+import { type PromotionRequest, targetLibrary } from "./promotion.js";
+
+/** The source that would render a unit as it is now. Lines that the edit left alone keep their placeholders. */
+async function editedSource(
+  unit: Unit,
+  fragment: Fragment,
+  use: FragmentUse,
+): Promise<{ file: FragmentFile; findings: Finding[] }> {
+  const { base, ours, record, address } = unit;
+  const name = record?.source ?? "";
+  const { tree, within } = fragment.library;
+  const entry = await tree.entry(await resolvePath(tree, `${fragment.folder}/${name}`, { within }));
+  const executable = entry?.kind === "file" && isExecutable(entry.mode);
+  if (ours?.bytes) return { file: { name, bytes: ours.bytes, executable }, findings: [] };
+
+  const source = await readSource(fragment, name, () => placeOf(unit));
+  const values = { project: use.inputs.project, params: withDefaults(fragment, use.inputs.params ?? {}) };
+  const isFilled =
+    !isWithin(HOOKS, address.file) && (address.host === "markdown" || fillFile(source, values) !== source.text);
+  const filled = withFinalNewline(
+    !isFilled ? source.text : address.host === "markdown" ? fillText(source, values) : fillFile(source, values),
+  );
+  // What rendering added, such as a rule's front matter, is taken out again as if it were the other side of a merge.
+  const theirs = HOSTS[address.host].normalise(filled);
+  const text = cleanText(mergeLines({ base: base?.text ?? "", ours: ours?.text ?? "", theirs }));
+  if (text === undefined || text === theirs)
+    return unfit(
+      address.file,
+      "This edit is in lines that rendering made, which the source does not have.",
+      `Edit ${source.file} instead.`,
+    );
+
+  let edited = text;
+  const frozen: string[] = [];
+  for (const run of diffRuns(toLines(source.text), toLines(filled))) {
+    if ("same" in run) continue;
+    const isLineForLine = run.added.length === run.removed.length;
+    const pairs = isLineForLine
+      ? run.added.map((line, at) => [[line], run.removed.slice(at, at + 1)])
+      : [[run.added, run.removed]];
+    for (const [rendered = [], written = []] of pairs) {
+      const at = `\n${edited}`.indexOf(`\n${fromLines(rendered)}`);
+      if (at < 0) frozen.push(...written);
+      else edited = edited.slice(0, at) + fromLines(written) + edited.slice(at + fromLines(rendered).length);
+    }
+  }
+  const message = `You edited ${count(frozen.length, "line")} that had a placeholder, so the source now has this project's value there.`;
+  return {
+    file: { ...textFile(name, edited), executable },
+    findings: frozen.length > 0 ? [warning("promoted", message, placeOf(unit))] : [],
+  };
+}
+
+/** The request that puts the edits of some units, all of one fragment, into its next version or into a copy called `as`. */
+export async function editRequest(
+  project: Project,
+  [first, ...others]: readonly [Unit, ...Unit[]],
+  { as, to }: PromoteOptions,
+): Promise<PromotionRequest> {
+  const { fragment: id = "", scope } = first.record ?? {};
+  const stranger = others.find(({ record }) => record?.fragment !== id);
+  if (stranger)
+    unfit(stranger.address.file, "These edits belong to different fragments.", "Promote them one at a time.");
+  const use = usesOf(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
+  const target = targetLibrary(project.tree, to);
+  const libraries = await openLibraries(project.tree, project.libraryFolders);
+  const fragment = await catalogueOf([target, ...libraries]).get(id, placeOf(first));
+  const installed = lockedFragment(await readLock(project.tree, LOCK), scope ?? "", id);
+  if (
+    use?.kind !== "fragment" ||
+    installed?.sourceHash !== (await sourceHash(fragment, Object.keys(installed?.sources ?? {})))
+  )
+    return unfit(
+      first.address.file,
+      `${id} has changed since this was rendered, and promoting would undo that.`,
+      command("update", id, "--apply", ...(use?.kind === "fragment" && use.inputs.pinned ? ["--bump-pinned"] : [])),
+    );
+  const newId = as ?? id;
+  if (newId !== id && (await locate([target, ...libraries], newId)))
+    unfit(first.address.file, `There is already a fragment ${newId}.`, `Give --as ${id}, or a new id.`);
+
+  const sources = await Promise.all([first, ...others].map((unit) => editedSource(unit, fragment, use)));
+  for (const [name, [one, ...twins]] of groupBy(sources, ({ file }) => file.name)) {
+    if (twins.some(({ file }) => !file.bytes.equals(one.file.bytes)))
+      unfit(
+        first.address.file,
+        `Two copies of ${name} were edited differently.`,
+        "Promote one; the other's edit is then merged with it.",
+      );
+  }
+  const draft = withFiles(
+    await draftAfter(fragment, newId),
+    sources.map(({ file }) => file),
+  );
+  const message = `${newId} is now ${to === undefined ? "the project's own" : `in ${to}`}, so the library that it came from no longer updates it.`;
+  const edits: ValueEdit[] = [
+    { kind: "set", path: [...use.at, "id"], value: newId },
+    { kind: "set", path: [...use.at, "version"], value: draft.version },
+  ];
+  return {
+    draft,
+    parts: [],
+    replaces: id,
+    listed: ({ agentfile }) => editAgentfile(agentfile, ...edits),
+    findings: [
+      ...sources.flatMap(({ findings }) => findings),
+      ...(fragment.library === target ? [] : [info("promoted", message)]),
+    ],
+  };
+}

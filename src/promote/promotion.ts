@@ -1,0 +1,95 @@
+import { resolve } from "node:path";
+import type { Agentfile } from "../agentfile/format.js";
+import { distinct, type Finding } from "../findings/finding.js";
+import { Exit, Refusal } from "../findings/refusal.js";
+import { type Catalogue, catalogueOf } from "../library/catalogue.js";
+import { type Library, libraryAt, locate, openLibraries, projectLibrary } from "../library/libraries.js";
+import { type PlanOptions, planProject, type Project } from "../reconcile/plan.js";
+import { settle, type Settlement } from "../reconcile/settle.js";
+import { putFile, writeOutside } from "../reconcile/writer/disk.js";
+import { FRAGMENTS } from "../tree/layout.js";
+import { overlay } from "../tree/overlay.js";
+import type { Tree } from "../tree/tree.js";
+import { type Draft, draftChanges } from "./draft.js";
+import { type Part, type PromoteOptions, unfit } from "./part.js";
+import { takeOverChoices, withoutOriginals } from "./take-over.js";
+
+export interface Promotion extends Settlement {
+  readonly draft: Draft;
+  /** Where the fragment goes, for messages. */
+  readonly folder: string;
+  /** Writes the fragment, where that is in a library and so not among the changes. */
+  readonly writeLibrary?: () => void;
+}
+
+/** The library that a fragment is promoted into. */
+export const targetLibrary = (tree: Tree, to: string | undefined): Library =>
+  to === undefined ? projectLibrary(tree) : libraryAt("folder", resolve(to), to);
+
+export interface PromotionRequest {
+  readonly draft: Draft;
+  readonly parts: readonly Part[];
+  /** Gives the Agentfile that lists the draft. */
+  readonly listed: (project: Project, catalogue: Catalogue) => Promise<Agentfile> | Agentfile;
+  /** A fragment that the draft takes the place of. */
+  readonly replaces?: string;
+  readonly findings: readonly Finding[];
+}
+
+/** Plans the project as it is with the draft in its library: that fragment alone, with the originals taken over. */
+export async function settlePromotion(
+  project: Project,
+  request: PromotionRequest,
+  { to, allowExecAdapters = false }: PromoteOptions,
+): Promise<Promotion> {
+  const { draft, parts } = request;
+  const target = targetLibrary(project.tree, to);
+  const folder = (await locate([target], draft.id))?.folder ?? `${target.shelf}/${draft.id}`;
+  const written = draftChanges(draft, folder);
+  const first = [...parts.flatMap((part) => part.first ?? []), ...(to === undefined ? written : [])];
+  const tree = { ...project.tree, ...overlay(project.tree, first) };
+
+  const libraries = await openLibraries(tree, project.libraryFolders);
+  if (to !== undefined) {
+    if (await locate(libraries.slice(0, 1), draft.id))
+      unfit(
+        `${FRAGMENTS}/${draft.id}`,
+        "The project's own fragment would hide the library's.",
+        "Move that folder to the library, or leave --to out.",
+      );
+    libraries.splice(1, 0, { ...target, tree: overlay(target.tree, written) });
+  }
+  const catalogue = catalogueOf(libraries);
+  const agentfile = await request.listed({ ...project, tree }, catalogue);
+  const libraryFolders = [...new Set([...project.libraryFolders, ...(to === undefined ? [] : [to])])];
+  const only: PlanOptions["only"] = ({ id }) => id === draft.id || id === request.replaces;
+  const plan = await planProject({ tree, agentfile, libraryFolders }, { catalogue, only, named: [draft.id] });
+
+  const { choices, findings: clashes } = takeOverChoices(
+    plan,
+    parts.flatMap(({ originals }) => originals),
+    allowExecAdapters,
+  );
+  const settlement = await settle(plan, choices);
+  if (settlement.held.size > 0) throw new Refusal(settlement.findings, Exit.findings);
+  const removed = await withoutOriginals(settlement, parts);
+  const changes = new Map([...first, ...settlement.changes, ...removed.changes].map((change) => [change.path, change]));
+  return {
+    ...settlement,
+    plan: { ...plan, project: { ...plan.project, tree: project.tree } },
+    changes: [...changes.values()],
+    findings: distinct([
+      ...request.findings,
+      ...parts.flatMap((part) => part.findings ?? []),
+      ...clashes,
+      ...settlement.findings,
+      ...removed.findings,
+    ]),
+    draft,
+    folder: target.tree.name(folder),
+    writeLibrary:
+      to === undefined
+        ? undefined
+        : () => writeOutside(() => written.forEach((change) => putFile(resolve(to), change))),
+  };
+}

@@ -1,0 +1,46 @@
+import { posix } from "node:path";
+import { type Client, groupedEntry, sameNames, skillIn } from "./client.js";
+import { nestedReply, readEvent } from "./protocol.js";
+
+export const claudeCode: Client = {
+  id: "claude-code",
+  title: "Claude Code",
+  signs: ["CLAUDE.md", ".claude", "CLAUDE.local.md"],
+  folders: {
+    rule: [".claude/rules"],
+    skill: [".claude/skills"],
+    slash_command: [".claude/commands"],
+    subagent: [".claude/agents"],
+  },
+
+  // With any other key than `paths`, or anything above the front matter, the rule would always be loaded.
+  rule: ({ scope, name, globs, body }) => [
+    { file: posix.join(scope, ".claude/rules", `${name}.md`), fields: { paths: globs }, body },
+  ],
+  skill: (skill) => skillIn(".claude/skills", skill),
+  command: ({ name, text }) => [{ file: `.claude/commands/${name}.md`, text }],
+  subagent: ({ name, text }) => [{ file: `.claude/agents/${name}.md`, text }],
+
+  hooks: {
+    file: ".claude/settings.json",
+    events: sameNames(
+      ..."SessionStart SessionEnd Setup InstructionsLoaded UserPromptSubmit UserPromptExpansion PreToolUse".split(" "),
+      ..."PostToolUse PostToolUseFailure PostToolBatch PermissionRequest PermissionDenied Notification Stop".split(" "),
+      ..."StopFailure SubagentStart SubagentStop TaskCreated TaskCompleted TeammateIdle PreCompact PostCompact".split(
+        " ",
+      ),
+      ..."ConfigChange CwdChanged FileChanged WorktreeCreate WorktreeRemove Elicitation ElicitationResult".split(" "),
+    ),
+    tool: (name) => name,
+    folderVariable: "CLAUDE_PROJECT_DIR",
+    entry: groupedEntry,
+  },
+  protocol: { recognises: (payload) => "prompt_id" in payload, read: readEvent, reply: nestedReply },
+
+  servers: {
+    file: ".mcp.json",
+    table: "mcpServers",
+    // An entry with a `url` and no `type` is dropped.
+    write: ({ name: _name, ...server }) => (server.url === undefined ? server : { type: "http", ...server }),
+  },
+};

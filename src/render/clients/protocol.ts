@@ -1,0 +1,91 @@
+import { resolve } from "node:path";
+import { isRecord, own, valueAt } from "../../documents/values.js";
+
+export type Payload = Record<string, unknown>;
+
+export interface TouchedFile {
+  /** Absolute. */
+  readonly path: string;
+  readonly action: "read" | "write" | "delete";
+}
+
+/** What any client's hook payload comes down to. Events and tools go by Claude Code's names. */
+export interface HookEvent {
+  readonly name: string;
+  readonly cwd: string;
+  readonly session: string | undefined;
+  /** The subagent that is acting, where the client says. */
+  readonly agent: string | undefined;
+  readonly tool: string | undefined;
+  readonly input: Payload;
+  /** For the shell tool. */
+  readonly command: string | undefined;
+  readonly files: readonly TouchedFile[];
+}
+
+export interface Verdict {
+  /** Why the action must not go ahead, or the agent must not stop. */
+  readonly block?: string;
+  /** Text for the model. */
+  readonly context?: string;
+}
+
+/** How one client talks to its hooks. */
+export interface Protocol {
+  /** Whether a payload can only be this client's. */
+  recognises(payload: Payload): boolean;
+  read(payload: Payload): HookEvent;
+  /** What to print, as JSON. Undefined is nothing. */
+  reply(event: string, verdict: Verdict): Payload | undefined;
+}
+
+export const textIn = (value: unknown, ...keys: string[]): string | undefined =>
+  keys.map((key) => valueAt(value, [key])).find((each) => typeof each === "string");
+
+const ACTIONS: Record<string, TouchedFile["action"]> = {
+  Read: "read",
+  Write: "write",
+  Edit: "write",
+  MultiEdit: "write",
+  NotebookEdit: "write",
+  Delete: "delete",
+};
+
+/** Reads a payload that has Claude Code's fields. */
+export function readEvent(payload: Payload): HookEvent {
+  const [cwd = process.cwd(), tool] = [textIn(payload, "cwd"), textIn(payload, "tool_name")];
+  const input = isRecord(payload.tool_input) ? payload.tool_input : {};
+  const [path, action] = [textIn(input, "file_path", "notebook_path", "path"), own(ACTIONS, tool ?? "")];
+  return {
+    name: textIn(payload, "hook_event_name") ?? "",
+    cwd,
+    session: textIn(payload, "session_id"),
+    agent: textIn(payload, "agent_type"),
+    tool,
+    input,
+    command: tool === "Bash" ? textIn(input, "command") : undefined,
+    files: path && action ? [{ path: resolve(cwd, path), action }] : [],
+  };
+}
+
+const TAKES_CONTEXT = [
+  "SessionStart",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "SubagentStart",
+];
+
+/** Claude Code's replies, with no other key: Codex takes the same, and discards a reply that has one. */
+export function nestedReply(hookEventName: string, { block, context }: Verdict): Payload | undefined {
+  const additionalContext = TAKES_CONTEXT.includes(hookEventName) ? context : undefined;
+  if (block !== undefined && hookEventName === "PreToolUse")
+    return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: block } };
+  if (block !== undefined && hookEventName === "PermissionRequest")
+    return { hookSpecificOutput: { hookEventName, decision: { behavior: "deny", message: block } } };
+  const specific = additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : undefined;
+  return block === undefined || hookEventName.endsWith("Start")
+    ? specific
+    : { decision: "block", reason: block, ...specific };
+}

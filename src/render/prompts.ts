@@ -1,0 +1,78 @@
+import { posix } from "node:path";
+import { frontMatterOf, listIn, withFrontMatter } from "../documents/front-matter.js";
+import { decode, isBlank, isText, oneLine, plain, textOrSummary } from "../documents/text.js";
+import type { Place } from "../findings/finding.js";
+import { refuse } from "../findings/refusal.js";
+import type { Source } from "../library/sources.js";
+import type { FolderFile } from "../tree/folder-files.js";
+import type { Prompt, Skill, SkillFile, Subagent } from "./clients/client.js";
+import { fillFile, fillMarkdown, type TemplateValues } from "./template.js";
+
+const LONGEST_DESCRIPTION = 1024;
+const WRITING_TOOLS = ["Write", "Edit", "Bash"];
+
+function firstSentence(body: string): string | undefined {
+  const paragraphs = body.replace(/<!--[^]*?-->/g, "").split(/\n\s*\n/);
+  const prose =
+    paragraphs.map((each) => each.replace(/^#.*/gm, "")).find((each) => !isBlank(each)) ??
+    paragraphs[0]?.replace(/^#+/, "");
+  return /^.{1,200}?(?:[.!?](?= |$)|$)|^.{200}/u.exec(oneLine(prose ?? ""))?.[0];
+}
+
+/** Reads a command, a subagent or a SKILL.md. With `isNamed`, its front matter must say its name and what it is for. */
+export function promptOf(name: string, source: Source, values: TemplateValues, isNamed: boolean): Prompt {
+  const text = fillMarkdown({ ...source, text: source.text.replace(/^\s*\n/, "") }, values);
+  const { fields, body, isLoose } = frontMatterOf(text);
+  if (/^<!--[^]*?-->\s*\n---\n[\w-]+:/.test(text)) {
+    refuse("body-invalid", "Clients ignore front matter that does not start on the first line.", {
+      file: source.file,
+      line: 1,
+      hint: "Move the comment below it.",
+    });
+  }
+  const given = typeof fields.description === "string" && !isBlank(fields.description) ? fields.description : undefined;
+  const description = oneLine(given ?? firstSentence(body) ?? name)
+    .slice(0, LONGEST_DESCRIPTION)
+    .toWellFormed();
+  const isSound = !isNamed || (!isLoose && given !== undefined && fields.name === name);
+  const { name: _name, description: _description, ...others } = fields;
+  return {
+    name,
+    description,
+    fields,
+    body,
+    text: isSound ? text : withFrontMatter({ name, description: given ?? description, ...others }, body),
+  };
+}
+
+export function subagentOf(prompt: Prompt): Subagent {
+  const [allowed, denied] = [listIn(prompt.fields.tools), listIn(prompt.fields.disallowedTools) ?? []];
+  const has = (tool: string) => (allowed?.some((each) => each.startsWith(tool)) ?? true) && !denied.includes(tool);
+  const isReadOnly = prompt.fields.readonly === true || !WRITING_TOOLS.some(has);
+  return { ...prompt, isReadOnly, isRestricted: isReadOnly || allowed !== undefined || denied.length > 0 };
+}
+
+export function skillOf(
+  name: string,
+  source: string,
+  files: readonly FolderFile[],
+  values: TemplateValues,
+  origin: () => Place,
+): Skill {
+  const textOf = ({ file, bytes }: FolderFile): Source => ({ file, text: plain(decode(bytes, file)) });
+  const main = files.find((file) => file.name === "SKILL.md");
+  if (!main)
+    refuse("source-missing", "This skill's folder has no SKILL.md.", {
+      ...origin(),
+      hint: "Create it, with just that spelling.",
+    });
+  const prompt = promptOf(name, textOf(main), values, true);
+  return {
+    ...prompt,
+    files: files.map((file): SkillFile => {
+      const common = { name: file.name, source: posix.join(source, file.name), executable: file.executable };
+      if (!isText(file.bytes)) return { ...common, text: textOrSummary(file.bytes), bytes: file.bytes };
+      return { ...common, text: file === main ? prompt.text : fillFile(textOf(file), values) };
+    }),
+  };
+}
