@@ -1,0 +1,68 @@
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+
+function anthropic(id, call) {
+  const message = { id: `msg_${id}`, type: "message", role: "assistant", model: "mock", content: [], usage };
+  const [content_block, delta] = call
+    ? [
+        { type: "tool_use", id: `toolu_${id}`, name: call.tool, input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(call.input) },
+      ]
+    : [
+        { type: "text", text: "" },
+        { type: "text_delta", text: "Finished." },
+      ];
+  return [
+    { type: "message_start", message },
+    { type: "content_block_start", index: 0, content_block },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+function openai(id, call) {
+  const named = call && { call_id: `call_${id}`, name: call.tool, namespace: call.namespace };
+  const item = !call
+    ? { type: "message", role: "assistant", id: `msg_${id}`, content: [{ type: "output_text", text: "Finished." }] }
+    : typeof call.input === "string"
+      ? { type: "custom_tool_call", ...named, input: call.input }
+      : { type: "function_call", ...named, arguments: JSON.stringify(call.input) };
+  return [
+    { type: "response.created", response: { id: `resp_${id}` } },
+    { type: "response.output_item.done", item },
+    { type: "response.completed", response: { id: `resp_${id}`, usage } },
+  ];
+}
+
+const APIS = { "/v1/messages": anthropic, "/v1/responses": openai };
+
+/**
+ * A model that makes the scripted `calls` in turn and then says that it is finished. A call with `by` is made only in a
+ * request that holds that word, and the others only in requests that hold none of those: so a subagent has its own.
+ */
+export async function startMockModel(calls) {
+  const [pending, requests] = [[...calls], []];
+  const words = calls.flatMap(({ by }) => by ?? []);
+
+  async function answer(request, response) {
+    const api = request.method === "POST" && APIS[request.url.split("?")[0]];
+    if (!api) return response.writeHead(404).end("{}");
+    const body = await json(request);
+    const text = JSON.stringify(body);
+    requests.push(text);
+    const speaker = words.find((word) => text.includes(word));
+    const hasTools = body.tools?.length > 0 || text.includes('"additional_tools"');
+    const next = hasTools ? pending.findIndex(({ by }) => by === speaker) : -1;
+    const events = api(requests.length, next < 0 ? undefined : pending.splice(next, 1)[0]);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    return response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+  }
+
+  const server = createServer((request, response) => void answer(request, response));
+  await new Promise((ready) => server.listen(0, "127.0.0.1", ready));
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
