@@ -11,3 +11,13 @@ fragments:
     version: 1
   - id: contributing
     version: 1
+declined:
+  - id: node
+    reason: The contributing fragment covers it
+    declined_at: 2026-12-26
+  - id: react
+    reason: The contributing fragment covers it
+    declined_at: 2026-12-26
+  - id: typescript
+    reason: The contributing fragment covers it
+    declined_at: 2026-12-26

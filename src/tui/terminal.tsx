@@ -9,6 +9,8 @@ const POLL_MS = 500;
 /** The alternate screen, no cursor, and no wrapping: a terminal may think a character wider than we do. */
 const ENTER = "\u001b[?1049h\u001b[?25l\u001b[?7l\u001b[2J";
 const LEAVE = "\u001b[0m\u001b[?7h\u001b[?25h\u001b[?1049l";
+/** Synchronised output: a terminal that knows it shows a frame whole or not at all, and the others ignore it. */
+const whole = (frame: string) => `\u001b[?2026h${frame}\u001b[?2026l`;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const NAMES = {
@@ -62,7 +64,7 @@ function painter(): { readonly stream: NodeJS.WriteStream; forget(): void } {
       const changed = lines.map((line, index) =>
         line === painted[index] ? "" : `\u001b[${index + 1};1H\u001b[2K${line}`,
       );
-      process.stdout.write((painted.length === 0 ? "\u001b[2J" : "") + changed.join(""));
+      process.stdout.write(whole((painted.length === 0 ? "\u001b[2J" : "") + changed.join("")));
       painted = lines;
     }
     if (typeof done === "function") done();

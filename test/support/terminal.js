@@ -3,6 +3,7 @@ import pty from "@lydell/node-pty";
 import xterm from "@xterm/headless";
 
 const PATIENCE_MS = 20_000;
+const [FRAME_START, FRAME_END] = ["\u001b[?2026h", "\u001b[?2026l"];
 
 /** A program in a real pseudo-terminal, with a terminal emulator that shows what a person would see. */
 export class Terminal {
@@ -13,9 +14,15 @@ export class Terminal {
   constructor(program, args, { cwd, env, columns = 80, rows = 24 }) {
     this.emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
     this.process = pty.spawn(program, args, { cwd, env: { TERM: "xterm-256color", ...env }, cols: columns, rows });
+    let pending = "";
     this.process.onData((data) => {
       this.raw += data;
-      this.emulator.write(data);
+      pending += data;
+      // A frame can arrive in pieces, and is shown only once it is whole.
+      const start = pending.lastIndexOf(FRAME_START);
+      const shown = start > pending.lastIndexOf(FRAME_END) ? start : pending.length;
+      this.emulator.write(pending.slice(0, shown));
+      pending = pending.slice(shown);
     });
     this.process.onExit((exit) => this.emulator.write("", () => (this.exit = exit)));
   }
