@@ -16,7 +16,7 @@ export async function findAgentfiles(tree: Tree): Promise<string[]> {
   return [...found];
 }
 
-export async function readAgentfile(tree: Tree): Promise<Agentfile> {
+export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Agentfile> {
   const found = await findAgentfiles(tree);
   const [file, second] = found;
   if (second !== undefined) {
@@ -28,7 +28,7 @@ export async function readAgentfile(tree: Tree): Promise<Agentfile> {
     });
   }
   const bytes = file === undefined ? undefined : await readThrough(tree, file, AGENTFILE.limit);
-  if (file !== undefined && bytes) return readDocument(AGENTFILE, file, bytes);
+  if (file !== undefined && bytes) return readDocument(format, file, bytes);
   return refuse("agentfile-missing", "There is no Agentfile here, nor in a folder above within this repository.", {
     hint: "anamnesis init",
   });

@@ -4,28 +4,19 @@ import { type Path, spell } from "../documents/values.js";
 import { parseYaml } from "../documents/yaml.js";
 import type { Code } from "../findings/codes.js";
 import { command, didYouMean, ways } from "../findings/wording.js";
-import { type AgentfileDocument, type FragmentEntry, type Tool, validate } from "../generated/agentfile.js";
+import { type AgentfileDocument, validate } from "../generated/agentfile.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { collisionKey, normalisePath, pathFlaw } from "../tree/paths.js";
+import { libraryProblems } from "./library-entries.js";
+import { fragmentLists } from "./lists.js";
+import { beyondVersion1 } from "./versions.js";
 
 export type Agentfile = ValidDocument<AgentfileDocument>;
-
-export const TOOLS: readonly Tool[] = ["claude-code", "codex", "cursor"];
 
 /** The ids under which the lock records what anamnesis renders from the Agentfile alone. */
 export const DESCRIPTION_ID = "anamnesis-project";
 export const ENTRYPOINT_ID = "anamnesis-claude-code";
-
-/** Every list of fragments in an Agentfile, with where it is. */
-export function fragmentLists({ fragments, project }: AgentfileDocument): { at: Path; entries: FragmentEntry[] }[] {
-  const inScopes = (project.scopes ?? []).flatMap(({ overrides }, index) =>
-    (["fragments", "fragments_add"] as const).map((key) => ({
-      at: ["project", "scopes", index, "overrides", key],
-      entries: overrides?.[key] ?? [],
-    })),
-  );
-  return [{ at: ["fragments"], entries: fragments }, ...inScopes];
-}
+export const GEMINI_ENTRYPOINT_ID = "anamnesis-gemini-cli";
 
 function repeats(code: Code, at: Path, field: string, values: readonly string[]): Problem[] {
   const first = new Map<string, number>();
@@ -42,7 +33,7 @@ function fragmentProblems(document: AgentfileDocument): Problem[] {
   return fragmentLists(document).flatMap(({ at, entries }) => {
     const ids = entries.map(({ id }) => id);
     const reserved = ids.flatMap((id, index): Problem[] => {
-      if (id !== DESCRIPTION_ID && id !== ENTRYPOINT_ID) return [];
+      if (![DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID].includes(id)) return [];
       const message = "This id belongs to a region that anamnesis writes by itself.";
       return [{ code: "fragment-reserved", message, hint: "Remove the entry.", path: [...at, index, "id"] }];
     });
@@ -97,16 +88,23 @@ function pathProblems({ project, settings, overrides }: AgentfileDocument): Prob
   });
 }
 
+const problemsInAnyVersion = (document: AgentfileDocument) => [
+  ...fragmentProblems(document),
+  ...repeats("declined-duplicate", ["declined"], "id", document.declined?.map(({ id }) => id) ?? []),
+  ...repeats("library-duplicate", ["libraries"], "name", document.libraries?.map(({ name }) => name) ?? []),
+  ...(document.libraries ?? []).flatMap((entry, index) => libraryProblems(entry, ["libraries", index])),
+  ...scopeProblems(document),
+  ...pathProblems(document),
+];
+
 export const AGENTFILE: Format<AgentfileDocument> = {
   limit: DOCUMENT_BYTES,
   parse: parseYaml,
-  version: { field: "version", supported: 1 },
+  version: { field: "version", supported: [1, 2] },
   validate,
   conflictHint: ways(["merge it by fragment", command("doctor")], ["or", BY_HAND]),
-  check: (document) => [
-    ...fragmentProblems(document),
-    ...repeats("declined-duplicate", ["declined"], "id", document.declined?.map(({ id }) => id) ?? []),
-    ...scopeProblems(document),
-    ...pathProblems(document),
-  ],
+  check: (document) => [...(document.version === 1 ? beyondVersion1(document) : []), ...problemsInAnyVersion(document)],
 };
+
+/** For `migrate`, which has to read a version 1 file that already holds what only version 2 allows. */
+export const UNMIGRATED_AGENTFILE: Format<AgentfileDocument> = { ...AGENTFILE, check: problemsInAnyVersion };

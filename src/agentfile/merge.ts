@@ -11,11 +11,11 @@ import { joinHunks, mapSides, type Sides } from "../merge/three-way.js";
 import { itemsOf, mergeValues } from "../merge/values.js";
 import { AGENTFILE } from "./format.js";
 
-/** A fragment is known by its id, a scope by its path, and an override by what it names. */
+/** A fragment is known by its id, a library by its name, a scope by its path, and an override by what it names. */
 function identity(item: unknown, path: Path): string | undefined {
   if (path.includes("params")) return undefined;
   if (typeof item === "string") return item;
-  return isRecord(item) ? JSON.stringify([item.id, item.path, item.file, item.region_id]) : undefined;
+  return isRecord(item) ? JSON.stringify(item.name ?? [item.id, item.path, item.file, item.region_id]) : undefined;
 }
 
 /** The edits that give one list the items of another, their order aside. Each assumes that those before it were made. */

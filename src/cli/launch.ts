@@ -12,8 +12,9 @@ const source = join(__dirname, "command.js");
 const name =
   process.argv
     .slice(2)
-    .find((word) => /^(?:check|hook|update|status|doctor|init|git|log|add|remove|keep|undo|promote)$/.test(word)) ??
-  "other";
+    .find((word) =>
+      /^(?:check|hook|update|status|doctor|init|git|log|add|remove|keep|undo|promote|library)$/.test(word),
+    ) ?? "other";
 const cache = join(__dirname, "compiled", [ANAMNESIS_BUILD, process.version, process.arch, name].join("-"));
 
 /** The cache is only ever a saving: an installation may well be read-only. */

@@ -1,20 +1,18 @@
 import { Command, Option } from "commander";
 import type { CheckFlags } from "./commands/check.js";
 import type { DoctorFlags } from "./commands/doctor.js";
-import type { FragmentFlags } from "./commands/fragments.js";
 import type { HookFlags } from "./commands/hook.js";
 import type { InitFlags } from "./commands/init.js";
 import type { LogFlags } from "./commands/log.js";
-import type { PromoteFlags } from "./commands/promote.js";
 import type { StatusFlags } from "./commands/status.js";
 import type { UpdateFlags } from "./commands/update.js";
+import { allowExec, examples, repeated } from "./definitions/define.js";
+import { defineFragmentCommands } from "./definitions/fragments.js";
+import { defineGitCommands } from "./definitions/git.js";
+import { defineLibraryCommands } from "./definitions/library.js";
+import { showProgress } from "./progress.js";
 import type { GlobalOptions, Report } from "./report.js";
 import { VERSION } from "./version.js";
-
-const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
-const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  anamnesis ${line}`).join("\n")}`;
-const allowExec = () =>
-  new Option("--allow-exec-adapters", "also write units that can run code; --yes does not grant this");
 
 const UNITS = "a unit id (AGENTS.md#prisma), a file or a fragment id";
 
@@ -43,7 +41,9 @@ export function buildProgram(finish: (report: Report) => void): Command {
     command: Command,
     run: (args: string[], flags: Flags) => Promise<Report>,
   ): void {
-    command.action(async () => finish(await run(command.args, command.optsWithGlobals<Flags>())));
+    command.action(async () =>
+      finish(await run(command.args, { ...command.optsWithGlobals<Flags>(), progress: showProgress })),
+    );
   }
 
   define<InitFlags>(
@@ -53,7 +53,10 @@ export function buildProgram(finish: (report: Report) => void): Command {
       .description(
         "Writes an Agentfile with `base` and the fragments that fit this project, then applies it. Your own text stays as it is.",
       )
-      .option("--tools <list>", "claude-code, codex and cursor with commas between, or all (default: claude-code)")
+      .option(
+        "--tools <list>",
+        "claude-code (the default), codex, cursor, copilot, gemini-cli or opencode, with commas between; all is the first three",
+      )
       .option("--project-name <name>", "the project's name (default: the folder's)")
       .option("--monorepo", "make a scope of each workspace, and of each folder with its own manifest or AGENTS.md")
       .option("--dry-run", "show what would be written")
@@ -177,75 +180,8 @@ export function buildProgram(finish: (report: Report) => void): Command {
     (await import("./commands/list.js")).list(flags),
   );
 
-  define<FragmentFlags>(
-    program
-      .command("add")
-      .description("add fragments, and what they require")
-      .argument("<id...>", "fragment ids")
-      .option("--param <name=value>", "set a parameter, also of a fragment that is listed (repeatable)", repeated)
-      .option("--scope <path>", "add them to this folder's scope")
-      .addOption(allowExec())
-      .addHelpText("after", examples("add prisma --param schema_path=db/schema.prisma", "add nextjs --scope apps/web")),
-    async (ids, flags) => (await import("./commands/fragments.js")).add(ids, flags),
-  );
-
-  define<FragmentFlags>(
-    program
-      .command("remove")
-      .description("remove fragments; text that you edited stays")
-      .argument("<id...>", "fragment ids")
-      .option("--scope <path>", "remove them from this scope alone")
-      .addOption(allowExec()),
-    async (ids, flags) => (await import("./commands/fragments.js")).remove(ids, flags),
-  );
-
-  define<FragmentFlags>(
-    program
-      .command("decline")
-      .description("stop suggesting a fragment, and remove it if listed")
-      .argument("<id>", "a fragment id")
-      .option("--reason <text>", "recorded in the Agentfile")
-      .addOption(allowExec()),
-    async ([id = ""], flags) => (await import("./commands/fragments.js")).decline(id, flags),
-  );
-
-  define<PromoteFlags>(
-    program
-      .command("promote")
-      .summary("turn a file, a section or an edit into a fragment")
-      .description(
-        "Makes a fragment of what you have, lists it in the Agentfile and takes the original over. An edit of a managed unit becomes its fragment's next version.",
-      )
-      .argument("<source...>", "a client's file or folder, FILE#Heading, FILE#server or an edited unit's id")
-      .option("--as <id>", "the fragment to create or add to (default for an edit: its own)")
-      .addOption(
-        new Option("--type <type>", "what the source is, where its place does not say").choices([
-          "project_memory",
-          "ontology",
-          "task_harness",
-          "rule",
-          "skill",
-          "slash_command",
-          "subagent",
-          "executable_hook",
-          "mcp_server",
-        ]),
-      )
-      .option("--event <event>", "when a hook script runs, as in PostToolUse:Edit")
-      .option("--glob <glob>", "the files that a rule is about (repeatable)", repeated)
-      .option("--to <dir>", "put the fragment into this library")
-      .option("--dry-run", "show what would be written")
-      .addOption(allowExec())
-      .addHelpText(
-        "after",
-        examples(
-          "promote .claude --as team --allow-exec-adapters",
-          "promote 'AGENTS.md#Testing' --as testing",
-          "promote AGENTS.md#prisma",
-        ),
-      ),
-    async (sources, flags) => (await import("./commands/promote.js")).promote(sources, flags),
-  );
+  defineFragmentCommands(program, define);
+  defineLibraryCommands(program, define);
 
   const hook = program
     .command("hook")
@@ -258,32 +194,6 @@ export function buildProgram(finish: (report: Report) => void): Command {
     .option("--run <script>", "ask this script, which speaks Claude Code's protocol");
   hook.action(async () => (await import("./commands/hook.js")).hook(hook.args, hook.optsWithGlobals<HookFlags>()));
 
-  const git = program.command("git").description("set up the pre-commit check and the merge driver");
-
-  define(
-    git
-      .command("install")
-      .summary("set them up in this clone")
-      .description(
-        "Adds the check to the pre-commit hook, or to husky, lefthook or pre-commit, and registers the merge driver. An existing hook keeps working.",
-      ),
-    async (_args, flags) => (await import("./commands/git.js")).gitInstall(flags),
-  );
-
-  define(git.command("uninstall").description("take them out"), async (_args, flags) =>
-    (await import("./commands/git.js")).gitUninstall(flags),
-  );
-
-  define(
-    git
-      .command("merge-driver")
-      .description("merge one managed file by its structure; git calls this")
-      .argument("<base>", "the common ancestor's version (%O)")
-      .argument("<ours>", "this branch's version, which the result replaces (%A)")
-      .argument("<theirs>", "the other branch's version (%B)")
-      .argument("[path]", "the file's path in the repository (%P)"),
-    async (files) => (await import("./commands/merge-driver.js")).mergeDriver(files),
-  );
-
+  defineGitCommands(program, define);
   return program;
 }

@@ -2,6 +2,7 @@ import { findingLines } from "../display/findings.js";
 import { type Finding, isError, warning } from "../findings/finding.js";
 import { Exit, type ExitCode } from "../findings/refusal.js";
 import type { Whereabouts } from "../operations/workspace.js";
+import { clearProgress } from "./progress.js";
 
 export interface GlobalOptions extends Whereabouts {
   readonly json?: boolean;
@@ -45,6 +46,7 @@ export function print(
   stream: NodeJS.WriteStream = process.stdout,
 ): ExitCode {
   const { findings, body = [], closing = [] } = report;
+  clearProgress();
   const exitCode = report.exitCode ?? (findings.some(isError) ? Exit.findings : Exit.fine);
   if (options.json) {
     const json = JSON.stringify({ ok: exitCode === Exit.fine, findings, ...report.json }, undefined, 2);

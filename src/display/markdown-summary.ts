@@ -51,6 +51,12 @@ export function markdownSummary(
     "## Agent instructions",
     "",
     ...(steps.length + diffs.length === 0 ? ["Nothing changed.", ""] : []),
+    ...section(
+      "Libraries",
+      Object.entries(settlement.plan.pins).map(
+        ([name, { commit }]) => `- ${code(name)} at ${code(commit.slice(0, 7))}`,
+      ),
+    ),
     ...section("Conflicts", steps.filter(({ action }) => action === "conflict").flatMap(conflicted)),
     ...section("Merged with local edits", steps.filter(({ action }) => action === "merge").map(item)),
     ...section("Changed", steps.filter(({ action }) => action !== "conflict" && action !== "merge").map(item)),

@@ -28,6 +28,7 @@ export const ACTION_COLOURS = {
 const SETTLED = {
   ours: "took yours",
   theirs: "took the library's",
+  adopt: "now managed",
   markers: "markers written",
   text: "settled",
   delete: "deleted",

@@ -1,3 +1,4 @@
+import { hostFile } from "../hosts/host-file.js";
 import { isBlank, plain, spliceLines, toLines } from "../documents/text.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { conflictLineIn, findFences } from "../hosts/fences.js";
@@ -12,7 +13,6 @@ import {
 } from "../hosts/markers.js";
 import { align } from "../merge/alignment.js";
 import { basePath } from "../reconcile/records.js";
-import { hostFile } from "../reconcile/survey.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
 import type { Diagnosis, Examination, InstructionFile } from "./examination.js";

@@ -5,7 +5,7 @@ import { fileChanges } from "../reconcile/file-changes.js";
 import { baseLostFinding } from "../reconcile/keep-restore.js";
 import { basePath } from "../reconcile/records.js";
 import { type Choice, stepFor } from "../reconcile/step.js";
-import { isBaseLost } from "../reconcile/survey.js";
+import { isBaseLost, type Unit } from "../reconcile/survey.js";
 import type { Diagnosis } from "./examination.js";
 import type { Problem } from "./problem.js";
 
@@ -26,18 +26,25 @@ export const damagedBases: Diagnosis = ({ found, survey, plan }) => {
     repairs: [{ name: "rebuild-base", label: "write it again", isSafe: true, changes: () => fileChanges(survey, []) }],
   }));
 
-  const lost = damaged.filter(isBaseLost).map((unit): Problem => {
-    const planned = plan?.units.find((each) => each.unit === unit && each.conflict?.kind === "two-way");
-    const settleAs = (kind: "ours" | "theirs", label: string) => {
-      const { update } = planned
-        ? stepFor(planned, { byUnit: new Map<string, Choice>([[unit.id, { kind }]]), allowed: () => false })
-        : {};
-      return update ? [{ name: `take-${kind}`, label, changes: () => fileChanges(survey, [update]) }] : [];
-    };
-    return {
-      finding: baseLostFinding(unit, "ours"),
-      repairs: [...settleAs("ours", "keep your text, on a new base"), ...settleAs("theirs", "take the library's text")],
-    };
-  });
+  // An inherited unit that never had a base needs one only once it is to be updated.
+  const isInConflict = (unit: Unit) => plan?.units.some((each) => each.unit === unit && each.conflict);
+  const lost = damaged
+    .filter((unit) => isBaseLost(unit) && (!unit.record?.inherited || isInConflict(unit)))
+    .map((unit): Problem => {
+      const planned = plan?.units.find((each) => each.unit === unit && each.conflict?.kind === "two-way");
+      const settleAs = (kind: "ours" | "theirs", label: string) => {
+        const { update } = planned
+          ? stepFor(planned, { byUnit: new Map<string, Choice>([[unit.id, { kind }]]), allowed: () => false })
+          : {};
+        return update ? [{ name: `take-${kind}`, label, changes: () => fileChanges(survey, [update]) }] : [];
+      };
+      return {
+        finding: baseLostFinding(unit, "ours"),
+        repairs: [
+          ...settleAs("ours", "keep your text, on a new base"),
+          ...settleAs("theirs", "take the library's text"),
+        ],
+      };
+    });
   return [...rewritten, ...lost];
 };

@@ -7,7 +7,9 @@ import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import type { Tool } from "../generated/agentfile.js";
 import { findFiles } from "../git/project-files.js";
+import type { Progress } from "../git/remote.js";
 import { isInstructionFile } from "../history/instruction-files.js";
+import { librariesAtHand } from "../reconcile/open-libraries.js";
 import { type Plan, planProject, type Project } from "../reconcile/plan.js";
 import { readRecords, type Records } from "../reconcile/records.js";
 import { recoverBases } from "../reconcile/recover-bases.js";
@@ -53,6 +55,7 @@ export type Diagnosis = (examination: Examination) => Problem[] | Promise<Proble
 
 export interface DoctorOptions {
   readonly library?: readonly string[];
+  readonly progress?: Progress;
   readonly strict?: boolean;
   readonly allowExecAdapters?: boolean;
 }
@@ -69,12 +72,15 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
 
   const agentfiles = (await tryTo(() => findAgentfiles(tree))) ?? [];
   const agentfile = agentfiles.length > 0 ? await tryTo(() => readAgentfile(tree)) : undefined;
-  const project = agentfile && { tree, agentfile, libraryFolders };
+  const project = agentfile && { tree, agentfile, libraryFolders, progress: options.progress };
   const overrides = (agentfile && (await tryTo(() => overridesOf(tree, agentfile)))) ?? [];
   const records = project && (await attempt(() => readRecords(tree)));
   const readable = records instanceof Refusal ? undefined : records;
   const found = readable && (await tryTo(() => surveyUnits(readable)));
-  const plan = project && readable && (await tryTo(() => planProject(project, { records: readable })));
+  const plan =
+    project &&
+    readable &&
+    (await tryTo(async () => planProject(project, { records: readable, libraries: await librariesAtHand(project) })));
   const survey = plan?.survey ?? (found && (await recoverBases(found, tree.root)));
 
   const usual = ["AGENTS.md", "CLAUDE.md"].flatMap((name) =>

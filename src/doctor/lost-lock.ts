@@ -20,7 +20,9 @@ async function committedLock(root: string): Promise<Buffer | undefined> {
 }
 
 export const lostLock: Diagnosis = async ({ tree, choices, project, records }) => {
-  if (!project || !records || (!(records instanceof Refusal) && records.lock)) return [];
+  if (!project || !records) return [];
+  if (!(records instanceof Refusal) && records.lock)
+    return records.lock.madeBy === "takeover" ? [withoutRepair(lockMissing())] : [];
   const [finding = lockMissing()] = records instanceof Refusal ? records.findings : [];
   // A lock from a newer release is not damaged, and rebuilding it would throw away what that release recorded.
   if (finding.code === "schema-version-unsupported" || finding.pointer === "/lockVersion")

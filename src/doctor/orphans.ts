@@ -1,5 +1,5 @@
 import { warning } from "../findings/finding.js";
-import { nameOf, placeOf } from "../reconcile/drift.js";
+import { nameOf, placeOf, whyOrphaned } from "../reconcile/drift.js";
 import { fileChanges } from "../reconcile/file-changes.js";
 import { alike } from "../reconcile/fingerprints.js";
 import type { Diagnosis } from "./examination.js";
@@ -17,11 +17,7 @@ export const orphans: Diagnosis = ({ plan }) =>
     const isUnedited = unit.base && unit.ours && alike(unit.base.text, unit.ours.text);
     return [
       {
-        finding: warning(
-          "orphaned",
-          `${nameOf(unit, "The")} is left over from an adapter that is switched off.`,
-          placeOf(unit),
-        ),
+        finding: warning("orphaned", `${nameOf(unit, "The")} is left over: ${whyOrphaned(unit)}.`, placeOf(unit)),
         repairs: isUnedited
           ? [clear("remove", "remove it", true)]
           : [clear("release", "keep the text as your own"), clear("remove", "remove it, with your edit")],

@@ -1,6 +1,7 @@
 import type { ValidateFunction } from "ajv";
 import { error, type Finding, type Place } from "../findings/finding.js";
 import { Refusal, refuse } from "../findings/refusal.js";
+import { listed } from "../findings/wording.js";
 import { refuseOverLimit } from "../tree/limits.js";
 import { type Problem, schemaProblems } from "./schema-errors.js";
 import type { Parsed } from "./syntax.js";
@@ -11,7 +12,7 @@ import { isRecord, type Path, toPointer } from "./values.js";
 export interface Format<T> {
   readonly limit: number;
   readonly parse: (text: string) => Parsed;
-  readonly version?: { readonly field: string; readonly supported: string | number };
+  readonly version?: { readonly field: string; readonly supported: readonly (string | number)[] };
   readonly validate: ((value: unknown) => value is T) & Pick<ValidateFunction, "errors">;
   /** Rules that a JSON Schema cannot state. They run once the structure is valid. */
   readonly check?: (value: T) => Problem[];
@@ -43,17 +44,20 @@ function positionsIn(text: string): (offset: number) => Place {
 }
 
 function versionProblems(value: Record<string, unknown>, version: Format<unknown>["version"]): Problem[] {
-  if (!version || value[version.field] === version.supported) return [];
+  if (!version) return [];
   const { field, supported } = version;
-  const [found, path, hint] = [value[field], [field], `Write \`${field}: ${JSON.stringify(supported)}\`.`];
+  const [found, path] = [value[field], [field]];
+  if (supported.some((each) => each === found)) return [];
+  const meant = supported.find((each) => found === String(each) || found === Number(each));
+  const hint = `Write \`${field}: ${JSON.stringify(meant ?? supported[0])}\`.`;
   if (found === undefined || found === null) {
     return [{ code: "schema-version-missing", message: `The document needs the field \`${field}\`.`, hint, path }];
   }
-  if (found === String(supported) || found === Number(supported)) {
-    const message = `\`${field}\` must be ${typeof supported === "string" ? "in quotes" : "a number, without quotes"}.`;
+  if (meant !== undefined) {
+    const message = `\`${field}\` must be ${typeof meant === "string" ? "in quotes" : "a number, without quotes"}.`;
     return [{ code: "schema-type-mismatch", message, hint, path }];
   }
-  const message = `This release of anamnesis reads only \`${field}\` ${supported} of this file.`;
+  const message = `This release of anamnesis reads only \`${field}\` ${listed(supported.map(String))} of this file.`;
   return [{ code: "schema-version-unsupported", message, hint: `Upgrade anamnesis, or correct \`${field}\`.`, path }];
 }
 

@@ -81,3 +81,7 @@ export const mapValues = <T, R>(record: Readonly<Record<string, T>>, change: (va
 
 /** `value` as JSON would hold it: without the keys that have no value, and sharing nothing. */
 export const withoutUndefined = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+
+/** The first key under which a mapping holds `value`. */
+export const keyOf = (mapping: Readonly<Record<string, unknown>>, value: unknown): string | undefined =>
+  Object.keys(mapping).find((key) => mapping[key] === value);

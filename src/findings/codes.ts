@@ -27,6 +27,7 @@ export const CODES = [
   "library-older",
   "version-not-bumped",
   "renderer-newer",
+  "taken-over",
   // Doctor
   "base-damaged",
   "lock-ignored",
@@ -66,6 +67,7 @@ export const CODES = [
   "fragment-reserved",
   "fragment-unknown",
   "fragment-not-listed",
+  "migration-needed",
   "declined-duplicate",
   "declined-stale",
   "scope-duplicate",
@@ -78,8 +80,16 @@ export const CODES = [
   "pinned-archive-mismatch",
   "param-unknown",
   "param-missing",
-  // Fragments
+  // Libraries
   "library-invalid",
+  "library-duplicate",
+  "library-unknown",
+  "library-credentials",
+  "library-unreachable",
+  "library-ref-missing",
+  "library-cache-damaged",
+  "fragment-exists",
+  // Fragments
   "fragment-id-mismatch",
   "fragment-requires",
   "fragment-conflicts",

@@ -44,3 +44,14 @@ export async function mapOrRefuse<T, R>(items: Iterable<T>, step: (item: T) => P
 export function systemCode(thrown: unknown): string | undefined {
   return thrown instanceof Error && "code" in thrown && typeof thrown.code === "string" ? thrown.code : undefined;
 }
+
+/** Runs a step on files outside the project, which no journal covers, and turns a refusal by the system into ours. */
+export function writeOutside<T>(step: () => T): T {
+  try {
+    return step();
+  } catch (thrown) {
+    if (!(thrown instanceof Error) || systemCode(thrown) === undefined) throw thrown;
+    const hint = "Check its permissions, then run the command again.";
+    throw new Refusal([error("write-failed", `Writing failed: ${thrown.message}`, { hint })], Exit.unwritable);
+  }
+}

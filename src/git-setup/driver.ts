@@ -23,7 +23,7 @@ const bounds = ({ prefix }: GitLocation) =>
   ["start", "end"].map((edge) => `# anamnesis: ${edge} of ${JSON.stringify(`/${prefix}`)}\n`);
 
 function attributeLines(location: GitLocation, hosts: readonly string[]): string {
-  const usual = ["AGENTS.md", "CLAUDE.md"];
+  const usual = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
   const others = hosts.filter((host) => !usual.includes(posix.basename(host)) && !ENTRY_FILES.includes(host));
   const patterns = [
     ...AGENTFILE_NAMES,

@@ -1,10 +1,9 @@
 import { relative, sep } from "node:path";
-import { attempt, Refusal, refuse } from "../findings/refusal.js";
+import { attempt, Refusal, refuse, writeOutside } from "../findings/refusal.js";
 import type { GitLocation } from "../git/location.js";
 import { requireGit } from "../git/open.js";
 import { hasGit } from "../git/run.js";
 import { readLock } from "../reconcile/lock.js";
-import { writeOutside } from "../reconcile/writer/disk.js";
 import { LOCK } from "../tree/layout.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { addDriver, isUsedByOthers, removeDriver } from "./driver.js";

@@ -9,7 +9,7 @@ import type { Repository } from "./repository.js";
 import { commitsTouching, departuresBetween, filesIn, lastChangeOf, type Objects } from "./walks.js";
 import * as git from "isomorphic-git";
 
-function unreadable(thrown: unknown): never {
+function needsGit(thrown: unknown): never {
   if (thrown instanceof Refusal) throw thrown;
   const cause =
     thrown instanceof git.Errors.InternalError ? thrown.data.message : thrown instanceof Error ? thrown.message : "";
@@ -26,7 +26,10 @@ function isoDate({ timestamp, timezoneOffset }: git.CommitObject["author"]): str
 }
 
 /** The back end where there is no git executable. What it cannot read is refused, never guessed. */
-export function isomorphicRepository(location: GitLocation): Repository {
+export function isomorphicRepository(
+  location: GitLocation,
+  unreadable: (thrown: unknown) => never = needsGit,
+): Repository {
   const { gitFolder, commonFolder } = location;
   const format = /^\s*(?:objectformat|refstorage)\s*=\s*(sha256|reftable)/im.exec(
     gitFileText(join(commonFolder, "config")),

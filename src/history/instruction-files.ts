@@ -1,7 +1,7 @@
 const INSTRUCTIONS = [
   /(?:^|\/)(?:AGENTS(?:\.override)?\.md|CLAUDE(?:\.local)?\.md|GEMINI\.md|\.cursorrules)$/,
-  /(?:^|\/)\.(?:claude|cursor|codex|agents)\/(?:rules|skills|commands|agents)\/.*\.(?:mdc?|toml)$/,
-  /(?:^|\/)\.github\/(?:copilot-instructions|instructions\/.*)\.md$/,
+  /(?:^|\/)\.(?:claude|cursor|codex|agents|gemini|opencode)\/(?:rules|skills?|commands?|agents?)\/.*\.(?:mdc?|toml)$/,
+  /(?:^|\/)\.github\/(?:copilot-instructions|(?:instructions|prompts|agents|skills)\/.*)\.md$/,
 ];
 
 /** Whether some client loads the file at `path` as instructions. */

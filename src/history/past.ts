@@ -1,3 +1,4 @@
+import { hostFile } from "../hosts/host-file.js";
 import { plain } from "../documents/text.js";
 import { own } from "../documents/values.js";
 import { attempt, Refusal } from "../findings/refusal.js";
@@ -9,7 +10,6 @@ import type { Found, HostKind } from "../hosts/host.js";
 import { baseHash } from "../reconcile/fingerprints.js";
 import { addressOf } from "../reconcile/lock.js";
 import { basePath } from "../reconcile/records.js";
-import { hostFile } from "../reconcile/survey.js";
 import { LOCK } from "../tree/layout.js";
 
 /** What a unit was called at some time. Its host, and the project itself, may have moved since. */

@@ -6,6 +6,8 @@ import { systemCode } from "../findings/refusal.js";
 import { type HookEvent, type Payload, textIn, type Verdict } from "../render/clients/protocol.js";
 
 const MOST_OUTPUT = 16 * 1024 * 1024;
+/** A script may hand its payload back to `anamnesis hook`, which must then answer as to Claude Code. */
+const WITHOUT_SIGNATURES = { cursor_version: undefined, timestamp: undefined, client: undefined };
 const PLAIN_TEXT_IS_CONTEXT = ["SessionStart", "UserPromptSubmit"];
 
 /** What a script said, by Claude Code's protocol. */
@@ -34,10 +36,12 @@ export function runScript(script: string, event: HookEvent, payload: Payload): V
   // A patch can touch several files, and a script that asks for `file_path` expects one at a time.
   const each = readFileSync(script).includes("file_path") ? files : files.slice(0, 1);
   return (each.length > 0 ? each : [undefined]).map((file_path) => {
-    const translated = { ...payload, cursor_version: undefined, hook_event_name: name, cwd, session_id: session };
+    const translated = { ...payload, ...WITHOUT_SIGNATURES, hook_event_name: name, cwd, session_id: session };
     const { status, stdout, stderr, error } = spawnSync("sh", ["-c", 'exec "$0"', script], {
       input: JSON.stringify(
-        tool === undefined ? translated : { ...translated, tool_name: tool, tool_input: { file_path, ...input } },
+        tool === undefined
+          ? translated
+          : { ...translated, tool_name: tool, tool_input: { ...input, ...(file_path && { file_path }) } },
       ),
       env: { ...process.env, ANAMNESIS_FILES: files.join("\n") },
       encoding: "utf8",

@@ -49,10 +49,10 @@ export async function answerHook(
 ): Promise<{ stdout: string; stderr: string }> {
   const parsed = jsonValue(input);
   const payload = isRecord(parsed) ? parsed : {};
-  // Cursor runs the hooks that are registered for Claude Code, so the payload counts for more than the flag.
+  // Cursor and Copilot run the hooks that are registered for Claude Code, so there the payload counts for more.
   const { protocol } =
+    CLIENTS.find((client) => client.id === options.client && client !== claudeCode) ??
     CLIENTS.findLast((client) => client.protocol.recognises(payload)) ??
-    CLIENTS.find(({ id }) => id === options.client) ??
     claudeCode;
   const event = protocol.read(payload);
 

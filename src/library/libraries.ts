@@ -1,6 +1,7 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { refuse } from "../findings/refusal.js";
+import type { Repository } from "../git/repository.js";
 import { installationFolder } from "../tree/installation.js";
 import { FRAGMENTS } from "../tree/layout.js";
 import { type ResolveOptions, resolvePath } from "../tree/paths.js";
@@ -9,9 +10,21 @@ import { workTree } from "../tree/work-tree.js";
 
 export const MANIFEST = "fragment.yaml";
 
+/** A library's place in git's history. */
+export interface Revision {
+  readonly repository: Repository;
+  readonly commit: string;
+  /** Its folder in the repository, ending in `/`, or "". */
+  readonly prefix: string;
+}
+
 export interface Library {
-  /** What the lock records. Every `--library` is "folder": its path differs from one machine to the next. */
-  readonly name: "project" | "folder" | "bundled";
+  /** A `folder` is a `--library` or a `dir`: what it holds can differ from one machine to the next. */
+  readonly kind: "project" | "folder" | "git" | "bundled";
+  /** What the lock records: its name in the Agentfile, or else its kind. */
+  readonly name: string;
+  /** Absent, or undefined, where it has no history that could be used. */
+  revision?(): Promise<Revision | undefined>;
   readonly tree: Tree;
   /** The folder that holds one folder for each fragment. */
   readonly shelf: string;
@@ -27,52 +40,53 @@ export interface Location {
 }
 
 export const projectLibrary = (tree: Tree): Library => ({
+  kind: "project",
   name: "project",
   tree,
   shelf: FRAGMENTS,
   within: { folder: FRAGMENTS, called: FRAGMENTS },
 });
 
-export const libraryAt = (name: Library["name"], root: string, shown: string): Library => ({
+async function headOf(root: string): Promise<Revision | undefined> {
+  const repository = await (await import("../git/open.js")).openRepository(root);
+  const commit = await repository?.resolve("HEAD");
+  return repository && commit ? { repository, commit, prefix: repository.location.prefix } : undefined;
+}
+
+export const libraryAt = (kind: "folder" | "bundled", root: string, shown: string, name: string = kind): Library => ({
+  kind,
   name,
   tree: workTree(root, (path) => join(shown, path)),
   shelf: "fragments",
   within: { folder: "", called: "its library" },
+  ...(kind === "folder" && { revision: () => headOf(root) }),
 });
 
-async function folderLibrary(folder: string): Promise<Library> {
-  const hint = "A library is a folder that holds fragments/<id>/fragment.yaml.";
-  const { tree } = libraryAt("folder", folder, folder);
-  const names = await tree.list("");
-  if (!(await tree.entry("")))
-    refuse("library-invalid", "This --library folder does not exist.", { file: folder, hint });
-  if (!names.includes("fragments")) {
-    const manifests = await Promise.all(
-      [MANIFEST, ...names.filter((name) => name !== "base").map((name) => `${name}/${MANIFEST}`)].map((path) =>
-        tree.entry(path),
-      ),
-    );
-    if (manifests.some(Boolean))
-      refuse("library-invalid", "This --library folder is not the top of a library.", { file: folder, hint });
-  }
-  return libraryAt("folder", realpathSync(folder), folder);
+export const bundledLibrary = (): Library => libraryAt("bundled", installationFolder(), installationFolder());
+
+/** Refuses a folder that is missing, or that lies inside a library. */
+export async function folderLibrary(root: string, shown = root, name?: string): Promise<Library> {
+  const place = { file: shown, hint: "A library is a folder that holds fragments/<id>/fragment.yaml." };
+  if (!existsSync(root)) refuse("library-invalid", "This library's folder does not exist.", place);
+  const library = libraryAt("folder", realpathSync(root), shown, name);
+  const names = await library.tree.list("");
+  const misplaced = [MANIFEST, ...names.filter((each) => each !== "base").map((each) => `${each}/${MANIFEST}`)];
+  if (
+    !names.includes("fragments") &&
+    (await Promise.all(misplaced.map((path) => library.tree.entry(path)))).some(Boolean)
+  )
+    refuse("library-invalid", "This folder is not the top of a library.", place);
+  return library;
 }
 
-/** The libraries in lookup order. */
-export async function openLibraries(tree: Tree, folders: readonly string[]): Promise<Library[]> {
-  const installation = installationFolder();
-  const given = await Promise.all(folders.map(folderLibrary));
-  return [projectLibrary(tree), ...given, libraryAt("bundled", installation, installation)];
-}
-
-async function holdsFragment({ library: { tree, within }, folder }: Location): Promise<boolean> {
+export async function holdsFragment({ library: { tree, within }, folder }: Location): Promise<boolean> {
   return (await tree.entry(await resolvePath(tree, `${folder}/${MANIFEST}`, { within })))?.kind === "file";
 }
 
 /** The current version of a fragment, in the first library that has it. */
 export async function locate(libraries: readonly Library[], id: string): Promise<Location | undefined> {
   for (const library of libraries) {
-    const folders = [`${library.shelf}/${id}`, ...(id === "base" && library.name === "folder" ? ["base"] : [])];
+    const folders = [`${library.shelf}/${id}`, ...(id === "base" && library.kind !== "project" ? ["base"] : [])];
     for (const folder of folders) if (await holdsFragment({ id, library, folder })) return { id, library, folder };
   }
   return undefined;
@@ -89,4 +103,10 @@ export async function candidateIds(libraries: readonly Library[]): Promise<strin
     libraries.map(async ({ tree, shelf, within }) => tree.list(await resolvePath(tree, shelf, { within }))),
   );
   return [...new Set(["base", ...names.flat()])].filter((name) => /^[A-Za-z0-9][A-Za-z0-9._-]*$/.test(name)).sort();
+}
+
+/** The ids of the fragments that one library really has. */
+export async function ownIds(library: Library): Promise<string[]> {
+  const locations = await Promise.all((await candidateIds([library])).map((id) => locate([library], id)));
+  return locations.flatMap((location) => location?.id ?? []);
 }

@@ -1,7 +1,7 @@
 import type { ValidateFunction } from "ajv";
 import { toFinding, type ValidDocument } from "../documents/pipeline.js";
 import { schemaProblems } from "../documents/schema-errors.js";
-import { isList, isRecord, valueAt, type Path } from "../documents/values.js";
+import { isList, isRecord, own, valueAt, type Path } from "../documents/values.js";
 import { parseYaml } from "../documents/yaml.js";
 import { error, warning, type Finding } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
@@ -39,6 +39,35 @@ export function paramFromText(fragment: Fragment, name: string, text: string): u
 
 export const declaresParam = (fragment: Fragment, name: string): boolean =>
   Object.hasOwn(declaredParams(fragment), name);
+
+const SAMPLES: Record<string, unknown> = { integer: 1, number: 1, boolean: true, array: ["sample"], object: {} };
+
+/** A value for each parameter that has no default, with which to try a fragment out. */
+export function sampleParams(fragment: Fragment): Params {
+  const defaults = withDefaults(fragment, {});
+  const names = [...Object.keys(declaredParams(fragment)), ...missingParams(fragment, {})];
+  return Object.fromEntries(
+    names
+      .filter((name) => !Object.hasOwn(defaults, name))
+      .map((name) => {
+        const at = (...path: Path) => valueAt(declaredParams(fragment), [name, ...path]);
+        return [name, at("examples", 0) ?? at("enum", 0) ?? own(SAMPLES, String(at("type"))) ?? "sample"];
+      }),
+  );
+}
+
+/** Refuses a `params` that is no JSON Schema, and gives the defaults that it would itself reject. */
+export async function defaultFindings(fragment: Fragment): Promise<Finding[]> {
+  if (!fragment.manifest.value.params) return [];
+  const validator = await compile(fragment);
+  validator(withDefaults(fragment, {}));
+  return schemaProblems(validator.errors?.filter(({ instancePath }) => instancePath !== "")).map((problem) =>
+    toFinding(fragment.manifest, {
+      ...problem,
+      path: ["params", "properties", ...problem.path.slice(0, 1), "default"],
+    }),
+  );
+}
 
 /** Fragment authors write ordinary JSON Schema, so unlike our own schemas theirs is compiled leniently. */
 async function compile({ manifest }: Fragment): Promise<ValidateFunction> {

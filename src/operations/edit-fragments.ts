@@ -1,5 +1,6 @@
 import { editAgentfile } from "../agentfile/edit.js";
-import { type Agentfile, fragmentLists } from "../agentfile/format.js";
+import type { Agentfile } from "../agentfile/format.js";
+import { fragmentLists } from "../agentfile/lists.js";
 import { covers, type Scope, scopesOf } from "../agentfile/scopes.js";
 import { own, type Path, sameValue } from "../documents/values.js";
 import { refuse } from "../findings/refusal.js";

@@ -2,6 +2,7 @@ import { basename, relative } from "node:path";
 import { findAgentfiles } from "../agentfile/discover.js";
 import { newAgentfile } from "../agentfile/edit.js";
 import { covers } from "../agentfile/scopes.js";
+import { versionFor } from "../agentfile/versions.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal, refuse } from "../findings/refusal.js";
 import { command, shellWord, ways } from "../findings/wording.js";
@@ -9,7 +10,8 @@ import type { ScopeEntry, Tool } from "../generated/agentfile.js";
 import { type Catalogue, withRequirements } from "../library/catalogue.js";
 import { conflictsWith, type Fragment } from "../library/manifest.js";
 import { missingParams } from "../library/params.js";
-import { openCatalogue, planProject, type Project } from "../reconcile/plan.js";
+import { openCatalogue } from "../reconcile/open-libraries.js";
+import { planProject, type Project } from "../reconcile/plan.js";
 import type { Settlement } from "../reconcile/settle.js";
 import { type Detected, detectFragments, suggestionFinding } from "../reconcile/suggestions.js";
 import { CLIENTS } from "../render/clients/clients.js";
@@ -70,7 +72,7 @@ export async function lookAround(where: Whereabouts, withSubprojects: boolean): 
   const place = { tree, libraryFolders: where.library ?? [] };
   const catalogue = await openCatalogue(place);
   const base = await catalogue.get("base");
-  const names = await tree.list("");
+  const names = [...(await tree.list("")), ...(await tree.list(".github")).map((name) => `.github/${name}`)];
   const tools = new Map(CLIENTS.map(({ id, signs }) => [id, signs.find((sign) => names.includes(sign))]));
   const subprojects = withSubprojects ? await findSubprojects(tree) : new Map<string, string>();
 
@@ -126,7 +128,7 @@ export async function settleInit(
     .map((id) => declinedEntry(id));
 
   const agentfile = newAgentfile({
-    version: 1,
+    version: versionFor(answers.tools),
     project: {
       name: answers.projectName ?? (basename(place.tree.root) || "project"),
       ...(scopes.length > 0 && { scopes }),

@@ -12,7 +12,8 @@ import { type Part, type PromoteOptions, unfit } from "../promote/part.js";
 import { type Promotion, type PromotionRequest, settlePromotion, targetLibrary } from "../promote/promotion.js";
 import { gather, locateSource } from "../promote/sources.js";
 import { conflictMarkersFinding, isPromotable, nameOf } from "../reconcile/drift.js";
-import { openCatalogue, type Project } from "../reconcile/plan.js";
+import { openCatalogue } from "../reconcile/open-libraries.js";
+import type { Project } from "../reconcile/plan.js";
 import { readRecords } from "../reconcile/records.js";
 import { recoverBases } from "../reconcile/recover-bases.js";
 import { type Survey, surveyUnits, type Unit } from "../reconcile/survey.js";
@@ -30,7 +31,7 @@ async function partsRequest(
   const { as: id } = options;
   if (id === undefined)
     return refuse("usage", "Give the fragment's id with --as.", { hint: command("promote", "--help") });
-  const target = targetLibrary(project.tree, options.to);
+  const target = targetLibrary(project, options.to);
   const existing = await catalogueOf([target]).find(id);
   if (!existing && (await (await openCatalogue(project)).find(id)))
     refuse("promote-unfit", `Another library has a fragment ${id}, which this one would hide.`, {

@@ -5,6 +5,7 @@ import { withOrigins } from "../history/attribution.js";
 import { lockMissing } from "../reconcile/check.js";
 import { driftFinding, stateOf, type UnitState } from "../reconcile/drift.js";
 import { lostBits } from "../reconcile/executable-bits.js";
+import { librariesAtHand } from "../reconcile/open-libraries.js";
 import { planProject, type Project } from "../reconcile/plan.js";
 import { readRecords } from "../reconcile/records.js";
 import { outcomeOf } from "../reconcile/settle.js";
@@ -38,7 +39,9 @@ export async function statusOf(
 ): Promise<Status> {
   const { tree, agentfile } = project;
   const records = await readRecords(tree);
-  const planned = await attempt(() => planProject(project, { records }));
+  const planned = await attempt(async () =>
+    planProject(project, { records, libraries: await librariesAtHand(project) }),
+  );
   const plan = planned instanceof Refusal ? undefined : planned;
   const survey = plan?.survey ?? (await surveyUnits(records));
   const overrides = await overridesOf(tree, agentfile);

@@ -44,14 +44,14 @@ export async function settleUpdate(plan: Plan, choices: Choices): Promise<Settle
 
 /** After a run that healed the lock or a base, what is left to tell git. */
 export async function afterHealing({ plan: { survey, project }, changes }: Settlement): Promise<Finding[]> {
-  if (!survey.lock?.isHealed && survey.conflictedBases.size === 0) return [];
+  if (survey.lock?.madeBy !== "healing" && survey.conflictedBases.size === 0) return [];
   const written = changes.map(({ path }) => path);
   const unmerged = await attempt(() => unmergedFiles(project.tree.root, (path) => written.includes(path)));
   return unmerged instanceof Refusal || unmerged.size === 0 ? [] : unstagedFinding(project.tree.root, written);
 }
 
 export function writeProject(
-  { tree, agentfile }: Project,
+  { tree, agentfile }: Pick<Project, "tree" | "agentfile">,
   command: string,
   changes: readonly FileChange[],
 ): Promise<string | undefined> {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { readAgentfile } from "../agentfile/discover.js";
 import { refuse } from "../findings/refusal.js";
 import { locateGit, upwardFrom } from "../git/location.js";
+import type { Progress } from "../git/remote.js";
 import type { Project } from "../reconcile/plan.js";
 import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../tree/layout.js";
 import { workTree } from "../tree/work-tree.js";
@@ -12,6 +13,7 @@ export interface Whereabouts {
   readonly projectRoot?: string;
   /** The `--library` folders. */
   readonly library?: readonly string[];
+  readonly progress?: Progress;
 }
 
 export function startFolder({ projectRoot = "." }: Whereabouts): string {
@@ -36,5 +38,5 @@ export function findRoot(where: Whereabouts): string {
 }
 
 export async function openProject(where: Whereabouts, tree = workTree(findRoot(where))): Promise<Project> {
-  return { tree, agentfile: await readAgentfile(tree), libraryFolders: where.library ?? [] };
+  return { tree, agentfile: await readAgentfile(tree), libraryFolders: where.library ?? [], progress: where.progress };
 }

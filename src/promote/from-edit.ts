@@ -6,7 +6,7 @@ import { type Finding, info, warning } from "../findings/finding.js";
 import { command, count } from "../findings/wording.js";
 import { HOSTS } from "../hosts/hosts.js";
 import { catalogueOf } from "../library/catalogue.js";
-import { locate, openLibraries } from "../library/libraries.js";
+import { locate } from "../library/libraries.js";
 import type { Fragment } from "../library/manifest.js";
 import { withDefaults } from "../library/params.js";
 import { readSource, sourceHash } from "../library/sources.js";
@@ -14,6 +14,7 @@ import { diffRuns } from "../merge/line-diff.js";
 import { cleanText, mergeLines } from "../merge/three-way.js";
 import { placeOf } from "../reconcile/drift.js";
 import { lockedFragment, readLock } from "../reconcile/lock.js";
+import { openLibraries } from "../reconcile/open-libraries.js";
 import type { Project } from "../reconcile/plan.js";
 import type { Unit } from "../reconcile/survey.js";
 import { HOOKS } from "../render/hooks.js";
@@ -88,8 +89,8 @@ export async function editRequest(
   if (stranger)
     unfit(stranger.address.file, "These edits belong to different fragments.", "Promote them one at a time.");
   const use = usesOf(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
-  const target = targetLibrary(project.tree, to);
-  const libraries = await openLibraries(project.tree, project.libraryFolders);
+  const target = targetLibrary(project, to);
+  const { libraries } = await openLibraries(project);
   const fragment = await catalogueOf([target, ...libraries]).get(id, placeOf(first));
   const installed = lockedFragment(await readLock(project.tree, LOCK), scope ?? "", id);
   if (

@@ -61,15 +61,33 @@ function agentFromToml(path: string, text: string): string {
   return withFrontMatter({ name, description }, withFinalNewline(body));
 }
 
+function commandFromToml(path: string, text: string): string {
+  const [description, prompt] = ["description", "prompt"].map((key) => textIn(tomlValue(text), key));
+  if (prompt === undefined)
+    return unfit(path, "This command has no `prompt`, or is not valid TOML.", "Correct it first.");
+  if (/[!@]\{/.test(prompt))
+    unfit(path, "Only Gemini CLI can run or paste in what this command has in braces.", "Leave it where it is.");
+  const body = withFinalNewline(prompt.replaceAll("{{args}}", () => "$ARGUMENTS"));
+  return description === undefined ? body : withFrontMatter({ description }, body);
+}
+
+/** A client's file in the form that Claude Code reads, which is the form of a fragment's source. */
+function asSource(path: string, type: string | undefined, saved: string): string {
+  if (path.endsWith(".toml") && type === "subagent") return agentFromToml(path, saved);
+  if (path.endsWith(".toml") && type === "slash_command") return commandFromToml(path, saved);
+  if (!/(?:^|\/)\.opencode\/commands?\//.test(path)) return plain(saved);
+  return plain(saved).replace(/\$([1-9]\d*)/g, (_word, number: string) => `$${Number(number) - 1}`);
+}
+
 const FOLDERS = { rule: "rules", slash_command: "commands", subagent: "agents", task_harness: "task-harnesses" };
 
 /** A rule, a command, a subagent or other text. Outside a client's folders, the file is copied and left. */
 export function textPart(path: string, saved: string, id: string, options: PromoteOptions): Part {
   const native = nativeAt(path);
   const type = options.type ?? native?.type;
-  const text = type === "subagent" && path.endsWith(".toml") ? agentFromToml(path, saved) : plain(saved);
+  const text = asSource(path, type, saved);
   const { fields, body } = frontMatterOf(text);
-  const stem = (native?.rest ?? posix.basename(path)).replace(/\.\w+$/, "");
+  const stem = (native?.rest ?? posix.basename(path)).replace(/(?:\.(?:instructions|prompt|agent))?\.\w+$/, "");
   const name = nameFor(type === "subagent" && typeof fields.name === "string" ? fields.name : stem, path);
   const part = (capability: Capability & { source: string }, content = text): Part => ({
     from: path,
@@ -80,7 +98,7 @@ export function textPart(path: string, saved: string, id: string, options: Promo
       native || /(?:^|\/)\.anamnesis\//.test(path) ? [{ kind: "file", file: path, client: native?.client }] : [],
   });
 
-  const written = fields.alwaysApply === true ? [] : (listIn(fields.paths ?? fields.globs) ?? []);
+  const written = fields.alwaysApply === true ? [] : (listIn(fields.paths ?? fields.globs ?? fields.applyTo) ?? []);
   // Cursor matches a glob without a slash at the root alone.
   const [glob, ...globs] =
     options.glob ?? written.map((each) => (path.endsWith(".mdc") && !each.includes("/") ? `/${each}` : each));

@@ -34,8 +34,9 @@ function eventOf({ hooks }: Client, { event, value }: HookEntry): string | undef
   const { type = "command", command, timeout: _timeout, ...others } = isRecord(hook) ? hook : own;
   const name = Object.keys(hooks.events).find((each) => hooks.events[each] === event);
   if (type !== "command" || typeof command !== "string" || Object.keys(others).length > 0 || !name) return undefined;
-  const tools = (typeof matcher === "string" ? matcher : "").split("|").flatMap((tool) => {
-    const names = ["Bash", "Edit", "Write", "Agent"].filter((each) => hooks.tool(each) === tool);
+  const pattern = typeof matcher === "string" ? matcher.replace(/^\^\((?:\?:)?([\w|]+)\)\$$/, "$1") : "";
+  const tools = pattern.split("|").flatMap((tool) => {
+    const names = ["Bash", "Edit", "Write", "Read", "Agent"].filter((each) => hooks.tool(each) === tool);
     return names.length > 0 ? names : [tool];
   });
   return [name, tools.join("|")].filter(Boolean).join(":");
@@ -57,7 +58,8 @@ export async function registrationsIn(tree: Tree): Promise<Registration[]> {
         client,
         command: hook.command,
         event: eventOf(client, hook),
-        timeout: typeof timeout === "number" ? Math.max(1, Math.ceil(timeout)) : undefined,
+        timeout:
+          typeof timeout === "number" ? Math.max(1, Math.ceil(timeout / (client.hooks.perSecond ?? 1))) : undefined,
         ...(entry && "kind" in entry && entry.kind === "file" && { script: normalisePath(path), interpreter }),
       });
     }

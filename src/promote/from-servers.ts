@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isList, isRecord, mapValues, toPointer, valueAt } from "../documents/values.js";
 import { didYouMean } from "../findings/wording.js";
 import { entryHostFor } from "../hosts/entries.js";
-import type { Client } from "../render/clients/client.js";
+import type { Client, Servers } from "../render/clients/client.js";
 import { textIn } from "../render/clients/protocol.js";
 import { refuseSecrets, serverWith } from "../render/servers.js";
 import { asText } from "../render/template.js";
@@ -11,8 +11,8 @@ import { nameFor, type Part, unfit } from "./part.js";
 const textsIn = (table: unknown) => (isRecord(table) ? mapValues(table, asText) : undefined);
 
 /** The MCP servers in a client's file: all of them, or the one called `wanted`. */
-export function serverParts(client: Client, path: string, saved: string, wanted?: string): Part[] {
-  const { servers } = client;
+export function serverParts(client: Client, servers: Servers, saved: string, wanted?: string): Part[] {
+  const path = servers.file;
   const document = entryHostFor(path).document(saved, path);
   const table = valueAt(document.value, [servers.table]);
   const entries = Object.entries(isRecord(table) ? table : {});

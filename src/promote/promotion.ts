@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
 import type { Agentfile } from "../agentfile/format.js";
 import { distinct, type Finding } from "../findings/finding.js";
-import { Exit, Refusal } from "../findings/refusal.js";
+import { Exit, Refusal, writeOutside } from "../findings/refusal.js";
 import { type Catalogue, catalogueOf } from "../library/catalogue.js";
-import { type Library, libraryAt, locate, openLibraries, projectLibrary } from "../library/libraries.js";
+import { type Library, libraryAt, locate, projectLibrary } from "../library/libraries.js";
+import { openLibraries } from "../reconcile/open-libraries.js";
 import { type PlanOptions, planProject, type Project } from "../reconcile/plan.js";
 import { settle, type Settlement } from "../reconcile/settle.js";
-import { putFile, writeOutside } from "../reconcile/writer/disk.js";
+import { putFile } from "../reconcile/writer/disk.js";
 import { FRAGMENTS } from "../tree/layout.js";
 import { overlay } from "../tree/overlay.js";
-import type { Tree } from "../tree/tree.js";
 import { type Draft, draftChanges } from "./draft.js";
 import { type Part, type PromoteOptions, unfit } from "./part.js";
 import { takeOverChoices, withoutOriginals } from "./take-over.js";
@@ -22,9 +22,14 @@ export interface Promotion extends Settlement {
   readonly writeLibrary?: () => void;
 }
 
-/** The library that a fragment is promoted into. */
-export const targetLibrary = (tree: Tree, to: string | undefined): Library =>
-  to === undefined ? projectLibrary(tree) : libraryAt("folder", resolve(to), to);
+/** The library that a fragment is promoted into. A folder that the Agentfile lists goes by its name there. */
+export function targetLibrary({ tree, agentfile }: Project, to: string | undefined): Library {
+  if (to === undefined) return projectLibrary(tree);
+  const entry = agentfile.value.libraries?.find(
+    ({ dir }) => dir !== undefined && resolve(tree.root, dir) === resolve(to),
+  );
+  return libraryAt("folder", resolve(to), to, entry?.name);
+}
 
 export interface PromotionRequest {
   readonly draft: Draft;
@@ -43,13 +48,14 @@ export async function settlePromotion(
   { to, allowExecAdapters = false }: PromoteOptions,
 ): Promise<Promotion> {
   const { draft, parts } = request;
-  const target = targetLibrary(project.tree, to);
+  const target = targetLibrary(project, to);
   const folder = (await locate([target], draft.id))?.folder ?? `${target.shelf}/${draft.id}`;
   const written = draftChanges(draft, folder);
   const first = [...parts.flatMap((part) => part.first ?? []), ...(to === undefined ? written : [])];
   const tree = { ...project.tree, ...overlay(project.tree, first) };
 
-  const libraries = await openLibraries(tree, project.libraryFolders);
+  const opened = await openLibraries({ ...project, tree });
+  const libraries = [...opened.libraries];
   if (to !== undefined) {
     if (await locate(libraries.slice(0, 1), draft.id))
       unfit(
@@ -61,9 +67,14 @@ export async function settlePromotion(
   }
   const catalogue = catalogueOf(libraries);
   const agentfile = await request.listed({ ...project, tree }, catalogue);
-  const libraryFolders = [...new Set([...project.libraryFolders, ...(to === undefined ? [] : [to])])];
+  const libraryFolders = [
+    ...new Set([...project.libraryFolders, ...(to !== undefined && target.name === "folder" ? [to] : [])]),
+  ];
   const only: PlanOptions["only"] = ({ id }) => id === draft.id || id === request.replaces;
-  const plan = await planProject({ tree, agentfile, libraryFolders }, { catalogue, only, named: [draft.id] });
+  const plan = await planProject(
+    { tree, agentfile, libraryFolders },
+    { libraries: { ...opened, libraries }, only, named: [draft.id] },
+  );
 
   const { choices, findings: clashes } = takeOverChoices(
     plan,

@@ -69,8 +69,8 @@ async function fromFolder(path: string, gathering: Gathering): Promise<Gathered>
     return (native && /\.(?:mdc?|toml)$/.test(file)) || ENTRY_FILES.includes(file) ? [file] : [];
   });
   // A client's servers belong to its set-up even where their file lies beside its folder.
-  for (const { hooks, servers } of CLIENTS)
-    if (posix.dirname(hooks.file) === path && (await tree.entry(servers.file))) places.push(servers.file);
+  for (const { file } of CLIENTS.flatMap(({ hooks, servers }) => (posix.dirname(hooks.file) === path ? servers : [])))
+    if (await tree.entry(file)) places.push(file);
 
   const [parts, findings] = [new Array<Part>(), new Array<Finding>()];
   for (const place of new Set(places)) {
@@ -111,13 +111,15 @@ export async function gather({ path, key }: { path: string; key?: string }, gath
     id,
     options,
   } = gathering;
-  const withServers = CLIENTS.find(({ servers }) => servers.file === path);
-  if (withServers) {
-    const parts = serverParts(withServers, path, await textAt(tree, path), key);
-    return { parts: parts.filter(({ from }) => !isManaged(survey, from)) };
+  const withHooks = key === undefined ? CLIENTS.find(({ hooks }) => hooks.file === path) : undefined;
+  const hooks = withHooks && (await hookParts(tree, withHooks));
+  for (const client of CLIENTS) {
+    const servers = client.servers.find(({ file }) => file === path);
+    if (!servers) continue;
+    const parts = serverParts(client, servers, await textAt(tree, path), key);
+    return { ...hooks, parts: [...(hooks?.parts ?? []), ...parts.filter(({ from }) => !isManaged(survey, from))] };
   }
-  const withHooks = CLIENTS.find(({ hooks }) => hooks.file === path);
-  if (withHooks && key === undefined) return hookParts(tree, withHooks);
+  if (hooks) return hooks;
   if (key !== undefined) return { parts: [await fromSection(path, key, gathering)] };
 
   const native = nativeAt(path);

@@ -38,7 +38,7 @@ export function takeOverChoices(
       ? withoutDefaults(unit.ours?.text ?? "") === withoutDefaults(theirs?.text ?? "")
       : ids.has(unit.id);
     const losesKeys = unit.address.file.endsWith(".toml") && !isEntry;
-    byUnit.set(unit.id, { kind: isSame && !losesKeys && (mayRunCode || !gated) ? "theirs" : "ours" });
+    byUnit.set(unit.id, { kind: isSame && !losesKeys && (mayRunCode || !gated) ? "adopt" : "ours" });
     if (isSame || ids.has(unit.id)) continue;
     const hint = ways(["see how", command("diff", unit.id)], [`take ${owner.fragment}'s`, command("restore", unit.id)]);
     findings.push(

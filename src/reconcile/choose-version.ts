@@ -6,8 +6,10 @@ import type { LockedFragment } from "../generated/lock.js";
 import type { Catalogue } from "../library/catalogue.js";
 import { archived } from "../library/libraries.js";
 import { type Fragment, readFragment } from "../library/manifest.js";
+import { pastVersion } from "../library/past-versions.js";
 import { sourceHash } from "../library/sources.js";
 import type { FragmentUse } from "../render/uses.js";
+import { INHERITED } from "./lock.js";
 
 export interface VersionContext {
   readonly agentfile: Agentfile;
@@ -24,12 +26,13 @@ const LIBRARY_NAMES = new Map([
   ["project", "the project's own fragments"],
   ["folder", "a --library folder"],
   ["bundled", "the bundled library"],
+  [INHERITED, "the original anamnesis's library"],
 ]);
 const libraryName = (name: string) => LIBRARY_NAMES.get(name) ?? `the library ${name}`;
 
 async function pinnedVersion(current: Fragment, use: FragmentUse): Promise<Fragment | undefined> {
   const location = await archived(current, use.version);
-  if (!location) return current.version === use.version ? current : undefined;
+  if (!location) return current.version === use.version ? current : pastVersion(current, use.version);
   const fragment = await readFragment(location);
   if (fragment.version === use.version) return fragment;
   return refuse("pinned-archive-mismatch", `This archive of ${use.id} should be version ${use.version}.`, {
@@ -49,7 +52,7 @@ async function objection(
   const sameSource = async () => (await sourceHash(fragment, Object.keys(locked.sources))) === locked.sourceHash;
   const isNewPin = use.inputs.pinned && (locked.inputs.pinned !== true || use.version !== locked.version);
   if (context.named.has(id) || isNewPin) return undefined;
-  if (library.name === "project" && (!context.rendererIsNewer || locked.library !== "project" || !(await sameSource())))
+  if (library.kind === "project" && (!context.rendererIsNewer || locked.library !== "project" || !(await sameSource())))
     return undefined;
 
   const stays = (code: Finding["code"], cause: string, cure: string) =>
@@ -58,18 +61,24 @@ async function objection(
       hint: ways(["to get updates", cure], ["if this is meant", context.updateCommand(id)]),
     });
   if (context.rendererIsNewer) return stays("renderer-newer", "a newer anamnesis rendered it", "upgrade anamnesis");
-  if (library.name !== locked.library) {
+  // The original's lock does not name its library. Any but ours may be the one.
+  const isInherited = locked.library === INHERITED;
+  if (isInherited ? library.kind === "bundled" : library.name !== locked.library) {
     const cause = `it came from ${libraryName(locked.library)}, and would now come from ${libraryName(library.name)}`;
-    return stays("library-changed", cause, "use the library that it came from");
+    return stays(
+      "library-changed",
+      cause,
+      isInherited ? "name that library with --library DIR" : "use the library that it came from",
+    );
   }
   if (version < locked.version) {
     return stays(
       "library-older",
       `version ${locked.version} is installed, and the library has ${version}`,
-      "update the library",
+      library.kind === "git" ? command("library", "update", library.name) : "update the library",
     );
   }
-  if (version === locked.version && library.name === "folder" && !(await sameSource())) {
+  if (version === locked.version && library.kind === "folder" && !isInherited && !(await sameSource())) {
     return stays(
       "version-not-bumped",
       "its source changed, and its version did not",
@@ -91,7 +100,10 @@ export async function chooseVersion(
 
   const found = await catalogue.find(id);
   if (!found && locked) {
-    const hint = ways(["to get updates", "name its library with --library DIR"], ["to drop it", command("remove", id)]);
+    const hint = ways(
+      ["to get updates", "name its library with --library DIR, or in `libraries`"],
+      ["to drop it", command("remove", id)],
+    );
     const message = `${id} stays as it is: it came from ${libraryName(locked.library)}, and no library at hand has it.`;
     return { findings: [warning("library-missing", message, { ...at("id"), hint })] };
   }

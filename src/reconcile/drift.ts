@@ -4,6 +4,7 @@ import { command, ways } from "../findings/wording.js";
 import { unitId } from "../hosts/host.js";
 import { holdsEntries } from "../hosts/hosts.js";
 import { MANIFEST } from "../library/libraries.js";
+import { ORIGINAL_MANIFEST } from "../tree/layout.js";
 import { alike, baseHash, editOf, KEPT_DELETION, keptHash } from "./fingerprints.js";
 import type { Survey, Unit } from "./survey.js";
 
@@ -19,11 +20,15 @@ export function stateOf({ address, record, base, ours }: Unit, overrides: readon
   if (isUnedited) return record.withheld ? "withheld" : "clean";
   if (isLocked(overrides, address)) return "locked";
   if (!ours) return record.kept === KEPT_DELETION ? "kept" : record.withheld ? "withheld" : "missing";
-  return base && record.kept === keptHash(base.text, ours.text) ? "kept" : "edited";
+  // The original anamnesis stored no bases. Where none could be found, all of the text counts as the edit.
+  return (base || record.inherited) && record.kept === keptHash(base?.text ?? "", ours.text) ? "kept" : "edited";
 }
 
 export const nameOf = ({ address: { key, host } }: Unit, article = "the"): string =>
   key === "" ? `${article} file` : `${article} ${key} ${host === "markdown" ? "region" : "entry"}`;
+
+export const whyOrphaned = ({ record }: Unit): string =>
+  record?.inherited ? "the original anamnesis wrote it, and nothing replaces it" : "its adapter is switched off";
 
 export const placeOf = ({ id, address, ours }: Unit): Place => ({ file: address.file, line: ours?.line, unit: id });
 
@@ -100,4 +105,4 @@ export const isPromotable = ({ address, record, base, ours }: Unit): boolean =>
   !alike(base.text, ours.text) &&
   !holdsEntries(address.host) &&
   record !== undefined &&
-  ![MANIFEST, "Agentfile"].includes(record.source);
+  ![MANIFEST, ORIGINAL_MANIFEST, "Agentfile"].includes(record.source);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isBlank, plain } from "../documents/text.js";
-import { asSet, groupBy } from "../documents/values.js";
+import { asSet, groupBy, orAbsent } from "../documents/values.js";
 import { refuse } from "../findings/refusal.js";
 import type { LockDocument, LockedUnit } from "../generated/lock.js";
 import type { Content, HostKind, UnitEdit } from "../hosts/host.js";
@@ -8,9 +8,11 @@ import { holdsEntries, HOSTS } from "../hosts/hosts.js";
 import { RENDERER_VERSION } from "../render/uses.js";
 import { HOME, LOCK, PERSONAL_LOCK } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
-import { type FileChange, withExecutableBit } from "../tree/overlay.js";
+import { type FileChange, overlay, withExecutableBit } from "../tree/overlay.js";
 import { resolvePath } from "../tree/paths.js";
+import { withoutHooksRunning } from "./leftovers.js";
 import { lockChanges, type LockedScopes } from "./lock.js";
+import type { Pins } from "./pins.js";
 import { basePath } from "./records.js";
 import type { Survey, Unit } from "./survey.js";
 
@@ -27,6 +29,8 @@ export interface UnitUpdate {
 export interface Arrangement {
   /** The lock's next `scopes`. */
   readonly scopes?: LockedScopes;
+  /** The lock's next `libraries`. */
+  readonly pins?: Pins;
   /** Unit ids in the order in which new ones are placed. By default, the order of the bases. */
   readonly order?: readonly string[];
   /** The hosts that git ignores. By default each unit stays in the lock that it is in. */
@@ -122,6 +126,11 @@ export async function fileChanges(
     if (text !== before || mode.setsMode) changes.push({ path: file, bytes: isLeftEmpty ? undefined : bytes, ...mode });
   }
 
+  const goneScripts = all.flatMap(({ unit, edit }) =>
+    unit.record?.inherited && unit.address.host === "file" && edit?.kind === "remove" ? [unit.address.file] : [],
+  );
+  changes.push(...(await withoutHooksRunning(overlay(survey.tree, changes), goneScripts)));
+
   const nextBases = groupBy(owned, (update) => basePath(update.unit.address.file, isPersonal(update)));
   const formerBases = groupBy(
     all.filter(({ unit }) => unit.record),
@@ -147,7 +156,7 @@ export async function fileChanges(
     if (text !== stored?.text || !stored) changes.push({ path, bytes: bytesOf(text, edits) });
   }
 
-  function lockOf(members: readonly UnitUpdate[], scopes: LockedScopes): LockDocument {
+  function lockOf(members: readonly UnitUpdate[], scopes: LockedScopes, pins: Pins = {}): LockDocument {
     const units = members.flatMap(({ unit, record }) =>
       record ? [[unit.id, { ...record, file: unit.address.file }] as const] : [],
     );
@@ -156,14 +165,16 @@ export async function fileChanges(
       schemaVersion: "1",
       lockVersion: "1",
       rendererVersion: Math.max(RENDERER_VERSION, survey.lock?.value.rendererVersion ?? 0),
+      libraries: orAbsent(Object.entries(pins)),
       scopes,
       units: Object.fromEntries(units),
       created: asSet([...created].filter((name) => files.has(name) || files.has(name.slice(0, name.lastIndexOf("#"))))),
     };
   }
   const [personal, shared] = [owned.filter(isPersonal), owned.filter((update) => !isPersonal(update))];
+  const { scopes = survey.lock?.value.scopes ?? {}, pins = survey.lock?.value.libraries } = arrangement;
   changes.push(
-    ...lockChanges(LOCK, survey.lock, lockOf(shared, arrangement.scopes ?? survey.lock?.value.scopes ?? {})),
+    ...lockChanges(LOCK, survey.lock, lockOf(shared, scopes, pins)),
     ...lockChanges(PERSONAL_LOCK, survey.personalLock, personal.length > 0 ? lockOf(personal, {}) : undefined),
   );
 
@@ -171,5 +182,8 @@ export async function fileChanges(
     const path = await resolvePath(survey.tree, posix.join(HOME, name));
     if (!(await survey.tree.entry(path))) changes.push({ path, bytes: Buffer.from(text) });
   }
-  return Promise.all(changes.map(async (change) => ({ ...change, path: await resolvePath(survey.tree, change.path) })));
+  const latest = new Map(changes.map((change) => [change.path, change])).values();
+  return Promise.all(
+    Array.from(latest, async (change) => ({ ...change, path: await resolvePath(survey.tree, change.path) })),
+  );
 }

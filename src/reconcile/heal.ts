@@ -58,7 +58,7 @@ async function healedLock(project: Project, text: string): Promise<Lock> {
     const [entries, entry] = [own(value.scopes, scope), lockedFragment(second, scope, id)];
     if (entries && entry?.version === version && own(entries, id)?.version !== version) entries[id] = entry;
   }
-  return { ...asLock(value), text, isHealed: true };
+  return { ...asLock(value), text, madeBy: "healing" };
 }
 
 /** As `readRecords`, but a lock that git left conflicted is merged. */

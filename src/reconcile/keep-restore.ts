@@ -21,7 +21,9 @@ function refuseAny(findings: readonly Finding[]): void {
 export function keepUpdates(units: readonly Unit[]): UnitUpdate[] {
   refuseAny([
     ...units.filter(({ ours }) => ours?.conflictLine !== undefined).map(conflictMarkersFinding),
-    ...units.filter((unit) => unit.ours && isBaseLost(unit)).map((unit) => baseLostFinding(unit, "ours")),
+    ...units
+      .filter((unit) => unit.ours && isBaseLost(unit) && !unit.record?.inherited)
+      .map((unit) => baseLostFinding(unit, "ours")),
   ]);
   return units.flatMap((unit) => {
     const { record, base, ours } = unit;

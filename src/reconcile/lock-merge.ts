@@ -24,7 +24,7 @@ export function mergeLockValues(
     settle(sides, path) {
       const [{ base, ours, theirs }, [section, , field]] = [sides, path];
       if (section === "rendererVersion") return Math.max(Number(ours), Number(theirs));
-      if (section === "scopes" && path.length === 2)
+      if (path.length === (section === "scopes" ? 2 : 1) && (section === "scopes" || section === "libraries"))
         return mergeValues(
           mapSides(sides, (scope) => scope ?? {}),
           rules,
@@ -37,9 +37,10 @@ export function mergeLockValues(
   };
   const merged = mergeValues(locks, rules);
   if (!isRecord(merged) || !isRecord(merged.scopes)) return merged;
-  // A scope is left out of the lock once its last fragment is.
+  // A scope is left out of the lock once its last fragment is, and likewise the libraries.
   const scopes = Object.entries(merged.scopes).filter(([, fragments]) => !sameValue(fragments, {}));
-  return { ...merged, scopes: Object.fromEntries(scopes) };
+  const libraries = sameValue(merged.libraries, {}) ? undefined : merged.libraries;
+  return { ...merged, libraries, scopes: Object.fromEntries(scopes) };
 }
 
 export const lockIn = (text: string): LockDocument => readDocument(LOCK_FORMAT, LOCK, Buffer.from(text)).value;

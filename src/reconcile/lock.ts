@@ -2,7 +2,7 @@ import { parseJson } from "../documents/json.js";
 import { type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
 import type { Problem } from "../documents/schema-errors.js";
 import { styledLike } from "../documents/text.js";
-import { canonicalJson, own, sameValue } from "../documents/values.js";
+import { canonicalJson, groupBy, own, sameValue } from "../documents/values.js";
 import { command } from "../findings/wording.js";
 import { type LockDocument, type LockedFragment, type LockedUnit, validate } from "../generated/lock.js";
 import type { Address } from "../hosts/host.js";
@@ -12,9 +12,16 @@ import { pathFlaw, readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 
 export interface Lock extends ValidDocument<LockDocument> {
-  /** The file holds conflict markers, and `value` is a merge of its two sides. */
-  readonly isHealed?: boolean;
+  /**
+   * `value` is not what the file holds. It is a merge of the two sides of a conflict there, or there is no file and it
+   * stands for the original anamnesis's manifest.
+   */
+  readonly madeBy?: "healing" | "takeover";
 }
+
+/** In the place of a library's name, for a fragment that the original anamnesis installed. */
+export const INHERITED = "inherited";
+
 export type LockedScopes = LockDocument["scopes"];
 
 export const addressOf = (id: string, { host, file }: LockedUnit): Address => ({
@@ -38,7 +45,7 @@ function unitProblems({ units }: LockDocument): Problem[] {
 export const LOCK_FORMAT: Format<LockDocument> = {
   limit: HOST_BYTES,
   parse: parseJson,
-  version: { field: "schemaVersion", supported: "1" },
+  version: { field: "schemaVersion", supported: ["1"] },
   validate,
   check: unitProblems,
   conflictHint: command("update", "--apply"),
@@ -64,11 +71,20 @@ export function installedIn(lock: Lock | undefined): Installed[] {
   );
 }
 
+/** The reverse of `installedIn`. */
+export const scopesOfInstalled = (installed: readonly Installed[]): LockedScopes =>
+  Object.fromEntries(
+    Array.from(
+      groupBy(installed, ({ scope }) => scope),
+      ([scope, fragments]) => [scope, Object.fromEntries(fragments.map(({ id, locked }) => [id, locked]))],
+    ),
+  );
+
 /** Identifies one fragment in one scope. */
 export const keyOfUse = ({ scope, id }: { scope: string; id: string }): string => `${id} ${scope}`;
 
 /** A lock is compared by value, so one that a formatter has been through is left alone. */
 export function lockChanges(path: string, current: Lock | undefined, next: LockDocument | undefined): FileChange[] {
-  if (!current?.isHealed && sameValue(current?.value, next)) return [];
+  if (!current?.madeBy && sameValue(current?.value, next)) return [];
   return [{ path, bytes: next && Buffer.from(styledLike(current?.text ?? "", canonicalJson(next))) }];
 }

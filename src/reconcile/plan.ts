@@ -1,18 +1,20 @@
 import type { Agentfile } from "../agentfile/format.js";
 import { appliesTo, isLocked, type Override, overridesOf } from "../agentfile/overrides.js";
 import { missingScopes } from "../agentfile/scope-folders.js";
-import { distinct, type Finding, warning } from "../findings/finding.js";
+import { distinct, type Finding, info, warning } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
 import { command, didYouMean } from "../findings/wording.js";
 import { ignoredAmong } from "../git/ignored.js";
 import { type Catalogue, catalogueOf } from "../library/catalogue.js";
-import { openLibraries } from "../library/libraries.js";
 import { RENDERER_VERSION } from "../render/uses.js";
-import type { WorkTree } from "../tree/work-tree.js";
+import { ORIGINAL_MANIFEST } from "../tree/layout.js";
 import type { VersionContext } from "./choose-version.js";
 import { type Claims, settleClaims } from "./claims.js";
 import { unknownRegions } from "./drift.js";
 import { refuseCollisions } from "./host-paths.js";
+import { withLeftovers } from "./leftovers.js";
+import { type OpenLibraries, openLibraries, type Sources } from "./open-libraries.js";
+import type { Pins } from "./pins.js";
 import { readRecords, type Records } from "./records.js";
 import { recoverBases } from "./recover-bases.js";
 import { relationFindings } from "./relations.js";
@@ -20,12 +22,9 @@ import { type Rendering, renderUses, type Selection } from "./renderings.js";
 import { type Survey, surveyUnits } from "./survey.js";
 import { planUnit, type UnitPlan } from "./unit-plan.js";
 
-export interface Project {
-  readonly tree: WorkTree;
+export interface Project extends Sources {
   /** It may hold edits that are not on disk yet; applying the plan writes them. */
   readonly agentfile: Agentfile;
-  /** The `--library` folders. */
-  readonly libraryFolders: readonly string[];
 }
 
 export interface PlanOptions {
@@ -36,8 +35,8 @@ export interface PlanOptions {
   readonly bumpPinned?: boolean;
   /** Stands in for the locks on disk. */
   readonly records?: Records;
-  /** Stands in for the libraries on disk. */
-  readonly catalogue?: Catalogue;
+  /** Stands in for the libraries that the project names. */
+  readonly libraries?: OpenLibraries;
 }
 
 /** What an update would do, as plain data. `status`, the dry run, JSON and the interactive session are views of it. */
@@ -45,6 +44,7 @@ export interface Plan {
   readonly project: Project;
   readonly options: PlanOptions;
   readonly catalogue: Catalogue;
+  readonly pins: Pins;
   readonly renderings: readonly Rendering[];
   readonly claims: Claims;
   readonly survey: Survey;
@@ -55,9 +55,6 @@ export interface Plan {
   readonly findings: readonly Finding[];
   readonly updateCommand: VersionContext["updateCommand"];
 }
-
-export const openCatalogue = async ({ tree, libraryFolders }: Omit<Project, "agentfile">): Promise<Catalogue> =>
-  catalogueOf(await openLibraries(tree, libraryFolders));
 
 function unknownOverrides(agentfile: Agentfile, overrides: readonly Override[], survey: Survey): Finding[] {
   const units = [...survey.units.values()];
@@ -71,13 +68,20 @@ function unknownOverrides(agentfile: Agentfile, overrides: readonly Override[], 
     );
 }
 
+const takeoverNotice = ({ updateCommand }: VersionContext) =>
+  info("taken-over", "The original anamnesis managed this project, so its manifest stands in for the lock.", {
+    file: ORIGINAL_MANIFEST,
+    hint: `It is not read after \`${updateCommand()}\`, and can then be deleted.`,
+  });
+
 export async function planProject(project: Project, options: PlanOptions = {}): Promise<Plan> {
   const { tree, agentfile, libraryFolders } = project;
   const records = options.records ?? (await readRecords(tree));
   const selected = options.only ?? (() => true);
+  const opened = options.libraries ?? (await openLibraries(project, records.lock?.value.libraries ?? {}));
   const context: VersionContext = {
     agentfile,
-    catalogue: options.catalogue ?? (await openCatalogue(project)),
+    catalogue: catalogueOf(opened.libraries),
     bumpPinned: options.bumpPinned ?? false,
     named: new Set(options.named),
     rendererIsNewer: (records.lock?.value.rendererVersion ?? 0) > RENDERER_VERSION,
@@ -98,7 +102,7 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
   const survey = await recoverBases(found, tree.root, (id) => claims.byUnit.get(id)?.rendered?.content);
   const overrides = await overridesOf(tree, agentfile);
 
-  const units = [...survey.units.values()].flatMap((unit) => {
+  const planned = [...survey.units.values()].flatMap((unit) => {
     const claim = claims.byUnit.get(unit.id);
     const isInPlay = claim
       ? claim.rendered
@@ -106,7 +110,11 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
     return (isInPlay && planUnit(unit, claim, isLocked(overrides, unit.address))) || [];
   });
 
+  const units = withLeftovers(planned, new Set(renderings.flatMap(({ use, fresh }) => (fresh ? [use.id] : []))));
+
   const findings = distinct([
+    ...(records.lock?.madeBy === "takeover" ? [takeoverNotice(context)] : []),
+    ...opened.findings,
     ...renderings.flatMap((rendering) => rendering.findings),
     ...claims.findings,
     ...(options.only
@@ -123,6 +131,7 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
     project,
     options,
     catalogue,
+    pins: opened.pins,
     renderings,
     claims,
     survey,

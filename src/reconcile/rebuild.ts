@@ -1,3 +1,4 @@
+import { hostFile } from "../hosts/host-file.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { unitId } from "../hosts/host.js";
 import { LOCK, PERSONAL_LOCK } from "../tree/layout.js";
@@ -7,7 +8,6 @@ import { baseHash } from "./fingerprints.js";
 import { readLock } from "./lock.js";
 import { type Plan, planProject, type Project } from "./plan.js";
 import { basePath, type Recorded, recordsOf } from "./records.js";
-import { hostFile } from "./survey.js";
 
 /** Plans an update where a lock is lost or cannot be read, by taking each base that is on disk at its word. */
 export async function rebuildPlan(project: Project): Promise<Plan> {

@@ -1,7 +1,8 @@
 import type { LockedUnit } from "../generated/lock.js";
-import { unitId, type Address } from "../hosts/host.js";
-import { BASES, LOCK, PERSONAL_BASES, PERSONAL_LOCK } from "../tree/layout.js";
+import { unitId, type Address, type Content } from "../hosts/host.js";
+import { BASES, LOCK, ORIGINAL_MANIFEST, PERSONAL_BASES, PERSONAL_LOCK } from "../tree/layout.js";
 import type { Tree } from "../tree/tree.js";
+import type { WorkTree } from "../tree/work-tree.js";
 import { addressResolver, type AddressResolver } from "./host-paths.js";
 import { addressOf, readLock, type Lock } from "./lock.js";
 
@@ -12,6 +13,8 @@ export interface Recorded {
   readonly record: LockedUnit;
   /** Its host is ignored by git, so its record and its base are this person's own. */
   readonly personal: boolean;
+  /** Its base, until a takeover has been written. */
+  readonly inheritedBase?: Content;
 }
 
 export interface Records {
@@ -38,6 +41,16 @@ export async function recordsOf(tree: Tree, lock: Lock | undefined, personalLock
   return { tree, resolve, lock, personalLock, units };
 }
 
-export async function readRecords(tree: Tree): Promise<Records> {
-  return recordsOf(tree, await readLock(tree, LOCK), await readLock(tree, PERSONAL_LOCK));
+/** With no lock and no bases, a work tree's records are those of the original anamnesis, if it has any. */
+export async function readRecords(tree: Tree | WorkTree): Promise<Records> {
+  const lock = await readLock(tree, LOCK);
+  if (lock || !("root" in tree) || (await tree.list(BASES)).length > 0 || !(await tree.entry(ORIGINAL_MANIFEST)))
+    return recordsOf(tree, lock, await readLock(tree, PERSONAL_LOCK));
+  const taken = await (await import("./takeover.js")).takeOver(tree);
+  const records = await recordsOf(tree, taken.lock);
+  const units = Array.from(
+    records.units,
+    ([id, unit]) => [id, { ...unit, inheritedBase: taken.bases.get(id) }] as const,
+  );
+  return { ...records, units: new Map(units) };
 }

@@ -1,11 +1,13 @@
+import { hostFile } from "../hosts/host-file.js";
 import { groupBy } from "../documents/values.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
 import type { Content } from "../hosts/host.js";
-import { baseHash } from "./fingerprints.js";
+import { baseHash, keptHash } from "./fingerprints.js";
+import { originalHashesOf } from "./original-hashes.js";
 import { basePath } from "./records.js";
-import { hostFile, isBaseLost, type Survey, type Unit } from "./survey.js";
+import { isBaseLost, type Survey, type Unit } from "./survey.js";
 
 /** Finds each lost base again by its hash: in a fresh render, in ours, or in git history. */
 export async function recoverBases(
@@ -16,7 +18,14 @@ export async function recoverBases(
   const units = new Map(survey.units);
   const stillLost = (among: Iterable<Unit>) => [...among].filter((unit) => isBaseLost(units.get(unit.id) ?? unit));
   function offer(unit: Unit, candidate: Content | undefined): void {
-    if (candidate && baseHash(candidate.text) === unit.record?.base) units.set(unit.id, { ...unit, base: candidate });
+    const { record, address } = unit;
+    if (!candidate || record?.base === undefined) return;
+    const base = baseHash(candidate.text);
+    if (base === record.base) units.set(unit.id, { ...unit, base: candidate });
+    else if (record.inherited && originalHashesOf(candidate, address).includes(record.base)) {
+      const kept = keptHash(candidate.text, unit.ours?.text);
+      units.set(unit.id, { ...unit, base: candidate, record: { ...record, base, kept } });
+    }
   }
 
   for (const unit of stillLost(units.values())) offer(unit, rendered(unit.id));

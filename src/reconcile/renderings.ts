@@ -66,9 +66,9 @@ async function renderOwn(
       ],
     };
   }
-  const unit = await renderBuiltIn(tree, use, () => context.agentfile.locate(use.at));
+  const units = await renderBuiltIn(tree, use, () => context.agentfile.locate(use.at));
   const entry = { inputs: use.inputs, library: "built-in", sourceHash: sha256(""), sources: {}, version: use.version };
-  return { fresh: { units: [unit], entry }, findings: [] };
+  return { fresh: { units, entry }, findings: [] };
 }
 
 /** Renders the selected uses. Every problem among them is reported at once. */

@@ -1,13 +1,13 @@
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
 import type { ValueEdit } from "../documents/value-edits.js";
-import { asSet, groupBy, orAbsent } from "../documents/values.js";
+import { asSet, orAbsent } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import type { FileChange } from "../tree/overlay.js";
 import type { Tree } from "../tree/tree.js";
 import { fileChanges } from "./file-changes.js";
-import { type Installed, installedIn, keyOfUse, type LockedScopes } from "./lock.js";
+import { type Installed, installedIn, keyOfUse, type LockedScopes, scopesOfInstalled } from "./lock.js";
 import type { Plan } from "./plan.js";
 import { stepFindings } from "./step-findings.js";
 import { type Choices, type Step, stepFor } from "./step.js";
@@ -32,10 +32,16 @@ export const isHeld = (step: Step, held: ReadonlySet<string>): boolean => fragme
 export const outcomeOf = (plan: Plan, choices: Choices): Outcome =>
   holdBack(plan.units.map((unit) => stepFor(unit, choices)));
 
-/** Takes the update out of every step whose fragment is held back. */
+/** Takes the update out of every step whose fragment is held back, and of a leftover whose replacement is withheld. */
 export function holdBack(steps: readonly Step[]): Outcome {
   const held = new Set(steps.filter(({ blocks }) => blocks).flatMap(fragmentsOf));
-  return { held, steps: steps.map((step) => (isHeld(step, held) ? { ...step, update: undefined } : step)) };
+  const incomplete = new Set(steps.filter(({ action }) => action === "withheld").flatMap(fragmentsOf));
+  function settled(step: Step): Step {
+    if (step.plan.isSuperseded && isHeld(step, incomplete))
+      return { plan: step.plan, action: "none", text: step.plan.unit.ours?.text };
+    return isHeld(step, held) ? { ...step, update: undefined } : step;
+  }
+  return { held, steps: steps.map(settled) };
 }
 
 function nextScopes({ renderings, claims, survey, options }: Plan, held: ReadonlySet<string>): LockedScopes {
@@ -53,12 +59,7 @@ function nextScopes({ renderings, claims, survey, options }: Plan, held: Readonl
   const lingering = installedIn(survey.lock).filter(
     (installed) => !wanted.has(keyOfUse(installed)) && !leaves(installed),
   );
-  return Object.fromEntries(
-    Array.from(
-      groupBy([...listed, ...lingering], ({ scope }) => scope),
-      ([scope, fragments]) => [scope, Object.fromEntries(fragments.map(({ id, locked }) => [id, locked]))],
-    ),
-  );
+  return scopesOfInstalled([...listed, ...lingering]);
 }
 
 export async function agentfileChanges(tree: Tree, { file, text }: Agentfile): Promise<FileChange[]> {
@@ -81,6 +82,7 @@ export async function settle(plan: Plan, choices: Choices): Promise<Settlement> 
       steps.flatMap(({ update }) => update ?? []),
       {
         scopes: nextScopes(plan, held),
+        pins: plan.pins,
         order: [...plan.claims.byUnit.keys()],
         personalHosts: plan.personalHosts,
       },

@@ -10,6 +10,7 @@ import { sourceHash } from "../library/sources.js";
 import { type Use, usesOf } from "../render/uses.js";
 import type { Tree } from "../tree/tree.js";
 import { installedIn, keyOfUse, type Lock, lockedFragment } from "./lock.js";
+import { stalePins } from "./pins.js";
 
 /** The lock's names for the inputs, as the Agentfile spells them. */
 const SPELLING: Record<string, string> = {
@@ -84,5 +85,7 @@ export async function staleUses(
   return [...outdated.flat(), ...dropped];
 }
 
-export const staleFindings = async (tree: Tree, agentfile: Agentfile, lock: Lock): Promise<Finding[]> =>
-  (await staleUses(tree, agentfile, lock)).map(({ finding }) => finding);
+export const staleFindings = async (tree: Tree, agentfile: Agentfile, lock: Lock): Promise<Finding[]> => [
+  ...stalePins(agentfile, lock),
+  ...(await staleUses(tree, agentfile, lock)).map(({ finding }) => finding),
+];

@@ -2,7 +2,7 @@ import { error, type Finding, info, warning } from "../findings/finding.js";
 import { command, count, ways } from "../findings/wording.js";
 import { holdsEntries } from "../hosts/hosts.js";
 import { isConflict } from "../merge/three-way.js";
-import { conflictMarkersFinding, describeEdit, isPromotable, nameOf, placeOf } from "./drift.js";
+import { conflictMarkersFinding, describeEdit, isPromotable, nameOf, placeOf, whyOrphaned } from "./drift.js";
 import type { Plan } from "./plan.js";
 import type { Step } from "./step.js";
 import { isBaseLost } from "./survey.js";
@@ -50,7 +50,12 @@ export function stepFindings(step: Step, plan: Plan): Finding[] {
         warning(
           "released",
           `${owner.fragment} no longer writes ${nameOf(unit)}. You edited it, so the text stays as your own.`,
-          place,
+          {
+            ...place,
+            hint: step.plan.isSuperseded
+              ? "Its replacement is written too. Move your edit there, and take this out."
+              : undefined,
+          },
         ),
       ];
     case "withheld": {
@@ -64,10 +69,9 @@ export function stepFindings(step: Step, plan: Plan): Finding[] {
       ];
     }
     case "orphaned": {
-      const hint = ways(["clear it", command("doctor")], ["get updates", "switch the adapter on again"]);
-      return [
-        warning("orphaned", `${nameOf(unit, "The")} gets no updates: its adapter is switched off.`, { ...place, hint }),
-      ];
+      const revival = unit.record?.inherited ? [] : [["get updates", "switch the adapter on again"] as const];
+      const hint = ways(["clear it", command("doctor")], ...revival);
+      return [warning("orphaned", `${nameOf(unit, "The")} gets no updates: ${whyOrphaned(unit)}.`, { ...place, hint })];
     }
     case "keep": {
       if (!theirs || step.update.record?.kept === unit.record?.kept) return [];

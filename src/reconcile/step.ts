@@ -13,6 +13,8 @@ export type Choice =
   | { readonly kind: "skip" }
   /** Take one side for the conflicting hunks alone. */
   | { readonly kind: "ours" | "theirs" | "markers" }
+  /** Take theirs, which was made from this very unit. So it is no conflict. */
+  | { readonly kind: "adopt" }
   | { readonly kind: "text"; readonly text: string }
   /** Let a deleted unit stay deleted, or delete one that would be released. */
   | { readonly kind: "delete" };
@@ -97,13 +99,21 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
       update: {
         unit,
         base,
-        record: { ...identity, base: record?.base, kept, executable: record?.executable, withheld: true },
+        record: {
+          ...identity,
+          base: record?.base,
+          kept,
+          executable: record?.executable,
+          inherited: record?.inherited,
+          withheld: true,
+        },
       },
     };
   }
   if (action === "remove" || (!theirs && choice?.kind === "delete")) return { ...drop("remove"), action: "remove" };
   if (action === "release") return drop("release");
 
+  if (theirs && choice?.kind === "adopt") return { ...advance(theirs, theirs.text), action: "update" };
   if (action === "conflict" || choice?.kind === "text") {
     const text = choice && chosenText(plan, choice);
     if (text === undefined) return { ...stay, blocks: true };

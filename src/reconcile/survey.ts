@@ -1,9 +1,10 @@
-import { decode, isText, plain, textOrSummary } from "../documents/text.js";
+import { decode, plain } from "../documents/text.js";
 import { groupBy } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, mapOrRefuse, Refusal } from "../findings/refusal.js";
 import type { LockedUnit } from "../generated/lock.js";
-import { type Address, type Content, type Found, type HostKind, unitId } from "../hosts/host.js";
+import { type HostFile, hostFile } from "../hosts/host-file.js";
+import { type Address, type Content, type Found, unitId } from "../hosts/host.js";
 import { holdsEntries, HOSTS } from "../hosts/hosts.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
@@ -21,13 +22,6 @@ export interface Unit {
   readonly ours: Found | undefined;
 }
 
-export interface HostFile {
-  readonly kind: HostKind;
-  /** As saved. Undefined if there is no file. */
-  readonly text: string | undefined;
-  readonly units: ReadonlyMap<string, Found>;
-}
-
 export interface Survey extends Omit<Records, "units"> {
   readonly units: ReadonlyMap<string, Unit>;
   readonly hosts: ReadonlyMap<string, HostFile>;
@@ -40,20 +34,6 @@ export interface Survey extends Omit<Records, "units"> {
 }
 
 export const isBaseLost = ({ record, base }: Unit): boolean => record?.base !== undefined && !base;
-
-export function hostFile(
-  kind: HostKind,
-  file: string,
-  bytes: Buffer | undefined,
-  expected?: readonly string[],
-): HostFile {
-  if (kind === "file" && bytes && !isText(bytes)) {
-    const text = textOrSummary(bytes);
-    return { kind, text, units: new Map([["", { text, bytes, line: 1 }]]) };
-  }
-  const text = bytes && decode(bytes, file);
-  return { kind, text, units: text === undefined ? new Map() : HOSTS[kind].read(text, file, expected) };
-}
 
 /** Reads ours and base for every unit in the locks, and for those at `wanted`. */
 export async function surveyUnits(records: Records, wanted: readonly Address[] = []): Promise<Survey> {
@@ -109,9 +89,9 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
   for (const [id, address] of addresses) {
     const host = hosts.get(address.file);
     if (!host) continue;
-    const { record, personal = false } = records.units.get(id) ?? {};
-    const stored = record && bases.get(basePath(record.file, personal))?.units.get(address.key);
-    const base = stored && baseHash(stored.text) === record.base ? stored : undefined;
+    const { record, personal = false, inheritedBase } = records.units.get(id) ?? {};
+    const stored = inheritedBase ?? (record && bases.get(basePath(record.file, personal))?.units.get(address.key));
+    const base = stored && baseHash(stored.text) === record?.base ? stored : undefined;
     const ours = host.units.get(address.key);
     // Text that was saved in another encoding is a slip, and no edit.
     if (ours?.bytes && base && !base.bytes) decode(ours.bytes, address.file);

@@ -31,6 +31,8 @@ export interface UnitPlan {
   readonly leftAlone?: boolean;
   /** The action would create or change something that can run code. */
   readonly gated?: boolean;
+  /** The original anamnesis wrote it, and it goes only once all that its fragment now renders is written. */
+  readonly isSuperseded?: boolean;
 }
 
 /** Whether a host could read `text` back as one unit. Two sound edits can still add up to an open code fence. */

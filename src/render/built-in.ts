@@ -1,7 +1,7 @@
 import type { Place } from "../findings/finding.js";
 import type { Address } from "../hosts/host.js";
 import type { Tree } from "../tree/tree.js";
-import { ENTRYPOINT_REGION, entrypointText } from "./entrypoint.js";
+import { entrypointText, geminiMdOf, geminiText } from "./entrypoint.js";
 import { contentFor, type RenderedUnit } from "./unit.js";
 import type { FragmentUse, Use } from "./uses.js";
 
@@ -10,12 +10,19 @@ export async function renderBuiltIn(
   tree: Tree,
   use: Exclude<Use, FragmentUse>,
   origin: () => Place,
-): Promise<RenderedUnit> {
-  const [file, key, text] =
+): Promise<RenderedUnit[]> {
+  const [file, text] =
     use.kind === "description"
-      ? [use.inputs.agentsMd, use.id, use.inputs.description]
-      : [use.inputs.claudeMd, ENTRYPOINT_REGION, await entrypointText(tree, use, origin)];
-  const address: Address = { host: "markdown", file, key };
+      ? [use.inputs.agentsMd, use.inputs.description]
+      : use.kind === "gemini"
+        ? [geminiMdOf(use), await geminiText(tree, use, origin)]
+        : [use.inputs.claudeMd, await entrypointText(tree, use, origin)];
+  if (text === undefined) return [];
+  const address: Address = {
+    host: "markdown",
+    file,
+    key: use.kind === "description" ? use.id : `${use.id}-entrypoint`,
+  };
   const content = contentFor(address, text, `${use.id}@${use.version}`, origin);
-  return { address, content, source: "Agentfile", disabled: false };
+  return [{ address, content, source: "Agentfile", disabled: false }];
 }

@@ -42,8 +42,8 @@ export interface Setting {
 
 /** Asks each client in turn, so that a later one can see what the earlier ones get. */
 const eachOf =
-  (outputsFor: (client: Client, written: Written) => Output[]): Outputs =>
-  (clients) => {
+  (outputsFor: (client: Client, written: Written) => Output[]) =>
+  (clients: readonly Client[]): Output[] => {
     const outputs: Output[] = [];
     const written: Written = (file) => outputs.some((output) => "file" in output && output.file === file);
     for (const client of clients) outputs.push(...outputsFor(client, written));
@@ -88,7 +88,7 @@ function hookOf(capability: ExecutableHook, { fragment, values, placeOf }: Setti
 
 function ruleOutputs(rule: Rule): Outputs {
   return (clients) => {
-    const native = clients.flatMap((client) => client.rule?.(rule) ?? []);
+    const native = eachOf((client, written) => client.rule?.(rule, written) ?? [])(clients);
     const lacking = clients.filter((client) => client.rule === undefined);
     if (lacking.length === 0) return native;
     const { region, outputs } = ruleFallback(rule, native.find((output) => "file" in output)?.file);
@@ -105,7 +105,7 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
   if (capability.type === "mcp_server") {
     const server = serverWith(capability, (text) => fillText({ file: fragment.manifest.file, text }, values));
     refuseSecrets(server, (path) => placeOf(...path));
-    return eachOf((client) => serverOutputs(client, server));
+    return eachOf((client, written) => serverOutputs(client, server, written));
   }
   const origin = () => placeOf("source");
   if (capability.type === "skill") {

@@ -1,14 +1,14 @@
 import { posix } from "node:path";
-import { decode } from "../documents/text.js";
+import { parseJsonc } from "../documents/json.js";
+import { decode, plain } from "../documents/text.js";
+import { valueAt } from "../documents/values.js";
 import type { Place } from "../findings/finding.js";
 import { proseLines } from "../hosts/markdown.js";
 import { HOME } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
-import { resolvePath } from "../tree/paths.js";
+import { readThrough, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
-import type { EntrypointUse } from "./uses.js";
-
-export const ENTRYPOINT_REGION = "anamnesis-claude-code-entrypoint";
+import type { EntrypointUse, GeminiUse } from "./uses.js";
 
 /** The files that Claude Code loads because of an `@path` in `lines` of `file`. It skips code spans and comments. */
 export function importsIn(file: string, lines: readonly string[]): string[] {
@@ -22,6 +22,36 @@ export function importsIn(file: string, lines: readonly string[]): string[] {
 export const importOf = (file: string, target: string): string =>
   `@${posix.relative(`/${posix.dirname(file)}`, `/${target}`).replaceAll(" ", "\\ ")}`;
 
+/** The paragraphs that make `file` load AGENTS.md. None if the two are one file. */
+async function importParagraphs(tree: Tree, file: string, agentsMd: string, origin: () => Place): Promise<string[]> {
+  const real = (path: string) => resolvePath(tree, path, { stubs: true, origin });
+  const [realAgentsMd, realFile] = [await real(agentsMd), await real(file)];
+  if (realAgentsMd === realFile) return [];
+  const bytes = await tree.read(realFile, HOST_BYTES);
+  const imported = importsIn(file, proseLines(bytes ? decode(bytes, realFile) : ""));
+  return [
+    ...(imported.includes(agentsMd) || imported.includes(realAgentsMd) ? [] : [importOf(file, agentsMd)]),
+    `\`${agentsMd}\` holds the instructions for this code. If its import did not load, read that file first.`,
+  ];
+}
+
+export const geminiMdOf = ({ scope }: GeminiUse): string => posix.join(scope, "GEMINI.md");
+
+/** Gemini CLI reads only GEMINI.md, unless its settings name AGENTS.md. Then an import would load that twice. */
+export async function geminiText(tree: Tree, use: GeminiUse, origin: () => Place): Promise<string | undefined> {
+  const { agentsMd, claudeMd } = use.inputs;
+  const settings = await readThrough(tree, ".gemini/settings.json", HOST_BYTES);
+  const parsed = parseJsonc(plain(String(settings ?? "")));
+  const names = "value" in parsed ? [valueAt(parsed.value, ["context", "fileName"])].flat() : [];
+  if (names.includes(posix.relative(`/${use.scope}`, `/${agentsMd}`))) return undefined;
+
+  const real = (path: string) => resolvePath(tree, path, { stubs: true, origin });
+  // A GEMINI.md that links to CLAUDE.md already has that file's import.
+  if (claudeMd !== undefined && (await real(geminiMdOf(use))) === (await real(claudeMd))) return undefined;
+  const paragraphs = await importParagraphs(tree, geminiMdOf(use), agentsMd, origin);
+  return paragraphs.length > 0 ? `${paragraphs.join("\n\n")}\n` : undefined;
+}
+
 /** Claude Code reads AGENTS.md only where there is no CLAUDE.md, so CLAUDE.md has to import it. */
 export async function entrypointText(
   tree: Tree,
@@ -29,18 +59,7 @@ export async function entrypointText(
   origin: () => Place,
 ): Promise<string> {
   const { agentsMd, claudeMd, ontologyFile } = inputs;
-  const real = (path: string) => resolvePath(tree, path, { stubs: true, origin });
-  const [realAgentsMd, realClaudeMd] = [await real(agentsMd), await real(claudeMd)];
-  const paragraphs: string[] = [];
-
-  if (realAgentsMd !== realClaudeMd) {
-    const bytes = await tree.read(realClaudeMd, HOST_BYTES);
-    const imported = importsIn(claudeMd, proseLines(bytes ? decode(bytes, realClaudeMd) : ""));
-    if (!imported.includes(agentsMd) && !imported.includes(realAgentsMd)) paragraphs.push(importOf(claudeMd, agentsMd));
-    paragraphs.push(
-      `\`${agentsMd}\` holds the instructions for this code. If its import did not load, read that file first.`,
-    );
-  }
+  const paragraphs = await importParagraphs(tree, claudeMd, agentsMd, origin);
   const ontology = `\`${posix.join(scope, HOME, "ontology")}/\``;
   paragraphs.push(
     ontologyFile === undefined

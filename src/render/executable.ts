@@ -3,8 +3,8 @@ import { collisionKey } from "../tree/paths.js";
 /** The places from which a client runs commands, or loads text that can grant itself tools. */
 const RUNS_CODE = [
   /(?:^|\/)\.(?:claude|agents|codex|cursor|gemini|github|opencode)\/(?:skills?|commands?|agents?|hooks|prompts|plugins?)\//,
-  /(?:^|\/)\.(?:claude|codex|cursor|gemini|vscode)\/[^/]+\.(?:jsonc?|toml)$/,
-  /(?:^|\/)(?:\.mcp\.json|opencode\.jsonc?)$/,
+  /(?:^|\/)\.(?:claude|codex|cursor|gemini|opencode|vscode)\/[^/]+\.(?:jsonc?|toml)$/,
+  /(?:^|\/)(?:\.mcp\.json|\.github\/mcp\.json|opencode\.jsonc?)$/,
   /(?:^|\/)\.(?:anamnesis\/(?:dna|hooks)|deepwork\/schemas|github\/workflows|husky)\//,
 ];
 

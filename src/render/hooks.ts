@@ -85,7 +85,8 @@ export function launcherText(fragment: string, { project, params }: TemplateValu
 /** Finds the launcher from any folder of the project. Codex asks for approval again if a command changes, so this must not. */
 function commandFor({ id, hooks }: Client, { fragment, script }: Hook): string {
   const start = hooks.folderVariable ? `cd "\${${hooks.folderVariable}:-.}"; ` : "";
-  const search = 'until [ -f "$0" ] || [ -e .git ] || [ "$PWD" = / ]; do cd .. || break; done';
+  // It names no variable that the environment has, since Gemini CLI pastes those in as it loads its settings.
+  const search = 'until [ -f "$0" ] || [ -e .git ] || [ . -ef .. ]; do cd .. || break; done';
   return `sh -c '${start}${search}; [ -f "$0" ] && exec sh "$0" "$@"; echo "$0 is missing" >&2' ${HOOKS}/${fragment}/${LAUNCHER_NAME} ${id} ${script}`;
 }
 
@@ -104,9 +105,10 @@ export function hookOutputs(client: Client, hook: Hook, written: Written): Outpu
   if (!matchesAll && tools.length === 0)
     return [{ note: `${title} has no ${listed(names, "or")} tool, so it does not run hooks on that.` }];
   const value = hooks.entry({
+    event,
     matcher: matchesAll ? undefined : tools.join("|"),
     command: commandFor(client, hook),
-    timeout: hook.timeout,
+    timeout: hook.timeout && hook.timeout * (hooks.perSecond ?? 1),
   });
   return [{ file: hooks.file, key: hookKey(event, hook.fragment, hook.script), value }, ...(hooks.besides ?? [])];
 }

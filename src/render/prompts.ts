@@ -49,7 +49,13 @@ export function subagentOf(prompt: Prompt): Subagent {
   const [allowed, denied] = [listIn(prompt.fields.tools), listIn(prompt.fields.disallowedTools) ?? []];
   const has = (tool: string) => (allowed?.some((each) => each.startsWith(tool)) ?? true) && !denied.includes(tool);
   const isReadOnly = prompt.fields.readonly === true || !WRITING_TOOLS.some(has);
-  return { ...prompt, isReadOnly, isRestricted: isReadOnly || allowed !== undefined || denied.length > 0 };
+  const isBarred = (tool: string) => isReadOnly && WRITING_TOOLS.includes(tool);
+  return {
+    ...prompt,
+    has: (tool) => has(tool) && !isBarred(tool),
+    isReadOnly,
+    isRestricted: isReadOnly || allowed !== undefined || denied.length > 0,
+  };
 }
 
 export function skillOf(

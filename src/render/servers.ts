@@ -1,7 +1,7 @@
 import { mapValues, type Path, spell } from "../documents/values.js";
 import type { Place } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
-import type { Client, Output, Server } from "./clients/client.js";
+import type { Client, Output, Server, Written } from "./clients/client.js";
 import { withUsualReferences } from "./environment.js";
 import { secretIn } from "./secrets.js";
 
@@ -32,13 +32,15 @@ export function serverWith({ name, command, args, env, url, headers }: Server, f
   };
 }
 
-export function serverOutputs({ title, servers }: Client, server: Server): Output[] {
-  const value = servers.write(server);
-  if (typeof value === "string")
-    return [{ note: `${title} does not get the server ${server.name}: ${value}.`, isLeftOut: true }];
-  const dropsDefault = JSON.stringify(server).includes(":-") && !JSON.stringify(value).includes(":-");
-  return [
-    { file: servers.file, key: `${servers.table}/${server.name}`, value },
-    ...(dropsDefault ? [{ note: `${title} has no default for a variable, so there it has to be set.` }] : []),
-  ];
-}
+export const serverOutputs = ({ title, servers }: Client, server: Server, written: Written): Output[] =>
+  servers.flatMap((place): Output[] => {
+    if (place.alsoReads !== undefined && written(place.alsoReads)) return [];
+    const value = place.write(server);
+    if (typeof value === "string")
+      return [{ note: `${title} does not get the server ${server.name}: ${value}.`, isLeftOut: true }];
+    const dropsDefault = JSON.stringify(server).includes(":-") && !JSON.stringify(value).includes(":-");
+    return [
+      { file: place.file, key: `${place.table}/${server.name}`, value },
+      ...(dropsDefault ? [{ note: `${title} has no default for a variable, so there it has to be set.` }] : []),
+    ];
+  });

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { DESCRIPTION_ID, ENTRYPOINT_ID } from "../agentfile/format.js";
+import { DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID } from "../agentfile/format.js";
 import { type Scope, scopesOf } from "../agentfile/scopes.js";
 import { settingsOf } from "../agentfile/settings.js";
 import { isBlank } from "../documents/text.js";
@@ -36,8 +36,9 @@ interface UseOf<Kind, Inputs> {
 
 export type FragmentUse = UseOf<"fragment", FragmentInputs>;
 export type EntrypointUse = UseOf<"entrypoint", EntrypointInputs>;
+export type GeminiUse = UseOf<"gemini", { readonly agentsMd: string; readonly claudeMd?: string }>;
 /** One fragment in one scope. What anamnesis writes by itself is treated as a fragment too. */
-export type Use = FragmentUse | EntrypointUse | UseOf<"description", DescriptionInputs>;
+export type Use = FragmentUse | EntrypointUse | GeminiUse | UseOf<"description", DescriptionInputs>;
 
 function usesIn({ path: scope, at, tools, fragments }: Scope, document: AgentfileDocument): Use[] {
   const settings = settingsOf(document);
@@ -52,6 +53,10 @@ function usesIn({ path: scope, at, tools, fragments }: Scope, document: Agentfil
   if (tools.includes("claude-code")) {
     const inputs = { agentsMd, claudeMd, ...(scope === "." && { ontologyFile: settings.ontologyFile }) };
     uses.push({ kind: "entrypoint", scope, id: ENTRYPOINT_ID, version: 1, at: at ?? ["tools"], inputs });
+  }
+  if (tools.includes("gemini-cli")) {
+    const inputs = { agentsMd, ...(tools.includes("claude-code") && { claudeMd }) };
+    uses.push({ kind: "gemini", scope, id: GEMINI_ENTRYPOINT_ID, version: 1, at: at ?? ["tools"], inputs });
   }
   for (const listed of fragments) {
     const { id, version, adapters, params = {}, pinned } = listed.entry;

@@ -1,6 +1,7 @@
 /** Where anamnesis keeps its own files in a project. */
 export const HOME = ".anamnesis";
 export const LOCK = `${HOME}/manifest.lock.json`;
+export const ORIGINAL_MANIFEST = `${HOME}/manifest.json`;
 export const BASES = `${HOME}/base`;
 export const FRAGMENTS = `${HOME}/fragments`;
 export const BACKUPS = `${HOME}/backups`;

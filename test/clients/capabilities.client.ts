@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ALL_TOOLS, CHECKOUT, lines, Sandbox } from "../support/sandbox.js";
+import { CHECKOUT, lines, Sandbox, SIX_TOOLS } from "../support/sandbox.js";
 import { codexCall, converse, patch, timesIn } from "./converse.js";
 
 const prompt = (name, word, body, ...fields) =>
   lines("---", `name: ${name}`, `description: ${word}`, ...fields, "---", "", body);
 
-/** A project, in a path with a space, that has one of everything for all three clients. Each text holds a word of its own. */
+/** A project, in a path with a space, that has one of everything for every client. Each text holds a word of its own. */
 function equipped() {
   const project = new Sandbox(
     {
@@ -44,7 +44,11 @@ function equipped() {
       "guard.sh": lines("#!/bin/sh", "grep -q forbidden || exit 0", "echo WORD_BLOCKED >&2", "exit 2"),
     },
   });
-  project.agentfile(["base", "team"], { tools: ALL_TOOLS, project: { name: "demo", scopes: [{ path: "web" }] } });
+  project.agentfile(["base", "team"], {
+    version: 2,
+    tools: SIX_TOOLS,
+    project: { name: "demo", scopes: [{ path: "web" }] },
+  });
   project.ok("update --apply --allow-exec-adapters");
   return project;
 }
@@ -143,6 +147,37 @@ describe("Codex", () => {
 
   test("is told, and not blocked, where anamnesis is not installed", () => {
     const [first] = converse(equipped(), "codex", { env, hasAnamnesis: false });
+    expect(timesIn(first, "anamnesis is not installed")).toBe(1);
+  });
+});
+
+describe("Gemini CLI", () => {
+  test("gets each text once, a nested AGENTS.md only when it reads there, and runs each hook once", () => {
+    const project = equipped();
+    const calls = [
+      { tool: "read_file", input: { file_path: "web/b.txt" } },
+      { tool: "write_file", input: { file_path: "new.txt", content: "x" } },
+      { tool: "run_shell_command", input: { command: "touch forbidden" } },
+    ];
+    const requests = converse(project, "gemini-cli", { calls, env });
+    const words = ["WORD_MEMORY", "WORD_SKILL", "WORD_HANDOFF", ".claude/rules/typed.md", PROBE];
+    expect(counts(requests[0], [...words, "WORD_NESTED"])).toEqual({ ...once(words), WORD_NESTED: 0 });
+    const all = [...words, "WORD_NESTED", "WORD_BLOCKED"];
+    expect(counts(requests.at(-1), all)).toEqual(once(all));
+    expect(project.read("hooks.log")).toBe(`"file_path":"${project.path("new.txt")}"\n`);
+    expect(project.exists("forbidden")).toBe(false);
+  });
+
+  test("runs the command", () => {
+    const project = equipped();
+    // With -p, it puts a start-up hook's context before the prompt, which then no longer begins with the command.
+    for (const path of [".anamnesis/handoff", "system_graph.yaml"]) project.remove(path);
+    const [first] = converse(project, "gemini-cli", { prompt: "/ship today", env });
+    expect(timesIn(first, "WORD_COMMAND today")).toBe(1);
+  });
+
+  test("is told, and not blocked, where anamnesis is not installed", () => {
+    const [first] = converse(equipped(), "gemini-cli", { env, hasAnamnesis: false });
     expect(timesIn(first, "anamnesis is not installed")).toBe(1);
   });
 });

@@ -56,6 +56,31 @@ const CLIENTS = {
       env: { CODEX_HOME: join(HOME, ".codex"), MOCK_API_KEY: "dummy" },
     };
   },
+  "gemini-cli"() {
+    const settings = {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    };
+    fs.mkdirSync(join(HOME, ".gemini"));
+    fs.writeFileSync(join(HOME, ".gemini/settings.json"), JSON.stringify(settings));
+    fs.writeFileSync(join(HOME, ".gemini/trustedFolders.json"), JSON.stringify({ [root]: "TRUST_FOLDER" }));
+    return {
+      program: process.execPath,
+      // Otherwise a headless run is offered no tool that writes.
+      args: [
+        join(modules, "@google/gemini-cli/bundle/gemini.js"),
+        "-p",
+        prompt,
+        "-m",
+        "gemini-2.5-pro",
+        "--approval-mode",
+        "yolo",
+      ],
+      env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "dummy" },
+    };
+  },
 };
 
 const { program, args, env } = CLIENTS[client]();

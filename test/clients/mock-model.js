@@ -38,7 +38,15 @@ function openai(id, call) {
   ];
 }
 
-const APIS = { "/v1/messages": anthropic, "/v1/responses": openai };
+function gemini(_id, call) {
+  const part = call ? { functionCall: { name: call.tool, args: call.input } } : { text: "Finished." };
+  const candidate = { content: { role: "model", parts: [part] }, finishReason: "STOP" };
+  return [{ candidates: [candidate], usageMetadata: { totalTokenCount: 2 } }];
+}
+
+const framed = (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+
+const APIS = { messages: anthropic, responses: openai, streamGenerateContent: gemini };
 
 /**
  * A model that makes the scripted `calls` in turn and then says that it is finished. A call with `by` is made only in a
@@ -49,7 +57,7 @@ export async function startMockModel(calls) {
   const words = calls.flatMap(({ by }) => by ?? []);
 
   async function answer(request, response) {
-    const api = request.method === "POST" && APIS[request.url.split("?")[0]];
+    const api = request.method === "POST" && APIS[request.url.split("?")[0].split(/[/:]/).at(-1)];
     if (!api) return response.writeHead(404).end("{}");
     const body = await json(request);
     const text = JSON.stringify(body);
@@ -59,7 +67,7 @@ export async function startMockModel(calls) {
     const next = hasTools ? pending.findIndex(({ by }) => by === speaker) : -1;
     const events = api(requests.length, next < 0 ? undefined : pending.splice(next, 1)[0]);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    return response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+    return response.end(events.map(framed).join(""));
   }
 
   const server = createServer((request, response) => void answer(request, response));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { check, getFileInfo } from "prettier";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { ALL_TOOLS, APPLY, CHECKOUT, lines, Sandbox } from "../support/sandbox.js";
+import { APPLY, CHECKOUT, lines, Sandbox, SIX_TOOLS } from "../support/sandbox.js";
 
 const npm = (...names) => ({
   "package.json": JSON.stringify({ dependencies: Object.fromEntries(names.map((name) => [name, "1"])) }),
@@ -67,7 +67,7 @@ test("all output, the lock included, is as Prettier's defaults would have it", a
     { type: "mcp_server", name: "m", command: "npx", args: ["-y", "server"], env: { KEY: "${KEY}" } },
   ];
   project.fragment("team", `Say: ${"a long sentence ".repeat(9)}here.\n`, { capabilities });
-  project.agentfile(["base", ...Object.keys(PROJECTS), "team"], { tools: ALL_TOOLS });
+  project.agentfile(["base", ...Object.keys(PROJECTS), "team"], { version: 2, tools: SIX_TOOLS });
   project.ok(APPLY);
   const checked = [];
   for (const path of Object.keys(project.snapshot({ all: true }))) {

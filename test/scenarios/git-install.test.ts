@@ -203,7 +203,7 @@ describe("a fresh clone", () => {
   test("init offers it", async () => {
     const project = new Sandbox();
     const terminal = await project.open("init", "[ ] hook and merge");
-    await terminal.type("jjjjj", "Check each commit for drift");
+    await terminal.type("j".repeat(8), "Check each commit for drift");
     await terminal.type(" ", "[x] hook and merge");
     await terminal.type("\r", "y write");
     await terminal.type("y", "are set up");

@@ -289,7 +289,7 @@ describe("init", () => {
     const project = new Sandbox(files);
     const terminal = await project.open("init", /\[x\] cursor[^]*\[x\] k8s[^]*\[ \] web/);
     expect(terminal.text).toContain("cursor: .cursor exists");
-    await terminal.type("jjjjj ", /\[ \] k8s/);
+    await terminal.type(`${"j".repeat(8)} `, /\[ \] k8s/);
     expect(terminal.text).toContain("k8s: k8s/ exists");
     await terminal.type("jj \r", "y write");
     expect(project.exists("Agentfile")).toBe(false);

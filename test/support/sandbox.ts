@@ -12,6 +12,8 @@ export const COMMAND = join(CHECKOUT, "dist/anamnesis.cjs");
 
 export const ALL_TOOLS = ["claude-code", "codex", "cursor"];
 
+export const SIX_TOOLS = [...ALL_TOOLS, "copilot", "gemini-cli", "opencode"];
+
 export const lines = (...texts) => texts.map((text) => `${text}\n`).join("");
 
 /** A fragment's text, long enough for two edits to stay apart. */
@@ -28,6 +30,7 @@ export class Sandbox {
   env = {
     PATH: process.env.PATH,
     HOME: this.home,
+    XDG_CACHE_HOME: join(this.home, ".cache"),
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_AUTHOR_NAME: "Test",
     GIT_AUTHOR_EMAIL: "test@example.com",
@@ -259,7 +262,7 @@ export function withCapabilities(
 ) {
   const project = new Sandbox(files, options);
   project.fragment("team", "", { capabilities, files: sources, ...manifest });
-  project.agentfile(["team"], { tools });
+  project.agentfile(["team"], { tools, version: tools.every((tool) => ALL_TOOLS.includes(tool)) ? 1 : 2 });
   project.applied = project.json(APPLY);
   expect(project.applied.status, JSON.stringify(project.applied.findings)).toBe(0);
   return project;

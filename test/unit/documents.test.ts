@@ -14,7 +14,7 @@ const entry = (more) => ({ fragments: [{ id: "a", version: 1, ...more }] });
 
 describe("the Agentfile's hard errors", () => {
   test.each([
-    [{ version: 2 }, "schema-version-unsupported /version"],
+    [{ version: 3 }, "schema-version-unsupported /version"],
     [{ version: undefined }, "schema-version-missing /version"],
     [{ version: "1" }, "schema-type-mismatch /version"],
     [{ project: {} }, "schema-required-property /project/name"],

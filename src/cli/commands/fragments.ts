@@ -3,7 +3,8 @@ import { attempt, refuse, Refusal } from "../../findings/refusal.js";
 import { planEdit, refuseUnlisted, withAdded, withDeclined, withRemoved } from "../../operations/edit-fragments.js";
 import { flagChoices, settleUpdate } from "../../operations/update.js";
 import { findRoot, openProject } from "../../operations/workspace.js";
-import { openCatalogue, type Project } from "../../reconcile/plan.js";
+import { openCatalogue } from "../../reconcile/open-libraries.js";
+import type { Project } from "../../reconcile/plan.js";
 import type { GlobalOptions, Report } from "../report.js";
 import { afterRecovery, applied } from "../writing.js";
 

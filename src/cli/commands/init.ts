@@ -1,4 +1,4 @@
-import { TOOLS } from "../../agentfile/format.js";
+import { FIRST_TOOLS, TOOLS, versionFor } from "../../agentfile/versions.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean, listed } from "../../findings/wording.js";
 import type { Tool } from "../../generated/agentfile.js";
@@ -16,13 +16,15 @@ export interface InitFlags extends GlobalOptions {
 }
 
 function parseTools(list: string): Tool[] {
-  if (list === "all") return [...TOOLS];
   const choices = `Give \`all\`, or a list of ${listed(TOOLS)} with commas between.`;
-  return [...new Set(list.split(",").map((name) => name.trim()))].map(
+  const names = new Set(list.split(",").map((name) => name.trim()));
+  const hasAll = names.delete("all");
+  const named = [...names].map(
     (name) =>
       TOOLS.find((tool) => tool === name) ??
       refuse("usage", `--tools does not know \`${name}\`.`, { hint: didYouMean(name, TOOLS) ?? choices }),
   );
+  return hasAll ? [...(versionFor(named) === 1 ? FIRST_TOOLS : TOOLS)] : named;
 }
 
 export async function init(flags: InitFlags): Promise<Report> {

@@ -1,18 +1,25 @@
 import { findAgentfiles, readAgentfile } from "../../agentfile/discover.js";
 import { paint, printable } from "../../display/printable.js";
 import { Exit } from "../../findings/refusal.js";
+import { catalogueOf } from "../../library/catalogue.js";
 import { findRoot } from "../../operations/workspace.js";
-import { openCatalogue } from "../../reconcile/plan.js";
+import { librariesAtHand } from "../../reconcile/open-libraries.js";
 import { usesOf } from "../../render/uses.js";
 import { workTree } from "../../tree/work-tree.js";
 import type { GlobalOptions, Report } from "../report.js";
 
 export async function list(flags: GlobalOptions): Promise<Report> {
   const tree = workTree(findRoot(flags));
-  const agentfile = (await findAgentfiles(tree)).length > 0 ? (await readAgentfile(tree)).value : undefined;
-  const listed = new Set(agentfile && usesOf(agentfile).map(({ id }) => id));
-  const declined = new Set(agentfile?.declined?.map(({ id }) => id));
-  const offer = await (await openCatalogue({ tree, libraryFolders: flags.library ?? [] })).all();
+  const agentfile = (await findAgentfiles(tree)).length > 0 ? await readAgentfile(tree) : undefined;
+  const listed = new Set(agentfile && usesOf(agentfile.value).map(({ id }) => id));
+  const declined = new Set(agentfile?.value.declined?.map(({ id }) => id));
+  const opened = await librariesAtHand({
+    tree,
+    agentfile,
+    libraryFolders: flags.library ?? [],
+    progress: flags.progress,
+  });
+  const offer = await catalogueOf(opened.libraries).all();
 
   const fragments = offer.fragments.map(({ id, version, library, manifest: { value } }) => ({
     id,
@@ -27,10 +34,10 @@ export async function list(flags: GlobalOptions): Promise<Report> {
     [
       paint("bold", `${id}@${version}`.padEnd(width)),
       paint(state === "listed" ? "green" : "dim", state.padEnd(9)),
-      paint("dim", library.padEnd(7)),
+      paint("dim", library.padEnd(Math.max(...fragments.map((each) => each.library.length)))),
       printable(description.replace(/\s+/g, " ")) +
         (params.length > 0 ? paint("dim", ` (params: ${params.join(", ")})`) : ""),
     ].join("  "),
   );
-  return { exitCode: Exit.fine, findings: offer.findings, json: { fragments }, body };
+  return { exitCode: Exit.fine, findings: [...opened.findings, ...offer.findings], json: { fragments }, body };
 }

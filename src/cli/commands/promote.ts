@@ -20,7 +20,9 @@ export function promote(sources: readonly string[], flags: PromoteFlags): Promis
       : await applied(promotion, "promote");
     const said = [
       `${draft.id}@${draft.version} ${flags.dryRun ? "would be" : "is"} in ${folder}.`,
-      ...(flags.to === undefined ? [] : [`To get its updates, pass --library ${shellWord(flags.to)}.`]),
+      ...(flags.to !== undefined && promotion.plan.project.libraryFolders.includes(flags.to)
+        ? [`To get its updates, pass --library ${shellWord(flags.to)}.`]
+        : []),
     ];
     return {
       ...report,

@@ -5,6 +5,7 @@ import { findRoot, openProject } from "../../operations/workspace.js";
 import { isPromotable } from "../../reconcile/drift.js";
 import { availableUpdates, suggestionFinding, suggestionsFor } from "../../reconcile/suggestions.js";
 import { interruptionFindings } from "../../reconcile/writer/recovery.js";
+import { noteMigration } from "../migration.js";
 import { type GlobalOptions, isInteractive, type Report } from "../report.js";
 import { afterRecovery, applied, previewed } from "../writing.js";
 
@@ -23,6 +24,7 @@ export async function update(ids: string[], given: UpdateFlags): Promise<Report>
   async function run(): Promise<Report> {
     const project = await openProject(flags);
     const plan = await planFor(project, flags);
+    if (!writes) noteMigration(project.agentfile);
     const found = await suggestionsFor(plan, flags.forceRescan);
     const news = [...found.findings, ...found.suggestions.map(suggestionFinding)];
     const settlement = await settleUpdate(plan, flagChoices(plan, flags));

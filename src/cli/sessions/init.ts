@@ -1,4 +1,4 @@
-import { TOOLS } from "../../agentfile/format.js";
+import { TOOLS } from "../../agentfile/versions.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { planInstall } from "../../git-setup/setup.js";
 import type { Answers, Surroundings } from "../../operations/init.js";

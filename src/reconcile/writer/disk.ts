@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { error } from "../../findings/finding.js";
-import { Exit, Refusal, systemCode } from "../../findings/refusal.js";
+import { systemCode } from "../../findings/refusal.js";
 import { STATE } from "../../tree/layout.js";
 import type { FileChange } from "../../tree/overlay.js";
 
@@ -61,15 +60,4 @@ export function discardFolder(root: string, folder: string): void {
   fs.rmSync(bin, { recursive: true, force: true });
   fs.renameSync(join(root, folder), bin);
   fs.rmSync(bin, { recursive: true });
-}
-
-/** Runs a step on files outside the project, which no journal covers, and turns a refusal by the system into ours. */
-export function writeOutside<T>(step: () => T): T {
-  try {
-    return step();
-  } catch (thrown) {
-    if (!(thrown instanceof Error) || systemCode(thrown) === undefined) throw thrown;
-    const hint = "Check its permissions, then run the command again.";
-    throw new Refusal([error("write-failed", `Writing failed: ${thrown.message}`, { hint })], Exit.unwritable);
-  }
 }

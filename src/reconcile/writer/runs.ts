@@ -35,7 +35,7 @@ export interface Transition {
 const RUN: Format<RunRecord> = {
   limit: HOST_BYTES,
   parse: parseJson,
-  version: { field: "schemaVersion", supported: "1" },
+  version: { field: "schemaVersion", supported: ["1"] },
   validate,
 };
 const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)-(\d{3}Z)$/;
@@ -47,14 +47,18 @@ export const hashOf = (bytes: Buffer | undefined): string | undefined => bytes &
 
 export const timeOf = (name: string): Date => new Date(name.replace(NAME, "$1:$2:$3.$4"));
 
-/** The runs' names in `parent`, oldest first. One that git tracks came from somebody else, and is ignored. */
+/**
+ * The runs' names in `parent`, oldest first. One that git tracks came from somebody else, and a backup with no run.json
+ * from the original anamnesis. Both are ignored.
+ */
 export async function runNames(tree: WorkTree, parent: typeof BACKUPS | typeof JOURNALS): Promise<string[]> {
   const names: string[] = [];
   for (const name of await tree.list(parent)) {
     if (
       NAME.test(name) &&
       !Number.isNaN(timeOf(name).getTime()) &&
-      (await tree.entry(`${parent}/${name}`))?.kind === "folder"
+      (await tree.entry(`${parent}/${name}`))?.kind === "folder" &&
+      (parent === JOURNALS || (await tree.entry(`${parent}/${name}/run.json`)))
     )
       names.push(name);
   }

@@ -37,10 +37,12 @@ export const claudeCode: Client = {
   },
   protocol: { recognises: (payload) => "prompt_id" in payload, read: readEvent, reply: nestedReply },
 
-  servers: {
-    file: ".mcp.json",
-    table: "mcpServers",
-    // An entry with a `url` and no `type` is dropped.
-    write: ({ name: _name, ...server }) => (server.url === undefined ? server : { type: "http", ...server }),
-  },
+  servers: [
+    {
+      file: ".mcp.json",
+      table: "mcpServers",
+      // An entry with a `url` and no `type` is dropped.
+      write: ({ name: _name, ...server }) => (server.url === undefined ? server : { type: "http", ...server }),
+    },
+  ],
 };

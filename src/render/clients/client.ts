@@ -36,6 +36,8 @@ export interface Skill extends Prompt {
 }
 
 export interface Subagent extends Prompt {
+  /** Whether its front matter leaves it a tool, by Claude Code's name. */
+  has(tool: string): boolean;
   /** Its front matter leaves it fewer than all tools. */
   readonly isRestricted: boolean;
   readonly isReadOnly: boolean;
@@ -52,7 +54,10 @@ export interface Server {
 }
 
 export type Output =
-  | ({ readonly file: string } & Omit<SkillFile, "name" | "source"> & { readonly source?: string })
+  | ({ readonly file: string } & Omit<SkillFile, "name" | "source"> & {
+        readonly source?: string;
+        readonly isSetting?: boolean;
+      })
   | { readonly file: string; readonly fields: Record<string, unknown>; readonly body: string }
   | { readonly file: string; readonly table: Record<string, string> }
   /** An entry. A setting is one that several fragments may need, and that the user's own value overrides. */
@@ -71,11 +76,30 @@ export interface Hooks {
   tool(name: string): string | undefined;
   /** A variable in which the client names the project's folder. */
   readonly folderVariable?: string;
+  /** How many of its `timeout`'s units make a second, if not one. */
+  readonly perSecond?: number;
   /** Other clients' files whose hooks it runs too. */
   readonly alsoRuns?: readonly string[];
-  entry(hook: { readonly matcher?: string; readonly command: string; readonly timeout?: number }): unknown;
+  entry(hook: {
+    readonly event: string;
+    readonly matcher?: string;
+    readonly command: string;
+    readonly timeout?: number;
+  }): unknown;
   /** What else its hooks need. */
   readonly besides?: readonly Output[];
+}
+
+/** A file in which a client keeps MCP servers. */
+export interface Servers {
+  readonly file: string;
+  readonly table: string;
+  /** Another client's file that it reads as well. */
+  readonly alsoReads?: string;
+  /** The entry's value, or why there can be none. */
+  write(server: Server): Record<string, unknown> | string;
+  /** The reverse, for `promote`, if the entry has other keys than the fragment's. */
+  read?(entry: Record<string, unknown>): Record<string, unknown>;
 }
 
 /** All that anamnesis knows of one coding agent. */
@@ -87,30 +111,39 @@ export interface Client {
   /** The folders from which it loads each type, for `promote`. */
   readonly folders: Partial<Record<"rule" | "skill" | "slash_command" | "subagent", readonly string[]>>;
   /** Absent if it has no path-scoped rules. */
-  rule?(rule: Rule): Output[];
+  rule?(rule: Rule, written: Written): Output[];
   skill(skill: Skill, written: Written): Output[];
   command(command: Prompt, written: Written): Output[];
   subagent(subagent: Subagent): Output[];
   readonly hooks: Hooks;
   readonly protocol: Protocol;
-  readonly servers: {
-    readonly file: string;
-    readonly table: string;
-    /** The entry's value, or why there can be none. */
-    write(server: Server): Record<string, unknown> | string;
-    /** The reverse, for `promote`, if the entry has other keys than the fragment's. */
-    read?(entry: Record<string, unknown>): Record<string, unknown>;
-  };
+  /** Most clients have one such file. */
+  readonly servers: readonly Servers[];
 }
 
 export const skillIn = (folder: string, { name, files }: Skill): Output[] =>
   files.map(({ name: path, ...content }) => ({ ...content, file: `${folder}/${name}/${path}` }));
 
+export const SHARED_SKILLS = ".agents/skills";
+
+export const hasSkill = (name: string, written: Written): boolean =>
+  [".claude/skills", SHARED_SKILLS].some((folder) => written(`${folder}/${name}/SKILL.md`));
+
+/** For a client that reads both folders. */
+export const skillInEitherFolder: Client["skill"] = (skill, written) =>
+  hasSkill(skill.name, written) ? [] : skillIn(SHARED_SKILLS, skill);
+
+/** For a client that does not fill in a command's arguments, the command's body with a line that explains them. */
+export const withArgumentsExplained = (body: string, kind: string): string =>
+  /\$(?:ARGUMENTS|\d)/.test(body)
+    ? `Below, \`$ARGUMENTS\` is what the user wrote after this ${kind}'s name, and \`$0\`, \`$1\` and so on are its words.\n\n${body}`
+    : body;
+
 export const sameNames = (...names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, name]));
 
 /** One handler in a group of its own. */
-export const groupedEntry: Hooks["entry"] = ({ matcher, ...handler }) => ({
+export const groupedEntry: Hooks["entry"] = ({ matcher, command, timeout }) => ({
   matcher,
-  hook: { type: "command", ...handler },
+  hook: { type: "command", command, timeout },
 });

@@ -1,16 +1,23 @@
-import { resolve } from "node:path";
 import { slugOf } from "../../documents/text.js";
 import { isList, isRecord, orAbsent } from "../../documents/values.js";
 import { forShell, referenceTo, soleVariable, variablesIn } from "../environment.js";
-import { type Client, groupedEntry, type Output, sameNames, type Server, skillIn } from "./client.js";
-import { nestedReply, readEvent, textIn, type TouchedFile } from "./protocol.js";
+import {
+  type Client,
+  groupedEntry,
+  type Output,
+  sameNames,
+  type Server,
+  SHARED_SKILLS,
+  skillIn,
+  withArgumentsExplained,
+} from "./client.js";
+import { nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
 
-const SKILLS = ".agents/skills";
 const POLICY = "agents/openai.yaml";
 const CONFIG = ".codex/config.toml";
 
 const onlyByName = (name: string): Output => ({
-  file: `${SKILLS}/${name}/${POLICY}`,
+  file: `${SHARED_SKILLS}/${name}/${POLICY}`,
   text: "policy:\n  allow_implicit_invocation: false\n",
 });
 
@@ -24,24 +31,6 @@ const TOOLS: Record<string, string | undefined> = {
   Agent: "collaborationspawn_agent",
   Task: "collaborationspawn_agent",
 };
-
-/** Every file that a patch names. Inside an update, a line that starts with a space is context. */
-export function patchedFiles(patch: string, cwd: string): TouchedFile[] {
-  const files: TouchedFile[] = [];
-  let isUpdating = false;
-  for (const line of patch.split(/\r?\n/)) {
-    const header: RegExpExecArray | null = /^\*\*\* (Add File|Update File|Delete File|Move to): +(.*\S)/.exec(
-      isUpdating ? line : line.trimStart(),
-    );
-    const [, verb, name] = header ?? [];
-    if (!name) continue;
-    const moved = verb === "Move to" && files.pop();
-    if (moved) files.push({ ...moved, action: "delete" });
-    files.push({ path: resolve(cwd, name), action: verb === "Delete File" ? "delete" : "write" });
-    isUpdating = verb === "Update File" || verb === "Move to";
-  }
-  return files;
-}
 
 /** Codex expands nothing. It passes a variable on under its own name, and a shell has to do the rest. */
 function localServer({ command = "", args, env = {} }: Server) {
@@ -84,13 +73,13 @@ export const codex: Client = {
   id: "codex",
   title: "Codex",
   signs: [".codex", "AGENTS.override.md"],
-  folders: { skill: [SKILLS, ".codex/skills"], subagent: [".codex/agents"] },
+  folders: { skill: [SHARED_SKILLS, ".codex/skills"], subagent: [".codex/agents"] },
 
   skill(skill) {
     const needsPolicy =
       skill.fields["disable-model-invocation"] === true && !skill.files.some(({ name }) => name === POLICY);
     return [
-      ...skillIn(SKILLS, skill),
+      ...skillIn(SHARED_SKILLS, skill),
       ...(needsPolicy ? [onlyByName(skill.name)] : []),
       // Without this the model sees only a skill's name, and not when to use it.
       { file: CONFIG, key: "features/omit_skill_descriptions", value: false, isSetting: true },
@@ -99,12 +88,9 @@ export const codex: Client = {
 
   command(command) {
     const name = slugOf(command.name);
-    const legend = /\$(?:ARGUMENTS|\d)/.test(command.body)
-      ? "Below, `$ARGUMENTS` is what the user wrote after this skill's name, and `$0`, `$1` and so on are its words.\n\n"
-      : "";
     const fields = { name, description: command.description, "disable-model-invocation": true };
     return [
-      { file: `${SKILLS}/${name}/SKILL.md`, fields, body: legend + command.body },
+      { file: `${SHARED_SKILLS}/${name}/SKILL.md`, fields, body: withArgumentsExplained(command.body, "skill") },
       onlyByName(name),
       { note: "Codex has no project commands, so each is a skill that you call as $name." },
     ];
@@ -138,19 +124,23 @@ export const codex: Client = {
     reply: nestedReply,
   },
 
-  servers: {
-    file: CONFIG,
-    table: "mcp_servers",
-    write: (server) => (server.url === undefined ? localServer(server) : remoteServer(server)),
-    read({ env, env_vars, http_headers, env_http_headers, bearer_token_env_var: token, ...rest }) {
-      const entries = (table: unknown) => Object.entries(isRecord(table) ? table : {});
-      const passedOn = (isList(env_vars) ? env_vars : []).map(String).map((name) => [name, referenceTo(name)] as const);
-      const headers = [
-        ...entries(http_headers),
-        ...entries(env_http_headers).map(([header, name]) => [header, referenceTo(String(name))] as const),
-        ...(typeof token === "string" ? [["Authorization", `Bearer ${referenceTo(token)}`] as const] : []),
-      ];
-      return { ...rest, env: orAbsent([...entries(env), ...passedOn]), headers: orAbsent(headers) };
+  servers: [
+    {
+      file: CONFIG,
+      table: "mcp_servers",
+      write: (server) => (server.url === undefined ? localServer(server) : remoteServer(server)),
+      read({ env, env_vars, http_headers, env_http_headers, bearer_token_env_var: token, ...rest }) {
+        const entries = (table: unknown) => Object.entries(isRecord(table) ? table : {});
+        const passedOn = (isList(env_vars) ? env_vars : [])
+          .map(String)
+          .map((name) => [name, referenceTo(name)] as const);
+        const headers = [
+          ...entries(http_headers),
+          ...entries(env_http_headers).map(([header, name]) => [header, referenceTo(String(name))] as const),
+          ...(typeof token === "string" ? [["Authorization", `Bearer ${referenceTo(token)}`] as const] : []),
+        ];
+        return { ...rest, env: orAbsent([...entries(env), ...passedOn]), headers: orAbsent(headers) };
+      },
     },
-  },
+  ],
 };

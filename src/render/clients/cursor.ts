@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { fromLines, oneLine, slugOf } from "../../documents/text.js";
-import { mapStrings, mapValues, own } from "../../documents/values.js";
-import { withReferences } from "../environment.js";
-import { type Client, skillIn, type Written } from "./client.js";
+import { keyOf, mapStrings, mapValues, own } from "../../documents/values.js";
+import { forVsCode, inSyntax } from "../environment.js";
+import { type Client, hasSkill, skillInEitherFolder } from "./client.js";
 import { readEvent, textIn } from "./protocol.js";
 
 const EVENTS: Record<string, string> = {
@@ -29,9 +29,6 @@ const TOOL_EVENTS: Record<string, readonly [string, string]> = {
 const TOOLS: Record<string, string> = { Bash: "Shell", Edit: "Write", MultiEdit: "Write", Agent: "Task" };
 const TOOLS_IN_PAYLOADS: Record<string, string> = { Shell: "Bash", Task: "Agent" };
 
-const hasSkill = (name: string, written: Written) =>
-  [".claude/skills", ".agents/skills"].some((folder) => written(`${folder}/${name}/SKILL.md`));
-
 export const cursor: Client = {
   id: "cursor",
   title: "Cursor",
@@ -52,7 +49,7 @@ export const cursor: Client = {
     ];
     return [{ file: posix.join(".cursor/rules", scope, `${name}.mdc`), text: `---\n${fromLines(head)}---\n\n${body}` }];
   },
-  skill: (skill, written) => (hasSkill(skill.name, written) ? [] : skillIn(".agents/skills", skill)),
+  skill: skillInEitherFolder,
   command: ({ name, body }, written) =>
     hasSkill(slugOf(name), written) ? [] : [{ file: `.cursor/commands/${name}.md`, text: body }],
 
@@ -70,7 +67,7 @@ export const cursor: Client = {
     tool: (name) => own(TOOLS, name) ?? name.replace(/^mcp__(?:.+?__)?/, "MCP:"),
     folderVariable: "CURSOR_PROJECT_DIR",
     alsoRuns: [".claude/settings.json"],
-    entry: (hook) => hook,
+    entry: ({ matcher, command, timeout }) => ({ matcher, command, timeout }),
     besides: [{ file: ".cursor/hooks.json", key: "version", value: 1, isSetting: true }],
   },
 
@@ -80,7 +77,7 @@ export const cursor: Client = {
       const [native = "", named = ""] = [textIn(payload, "hook_event_name"), textIn(payload, "tool_name")];
       const [event, tool] = own(TOOL_EVENTS, native) ?? [];
       return readEvent({
-        hook_event_name: event ?? Object.keys(EVENTS).find((name) => EVENTS[name] === native) ?? native,
+        hook_event_name: event ?? keyOf(EVENTS, native) ?? native,
         cwd: textIn(payload, "cwd") || textIn(payload.workspace_roots, "0"),
         session_id: textIn(payload, "conversation_id", "session_id"),
         agent_type: payload.subagent_type,
@@ -100,18 +97,13 @@ export const cursor: Client = {
     },
   },
 
-  servers: {
-    file: ".cursor/mcp.json",
-    table: "mcpServers",
-    write({ name: _name, ...server }) {
-      // It has no form for a default.
-      const inOwnSyntax = (text: string) => withReferences(text, (name) => `\${env:${name}}`);
-      return {
-        ...(server.url === undefined && { type: "stdio" }),
-        ...mapValues(server, (value) => mapStrings(value, inOwnSyntax)),
-      };
+  servers: [
+    {
+      file: ".cursor/mcp.json",
+      table: "mcpServers",
+      write: (server) => ({ ...(server.url === undefined && { type: "stdio" }), ...inSyntax(server, forVsCode) }),
+      read: (entry) =>
+        mapValues(entry, (value) => mapStrings(value, (text) => text.replaceAll("${workspaceFolder}", "."))),
     },
-    read: (entry) =>
-      mapValues(entry, (value) => mapStrings(value, (text) => text.replaceAll("${workspaceFolder}", "."))),
-  },
+  ],
 };

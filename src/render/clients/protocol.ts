@@ -55,7 +55,7 @@ const ACTIONS: Record<string, TouchedFile["action"]> = {
 export function readEvent(payload: Payload): HookEvent {
   const [cwd = process.cwd(), tool] = [textIn(payload, "cwd"), textIn(payload, "tool_name")];
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
-  const [path, action] = [textIn(input, "file_path", "notebook_path", "path"), own(ACTIONS, tool ?? "")];
+  const [path, action] = [textIn(input, "file_path", "filePath", "notebook_path", "path"), own(ACTIONS, tool ?? "")];
   return {
     name: textIn(payload, "hook_event_name") ?? "",
     cwd,
@@ -88,4 +88,22 @@ export function nestedReply(hookEventName: string, { block, context }: Verdict):
   return block === undefined || hookEventName.endsWith("Start")
     ? specific
     : { decision: "block", reason: block, ...specific };
+}
+
+/** Every file that a patch names. Inside an update, a line that starts with a space is context. */
+export function patchedFiles(patch: string, cwd: string): TouchedFile[] {
+  const files: TouchedFile[] = [];
+  let isUpdating = false;
+  for (const line of patch.split(/\r?\n/)) {
+    const header: RegExpExecArray | null = /^\*\*\* (Add File|Update File|Delete File|Move to): +(.*\S)/.exec(
+      isUpdating ? line : line.trimStart(),
+    );
+    const [, verb, name] = header ?? [];
+    if (!name) continue;
+    const moved = verb === "Move to" && files.pop();
+    if (moved) files.push({ ...moved, action: "delete" });
+    files.push({ path: resolve(cwd, name), action: verb === "Delete File" ? "delete" : "write" });
+    isUpdating = verb === "Update File" || verb === "Move to";
+  }
+  return files;
 }

@@ -1,4 +1,4 @@
-import { TOOLS } from "../../agentfile/format.js";
+import { TOOLS } from "../../agentfile/versions.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { type Setup, taskLines } from "../../git-setup/setup.js";
 import { type Answers, settleInit, type Surroundings } from "../../operations/init.js";

@@ -6,7 +6,8 @@ import { withAdded, withDeclined } from "../../operations/edit-fragments.js";
 import { flagChoices, isNews, planFor, settleUpdate, type UpdateOptions } from "../../operations/update.js";
 import { openProject, type Whereabouts } from "../../operations/workspace.js";
 import { keyOfUse } from "../../reconcile/lock.js";
-import { openCatalogue, type Plan } from "../../reconcile/plan.js";
+import { openCatalogue } from "../../reconcile/open-libraries.js";
+import { type Plan } from "../../reconcile/plan.js";
 import { holdBack, type Outcome, type Settlement } from "../../reconcile/settle.js";
 import { type Choices, type Step, stepFor } from "../../reconcile/step.js";
 import { type Detected, suggestionFinding, type Suggestions, suggestionsFor } from "../../reconcile/suggestions.js";
@@ -141,7 +142,7 @@ export class Review {
   async replan(): Promise<void> {
     const tree = (this.watched = workTree(this.watched.root));
     const outcome = await attempt(async () => {
-      let project = await openProject(this.options, tree);
+      let project = await openProject({ ...this.options, progress: undefined }, tree);
       for (const { detected, answer, reason } of this.offers.values()) {
         const { fragment, scope } = detected;
         if (answer === "add")

@@ -1,0 +1,115 @@
+import { posix } from "node:path";
+import { readAgentfile } from "../agentfile/discover.js";
+import { covers } from "../agentfile/scopes.js";
+import { parseJson } from "../documents/json.js";
+import { type Format, readDocument } from "../documents/pipeline.js";
+import { sha256 } from "../documents/text.js";
+import { groupBy } from "../documents/values.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import type { LockDocument, LockedUnit } from "../generated/lock.d.js";
+import { type OriginalManifest, validate } from "../generated/original-manifest.js";
+import { versionsOf } from "../git/commit-tree.js";
+import { openRepository } from "../git/open.js";
+import type { Repository } from "../git/repository.js";
+import { hostFile } from "../hosts/host-file.js";
+import { type Address, type Content, unitId } from "../hosts/host.js";
+import { ENTRY_FILES } from "../render/clients/clients.js";
+import { RENDERER_VERSION, usesOf } from "../render/uses.js";
+import { ORIGINAL_MANIFEST } from "../tree/layout.js";
+import { HOST_BYTES } from "../tree/limits.js";
+import { isExecutable } from "../tree/overlay.js";
+import { readThrough, resolvePath } from "../tree/paths.js";
+import type { WorkTree } from "../tree/work-tree.js";
+import { baseHash, keptHash } from "./fingerprints.js";
+import { INHERITED, type Lock, scopesOfInstalled } from "./lock.js";
+import { originalHashesIn } from "./original-hashes.js";
+
+const MANIFEST: Format<OriginalManifest> = {
+  limit: HOST_BYTES,
+  parse: parseJson,
+  version: { field: "version", supported: [1] },
+  validate,
+};
+
+/** The version of a unit that has `hash`: the present one, or else one from git history. */
+async function baseWith(hash: string, address: Address, present: Buffer, repository: Repository | undefined) {
+  async function baseIn(bytes: Buffer): Promise<Content | undefined> {
+    if (!originalHashesIn(bytes, address).includes(hash)) return undefined;
+    const version = await attempt(() => hostFile(address.host, address.file, bytes));
+    return version instanceof Refusal ? undefined : version.units.get(address.key);
+  }
+  async function inHistory(): Promise<Content | undefined> {
+    for await (const bytes of versionsOf(repository, address.file)) {
+      const base = await baseIn(bytes);
+      if (base) return base;
+    }
+    return undefined;
+  }
+  // History that cannot be read leaves the base lost, which the plan can cope with.
+  const base = (await baseIn(present)) ?? (await attempt(inHistory));
+  return base instanceof Refusal ? undefined : base;
+}
+
+/**
+ * The lock and the bases that stand for the original anamnesis's manifest. Every edit so far counts as kept. Nothing is
+ * written: the first command that changes the lock writes these too.
+ */
+export async function takeOver(tree: WorkTree): Promise<{ lock: Lock; bases: Map<string, Content> }> {
+  const bytes = await readThrough(tree, ORIGINAL_MANIFEST, MANIFEST.limit);
+  const { regions = [], files = [] } = readDocument(MANIFEST, ORIGINAL_MANIFEST, bytes ?? Buffer.alloc(0)).value;
+  const shared = new Set([...ENTRY_FILES, ...regions.map(({ file }) => file)]);
+  const entries = [
+    ...regions.map((entry) => ({ ...entry, host: "markdown" as const, path: entry.file, key: entry.region_id })),
+    ...files.filter(({ path }) => !shared.has(path)).map((entry) => ({ ...entry, host: "file" as const, key: "" })),
+  ];
+  const usesById = groupBy(usesOf((await readAgentfile(tree)).value), ({ id }) => id);
+  const repository = await openRepository(tree.root);
+  const [units, bases] = [new Map<string, LockedUnit>(), new Map<string, Content>()];
+
+  for (const { host, path, key, fragment_id: fragment, last_applied_hash: hash } of entries) {
+    // It also wrote in .git, where nothing is ours to change.
+    const file = await attempt(() => resolvePath(tree, path, { stubs: host === "markdown" }));
+    if (file instanceof Refusal) continue;
+    const [address, present, entry] = [{ host, file, key }, await tree.read(file, HOST_BYTES), await tree.entry(file)];
+    const ours = hostFile(host, file, present).units.get(key);
+    if (!present || !ours) continue;
+
+    const base = await baseWith(hash, address, present, repository);
+    const scopes = (usesById.get(fragment) ?? []).map(({ scope }) => scope);
+    const [nearest = scopes[0] ?? "."] = scopes
+      .filter((scope) => covers(scope, posix.dirname(path)))
+      .sort((a, b) => b.length - a.length);
+    if (base) bases.set(unitId(address), base);
+    units.set(unitId(address), {
+      file,
+      host,
+      fragment,
+      scope: nearest,
+      source: ORIGINAL_MANIFEST,
+      inherited: true,
+      base: base ? baseHash(base.text) : hash,
+      kept: keptHash(base?.text ?? "", ours.text),
+      executable: (host === "file" && entry?.kind === "file" && isExecutable(entry.mode)) || undefined,
+    });
+  }
+
+  const installed = [...new Set(entries.map(({ fragment_id: id }) => id))]
+    .flatMap((id) => usesById.get(id) ?? [])
+    .map(({ scope, id, inputs, version }) => ({
+      scope,
+      id,
+      locked: { inputs, version, library: INHERITED, sourceHash: sha256(""), sources: {} },
+    }));
+  const value: LockDocument = {
+    schemaVersion: "1",
+    lockVersion: "1",
+    rendererVersion: RENDERER_VERSION,
+    scopes: scopesOfInstalled(installed),
+    units: Object.fromEntries(units),
+    created: Object.fromEntries(
+      [...units.values()].flatMap(({ host, file }) => (host === "file" ? [[file, true]] : [])),
+    ),
+  };
+  const locate = () => ({ file: ORIGINAL_MANIFEST });
+  return { lock: { file: ORIGINAL_MANIFEST, text: "", value, locate, madeBy: "takeover" }, bases };
+}
