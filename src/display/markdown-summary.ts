@@ -59,8 +59,12 @@ export function markdownSummary(
     ),
     ...section("Conflicts", steps.filter(({ action }) => action === "conflict").flatMap(conflicted)),
     ...section("Merged with local edits", steps.filter(({ action }) => action === "merge").map(item)),
-    ...section("Changed", steps.filter(({ action }) => action !== "conflict" && action !== "merge").map(item)),
-    ...section("Notes", findings.map(note)),
+    ...section("Changed", steps.filter(({ action }) => !["conflict", "merge", "withheld"].includes(action)).map(item)),
+    ...section(
+      "Withheld, because they can run code",
+      steps.filter(({ action }) => action === "withheld").map(({ plan }) => `- ${code(plan.unit.id)}`),
+    ),
+    ...section("Notes", findings.filter((finding) => finding.code !== "withheld").map(note)),
     ...section("Diff", diffs.length === 0 ? [] : fenced("diff", diffs.flatMap(unifiedDiff))),
   ].map(printable);
 }

@@ -349,3 +349,11 @@ describe("a unit that can run code", () => {
     expect(project.read(".claude/commands/ship.md")).toBe(region("rules", RULES));
   });
 });
+
+test("--format markdown lists a withheld unit once, and not as a change", () => {
+  const project = new Sandbox();
+  project.agentfile(["base"]);
+  const summary = project.ok("update --apply --format markdown");
+  expect(summary.match(/handoff\/SKILL\.md/g)).toHaveLength(1);
+  expect(summary).toMatch(/### Withheld.*\n\n(?:- .*\n)*- .*handoff\/SKILL\.md/);
+});
