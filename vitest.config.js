@@ -7,7 +7,9 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     reporters: "dot",
     testTimeout: 120_000,
-    // The workers mostly wait for the command that they started.
+    // The workers mostly wait, for the disk or for a command.
     maxWorkers: availableParallelism(),
+    // Each worker keeps its modules and its warm command from one file to the next.
+    isolate: false,
   },
 });

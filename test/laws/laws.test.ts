@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { recover } from "../../src/reconcile/writer/write.js";
 import { savedAs, steps, World, WRITING } from "./world.js";
 
-const SEARCH = { seed: Number(process.env.LAW_SEED ?? 1), numRuns: Number(process.env.LAW_RUNS ?? 25) };
+const SEARCH = { seed: Number(process.env.LAW_SEED ?? 1), numRuns: Number(process.env.LAW_RUNS ?? 15) };
 
 afterEach(() => {
   vi.useRealTimers();

@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { Terminal } from "./terminal.js";
+import { runWarm } from "./warm.js";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 export const COMMAND = join(CHECKOUT, "dist/anamnesis.cjs");
@@ -105,19 +106,14 @@ export class Sandbox {
     );
   }
 
-  spawn(program, args, { cwd = ".", env = {}, ...options } = {}) {
-    const result = spawnSync(program, args, {
+  spawn(program, args, { cwd = ".", env = {}, ...options } = {}, start = spawnSync) {
+    const { status, signal, stdout, stderr } = start(program, args, {
       cwd: this.path(cwd),
       env: { ...this.env, ...env },
       encoding: "utf8",
       ...options,
     });
-    return {
-      status: result.status,
-      signal: result.signal,
-      stdout: result.stdout,
-      output: result.stdout + result.stderr,
-    };
+    return { status, signal, stdout, output: stdout + stderr };
   }
 
   git(...args) {
@@ -134,7 +130,12 @@ export class Sandbox {
 
   /** Runs the built command. `args` is a list, or a string with spaces between. */
   run(args, options) {
-    return this.spawn(process.execPath, [COMMAND, ...(Array.isArray(args) ? args : args.split(" "))], options);
+    const words = Array.isArray(args) ? args : args.split(" ");
+    // Node reads these once, as it starts.
+    const isCold = process.env.COLD || Object.keys(options?.env ?? {}).some((name) => /^(?:NODE_|LC_|LANG)/.test(name));
+    return isCold
+      ? this.spawn(process.execPath, [COMMAND, ...words], options)
+      : this.spawn(COMMAND, words, options, runWarm);
   }
 
   /** Runs the command and expects it to succeed. */
