@@ -4,7 +4,9 @@ import { gitEnvironment, type GitLocation } from "./location.js";
 
 export const GIT_OPTIONS = ["--literal-pathspecs", "--no-optional-locks"];
 
-export const hasGit = (): boolean => spawnSync("git", ["--version"]).status === 0;
+let isFound: boolean | undefined;
+
+export const hasGit = (): boolean => (isFound ??= spawnSync("git", ["--version"]).status === 0);
 
 export function gitFailed(what: string, complaint: string): never {
   return refuse("git-failed", `git ${what} failed: ${complaint.trim().split("\n")[0]}`, {

@@ -37,7 +37,7 @@ export class Terminal {
   }
 
   async until(isReady, what) {
-    for (const start = Date.now(); !isReady(); await sleep(5)) {
+    for (const start = Date.now(); !isReady(); await sleep(20)) {
       if (Date.now() - start > PATIENCE_MS) throw new Error(`Waited in vain for ${what}:\n${this.text}`);
     }
   }
