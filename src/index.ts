@@ -1,7 +1,7 @@
 import { AGENTFILE } from "./agentfile/format.js";
 import { type Format, readDocument } from "./documents/pipeline.js";
 import { error, type Finding, isError } from "./findings/finding.js";
-import { attempt, Refusal } from "./findings/refusal.js";
+import { attempt, findingsOf, Refusal } from "./findings/refusal.js";
 import { FRAGMENT } from "./library/manifest.js";
 import { checkWorkTree } from "./operations/check.js";
 import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./operations/update.js";
@@ -75,8 +75,7 @@ export async function applyPlan(plan: UpdatePlan): Promise<Result & { readonly b
 export async function checkProject(
   options: { readonly projectRoot?: string; readonly strict?: boolean } = {},
 ): Promise<Result> {
-  const findings = await attempt(() => checkWorkTree(options));
-  return resultOf(findings instanceof Refusal ? findings.findings : findings);
+  return resultOf(await findingsOf(() => checkWorkTree(options)));
 }
 
 const validatorFor =

@@ -1,4 +1,5 @@
 import type { Finding } from "../findings/finding.js";
+import { shortId } from "../findings/wording.js";
 import { withConflictMarkers } from "../merge/conflict-markers.js";
 import { isConflict } from "../merge/three-way.js";
 import { isNews } from "../operations/update.js";
@@ -53,9 +54,7 @@ export function markdownSummary(
     ...(steps.length + diffs.length === 0 ? ["Nothing changed.", ""] : []),
     ...section(
       "Libraries",
-      Object.entries(settlement.plan.pins).map(
-        ([name, { commit }]) => `- ${code(name)} at ${code(commit.slice(0, 7))}`,
-      ),
+      Object.entries(settlement.plan.pins).map(([name, { commit }]) => `- ${code(name)} at ${code(shortId(commit))}`),
     ),
     ...section("Conflicts", steps.filter(({ action }) => action === "conflict").flatMap(conflicted)),
     ...section("Merged with local edits", steps.filter(({ action }) => action === "merge").map(item)),

@@ -72,3 +72,9 @@ export function jsonValue(text: string): unknown {
   const parsed = parseJson(plain(text));
   return "value" in parsed ? parsed.value : undefined;
 }
+
+/** As `jsonValue`, with comments and trailing commas. */
+export function jsoncValue(text: string): unknown {
+  const parsed = parseJsonc(plain(text));
+  return "value" in parsed ? parsed.value : undefined;
+}

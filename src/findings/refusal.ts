@@ -33,6 +33,12 @@ export async function attempt<T>(step: () => T | Promise<T>): Promise<T | Refusa
   }
 }
 
+/** For a step that judges something, where a refusal's findings are its result as the others are. */
+export async function findingsOf(step: () => Promise<readonly Finding[]>): Promise<readonly Finding[]> {
+  const result = await attempt(step);
+  return result instanceof Refusal ? result.findings : result;
+}
+
 /** Maps over `items`, and refuses with the findings of every item that fails rather than of the first. */
 export async function mapOrRefuse<T, R>(items: Iterable<T>, step: (item: T) => Promise<R>): Promise<R[]> {
   const results = await Promise.all(Array.from(items, (item) => attempt(() => step(item))));

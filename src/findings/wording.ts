@@ -13,6 +13,8 @@ export function ways(...rows: (readonly [label: string, step: string])[]): strin
   return rows.map(([label, step]) => `${label.padEnd(width)}   ${step}`).join("\n");
 }
 
+export const shortId = (commit: string): string => commit.slice(0, 7);
+
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 
 /** "a, b or c" */

@@ -1,5 +1,5 @@
 import type { Finding } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { attempt, findingsOf, Refusal } from "../findings/refusal.js";
 import { commitTree } from "../git/commit-tree.js";
 import { operationHeads } from "../git/location.js";
 import { memo } from "../git/memo.js";
@@ -31,10 +31,9 @@ function signedLines(base: string, ours: string): string[] {
 /** Finds the commits that brought drift about, going back from `tips`. */
 export class Attribution {
   private readonly past: Past;
-  private readonly findingsIn = memo(async (commit) => {
-    const found = await attempt(() => checkTree(commitTree(this.past.repository, commit), true));
-    return found instanceof Refusal ? found.findings : found;
-  });
+  private readonly findingsIn = memo((commit) =>
+    findingsOf(() => checkTree(commitTree(this.past.repository, commit), true)),
+  );
 
   constructor(
     repository: Repository,

@@ -1,5 +1,5 @@
 import type { Finding } from "../findings/finding.js";
-import { count } from "../findings/wording.js";
+import { count, shortId } from "../findings/wording.js";
 import type { Commit } from "../git/repository.js";
 import type { Past } from "./past.js";
 
@@ -45,15 +45,13 @@ const SPANS = [
   ["minute", 1],
 ] as const;
 
-export const shortId = ({ id }: Pick<Commit, "id">): string => id.slice(0, 7);
-
 /** "in 3f9c1ab, 6 days ago" */
 export function whenText(commit: Commit | undefined): string {
   if (!commit) return "not committed";
-  if (commit.isCut) return `in ${shortId(commit)} or before it, where this shallow clone ends`;
+  if (commit.isCut) return `in ${shortId(commit.id)} or before it, where this shallow clone ends`;
   const minutes = (Date.now() - Date.parse(commit.date)) / 60_000;
   const span = SPANS.find(([, length]) => minutes >= length);
-  return `in ${shortId(commit)}, ${span ? `${count(Math.floor(minutes / span[1]), span[0])} ago` : "just now"}`;
+  return `in ${shortId(commit.id)}, ${span ? `${count(Math.floor(minutes / span[1]), span[0])} ago` : "just now"}`;
 }
 
 /** A finding that says where in history it comes from. A shallow clone's first commit is never blamed. */

@@ -1,5 +1,5 @@
 import { spliceJson } from "../documents/json-splice.js";
-import { parseJsonc } from "../documents/json.js";
+import { jsoncValue, parseJsonc } from "../documents/json.js";
 import { BY_HAND, type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
 import type { Parsed } from "../documents/syntax.js";
 import { bomOf, isBlank, plain, toLines } from "../documents/text.js";
@@ -151,16 +151,11 @@ function entryHost(syntax: Syntax): EntryHost {
   };
 }
 
-function jsoncAt(saved: string, path: Path): unknown {
-  const parsed = parseJsonc(plain(saved));
-  return "value" in parsed ? valueAt(parsed.value, path) : undefined;
-}
-
 export const jsonHost = entryHost({
   parse: parseJsonc,
   splice: spliceJson,
   containers(saved) {
-    const document = jsoncAt(saved, []);
+    const document = jsoncValue(saved);
     const below = (path: Path) => {
       const table = valueAt(document, path);
       return Object.keys(isRecord(table) ? table : {}).map((key) => [...path, key]);
@@ -168,7 +163,7 @@ export const jsonHost = entryHost({
     return [...below(["hooks"]), ...below([])].filter((path) => isContainer(valueAt(document, path)));
   },
   withoutIfEmpty(saved, path) {
-    const value = jsoncAt(saved, path);
+    const value = valueAt(jsoncValue(saved), path);
     return isContainer(value) && Object.keys(value).length === 0 ? spliceJson(saved, { kind: "remove", path }) : saved;
   },
 });

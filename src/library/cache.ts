@@ -5,7 +5,7 @@ import type { GitEntry } from "../agentfile/library-entries.js";
 import { sha256 } from "../documents/text.js";
 import type { Place } from "../findings/finding.js";
 import { attempt, Refusal, refuse, writeOutside } from "../findings/refusal.js";
-import { command, didYouMean, shellWord, ways } from "../findings/wording.js";
+import { command, didYouMean, shellWord, shortId, ways } from "../findings/wording.js";
 import { localFolderOf } from "../git/address.js";
 import { isomorphicRepository } from "../git/isomorphic.js";
 import type { Progress, Remote } from "../git/remote.js";
@@ -123,7 +123,7 @@ export class LibraryCache {
     const { name } = this.entry;
     return refuse(
       "library-ref-missing",
-      `The library ${name} no longer has ${commit.slice(0, 7)}, the commit that the lock pins.`,
+      `The library ${name} no longer has ${shortId(commit)}, the commit that the lock pins.`,
       {
         ...this.place,
         hint: ways(["move the pin", command("library", "update", name)]),

@@ -2,16 +2,19 @@ import { posix } from "node:path";
 import type { GitEntry } from "../agentfile/library-entries.js";
 import type { Place } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
+import { shortId } from "../findings/wording.js";
 import { commitTree } from "../git/commit-tree.js";
 import type { Repository } from "../git/repository.js";
 import { normalisePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import type { Library, Revision } from "./libraries.js";
 
-/** A library's files at one commit. Messages name them as `library@commit/path`. */
+const namesAt = (library: string, commit: string) => (path: string) => `${library}@${shortId(commit)}/${path}`;
+
+/** A library's files at one commit. */
 export const treeAt = (name: string, { repository, commit, prefix }: Revision): Tree => ({
   ...commitTree(repository, commit, prefix),
-  name: (path) => `${name}@${commit.slice(0, 7)}/${path}`,
+  name: namesAt(name, commit),
 });
 
 /** A git library at its pinned commit. `fetched` is called only once something is read. */
@@ -23,7 +26,7 @@ export function gitLibrary(entry: GitEntry, commit: string, fetched: () => Promi
     const revision = { repository: await fetched(), commit, prefix };
     const tree = treeAt(name, revision);
     if ((await tree.list("")).some((each) => each === "fragments" || each === "base")) return { revision, tree };
-    return refuse("library-invalid", `The library ${name} has no ${prefix}fragments/ at ${commit.slice(0, 7)}.`, {
+    return refuse("library-invalid", `The library ${name} has no ${prefix}fragments/ at ${shortId(commit)}.`, {
       ...place,
       hint: "A library holds fragments/<id>/fragment.yaml. If that is not at the repository's top, give its `path`.",
     });
@@ -41,7 +44,7 @@ export function gitLibrary(entry: GitEntry, commit: string, fetched: () => Promi
       entry: async (path) => (await opened()).tree.entry(path),
       read: async (path, limit) => (await opened()).tree.read(path, limit),
       list: async (path) => (await opened()).tree.list(path),
-      name: (path) => `${name}@${commit.slice(0, 7)}/${path}`,
+      name: namesAt(name, commit),
     },
   };
 }

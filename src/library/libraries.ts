@@ -9,6 +9,8 @@ import type { Tree } from "../tree/tree.js";
 import { workTree } from "../tree/work-tree.js";
 
 export const MANIFEST = "fragment.yaml";
+/** In a fragment's folder: one folder for each earlier version. */
+export const ARCHIVES = ".versions";
 
 /** A library's place in git's history. */
 export interface Revision {
@@ -93,7 +95,7 @@ export async function locate(libraries: readonly Library[], id: string): Promise
 }
 
 export async function archived(current: Location, version: number): Promise<Location | undefined> {
-  const location = { ...current, folder: `${current.folder}/.versions/${version}` };
+  const location = { ...current, folder: `${current.folder}/${ARCHIVES}/${version}` };
   return (await holdsFragment(location)) ? location : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { error, type Finding } from "../findings/finding.js";
-import { ways } from "../findings/wording.js";
+import { shortId, ways } from "../findings/wording.js";
 import type { Commit } from "../git/repository.js";
 import type { Revision } from "./libraries.js";
 import type { Fragment } from "./manifest.js";
@@ -42,7 +42,7 @@ export async function unbumped(fragment: Fragment, revision: Revision, base?: st
         : []),
     );
     return [
-      error("version-not-bumped", `${id} ${cause} in ${commit.slice(0, 7)}.`, {
+      error("version-not-bumped", `${id} ${cause} in ${shortId(commit)}.`, {
         ...manifest.locate(["version"]),
         hint,
       }),

@@ -1,5 +1,5 @@
 import { findAgentfiles } from "../agentfile/discover.js";
-import { fromLines } from "../documents/text.js";
+import { fromLines, isId } from "../documents/text.js";
 import { inlineYaml } from "../documents/yaml-scalars.js";
 import { refuse } from "../findings/refusal.js";
 import {
@@ -36,7 +36,7 @@ export async function authoredLibrary(
 
 /** The files of a fragment that is valid as it stands. */
 export async function scaffold(library: Library, id: string): Promise<FileChange[]> {
-  if (!/^[A-Za-z0-9][\w.-]{0,127}$/.test(id))
+  if (!isId(id))
     refuse("usage", "A fragment's id takes letters, digits, dots, hyphens and underscores.", {
       hint: "For example: anamnesis library new code-review",
     });

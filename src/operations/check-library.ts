@@ -1,22 +1,16 @@
 import { TOOLS } from "../agentfile/versions.js";
 import { distinct, error, type Finding, warning } from "../findings/finding.js";
-import { attempt, Refusal, refuse } from "../findings/refusal.js";
+import { attempt, findingsOf, Refusal, refuse } from "../findings/refusal.js";
 import { command } from "../findings/wording.js";
 import type { Tool } from "../generated/agentfile.d.js";
 import { shallowCommits } from "../git/location.js";
 import { requireCommit } from "../git/open.js";
 import { type Catalogue, catalogueOf } from "../library/catalogue.js";
-import { bundledLibrary, type Library, MANIFEST, ownIds } from "../library/libraries.js";
+import { ARCHIVES, bundledLibrary, type Library, MANIFEST, ownIds } from "../library/libraries.js";
 import { type Fragment, readFragment, requirementsOf } from "../library/manifest.js";
 import { defaultFindings, sampleParams } from "../library/params.js";
 import { hasSameContent, unbumped } from "../library/version-bumps.js";
 import { renderFragment } from "../render/fragment.js";
-
-/** A refusal's findings are the result here, as the others are. */
-async function findingsOf(step: () => Promise<readonly Finding[]>): Promise<readonly Finding[]> {
-  const result = await attempt(step);
-  return result instanceof Refusal ? result.findings : result;
-}
 
 /** Each client alone and all of them together, since what one gets depends on the others. */
 async function renderFindings(fragment: Fragment): Promise<Finding[]> {
@@ -59,7 +53,7 @@ async function requirementFindings(fragment: Fragment, catalogue: Catalogue): Pr
 }
 
 async function archiveFindings(current: Fragment, name: string): Promise<Finding[]> {
-  const archive = await readFragment({ ...current, folder: `${current.folder}/.versions/${name}` });
+  const archive = await readFragment({ ...current, folder: `${current.folder}/${ARCHIVES}/${name}` });
   const place = archive.manifest.locate(["version"]);
   if (String(archive.version) !== name)
     return [
@@ -126,7 +120,7 @@ export async function checkLibrary(library: Library, base?: string): Promise<{ i
       continue;
     }
     findings.push(...(await renderFindings(fragment)), ...(await requirementFindings(fragment, catalogue)));
-    for (const name of (await tree.list(`${fragment.folder}/.versions`)).filter((each) => !each.startsWith(".")))
+    for (const name of (await tree.list(`${fragment.folder}/${ARCHIVES}`)).filter((each) => !each.startsWith(".")))
       findings.push(...(await findingsOf(() => archiveFindings(fragment, name))));
     if (revision) findings.push(...(await findingsOf(() => unbumped(fragment, revision, baseCommit))));
   }

@@ -3,6 +3,7 @@ import { isAbsolute, join, relative, resolve } from "node:path";
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
 import { isGitEntry, libraryProblems } from "../agentfile/library-entries.js";
+import { isId } from "../documents/text.js";
 import { own } from "../documents/values.js";
 import { error, type Finding, warning } from "../findings/finding.js";
 import { Refusal, refuse, refuseErrors } from "../findings/refusal.js";
@@ -81,7 +82,7 @@ export function entryFor(
     ...(more.ref !== undefined && { ref: more.ref }),
     ...(more.path !== undefined && { path: more.path }),
   };
-  if (!/^[A-Za-z0-9][\w.-]{0,127}$/.test(name))
+  if (!isId(name))
     refuse("usage", "A library's name takes letters, digits, dots, hyphens and underscores.", {
       hint: "anamnesis library add NAME URL",
     });

@@ -1,6 +1,6 @@
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
-import { slugOf } from "../documents/text.js";
+import { isId, slugOf } from "../documents/text.js";
 import { error, type Finding, warning } from "../findings/finding.js";
 import { Exit, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
 import { command } from "../findings/wording.js";
@@ -94,7 +94,7 @@ export async function planPromotion(
   options: PromoteOptions,
 ): Promise<Promotion> {
   const { tree } = project;
-  if (options.as !== undefined && !/^[A-Za-z0-9][\w.-]{0,127}$/.test(options.as))
+  if (options.as !== undefined && !isId(options.as))
     refuse("usage", "--as takes letters, digits, dots, hyphens and underscores.", {
       hint: `For example: --as ${slugOf(options.as) || "team"}`,
     });

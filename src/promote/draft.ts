@@ -5,7 +5,7 @@ import { sameValue, withoutUndefined } from "../documents/values.js";
 import { blockYaml } from "../documents/yaml-scalars.js";
 import { spliceYaml } from "../documents/yaml-splice.js";
 import type { Capability } from "../generated/fragment.d.js";
-import { MANIFEST } from "../library/libraries.js";
+import { ARCHIVES, MANIFEST } from "../library/libraries.js";
 import { FRAGMENT, type Fragment, outputOf } from "../library/manifest.js";
 import { filesBelow } from "../tree/folder-files.js";
 import type { FileChange } from "../tree/overlay.js";
@@ -19,8 +19,6 @@ export interface Draft {
   /** All of its files, by their paths within its folder. */
   readonly files: ReadonlyMap<string, FragmentFile>;
 }
-
-const ARCHIVES = ".versions";
 
 const manifestText = ({ files }: Pick<Draft, "files">) => files.get(MANIFEST)?.bytes.toString() ?? "";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { decode, plain, sha256, slugOf } from "../documents/text.js";
-import { groupBy, isRecord, valueAt } from "../documents/values.js";
+import { groupBy, isRecord, keyOf, valueAt } from "../documents/values.js";
 import { type Finding, warning } from "../findings/finding.js";
 import { attempt } from "../findings/refusal.js";
 import { count } from "../findings/wording.js";
@@ -32,7 +32,7 @@ const FINDS_NEIGHBOURS = /dirname|__file__|BASH_SOURCE|\$\{0%|["']\.\.?\//;
 function eventOf({ hooks }: Client, { event, value }: HookEntry): string | undefined {
   const { hook, matcher, ...own } = value;
   const { type = "command", command, timeout: _timeout, ...others } = isRecord(hook) ? hook : own;
-  const name = Object.keys(hooks.events).find((each) => hooks.events[each] === event);
+  const name = keyOf(hooks.events, event);
   if (type !== "command" || typeof command !== "string" || Object.keys(others).length > 0 || !name) return undefined;
   const pattern = typeof matcher === "string" ? matcher.replace(/^\^\((?:\?:)?([\w|]+)\)\$$/, "$1") : "";
   const tools = pattern.split("|").flatMap((tool) => {

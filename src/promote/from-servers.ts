@@ -36,22 +36,12 @@ export function serverParts(client: Client, servers: Servers, saved: string, wan
     if (!command && !url) unfit(path, `The server ${name} has neither a command nor a url.`, "Correct it first.");
     const args = isList(fields.args) ? fields.args.map(asText) : undefined;
     const given = url ? { url, headers: textsIn(fields.headers) } : { command, args, env: textsIn(fields.env) };
-    const { args: list, ...server } = serverWith({ name: nameFor(name, path), ...given }, (text) => text);
-    refuseSecrets({ ...server, args: list }, (at) => document.locate([servers.table, name, ...at]));
+    const server = serverWith({ name: nameFor(name, path), ...given }, (text) => text);
+    refuseSecrets(server, (at) => document.locate([servers.table, name, ...at]));
     return {
       from: `${path}#${key}`,
       scope: ".",
-      capabilities: [
-        {
-          type: "mcp_server",
-          name: server.name,
-          command: server.command,
-          args: list && [...list],
-          env: server.env,
-          url: server.url,
-          headers: server.headers,
-        },
-      ],
+      capabilities: [{ type: "mcp_server", ...server, args: server.args && [...server.args] }],
       files: [],
       originals: [{ kind: "entry", file: path, key, client }],
     };

@@ -1,4 +1,4 @@
-import { slugOf } from "../documents/text.js";
+import { isId, slugOf } from "../documents/text.js";
 import type { Finding } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
 import type { Capability } from "../generated/fragment.d.js";
@@ -48,7 +48,7 @@ export function unfit(file: string, message: string, hint: string): never {
 
 /** A capability's name for something that was called `name`. */
 export const nameFor = (name: string, file: string): string =>
-  /^[A-Za-z0-9][\w.-]{0,127}$/.test(name)
+  isId(name)
     ? name
     : slugOf(name).slice(0, 128) ||
       unfit(file, "No name for a capability can be made of this one.", "Rename it, with Latin letters.");

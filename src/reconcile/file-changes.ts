@@ -3,7 +3,7 @@ import { isBlank, plain } from "../documents/text.js";
 import { asSet, groupBy, orAbsent } from "../documents/values.js";
 import { refuse } from "../findings/refusal.js";
 import type { LockDocument, LockedUnit } from "../generated/lock.js";
-import type { Content, HostKind, UnitEdit } from "../hosts/host.js";
+import type { Content, Host, HostKind, UnitEdit } from "../hosts/host.js";
 import { holdsEntries, HOSTS } from "../hosts/hosts.js";
 import { RENDERER_VERSION } from "../render/uses.js";
 import { HOME, LOCK, PERSONAL_LOCK } from "../tree/layout.js";
@@ -83,6 +83,22 @@ function spliced(
   return result;
 }
 
+/** Takes away the empty tables that anamnesis once added, and keeps `created` in step with those that it has added now. */
+function withoutOwnScaffolding(
+  host: Host,
+  file: string,
+  { before = "", edited }: { before: string | undefined; edited: string },
+  created: Set<string>,
+): string {
+  if (!host.scaffolding || !host.withoutScaffolding) return edited;
+  const present = new Set(host.scaffolding(before));
+  for (const name of host.scaffolding(edited)) if (!present.has(name)) created.add(`${file}#${name}`);
+  const text = host.withoutScaffolding(edited, (name) => created.has(`${file}#${name}`));
+  const left = new Set(host.scaffolding(text).map((name) => `${file}#${name}`));
+  for (const name of created) if (name.startsWith(`${file}#`) && !left.has(name)) created.delete(name);
+  return text;
+}
+
 /** Turns units' next states into the changes to hosts, bases and locks. A file that would stay the same is left out. */
 export async function fileChanges(
   survey: Survey,
@@ -110,16 +126,10 @@ export async function fileChanges(
     const mode = kind === "file" ? await modeFor(survey, group[0]) : {};
     if (edits.size === 0 && !mode.setsMode) continue;
     const before = survey.hosts.get(file)?.text;
-    let text = spliced(kind, file, before, edits, orderIn(file));
     if (before === undefined) created.add(file);
-    const host = HOSTS[kind];
-    if (text !== undefined && host.scaffolding) {
-      const present = new Set(host.scaffolding(before ?? ""));
-      for (const name of host.scaffolding(text)) if (!present.has(name)) created.add(`${file}#${name}`);
-      text = host.withoutScaffolding?.(text, (name) => created.has(`${file}#${name}`));
-      const left = new Set(host.scaffolding(text ?? "").map((name) => `${file}#${name}`));
-      for (const name of created) if (name.startsWith(`${file}#`) && !left.has(name)) created.delete(name);
-    }
+    const edited = spliced(kind, file, before, edits, orderIn(file));
+    const text =
+      edited === undefined ? undefined : withoutOwnScaffolding(HOSTS[kind], file, { before, edited }, created);
     const isLeftEmpty =
       created.has(file) && isBlank(plain(text ?? "")) && !group.some(({ edit }) => edit?.kind === "write");
     const bytes = edits.size === 0 ? await survey.tree.read(file, HOST_BYTES) : bytesOf(text, edits);

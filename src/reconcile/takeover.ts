@@ -4,7 +4,7 @@ import { covers } from "../agentfile/scopes.js";
 import { parseJson } from "../documents/json.js";
 import { type Format, readDocument } from "../documents/pipeline.js";
 import { sha256 } from "../documents/text.js";
-import { groupBy } from "../documents/values.js";
+import { asSet, groupBy } from "../documents/values.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import type { LockDocument, LockedUnit } from "../generated/lock.d.js";
 import { type OriginalManifest, validate } from "../generated/original-manifest.js";
@@ -106,9 +106,7 @@ export async function takeOver(tree: WorkTree): Promise<{ lock: Lock; bases: Map
     rendererVersion: RENDERER_VERSION,
     scopes: scopesOfInstalled(installed),
     units: Object.fromEntries(units),
-    created: Object.fromEntries(
-      [...units.values()].flatMap(({ host, file }) => (host === "file" ? [[file, true]] : [])),
-    ),
+    created: asSet([...units.values()].filter(({ host }) => host === "file").map(({ file }) => file)),
   };
   const locate = () => ({ file: ORIGINAL_MANIFEST });
   return { lock: { file: ORIGINAL_MANIFEST, text: "", value, locate, madeBy: "takeover" }, bases };

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { parseJsonc } from "../documents/json.js";
-import { decode, plain } from "../documents/text.js";
+import { jsoncValue } from "../documents/json.js";
+import { decode } from "../documents/text.js";
 import { valueAt } from "../documents/values.js";
 import type { Place } from "../findings/finding.js";
 import { proseLines } from "../hosts/markdown.js";
@@ -41,8 +41,7 @@ export const geminiMdOf = ({ scope }: GeminiUse): string => posix.join(scope, "G
 export async function geminiText(tree: Tree, use: GeminiUse, origin: () => Place): Promise<string | undefined> {
   const { agentsMd, claudeMd } = use.inputs;
   const settings = await readThrough(tree, ".gemini/settings.json", HOST_BYTES);
-  const parsed = parseJsonc(plain(String(settings ?? "")));
-  const names = "value" in parsed ? [valueAt(parsed.value, ["context", "fileName"])].flat() : [];
+  const names = [valueAt(jsoncValue(String(settings ?? "")), ["context", "fileName"])].flat();
   if (names.includes(posix.relative(`/${use.scope}`, `/${agentsMd}`))) return undefined;
 
   const real = (path: string) => resolvePath(tree, path, { stubs: true, origin });

@@ -45,7 +45,14 @@ export async function ruleOf(
       posix.join(scope, /\/./.test(glob) || glob.startsWith("**") ? "" : "**", glob.replace(/\/$/, "/**")),
     );
   const description = typeof fields.description === "string" ? fields.description : undefined;
-  return { name, scope, description, globs, plainGlobs: [...new Set(plainGlobs)], body };
+  return {
+    name,
+    scope,
+    description,
+    globs,
+    plainGlobs: Array.from(new Set(plainGlobs), (glob) => glob.replaceAll(",", "?")),
+    body,
+  };
 }
 
 /**

@@ -25,10 +25,10 @@ const isSecretValue = (value: string) =>
     value.replace(/^(?:Bearer|Basic|Token)(?: +|$)/i, "").trim(),
   );
 
-export const holdsToken = (text: string): boolean => TOKEN.test(text);
+const holdsToken = (text: string): boolean => TOKEN.test(text);
 
 /** Whether a value, which the key or option `name` takes, looks like a credential. */
-export function looksSecret(name: string, value: string): boolean {
+function looksSecret(name: string, value: string): boolean {
   const literal = withReferences(value, (_variable, fallback) => fallback ?? "");
   if (holdsToken(literal) || (SECRET_NAME.test(name) && isSecretValue(literal))) return true;
   // `--api-key=…`, `?token=…` and `Authorization: Bearer …` carry their own names.

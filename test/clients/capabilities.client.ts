@@ -96,11 +96,6 @@ describe("Claude Code", () => {
     expect(timesIn(requests[0], "WORD_COMMAND today")).toBe(1);
     expect(requests.map((request) => timesIn(request, "WORD_PROMPT")).filter(Boolean)).toEqual([1]);
   });
-
-  test("is told, and not blocked, where anamnesis is not installed", () => {
-    const [first] = converse(equipped(), "claude-code", { env, hasAnamnesis: false });
-    expect(timesIn(first, "anamnesis is not installed")).toBe(1);
-  });
 });
 
 describe("Codex", () => {
@@ -144,11 +139,6 @@ describe("Codex", () => {
     project.ok("update --apply --allow-exec-adapters");
     expect(timesIn(converse(project, "codex", { env })[0], "WORD_RULE")).toBe(1);
   });
-
-  test("is told, and not blocked, where anamnesis is not installed", () => {
-    const [first] = converse(equipped(), "codex", { env, hasAnamnesis: false });
-    expect(timesIn(first, "anamnesis is not installed")).toBe(1);
-  });
 });
 
 describe("Gemini CLI", () => {
@@ -175,9 +165,12 @@ describe("Gemini CLI", () => {
     const [first] = converse(project, "gemini-cli", { prompt: "/ship today", env });
     expect(timesIn(first, "WORD_COMMAND today")).toBe(1);
   });
-
-  test("is told, and not blocked, where anamnesis is not installed", () => {
-    const [first] = converse(equipped(), "gemini-cli", { env, hasAnamnesis: false });
-    expect(timesIn(first, "anamnesis is not installed")).toBe(1);
-  });
 });
+
+test.each(["claude-code", "codex", "gemini-cli"])(
+  "%s is told, and not blocked, where anamnesis is not installed",
+  (client) => {
+    const [first] = converse(equipped(), client, { env, hasAnamnesis: false });
+    expect(timesIn(first, "anamnesis is not installed")).toBe(1);
+  },
+);

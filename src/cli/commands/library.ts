@@ -1,7 +1,7 @@
 import { paint, printable } from "../../display/printable.js";
 import { writtenLines } from "../../display/settlement.js";
 import { own } from "../../documents/values.js";
-import { command } from "../../findings/wording.js";
+import { command, shortId } from "../../findings/wording.js";
 import {
   describeLibraries,
   entryFor,
@@ -21,8 +21,6 @@ export interface LibraryFlags extends GlobalOptions {
   readonly ref?: string;
   readonly path?: string;
 }
-
-const short = (commit: string | undefined) => commit?.slice(0, 7);
 
 /** `next` is what to run once a pin has moved. */
 function repinned(name: string, flags: GlobalOptions, plan: (project: Project) => Promise<Repinning>, next?: string) {
@@ -44,8 +42,8 @@ function repinned(name: string, flags: GlobalOptions, plan: (project: Project) =
         ...(version === project.agentfile.value.version ? [] : [`${agentfile.file} is now at version ${version}.`]),
         ...moved.map(({ name: library, commit, previous }) =>
           previous
-            ? `${library} moved from ${short(previous)} to ${short(commit)}.`
-            : `${library} is pinned to ${short(commit)}.`,
+            ? `${library} moved from ${shortId(previous)} to ${shortId(commit)}.`
+            : `${library} is pinned to ${shortId(commit)}.`,
         ),
       ].map(printable),
       closing:

@@ -30,11 +30,12 @@ export async function list(flags: GlobalOptions): Promise<Report> {
     params: Object.keys(value.params?.properties ?? {}),
   }));
   const width = Math.max(...fragments.map(({ id, version }) => `${id}@${version}`.length));
+  const libraryWidth = Math.max(...fragments.map(({ library }) => library.length));
   const body = fragments.map(({ id, version, library, state, description, params }) =>
     [
       paint("bold", `${id}@${version}`.padEnd(width)),
       paint(state === "listed" ? "green" : "dim", state.padEnd(9)),
-      paint("dim", library.padEnd(Math.max(...fragments.map((each) => each.library.length)))),
+      paint("dim", library.padEnd(libraryWidth)),
       printable(description.replace(/\s+/g, " ")) +
         (params.length > 0 ? paint("dim", ` (params: ${params.join(", ")})`) : ""),
     ].join("  "),

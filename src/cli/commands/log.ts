@@ -2,7 +2,7 @@ import { paintedDiff, unifiedDiff } from "../../display/diff-rows.js";
 import { paint, printable } from "../../display/printable.js";
 import { groupBy } from "../../documents/values.js";
 import { warning } from "../../findings/finding.js";
-import { shortId } from "../../history/origin.js";
+import { shortId } from "../../findings/wording.js";
 import type { UnitEvent } from "../../history/timeline.js";
 import { logOf, type LogOptions } from "../../operations/log.js";
 import type { GlobalOptions, Report } from "../report.js";
@@ -22,7 +22,7 @@ function commitLines(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
   const [{ commit }] = events;
   return [
     [
-      paint("yellow", shortId(commit)),
+      paint("yellow", shortId(commit.id)),
       commit.date.slice(0, 10),
       paint("bold", commit.author),
       printable(commit.subject),
@@ -44,7 +44,7 @@ export async function log(selectors: string[], flags: LogFlags): Promise<Report>
       ? [
           warning(
             "history-shallow",
-            `This clone is shallow, so the timeline lacks ${shortId(cut)} and all before it.`,
+            `This clone is shallow, so the timeline lacks ${shortId(cut.id)} and all before it.`,
             { hint: "git fetch --unshallow" },
           ),
         ]

@@ -17,7 +17,7 @@ export interface Rule {
   readonly description: string | undefined;
   /** Relative to the scope. One without a slash matches at any depth. */
   readonly globs: readonly string[];
-  /** The same, from the project's root, with no braces and with `**` written out. */
+  /** The same, from the project's root, for a list with commas between: no braces, no commas, and `**` written out. */
   readonly plainGlobs: readonly string[];
   readonly body: string;
 }

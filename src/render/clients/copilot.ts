@@ -10,7 +10,7 @@ import {
   skillInEitherFolder,
   withArgumentsExplained,
 } from "./client.js";
-import { nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
+import { asContext, nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
 
 const HOOKS = ".github/hooks/anamnesis.json";
 
@@ -65,7 +65,7 @@ export const copilot: Client = {
     return [
       {
         file: posix.join(".github/instructions", scope, `${name}.instructions.md`),
-        fields: { description, applyTo: plainGlobs.map((glob) => glob.replaceAll(",", "?")).join(",") },
+        fields: { description, applyTo: plainGlobs.join(",") },
         body: written(twin) ? `Read \`${twin}\`, unless it is already loaded.\n` : body,
       },
     ];
@@ -114,12 +114,12 @@ export const copilot: Client = {
     },
     // The CLI reads flat keys, and VS Code nested ones.
     reply(event, verdict) {
-      const { block, context } = verdict;
+      const { block } = verdict;
       const nested = nestedReply(event, verdict);
       if (block !== undefined && event === "PreToolUse")
         return { permissionDecision: "deny", permissionDecisionReason: block, ...nested };
       if (block !== undefined && event === "PermissionRequest") return { behavior: "deny", message: block, ...nested };
-      return nested && { additionalContext: [block, context].filter(Boolean).join("\n\n"), ...nested };
+      return nested && { additionalContext: asContext(verdict), ...nested };
     },
   },
 

@@ -3,7 +3,7 @@ import { fromLines, oneLine, slugOf } from "../../documents/text.js";
 import { keyOf, mapStrings, mapValues, own } from "../../documents/values.js";
 import { forVsCode, inSyntax } from "../environment.js";
 import { type Client, hasSkill, skillInEitherFolder } from "./client.js";
-import { readEvent, textIn } from "./protocol.js";
+import { asContext, readEvent, textIn } from "./protocol.js";
 
 const EVENTS: Record<string, string> = {
   SessionStart: "sessionStart",
@@ -44,7 +44,7 @@ export const cursor: Client = {
   rule({ scope, name, description, plainGlobs, body }) {
     const head = [
       ...(description ? [`description: ${oneLine(description)}`] : []),
-      `globs: ${plainGlobs.map((glob) => glob.replaceAll(",", "?")).join(", ")}`,
+      `globs: ${plainGlobs.join(", ")}`,
       "alwaysApply: false",
     ];
     return [{ file: posix.join(".cursor/rules", scope, `${name}.mdc`), text: `---\n${fromLines(head)}---\n\n${body}` }];
@@ -93,7 +93,7 @@ export const cursor: Client = {
           : { permission: "deny", user_message: block, agent_message: block };
       if (event === "UserPromptSubmit") return { continue: block === undefined, user_message: block };
       if (event.endsWith("Stop")) return { followup_message: block };
-      return { additional_context: [block, context].filter(Boolean).join("\n\n") || undefined };
+      return { additional_context: asContext({ block, context }) || undefined };
     },
   },
 

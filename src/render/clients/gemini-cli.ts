@@ -1,7 +1,7 @@
 import { slugOf } from "../../documents/text.js";
 import { keyOf, own } from "../../documents/values.js";
 import { type Client, groupedEntry, SHARED_SKILLS, skillIn } from "./client.js";
-import { readEvent, textIn } from "./protocol.js";
+import { asContext, readEvent, textIn } from "./protocol.js";
 
 const SETTINGS = ".gemini/settings.json";
 
@@ -87,11 +87,12 @@ export const geminiCli: Client = {
         tool_name: server ? `mcp__${server}__${tool}` : (keyOf(TOOLS, payload.tool_name) ?? payload.tool_name),
       });
     },
-    reply(event, { block, context }) {
+    reply(event, verdict) {
+      const { block } = verdict;
       // After a call, a refusal would hide the tool's result.
       const isPast = event === "PostToolUse" || event === "SessionStart";
       if (block !== undefined && !isPast) return { decision: "deny", reason: block };
-      const additionalContext = [block, context].filter(Boolean).join("\n\n");
+      const additionalContext = asContext(verdict);
       return additionalContext
         ? { hookSpecificOutput: { hookEventName: own(EVENTS, event), additionalContext } }
         : undefined;

@@ -68,6 +68,9 @@ export function readEvent(payload: Payload): HookEvent {
   };
 }
 
+/** For an event that cannot be blocked, where the reason is still worth telling the model. */
+export const asContext = ({ block, context }: Verdict): string => [block, context].filter(Boolean).join("\n\n");
+
 const TAKES_CONTEXT = [
   "SessionStart",
   "UserPromptSubmit",
