@@ -43,6 +43,8 @@ export function demoProject() {
   fragment("style", 1, STYLE);
   fragment("testing", 1, TESTING);
   run("init", "--project-name", "shop");
+  // Its skills and its hook would each ask for consent before the conflict came up.
+  run("remove", "base");
   run("add", "style", "testing");
 
   const edited = readFileSync(join(root, "AGENTS.md"), "utf8")

@@ -1,6 +1,7 @@
 import fs from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { demoProject } from "../../scripts/demo-project.js";
 import { conflicted, installed, lines, region, RULES, Sandbox } from "../support/sandbox.js";
 
 const UPDATE = "update --apply";
@@ -325,4 +326,12 @@ test("doctor takes one problem at a time, with its diff", async () => {
   expect(["a", "b", "c"].map((name) => project.read(`${name}/AGENTS.md`))).toEqual(["a\u202e\n", "b\n", "c\u202e\n"]);
   expect(project.read("AGENTS.md")).toContain(RULES);
   expectRestored(terminal);
+});
+
+test("the demo opens on its conflict, beside a clean merge", async () => {
+  const project = new Sandbox();
+  const root = demoProject();
+  onTestFinished(() => fs.rmSync(root, { recursive: true }));
+  const terminal = await project.open(`update --apply -C ${root}`, "q quit");
+  expect(terminal.text).toMatch(/2 to decide[^]*style +merge[^]*>\? testing +conflict/);
 });
