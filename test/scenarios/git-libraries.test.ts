@@ -303,3 +303,12 @@ test("the documented workflow opens one pull request, also on a conflict", () =>
   expect(project.read("../requests").match(/### Conflicts\n\n- `AGENTS.md#rules`/g)).toHaveLength(1);
   expect(project.git("ls-remote", "origin", "anamnesis/*")).toMatch(/^\w+\trefs\/heads\/anamnesis\/\w{12}\s*$/);
 });
+
+test("a terminal sees the fetch's progress, which then goes", async () => {
+  const remote = await new Remote().serve();
+  const project = new Sandbox();
+  project.agentfile([], { version: 2 });
+  const terminal = await project.open(`library add org ${remote.url}`, "is pinned to");
+  expect(terminal.raw).toMatch(/objects:|Total \d/);
+  expect(terminal.text).not.toMatch(/objects:|Total \d/);
+});
