@@ -1,10 +1,15 @@
 import fs from "node:fs";
 import fc from "fast-check";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { recover } from "../../src/reconcile/writer/write.js";
 import { savedAs, steps, World, WRITING } from "./world.js";
 
 const SEARCH = { seed: Number(process.env.LAW_SEED ?? 1), numRuns: Number(process.env.LAW_RUNS ?? 15) };
+
+// Each dry run notes on stderr that the Agentfile has a later version.
+beforeEach(() => {
+  vi.spyOn(process.stderr, "write").mockReturnValue(true);
+});
 
 afterEach(() => {
   vi.useRealTimers();
