@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { build } from "esbuild";
 import { compileSchemas } from "./compile-schemas.js";
 
@@ -15,13 +16,26 @@ const withoutDevtools = {
   },
 };
 
-/** Ink works only as an ES module, so the one file that starts it is built apart from the command. */
-const terminalApart = {
-  name: "terminal-apart",
+/**
+ * The files that are built apart from the command, with the one function that each offers. Ink works only as an ES
+ * module, and the MCP SDK is so large that every other command would start more slowly.
+ */
+const APART = {
+  terminal: { source: "src/tui/terminal.tsx", offers: "show" },
+  mcp: { source: "src/mcp/server.ts", offers: "serve" },
+};
+
+const loadedApart = {
+  name: "loaded-apart",
   setup(bundler) {
-    bundler.onLoad({ filter: /tui[\\/]terminal\.tsx$/ }, () => ({
-      contents: "export const show = async (screen) => (await __loadTerminal()).show(screen);",
-    }));
+    bundler.onLoad({ filter: /\.tsx?$/ }, ({ path }) => {
+      const [name, { offers } = {}] = Object.entries(APART).find(([, { source }]) => resolve(source) === path) ?? [];
+      return (
+        name && {
+          contents: `export const ${offers} = async (...args) => (await __loadApart("${name}.js")).${offers}(...args);`,
+        }
+      );
+    });
   },
 };
 
@@ -58,7 +72,10 @@ const define = {
 
 const modules = await build({
   ...common,
-  entryPoints: { index: "src/index.ts", terminal: "src/tui/terminal.tsx" },
+  entryPoints: {
+    index: "src/index.ts",
+    ...Object.fromEntries(Object.entries(APART).map(([name, { source }]) => [name, source])),
+  },
   outdir: "dist",
   splitting: true,
   format: "esm",
@@ -76,11 +93,11 @@ const command = await build({
   entryPoints: ["src/cli/main.ts"],
   outfile: "dist/command.js",
   format: "iife",
-  banner: { js: '(function(require,__url,__loadTerminal){"use strict";' },
+  banner: { js: '(function(require,__url,__loadApart){"use strict";' },
   footer: { js: "})" },
   define: { ...define, "import.meta.url": "__url" },
   supported: { "dynamic-import": false },
-  plugins: [terminalApart],
+  plugins: [loadedApart],
 });
 await build({
   ...common,

@@ -3,14 +3,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
 const ROWS = [
-  ["index.ts", "cli", "tui", "hooks", "display"],
+  ["index.ts", "cli", "tui", "mcp", "hooks", "display"],
   ["operations"],
-  ["doctor", "history", "git-setup", "promote"],
+  ["doctor", "history", "git-setup", "promote", "validation", "review"],
   ["reconcile"],
   ["render"],
-  ["agentfile", "library"],
+  ["agentfile", "library", "deepschema", "intentloom"],
   ["hosts", "merge", "documents"],
-  ["tree", "git"],
+  ["tree", "git", "shell"],
   ["findings", "generated"],
 ];
 

@@ -1,14 +1,11 @@
-import { AGENTFILE } from "./agentfile/format.js";
-import { type Format, readDocument } from "./documents/pipeline.js";
 import { error, type Finding, isError } from "./findings/finding.js";
 import { attempt, findingsOf, Refusal } from "./findings/refusal.js";
-import { FRAGMENT } from "./library/manifest.js";
 import { checkWorkTree } from "./operations/check.js";
 import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./operations/update.js";
 import { openProject } from "./operations/workspace.js";
-import { LOCK_FORMAT } from "./reconcile/lock.js";
 import type { Settlement } from "./reconcile/settle.js";
 import { recover } from "./reconcile/writer/write.js";
+import { KINDS } from "./validation/kinds.js";
 
 export type { Finding } from "./findings/finding.js";
 export { mergeText } from "./merge/merge-text.js";
@@ -78,28 +75,33 @@ export async function checkProject(
   return resultOf(await findingsOf(() => checkWorkTree(options)));
 }
 
-const validatorFor =
-  <T>(format: Format<T>) =>
-  (file: string, bytes: Buffer) =>
-    void readDocument(format, file, bytes);
+export type DocumentType =
+  | "agentfile"
+  | "fragment"
+  | "lock"
+  | "deepschema"
+  | "aif-config"
+  | "manifest-lock"
+  | "source-map"
+  | "feature-brief"
+  | "context-pack"
+  | "change-request"
+  | "technical-debt"
+  | "agent-skill";
 
-const VALIDATORS = new Map([
-  ["agentfile", validatorFor(AGENTFILE)],
-  ["fragment", validatorFor(FRAGMENT)],
-  ["lock", validatorFor(LOCK_FORMAT)],
-]);
-
-/** Validates one document by itself. `path` is only for the findings. */
+/** Validates one document by itself. `path` is for the findings, and says which folder a skill is in. */
 export function validateDocument(input: {
-  readonly type: "agentfile" | "fragment" | "lock";
+  readonly type: DocumentType;
   readonly source: string | Uint8Array;
   readonly path?: string;
+  /** As the flags of `anamnesis validate`. */
+  readonly strict?: boolean;
+  readonly skillPolicy?: "open-format" | "catalog";
 }): Result {
-  const validate = VALIDATORS.get(input.type);
-  if (!validate) return resultOf([error("usage", `\`type\` must be one of ${[...VALIDATORS.keys()].join(", ")}.`)]);
+  const kind = KINDS.get(input.type);
+  if (!kind) return resultOf([error("usage", `\`type\` must be one of ${[...KINDS.keys()].join(", ")}.`)]);
   try {
-    validate(input.path ?? input.type, Buffer.from(input.source));
-    return resultOf([]);
+    return resultOf(kind.alone(input.path ?? input.type, Buffer.from(input.source), input));
   } catch (thrown) {
     if (thrown instanceof Refusal) return resultOf(thrown.findings);
     throw thrown;

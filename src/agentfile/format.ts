@@ -13,10 +13,13 @@ import { beyondVersion1 } from "./versions.js";
 
 export type Agentfile = ValidDocument<AgentfileDocument>;
 
-/** The ids under which the lock records what anamnesis renders from the Agentfile alone. */
+/** The ids under which the lock records what anamnesis renders by itself. */
 export const DESCRIPTION_ID = "anamnesis-project";
 export const ENTRYPOINT_ID = "anamnesis-claude-code";
 export const GEMINI_ENTRYPOINT_ID = "anamnesis-gemini-cli";
+export const DEEPSCHEMA_ID = "anamnesis-deepschema";
+
+const RESERVED_IDS = [DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID, DEEPSCHEMA_ID];
 
 function repeats(code: Code, at: Path, field: string, values: readonly string[]): Problem[] {
   const first = new Map<string, number>();
@@ -33,8 +36,8 @@ function fragmentProblems(document: AgentfileDocument): Problem[] {
   return fragmentLists(document).flatMap(({ at, entries }) => {
     const ids = entries.map(({ id }) => id);
     const reserved = ids.flatMap((id, index): Problem[] => {
-      if (![DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID].includes(id)) return [];
-      const message = "This id belongs to a region that anamnesis writes by itself.";
+      if (!RESERVED_IDS.includes(id)) return [];
+      const message = "This id belongs to something that anamnesis writes by itself.";
       return [{ code: "fragment-reserved", message, hint: "Remove the entry.", path: [...at, index, "id"] }];
     });
     return [...repeats("fragment-duplicate", at, "id", ids), ...reserved];

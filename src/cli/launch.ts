@@ -13,7 +13,7 @@ const name =
   process.argv
     .slice(2)
     .find((word) =>
-      /^(?:check|hook|update|status|doctor|init|git|log|add|remove|keep|undo|promote|library)$/.test(word),
+      /^(?:check|hook|update|status|doctor|init|git|log|add|remove|keep|undo|promote|library|validate)$/.test(word),
     ) ?? "other";
 const cache = join(__dirname, "compiled", [ANAMNESIS_BUILD, process.version, process.arch, name].join("-"));
 
@@ -41,6 +41,5 @@ if (!cachedData || script.cachedDataRejected) {
 }
 
 const start: unknown = script.runInThisContext();
-const terminal = pathToFileURL(join(__dirname, "terminal.js")).href;
-if (typeof start === "function")
-  Reflect.apply(start, undefined, [require, pathToFileURL(source).href, () => import(terminal)]);
+const loadApart = (file: string) => import(pathToFileURL(join(__dirname, file)).href);
+if (typeof start === "function") Reflect.apply(start, undefined, [require, pathToFileURL(source).href, loadApart]);

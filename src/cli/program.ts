@@ -6,6 +6,7 @@ import type { InitFlags } from "./commands/init.js";
 import type { LogFlags } from "./commands/log.js";
 import type { StatusFlags } from "./commands/status.js";
 import type { UpdateFlags } from "./commands/update.js";
+import { defineContractCommands } from "./definitions/contracts.js";
 import { allowExec, examples, repeated } from "./definitions/define.js";
 import { defineFragmentCommands } from "./definitions/fragments.js";
 import { defineGitCommands } from "./definitions/git.js";
@@ -182,6 +183,7 @@ export function buildProgram(finish: (report: Report) => void): Command {
 
   defineFragmentCommands(program, define);
   defineLibraryCommands(program, define);
+  defineContractCommands(program, define);
 
   const hook = program
     .command("hook")

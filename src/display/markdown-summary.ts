@@ -1,3 +1,4 @@
+import { code, fenced } from "../documents/markdown-text.js";
 import type { Finding } from "../findings/finding.js";
 import { shortId } from "../findings/wording.js";
 import { withConflictMarkers } from "../merge/conflict-markers.js";
@@ -9,18 +10,6 @@ import { unifiedDiff, type TextChange } from "./diff-rows.js";
 import { placeText } from "./findings.js";
 import { printable } from "./printable.js";
 import { stepNote } from "./settlement.js";
-
-/** More backticks than any run inside `text`, so that nothing in it can end the span or the fence. */
-const ticksFor = (text: string, least: number) =>
-  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
-
-const code = (text: string) =>
-  text.includes("`") ? `${ticksFor(text, 1)} ${text} ${ticksFor(text, 1)}` : `\`${text}\``;
-
-function fenced(language: string, lines: readonly string[]): string[] {
-  const fence = ticksFor(lines.join("\n"), 3);
-  return [fence + language, ...lines, fence, ""];
-}
 
 const escaped = (text: string) => text.replace(/[\\`*_[\]<>&@#~|]/g, "\\$&");
 

@@ -3,6 +3,7 @@ import { brokenMarkers } from "./broken-markers.js";
 import { claudeMdCopy } from "./claude-md-copy.js";
 import { contextBudget } from "./context-budget.js";
 import { damagedBases } from "./damaged-bases.js";
+import { deepSchemas } from "./deepschemas.js";
 import { edits } from "./edits.js";
 import type { Diagnosis, Examination } from "./examination.js";
 import { executableBits } from "./executable-bits.js";
@@ -39,6 +40,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   hiddenAgentsMd,
   hiddenText,
   staleReferences,
+  deepSchemas,
   contextBudget,
   unstagedMerges,
   gitSetup,

@@ -4,7 +4,7 @@ import { Refusal, refuse } from "../findings/refusal.js";
 import { listed } from "../findings/wording.js";
 import { refuseOverLimit } from "../tree/limits.js";
 import { type Problem, schemaProblems } from "./schema-errors.js";
-import type { Parsed } from "./syntax.js";
+import type { Parsed, Several } from "./syntax.js";
 import { decode, lineAt, plain } from "./text.js";
 import { isRecord, type Path, toPointer } from "./values.js";
 
@@ -25,7 +25,7 @@ export interface ValidDocument<T> {
   /** As saved, with its BOM and line endings. */
   readonly text: string;
   readonly value: T;
-  locate(path: Path, part?: "key" | "value"): Place;
+  readonly locate: (path: Path, part?: "key" | "value") => Place;
 }
 
 /** The line and column of each offset in plain text, both counted from 1. */
@@ -82,29 +82,41 @@ export function toFinding(document: Pick<ValidDocument<unknown>, "locate">, prob
   return error(problem.code, problem.message, { ...document.locate(problem.path, problem.part), hint: problem.hint });
 }
 
-/** Limits, syntax, version, structure, then meaning. The first stage that fails refuses with all of its errors. */
-export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer): ValidDocument<T> {
+/** The stages up to syntax, for a file that holds any number of values. */
+export function readValues(
+  format: Pick<Format<unknown>, "limit" | "conflictHint"> & { readonly parse: (text: string) => Parsed | Several },
+  file: string,
+  bytes: Buffer,
+): [ValidDocument<unknown>, ...ValidDocument<unknown>[]] {
   refuseOverLimit(file, bytes.length, format.limit);
   const text = decode(bytes, file);
   const source = plain(text);
   const position = positionsIn(source);
   refuseGitConflict(source, file, format.conflictHint);
 
-  const parsed = format.parse(source);
-  if ("problems" in parsed) {
-    const findings = parsed.problems.map(({ code, message, hint, offset, path = [] }) =>
-      error(code, message, { file, ...position(offset), pointer: toPointer(path), hint }),
-    );
-    // One slip makes a parser complain several times about the same line.
-    throw new Refusal(inReadingOrder(findings).filter(({ line }, index, all) => line !== all[index - 1]?.line));
+  function located(parsed: Parsed): ValidDocument<unknown> {
+    if ("problems" in parsed) {
+      const findings = parsed.problems.map(({ code, message, hint, offset, path = [] }) =>
+        error(code, message, { file, ...position(offset), pointer: toPointer(path), hint }),
+      );
+      // One slip makes a parser complain several times about the same line.
+      throw new Refusal(inReadingOrder(findings).filter(({ line }, index, all) => line !== all[index - 1]?.line));
+    }
+    const locate = (path: Path, part: "key" | "value" = "value"): Place => ({
+      file,
+      ...position(parsed.offsetOf(path, part)),
+      pointer: toPointer(path),
+    });
+    return { file, text, value: parsed.value, locate };
   }
+  const parsed = format.parse(source);
+  const [first, ...rest] = Array.isArray(parsed) ? parsed : [parsed];
+  return [located(first), ...rest.map(located)];
+}
 
-  const { value, offsetOf } = parsed;
-  const locate = (path: Path, part: "key" | "value" = "value"): Place => ({
-    file,
-    ...position(offsetOf(path, part)),
-    pointer: toPointer(path),
-  });
+/** Limits, syntax, version, structure, then meaning. The first stage that fails refuses with all of its errors. */
+export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer): ValidDocument<T> {
+  const [{ text, value, locate }] = readValues(format, file, bytes);
   const reject = (problems: Problem[]): never => {
     throw new Refusal(inReadingOrder(problems.map((problem) => toFinding({ locate }, problem))));
   };

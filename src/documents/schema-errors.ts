@@ -1,7 +1,7 @@
 import type { ErrorObject } from "ajv";
 import type { Code } from "../findings/codes.js";
 import { didYouMean, listed } from "../findings/wording.js";
-import { fromPointer, isList, isRecord, spell, valueAt, type Path } from "./values.js";
+import { fromPointer, groupBy, isList, isRecord, type Path, spell, valueAt } from "./values.js";
 
 /** Something wrong at one place in a document. Its words never repeat the value that was rejected. */
 export interface Problem {
@@ -25,6 +25,18 @@ const PATTERNS = new Map([
   ["\\S", "not be empty"],
   ["\\.md$", "end in .md"],
   ["^[A-Za-z0-9][A-Za-z0-9._-]*$", "start with a letter or digit and hold only letters, digits, `.`, `_` and `-`"],
+  [
+    "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$",
+    "be up to 128 letters, digits, `.`, `_` and `-`, with a letter or digit first",
+  ],
+  ["^[a-zA-Z0-9_-]+$", "hold only letters, digits, `_` and `-`"],
+  ["^[a-z0-9]+(?:-[a-z0-9]+)*$", "hold only lower-case letters, digits and single hyphens"],
+  ["^[a-f0-9]{64}$", "be a SHA-256 checksum in lower-case hexadecimal"],
+  ["^[0-9]{4}-[0-9]{2}-[0-9]{2}$", "be a date, as YYYY-MM-DD"],
+  [
+    String.raw`^(?!/|[A-Za-z]:)(?![\s\S]*//)(?!(?:[\s\S]*/)?\.\.?(?:/|$))[^\\]*$`,
+    "be a relative path with single `/` between its parts, none of which is `.` or `..`",
+  ],
 ]);
 
 const show = (value: unknown) => `\`${typeof value === "string" ? value : JSON.stringify(value)}\``;
@@ -51,6 +63,16 @@ function constraint({ keyword, schema }: ErrorObject): string {
       return `be at least ${limit}`;
     case "maximum":
       return `be at most ${limit}`;
+    case "exclusiveMinimum":
+      return `be more than ${limit}`;
+    case "exclusiveMaximum":
+      return `be less than ${limit}`;
+    case "multipleOf":
+      return `be a multiple of ${limit}`;
+    case "false schema":
+      return "not be there";
+    case "oneOf":
+      return "fit exactly one of the schema's alternatives";
     case "minItems":
     case "minLength":
     case "minProperties":
@@ -70,8 +92,12 @@ function explain(failure: ErrorObject, prefix: Path): Problem {
   const { keyword, schema, data } = failure;
   const path = [...prefix, ...fromPointer(failure.instancePath)];
   const subject = path.length > 0 ? `\`${spell(path)}\`` : "The document";
-  if (keyword === "additionalProperties") {
-    const key = String(valueAt(failure.params, ["additionalProperty"]));
+  if (failure.propertyName !== undefined) {
+    const [message, hint] = [`The name of this field must ${constraint(failure)}.`, "Rename it."];
+    return { code: "schema-constraint-failed", message, hint, path: [...path, failure.propertyName], part: "key" };
+  }
+  if (keyword === "additionalProperties" || keyword === "unevaluatedProperties") {
+    const key = String(valueAt(failure.params, [keyword.replace(/ies$/, "y")]));
     const properties = valueAt(failure.parentSchema, ["properties"]);
     const known = isRecord(properties) ? Object.keys(properties) : [];
     const others = known.length > 0 ? ` The fields here are ${listed(known.map(show))}.` : "";
@@ -79,7 +105,7 @@ function explain(failure: ErrorObject, prefix: Path): Problem {
     const message = `${subject} has no field \`${key.slice(0, 60)}\`.`;
     return { code: "schema-unknown-property", message, hint, path: [...path, key], part: "key" };
   }
-  if (keyword === "required") {
+  if (["required", "dependentRequired", "dependencies"].includes(keyword)) {
     const key = String(valueAt(failure.params, ["missingProperty"]));
     const message = `${subject} needs the field \`${key}\`.`;
     return { code: "schema-required-property", message, hint: `Add \`${key}\`.`, path: [...path, key] };
@@ -100,17 +126,18 @@ function explain(failure: ErrorObject, prefix: Path): Problem {
 /** Of a failed `anyOf`, keeps the errors of the branch whose type fits, which is the one that the writer meant. */
 function withoutUnionNoise(failures: readonly ErrorObject[]): ErrorObject[] {
   const unions = new Set(failures.filter(({ keyword }) => keyword === "anyOf").map((each) => each.instancePath));
-  const causes = failures.filter(({ keyword }) => !["anyOf", "discriminator", "if"].includes(keyword));
+  const causes = failures.filter(({ keyword }) => !["anyOf", "discriminator", "if", "propertyNames"].includes(keyword));
   const isWrongBranch = ({ keyword, instancePath }: ErrorObject) => keyword === "type" && unions.has(instancePath);
   const explained = new Set<string>();
   for (const { instancePath } of causes.filter((cause) => !isWrongBranch(cause))) {
     instancePath.split("/").forEach((_key, depth, keys) => explained.add(keys.slice(0, depth + 1).join("/")));
   }
-  return causes.filter((cause) => {
-    if (!isWrongBranch(cause)) return true;
-    if (explained.has(cause.instancePath)) return false;
+  const branches = groupBy(causes.filter(isWrongBranch), ({ instancePath }) => instancePath);
+  return causes.flatMap((cause) => {
+    if (!isWrongBranch(cause)) return [cause];
+    if (explained.has(cause.instancePath)) return [];
     explained.add(cause.instancePath);
-    return true;
+    return [{ ...cause, schema: [...new Set(branches.get(cause.instancePath)?.flatMap(({ schema }) => schema))] }];
   });
 }
 

@@ -18,6 +18,9 @@ export type Parsed =
   | { readonly problems: readonly [SyntaxProblem, ...SyntaxProblem[]] }
   | { readonly value: unknown; readonly offsetOf: OffsetOf };
 
+/** The documents of one file. */
+export type Several = [Parsed, ...Parsed[]];
+
 export const tooDeep = (offset: number): SyntaxProblem => ({
   code: "document-too-deep",
   message: `This document is nested more than ${MOST_LEVELS} levels deep.`,

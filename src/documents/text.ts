@@ -85,3 +85,7 @@ export function spliceLines(saved: string, at: number, removed: number, added: r
     (added.length > 0 && /[^\r\n]$/.test(before) ? ending : "") + added.map((line) => line + ending).join("");
   return bomOf(saved) + before + inserted + lines.slice(at + removed).join("");
 }
+
+/** The start of `text`, with an ellipsis if that is not all of it. */
+export const shortened = (text: string, most: number): string =>
+  text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;

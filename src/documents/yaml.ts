@@ -16,11 +16,13 @@ import {
   type YAMLError,
   type YAMLMap,
 } from "yaml";
-import { duplicateKey, MOST_LEVELS, type Parsed, type SyntaxProblem, tooDeep } from "./syntax.js";
+import { duplicateKey, MOST_LEVELS, type Parsed, type Several, type SyntaxProblem, tooDeep } from "./syntax.js";
 import { plain } from "./text.js";
 import type { Path } from "./values.js";
 
 const MOST_ALIAS_USES = 50;
+/** A CI file can well use one anchor in every job. */
+const MOST_ALIAS_USES_IN_DATA = 10_000;
 
 type Advice = readonly [message: string, hint: string];
 
@@ -66,7 +68,7 @@ function parserProblem({ code, pos: [offset] }: YAMLError, text: string): Syntax
 }
 
 /** Builds the syntax tree a token at a time, since composing a very deep one would overflow the stack. */
-function compose(text: string): Document.Parsed | SyntaxProblem {
+function compose(text: string, merge: boolean): Document.Parsed[] | SyntaxProblem {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
@@ -75,10 +77,8 @@ function compose(text: string): Document.Parsed | SyntaxProblem {
   }
   tokens.push(...parser.end());
   // The library's own search for duplicate keys is quadratic.
-  const composer = new Composer({ uniqueKeys: false, schema: "core", resolveKnownTags: false, logLevel: "silent" });
-  const [document, second] = composer.compose(tokens, true, text.length);
-  if (document && !second) return document;
-  return malformed(second?.range[0] ?? 0, ["This file holds more than one YAML document.", "Remove the `---` line."]);
+  const options = { uniqueKeys: false, schema: "core", resolveKnownTags: false, merge, logLevel: "silent" } as const;
+  return [...new Composer(options).compose(tokens, true, text.length)];
 }
 
 const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
@@ -155,16 +155,15 @@ export function stepsAlong(document: Document, path: Path): YamlStep[] {
   return steps;
 }
 
-export function parseYaml(text: string): Parsed {
-  const document = compose(text);
-  if ("code" in document) return { problems: [document] };
+function parsedFrom(document: Document.Parsed | undefined, text: string, maxAliasCount: number): Parsed {
+  if (!document) return { value: null, offsetOf: () => 0 };
   const complaints = [...document.errors, ...document.warnings];
   const [first, ...rest] =
     complaints.length > 0 ? complaints.map((complaint) => parserProblem(complaint, text)) : shapeProblems(document);
   if (first) return { problems: [first, ...rest] };
   try {
     return {
-      value: document.toJS({ maxAliasCount: MOST_ALIAS_USES }),
+      value: document.toJS({ maxAliasCount }),
       offsetOf(path, part) {
         const steps = stepsAlong(document, path);
         const { node, pair } = steps.at(-1) ?? {};
@@ -173,10 +172,32 @@ export function parseYaml(text: string): Parsed {
       },
     };
   } catch (thrown) {
-    if (!(thrown instanceof ReferenceError)) throw thrown;
-    const advice: Advice = [`Aliases expand more than ${MOST_ALIAS_USES} times.`, "Write the values out."];
-    return { problems: [malformed(Math.max(0, text.search(/(?<=[\s[{,])\*\S/)), advice)] };
+    const [pattern, advice]: [RegExp, Advice] =
+      thrown instanceof ReferenceError
+        ? [/(?<=[\s[{,])\*\S/, [`Aliases expand more than ${maxAliasCount} times.`, "Write the values out."]]
+        : [/<<:/, ["Only mappings can be merged with `<<`.", "Give it an alias of a mapping."]];
+    return { problems: [malformed(Math.max(0, text.search(pattern)), advice)] };
   }
+}
+
+export function parseYaml(text: string): Parsed {
+  const documents = compose(text, false);
+  if ("code" in documents) return { problems: [documents] };
+  const [document, second] = documents;
+  if (!second) return parsedFrom(document, text, MOST_ALIAS_USES);
+  const advice: Advice = ["This file holds more than one YAML document.", "Remove the `---` line."];
+  return { problems: [malformed(second.range[0], advice)] };
+}
+
+/** For a file in another tool's format, which may hold several documents and merge keys. Empty documents do not count. */
+export function parseYamlData(text: string): Several {
+  const documents = compose(text, true);
+  if ("code" in documents) return [{ problems: [documents] }];
+  const all = documents.map((document) => parsedFrom(document, text, MOST_ALIAS_USES_IN_DATA));
+  const [first = { value: null, offsetOf: () => 0 }, ...rest] = all.filter(
+    (parsed) => "problems" in parsed || parsed.value !== null,
+  );
+  return [first, ...rest];
 }
 
 /** What saved `text` means, or undefined if it does not parse. */

@@ -18,12 +18,13 @@ function parseTree(bytes: Buffer, idBytes: number): Map<string, Item> {
   return items;
 }
 
-/** Only plumbing commands are run, since people's settings change what the others print. */
+/** Plumbing commands are run where they can be, since people's settings change what the others print. */
 export function executableRepository(location: GitLocation): Repository {
   const objects = new ObjectReader(location);
   const text = (args: string[], options?: Parameters<typeof runGit>[2]) => runGit(location, args, options).toString();
   const answer = (...args: string[]) => text(args, { answers: [1] }).trim() || undefined;
   const staged = ["diff-index", "--cached", "--ita-invisible-in-index"];
+  const emptyTree = () => text(["hash-object", "-t", "tree", "--stdin"]).trim();
 
   function list(options: string[], revisions: string[], paths: readonly string[]): Commit[] {
     const format = "--format=%x00%H%x00%P%x00%an%x00%aI%x00%s%x00";
@@ -46,10 +47,7 @@ export function executableRepository(location: GitLocation): Repository {
   return {
     location,
     index: async () => runGit(location, ["ls-files", "--stage", "-z"]),
-    async isPlaceholder(path) {
-      const emptyTree = text(["hash-object", "-t", "tree", "--stdin"]).trim();
-      return text([...staged, "--name-only", emptyTree, "--", path]) === "";
-    },
+    isPlaceholder: async (path) => text([...staged, "--name-only", emptyTree(), "--", path]) === "",
     async resolve(revision) {
       if (/^[-^]/.test(revision)) return undefined;
       // In two steps, since a suffix would become part of a search such as `:/text`.
@@ -74,6 +72,16 @@ export function executableRepository(location: GitLocation): Repository {
       return new Map(
         Array.from(output.matchAll(/([DM])\0([^\0]+)\0/g), ([, status, path = ""]) => [path, status === "D"]),
       );
+    },
+    async changedFiles(from, where) {
+      const [base, names] = [from ?? emptyTree(), ["-z", "--name-only", "--no-renames", "--ignore-submodules"]];
+      // Unlike diff-index, diff does not take a file that was only touched for a changed one.
+      const unstaged = [
+        ["-c", "diff.autoRefreshIndex=true", "diff", ...names, base, "--"],
+        ["ls-files", "-z", "--others", "--exclude-standard"],
+      ];
+      const lists = [[...staged, ...names, base], ...(where === "index" ? [] : unstaged)].map((args) => text(args));
+      return [...new Set(lists.flatMap((each) => each.split("\0")))].filter((path) => /[^/]$/.test(path)).sort();
     },
     async departures(from, to) {
       const options = ["-z", "--name-status", "--find-renames", "--diff-filter=DR"];

@@ -119,6 +119,14 @@ export function isomorphicRepository(
           .map(([path]) => [path, !files.has(path)]),
       );
     },
+    async changedFiles(from, where) {
+      const [before, files] = [new Map(from ? await filesIn(objects, from) : []), await staged()];
+      const changed = [...before.keys(), ...files.keys()].filter((path) => before.get(path) !== files.get(path));
+      const options = { fs, dir: location.top, gitdir: gitFolder, refresh: false };
+      const rows = where === "index" ? [] : await git.statusMatrix(options).catch(unreadable);
+      const unstaged = rows.filter(([, , inWorkTree, inIndex]) => inWorkTree !== inIndex).map(([path]) => path);
+      return [...new Set([...changed, ...unstaged])].sort();
+    },
     departures: async (from, to) =>
       departuresBetween(
         new Map(await filesIn(objects, from, to)),

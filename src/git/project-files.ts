@@ -10,30 +10,30 @@ const NEVER_THE_PROJECTS = new Set([".git", ".anamnesis", "node_modules", ".venv
 const IN_CLIENT_FOLDER = /(?:^|\/)\.(?:claude|cursor|codex|agents)(?:$|\/(?:rules|skills|commands|agents)(?:$|\/))/;
 
 /**
- * The files and links that `isWanted`, down to `depth` folders. It does not enter a folder that git ignores, a link or
+ * The files and links that `isWanted`. It does not enter a folder that git ignores, a link or
  * another repository. An ignored file in a folder that it does enter counts: CLAUDE.local.md is one.
  */
 export async function findFiles(
   tree: WorkTree,
   isWanted: (path: string) => boolean,
-  depth = Infinity,
+  skips = (folder: string) => NEVER_THE_PROJECTS.has(posix.basename(folder)),
+  start = "",
 ): Promise<string[]> {
   const isIgnored = await ignoreRules(tree);
   const found: string[] = [];
 
-  async function walk(folder: string, level: number): Promise<void> {
+  async function walk(folder: string): Promise<void> {
     const children = await attempt(() => tree.children(folder));
     for (const { name, isFolder } of children instanceof Refusal ? [] : children) {
       const path = posix.join(folder, name);
       if (!isFolder) {
         if (isWanted(path)) found.push(path);
-      } else if (level < depth && !NEVER_THE_PROJECTS.has(name)) {
+      } else if (!skips(path)) {
         const isOwn = !((await attempt(() => resolvePath(tree, path))) instanceof Refusal);
-
-        if (isOwn && (IN_CLIENT_FOLDER.test(path) || !(await isIgnored(`${path}/`)))) await walk(path, level + 1);
+        if (isOwn && (IN_CLIENT_FOLDER.test(path) || !(await isIgnored(`${path}/`)))) await walk(path);
       }
     }
   }
-  await walk("", 0);
+  await walk(start);
   return found;
 }

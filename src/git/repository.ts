@@ -44,6 +44,8 @@ export interface Repository {
   mergeBase(one: string, other: string): Promise<string | undefined>;
   /** Each file of `from` that the index has changed, and whether it deletes it. */
   stagedChanges(from: string): Promise<ReadonlyMap<string, boolean>>;
+  /** Each file that is not as `from` has it, staged or not, deleted or untracked, unless git ignores it. */
+  changedFiles(from: string | undefined, where: "index" | "anywhere"): Promise<string[]>;
   /** Each file of `from` that `to` lacks, with its new path if it was renamed. Without `to`, the index. */
   departures(from: string, to?: string): Promise<ReadonlyMap<string, string | undefined>>;
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { scopesOf } from "../agentfile/scopes.js";
 import { settingsOf } from "../agentfile/settings.js";
-import { decode, isBlank, plain, toLines } from "../documents/text.js";
+import { decode, isBlank, plain, shortened, toLines } from "../documents/text.js";
 import { listed } from "../findings/wording.js";
 import { openProject, type Whereabouts } from "../operations/workspace.js";
 import type { Project } from "../reconcile/plan.js";
@@ -24,7 +24,7 @@ function digest(text: string): string {
   const cut = (most: number) =>
     sections
       .flatMap((lines) => lines.slice(0, most))
-      .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line))
+      .map((line) => shortened(line, LONGEST_LINE))
       .join("\n");
   let most = LINES_OF_A_SECTION + 1;
   while (most > 2 && cut(most).length > DIGEST_CHARACTERS) most--;

@@ -19,6 +19,11 @@ type Handler = (event: HookEvent, projectRoot: string | undefined) => Promise<Ve
 const HANDLERS: Record<string, Handler> = {
   handoff: ({ name }, projectRoot) =>
     name === "SessionStart" ? import("./handoff.js").then(({ handoff }) => handoff({ projectRoot })) : undefined,
+  deepschema({ name, files }, projectRoot) {
+    const written = files.filter(({ action }) => action === "write").map(({ path }) => path);
+    if (name !== "PostToolUse" || written.length === 0) return undefined;
+    return import("./deepschema.js").then(({ afterWrite }) => afterWrite(written, { projectRoot }));
+  },
 };
 
 async function verdictsOn(

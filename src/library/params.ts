@@ -72,7 +72,7 @@ export async function defaultFindings(fragment: Fragment): Promise<Finding[]> {
 /** Fragment authors write ordinary JSON Schema, so unlike our own schemas theirs is compiled leniently. */
 async function compile({ manifest }: Fragment): Promise<ValidateFunction> {
   const { compileLeniently } = await import("../documents/lenient-schema.js");
-  const validator = compileLeniently(manifest.value.params ?? {});
+  const validator = await compileLeniently(manifest.value.params ?? {});
   if (typeof validator === "function") return validator;
   return refuse("params-schema-invalid", "`params` is not a valid JSON Schema.", {
     ...manifest.locate(["params", ...validator.faultAt]),

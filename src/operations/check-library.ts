@@ -2,31 +2,20 @@ import { TOOLS } from "../agentfile/versions.js";
 import { distinct, error, type Finding, warning } from "../findings/finding.js";
 import { attempt, findingsOf, Refusal, refuse } from "../findings/refusal.js";
 import { command } from "../findings/wording.js";
-import type { Tool } from "../generated/agentfile.d.js";
 import { shallowCommits } from "../git/location.js";
 import { requireCommit } from "../git/open.js";
 import { type Catalogue, catalogueOf } from "../library/catalogue.js";
 import { ARCHIVES, bundledLibrary, type Library, MANIFEST, ownIds } from "../library/libraries.js";
 import { type Fragment, readFragment, requirementsOf } from "../library/manifest.js";
-import { defaultFindings, sampleParams } from "../library/params.js";
+import { defaultFindings } from "../library/params.js";
 import { hasSameContent, unbumped } from "../library/version-bumps.js";
-import { renderFragment } from "../render/fragment.js";
+import { trialFindings } from "../render/trial.js";
+import { readShippedSkill, skillsOf } from "../validation/fragments.js";
 
 /** Each client alone and all of them together, since what one gets depends on the others. */
 async function renderFindings(fragment: Fragment): Promise<Finding[]> {
-  const { id, version } = fragment;
-  const render = async (tools: readonly Tool[]) => {
-    const inputs = {
-      agentsMd: "AGENTS.md",
-      claudeMd: "CLAUDE.md",
-      project: "sample",
-      params: sampleParams(fragment),
-      tools: Object.fromEntries(tools.map((tool) => [tool, true])),
-    };
-    return (await renderFragment(fragment, { kind: "fragment", scope: ".", id, version, at: [], inputs })).findings;
-  };
   const results = await Promise.all(
-    [TOOLS, ...TOOLS.map((tool) => [tool])].map((tools) => findingsOf(() => render(tools))),
+    [TOOLS, ...TOOLS.map((tool) => [tool])].map((tools) => trialFindings(fragment, tools)),
   );
   return [...(await findingsOf(() => defaultFindings(fragment))), ...results.flat()];
 }
@@ -120,6 +109,8 @@ export async function checkLibrary(library: Library, base?: string): Promise<{ i
       continue;
     }
     findings.push(...(await renderFindings(fragment)), ...(await requirementFindings(fragment, catalogue)));
+    for (const skill of skillsOf(fragment))
+      findings.push(...(await findingsOf(async () => (await readShippedSkill(fragment, skill, {})).findings)));
     for (const name of (await tree.list(`${fragment.folder}/${ARCHIVES}`)).filter((each) => !each.startsWith(".")))
       findings.push(...(await findingsOf(() => archiveFindings(fragment, name))));
     if (revision) findings.push(...(await findingsOf(() => unbumped(fragment, revision, baseCommit))));

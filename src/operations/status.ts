@@ -25,6 +25,13 @@ export interface UnitStatus {
   readonly action: Step["action"];
 }
 
+export const unitJson = ({ unit, state, action }: UnitStatus) => ({
+  unit: unit.id,
+  state,
+  action,
+  fragment: unit.record?.fragment,
+});
+
 export interface Status {
   readonly survey: Survey;
   readonly units: readonly UnitStatus[];

@@ -1,11 +1,12 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { readAgentfile } from "../agentfile/discover.js";
 import { refuse } from "../findings/refusal.js";
 import { locateGit, upwardFrom } from "../git/location.js";
 import type { Progress } from "../git/remote.js";
 import type { Project } from "../reconcile/plan.js";
-import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../tree/layout.js";
+import { AGENTFILE_NAMES, AIF, BACKUPS, JOURNALS, NAMED_SCHEMAS } from "../tree/layout.js";
+import { pathWithin } from "../tree/paths.js";
 import { workTree } from "../tree/work-tree.js";
 
 export interface Whereabouts {
@@ -40,3 +41,19 @@ export function findRoot(where: Whereabouts): string {
 export async function openProject(where: Whereabouts, tree = workTree(findRoot(where))): Promise<Project> {
   return { tree, agentfile: await readAgentfile(tree), libraryFolders: where.library ?? [], progress: where.progress };
 }
+
+/** The root of the project whose contracts apply in `start`. That needs no Agentfile. */
+export const contractRoot = (start: string): string =>
+  nearestHolding(start, [...AGENTFILE_NAMES, NAMED_SCHEMAS, AIF]) ?? locateGit(start)?.top ?? start;
+
+/** The absolute path that a person means by `typed`, with the links on the way to it followed. */
+export function locateTyped(start: string, typed: string): string {
+  const absolute = resolve(start, typed);
+  const folder = upwardFrom(absolute).find((each) => existsSync(each) && statSync(each).isDirectory()) ?? start;
+  return join(realpathSync(folder), relative(folder, absolute));
+}
+
+/** As `locateTyped`, from the project's root. It refuses a path outside. */
+export const pathInProject = (root: string, start: string, typed: string): string =>
+  pathWithin(root, locateTyped(start, typed)) ??
+  refuse("path-unsafe", `The path ${typed} leaves the project.`, { hint: `Give one in ${root}.` });

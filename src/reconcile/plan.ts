@@ -6,19 +6,26 @@ import { refuseErrors } from "../findings/refusal.js";
 import { command, didYouMean } from "../findings/wording.js";
 import { ignoredAmong } from "../git/ignored.js";
 import { type Catalogue, catalogueOf } from "../library/catalogue.js";
-import { RENDERER_VERSION } from "../render/uses.js";
+import { SOURCE_FOLDERS } from "../render/derived.js";
+import { isDerived, RENDERER_VERSION, type Use, usesOf } from "../render/uses.js";
 import { ORIGINAL_MANIFEST } from "../tree/layout.js";
+import { type FileChange, overlay } from "../tree/overlay.js";
+import { isWithin } from "../tree/paths.js";
+import type { WorkTree } from "../tree/work-tree.js";
 import type { VersionContext } from "./choose-version.js";
 import { type Claims, settleClaims } from "./claims.js";
+import { isSource, sourceChanges } from "./derived-sources.js";
 import { unknownRegions } from "./drift.js";
 import { refuseCollisions } from "./host-paths.js";
 import { withLeftovers } from "./leftovers.js";
+import { keyOfUse } from "./lock.js";
 import { type OpenLibraries, openLibraries, type Sources } from "./open-libraries.js";
 import type { Pins } from "./pins.js";
 import { readRecords, type Records } from "./records.js";
 import { recoverBases } from "./recover-bases.js";
 import { relationFindings } from "./relations.js";
 import { type Rendering, renderUses, type Selection } from "./renderings.js";
+import { stepFor } from "./step.js";
 import { type Survey, surveyUnits } from "./survey.js";
 import { planUnit, type UnitPlan } from "./unit-plan.js";
 
@@ -37,11 +44,14 @@ export interface PlanOptions {
   readonly records?: Records;
   /** Stands in for the libraries that the project names. */
   readonly libraries?: OpenLibraries;
+  /** What the run does to the sources of the derived uses, where that is known. */
+  readonly assumed?: readonly FileChange[];
 }
 
 /** What an update would do, as plain data. `status`, the dry run, JSON and the interactive session are views of it. */
 export interface Plan {
   readonly project: Project;
+  /** With what was read and assumed, so that it can be planned again from the same. */
   readonly options: PlanOptions;
   readonly catalogue: Catalogue;
   readonly pins: Pins;
@@ -74,6 +84,38 @@ const takeoverNotice = ({ updateCommand }: VersionContext) =>
     hint: `It is not read after \`${updateCommand()}\`, and can then be deleted.`,
   });
 
+async function planUnits(
+  renderings: readonly Rendering[],
+  selected: Selection,
+  records: Records,
+  tree: WorkTree,
+  overrides: readonly Override[],
+): Promise<Pick<Plan, "claims" | "survey" | "units">> {
+  const claims = settleClaims(renderings, records);
+  const wanted = [...claims.byUnit.values()].flatMap(({ rendered }) =>
+    rendered && !rendered.disabled ? [rendered.address] : [],
+  );
+  await refuseCollisions(tree, wanted);
+
+  const found = await surveyUnits(records, wanted);
+  refuseErrors(found.broken);
+  const survey = await recoverBases(found, tree.root, (id) => claims.byUnit.get(id)?.rendered?.content);
+
+  const rendered = renderings.flatMap(({ use, fresh }) => (fresh ? [use] : []));
+  const renderedKeys = new Set(rendered.map(keyOfUse));
+  const planned = [...survey.units.values()].flatMap((unit) => {
+    const claim = claims.byUnit.get(unit.id);
+    const owner = unit.record && { scope: unit.record.scope, id: unit.record.fragment };
+    const isInPlay = claim ? claim.rendered : owner && (selected(owner) || renderedKeys.has(keyOfUse(owner)));
+    return (isInPlay && planUnit(unit, claim, isLocked(overrides, unit.address))) || [];
+  });
+  return { claims, survey, units: withLeftovers(planned, new Set(rendered.map(({ id }) => id))) };
+}
+
+/** What becomes of the derived uses' sources if everything is allowed. */
+const hopedFor = (units: readonly UnitPlan[]) =>
+  sourceChanges(units.map((unit) => stepFor(unit, { byUnit: new Map(), allowed: () => true })));
+
 export async function planProject(project: Project, options: PlanOptions = {}): Promise<Plan> {
   const { tree, agentfile, libraryFolders } = project;
   const records = options.records ?? (await readRecords(tree));
@@ -89,28 +131,35 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
       command("update", ...words, "--apply", ...libraryFolders.flatMap((folder) => ["--library", folder])),
   };
 
-  const renderings = await renderUses(records, selected, context);
-  refuseErrors(await relationFindings(renderings, selected, context));
-  const claims = settleClaims(renderings, records);
-  const wanted = [...claims.byUnit.values()].flatMap(({ rendered }) =>
-    rendered && !rendered.disabled ? [rendered.address] : [],
-  );
-  await refuseCollisions(tree, wanted);
-
-  const found = await surveyUnits(records, wanted);
-  refuseErrors(found.broken);
-  const survey = await recoverBases(found, tree.root, (id) => claims.byUnit.get(id)?.rendered?.content);
   const overrides = await overridesOf(tree, agentfile);
+  const uses = usesOf(agentfile.value);
 
-  const planned = [...survey.units.values()].flatMap((unit) => {
-    const claim = claims.byUnit.get(unit.id);
-    const isInPlay = claim
-      ? claim.rendered
-      : unit.record && selected({ scope: unit.record.scope, id: unit.record.fragment });
-    return (isInPlay && planUnit(unit, claim, isLocked(overrides, unit.address))) || [];
-  });
+  const listed = await renderUses(
+    uses.filter((use) => !isDerived(use)),
+    selected,
+    records,
+    context,
+    { disk: tree, sources: tree },
+  );
+  refuseErrors(await relationFindings(listed, selected, context));
+  const files = [...listed.flatMap(({ fresh }) => fresh?.units ?? []), ...records.units.values()].map(
+    ({ address }) => address.file,
+  );
+  const assumed =
+    options.assumed ??
+    (files.some(isSource) ? hopedFor((await planUnits(listed, selected, records, tree, overrides)).units) : []);
+  const follows = (use: Use) => isDerived(use) && assumed.some(({ path }) => isWithin(SOURCE_FOLDERS[use.kind], path));
+  const trees = { disk: tree, sources: overlay(tree, assumed) };
+  const derived = await renderUses(
+    uses.filter(isDerived),
+    (use) => selected(use) || follows(use),
+    records,
+    context,
+    trees,
+  );
 
-  const units = withLeftovers(planned, new Set(renderings.flatMap(({ use, fresh }) => (fresh ? [use.id] : []))));
+  const renderings = [...listed, ...derived];
+  const { claims, survey, units } = await planUnits(renderings, selected, records, tree, overrides);
 
   const findings = distinct([
     ...(records.lock?.madeBy === "takeover" ? [takeoverNotice(context)] : []),
@@ -129,7 +178,7 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
   const { catalogue, updateCommand } = context;
   return {
     project,
-    options,
+    options: { ...options, records, libraries: opened, assumed },
     catalogue,
     pins: opened.pins,
     renderings,

@@ -8,10 +8,12 @@ import type { Fragment } from "../library/manifest.js";
 import { paramFindings } from "../library/params.js";
 import { sourceHash } from "../library/sources.js";
 import { renderBuiltIn } from "../render/built-in.js";
+import { renderDerived } from "../render/derived.js";
 import { renderFragment } from "../render/fragment.js";
 import type { RenderedUnit } from "../render/unit.js";
-import { type FragmentUse, type Use, usesOf } from "../render/uses.js";
+import { type FragmentUse, isDerived, type Use } from "../render/uses.js";
 import type { Tree } from "../tree/tree.js";
+import type { WorkTree } from "../tree/work-tree.js";
 import { chooseVersion, type VersionContext } from "./choose-version.js";
 import { lockedFragment } from "./lock.js";
 import type { Records } from "./records.js";
@@ -33,12 +35,18 @@ export interface Rendering {
 
 export type Selection = (use: { readonly scope: string; readonly id: string }) => boolean;
 
+/** A client's limit is worth hearing of when a fragment arrives or changes, and not on every run. */
+function withoutOldNotes(findings: readonly Finding[], entry: LockedFragment, locked: LockedFragment | undefined) {
+  const isNews = entry.sourceHash !== locked?.sourceHash || !sameValue(entry.inputs, locked.inputs);
+  return findings.filter(({ code }) => isNews || code !== "client-limit");
+}
+
 async function renderListed(use: FragmentUse, locked: LockedFragment | undefined, context: VersionContext) {
   const { fragment, findings } = await chooseVersion(use, locked, context);
   if (!fragment) return { findings };
   findings.push(...(await paramFindings(fragment, use.inputs.params ?? {}, context.agentfile, use.at)));
   refuseErrors(findings);
-  const { units, sources, findings: more, notes } = await renderFragment(fragment, use);
+  const { units, sources, findings: more } = await renderFragment(fragment, use);
   const { version, library } = fragment;
   const entry = {
     inputs: use.inputs,
@@ -47,45 +55,55 @@ async function renderListed(use: FragmentUse, locked: LockedFragment | undefined
     sources: asSet(sources),
     version,
   };
-  // A limit is worth hearing of when the fragment arrives or changes, and not on every run.
-  const isNews = entry.sourceHash !== locked?.sourceHash || !sameValue(entry.inputs, locked.inputs);
-  return { fresh: { fragment, units, entry }, findings: [...findings, ...more, ...(isNews ? notes : [])] };
+  return { fresh: { fragment, units, entry }, findings: [...findings, ...withoutOldNotes(more, entry, locked)] };
 }
 
 async function renderOwn(
-  tree: Tree,
   use: Exclude<Use, FragmentUse>,
   locked: LockedFragment | undefined,
   context: VersionContext,
+  trees: Trees,
 ) {
+  const place = () => context.agentfile.locate(use.at);
   if (locked && context.rendererIsNewer && !context.named.has(use.id)) {
     const message = `${use.id} stays as it is: a newer anamnesis rendered it.`;
-    return {
-      findings: [
-        warning("renderer-newer", message, { ...context.agentfile.locate(use.at), hint: "Upgrade anamnesis." }),
-      ],
-    };
+    return { findings: [warning("renderer-newer", message, { ...place(), hint: "Upgrade anamnesis." })] };
   }
-  const units = await renderBuiltIn(tree, use, () => context.agentfile.locate(use.at));
-  const entry = { inputs: use.inputs, library: "built-in", sourceHash: sha256(""), sources: {}, version: use.version };
-  return { fresh: { units, entry }, findings: [] };
+  const {
+    units,
+    findings,
+    sourceHash: hash,
+  } = isDerived(use)
+    ? await renderDerived(use, trees.sources, trees.disk, place)
+    : { units: await renderBuiltIn(trees.disk, use, place), sourceHash: sha256(""), findings: [] };
+  const entry = { inputs: use.inputs, library: "built-in", sourceHash: hash, sources: {}, version: use.version };
+  return { fresh: { units, entry }, findings: withoutOldNotes(findings, entry, locked) };
 }
 
-/** Renders the selected uses. Every problem among them is reported at once. */
-export async function renderUses(records: Records, selected: Selection, context: VersionContext): Promise<Rendering[]> {
-  const { agentfile } = context;
-  const missing = await missingScopes(records.tree, agentfile);
+export interface Trees {
+  readonly disk: WorkTree;
+  /** What the derived uses are rendered from. */
+  readonly sources: Tree;
+}
 
-  return mapOrRefuse(usesOf(agentfile.value), async (use): Promise<Rendering> => {
+/** Renders the selected among `uses`. Every problem among them is reported at once. */
+export async function renderUses(
+  uses: readonly Use[],
+  selected: (use: Use) => boolean,
+  records: Records,
+  context: VersionContext,
+  trees: Trees,
+): Promise<Rendering[]> {
+  const missing = await missingScopes(records.tree, context.agentfile);
+
+  return mapOrRefuse(uses, async (use): Promise<Rendering> => {
     const locked = lockedFragment(records.lock, use.scope, use.id);
     const noFolder = missing.get(use.scope);
     if (!selected(use)) return { use, locked, findings: [] };
     if (noFolder) return { use, locked, findings: [noFolder] };
 
     const { fresh, findings }: Pick<Rendering, "fresh" | "findings"> =
-      use.kind === "fragment"
-        ? await renderListed(use, locked, context)
-        : await renderOwn(records.tree, use, locked, context);
+      use.kind === "fragment" ? await renderListed(use, locked, context) : await renderOwn(use, locked, context, trees);
     const units: RenderedUnit[] = [];
     for (const unit of fresh?.units ?? []) {
       units.push({ ...unit, address: await records.resolve(unit.address, () => ({ file: unit.address.file })) });

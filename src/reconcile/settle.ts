@@ -1,14 +1,16 @@
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
 import type { ValueEdit } from "../documents/value-edits.js";
-import { asSet, orAbsent } from "../documents/values.js";
+import { asSet, orAbsent, sameValue } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
+import { isDerived } from "../render/uses.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import type { FileChange } from "../tree/overlay.js";
 import type { Tree } from "../tree/tree.js";
+import { sourceChanges } from "./derived-sources.js";
 import { fileChanges } from "./file-changes.js";
 import { type Installed, installedIn, keyOfUse, type LockedScopes, scopesOfInstalled } from "./lock.js";
-import type { Plan } from "./plan.js";
+import { type Plan, planProject } from "./plan.js";
 import { stepFindings } from "./step-findings.js";
 import { type Choices, type Step, stepFor } from "./step.js";
 
@@ -46,6 +48,7 @@ export function holdBack(steps: readonly Step[]): Outcome {
 
 function nextScopes({ renderings, claims, survey, options }: Plan, held: ReadonlySet<string>): LockedScopes {
   const listed = renderings.flatMap(({ use, locked, fresh }): Installed[] => {
+    if (isDerived(use) && fresh?.units.length === 0 && !held.has(use.id)) return [];
     const next = fresh && !held.has(use.id) ? fresh.entry : locked;
     const joined = (name: "yieldsTo" | "reliesOn") =>
       orAbsent(Object.entries({ ...next?.[name], ...asSet(claims[name].get(keyOfUse(use)) ?? []) }));
@@ -67,8 +70,13 @@ export async function agentfileChanges(tree: Tree, { file, text }: Agentfile): P
   return (await tree.read(file, DOCUMENT_BYTES))?.equals(bytes) ? [] : [{ path: file, bytes }];
 }
 
-export async function settle(plan: Plan, choices: Choices): Promise<Settlement> {
-  const outcome = outcomeOf(plan, choices);
+export async function settle(hoped: Plan, choices: Choices): Promise<Settlement> {
+  const first = outcomeOf(hoped, choices);
+  // A source that is withheld, skipped or settled by hand is not the one from which units were derived.
+  const assumed = sourceChanges(first.steps);
+  const isAsHoped = sameValue(assumed, hoped.options.assumed);
+  const plan = isAsHoped ? hoped : await planProject(hoped.project, { ...hoped.options, assumed });
+  const outcome = isAsHoped ? first : outcomeOf(plan, choices);
   const { steps, held } = outcome;
   const bumps = plan.renderings.flatMap(({ use, fresh }): ValueEdit[] =>
     fresh && fresh.entry.version !== use.version && !held.has(use.id)

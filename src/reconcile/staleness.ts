@@ -56,7 +56,8 @@ export async function staleUses(
 
   const outdated = await mapOrRefuse(uses.entries(), async ([position, use]) => {
     const locked = lockedFragment(lock, use.scope, use.id);
-    if (!locked && noFolder.has(use.scope)) return [];
+    // To see that a project has its first DeepSchema, `check` would have to search all of it.
+    if (!locked && (noFolder.has(use.scope) || use.kind === "deepschema")) return [];
     const gone = Object.keys(locked?.yieldsTo ?? {}).find((winner) => (lastPosition.get(winner) ?? -1) < position);
     const cause = !locked
       ? "it has not been rendered"

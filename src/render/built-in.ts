@@ -3,12 +3,12 @@ import type { Address } from "../hosts/host.js";
 import type { Tree } from "../tree/tree.js";
 import { entrypointText, geminiMdOf, geminiText } from "./entrypoint.js";
 import { contentFor, type RenderedUnit } from "./unit.js";
-import type { FragmentUse, Use } from "./uses.js";
+import type { DerivedUse, FragmentUse, Use } from "./uses.js";
 
 /** The regions that come from the Agentfile alone. */
 export async function renderBuiltIn(
   tree: Tree,
-  use: Exclude<Use, FragmentUse>,
+  use: Exclude<Use, FragmentUse | DerivedUse>,
   origin: () => Place,
 ): Promise<RenderedUnit[]> {
   const [file, text] =

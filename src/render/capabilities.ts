@@ -10,7 +10,8 @@ import { readSource, readSourceFolder, type Source } from "../library/sources.js
 import { HOME } from "../tree/layout.js";
 import { normalisePath } from "../tree/paths.js";
 import { claudeCode } from "./clients/claude-code.js";
-import type { Client, Output, Rule, Written } from "./clients/client.js";
+import type { Client, Rule } from "./clients/client.js";
+import { schemaOutputs } from "./deepschema.js";
 import {
   type Hook,
   hookOutputs,
@@ -21,34 +22,23 @@ import {
   splitEvent,
   withShebang,
 } from "./hooks.js";
+import { eachOf, type Piece } from "./pieces.js";
 import { promptOf, skillOf, subagentOf } from "./prompts.js";
 import { ruleFallback, ruleOf } from "./rules.js";
 import { refuseSecrets, serverOutputs, serverWith } from "./servers.js";
 import { fillText, fillYaml, type TemplateValues } from "./template.js";
-
-/** An output, or a region, which goes to the scope's AGENTS.md unless it is for Claude Code alone. */
-export type Piece = Output | { readonly region: string; readonly text: string; readonly isForClaude?: boolean };
+import type { FragmentUse } from "./uses.js";
 
 /** What a capability comes to for some clients. Its sources are read once, whichever clients are asked for. */
 export type Outputs = (clients: readonly Client[]) => Piece[];
 
 export interface Setting {
   readonly fragment: Fragment;
-  readonly scope: string;
+  readonly use: FragmentUse;
   readonly values: TemplateValues;
   /** Locates a field of the capability. */
   readonly placeOf: (...path: Path) => Place;
 }
-
-/** Asks each client in turn, so that a later one can see what the earlier ones get. */
-const eachOf =
-  (outputsFor: (client: Client, written: Written) => Output[]) =>
-  (clients: readonly Client[]): Output[] => {
-    const outputs: Output[] = [];
-    const written: Written = (file) => outputs.some((output) => "file" in output && output.file === file);
-    for (const client of clients) outputs.push(...outputsFor(client, written));
-    return outputs;
-  };
 
 function hookOf(capability: ExecutableHook, { fragment, values, placeOf }: Setting, source: Source): Outputs {
   const { event } = splitEvent(capability.event);
@@ -86,7 +76,7 @@ function hookOf(capability: ExecutableHook, { fragment, values, placeOf }: Setti
   };
 }
 
-function ruleOutputs(rule: Rule): Outputs {
+function ruleOutputs(rule: Rule, agentsMd: string): Outputs {
   return (clients) => {
     const native = eachOf((client, written) => client.rule?.(rule, written) ?? [])(clients);
     const lacking = clients.filter((client) => client.rule === undefined);
@@ -95,13 +85,14 @@ function ruleOutputs(rule: Rule): Outputs {
     const notes = lacking.map(({ title }) => ({
       note: `${title} has no path-scoped rules, so each gets a short region in AGENTS.md.`,
     }));
-    return [...native, ...outputs, { region: `rule-${rule.name}`, text: region }, ...notes];
+    return [...native, ...outputs, { file: agentsMd, region: `rule-${rule.name}`, text: region }, ...notes];
   };
 }
 
 /** Undefined for a type that this release does not render. */
 export async function outputsOf(capability: Capability, setting: Setting): Promise<Outputs | undefined> {
-  const { fragment, scope, values, placeOf } = setting;
+  const { fragment, use, values, placeOf } = setting;
+  const { scope, inputs } = use;
   if (capability.type === "mcp_server") {
     const server = serverWith(capability, (text) => fillText({ file: fragment.manifest.file, text }, values));
     refuseSecrets(server, (path) => placeOf(...path));
@@ -113,13 +104,19 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
     const skill = skillOf(capability.name, normalisePath(capability.source), files, values, origin);
     return eachOf((client, written) => client.skill(skill, written));
   }
-  if (capability.type === "intent_dna" || capability.type === "deepschema") return undefined;
+  if (capability.type === "deepschema") {
+    const files = await readSourceFolder(fragment, capability.source, origin);
+    const outputs = schemaOutputs(capability.name, normalisePath(capability.source), files, values, origin);
+    return () => outputs;
+  }
+  if (capability.type === "intent_dna") return undefined;
 
   const source = await readSource(fragment, capability.source, origin);
   switch (capability.type) {
     case "project_memory": {
       const isForClaude = capability.adapters_supported?.every((tool) => tool === "claude-code");
-      return () => [{ region: capability.region, text: fillText(source, values), isForClaude }];
+      const file = isForClaude ? inputs.claudeMd : inputs.agentsMd;
+      return () => [{ file, region: capability.region, text: fillText(source, values) }];
     }
     case "ontology":
       return () => [
@@ -128,7 +125,7 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
     case "task_harness":
       return () => [{ file: `${HOME}/task-harnesses/${capability.name}.yaml`, text: fillYaml(source, values) }];
     case "rule":
-      return ruleOutputs(await ruleOf(capability, scope, source, values, () => placeOf("globs")));
+      return ruleOutputs(await ruleOf(capability, scope, source, values, () => placeOf("globs")), inputs.agentsMd);
     case "slash_command": {
       const command = promptOf(capability.name, source, values, false);
       return eachOf((client, written) => client.command(command, written));

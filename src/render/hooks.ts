@@ -50,6 +50,12 @@ export const withShebang = (name: string, text: string): string =>
 
 const variableFor = (param: string) => `ANAMNESIS_PARAM_${param.toUpperCase().replace(/\W/g, "_")}`;
 
+export const FIND_ANAMNESIS = [
+  'export ANAMNESIS_BIN="$PWD/node_modules/.bin/anamnesis"',
+  '[ -x "$ANAMNESIS_BIN" ] || ANAMNESIS_BIN=$(command -v anamnesis) ||',
+  '  ANAMNESIS_BIN="$(git rev-parse --git-common-dir 2>/dev/null)/hooks/anamnesis"',
+];
+
 /** Starts a fragment's scripts. All that may change is in here, so that the registered commands never have to. */
 export function launcherText(fragment: string, { project, params }: TemplateValues): string {
   const variables = Object.keys(params)
@@ -70,9 +76,8 @@ export function launcherText(fragment: string, { project, params }: TemplateValu
     "# Starts a hook script of this folder, from the project's root. Usage: run CLIENT SCRIPT",
     ...(exports.some((line) => line.includes('"$nl"')) ? ["nl='\n'"] : []),
     ...exports,
-    'export CLAUDE_PROJECT_DIR="$PWD" ANAMNESIS_BIN="$PWD/node_modules/.bin/anamnesis"',
-    '[ -x "$ANAMNESIS_BIN" ] || ANAMNESIS_BIN=$(command -v anamnesis) ||',
-    '  ANAMNESIS_BIN="$(git rev-parse --git-common-dir 2>/dev/null)/hooks/anamnesis"',
+    'export CLAUDE_PROJECT_DIR="$PWD"',
+    ...FIND_ANAMNESIS,
     `script="$PWD/${HOOKS}/${fragment}/$2"`,
     "# Scripts speak Claude Code's protocol, and anamnesis translates for the other clients.",
     '[ "$1" = claude-code ] && [ -z "$CURSOR_PROJECT_DIR" ] && exec "$script"',

@@ -58,27 +58,31 @@ export function subagentOf(prompt: Prompt): Subagent {
   };
 }
 
+export const sourceOf = ({ file, bytes }: FolderFile): Source => ({ file, text: plain(decode(bytes, file)) });
+
+/** The file that a source folder must have. */
+export const mainOf = (files: readonly FolderFile[], name: string, origin: () => Place): FolderFile =>
+  files.find((file) => file.name === name) ??
+  refuse("source-missing", `This folder has no ${name}.`, { ...origin(), hint: "Create it, with just that spelling." });
+
+/** A file of the source folder `folder`, as it is installed. */
+export function filled(file: FolderFile, folder: string, values: TemplateValues): SkillFile {
+  const common = { name: file.name, source: posix.join(folder, file.name), executable: file.executable };
+  if (!isText(file.bytes)) return { ...common, text: textOrSummary(file.bytes), bytes: file.bytes };
+  return { ...common, text: fillFile(sourceOf(file), values) };
+}
+
 export function skillOf(
   name: string,
-  source: string,
+  folder: string,
   files: readonly FolderFile[],
   values: TemplateValues,
   origin: () => Place,
 ): Skill {
-  const textOf = ({ file, bytes }: FolderFile): Source => ({ file, text: plain(decode(bytes, file)) });
-  const main = files.find((file) => file.name === "SKILL.md");
-  if (!main)
-    refuse("source-missing", "This skill's folder has no SKILL.md.", {
-      ...origin(),
-      hint: "Create it, with just that spelling.",
-    });
-  const prompt = promptOf(name, textOf(main), values, true);
+  const main = mainOf(files, "SKILL.md", origin);
+  const prompt = promptOf(name, sourceOf(main), values, true);
   return {
     ...prompt,
-    files: files.map((file): SkillFile => {
-      const common = { name: file.name, source: posix.join(source, file.name), executable: file.executable };
-      if (!isText(file.bytes)) return { ...common, text: textOrSummary(file.bytes), bytes: file.bytes };
-      return { ...common, text: file === main ? prompt.text : fillFile(textOf(file), values) };
-    }),
+    files: files.map((file) => ({ ...filled(file, folder, values), ...(file === main && { text: prompt.text }) })),
   };
 }

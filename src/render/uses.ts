@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID } from "../agentfile/format.js";
+import { DEEPSCHEMA_ID, DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID } from "../agentfile/format.js";
 import { type Scope, scopesOf } from "../agentfile/scopes.js";
 import { settingsOf } from "../agentfile/settings.js";
 import { isBlank } from "../documents/text.js";
-import type { Path } from "../documents/values.js";
+import { asSet, type Path } from "../documents/values.js";
 import type { AgentfileDocument, Tool } from "../generated/agentfile.js";
 import type { Params } from "../library/params.js";
 
@@ -37,8 +37,12 @@ interface UseOf<Kind, Inputs> {
 export type FragmentUse = UseOf<"fragment", FragmentInputs>;
 export type EntrypointUse = UseOf<"entrypoint", EntrypointInputs>;
 export type GeminiUse = UseOf<"gemini", { readonly agentsMd: string; readonly claudeMd?: string }>;
+/** Its units follow from the project's own files, which a fragment may be about to write. With none, it is not installed. */
+export type DerivedUse = UseOf<"deepschema", { readonly tools: Readonly<Record<string, true>> }>;
 /** One fragment in one scope. What anamnesis writes by itself is treated as a fragment too. */
-export type Use = FragmentUse | EntrypointUse | GeminiUse | UseOf<"description", DescriptionInputs>;
+export type Use = FragmentUse | EntrypointUse | GeminiUse | UseOf<"description", DescriptionInputs> | DerivedUse;
+
+export const isDerived = (use: Use): use is DerivedUse => use.kind === "deepschema";
 
 function usesIn({ path: scope, at, tools, fragments }: Scope, document: AgentfileDocument): Use[] {
   const settings = settingsOf(document);
@@ -74,5 +78,11 @@ function usesIn({ path: scope, at, tools, fragments }: Scope, document: Agentfil
 }
 
 /** All that the Agentfile asks for, in the order in which it is rendered. */
-export const usesOf = (document: AgentfileDocument): Use[] =>
-  scopesOf(document).flatMap((scope) => usesIn(scope, document));
+export function usesOf(document: AgentfileDocument): Use[] {
+  const scopes = scopesOf(document);
+  const tools = asSet(scopes.flatMap((scope) => scope.tools));
+  return [
+    ...scopes.flatMap((scope) => usesIn(scope, document)),
+    { kind: "deepschema", scope: ".", id: DEEPSCHEMA_ID, version: 1, at: ["tools"], inputs: { tools } },
+  ];
+}

@@ -9,5 +9,11 @@ export const STATE = `${HOME}/state`;
 export const PERSONAL_LOCK = `${STATE}/manifest.lock.json`;
 export const PERSONAL_BASES = `${STATE}/base`;
 export const JOURNALS = `${STATE}/journal`;
+export const REVIEWS = `${STATE}/reviews`;
+
+/** Where a project's named DeepSchemas are. */
+export const NAMED_SCHEMAS = ".deepwork/schemas";
+/** Intentloom's own files. */
+export const AIF = ".aif";
 
 export const AGENTFILE_NAMES = ["Agentfile", "agentfile.yaml", "agentfile.yml", `${HOME}/agentfile.yaml`] as const;

@@ -1,8 +1,8 @@
-import { posix } from "node:path";
+import { posix, relative, sep } from "node:path";
 import type { Place } from "../findings/finding.js";
-import { refuse } from "../findings/refusal.js";
+import { attempt, Refusal, refuse } from "../findings/refusal.js";
 import { HOST_BYTES } from "./limits.js";
-import type { Tree } from "./tree.js";
+import type { Entry, Tree } from "./tree.js";
 
 const MOST_LINKS = 40;
 const LONGEST_STUB = 255;
@@ -17,7 +17,7 @@ export const collisionKey = (path: string): string => path.normalize("NFC").toLo
 export const isWithin = (folder: string, path: string): boolean =>
   folder === "" || path === folder || path.startsWith(`${folder}/`);
 
-const isAbsolute = (path: string) => /^(?:\/|[A-Za-z]:)/.test(path);
+export const isAbsolute = (path: string): boolean => /^(?:\/|[A-Za-z]:)/.test(path);
 
 /** Windows drops trailing dots and spaces from a name, and has a short alias for it. */
 const isGitFolder = (name: string) => /^(?:\.git[. ]*|git~1)$/i.test(name);
@@ -101,3 +101,18 @@ export async function readThrough(tree: Tree, path: string, limit: number, optio
 /** `.` and each folder on the way down to `folder`, which comes last. */
 export const foldersDownTo = (folder: string): string[] =>
   folder === "." ? ["."] : [...foldersDownTo(posix.dirname(folder)), folder];
+
+/** The path of `absolute` from the folder `root`, as a tree spells it. Undefined if it lies outside. */
+export function pathWithin(root: string, absolute: string): string | undefined {
+  const path = relative(root, absolute).replaceAll(sep, "/");
+  return isWithin("..", path) || isAbsolute(path) ? undefined : path;
+}
+
+/** What `path` leads to, unless that is outside the project. */
+export async function entryThrough(tree: Tree, path: string): Promise<Entry | undefined> {
+  const entry = await attempt(async () => tree.entry(await resolvePath(tree, path)));
+  return entry instanceof Refusal ? undefined : entry;
+}
+
+export const isFile = async (tree: Tree, path: string): Promise<boolean> =>
+  (await entryThrough(tree, path))?.kind === "file";

@@ -43,7 +43,9 @@ const scopesOf = (project) =>
   );
 
 test("each bundled fragment is detected where it fits, and not where it only nearly does", () => {
-  expect(["base", ...Object.keys(PROJECTS)].sort()).toEqual(fs.readdirSync(join(CHECKOUT, "fragments")).sort());
+  expect(["anamnesis-mcp", "base", ...Object.keys(PROJECTS)].sort()).toEqual(
+    fs.readdirSync(join(CHECKOUT, "fragments")).sort(),
+  );
   const folders = Object.entries(PROJECTS).flatMap(([id, [fits, close]]) => [
     [`${id}-fits`, fits],
     [`${id}-close`, close],

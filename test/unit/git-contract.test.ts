@@ -37,6 +37,27 @@ describe.each([
 ])("%s", (_name, backEnd) => {
   const open = (project) => backEnd(locateGit(project.root));
 
+  test("lists the files that have changed, in the index or anywhere", async () => {
+    const { project, merge } = history();
+    for (const path of ["a.txt", "new.txt", "staged.txt", "ignored.txt"]) project.write(path, "changed\n");
+    project.write(".gitignore", ".gitignore\nignored.txt\n");
+    project.git("add", "staged.txt");
+    project.remove("moved.txt");
+    expect(await open(project).changedFiles(merge, "index")).toEqual(["staged.txt"]);
+    expect(await open(project).changedFiles(merge, "anywhere")).toEqual([
+      "a.txt",
+      "moved.txt",
+      "new.txt",
+      "staged.txt",
+    ]);
+    expect(await open(project).changedFiles(undefined, "index")).toEqual([
+      "a.txt",
+      "dir/한 글.txt",
+      "moved.txt",
+      "staged.txt",
+    ]);
+  });
+
   test("resolves revisions, and reads trees and blobs", async () => {
     const { project, start, side, rename, merge } = history();
     const repository = open(project);

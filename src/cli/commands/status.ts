@@ -6,7 +6,7 @@ import { ACTION_COLOURS } from "../../display/settlement.js";
 import { contextMeter } from "../../doctor/context-size.js";
 import { groupBy } from "../../documents/values.js";
 import { Exit } from "../../findings/refusal.js";
-import { statusOf, type UnitStatus } from "../../operations/status.js";
+import { statusOf, unitJson, type UnitStatus } from "../../operations/status.js";
 import { openProject } from "../../operations/workspace.js";
 import type { GlobalOptions, Report } from "../report.js";
 
@@ -53,12 +53,7 @@ export async function status(flags: StatusFlags): Promise<Report> {
     exitCode: isUnusable ? Exit.unusable : Exit.fine,
     findings,
     json: {
-      units: units.map(({ unit, state, action }) => ({
-        unit: unit.id,
-        state,
-        action,
-        fragment: unit.record?.fragment,
-      })),
+      units: units.map(unitJson),
       context: sizes.map(({ scope, size }) => ({
         scope,
         bytes: size.bytes,

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { error } from "../../findings/finding.js";
-import { Exit, Refusal, systemCode } from "../../findings/refusal.js";
+import { Exit, Refusal, systemCode, writeOutside } from "../../findings/refusal.js";
 import { BACKUPS, JOURNALS, STATE } from "../../tree/layout.js";
 import { resolvePath } from "../../tree/paths.js";
 import { workTree } from "../../tree/work-tree.js";
@@ -39,15 +39,24 @@ const ticketsIn = (root: string) =>
 export const isAnotherRunWriting = (root: string): boolean => ticketsIn(root).some((ticket) => isLive(root, ticket));
 
 /** The writer's own folders hold what it deletes without asking, so none of them may be a link to somewhere else. */
-export async function refuseLinkedState(root: string): Promise<void> {
+export async function refuseLinkedState(root: string, ...more: string[]): Promise<void> {
   const tree = workTree(root);
-  for (const folder of [STATE, JOURNALS, BACKUPS]) {
+  for (const folder of [STATE, JOURNALS, BACKUPS, ...more]) {
     await resolvePath(tree, folder);
     if ((await tree.entry(folder))?.kind !== "link") continue;
     throw new Refusal([
       error("path-unsafe", "This must be a real folder, not a link.", { file: folder, hint: "Delete the link." }),
     ]);
   }
+}
+
+/** Makes a folder for this machine's own state, which git never sees. */
+export async function openStateFolder(root: string, folder: string): Promise<void> {
+  await refuseLinkedState(root, folder);
+  writeOutside(() => {
+    ensureIgnoredFolder(root, STATE);
+    fs.mkdirSync(join(root, folder), { recursive: true });
+  });
 }
 
 /**

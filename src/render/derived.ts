@@ -1,0 +1,55 @@
+import { anonymousSchemas } from "../deepschema/discovery.js";
+import { NAMED_MANIFEST } from "../deepschema/manifest.js";
+import { sha256 } from "../documents/text.js";
+import type { Finding, Place } from "../findings/finding.js";
+import { attempt } from "../findings/refusal.js";
+import { NAMED_SCHEMAS } from "../tree/layout.js";
+import { resolvePath } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
+import type { WorkTree } from "../tree/work-tree.js";
+import { CLIENTS } from "./clients/clients.js";
+import { ownHookOutputs } from "./own-hooks.js";
+import { notesOf, unitsOf } from "./pieces.js";
+import type { RenderedUnit } from "./unit.js";
+import type { DerivedUse } from "./uses.js";
+
+/** The folder in which fragments can put each derived use's sources. */
+export const SOURCE_FOLDERS: Record<DerivedUse["kind"], string> = { deepschema: NAMED_SCHEMAS };
+
+/** Ten commands may each take their 30 seconds. */
+const WRITE_HOOK_SECONDS = 300;
+
+async function hasSchemas(sources: Tree, disk: WorkTree): Promise<boolean> {
+  const isNamed = await attempt(async () => {
+    const shelf = await resolvePath(sources, NAMED_SCHEMAS);
+    for (const name of await sources.list(shelf))
+      if (await sources.entry(`${shelf}/${name}/${NAMED_MANIFEST}`)) return true;
+    return false;
+  });
+  return isNamed === true || (await anonymousSchemas(disk)).length > 0;
+}
+
+export interface Derived {
+  readonly units: readonly RenderedUnit[];
+  readonly sourceHash: string;
+  readonly findings: readonly Finding[];
+}
+
+/** `sources` is the project as it will be once the fragments are written. */
+export async function renderDerived(
+  use: DerivedUse,
+  sources: Tree,
+  disk: WorkTree,
+  place: () => Place,
+): Promise<Derived> {
+  const clients = CLIENTS.filter(({ id }) => id in use.inputs.tools);
+  const hook = {
+    id: use.id,
+    handler: "deepschema",
+    on: [{ event: "PostToolUse", matchers: ["Write|Edit"], timeout: WRITE_HOOK_SECONDS }],
+    absence: { event: "PostToolUse", effect: "this file was not checked against any DeepSchema" },
+  };
+  const pieces = (await hasSchemas(sources, disk)) ? ownHookOutputs(hook, clients) : [];
+  const origin = { label: `${use.id}@${use.version}`, source: SOURCE_FOLDERS[use.kind], name: String };
+  return { units: unitsOf(pieces, origin), sourceHash: sha256(""), findings: notesOf(pieces, place) };
+}

@@ -1,0 +1,99 @@
+import { spawn } from "node:child_process";
+import { systemCode } from "../findings/refusal.js";
+
+/** Of each stream, this much of the start is kept, and as much of the end. */
+const KEPT_CHARACTERS = 1000;
+/** How long output may still arrive from a process that has left the group. */
+const DRAIN_MS = 200;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export interface Ran {
+  readonly outcome: "passed" | "failed" | "timeout" | "not-started";
+  /** What became of it, as in "exited with 1". */
+  readonly how: string;
+  /** Standard output and then standard error, each without its middle if it is long. */
+  readonly output: string;
+}
+
+class Capped {
+  private start = "";
+  private end = "";
+  private length = 0;
+
+  readonly add = (text: string): void => {
+    const room = KEPT_CHARACTERS - this.start.length;
+    this.start += text.slice(0, room);
+    this.end = (this.end + text.slice(room)).slice(-KEPT_CHARACTERS);
+    this.length += text.length;
+  };
+
+  toString(): string {
+    const cut = this.length - this.start.length - this.end.length;
+    return (this.start + (cut > 0 ? `\n[${cut} characters left out]\n` : "") + this.end).toWellFormed().trim();
+  }
+}
+
+export interface CommandOptions {
+  readonly cwd: string;
+  readonly seconds: number;
+  /** `$1` and on. */
+  readonly args?: readonly string[];
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+/** Runs a project's own command in Bash. Nothing that it started outlives it, its time limit or this process. */
+export function runCommand(text: string, { cwd, seconds, args = [], env }: CommandOptions): Promise<Ran> {
+  if (text.includes("\0")) return Promise.resolve({ outcome: "not-started", how: "holds a NUL character", output: "" });
+  const child = spawn("bash", ["-c", "--", text, "bash", ...args], {
+    cwd,
+    env: { ...process.env, ...env },
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const streams = [child.stdout, child.stderr].map((stream) => {
+    const capped = new Capped();
+    stream.setEncoding("utf8").on("data", capped.add);
+    return capped;
+  });
+
+  function endGroup(): void {
+    try {
+      if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
+    } catch {
+      // The group is empty already, or this system has none.
+      child.kill("SIGKILL");
+    }
+  }
+  function passOn(signal: NodeJS.Signals): void {
+    endGroup();
+    process.kill(process.pid, signal);
+  }
+  for (const signal of SIGNALS) process.once(signal, passOn);
+
+  let failure: Omit<Ran, "output"> | undefined;
+  let timer = setTimeout(() => {
+    failure = { outcome: "timeout", how: `timed out after ${seconds} seconds` };
+    endGroup();
+  }, seconds * 1000);
+  child.on(
+    "error",
+    (thrown) => (failure = { outcome: "not-started", how: `could not start in bash (${systemCode(thrown)})` }),
+  );
+  child.on("exit", () => {
+    endGroup();
+    clearTimeout(timer);
+    timer = setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), DRAIN_MS);
+  });
+  return new Promise((resolve) => {
+    child.on("close", (status, signal) => {
+      clearTimeout(timer);
+      for (const each of SIGNALS) process.off(each, passOn);
+      resolve({
+        outcome: status === 0 ? "passed" : "failed",
+        how: signal ? `was ended by ${signal}` : `exited with ${status}`,
+        ...failure,
+        output: streams.map(String).filter(Boolean).join("\n"),
+      });
+    });
+  });
+}

@@ -1,0 +1,67 @@
+import { posix } from "node:path";
+import { readDocument } from "../documents/pipeline.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { readSkill, SKILL_FILE, type SkillRules } from "../intentloom/skills.js";
+import { ARCHIVES, type Location, MANIFEST, projectLibrary } from "../library/libraries.js";
+import { FRAGMENT, type Fragment } from "../library/manifest.js";
+import { readSource } from "../library/sources.js";
+import { fillMarkdown } from "../render/template.js";
+import { sampleValues } from "../render/trial.js";
+import { FRAGMENTS } from "../tree/layout.js";
+import { foldersDownTo, isWithin, normalisePath, readThrough } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
+
+/** A fragment that is met as a folder of `tree`, whichever library it belongs to. */
+export function locationAt(tree: Tree, folder: string): Location {
+  const [parent, name] = [posix.dirname(folder), posix.basename(folder)];
+  const id = posix.basename(parent) === ARCHIVES ? posix.basename(posix.dirname(parent)) : name;
+  return {
+    id,
+    folder,
+    library: { ...projectLibrary(tree), ...(!isWithin(FRAGMENTS, folder) && { within: undefined }) },
+  };
+}
+
+/** Undefined if the folder has no valid manifest. */
+export async function fragmentAt(tree: Tree, folder: string): Promise<Fragment | undefined> {
+  const path = posix.join(folder, MANIFEST);
+  const manifest = await attempt(async () => {
+    const bytes = await readThrough(tree, path, FRAGMENT.limit);
+    return bytes && readDocument(FRAGMENT, tree.name(path), bytes);
+  });
+  if (!manifest || manifest instanceof Refusal) return undefined;
+  return { ...locationAt(tree, folder), manifest, version: manifest.value.version };
+}
+
+export interface ShippedSkill {
+  readonly index: number;
+  readonly name: string;
+  /** Its SKILL.md, from the fragment's folder and in the library's tree. */
+  readonly source: string;
+  readonly path: string;
+}
+
+export const skillsOf = ({ manifest, folder }: Fragment): ShippedSkill[] =>
+  (manifest.value.capabilities ?? []).flatMap((capability, index) => {
+    if (capability.type !== "skill") return [];
+    const source = posix.join(normalisePath(capability.source), SKILL_FILE);
+    return [{ index, name: capability.name, source, path: posix.join(folder, source) }];
+  });
+
+/** Judges a skill with its placeholders filled. It is installed under its capability's name, so that name will do too. */
+export async function readShippedSkill(fragment: Fragment, skill: ShippedSkill, rules: Omit<SkillRules, "folders">) {
+  const source = await readSource(fragment, skill.source, () =>
+    fragment.manifest.locate(["capabilities", skill.index, "source"]),
+  );
+  const folders = [skill.name, posix.basename(posix.dirname(skill.path))];
+  return readSkill(source.file, Buffer.from(fillMarkdown(source, sampleValues(fragment))), { ...rules, folders });
+}
+
+/** The fragment in whose folder `path` lies. */
+export async function fragmentAround(tree: Tree, path: string): Promise<Fragment | undefined> {
+  for (const folder of foldersDownTo(posix.dirname(path)).toReversed()) {
+    const fragment = await fragmentAt(tree, folder);
+    if (fragment) return fragment;
+  }
+  return undefined;
+}

@@ -1,0 +1,89 @@
+import { posix } from "node:path";
+import { AGENTFILE } from "../agentfile/format.js";
+import { TOOLS } from "../agentfile/versions.js";
+import { schemaAt } from "../deepschema/discovery.js";
+import { DEEPSCHEMA, targetOf } from "../deepschema/manifest.js";
+import { soundnessFindings } from "../deepschema/soundness.js";
+import type { ValidDocument } from "../documents/pipeline.js";
+import { decode, plain } from "../documents/text.js";
+import type { Finding } from "../findings/finding.js";
+import { attempt, findingsOf } from "../findings/refusal.js";
+import type { FragmentManifest } from "../generated/fragment.d.js";
+import { isInBuildFolder } from "../intentloom/common.js";
+import { FRAGMENT, readFragment } from "../library/manifest.js";
+import { defaultFindings } from "../library/params.js";
+import { LOCK_FORMAT } from "../reconcile/lock.js";
+import { fillYaml } from "../render/template.js";
+import { sampleValues, trialFindings } from "../render/trial.js";
+import { DOCUMENT_BYTES } from "../tree/limits.js";
+import { readThrough } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
+import { fragmentAround, locationAt } from "./fragments.js";
+import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
+import { judgedAs, type Kind, type Subject } from "./kind.js";
+
+async function fragmentFindings(
+  { value }: ValidDocument<FragmentManifest>,
+  subject: Subject,
+): Promise<readonly Finding[]> {
+  if (!subject.isInPlace) return [];
+  const location = locationAt(subject.tree, posix.dirname(subject.path));
+  const fragment = await readFragment(location.folder === "." ? { ...location, id: value.id } : location);
+  return [...(await findingsOf(() => defaultFindings(fragment))), ...(await trialFindings(fragment, TOOLS))];
+}
+
+async function schemaFindings(
+  _manifest: unknown,
+  { tree, path, schemas, isInPlace }: Subject,
+): Promise<readonly Finding[]> {
+  const found =
+    schemas.named.find(({ file }) => file === tree.name(path)) ??
+    (isInPlace && targetOf(path) ? await schemaAt(tree, path, "anonymous") : undefined);
+  return found ? soundnessFindings(schemas.resolve(found)) : [];
+}
+
+const schemaKind = judgedAs(DEEPSCHEMA, schemaFindings);
+
+const OWN_KINDS: Record<string, Kind> = {
+  agentfile: {
+    ...judgedAs(AGENTFILE),
+    schemaId: "urn:anamnesis:schema:agentfile",
+    paths: /(?:^|\/)(?:Agentfile|agentfile\.ya?ml)$/,
+  },
+  fragment: {
+    ...judgedAs(FRAGMENT, fragmentFindings),
+    schemaId: "urn:anamnesis:schema:fragment:1",
+    paths: /(?:^|\/)fragment\.yaml$/,
+  },
+  lock: {
+    ...judgedAs(LOCK_FORMAT),
+    schemaId: "urn:anamnesis:schema:lock:1",
+    paths: /(?:^|\/)\.anamnesis\/manifest\.lock\.json$/,
+  },
+  deepschema: {
+    ...schemaKind,
+    schemaId: "urn:anamnesis:schema:deepschema:1",
+    paths: /(?:^|\/)(?:deepschema|\.deepschema\.[^/]+)\.yml$/,
+    async inProject(subject) {
+      const fragment = await fragmentAround(subject.tree, subject.path);
+      const source = { file: subject.tree.name(subject.path), text: plain(decode(subject.bytes, subject.path)) };
+      const bytes = fragment ? Buffer.from(fillYaml(source, sampleValues(fragment))) : subject.bytes;
+      return schemaKind.inProject({ ...subject, bytes });
+    },
+  },
+};
+
+/** Every type of document, by the name that `--type` takes. */
+export const KINDS: ReadonlyMap<string, Kind> = new Map([...Object.entries(OWN_KINDS), ...INTENTLOOM_KINDS]);
+
+/** The type of the document at `path`. With `isNamed`, somebody asked about this very file, wherever it lies. */
+export async function typeAt(tree: Tree, path: string, isNamed = false): Promise<string | undefined> {
+  if (!isNamed && isInBuildFolder(path)) return undefined;
+  for (const [type, { paths }] of KINDS) if (paths?.test(path)) return type;
+  for (const [type, { shared }] of KINDS) {
+    if (!shared?.paths.test(path)) continue;
+    const bytes = await attempt(() => readThrough(tree, path, DOCUMENT_BYTES));
+    if (bytes instanceof Buffer && shared.mark.test(String(bytes))) return type;
+  }
+  return undefined;
+}
