@@ -5,10 +5,10 @@ import { dirname, join, sep } from "node:path";
 const ROWS = [
   ["index.ts", "cli", "tui", "mcp", "hooks", "display"],
   ["operations"],
-  ["doctor", "history", "git-setup", "promote", "validation", "review"],
+  ["doctor", "history", "git-setup", "promote", "validation", "review", "policy", "workflow"],
   ["reconcile"],
   ["render"],
-  ["agentfile", "library", "deepschema", "intentloom"],
+  ["agentfile", "library", "deepschema", "intentloom", "dna"],
   ["hosts", "merge", "documents"],
   ["tree", "git", "shell"],
   ["findings", "generated"],

@@ -80,6 +80,8 @@ export type DocumentType =
   | "fragment"
   | "lock"
   | "deepschema"
+  | "intent-dna"
+  | "bindings"
   | "aif-config"
   | "manifest-lock"
   | "source-map"

@@ -18,8 +18,9 @@ export const DESCRIPTION_ID = "anamnesis-project";
 export const ENTRYPOINT_ID = "anamnesis-claude-code";
 export const GEMINI_ENTRYPOINT_ID = "anamnesis-gemini-cli";
 export const DEEPSCHEMA_ID = "anamnesis-deepschema";
+export const DNA_ID = "anamnesis-dna";
 
-const RESERVED_IDS = [DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID, DEEPSCHEMA_ID];
+const RESERVED_IDS = [DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID, DEEPSCHEMA_ID, DNA_ID];
 
 function repeats(code: Code, at: Path, field: string, values: readonly string[]): Problem[] {
   const first = new Map<string, number>();

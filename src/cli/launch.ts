@@ -13,7 +13,7 @@ const name =
   process.argv
     .slice(2)
     .find((word) =>
-      /^(?:check|hook|update|status|doctor|init|git|log|add|remove|keep|undo|promote|library|validate)$/.test(word),
+      /^(?:check|hook|update|status|doctor|init|git|log|add|remove|keep|undo|promote|library|validate|dna)$/.test(word),
     ) ?? "other";
 const cache = join(__dirname, "compiled", [ANAMNESIS_BUILD, process.version, process.arch, name].join("-"));
 

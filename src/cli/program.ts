@@ -8,6 +8,7 @@ import type { StatusFlags } from "./commands/status.js";
 import type { UpdateFlags } from "./commands/update.js";
 import { defineContractCommands } from "./definitions/contracts.js";
 import { allowExec, examples, repeated } from "./definitions/define.js";
+import { defineDnaCommands, withSituation } from "./definitions/dna.js";
 import { defineFragmentCommands } from "./definitions/fragments.js";
 import { defineGitCommands } from "./definitions/git.js";
 import { defineLibraryCommands } from "./definitions/library.js";
@@ -184,6 +185,7 @@ export function buildProgram(finish: (report: Report) => void): Command {
   defineFragmentCommands(program, define);
   defineLibraryCommands(program, define);
   defineContractCommands(program, define);
+  defineDnaCommands(program, define);
 
   const hook = program
     .command("hook")
@@ -194,7 +196,9 @@ export function buildProgram(finish: (report: Report) => void): Command {
     .argument("[handler...]", "the built-in handlers to ask (default: all)")
     .option("--client <id>", "who is calling, where the payload does not show it")
     .option("--run <script>", "ask this script, which speaks Claude Code's protocol");
-  hook.action(async () => (await import("./commands/hook.js")).hook(hook.args, hook.optsWithGlobals<HookFlags>()));
+  withSituation(hook).action(async () =>
+    (await import("./commands/hook.js")).hook(hook.args, hook.optsWithGlobals<HookFlags>()),
+  );
 
   defineGitCommands(program, define);
   return program;

@@ -39,6 +39,13 @@ function withheldAsOne(findings: readonly Finding[]): readonly Finding[] {
   );
 }
 
+/** JSON leaves DEL and the C1 controls as they are, and a terminal would act on them. */
+export const jsonText = (value: unknown): string =>
+  JSON.stringify(value, undefined, 2).replace(
+    /[\u007f-\u009f]/g,
+    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+  );
+
 /** Prints a report, and gives the exit code. */
 export function print(
   report: Report,
@@ -49,11 +56,7 @@ export function print(
   clearProgress();
   const exitCode = report.exitCode ?? (findings.some(isError) ? Exit.findings : Exit.fine);
   if (options.json) {
-    const json = JSON.stringify({ ok: exitCode === Exit.fine, findings, ...report.json }, undefined, 2);
-    // JSON leaves DEL and the C1 controls as they are, and a terminal would act on them.
-    process.stdout.write(
-      `${json.replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`)}\n`,
-    );
+    process.stdout.write(`${jsonText({ ok: exitCode === Exit.fine, findings, ...report.json })}\n`);
     return exitCode;
   }
   const blocks = (

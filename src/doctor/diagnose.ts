@@ -4,6 +4,7 @@ import { claudeMdCopy } from "./claude-md-copy.js";
 import { contextBudget } from "./context-budget.js";
 import { damagedBases } from "./damaged-bases.js";
 import { deepSchemas } from "./deepschemas.js";
+import { dnaCoverage } from "./dna.js";
 import { edits } from "./edits.js";
 import type { Diagnosis, Examination } from "./examination.js";
 import { executableBits } from "./executable-bits.js";
@@ -41,6 +42,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   hiddenText,
   staleReferences,
   deepSchemas,
+  dnaCoverage,
   contextBudget,
   unstagedMerges,
   gitSetup,

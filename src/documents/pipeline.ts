@@ -1,11 +1,12 @@
 import type { ValidateFunction } from "ajv";
-import { error, type Finding, type Place } from "../findings/finding.js";
+import { error, type Finding, type Place, warning } from "../findings/finding.js";
 import { Refusal, refuse } from "../findings/refusal.js";
 import { listed } from "../findings/wording.js";
 import { refuseOverLimit } from "../tree/limits.js";
 import { type Problem, schemaProblems } from "./schema-errors.js";
 import type { Parsed, Several } from "./syntax.js";
 import { decode, lineAt, plain } from "./text.js";
+import { withEdits } from "./value-edits.js";
 import { isRecord, type Path, toPointer } from "./values.js";
 
 /** One kind of document: how to parse it, and what it must satisfy. */
@@ -16,6 +17,8 @@ export interface Format<T> {
   readonly validate: ((value: unknown) => value is T) & Pick<ValidateFunction, "errors">;
   /** Rules that a JSON Schema cannot state. They run once the structure is valid. */
   readonly check?: (value: T) => Problem[];
+  /** Later versions of the format may have more fields, so one that we do not know is left out with a warning. */
+  readonly isOpen?: boolean;
   /** What to do about conflict markers, if there is a better way than by hand. */
   readonly conflictHint?: string;
 }
@@ -25,6 +28,7 @@ export interface ValidDocument<T> {
   /** As saved, with its BOM and line endings. */
   readonly text: string;
   readonly value: T;
+  readonly warnings?: readonly Finding[];
   readonly locate: (path: Path, part?: "key" | "value") => Place;
 }
 
@@ -79,7 +83,10 @@ const inReadingOrder = (findings: Finding[]) =>
   findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
 
 export function toFinding(document: Pick<ValidDocument<unknown>, "locate">, problem: Problem): Finding {
-  return error(problem.code, problem.message, { ...document.locate(problem.path, problem.part), hint: problem.hint });
+  return (problem.isWarning ? warning : error)(problem.code, problem.message, {
+    ...document.locate(problem.path, problem.part),
+    hint: problem.hint,
+  });
 }
 
 /** The stages up to syntax, for a file that holds any number of values. */
@@ -114,11 +121,17 @@ export function readValues(
   return [located(first), ...rest.map(located)];
 }
 
+const unknownKeys = (failures: ValidateFunction["errors"]) =>
+  schemaProblems(failures).flatMap((problem) =>
+    problem.code === "schema-unknown-property" ? [{ ...problem, isWarning: true }] : [],
+  );
+
 /** Limits, syntax, version, structure, then meaning. The first stage that fails refuses with all of its errors. */
 export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer): ValidDocument<T> {
   const [{ text, value, locate }] = readValues(format, file, bytes);
+  const placed = (problems: Problem[]) => inReadingOrder(problems.map((problem) => toFinding({ locate }, problem)));
   const reject = (problems: Problem[]): never => {
-    throw new Refusal(inReadingOrder(problems.map((problem) => toFinding({ locate }, problem))));
+    throw new Refusal(placed(problems));
   };
 
   if (!isRecord(value)) {
@@ -129,7 +142,16 @@ export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer):
   }
   const wrongVersion = versionProblems(value, format.version);
   if (wrongVersion.length > 0) return reject(wrongVersion);
-  if (!format.validate(value)) return reject(schemaProblems(format.validate.errors));
-  const problems = format.check?.(value) ?? [];
-  return problems.length > 0 ? reject(problems) : { file, text, value, locate };
+  const unknown = format.isOpen && !format.validate(value) ? unknownKeys(format.validate.errors) : [];
+  const known =
+    unknown.length > 0
+      ? withEdits(
+          value,
+          unknown.map(({ path }) => ({ kind: "remove", path })),
+        )
+      : value;
+  if (!format.validate(known)) return reject([...schemaProblems(format.validate.errors), ...unknown]);
+  const problems = [...(format.check?.(known) ?? []), ...unknown];
+  if (problems.some(({ isWarning }) => !isWarning)) return reject(problems);
+  return { file, text, value: known, locate, warnings: placed(problems) };
 }

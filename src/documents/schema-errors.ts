@@ -10,6 +10,7 @@ export interface Problem {
   readonly hint: string;
   readonly path: Path;
   readonly part?: "key";
+  readonly isWarning?: boolean;
 }
 
 const TYPES = new Map([
@@ -31,6 +32,11 @@ const PATTERNS = new Map([
   ],
   ["^[a-zA-Z0-9_-]+$", "hold only letters, digits, `_` and `-`"],
   ["^[a-z0-9]+(?:-[a-z0-9]+)*$", "hold only lower-case letters, digits and single hyphens"],
+  ["^[a-z][a-z0-9]{1,7}$", "be 2 to 8 lower-case letters and digits, with a letter first"],
+  [
+    String.raw`^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?$`,
+    "be a time such as 2026-03-21T10:00:00Z",
+  ],
   ["^[a-f0-9]{64}$", "be a SHA-256 checksum in lower-case hexadecimal"],
   ["^[0-9]{4}-[0-9]{2}-[0-9]{2}$", "be a date, as YYYY-MM-DD"],
   [

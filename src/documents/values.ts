@@ -85,3 +85,9 @@ export const withoutUndefined = (value: unknown): unknown => JSON.parse(JSON.str
 /** The first key under which a mapping holds `value`. */
 export const keyOf = (mapping: Readonly<Record<string, unknown>>, value: unknown): string | undefined =>
   Object.keys(mapping).find((key) => mapping[key] === value);
+
+/** The index of each value that an earlier one equals. */
+export function repeatsIn(values: readonly string[]): number[] {
+  const seen = new Set<string>();
+  return values.flatMap((value, index) => (seen.size === seen.add(value).size ? [index] : []));
+}

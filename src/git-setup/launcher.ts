@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { shellWord } from "../findings/wording.js";
 import type { GitLocation } from "../git/location.js";
-import { installationFolder } from "../tree/installation.js";
+import { commandScript } from "../tree/installation.js";
 /** Finds the launcher from any work tree, wherever the repository has been moved. */
 export const LAUNCHER = '"$(git rev-parse --git-common-dir)/hooks/anamnesis"';
 
@@ -12,7 +12,7 @@ export const launcherFile = ({ commonFolder }: GitLocation): string => join(comm
 export const launcherScript = (): string => `#!/bin/sh
 # Written by \`anamnesis git install\`, for the pre-commit check and the merge driver.
 node=${shellWord(process.execPath)}
-script=${shellWord(join(installationFolder(), "dist", "anamnesis.cjs"))}
+script=${shellWord(commandScript())}
 [ -x "$node" ] || node=$(command -v node)
 [ -n "$node" ] && [ -f "$script" ] && exec "$node" "$script" "$@"
 command -v anamnesis >/dev/null && exec anamnesis "$@"

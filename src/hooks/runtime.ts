@@ -1,28 +1,40 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { personalFolder } from "../dna/personal-folder.js";
 import { jsonValue } from "../documents/json.js";
 import { isRecord, own } from "../documents/values.js";
 import { Refusal, refuse } from "../findings/refusal.js";
+import type { SituationFlags } from "../operations/dna.js";
+import { dnaRoot } from "../operations/workspace.js";
 import { claudeCode } from "../render/clients/claude-code.js";
+import type { Client } from "../render/clients/client.js";
 import { CLIENTS } from "../render/clients/clients.js";
 import type { HookEvent, Payload, Verdict } from "../render/clients/protocol.js";
+import { DNA_LAYERS } from "../tree/layout.js";
 
-export interface HookOptions {
+export interface HookOptions extends SituationFlags {
   readonly client?: string;
   /** A script to run in the place of the handlers. */
   readonly run?: string;
   readonly projectRoot?: string;
 }
 
-type Handler = (event: HookEvent, projectRoot: string | undefined) => Promise<Verdict> | undefined;
+type Handler = (event: HookEvent, options: HookOptions, client: Client) => Promise<Verdict> | undefined;
 
 /** Each says at once whether an event concerns it, and only then loads its code. */
 const HANDLERS: Record<string, Handler> = {
-  handoff: ({ name }, projectRoot) =>
+  handoff: ({ name }, { projectRoot }) =>
     name === "SessionStart" ? import("./handoff.js").then(({ handoff }) => handoff({ projectRoot })) : undefined,
-  deepschema({ name, files }, projectRoot) {
+  deepschema({ name, files }, { projectRoot }) {
     const written = files.filter(({ action }) => action === "write").map(({ path }) => path);
     if (name !== "PostToolUse" || written.length === 0) return undefined;
     return import("./deepschema.js").then(({ afterWrite }) => afterWrite(written, { projectRoot }));
+  },
+  dna(event, options, client) {
+    if (!["SessionStart", "SubagentStart", "PreToolUse"].includes(event.name)) return undefined;
+    const root = dnaRoot(options);
+    if (![join(root, DNA_LAYERS), personalFolder()].some((folder) => existsSync(folder))) return undefined;
+    return import("./dna.js").then(({ answerPolicy }) => answerPolicy(root, event, client, options));
   },
 };
 
@@ -31,13 +43,14 @@ async function verdictsOn(
   payload: Payload,
   names: readonly string[],
   options: HookOptions,
+  client: Client,
 ): Promise<Verdict[]> {
   if (options.run !== undefined) return (await import("./run-script.js")).runScript(options.run, event, payload);
   const projectRoot = options.projectRoot ?? (existsSync(event.cwd) ? event.cwd : undefined);
   const handlers = (names.length > 0 ? names : Object.keys(HANDLERS)).map(
     (name) => own(HANDLERS, name) ?? refuse("usage", `This release has no hook called ${name}.`),
   );
-  return Promise.all(handlers.flatMap((handler) => handler(event, projectRoot) ?? []));
+  return Promise.all(handlers.flatMap((handler) => handler(event, { ...options, projectRoot }, client) ?? []));
 }
 
 function complaint(thrown: unknown): string {
@@ -55,22 +68,26 @@ export async function answerHook(
   const parsed = jsonValue(input);
   const payload = isRecord(parsed) ? parsed : {};
   // Cursor and Copilot run the hooks that are registered for Claude Code, so there the payload counts for more.
-  const { protocol } =
+  const caller =
     CLIENTS.find((client) => client.id === options.client && client !== claudeCode) ??
     CLIENTS.findLast((client) => client.protocol.recognises(payload)) ??
     claudeCode;
+  const { protocol } = caller;
   const event = protocol.read(payload);
 
   let [verdicts, stderr] = [new Array<Verdict>(), ""];
   try {
     if (event.name === "") refuse("usage", "Standard input is not a client's hook payload.");
-    verdicts = await verdictsOn(event, payload, names, options);
+    verdicts = await verdictsOn(event, payload, names, options, caller);
   } catch (thrown) {
     stderr = complaint(thrown);
     verdicts = [{ context: stderr }];
   }
   const joined = (part: keyof Verdict) =>
     [...new Set(verdicts.flatMap((verdict) => verdict[part] || []))].join("\n\n") || undefined;
-  const reply = protocol.reply(event.name, { block: joined("block"), context: joined("context") });
+  const [ask, context] = [joined("ask"), joined("context")];
+  const unasked =
+    ask && !caller.hooks.canAsk ? `${ask} This client cannot ask the user, so leave it to them.` : undefined;
+  const reply = protocol.reply(event.name, { block: joined("block") ?? unasked, ask, context });
   return { stdout: reply ? `${JSON.stringify(reply)}\n` : "", stderr: stderr && `${stderr}\n` };
 }

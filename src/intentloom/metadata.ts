@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
 import type { Problem } from "../documents/schema-errors.js";
 import { plain, sha256 } from "../documents/text.js";
-import { spell } from "../documents/values.js";
+import { repeatsIn, spell } from "../documents/values.js";
 import type { Code } from "../findings/codes.js";
 import { error, type Finding, warning } from "../findings/finding.js";
 import { attempt, findingsOf, Refusal } from "../findings/refusal.js";
@@ -24,14 +24,8 @@ const UNPORTABLE = /[\p{Cc}<>:"|?*]|[. /](?:\/|$)|(?:^|\/)(?:con|prn|aux|nul|com
 
 type Recorded = readonly { readonly path: string; readonly checksum: string; readonly ownership?: string }[];
 
-/** The index of each value that an earlier one equals. */
-function repeated(values: readonly string[]): number[] {
-  const seen = new Set<string>();
-  return values.flatMap((value, index) => (seen.size === seen.add(value).size ? [index] : []));
-}
-
 const repeatedIds = (code: Code, field: string, items: readonly { readonly id: string }[]) =>
-  repeated(items.map(({ id }) => id)).map((index): Problem => ({
+  repeatsIn(items.map(({ id }) => id)).map((index): Problem => ({
     code,
     message: `\`${field}[${index}]\` has the \`id\` of an earlier entry.`,
     hint: "Keep one of the two.",
@@ -39,7 +33,7 @@ const repeatedIds = (code: Code, field: string, items: readonly { readonly id: s
   }));
 
 function destinationProblems(field: string, records: Recorded): Problem[] {
-  const twice = repeated(records.map(({ path }) => collisionKey(path))).map((index): Problem => ({
+  const twice = repeatsIn(records.map(({ path }) => collisionKey(path))).map((index): Problem => ({
     code: "metadata-duplicate-destination",
     message: `\`${field}[${index}]\` names the file of an earlier entry, if case and accents are folded.`,
     hint: "Keep one of the two.",

@@ -11,9 +11,8 @@ import { markPassed } from "../review/passes.js";
 import { resolvePath } from "../tree/paths.js";
 import { workTree } from "../tree/work-tree.js";
 import { KINDS } from "../validation/kinds.js";
-import { type McpOptions, reply, report } from "./reply.js";
+import { type McpOptions, READS, reply, report } from "./reply.js";
 
-const READS = { readOnlyHint: true, openWorldHint: false };
 const WRITES_STATE = { destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
 async function namedSchemas(root: string) {

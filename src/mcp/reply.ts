@@ -9,6 +9,8 @@ export interface McpOptions extends Whereabouts {
   readonly runCommands?: boolean;
 }
 
+export const READS = { readOnlyHint: true, openWorldHint: false };
+
 /** What a command prints with `--json`. */
 export const report = <T extends { readonly findings: readonly Finding[] }>(fields: T) => ({
   ok: !fields.findings.some(isError),

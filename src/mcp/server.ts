@@ -2,12 +2,14 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { addContractTools } from "./contract-tools.js";
 import type { McpOptions } from "./reply.js";
+import { addWorkflowTools } from "./workflow-tools.js";
 
 /** Serves the project at `options.projectRoot` until standard input ends. Each call reads the files anew. */
 export async function serve(options: McpOptions, version: string): Promise<void> {
   serveStdio(() => {
     const server = new McpServer({ name: "anamnesis", version });
     addContractTools(server, options);
+    addWorkflowTools(server, options);
     return server;
   });
 }

@@ -2,7 +2,7 @@ import { anonymousSchemas, isSkipped } from "../deepschema/discovery.js";
 import type { Schema } from "../deepschema/inheritance.js";
 import { openSchemas } from "../deepschema/schemas.js";
 import { own } from "../documents/values.js";
-import { distinct, type Finding } from "../findings/finding.js";
+import { distinct, error, type Finding } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { findFiles } from "../git/project-files.js";
 import { readLock } from "../reconcile/lock.js";
@@ -33,6 +33,9 @@ export interface Reviews {
   readonly passed: number;
   readonly findings: readonly Finding[];
 }
+
+export const outstandingFinding = ({ file, rule, promptFile }: Review): Finding =>
+  error("review-outstanding", `${rule} has not passed.`, { file, hint: `Give a reviewer its prompt: ${promptFile}` });
 
 /** A rule for a program to read. */
 export const ruleJson = ({ references, findings: _findings, ...rule }: Rule) => ({

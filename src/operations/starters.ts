@@ -1,11 +1,9 @@
 import { posix } from "node:path";
-import { readAgentfile } from "../agentfile/discover.js";
-import { DEFAULT_SETTINGS, settingsOf } from "../agentfile/settings.js";
 import { isSkipped } from "../deepschema/discovery.js";
 import { NAMED_MANIFEST } from "../deepschema/manifest.js";
 import { STARTER_SCHEMA } from "../deepschema/starter.js";
 import { isId, slugOf } from "../documents/text.js";
-import { attempt, Refusal, refuse } from "../findings/refusal.js";
+import { refuse } from "../findings/refusal.js";
 import { didYouMean, listed } from "../findings/wording.js";
 import { findFiles } from "../git/project-files.js";
 import { SKILL_FILE } from "../intentloom/skills.js";
@@ -23,6 +21,7 @@ import type { FileChange } from "../tree/overlay.js";
 import { entryThrough, resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { featuresIn } from "../validation/judge.js";
+import { agentfileIn } from "./workspace.js";
 
 const PLANS = "plans";
 
@@ -105,8 +104,7 @@ export async function starter(tree: WorkTree, type: string, given: string | unde
   if (![given, options.feature].every((name) => name === undefined || isId(name)))
     refuse("usage", "A name takes letters, digits, dots, hyphens and underscores.", { hint: "For example: search-2" });
 
-  const read = await attempt(() => readAgentfile(tree));
-  const agentfile = read instanceof Refusal ? undefined : read.value;
+  const { value: agentfile, retention } = await agentfileIn(tree);
   const usesClaude = agentfile ? agentfile.tools.includes("claude-code") : await tree.entry(".claude");
   const usual =
     stem === "skill" ? (usesClaude ? ".claude/skills" : SHARED_SKILLS) : stem === "schema" ? NAMED_SCHEMAS : PLANS;
@@ -125,5 +123,5 @@ export async function starter(tree: WorkTree, type: string, given: string | unde
       refuse("file-exists", "This file exists already.", { file, hint: "Choose another name." });
     changes.push({ path, bytes: Buffer.from(text) });
   }
-  return { changes, retention: (agentfile ? settingsOf(agentfile) : DEFAULT_SETTINGS).backupRetention };
+  return { changes, retention };
 }

@@ -1,13 +1,14 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { readAgentfile } from "../agentfile/discover.js";
-import { refuse } from "../findings/refusal.js";
+import { DEFAULT_SETTINGS, settingsOf } from "../agentfile/settings.js";
+import { attempt, Refusal, refuse } from "../findings/refusal.js";
 import { locateGit, upwardFrom } from "../git/location.js";
 import type { Progress } from "../git/remote.js";
 import type { Project } from "../reconcile/plan.js";
-import { AGENTFILE_NAMES, AIF, BACKUPS, JOURNALS, NAMED_SCHEMAS } from "../tree/layout.js";
+import { AGENTFILE_NAMES, AIF, BACKUPS, DNA_LAYERS, JOURNALS, NAMED_SCHEMAS } from "../tree/layout.js";
 import { pathWithin } from "../tree/paths.js";
-import { workTree } from "../tree/work-tree.js";
+import { type WorkTree, workTree } from "../tree/work-tree.js";
 
 export interface Whereabouts {
   /** The folder to start in. The working directory by default. */
@@ -46,6 +47,12 @@ export async function openProject(where: Whereabouts, tree = workTree(findRoot(w
 export const contractRoot = (start: string): string =>
   nearestHolding(start, [...AGENTFILE_NAMES, NAMED_SCHEMAS, AIF]) ?? locateGit(start)?.top ?? start;
 
+/** As `contractRoot`, for Intent DNA. */
+export function dnaRoot(where: Whereabouts): string {
+  const start = startFolder(where);
+  return nearestHolding(start, [...AGENTFILE_NAMES, DNA_LAYERS]) ?? locateGit(start)?.top ?? start;
+}
+
 /** The absolute path that a person means by `typed`, with the links on the way to it followed. */
 export function locateTyped(start: string, typed: string): string {
   const absolute = resolve(start, typed);
@@ -57,3 +64,10 @@ export function locateTyped(start: string, typed: string): string {
 export const pathInProject = (root: string, start: string, typed: string): string =>
   pathWithin(root, locateTyped(start, typed)) ??
   refuse("path-unsafe", `The path ${typed} leaves the project.`, { hint: `Give one in ${root}.` });
+
+/** The Agentfile, for a command that can do without one. */
+export async function agentfileIn(tree: WorkTree) {
+  const agentfile = await attempt(() => readAgentfile(tree));
+  const value = agentfile instanceof Refusal ? undefined : agentfile.value;
+  return { value, retention: (value ? settingsOf(value) : DEFAULT_SETTINGS).backupRetention };
+}

@@ -2,7 +2,7 @@ import { missingScopes } from "../agentfile/scope-folders.js";
 import { sha256 } from "../documents/text.js";
 import { asSet, sameValue } from "../documents/values.js";
 import { type Finding, warning } from "../findings/finding.js";
-import { mapOrRefuse, refuseErrors } from "../findings/refusal.js";
+import { attempt, mapOrRefuse, Refusal, refuseErrors } from "../findings/refusal.js";
 import type { LockedFragment } from "../generated/lock.js";
 import type { Fragment } from "../library/manifest.js";
 import { paramFindings } from "../library/params.js";
@@ -69,13 +69,15 @@ async function renderOwn(
     const message = `${use.id} stays as it is: a newer anamnesis rendered it.`;
     return { findings: [warning("renderer-newer", message, { ...place(), hint: "Upgrade anamnesis." })] };
   }
-  const {
-    units,
-    findings,
-    sourceHash: hash,
-  } = isDerived(use)
-    ? await renderDerived(use, trees.sources, trees.disk, place)
+  const rendered = isDerived(use)
+    ? await attempt(() => renderDerived(use, trees.sources, trees.disk, place))
     : { units: await renderBuiltIn(trees.disk, use, place), sourceHash: sha256(""), findings: [] };
+  if (rendered instanceof Refusal) {
+    // A source in conflict is a unit too, and this very run may be about to settle it.
+    if (rendered.findings.every(({ code }) => code === "conflict-markers")) return { findings: rendered.findings };
+    throw rendered;
+  }
+  const { units, findings, sourceHash: hash } = rendered;
   const entry = { inputs: use.inputs, library: "built-in", sourceHash: hash, sources: {}, version: use.version };
   return { fresh: { units, entry }, findings: withoutOldNotes(findings, entry, locked) };
 }

@@ -1,5 +1,6 @@
 import type { Agentfile } from "../agentfile/format.js";
 import { missingScopes } from "../agentfile/scope-folders.js";
+import { layersHash } from "../dna/layer-files.js";
 import { own, sameValue } from "../documents/values.js";
 import { error, type Finding } from "../findings/finding.js";
 import { mapOrRefuse } from "../findings/refusal.js";
@@ -8,6 +9,7 @@ import type { LockedFragment } from "../generated/lock.js";
 import { archived, type Library, locate, projectLibrary } from "../library/libraries.js";
 import { sourceHash } from "../library/sources.js";
 import { type Use, usesOf } from "../render/uses.js";
+import { DNA_LAYERS } from "../tree/layout.js";
 import type { Tree } from "../tree/tree.js";
 import { installedIn, keyOfUse, type Lock, lockedFragment } from "./lock.js";
 import { stalePins } from "./pins.js";
@@ -22,6 +24,8 @@ const SPELLING: Record<string, string> = {
 };
 
 async function sourceChange(library: Library, use: Use, locked: LockedFragment): Promise<string | undefined> {
+  if (use.kind === "dna")
+    return (await layersHash(library.tree)) === locked.sourceHash ? undefined : `a layer in ${DNA_LAYERS} changed`;
   const current = use.kind === "fragment" ? await locate([library], use.id) : undefined;
   if (!current) return locked.library === "project" ? `its folder in ${library.shelf} is gone` : undefined;
   if (locked.library !== "project") return `${current.folder} now takes its place`;
@@ -58,6 +62,7 @@ export async function staleUses(
     const locked = lockedFragment(lock, use.scope, use.id);
     // To see that a project has its first DeepSchema, `check` would have to search all of it.
     if (!locked && (noFolder.has(use.scope) || use.kind === "deepschema")) return [];
+    if (!locked && use.kind === "dna" && (await layersHash(tree)) === undefined) return [];
     const gone = Object.keys(locked?.yieldsTo ?? {}).find((winner) => (lastPosition.get(winner) ?? -1) < position);
     const cause = !locked
       ? "it has not been rendered"

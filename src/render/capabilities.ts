@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { readDocument } from "../documents/pipeline.js";
 import { type Path, sameValue } from "../documents/values.js";
 import type { Place } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
@@ -7,7 +8,7 @@ import type { Capability, ExecutableHook } from "../generated/fragment.d.js";
 import { MANIFEST } from "../library/libraries.js";
 import type { Fragment } from "../library/manifest.js";
 import { readSource, readSourceFolder, type Source } from "../library/sources.js";
-import { HOME } from "../tree/layout.js";
+import { DNA_LAYERS, HOME } from "../tree/layout.js";
 import { normalisePath } from "../tree/paths.js";
 import { claudeCode } from "./clients/claude-code.js";
 import type { Client, Rule } from "./clients/client.js";
@@ -22,6 +23,7 @@ import {
   splitEvent,
   withShebang,
 } from "./hooks.js";
+import { refusePastedCommands } from "./pasted-commands.js";
 import { eachOf, type Piece } from "./pieces.js";
 import { promptOf, skillOf, subagentOf } from "./prompts.js";
 import { ruleFallback, ruleOf } from "./rules.js";
@@ -89,8 +91,7 @@ function ruleOutputs(rule: Rule, agentsMd: string): Outputs {
   };
 }
 
-/** Undefined for a type that this release does not render. */
-export async function outputsOf(capability: Capability, setting: Setting): Promise<Outputs | undefined> {
+export async function outputsOf(capability: Capability, setting: Setting): Promise<Outputs> {
   const { fragment, use, values, placeOf } = setting;
   const { scope, inputs } = use;
   if (capability.type === "mcp_server") {
@@ -109,7 +110,6 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
     const outputs = schemaOutputs(capability.name, normalisePath(capability.source), files, values, origin);
     return () => outputs;
   }
-  if (capability.type === "intent_dna") return undefined;
 
   const source = await readSource(fragment, capability.source, origin);
   switch (capability.type) {
@@ -124,6 +124,12 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
       ];
     case "task_harness":
       return () => [{ file: `${HOME}/task-harnesses/${capability.name}.yaml`, text: fillYaml(source, values) }];
+    case "intent_dna": {
+      const text = fillYaml(source, values);
+      readDocument((await import("../dna/format.js")).DNA, source.file, Buffer.from(text));
+      refusePastedCommands(source, values, /\/checkpoints(?:\/\d+(?:\/command)?)?$/);
+      return () => [{ file: `${DNA_LAYERS}/${fragment.id}.yaml`, text }];
+    }
     case "rule":
       return ruleOutputs(await ruleOf(capability, scope, source, values, () => placeOf("globs")), inputs.agentsMd);
     case "slash_command": {

@@ -1,23 +1,32 @@
+import { DEEPSCHEMA_ID } from "../agentfile/format.js";
 import { anonymousSchemas } from "../deepschema/discovery.js";
 import { NAMED_MANIFEST } from "../deepschema/manifest.js";
+import { layersHash } from "../dna/layer-files.js";
 import { sha256 } from "../documents/text.js";
+import { groupBy } from "../documents/values.js";
 import type { Finding, Place } from "../findings/finding.js";
 import { attempt } from "../findings/refusal.js";
-import { NAMED_SCHEMAS } from "../tree/layout.js";
+import { unitId } from "../hosts/host.js";
+import { DNA_LAYERS, NAMED_SCHEMAS } from "../tree/layout.js";
 import { resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { CLIENTS } from "./clients/clients.js";
-import { ownHookOutputs } from "./own-hooks.js";
+import { type OwnHook, ownHookOutputs } from "./own-hooks.js";
 import { notesOf, unitsOf } from "./pieces.js";
 import type { RenderedUnit } from "./unit.js";
 import type { DerivedUse } from "./uses.js";
 
 /** The folder in which fragments can put each derived use's sources. */
-export const SOURCE_FOLDERS: Record<DerivedUse["kind"], string> = { deepschema: NAMED_SCHEMAS };
+export const SOURCE_FOLDERS: Record<DerivedUse["kind"], string> = { deepschema: NAMED_SCHEMAS, dna: DNA_LAYERS };
 
-/** Ten commands may each take their 30 seconds. */
-const WRITE_HOOK_SECONDS = 300;
+const WRITE_HOOK: OwnHook = {
+  id: DEEPSCHEMA_ID,
+  handler: "deepschema",
+  // Ten commands may each take their 30 seconds.
+  on: [{ event: "PostToolUse", matchers: ["Write|Edit"], timeout: 300 }],
+  absence: { event: "PostToolUse", effect: "this file was not checked against any DeepSchema" },
+};
 
 async function hasSchemas(sources: Tree, disk: WorkTree): Promise<boolean> {
   const isNamed = await attempt(async () => {
@@ -43,13 +52,18 @@ export async function renderDerived(
   place: () => Place,
 ): Promise<Derived> {
   const clients = CLIENTS.filter(({ id }) => id in use.inputs.tools);
-  const hook = {
-    id: use.id,
-    handler: "deepschema",
-    on: [{ event: "PostToolUse", matchers: ["Write|Edit"], timeout: WRITE_HOOK_SECONDS }],
-    absence: { event: "PostToolUse", effect: "this file was not checked against any DeepSchema" },
-  };
-  const pieces = (await hasSchemas(sources, disk)) ? ownHookOutputs(hook, clients) : [];
+  const hash = use.kind === "dna" ? await layersHash(sources) : undefined;
+  const { pieces = [], findings = [] } =
+    use.kind === "deepschema"
+      ? { pieces: (await hasSchemas(sources, disk)) ? ownHookOutputs(WRITE_HOOK, clients) : [] }
+      : hash === undefined
+        ? {}
+        : await (await import("./dna.js")).dnaPieces(use, clients, sources, disk);
   const origin = { label: `${use.id}@${use.version}`, source: SOURCE_FOLDERS[use.kind], name: String };
-  return { units: unitsOf(pieces, origin), sourceHash: sha256(""), findings: notesOf(pieces, place) };
+  const units = groupBy(unitsOf(pieces, origin), ({ address }) => unitId(address));
+  return {
+    units: Array.from(units.values(), ([first]) => first),
+    sourceHash: hash ?? sha256(""),
+    findings: [...findings, ...notesOf(pieces, place)],
+  };
 }

@@ -6,7 +6,7 @@ const RUNS_CODE = [
   /(?:^|\/)\.(?:claude|codex|cursor|gemini|opencode|vscode)\/[^/]+\.(?:jsonc?|toml)$/,
   /(?:^|\/)(?:\.mcp\.json|\.github\/mcp\.json|opencode\.jsonc?)$/,
   /(?:^|\/)\.(?:anamnesis\/(?:dna|hooks)|deepwork\/schemas|github\/workflows|husky)\//,
-  /(?:^|\/)\.deepschema\.[^/]+\.yml$/,
+  /(?:^|\/)(?:\.deepschema\.[^/]+\.yml|\.anamnesis\/bindings\.yaml)$/,
 ];
 
 /** The gate goes by where a unit lands, whatever produced it: a setting or a link can aim any text at such a place. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy, type Path } from "../documents/values.js";
-import { type Finding, warning } from "../findings/finding.js";
+import { type Finding } from "../findings/finding.js";
 import { mapOrRefuse, refuse } from "../findings/refusal.js";
 import { unitId } from "../hosts/host.js";
 import { MANIFEST } from "../library/libraries.js";
@@ -33,10 +33,6 @@ export async function renderFragment(fragment: Fragment, use: FragmentUse): Prom
     const outputs = await outputsOf(capability, { fragment, use, values, placeOf });
     const source = "source" in capability ? normalisePath(capability.source) : MANIFEST;
     const enabled = served.filter(({ id }) => tools[id]);
-    const message = `This release does not render \`${capability.type}\`, so that part of ${fragment.id} is left out.`;
-    if (!outputs)
-      return [{ source, units: [], findings: [warning("capability-unsupported", message, placeOf("type"))] }];
-
     const origin = {
       label,
       source,

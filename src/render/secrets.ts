@@ -10,11 +10,12 @@ const TOKEN = new RegExp(
     /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/,
     /\beyJ[\w-]{8,}\.[\w-]{8,}\./,
     /-----BEGIN [A-Z ]*PRIVATE KEY-----/,
-    /:\/\/[^\s/:@]*:[^\s/@]+@/,
   ]
     .map(({ source }) => source)
     .join("|"),
 );
+
+const PASSWORD_IN_ADDRESS = /:\/\/[^\s/:@]*:[^\s/@]+@/;
 
 const SECRET_NAME =
   /(?:token|secret|passw(?:or)?d|(?:^|[^a-z])(?:pass|pwd|pat|key|auth)|(?:api|access|private|secret)key|authorization|credentials?|cookie)$/i;
@@ -25,12 +26,15 @@ const isSecretValue = (value: string) =>
     value.replace(/^(?:Bearer|Basic|Token)(?: +|$)/i, "").trim(),
   );
 
-const holdsToken = (text: string): boolean => TOKEN.test(text);
+export const holdsToken = (text: string): boolean => TOKEN.test(text);
+
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 
 /** Whether a value, which the key or option `name` takes, looks like a credential. */
 function looksSecret(name: string, value: string): boolean {
   const literal = withReferences(value, (_variable, fallback) => fallback ?? "");
-  if (holdsToken(literal) || (SECRET_NAME.test(name) && isSecretValue(literal))) return true;
+  if (holdsToken(literal) || PASSWORD_IN_ADDRESS.test(literal) || (SECRET_NAME.test(name) && isSecretValue(literal)))
+    return true;
   // `--api-key=…`, `?token=…` and `Authorization: Bearer …` carry their own names.
   return Array.from(literal.matchAll(/(?<![\w-])([\w-]+)(?:=|: ?(?!\/\/))([^&;]*)/g)).some(
     ([, inner = "", rest = ""]) => SECRET_NAME.test(inner) && isSecretValue(rest),

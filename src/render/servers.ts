@@ -32,7 +32,7 @@ export function serverWith({ name, command, args, env, url, headers }: Server, f
   };
 }
 
-export const serverOutputs = ({ title, servers }: Client, server: Server, written: Written): Output[] =>
+export const serverOutputs = ({ title, servers }: Client, { timeout, ...server }: Server, written: Written): Output[] =>
   servers.flatMap((place): Output[] => {
     if (place.alsoReads !== undefined && written(place.alsoReads)) return [];
     const value = place.write(server);
@@ -40,7 +40,14 @@ export const serverOutputs = ({ title, servers }: Client, server: Server, writte
       return [{ note: `${title} does not get the server ${server.name}: ${value}.`, isLeftOut: true }];
     const dropsDefault = JSON.stringify(server).includes(":-") && !JSON.stringify(value).includes(":-");
     return [
-      { file: place.file, key: `${place.table}/${server.name}`, value },
+      {
+        file: place.file,
+        key: `${place.table}/${server.name}`,
+        value: { ...value, ...(timeout && place.timeout?.(timeout)) },
+      },
+      ...(timeout && !place.timeout
+        ? [{ note: `${title} has no connection timeout for one server, so that is left out.` }]
+        : []),
       ...(dropsDefault ? [{ note: `${title} has no default for a variable, so there it has to be set.` }] : []),
     ];
   });

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { DEEPSCHEMA_ID, DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID } from "../agentfile/format.js";
+import { DEEPSCHEMA_ID, DESCRIPTION_ID, DNA_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID } from "../agentfile/format.js";
 import { type Scope, scopesOf } from "../agentfile/scopes.js";
 import { settingsOf } from "../agentfile/settings.js";
 import { isBlank } from "../documents/text.js";
@@ -37,12 +37,14 @@ interface UseOf<Kind, Inputs> {
 export type FragmentUse = UseOf<"fragment", FragmentInputs>;
 export type EntrypointUse = UseOf<"entrypoint", EntrypointInputs>;
 export type GeminiUse = UseOf<"gemini", { readonly agentsMd: string; readonly claudeMd?: string }>;
+type ToolSet = Readonly<Record<string, true>>;
+export type DnaUse = UseOf<"dna", { readonly tools: ToolSet; readonly agentsMd: string }>;
 /** Its units follow from the project's own files, which a fragment may be about to write. With none, it is not installed. */
-export type DerivedUse = UseOf<"deepschema", { readonly tools: Readonly<Record<string, true>> }>;
+export type DerivedUse = UseOf<"deepschema", { readonly tools: ToolSet }> | DnaUse;
 /** One fragment in one scope. What anamnesis writes by itself is treated as a fragment too. */
 export type Use = FragmentUse | EntrypointUse | GeminiUse | UseOf<"description", DescriptionInputs> | DerivedUse;
 
-export const isDerived = (use: Use): use is DerivedUse => use.kind === "deepschema";
+export const isDerived = (use: Use): use is DerivedUse => use.kind === "deepschema" || use.kind === "dna";
 
 function usesIn({ path: scope, at, tools, fragments }: Scope, document: AgentfileDocument): Use[] {
   const settings = settingsOf(document);
@@ -84,5 +86,13 @@ export function usesOf(document: AgentfileDocument): Use[] {
   return [
     ...scopes.flatMap((scope) => usesIn(scope, document)),
     { kind: "deepschema", scope: ".", id: DEEPSCHEMA_ID, version: 1, at: ["tools"], inputs: { tools } },
+    {
+      kind: "dna",
+      scope: ".",
+      id: DNA_ID,
+      version: 1,
+      at: ["tools"],
+      inputs: { tools, agentsMd: settingsOf(document).agentsMd },
+    },
   ];
 }

@@ -13,6 +13,7 @@ export interface Ran {
   readonly how: string;
   /** Standard output and then standard error, each without its middle if it is long. */
   readonly output: string;
+  readonly stdout: string;
 }
 
 class Capped {
@@ -39,17 +40,21 @@ export interface CommandOptions {
   /** `$1` and on. */
   readonly args?: readonly string[];
   readonly env?: NodeJS.ProcessEnv;
+  readonly input?: string;
 }
 
 /** Runs a project's own command in Bash. Nothing that it started outlives it, its time limit or this process. */
-export function runCommand(text: string, { cwd, seconds, args = [], env }: CommandOptions): Promise<Ran> {
-  if (text.includes("\0")) return Promise.resolve({ outcome: "not-started", how: "holds a NUL character", output: "" });
+export function runCommand(text: string, { cwd, seconds, args = [], env, input }: CommandOptions): Promise<Ran> {
+  if (text.includes("\0"))
+    return Promise.resolve({ outcome: "not-started", how: "holds a NUL character", output: "", stdout: "" });
   const child = spawn("bash", ["-c", "--", text, "bash", ...args], {
     cwd,
     env: { ...process.env, ...env },
     detached: true,
-    stdio: ["ignore", "pipe", "pipe"],
+    stdio: "pipe",
   });
+  // A command need not read its input.
+  child.stdin.on("error", () => undefined).end(input);
   const streams = [child.stdout, child.stderr].map((stream) => {
     const capped = new Capped();
     stream.setEncoding("utf8").on("data", capped.add);
@@ -70,7 +75,7 @@ export function runCommand(text: string, { cwd, seconds, args = [], env }: Comma
   }
   for (const signal of SIGNALS) process.once(signal, passOn);
 
-  let failure: Omit<Ran, "output"> | undefined;
+  let failure: Pick<Ran, "outcome" | "how"> | undefined;
   let timer = setTimeout(() => {
     failure = { outcome: "timeout", how: `timed out after ${seconds} seconds` };
     endGroup();
@@ -89,10 +94,12 @@ export function runCommand(text: string, { cwd, seconds, args = [], env }: Comma
       clearTimeout(timer);
       for (const each of SIGNALS) process.off(each, passOn);
       resolve({
-        outcome: status === 0 ? "passed" : "failed",
+        // Bash's codes for a program that is missing or not executable.
+        outcome: status === 0 ? "passed" : status === 126 || status === 127 ? "not-started" : "failed",
         how: signal ? `was ended by ${signal}` : `exited with ${status}`,
         ...failure,
         output: streams.map(String).filter(Boolean).join("\n"),
+        stdout: String(streams[0]),
       });
     });
   });

@@ -52,10 +52,10 @@ export function judgedAs<T>(
   return {
     limit: format.limit,
     version: format.version,
-    alone: (file, bytes) => (readDocument(format, file, bytes), []),
+    alone: (file, bytes) => readDocument(format, file, bytes).warnings ?? [],
     async inProject(subject) {
       const document = readDocument(format, subject.tree.name(subject.path), subject.bytes);
-      return more ? more(document, subject) : [];
+      return [...(document.warnings ?? []), ...((await more?.(document, subject)) ?? [])];
     },
   };
 }

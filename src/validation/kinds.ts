@@ -4,7 +4,12 @@ import { TOOLS } from "../agentfile/versions.js";
 import { schemaAt } from "../deepschema/discovery.js";
 import { DEEPSCHEMA, targetOf } from "../deepschema/manifest.js";
 import { soundnessFindings } from "../deepschema/soundness.js";
-import type { ValidDocument } from "../documents/pipeline.js";
+import { BINDINGS_FORMAT } from "../dna/bindings.js";
+import { merge } from "../dna/compile.js";
+import { DNA } from "../dna/format.js";
+import { DEFAULT_SPECIES } from "../dna/layer-order.js";
+import { committedLayers, type Layer } from "../dna/layers.js";
+import { readDocument, type ValidDocument } from "../documents/pipeline.js";
 import { decode, plain } from "../documents/text.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, findingsOf } from "../findings/refusal.js";
@@ -15,8 +20,9 @@ import { defaultFindings } from "../library/params.js";
 import { LOCK_FORMAT } from "../reconcile/lock.js";
 import { fillYaml } from "../render/template.js";
 import { sampleValues, trialFindings } from "../render/trial.js";
+import { DNA_LAYERS } from "../tree/layout.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { readThrough } from "../tree/paths.js";
+import { isWithin, readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { fragmentAround, locationAt } from "./fragments.js";
 import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
@@ -42,6 +48,20 @@ async function schemaFindings(
   return found ? soundnessFindings(schemas.resolve(found)) : [];
 }
 
+/** A layer's references are judged with the project's other layers, as if it were one of them. */
+async function layerFindings(layer: Layer, { tree }: Subject): Promise<Finding[]> {
+  const others = (await committedLayers(tree)).layers.filter(({ file }) => file !== layer.file);
+  const isInstalled = isWithin(tree.name(DNA_LAYERS), layer.file);
+  const { findings } = merge([...others.filter(({ value }) => isInstalled || value.id !== layer.value.id), layer]);
+  return findings.filter(({ file }) => file === layer.file);
+}
+
+function layerAlone(file: string, bytes: Buffer): Finding[] {
+  const layer = readDocument(DNA, file, bytes);
+  const isWhole = (layer.value.cascade.inherits ?? []).every((name) => name === DEFAULT_SPECIES);
+  return [...(layer.warnings ?? []), ...(isWhole ? merge([layer]).findings : [])];
+}
+
 const schemaKind = judgedAs(DEEPSCHEMA, schemaFindings);
 
 const OWN_KINDS: Record<string, Kind> = {
@@ -59,6 +79,17 @@ const OWN_KINDS: Record<string, Kind> = {
     ...judgedAs(LOCK_FORMAT),
     schemaId: "urn:anamnesis:schema:lock:1",
     paths: /(?:^|\/)\.anamnesis\/manifest\.lock\.json$/,
+  },
+  "intent-dna": {
+    ...judgedAs(DNA, layerFindings),
+    schemaId: "urn:anamnesis:schema:intent-dna:0.1.0",
+    paths: /(?:^|\/)\.anamnesis\/dna\/[^/.][^/]*\.(?:ya?ml|json)$/,
+    alone: layerAlone,
+  },
+  bindings: {
+    ...judgedAs(BINDINGS_FORMAT),
+    schemaId: "urn:anamnesis:schema:bindings:1",
+    paths: /(?:^|\/)\.anamnesis\/bindings\.yaml$/,
   },
   deepschema: {
     ...schemaKind,

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-const PACKAGES = ["@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli"];
+const PACKAGES = ["@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli", "@anthropic-ai/claude-agent-sdk"];
 
 /** Installs the newest clients into a scratch folder. CLIENTS names a folder to use, and to keep, instead. */
 export default function install({ provide }) {

@@ -101,7 +101,9 @@ describe("discovery", () => {
       rules(project, { DEEPWORK_ADDITIONAL_SCHEMAS_FOLDERS: ` ${project.path("../one")} ::/missing:two` }),
     ).toEqual([
       named("skill"),
-      ...["agentfile", "deepschema", "fragment"].map((name) => `…/standard_schemas/${name}/deepschema.yml`),
+      ...["agentfile", "deepschema", "fragment", "intent_dna"].map(
+        (name) => `…/standard_schemas/${name}/deepschema.yml`,
+      ),
       "…/one/extra/deepschema.yml",
       "two/last/deepschema.yml",
     ]);
@@ -291,6 +293,7 @@ describe("the write hook", () => {
     ["Agentfile", "version: 1\ntool: []\n", "agentfile", "Did you mean `tools`"],
     ["f/fragment.yaml", "id: g\nversion: 1\n", "fragment", "name of its folder"],
     [".deepschema.x.yml", "sumary: x\n", "deepschema", "Did you mean `summary`"],
+    [".anamnesis/dna/x.yaml", "id: x\n", "intent_dna", "needs the field `version`"],
     ["s/SKILL.md", "---\nname: s\n---\n", "skill", "needs the field `description`"],
   ])("has a standard schema for %s", (path, text, name, complaint) => {
     const { context } = written(withFiles({ [path]: text }, LOCAL), path);

@@ -1,6 +1,7 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
+import { LAYER, layer } from "../support/dna.js";
 import { APPLY, installed } from "../support/sandbox.js";
 import { named } from "../support/schemas.js";
 
@@ -11,6 +12,12 @@ async function connected() {
       [named("docs")]:
         "summary: Docs\nmatchers: ['*.txt']\nrequirements: {r: It MUST rhyme.}\nverification_bash_command: [touch ran]\n",
       [named("broken")]: "matchers: x\n",
+      [LAYER]: JSON.stringify(
+        layer("team", {
+          roles: { r: { description: "d" } },
+          workflow: { name: "w", steps: ["a", "b"].map((id) => ({ id, role: "r", prompt: "{{task}}" })) },
+        }),
+      ),
       "a.txt": "",
       "d/x.feature.json": "{}",
       "../outside/SKILL.md": "",
@@ -48,7 +55,7 @@ test("get_named_schemas gives every named schema's name, summary and matchers, a
     { name: "docs", summary: "Docs", matchers: ["*.txt"] },
   ]);
   expect(schemas.map(({ name }) => name)).toEqual(
-    expect.arrayContaining(["agentfile", "deepschema", "fragment", "skill"]),
+    expect.arrayContaining(["agentfile", "deepschema", "fragment", "intent_dna", "skill"]),
   );
 });
 
@@ -84,4 +91,16 @@ test("an agent reviews, validates and asks for the status, and never leaves the 
       expect(refusal).toEqual({ isError: true, text: expect.stringContaining("path-unsafe") });
   }
   expect(await call("mark_review_as_passed", { review_id: 5 })).toMatchObject({ isError: true });
+});
+
+test("an agent runs a workflow", async () => {
+  const { call } = await connected();
+  expect(await call("dna_run_start")).toEqual({ isError: true, text: expect.stringContaining("dna-variable-missing") });
+  expect((await call("dna_run_start", { variables: { task: "TASK" } })).ready).toMatchObject([
+    { step: "a", prompt: expect.stringContaining("TASK") },
+  ]);
+  expect(await call("dna_run_done", { summary: "Did it" })).toMatchObject({ ok: true });
+  expect((await call("dna_run_next")).ready).toMatchObject([{ step: "b" }]);
+  await call("dna_run_abort");
+  expect((await call("dna_run_status")).run.status).toBe("aborted");
 });

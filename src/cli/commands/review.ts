@@ -1,8 +1,7 @@
 import { paint, printable } from "../../display/printable.js";
-import { error } from "../../findings/finding.js";
 import { mapOrRefuse, refuse } from "../../findings/refusal.js";
 import { command, count } from "../../findings/wording.js";
-import { allRules, outstandingReviews, ruleJson } from "../../operations/review.js";
+import { allRules, outstandingFinding, outstandingReviews, ruleJson } from "../../operations/review.js";
 import { contractRoot, pathInProject, startFolder } from "../../operations/workspace.js";
 import { markPassed } from "../../review/passes.js";
 import type { GlobalOptions, Report } from "../report.js";
@@ -45,11 +44,8 @@ export async function review(files: string[], flags: ReviewFlags): Promise<Repor
         passed > 0 ? `${count(passed, "review")} passed, and none is outstanding.` : "There is nothing to review.",
       ],
     };
-  const unmet = reviews.map(({ file, rule, promptFile }) =>
-    error("review-outstanding", `${rule} has not passed.`, { file, hint: `Its prompt is ${promptFile}` }),
-  );
   return {
-    findings: flags.gate ? [...findings, ...unmet] : findings,
+    findings: flags.gate ? [...findings, ...reviews.map(outstandingFinding)] : findings,
     json,
     body: flags.gate
       ? []

@@ -69,7 +69,7 @@ export function defineContractCommands(program: Command, define: Define): void {
 
   const mcp = program
     .command("mcp")
-    .description("serve validation, reviews and status to an agent, over standard input and output")
+    .description("serve validation, reviews, workflows and status to an agent, over standard input and output")
     .addOption(runCommands());
   mcp.action(async () => {
     const flags = mcp.optsWithGlobals<McpOptions>();

@@ -63,13 +63,13 @@ export async function openStateFolder(root: string, folder: string): Promise<voi
  * Runs `write` while no other run does. Each run leaves a ticket under a name of its own and goes ahead only if it then
  * sees no other live one. Unlike a lock that goes stale with time, a killed run's ticket is cleared at once, and safely.
  */
-export async function withRunLock<T>(root: string, write: () => Promise<T>): Promise<T> {
+export async function withRunLock<T>(root: string, write: () => Promise<T>, mostTries = TRIES): Promise<T> {
   await refuseLinkedState(root);
   ensureIgnoredFolder(root, STATE);
   const mine = `running-${process.pid}-${ticketsTaken++}-${machine()}`;
   const drop = (ticket: string) => fs.rmSync(join(root, STATE, ticket), { force: true });
 
-  for (let tries = 0; tries < TRIES; tries++) {
+  for (let tries = 0; tries < mostTries; tries++) {
     try {
       drop(mine);
       fs.writeFileSync(join(root, STATE, mine), "", { flag: "wx" });

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Client, groupedEntry, sameNames, skillIn } from "./client.js";
+import { type Client, groupedEntry, sameNames, skillIn, usesEvents } from "./client.js";
 import { nestedReply, readEvent } from "./protocol.js";
 
 export const claudeCode: Client = {
@@ -33,6 +33,8 @@ export const claudeCode: Client = {
     ),
     tool: (name) => name,
     folderVariable: "CLAUDE_PROJECT_DIR",
+    namesAgent: true,
+    canAsk: true,
     entry: groupedEntry,
   },
   protocol: { recognises: (payload) => "prompt_id" in payload, read: readEvent, reply: nestedReply },
@@ -42,7 +44,10 @@ export const claudeCode: Client = {
       file: ".mcp.json",
       table: "mcpServers",
       // An entry with a `url` and no `type` is dropped.
-      write: ({ name: _name, ...server }) => (server.url === undefined ? server : { type: "http", ...server }),
+      write(server) {
+        const { name: _name, ...fields } = server;
+        return server.url === undefined ? fields : { type: usesEvents(server) ? "sse" : "http", ...fields };
+      },
     },
   ],
 };

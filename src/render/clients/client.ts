@@ -51,6 +51,8 @@ export interface Server {
   readonly env?: Readonly<Record<string, string>>;
   readonly url?: string;
   readonly headers?: Readonly<Record<string, string>>;
+  /** Seconds to wait for a connection. */
+  readonly timeout?: number;
 }
 
 export type Output =
@@ -78,6 +80,10 @@ export interface Hooks {
   readonly folderVariable?: string;
   /** How many of its `timeout`'s units make a second, if not one. */
   readonly perSecond?: number;
+  /** Its payloads for tools say which subagent is acting. */
+  readonly namesAgent?: boolean;
+  /** A hook can have it ask the user before a tool runs. */
+  readonly canAsk?: boolean;
   /** Other clients' files whose hooks it runs too. */
   readonly alsoRuns?: readonly string[];
   entry(hook: {
@@ -96,8 +102,10 @@ export interface Servers {
   readonly table: string;
   /** Another client's file that it reads as well. */
   readonly alsoReads?: string;
+  /** The keys that say how long to wait for a connection, if it has any. */
+  timeout?(seconds: number): Record<string, number>;
   /** The entry's value, or why there can be none. */
-  write(server: Server): Record<string, unknown> | string;
+  write(server: Omit<Server, "timeout">): Record<string, unknown> | string;
   /** The reverse, for `promote`, if the entry has other keys than the fragment's. */
   read?(entry: Record<string, unknown>): Record<string, unknown>;
 }
@@ -138,6 +146,9 @@ export const withArgumentsExplained = (body: string, kind: string): string =>
   /\$(?:ARGUMENTS|\d)/.test(body)
     ? `Below, \`$ARGUMENTS\` is what the user wrote after this ${kind}'s name, and \`$0\`, \`$1\` and so on are its words.\n\n${body}`
     : body;
+
+/** By convention, a server that speaks the older transport has this ending. */
+export const usesEvents = ({ url = "" }: Server): boolean => /\/sse\/?(?:\?|$)/.test(url);
 
 export const sameNames = (...names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, name]));

@@ -109,6 +109,7 @@ export const codex: Client = {
       ..."SubagentStart SubagentStop Stop PreCompact PostCompact".split(" "),
     ),
     tool: (name) => (Object.hasOwn(TOOLS, name) ? TOOLS[name] : name),
+    namesAgent: true,
     entry: groupedEntry,
     besides: [{ note: "Codex skips a hook until each person has approved it with /hooks." }],
   },
@@ -128,6 +129,7 @@ export const codex: Client = {
     {
       file: CONFIG,
       table: "mcp_servers",
+      timeout: (seconds) => ({ startup_timeout_sec: seconds }),
       write: (server) => (server.url === undefined ? localServer(server) : remoteServer(server)),
       read({ env, env_vars, http_headers, env_http_headers, bearer_token_env_var: token, ...rest }) {
         const entries = (table: unknown) => Object.entries(isRecord(table) ? table : {});

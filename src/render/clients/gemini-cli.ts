@@ -1,6 +1,6 @@
 import { slugOf } from "../../documents/text.js";
 import { keyOf, own } from "../../documents/values.js";
-import { type Client, groupedEntry, SHARED_SKILLS, skillIn } from "./client.js";
+import { type Client, groupedEntry, SHARED_SKILLS, skillIn, usesEvents } from "./client.js";
 import { asContext, readEvent, textIn } from "./protocol.js";
 
 const SETTINGS = ".gemini/settings.json";
@@ -103,8 +103,12 @@ export const geminiCli: Client = {
     {
       file: SETTINGS,
       table: "mcpServers",
-      // A bare `url` would be taken for server-sent events.
-      write: ({ name: _name, url, ...server }) => ({ httpUrl: url, ...server }),
+      timeout: (seconds) => ({ timeout: seconds * 1000 }),
+      write(server) {
+        const { name: _name, url, ...fields } = server;
+        // A bare `url` is taken for server-sent events.
+        return { [usesEvents(server) ? "url" : "httpUrl"]: url, ...fields };
+      },
       read: ({ httpUrl, ...entry }) => ({ url: httpUrl, ...entry }),
     },
   ],

@@ -6,6 +6,8 @@ export type Payload = Record<string, unknown>;
 export interface TouchedFile {
   /** Absolute. */
   readonly path: string;
+  /** As the agent wrote it. Where `..` follows a link, the system reads that otherwise than `path` does. */
+  readonly written: string;
   readonly action: "read" | "write" | "delete";
 }
 
@@ -26,6 +28,8 @@ export interface HookEvent {
 export interface Verdict {
   /** Why the action must not go ahead, or the agent must not stop. */
   readonly block?: string;
+  /** Why the user has to agree first. For a client that cannot ask, the runtime makes it a block. */
+  readonly ask?: string;
   /** Text for the model. */
   readonly context?: string;
 }
@@ -64,7 +68,7 @@ export function readEvent(payload: Payload): HookEvent {
     tool,
     input,
     command: tool === "Bash" ? textIn(input, "command") : undefined,
-    files: path && action ? [{ path: resolve(cwd, path), action }] : [],
+    files: path && action ? [{ path: resolve(cwd, path), written: path, action }] : [],
   };
 }
 
@@ -81,10 +85,19 @@ const TAKES_CONTEXT = [
 ];
 
 /** Claude Code's replies, with no other key: Codex takes the same, and discards a reply that has one. */
-export function nestedReply(hookEventName: string, { block, context }: Verdict): Payload | undefined {
+export function nestedReply(hookEventName: string, { block, ask, context }: Verdict): Payload | undefined {
   const additionalContext = TAKES_CONTEXT.includes(hookEventName) ? context : undefined;
   if (block !== undefined && hookEventName === "PreToolUse")
     return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: block } };
+  if (ask !== undefined && hookEventName === "PreToolUse")
+    return {
+      hookSpecificOutput: {
+        hookEventName,
+        permissionDecision: "ask",
+        permissionDecisionReason: ask,
+        additionalContext,
+      },
+    };
   if (block !== undefined && hookEventName === "PermissionRequest")
     return { hookSpecificOutput: { hookEventName, decision: { behavior: "deny", message: block } } };
   const specific = additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : undefined;
@@ -105,7 +118,7 @@ export function patchedFiles(patch: string, cwd: string): TouchedFile[] {
     if (!name) continue;
     const moved = verb === "Move to" && files.pop();
     if (moved) files.push({ ...moved, action: "delete" });
-    files.push({ path: resolve(cwd, name), action: verb === "Delete File" ? "delete" : "write" });
+    files.push({ path: resolve(cwd, name), written: name, action: verb === "Delete File" ? "delete" : "write" });
     isUpdating = verb === "Update File" || verb === "Move to";
   }
   return files;

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { parseJson } from "../documents/json.js";
+import { type Format, readDocument } from "../documents/pipeline.js";
+import { attempt, Refusal, writeOutside } from "../findings/refusal.js";
+import { type DnaState, validate as validateSettings } from "../generated/dna-state.js";
+import { validate as validateRun, type WorkflowRun } from "../generated/workflow-run.js";
+import { replaceFile } from "../reconcile/writer/disk.js";
+import { openStateFolder, withRunLock } from "../reconcile/writer/run-lock.js";
+import { DNA_STATE } from "../tree/layout.js";
+import { HOST_BYTES } from "../tree/limits.js";
+import { readThrough } from "../tree/paths.js";
+import { workTree } from "../tree/work-tree.js";
+
+/** Each change takes a moment, and many agents may come at once. */
+const MOST_TRIES = 300;
+
+/** One of this clone's own files, which outlives any process. */
+function stored<T>(name: string, validate: Format<T>["validate"]) {
+  const path = `${DNA_STATE}/${name}`;
+  const format: Format<T> = {
+    limit: HOST_BYTES,
+    parse: parseJson,
+    version: { field: "schemaVersion", supported: ["1"] },
+    validate,
+  };
+
+  async function read(root: string): Promise<T | undefined> {
+    const bytes = await readThrough(workTree(root), path, format.limit);
+    const document = bytes && (await attempt(() => readDocument(format, path, bytes)));
+    if (!(document instanceof Refusal)) return document?.value;
+    throw new Refusal(document.findings.map((finding) => ({ ...finding, hint: "Delete this file to start afresh." })));
+  }
+
+  /** Reads, changes and writes it while nobody else does. */
+  async function change(root: string, next: (current: T | undefined) => T | Promise<T>): Promise<T> {
+    await openStateFolder(root, DNA_STATE);
+    const save = async () => {
+      const value = await next(await read(root));
+      writeOutside(() => replaceFile(join(root, path), `${JSON.stringify(value, undefined, 2)}\n`));
+      return value;
+    };
+    return withRunLock(root, save, MOST_TRIES);
+  }
+  return { read, change };
+}
+
+export const NO_SETTINGS: DnaState = { schemaVersion: "1", contexts: [] };
+
+export const SETTINGS = stored<DnaState>("settings.json", validateSettings);
+export const RUN = stored<WorkflowRun>("run.json", validateRun);

@@ -1,0 +1,48 @@
+import type { Bindings } from "../dna/bindings.js";
+import type { Comparison } from "../dna/conditions.js";
+import { isBuiltIn } from "../dna/facts.js";
+import type { Ir } from "../dna/ir.js";
+import type { Source } from "../dna/layers.js";
+import { guidanceSentence, thresholdSentence } from "../dna/sentences.js";
+
+/** A threshold or a `sense` codon: something to do when a fact is so. */
+export interface Rule extends Source {
+  readonly type: "threshold" | "sense";
+  readonly text: string;
+  readonly response: string;
+  readonly when: Comparison | null;
+  /** When its fact is measured. Undefined if nothing measures it, which leaves it guidance. */
+  readonly moment: "action" | "commit" | undefined;
+}
+
+function momentOf(fact: string, { facts, checks }: Bindings): Rule["moment"] {
+  if (fact === "test_regression") return checks.has("test") ? "commit" : undefined;
+  return isBuiltIn(fact) ? "action" : facts.get(fact)?.when;
+}
+
+export function rulesOf({ constraints }: Ir, bindings: Bindings): Rule[] {
+  return constraints.flatMap((constraint): Rule[] => {
+    if (constraint.type !== "threshold" && constraint.type !== "sense") return [];
+    const { type, response, layer, file, line } = constraint;
+    const [text, when]: [string, Comparison | null] =
+      type === "sense"
+        ? [guidanceSentence(constraint), { fact: constraint.signal, operator: "==", value: true }]
+        : [
+            (constraint.context ? `In the context ${constraint.context}: ` : "") + thresholdSentence(constraint),
+            constraint.violatedWhen,
+          ];
+    const isComparable = when !== null && (!isBuiltIn(when.fact) || typeof when.value === "boolean");
+    return [
+      {
+        type,
+        text,
+        response,
+        when,
+        moment: isComparable ? momentOf(when.fact, bindings) : undefined,
+        layer,
+        file,
+        line,
+      },
+    ];
+  });
+}
