@@ -16,6 +16,9 @@ export async function findAgentfiles(tree: Tree): Promise<string[]> {
   return [...found];
 }
 
+/** An update reads it again to see what `check` will say, and a tree gives the same buffer for the same file. */
+const parsed = new WeakMap<Buffer, Agentfile>();
+
 export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Agentfile> {
   const found = await findAgentfiles(tree);
   const [file, second] = found;
@@ -28,7 +31,12 @@ export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Age
     });
   }
   const bytes = file === undefined ? undefined : await readThrough(tree, file, AGENTFILE.limit);
-  if (file !== undefined && bytes) return readDocument(format, file, bytes);
+  if (file !== undefined && bytes && format !== AGENTFILE) return readDocument(format, file, bytes);
+  if (file !== undefined && bytes) {
+    const agentfile = parsed.get(bytes) ?? readDocument(format, file, bytes);
+    parsed.set(bytes, agentfile);
+    return agentfile;
+  }
   return refuse("agentfile-missing", "There is no Agentfile here, nor in a folder above within this repository.", {
     hint: "anamnesis init",
   });

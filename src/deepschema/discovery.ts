@@ -90,8 +90,8 @@ export async function namedSchemas(project: Tree, root: string): Promise<Map<str
 }
 
 /** The anonymous schemas, by path. This walks the project. */
-export async function anonymousSchemas(tree: WorkTree): Promise<Found[]> {
+export async function anonymousSchemas(tree: WorkTree, skips = isSkipped): Promise<Found[]> {
   const { findFiles } = await import("../git/project-files.js");
-  const paths = await findFiles(tree, (path) => targetOf(path) !== undefined, isSkipped);
+  const paths = await findFiles(tree, (path) => targetOf(path) !== undefined, skips);
   return (await Promise.all(paths.map((path) => schemaAt(tree, path, "anonymous")))).flatMap((found) => found ?? []);
 }

@@ -40,11 +40,9 @@ function syntaxProblems(text: string, options: ParseOptions): SyntaxProblem[] {
   return problems;
 }
 
-function parseWith(text: string, options: ParseOptions, valueOf: (text: string) => unknown): Parsed {
-  const [first, ...rest] = syntaxProblems(text, options);
-  if (first) return { problems: [first, ...rest] };
+function offsetsIn(text: string, options: ParseOptions): OffsetOf {
   let root: Node | undefined;
-  const offsetOf: OffsetOf = (path, part) => {
+  return (path, part) => {
     let node = (root ??= parseTree(text, [], options));
     for (const key of path) {
       const child = node && findNodeAtLocation(node, [node.type === "array" ? Number(key) : String(key)]);
@@ -53,10 +51,35 @@ function parseWith(text: string, options: ParseOptions, valueOf: (text: string) 
     }
     return (part === "key" && node?.parent?.type === "property" ? node.parent.offset : node?.offset) ?? 0;
   };
-  return { value: valueOf(text), offsetOf };
 }
 
-export const parseJson = (text: string): Parsed => parseWith(text, { disallowComments: true }, JSON.parse);
+function parseWith(text: string, options: ParseOptions, valueOf: (text: string) => unknown): Parsed {
+  const [first, ...rest] = syntaxProblems(text, options);
+  return first ? { problems: [first, ...rest] } : { value: valueOf(text), offsetOf: offsetsIn(text, options) };
+}
+
+/** How many keys a value has, or NaN if it is nested too deep. */
+function keysIn(value: unknown, level = 1): number {
+  if (typeof value !== "object" || value === null) return 0;
+  if (level > MOST_LEVELS) return Number.NaN;
+  const parts: unknown[] = Object.values(value);
+  return parts.reduce<number>((sum, part) => sum + keysIn(part, level + 1), Array.isArray(value) ? 0 : parts.length);
+}
+
+const STRICT: ParseOptions = { disallowComments: true };
+
+/** The search for problems takes ten times as long as parsing, so it is made only where there is one. */
+export function parseJson(text: string): Parsed {
+  try {
+    const value: unknown = JSON.parse(text);
+    const written = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[^":]+/g, "").length;
+    // Each colon outside a string follows a key, and a key that is there twice is in the value once.
+    if (keysIn(value) === written) return { value, offsetOf: offsetsIn(text, STRICT) };
+  } catch {
+    // The search says where.
+  }
+  return parseWith(text, STRICT, JSON.parse);
+}
 
 export const JSONC: ParseOptions = { allowTrailingComma: true, allowEmptyContent: true };
 

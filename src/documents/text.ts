@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { refuse } from "../findings/refusal.js";
 
 const BOM = "\uFEFF";
@@ -26,7 +26,8 @@ export const lineAt = (text: string, offset: number): number => text.slice(0, of
 export const bomOf = (text: string): string => (text.startsWith(BOM) ? BOM : "");
 
 /** Without a BOM, and with `\n` for every line ending. */
-export const plain = (text: string): string => text.slice(bomOf(text).length).replace(/\r\n?/g, "\n");
+export const plain = (text: string): string =>
+  (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text).slice(bomOf(text).length);
 
 export const withFinalNewline = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
 
@@ -58,8 +59,7 @@ export function withoutBlankEnds(lines: readonly string[]): string[] {
   return lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1);
 }
 
-export const sha256 = (content: string | Buffer): string =>
-  `sha256:${createHash("sha256").update(content).digest("hex")}`;
+export const sha256 = (content: string | Buffer): string => `sha256:${hash("sha256", content)}`;
 
 /** A flag such as Scotland's is a black flag and then tag characters, which elsewhere are hidden text. */
 export const FLAG_EMOJI = /(\u{1f3f4}[\u{e0061}-\u{e007a}\u{e0030}-\u{e0039}]{3,6}\u{e007f})/u;

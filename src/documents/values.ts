@@ -33,14 +33,31 @@ export const spell = (path: Path): string =>
 /** Orders by code unit, which is the same in every locale. */
 export const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
-/** JSON with sorted keys and one value a line. Equal values give equal text. */
-export function canonicalJson(value: unknown): string {
-  const sorted = (_key: string, inner: unknown) =>
-    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => compare(a, b))) : inner;
-  return `${JSON.stringify(value, sorted, 2)}\n`;
+function withSortedKeys(value: unknown): unknown {
+  if (isList(value)) return value.map(withSortedKeys);
+  return isRecord(value)
+    ? Object.fromEntries(
+        Object.keys(value)
+          .sort()
+          .map((key) => [key, withSortedKeys(value[key])]),
+      )
+    : value;
 }
 
-export const sameValue = (a: unknown, b: unknown): boolean => canonicalJson(a) === canonicalJson(b);
+/** JSON with sorted keys and one value a line. Equal values give equal text. */
+export const canonicalJson = (value: unknown): string => `${JSON.stringify(withSortedKeys(value), undefined, 2)}\n`;
+
+/** Whether two values would be the same as JSON. */
+export function sameValue(a: unknown, b: unknown): boolean {
+  if (isList(a) && isList(b))
+    return a.length === b.length && a.every((item, index) => sameValue(item ?? null, b[index] ?? null));
+  if (!isRecord(a) || !isRecord(b))
+    return a === b || (!isRecord(a) && !isRecord(b) && JSON.stringify(a) === JSON.stringify(b));
+  return (
+    Object.keys(a).every((key) => sameValue(a[key], own(b, key))) &&
+    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
+  );
+}
 
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
   const groups = new Map<K, [T, ...T[]]>();

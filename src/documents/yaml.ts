@@ -19,6 +19,7 @@ import {
 import { duplicateKey, MOST_LEVELS, type Parsed, type Several, type SyntaxProblem, tooDeep } from "./syntax.js";
 import { plain } from "./text.js";
 import type { Path } from "./values.js";
+import { quickValue } from "./yaml-quick.js";
 
 const MOST_ALIAS_USES = 50;
 /** A CI file can well use one anchor in every job. */
@@ -180,13 +181,25 @@ function parsedFrom(document: Document.Parsed | undefined, text: string, maxAlia
   }
 }
 
-export function parseYaml(text: string): Parsed {
+/** With the position of every node, and a cause for every fault. */
+export function parseYamlInFull(text: string): Parsed {
   const documents = compose(text, false);
   if ("code" in documents) return { problems: [documents] };
   const [document, second] = documents;
   if (!second) return parsedFrom(document, text, MOST_ALIAS_USES);
   const advice: Advice = ["This file holds more than one YAML document.", "Remove the `---` line."];
   return { problems: [malformed(second.range[0], advice)] };
+}
+
+/** Most documents are valid, and nobody asks where anything in them is. */
+export function parseYaml(text: string): Parsed {
+  const value = quickValue(text);
+  if (value === undefined) return parseYamlInFull(text);
+  let full: Parsed | undefined;
+  return {
+    value,
+    offsetOf: (path, part) => ("offsetOf" in (full ??= parseYamlInFull(text)) ? full.offsetOf(path, part) : 0),
+  };
 }
 
 /** For a file in another tool's format, which may hold several documents and merge keys. Empty documents do not count. */

@@ -11,33 +11,35 @@ export interface Staged extends Item {
   readonly stage: number;
 }
 
-const TAB = 0x09;
+const decoded = (bytes: string) => (/[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes);
+
 const EMPTY_BLOBS = ["sha1", "sha256"].map((hash) => createHash(hash).update("blob 0\0").digest("hex"));
 
 /** The index. It is searched where it lies, since parsing 100,000 entries would take longer than all of `check`. */
 export class Index {
-  private constructor(private readonly listing: Buffer) {}
+  /** One character for each byte, which sorts as git does and is searched faster than a buffer. */
+  private constructor(private readonly listing: string) {}
 
   static async of(repository: Repository): Promise<Index> {
-    return new Index(await repository.index());
+    return new Index((await repository.index()).toString("latin1"));
   }
 
   /** The entries whose paths start with `start`, in order. */
   *startingWith(start: string): Generator<Staged> {
     const { listing } = this;
-    const wanted = Buffer.from(start);
+    const wanted = Buffer.from(start).toString("latin1");
     let [low, high] = [0, listing.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      const at = middle === 0 ? 0 : listing.lastIndexOf(0, middle - 1) + 1;
-      const end = listing.indexOf(0, at);
-      if (wanted.compare(listing, listing.indexOf(TAB, at) + 1, end) > 0) low = end + 1;
+      const at = middle === 0 ? 0 : listing.lastIndexOf("\0", middle - 1) + 1;
+      const end = listing.indexOf("\0", at);
+      if (listing.slice(listing.indexOf("\t", at) + 1, end) < wanted) low = end + 1;
       else high = at;
     }
     for (let at = low; at < listing.length;) {
-      const [tab, end] = [listing.indexOf(TAB, at), listing.indexOf(0, at)];
-      const [mode = "", id = "", stage] = listing.toString("latin1", at, tab).split(" ");
-      const path = listing.toString("utf8", tab + 1, end);
+      const [tab, end] = [listing.indexOf("\t", at), listing.indexOf("\0", at)];
+      const [mode = "", id = "", stage] = listing.slice(at, tab).split(" ");
+      const path = decoded(listing.slice(tab + 1, end));
       if (!path.startsWith(start)) return;
       yield { path, id, mode: Number.parseInt(mode, 8), stage: Number(stage) };
       at = end + 1;
@@ -47,10 +49,8 @@ export class Index {
   /** The paths that end in a match of `ending`, which is ASCII. */
   pathsEnding(ending: RegExp): string[] {
     const { listing } = this;
-    return Array.from(
-      listing.toString("latin1").matchAll(new RegExp(`(?:${ending.source})\0`, "g")),
-      ({ index, 0: { length } }) =>
-        listing.toString("utf8", listing.indexOf(TAB, listing.lastIndexOf(0, index) + 1) + 1, index + length - 1),
+    return Array.from(listing.matchAll(new RegExp(`(?:${ending.source})\0`, "g")), ({ index, 0: { length } }) =>
+      decoded(listing.slice(listing.indexOf("\t", listing.lastIndexOf("\0", index) + 1) + 1, index + length - 1)),
     );
   }
 

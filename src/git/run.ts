@@ -1,12 +1,19 @@
 import { spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { refuse } from "../findings/refusal.js";
 import { gitEnvironment, type GitLocation } from "./location.js";
 
 export const GIT_OPTIONS = ["--literal-pathspecs", "--no-optional-locks"];
 
+const isProgram = (file: string) => existsSync(file) && statSync(file).isFile();
+
 let isFound: boolean | undefined;
 
-export const hasGit = (): boolean => (isFound ??= spawnSync("git", ["--version"]).status === 0);
+export const hasGit = (): boolean =>
+  (isFound ??= (process.env.PATH ?? "")
+    .split(delimiter)
+    .some((folder) => ["git", "git.exe"].some((name) => isProgram(join(folder, name)))));
 
 export function gitFailed(what: string, complaint: string): never {
   return refuse("git-failed", `git ${what} failed: ${complaint.trim().split("\n")[0]}`, {

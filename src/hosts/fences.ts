@@ -19,6 +19,7 @@ const closes = ({ run }: Fence, text: string) => text.startsWith(run) && /^(?:`+
  * followed because a fence can open on an item's first line, and ends with the item.
  */
 export function findFences(lines: readonly string[]): { of: (Fence | undefined)[]; open: Fence | undefined } {
+  if (!lines.some((line) => line.includes("```") || line.includes("~~~"))) return { of: [], open: undefined };
   const margins: number[] = [];
   let open: Fence | undefined;
   const of = lines.map((line, start) => {

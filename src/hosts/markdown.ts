@@ -125,10 +125,11 @@ export const markdownHost: Host = {
     const lines = toLines(plain(saved));
     const { regions, broken } = scanMarkers(lines, expected);
     if (broken.length > 0) throw new Refusal(markerFindings(file, lines, broken));
+    const mayConflict = /<{7}|\|{7}|>{7}/.test(saved);
     return new Map(
       regions.map((region): [string, Found] => {
         const { key, label, start, end } = region;
-        const conflict = conflictLineIn(lines.slice(start + 1, end));
+        const conflict = mayConflict ? conflictLineIn(lines.slice(start + 1, end)) : undefined;
         return [
           key,
           { text: bodyOf(lines, region), label, line: start + 1, conflictLine: conflict && start + 1 + conflict },

@@ -48,7 +48,8 @@ export function scanMarkers(lines: readonly string[], expected: readonly string[
     if (open) broken.push({ kind: "unclosed", index: open.start, key: open.key, other: hidingFence });
   };
 
-  for (const [index, line] of lines.entries()) {
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? "";
     if (!line.includes("anamnesis:region")) continue;
     const [, key, label] = START.exec(line) ?? [];
     const fence = fences.of[index];

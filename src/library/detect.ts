@@ -52,6 +52,7 @@ export interface Detector {
 export function detectorFor(tree: WorkTree, scope: string): Detector {
   const findings: Finding[] = [];
   const manifests = new Map<string, Promise<unknown>>();
+  let listing: Promise<string[]> | undefined;
 
   async function parse(file: string): Promise<unknown> {
     try {
@@ -80,8 +81,17 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
     const path = await attempt(() => resolvePath(tree, posix.join(scope, pattern)));
     if (!(path instanceof Refusal) && (await tree.entry(path))?.kind === kind) return posix.normalize(pattern);
     if (!/[*{]/.test(pattern) || pattern.includes("..") || /[{,]\//.test(pattern)) return undefined;
+    // Most scopes hold nothing that a pattern could start with, which their listing shows without a search.
+    const first = /^(?:\{([^{}/*]+)\}|([^{}/*?[(]+))\//.exec(pattern);
+    const starts = first ? (first[1] ?? first[2] ?? "").split(",") : undefined;
+    const endings = pattern.includes("/")
+      ? undefined
+      : /(?:\{([\w.,-]+)\}|([\w.-]+))$/.exec(pattern)?.slice(1).join("").split(",");
+    const names = await (listing ??= tree.list(scope === "." ? "" : scope));
+    if (starts && !starts.some((start) => start === "." || names.includes(start))) return undefined;
+    if (endings && !names.some((name) => endings.some((ending) => name.endsWith(ending)))) return undefined;
     const { default: glob } = await import("fast-glob");
-    const matches = await glob(pattern, {
+    const matches = glob.sync(pattern, {
       cwd: join(tree.root, scope),
       onlyFiles: kind === "file",
       onlyDirectories: kind === "folder",

@@ -30,11 +30,16 @@ export async function checkTree(tree: Tree, strict = false): Promise<Finding[]> 
     throw lock;
   }
 
-  const survey = await surveyUnits(await recordsOf(tree, lock));
+  // Together, so that git can read the sources while the hosts are being scanned.
+  const [stale, survey] = await Promise.all([
+    attempt(() => staleFindings(tree, agentfile, lock)),
+    recordsOf(tree, lock).then(surveyUnits),
+  ]);
+  if (stale instanceof Refusal) throw stale;
   const overrides = await overridesOf(tree, agentfile);
   const unknown = strict ? unknownRegions(survey, overrides) : [];
   return [
-    ...(await staleFindings(tree, agentfile, lock)),
+    ...stale,
     ...Array.from(survey.conflictedBases, ([file, line]) =>
       error("conflict-markers", "This base holds conflict markers from an unfinished merge.", {
         file,

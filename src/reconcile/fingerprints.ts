@@ -4,7 +4,9 @@ import { looseLines } from "../merge/trailing-space.js";
 
 export const KEPT_DELETION = "deleted";
 
-const loose = (text: string) => looseLines(text).join("\n");
+/** Most texts have nothing to take off but their last line ending. */
+const loose = (text: string) =>
+  /^\s|[^\S\n]\n|\s\n$|[^\n]$/.test(text) ? looseLines(text).join("\n") : text.slice(0, -1);
 
 /** Whether two versions of a unit are the same as far as drift goes. */
 export const alike = (a: string, b: string): boolean => a === b || loose(a) === loose(b);

@@ -1,6 +1,7 @@
 import type { LockedUnit } from "../generated/lock.js";
 import { unitId, type Address, type Content } from "../hosts/host.js";
 import { BASES, LOCK, ORIGINAL_MANIFEST, PERSONAL_BASES, PERSONAL_LOCK } from "../tree/layout.js";
+import { isWithin } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { addressResolver, type AddressResolver } from "./host-paths.js";
@@ -27,6 +28,9 @@ export interface Records {
 
 export const basePath = (file: string, personal: boolean): string =>
   `${personal ? PERSONAL_BASES : BASES}/${file}.base`;
+
+export const hostOfBase = (path: string): string =>
+  path.slice((isWithin(BASES, path) ? BASES : PERSONAL_BASES).length + 1, -".base".length);
 
 export async function recordsOf(tree: Tree, lock: Lock | undefined, personalLock?: Lock): Promise<Records> {
   const resolve = addressResolver(tree);

@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
 import type { ValueEdit } from "../documents/value-edits.js";
-import { asSet, orAbsent, sameValue } from "../documents/values.js";
+import { asSet, orAbsent } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
 import { isDerived } from "../render/uses.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
@@ -74,7 +75,7 @@ export async function settle(hoped: Plan, choices: Choices): Promise<Settlement>
   const first = outcomeOf(hoped, choices);
   // A source that is withheld, skipped or settled by hand is not the one from which units were derived.
   const assumed = sourceChanges(first.steps);
-  const isAsHoped = sameValue(assumed, hoped.options.assumed);
+  const isAsHoped = isDeepStrictEqual(assumed, hoped.options.assumed);
   const plan = isAsHoped ? hoped : await planProject(hoped.project, { ...hoped.options, assumed });
   const outcome = isAsHoped ? first : outcomeOf(plan, choices);
   const { steps, held } = outcome;

@@ -21,11 +21,14 @@ export async function detectFragments(
   except?: ReadonlySet<string>,
 ) {
   const { fragments, findings } = await catalogue.all(except);
+  const rules = fragments.flatMap((fragment) =>
+    fragment.manifest.value.detect ? [[fragment, fragment.manifest.value.detect] as const] : [],
+  );
   const detected: Detected[] = [];
   for (const scope of scopes) {
     const detector = detectorFor(tree, scope);
-    for (const fragment of fragments) {
-      const evidence = fragment.manifest.value.detect && (await detector.evidence(fragment.manifest.value.detect));
+    for (const [fragment, rule] of rules) {
+      const evidence = await detector.evidence(rule);
       if (evidence) detected.push({ fragment, scope, evidence });
     }
     findings.push(...detector.findings);

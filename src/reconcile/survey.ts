@@ -9,7 +9,7 @@ import { holdsEntries, HOSTS } from "../hosts/hosts.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
 import { baseHash } from "./fingerprints.js";
-import { basePath, type Records } from "./records.js";
+import { basePath, hostOfBase, type Records } from "./records.js";
 
 /** A unit as the project has it: all but theirs. */
 export interface Unit {
@@ -81,6 +81,14 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
     const bytes = await readThrough(tree, path, HOST_BYTES);
     const line = bytes?.includes("<<<<<<<") ? HOSTS[kind].conflictLine(plain(bytes.toString())) : undefined;
     if (line !== undefined) return void conflictedBases.set(path, line);
+    // A file that nobody has touched is its own base, and has been read.
+    const twin = hosts.get(hostOfBase(path));
+    if (
+      twin?.text !== undefined &&
+      twin.kind === kind &&
+      bytes?.equals((await tree.read(hostOfBase(path), HOST_BYTES)) ?? Buffer.alloc(0))
+    )
+      return void bases.set(path, twin);
     const base = await attempt(() => hostFile(kind, path, bytes));
     if (!(base instanceof Refusal)) bases.set(path, base);
   });

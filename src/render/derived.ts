@@ -1,5 +1,5 @@
 import { DEEPSCHEMA_ID } from "../agentfile/format.js";
-import { anonymousSchemas } from "../deepschema/discovery.js";
+import { anonymousSchemas, isSkipped } from "../deepschema/discovery.js";
 import { NAMED_MANIFEST } from "../deepschema/manifest.js";
 import { layersHash } from "../dna/layer-files.js";
 import { sha256 } from "../documents/text.js";
@@ -7,7 +7,7 @@ import { groupBy } from "../documents/values.js";
 import type { Finding, Place } from "../findings/finding.js";
 import { attempt } from "../findings/refusal.js";
 import { unitId } from "../hosts/host.js";
-import { DNA_LAYERS, NAMED_SCHEMAS } from "../tree/layout.js";
+import { DNA_LAYERS, FRAGMENTS, NAMED_SCHEMAS } from "../tree/layout.js";
 import { resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import type { WorkTree } from "../tree/work-tree.js";
@@ -35,7 +35,10 @@ async function hasSchemas(sources: Tree, disk: WorkTree): Promise<boolean> {
       if (await sources.entry(`${shelf}/${name}/${NAMED_MANIFEST}`)) return true;
     return false;
   });
-  return isNamed === true || (await anonymousSchemas(disk)).length > 0;
+  // One among a fragment's sources is for the projects that use the fragment.
+  return (
+    isNamed === true || (await anonymousSchemas(disk, (folder) => folder === FRAGMENTS || isSkipped(folder))).length > 0
+  );
 }
 
 export interface Derived {

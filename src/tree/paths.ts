@@ -6,10 +6,15 @@ import type { Entry, Tree } from "./tree.js";
 
 const MOST_LINKS = 40;
 const LONGEST_STUB = 255;
+/** Nearly every path is like this, and has nothing to normalise and no flaw. */
+const PLAIN = /^(?!(?:.*\/)?\.git\.*(?:\/|$))\.?[\w-][\w.-]*(?:\/\.?[\w-][\w.-]*)*$/i;
+
+/** The folders of each tree that are known to be reached through no link. */
+const plainFolders = new WeakMap<Tree, Set<string>>();
 
 /** One spelling for a path that a person typed: `./apps\api/` is `apps/api`, and the root is `.`. */
 export const normalisePath = (path: string): string =>
-  posix.normalize(path.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
+  PLAIN.test(path) ? path : posix.normalize(path.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
 
 /** Two paths with the same key are one file on macOS and Windows. */
 export const collisionKey = (path: string): string => path.normalize("NFC").toLowerCase();
@@ -24,6 +29,7 @@ const isGitFolder = (name: string) => /^(?:\.git[. ]*|git~1)$/i.test(name);
 
 /** Why a path is unusable whatever is on disk, as the end of a sentence that starts "The path". */
 export function pathFlaw(path: string): string | undefined {
+  if (PLAIN.test(path)) return undefined;
   const normal = normalisePath(path);
   if (/\p{Cc}/u.test(path)) return "holds a control character";
   if (isAbsolute(normal)) return "is absolute";
@@ -52,8 +58,12 @@ export async function resolvePath(tree: Tree, path: string, options: ResolveOpti
   const flaw = isWithin("..", normal) ? `leaves ${called}` : pathFlaw(path);
   if (flaw) reject(flaw);
 
+  const known = plainFolders.get(tree) ?? new Set<string>();
+  plainFolders.set(tree, known);
   const pending = normal.split("/");
-  const reached: string[] = [];
+  const reached = known.has(normal.slice(0, Math.max(0, normal.lastIndexOf("/"))))
+    ? pending.splice(0, pending.length - 1)
+    : [];
   let links = 0;
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     if (name === "" || name === ".") continue;
@@ -63,7 +73,8 @@ export async function resolvePath(tree: Tree, path: string, options: ResolveOpti
     }
     if (isGitFolder(name)) reject("enters .git through a link");
     const here = [...reached, name].join("/");
-    const entry = await tree.entry(here);
+    const entry: Entry | undefined = known.has(here) ? { kind: "folder" } : await tree.entry(here);
+    if (entry?.kind === "folder") known.add(here);
     const stub = entry?.kind === "file" && options.stubs ? await stubTarget(tree, here, pending.length > 0) : undefined;
     const target = entry?.kind === "link" ? entry.target : stub;
     if (target !== undefined) {

@@ -14,7 +14,8 @@ export interface WorkTree extends Tree {
 }
 
 interface Seen {
-  readonly stats: Stats | undefined;
+  /** Only what is needed of them, since a large project has thousands. */
+  readonly stats: Pick<Stats, "mode" | "size" | "ino" | "ctimeMs"> | undefined;
   readonly entry: Entry | undefined;
   bytes?: Buffer;
 }
@@ -30,7 +31,7 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
 
   function access<T>(path: string, read: (absolute: string) => T): T | undefined {
     try {
-      return read(join(root, path));
+      return read(path === "" ? root : root + sep + path);
     } catch (thrown) {
       const code = systemCode(thrown);
       if (code === undefined) throw thrown;
@@ -55,7 +56,10 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
     let known = seen.get(path);
     if (!known) {
       const stats = stat(path);
-      known = { stats, entry: stats && describe(path, stats) };
+      known = {
+        stats: stats && { mode: stats.mode, size: stats.size, ino: stats.ino, ctimeMs: stats.ctimeMs },
+        entry: stats && describe(path, stats),
+      };
       seen.set(path, known);
     }
     return known;
@@ -63,10 +67,11 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
 
   const content = (path: string) => access(path, (absolute) => readFileSync(absolute));
 
-  function changed(path: string, { stats, bytes }: Seen): boolean {
+  function changed(path: string, { stats, entry, bytes }: Seen): boolean {
     const now = stat(path);
     // Folders come and go with the files in them, and those are compared on their own.
-    if (!now || !stats) return [now, stats].some((side) => side && !side.isDirectory());
+    if (!stats) return now !== undefined && !now.isDirectory();
+    if (!now) return entry?.kind !== "folder" && entry?.kind !== "repository";
     if (now.mode !== stats.mode) return true;
     if (!bytes || (now.ctimeMs === stats.ctimeMs && now.size === stats.size && now.ino === stats.ino)) return false;
     return !content(path)?.equals(bytes);
@@ -78,7 +83,7 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
     entry: async (path) => look(path).entry,
     async read(path, limit) {
       const known = look(path);
-      if (!known.stats?.isFile()) return undefined;
+      if (!known.stats || known.entry?.kind !== "file") return undefined;
       refuseOverLimit(name(path), known.stats.size, limit);
       return (known.bytes ??= content(path));
     },

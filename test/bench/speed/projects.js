@@ -1,0 +1,66 @@
+// The projects that the speed benchmark times. Each has the same texts, laid out as its tool wants them.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { stringify } from "yaml";
+
+const LINES = 22;
+
+export const textOf = (index, mark = "") =>
+  [
+    `## Topic ${index}`,
+    "",
+    ...Array.from(
+      { length: LINES - 2 },
+      (_line, rule) => `- Rule ${rule} of topic ${index}: run the checks before a commit${rule === 0 ? mark : ""}.`,
+    ),
+    "",
+  ].join("\n");
+
+export const range = (length) => Array.from({ length }, (_item, index) => index);
+
+export function repository(root, env) {
+  const write = (path, text) => {
+    fs.mkdirSync(dirname(join(root, path)), { recursive: true });
+    fs.writeFileSync(join(root, path), text);
+  };
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], { cwd: root, env });
+  write("README.md", "# Bench\n");
+  git("init", "--quiet");
+  return { root, write, commit: () => (git("add", "--all"), git("commit", "--quiet", "--message", "Start")) };
+}
+
+export const sourceOf = (index) => `.anamnesis/fragments/topic-${index}/text.md`;
+
+function writeFragment({ write }, index) {
+  const id = `topic-${index}`;
+  write(
+    `.anamnesis/fragments/${id}/fragment.yaml`,
+    stringify({ id, version: 1, capabilities: [{ type: "project_memory", source: "text.md", region: id }] }),
+  );
+  write(sourceOf(index), textOf(index));
+  return { id, version: 1 };
+}
+
+const agentfile = (fragments, scopes) =>
+  stringify({ version: 1, project: { name: "bench", scopes }, tools: ["claude-code", "codex"], fragments });
+
+export const LAYOUTS = {
+  fragments: (project, size) =>
+    project.write("Agentfile", agentfile(range(size).map((index) => writeFragment(project, index)))),
+  scopes(project, size) {
+    const scopes = range(size).map((index) => {
+      project.write(`packages/p${index}/package.json`, "{}\n");
+      return { path: `packages/p${index}`, overrides: { fragments_add: [writeFragment(project, index)] } };
+    });
+    project.write("Agentfile", agentfile([], scopes));
+  },
+  rulesync({ write }, size) {
+    for (const index of range(size))
+      write(`.rulesync/rules/topic-${index}.md`, `---\nroot: ${index === 0}\ntargets: ["*"]\n---\n${textOf(index)}`);
+  },
+  ruler({ write }, size) {
+    for (const index of range(size)) write(`.ruler/topic-${index}.md`, textOf(index));
+  },
+};

@@ -1,0 +1,154 @@
+// Times anamnesis beside rulesync and ruler, in multiples of `node -e 0`. Usage: npm run bench [-- PATTERN]
+// PATTERN picks rows by their labels. PEERS names a folder in which to install the peers, and to keep them.
+import { execFileSync, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import pty from "@lydell/node-pty";
+import { LAYOUTS, range, repository, sourceOf, textOf } from "./projects.js";
+
+const COMMAND = fileURLToPath(new URL("../../../dist/anamnesis.cjs", import.meta.url));
+const PEAK = fileURLToPath(new URL("peak.cjs", import.meta.url));
+const PEERS = ["rulesync@17", "@intellectronica/ruler@0.3.44"];
+const [RUNS, PEER_RUNS] = [Number(process.env.RUNS ?? 11), 3];
+
+const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "anamnesis-bench-")));
+const env = { PATH: process.env.PATH, HOME: home };
+const wanted = new RegExp(process.argv[2] ?? "");
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+function peer(name) {
+  const folder = process.env.PEERS ?? join(home, "peers");
+  const script = join(folder, "node_modules/.bin", name);
+  if (!fs.existsSync(script))
+    execFileSync("npm", ["install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", ...PEERS], {
+      stdio: "ignore",
+    });
+  return script;
+}
+
+function run(args, { root }, { input, more } = {}) {
+  const start = performance.now();
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+    cwd: root,
+    env: { ...env, ...more },
+    input,
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+  if (status !== 0) throw new Error(`${args.join(" ")} failed: ${stdout}${stderr}`);
+  return { ms: performance.now() - start, stdout };
+}
+
+/** Until the session shows its keys, which come last on the screen. */
+function firstFrame(args, { root }) {
+  const start = performance.now();
+  const terminal = pty.spawn(process.execPath, args, {
+    cwd: root,
+    env: { ...env, TERM: "xterm-256color" },
+    cols: 100,
+    rows: 30,
+  });
+  return new Promise((resolve, reject) => {
+    let [screen, ms] = [""];
+    terminal.onData((data) => {
+      if (ms !== undefined || !(screen += data).includes("help")) return;
+      ms = performance.now() - start;
+      terminal.kill();
+    });
+    terminal.onExit(() =>
+      ms === undefined ? reject(new Error(`No session opened: ${screen}`)) : resolve({ ms, stdout: screen }),
+    );
+  });
+}
+
+const projects = new Map();
+
+function projectOf(layout, size, setUp) {
+  const name = `${layout}-${size}`;
+  if (!projects.has(name)) {
+    const project = repository(join(home, name), env);
+    LAYOUTS[layout](project, size);
+    run(setUp, project);
+    project.commit();
+    projects.set(name, project);
+  }
+  return projects.get(name);
+}
+
+const APPLY = [COMMAND, "update", "--apply"];
+let changes = 0;
+const changeOne = (project) => project.write(sourceOf(3), textOf(3, `, ${++changes} times`));
+const payload = ({ root }) =>
+  JSON.stringify({
+    hook_event_name: "PostToolUse",
+    cwd: root,
+    tool_name: "Write",
+    tool_input: { file_path: "README.md" },
+  });
+
+const rulesync = () => [peer("rulesync"), "generate", "--targets", "claudecode,codexcli", "--features", "rules"];
+const ruler = () => [peer("ruler"), "apply", "--agents", "claude,codex", "--no-backup"];
+
+const ours = (layout, sizes) => [
+  { label: "check", layout, sizes, args: () => [COMMAND, "check"], says: /No drift/ },
+  { label: "check --staged", layout, sizes, args: () => [COMMAND, "check", "--staged"], says: /No drift/ },
+  { label: "hook", layout, sizes, args: () => [COMMAND, "hook"], input: payload, says: /^$/ },
+  { label: "update --apply", layout, sizes, args: () => APPLY, prepare: changeOne, says: /Changed/ },
+];
+
+const ROWS = [
+  {
+    label: "rulesync generate --check",
+    layout: "rulesync",
+    sizes: [10, 1000],
+    setUp: rulesync,
+    args: () => [...rulesync(), "--check"],
+    runs: PEER_RUNS,
+  },
+  { label: "ruler apply", layout: "ruler", sizes: [10, 1000], setUp: ruler, args: ruler, runs: PEER_RUNS },
+  ...ours("fragments", [10, 100, 1000]),
+  ...ours("scopes", [50, 500]),
+  { label: "first frame", layout: "fragments", sizes: [10], args: () => APPLY, prepare: changeOne, isSession: true },
+];
+
+/** Bare Node is timed before each run, so that a change in the machine's load bears on both. */
+async function measure(
+  { label, layout, setUp = () => APPLY, args, input, prepare, says = /^/, runs = RUNS, isSession },
+  size,
+) {
+  const project = projectOf(layout, size, setUp());
+  const [bare, times] = [[], []];
+  for (const index of range(runs + 1)) {
+    prepare?.(project);
+    const [node, { ms, stdout }] = [
+      run(["-e", "0"], project),
+      isSession ? await firstFrame(args(), project) : run(args(), project, { input: input?.(project) }),
+    ];
+    if (!says.test(stdout)) throw new Error(`${label} printed: ${stdout}`);
+    if (index > 0) [bare[index - 1], times[index - 1]] = [node.ms, ms];
+  }
+  prepare?.(project);
+  const PEAK_FILE = join(home, "peak");
+  if (!isSession) run(["--require", PEAK, ...args()], project, { input: input?.(project), more: { PEAK_FILE } });
+  const peakMb = !isSession ? Math.round(Number(fs.readFileSync(PEAK_FILE, "utf8")) / 1024) : undefined;
+  return {
+    label,
+    project: `${size} ${layout}`,
+    times: Number((median(times) / median(bare)).toFixed(1)),
+    ms: Math.round(median(times)),
+    nodeMs: Math.round(median(bare)),
+    peakMb,
+  };
+}
+
+try {
+  const results = [];
+  for (const row of ROWS)
+    for (const size of row.sizes)
+      if (wanted.test(`${row.label} ${size} ${row.layout}`)) results.push(await measure(row, size));
+  console.table(results);
+} finally {
+  fs.rmSync(home, { recursive: true, force: true });
+}
