@@ -1,19 +1,33 @@
 import { paintedDiff } from "../display/diff-rows.js";
 import { paint, printable } from "../display/printable.js";
 import { reviewable, stepLines, writtenLines } from "../display/settlement.js";
-import type { Finding } from "../findings/finding.js";
+import { error, type Finding, isError } from "../findings/finding.js";
 import { attempt, Exit, Refusal } from "../findings/refusal.js";
 import { withConflictMarkers } from "../merge/conflict-markers.js";
 import { isConflict } from "../merge/three-way.js";
 import { afterHealing, changesOf, writeProject } from "../operations/update.js";
 import type { Settlement } from "../reconcile/settle.js";
+import { watchOtherRuns } from "../reconcile/writer/run-lock.js";
 import { recover } from "../reconcile/writer/write.js";
 import type { Report } from "./report.js";
 
 /** Runs a command that writes, once whatever an interrupted run left in `root` has been taken back. */
 export async function afterRecovery(root: string, run: () => Promise<Report>): Promise<Report> {
   const recovered = await recover(root);
+  const wasOvertaken = await watchOtherRuns(root);
   const report = await attempt(run);
+  // What is read while another run writes can be half old and half new, and look like any fault.
+  const isComplaint =
+    report instanceof Refusal
+      ? report.exitCode !== Exit.unwritable
+      : report.json?.backup === undefined && report.findings.some(isError);
+  if (isComplaint && (await wasOvertaken())) {
+    const message = "Another run wrote to the project while this one was being planned, so nothing was written.";
+    throw new Refusal(
+      [...recovered, error("changed-since-plan", message, { hint: "Run the command again." })],
+      Exit.unwritable,
+    );
+  }
   if (report instanceof Refusal) throw new Refusal([...recovered, ...report.findings], report.exitCode);
   return { ...report, findings: [...recovered, ...report.findings] };
 }

@@ -38,6 +38,13 @@ const ticketsIn = (root: string) =>
 
 export const isAnotherRunWriting = (root: string): boolean => ticketsIn(root).some((ticket) => isLive(root, ticket));
 
+/** Gives a function that says whether a run has written since now, or is writing. */
+export async function watchOtherRuns(root: string): Promise<() => Promise<boolean>> {
+  const backups = () => workTree(root).list(BACKUPS);
+  const before = await backups();
+  return async () => isAnotherRunWriting(root) || (await backups()).some((name) => !before.includes(name));
+}
+
 /** The writer's own folders hold what it deletes without asking, so none of them may be a link to somewhere else. */
 export async function refuseLinkedState(root: string, ...more: string[]): Promise<void> {
   const tree = workTree(root);
