@@ -1,6 +1,7 @@
 import { readDocument } from "../documents/pipeline.js";
-import { type ValueEdit, withEdits } from "../documents/value-edits.js";
-import { sameValue, spell } from "../documents/values.js";
+import { spell } from "../documents/pointers.js";
+import { withEdits, type ValueEdit } from "../documents/value-edits.js";
+import { sameValue } from "../documents/values.js";
 import { blockYaml, inlineYaml } from "../documents/yaml-scalars.js";
 import { spliceYaml } from "../documents/yaml-splice.js";
 import { yamlValue } from "../documents/yaml.js";

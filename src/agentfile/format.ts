@@ -1,10 +1,11 @@
 import { BY_HAND, type Format, type ValidDocument } from "../documents/pipeline.js";
+import { spell } from "../documents/pointers.js";
 import type { Problem } from "../documents/schema-errors.js";
-import { type Path, spell } from "../documents/values.js";
+import type { Path } from "../documents/values.js";
 import { parseYaml } from "../documents/yaml.js";
 import type { Code } from "../findings/codes.js";
 import { command, didYouMean, ways } from "../findings/wording.js";
-import { type AgentfileDocument, validate } from "../generated/agentfile.js";
+import { validate, type AgentfileDocument } from "../generated/agentfile.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { collisionKey, normalisePath, pathFlaw } from "../tree/paths.js";
 import { libraryProblems } from "./library-entries.js";

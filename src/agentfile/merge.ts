@@ -1,10 +1,12 @@
+import { compare } from "../documents/lists.js";
 import { readDocument } from "../documents/pipeline.js";
+import { toPointer } from "../documents/pointers.js";
 import { withFinalNewline } from "../documents/text.js";
 import { editsBetween, type ValueEdit } from "../documents/value-edits.js";
-import { compare, isRecord, type Path, sameValue, toPointer } from "../documents/values.js";
+import { isRecord, sameValue, type Path } from "../documents/values.js";
 import { spliceYaml } from "../documents/yaml-splice.js";
 import { yamlValue } from "../documents/yaml.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { mergeText } from "../merge/merge-text.js";
 import { asConflict, type MergedFile } from "../merge/merged-file.js";
 import { joinHunks, mapSides, type Sides } from "../merge/three-way.js";
@@ -79,7 +81,7 @@ export async function mergeAgentfile(file: string, saved: Sides): Promise<Merged
     const text = editsBetween(value, wanted, [], inLists).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
     const merged = yamlValue(text);
     const isRight = editsBetween(merged, wanted, [], inLists).length === 0 && keepsOrder(values, merged);
-    if (isRight && keepsNewComments(saved, text) && !((await attempt(() => read(text))) instanceof Refusal))
+    if (isRight && keepsNewComments(saved, text) && (await unlessRefused(() => read(text))))
       return { text, isClean: true };
   }
   return asConflict(saved);

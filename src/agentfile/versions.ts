@@ -1,5 +1,6 @@
+import { spell } from "../documents/pointers.js";
 import type { Problem } from "../documents/schema-errors.js";
-import { type Path, spell } from "../documents/values.js";
+import type { Path } from "../documents/values.js";
 import { command } from "../findings/wording.js";
 import type { AgentfileDocument, Tool } from "../generated/agentfile.d.js";
 import { fragmentLists } from "./lists.js";

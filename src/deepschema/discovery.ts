@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join, posix, resolve } from "node:path";
-import { readDocument, type ValidDocument } from "../documents/pipeline.js";
+import { documentAt, type ValidDocument } from "../documents/pipeline.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import type { DeepSchemaManifest } from "../generated/deepschema.d.js";
 import { locateGit } from "../git/location.js";
 import { installationFolder } from "../tree/installation.js";
 import { BACKUPS, BASES, NAMED_SCHEMAS, STATE } from "../tree/layout.js";
-import { pathWithin, readThrough, resolvePath } from "../tree/paths.js";
+import { pathWithin, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
-import { type WorkTree, workTree } from "../tree/work-tree.js";
+import { workTree, type WorkTree } from "../tree/work-tree.js";
 import { DEEPSCHEMA, NAMED_MANIFEST, targetOf } from "./manifest.js";
 
 const SKIPPED =
@@ -33,10 +33,7 @@ export interface Found {
 /** Undefined if there is no manifest at `path`. */
 export async function schemaAt(tree: Tree, path: string, origin: Found["origin"]): Promise<Found | undefined> {
   const file = tree.name(path);
-  const manifest = await attempt(async () => {
-    const bytes = await readThrough(tree, path, DEEPSCHEMA.limit);
-    return bytes && readDocument(DEEPSCHEMA, file, bytes);
-  });
+  const manifest = await attempt(() => documentAt(DEEPSCHEMA, tree, path));
   const name = posix.basename(targetOf(path) ?? posix.dirname(path));
   return manifest && { name, origin, tree, path, file, manifest };
 }

@@ -1,5 +1,5 @@
-import { type ContextSize, sum } from "../doctor/context-size.js";
-import { groupBy } from "../documents/values.js";
+import { sum, type ContextSize } from "../doctor/context-size.js";
+import { groupBy } from "../documents/lists.js";
 import { paint, printable } from "./printable.js";
 
 const WIDTH = 40;

@@ -1,7 +1,7 @@
 import type { IrWorkflow } from "../dna/ir.js";
 import { orderOf, retriesOf } from "../dna/step-order.js";
+import { groupBy } from "../documents/lists.js";
 import { oneLine } from "../documents/text.js";
-import { groupBy } from "../documents/values.js";
 import { count, listed } from "../findings/wording.js";
 import type { WorkflowStep } from "../generated/intent-dna.d.js";
 import { paint, printable } from "./printable.js";

@@ -28,7 +28,7 @@ export interface Expression {
   readonly influences: readonly Influence[];
 }
 
-export const strengthOf = ({ timestamp, decay = DEFAULT_DECAY }: Marker, now: number): number =>
+const strengthOf = ({ timestamp, decay = DEFAULT_DECAY }: Marker, now: number): number =>
   decay ** (Math.max(0, now - timeOf(timestamp)) / MONTH_MS);
 
 const each = (genes: readonly string[] | undefined, action: Modifier["action"]) =>

@@ -1,10 +1,9 @@
-import { type Format, readDocument } from "../documents/pipeline.js";
+import { documentAt, type Format } from "../documents/pipeline.js";
 import { isRecord, mapValues } from "../documents/values.js";
 import { parseYaml } from "../documents/yaml.js";
-import { type BindingsDocument, validate } from "../generated/bindings.js";
+import { validate, type BindingsDocument } from "../generated/bindings.js";
 import { BINDINGS } from "../tree/layout.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { isBuiltIn } from "./facts.js";
 import { fault } from "./problems.js";
@@ -48,8 +47,7 @@ export const NO_BINDINGS: Bindings = { facts: new Map(), checks: new Map() };
 export const asCheck = (command: string, seconds = SECONDS.commit): Bound => ({ command, seconds });
 
 export async function readBindings(tree: Tree): Promise<Bindings> {
-  const bytes = await readThrough(tree, BINDINGS, BINDINGS_FORMAT.limit);
-  const { facts = {}, checks = {} } = bytes ? readDocument(BINDINGS_FORMAT, BINDINGS, bytes).value : {};
+  const { facts = {}, checks = {} } = (await documentAt(BINDINGS_FORMAT, tree, BINDINGS))?.value ?? {};
   return {
     facts: new Map(
       Object.entries(facts).map(([name, given]) => {

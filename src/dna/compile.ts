@@ -1,10 +1,10 @@
-import { groupBy } from "../documents/values.js";
+import { groupBy } from "../documents/lists.js";
 import { activate, type Situation } from "./activation.js";
-import { type Cascade, cascade, type Placed, variablesOf } from "./cascade.js";
+import { cascade, variablesOf, type Cascade, type Placed } from "./cascade.js";
 import { negated, parseCondition } from "./conditions.js";
 import type { Guidance, Ir, Threshold } from "./ir.js";
 import { ordered, priorityOf } from "./layer-order.js";
-import { type Layer, sourceOf } from "./layers.js";
+import { sourceOf, type Layer } from "./layers.js";
 import { referenceFindings } from "./references.js";
 import { fill, fillText, type Values } from "./variables.js";
 

@@ -1,5 +1,5 @@
-import { compare, repeatsIn } from "../documents/values.js";
-import { error, type Finding, warning } from "../findings/finding.js";
+import { compare, repeatsIn } from "../documents/lists.js";
+import { error, warning, type Finding } from "../findings/finding.js";
 import { didYouMean } from "../findings/wording.js";
 import type { Layer } from "./layers.js";
 

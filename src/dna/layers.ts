@@ -1,11 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { readDocument, type ValidDocument } from "../documents/pipeline.js";
+import { documentAt, readDocument, type ValidDocument } from "../documents/pipeline.js";
 import type { Path } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import type { DnaDocument } from "../generated/intent-dna.d.js";
-import { readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { workTree } from "../tree/work-tree.js";
 import { DNA } from "./format.js";
@@ -45,10 +44,7 @@ async function readAll(paths: readonly string[], read: (path: string) => Promise
 }
 
 export const committedLayers = async (tree: Tree): Promise<Layers> =>
-  readAll(await layerPaths(tree), async (path) => {
-    const bytes = await readThrough(tree, path, DNA.limit);
-    return bytes && readDocument(DNA, tree.name(path), bytes);
-  });
+  readAll(await layerPaths(tree), (path) => documentAt(DNA, tree, path));
 
 /** A dotfile manager makes links of these, which may lead anywhere. */
 export async function personalLayers(): Promise<Layers> {

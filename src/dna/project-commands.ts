@@ -2,9 +2,8 @@ import { jsonValue } from "../documents/json.js";
 import { fromLines } from "../documents/text.js";
 import { valueAt } from "../documents/values.js";
 import { inlineYaml } from "../documents/yaml-scalars.js";
-import { attempt } from "../findings/refusal.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { readThrough } from "../tree/paths.js";
+import { readIfPossible } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 
 const NAMES = ["build", "lint", "test", "typecheck"];
@@ -55,8 +54,8 @@ const SOURCES: Record<string, (text: string, files: readonly string[]) => Checks
 export async function startingBindings(tree: Tree): Promise<string> {
   const [files, checks] = [await tree.list(""), new Map<string, string>()];
   for (const [file, checksOf] of Object.entries(SOURCES)) {
-    const bytes = await attempt(() => readThrough(tree, file, DOCUMENT_BYTES));
-    for (const [name, text] of Object.entries(bytes instanceof Buffer ? checksOf(String(bytes), files) : {}))
+    const bytes = await readIfPossible(tree, file, DOCUMENT_BYTES);
+    for (const [name, text] of Object.entries(bytes ? checksOf(String(bytes), files) : {}))
       if (text && !checks.has(name)) checks.set(name, text);
   }
   return fromLines([

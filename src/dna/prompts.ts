@@ -1,13 +1,12 @@
 import { code } from "../documents/markdown-text.js";
-import { fromLines, oneLine, slugOf } from "../documents/text.js";
+import { skillNameFor } from "../documents/names.js";
+import { fromLines, oneLine } from "../documents/text.js";
 import { command, count, listed } from "../findings/wording.js";
 import type { Ir, IrRole, IrWorkflow } from "./ir.js";
 import { scopeText } from "./scopes.js";
 import { guidanceOf, inline, sentence } from "./sentences.js";
 import { orderOf, retriesOf } from "./step-order.js";
 import { placeholdersIn } from "./variables.js";
-
-const LONGEST_SKILL_NAME = 64;
 
 const quoted = (text: string) => code(oneLine(text));
 const codes = (texts: readonly string[]) => listed(texts.map(quoted));
@@ -18,7 +17,7 @@ export const listing = (lead: string, items: readonly string[] = []): string[] =
 
 const paragraphs = (...texts: (string | false | undefined)[]) => fromLines([texts.filter(Boolean).join("\n\n")]);
 
-export const skillNameOf = ({ key }: IrWorkflow): string => slugOf(slugOf(key).slice(0, LONGEST_SKILL_NAME));
+export const skillNameOf = ({ key }: IrWorkflow): string => skillNameFor(key);
 
 /** The region in AGENTS.md. Undefined if there is nothing to say. */
 export function policyText(ir: Ir): string | undefined {

@@ -1,8 +1,9 @@
-import { slugOf } from "../documents/text.js";
-import { groupBy, type Path } from "../documents/values.js";
-import { error, type Finding, warning } from "../findings/finding.js";
+import { groupBy } from "../documents/lists.js";
+import { slugOf } from "../documents/names.js";
+import type { Path } from "../documents/values.js";
+import { error, warning, type Finding } from "../findings/finding.js";
 import { didYouMean } from "../findings/wording.js";
-import { type Cascade, type Placed, variablesOf } from "./cascade.js";
+import { variablesOf, type Cascade, type Placed } from "./cascade.js";
 import type { Layer } from "./layers.js";
 import { placeholdersIn } from "./variables.js";
 import { workflowsIn } from "./workflow-rules.js";

@@ -24,7 +24,7 @@ const words = (text: string) => (/^[\p{L}\p{N}_]+$/u.test(text) ? text.replaceAl
 
 export const sentence = (text: string): string => inline(text).replace(/(?<![.!?:。])$/, ".");
 
-export const responseText = (response: string): string => own(RESPONSES, response) ?? words(response);
+const responseText = (response: string): string => own(RESPONSES, response) ?? words(response);
 
 export function thresholdSentence({ condition, reading, violatedWhen, response }: Threshold): string {
   const shown = violatedWhen ? code(oneLine(condition)) : inline(condition).replace(/\.$/, "");

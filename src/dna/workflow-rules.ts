@@ -1,6 +1,7 @@
+import { repeatsIn } from "../documents/lists.js";
+import { slugOf } from "../documents/names.js";
 import type { Problem } from "../documents/schema-errors.js";
-import { slugOf } from "../documents/text.js";
-import { type Path, repeatsIn } from "../documents/values.js";
+import type { Path } from "../documents/values.js";
 import { didYouMean } from "../findings/wording.js";
 import type { DnaDocument, WorkflowStep } from "../generated/intent-dna.d.js";
 import { pathFlaw } from "../tree/paths.js";

@@ -1,12 +1,13 @@
 import { editAgentfile } from "../agentfile/edit.js";
-import { fromPointer, isRecord, valueAt } from "../documents/values.js";
+import { fromPointer } from "../documents/pointers.js";
+import { isRecord, valueAt } from "../documents/values.js";
 import type { Code } from "../findings/codes.js";
 import type { Finding } from "../findings/finding.js";
 import type { Project } from "../reconcile/plan.js";
 import { agentfileChanges } from "../reconcile/settle.js";
 import { availableUpdates, suggestionsFor } from "../reconcile/suggestions.js";
 import type { Diagnosis } from "./examination.js";
-import { type Problem, withoutRepair } from "./problem.js";
+import { withoutRepair, type Problem } from "./problem.js";
 
 /** The findings that go away with the list item that they point into. */
 const DROPPABLE = new Set<Code>(["declined-stale", "override-unknown", "scope-missing", "fragment-unknown"]);

@@ -1,22 +1,19 @@
-import { hostFile } from "../hosts/host-file.js";
 import { isBlank, plain, spliceLines, toLines } from "../documents/text.js";
-import { attempt, Refusal } from "../findings/refusal.js";
-import { conflictLineIn, findFences } from "../hosts/fences.js";
+import { closingOf, conflictLineIn, findFences } from "../hosts/fences.js";
+import { unitsAt } from "../hosts/host-file.js";
 import type { Content } from "../hosts/host.js";
 import {
-  type BrokenMarker,
   END_MARKER,
   isEndMarker,
   markerFindings,
   scanMarkers,
   startMarker,
+  type BrokenMarker,
 } from "../hosts/markers.js";
 import { align } from "../merge/alignment.js";
 import { basePath } from "../reconcile/records.js";
-import { HOST_BYTES } from "../tree/limits.js";
-import { readThrough } from "../tree/paths.js";
 import type { Diagnosis, Examination, InstructionFile } from "./examination.js";
-import { type Problem, type Repair, writes } from "./problem.js";
+import { writes, type Problem, type Repair } from "./problem.js";
 
 interface Site {
   readonly file: InstructionFile;
@@ -114,9 +111,7 @@ function closeFence(site: Site, { kind, index, other = 0 }: BrokenMarker): Repai
   const fence = findFences(lines).of[other];
   const marker = kind === "fenced" ? index : lines.findIndex((line, at) => at > other && isEndMarker(line));
   const at = lines.findLastIndex((line, position) => position < marker && !isBlank(line)) + 1;
-  return fence
-    ? [repairAt(site, "close-fence", `close the fence after line ${at}`, at, 0, [" ".repeat(fence.margin) + fence.run])]
-    : [];
+  return fence ? [repairAt(site, "close-fence", `close the fence after line ${at}`, at, 0, [closingOf(fence)])] : [];
 }
 
 function unmarkOne({ file, lines }: Site, { index, other = 0 }: BrokenMarker): Repair[] {
@@ -139,8 +134,8 @@ function repairsFor(site: Site, marker: BrokenMarker): Repair[] {
 
 async function basesFor({ tree }: Examination, file: string): Promise<ReadonlyMap<string, Content>> {
   for (const path of [basePath(file, false), basePath(file, true)]) {
-    const stored = await attempt(async () => hostFile("markdown", path, await readThrough(tree, path, HOST_BYTES)));
-    if (!(stored instanceof Refusal) && stored.units.size > 0) return stored.units;
+    const units = await unitsAt("markdown", tree, path);
+    if (units.size > 0) return units;
   }
   return new Map();
 }

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { warning } from "../findings/finding.js";
-import { listed } from "../findings/wording.js";
+import { abridged, listed } from "../findings/wording.js";
 import { tomlHost } from "../hosts/entries.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { BUDGET_KEY, CODEX_CONFIG, contextMeter, type ContextSize, type Part } from "./context-size.js";
 import type { Diagnosis } from "./examination.js";
-import { type Problem, writes } from "./problem.js";
+import { writes, type Problem } from "./problem.js";
 
 const MOST_NAMED = 12;
 const STEP = 16_384;
@@ -42,8 +42,7 @@ export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => 
     const names = cut.map(({ part, line }) =>
       part.region ? `the ${part.region} region${line > part.line ? " (in part)" : ""}` : `your text from line ${line}`,
     );
-    const shown =
-      names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), `${names.length - MOST_NAMED} more`] : names;
+    const shown = abridged(names, MOST_NAMED);
     const [bytes, budget] = [size.bytes, size.budget].map((amount) => amount.toLocaleString("en-US"));
     const where = folder === "." ? "" : ` in ${folder}`;
     const message = `The instructions${where} come to ${bytes} bytes, and Codex reads ${budget}. Cut off from this file: ${listed(shown)}.`;

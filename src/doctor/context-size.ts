@@ -2,11 +2,10 @@ import { posix } from "node:path";
 import { bomOf, plain, savedLines, toLines } from "../documents/text.js";
 import { tomlValue } from "../documents/toml.js";
 import { valueAt } from "../documents/values.js";
-import { attempt, Refusal } from "../findings/refusal.js";
 import { locateGit } from "../git/location.js";
 import { scanMarkers } from "../hosts/markers.js";
 import { DOCUMENT_BYTES, HOST_BYTES } from "../tree/limits.js";
-import { foldersDownTo, readThrough } from "../tree/paths.js";
+import { foldersDownTo, readIfPossible } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 
@@ -51,10 +50,7 @@ function partsOf(file: string, saved: string): Part[] {
   return [part(0, regions[0]?.start), ...parts].filter(({ bytes }) => bytes > 0);
 }
 
-async function textAt(tree: Tree, path: string, limit: number): Promise<string | undefined> {
-  const bytes = await attempt(() => readThrough(tree, path, limit));
-  return bytes instanceof Refusal ? undefined : bytes?.toString();
-}
+const textAt = async (tree: Tree, path: string, limit: number) => (await readIfPossible(tree, path, limit))?.toString();
 
 async function budgetIn(tree: Tree, path: string): Promise<number | undefined> {
   const text = await textAt(tree, path, DOCUMENT_BYTES);

@@ -1,10 +1,10 @@
-import { groupBy } from "../documents/values.js";
+import { groupBy } from "../documents/lists.js";
 import { warning } from "../findings/finding.js";
 import { count } from "../findings/wording.js";
 import { fileChanges } from "../reconcile/file-changes.js";
 import { baseLostFinding } from "../reconcile/keep-restore.js";
 import { basePath } from "../reconcile/records.js";
-import { type Choice, stepFor } from "../reconcile/step.js";
+import { stepFor, type Choice } from "../reconcile/step.js";
 import { isBaseLost, type Unit } from "../reconcile/survey.js";
 import type { Diagnosis } from "./examination.js";
 import type { Problem } from "./problem.js";

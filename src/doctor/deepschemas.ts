@@ -1,4 +1,4 @@
-import { anonymousSchemas, type Found, isSkipped } from "../deepschema/discovery.js";
+import { anonymousSchemas, isSkipped, type Found } from "../deepschema/discovery.js";
 import { globTest } from "../deepschema/globs.js";
 import { jsonSchemaOwner, type Schema } from "../deepschema/inheritance.js";
 import { jsonSchemaOf } from "../deepschema/json-schema.js";
@@ -6,8 +6,8 @@ import { targetOf } from "../deepschema/manifest.js";
 import { hasKeyword, onlyRestates } from "../deepschema/requirements.js";
 import { matchersOf, openSchemas } from "../deepschema/schemas.js";
 import { soundnessFindings } from "../deepschema/soundness.js";
-import { distinct, type Finding, warning } from "../findings/finding.js";
-import { attempt, findingsOf, Refusal } from "../findings/refusal.js";
+import { distinct, warning, type Finding } from "../findings/finding.js";
+import { findingsOf, Refusal, unlessRefused } from "../findings/refusal.js";
 import { findFiles } from "../git/project-files.js";
 import type { Diagnosis } from "./examination.js";
 import { withoutRepair } from "./problem.js";
@@ -44,10 +44,10 @@ async function targetFindings({ tree, path, file, origin }: Found): Promise<Find
 
 async function requirementFindings(schema: Schema): Promise<Finding[]> {
   const owner = jsonSchemaOwner(schema);
-  const structure = owner && (await attempt(() => jsonSchemaOf(owner)));
+  const structure = owner && (await unlessRefused(() => jsonSchemaOf(owner)));
   return Object.entries(schema.manifest.value.requirements ?? {}).flatMap(([name, text]) => {
     const place = () => schema.manifest.locate(["requirements", name], "key");
-    if (structure && !(structure instanceof Refusal) && onlyRestates(text, structure.value)) {
+    if (structure && onlyRestates(text, structure.value)) {
       const hint = "Remove it. Requirements are for what a JSON Schema cannot say.";
       return [warning("requirement-restates-schema", "The JSON Schema sees to this already.", { ...place(), hint })];
     }

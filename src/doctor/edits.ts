@@ -1,4 +1,4 @@
-import { command } from "../findings/wording.js";
+import { command, libraryWords } from "../findings/wording.js";
 import { editRequest } from "../promote/from-edit.js";
 import { settlePromotion } from "../promote/promotion.js";
 import { driftFinding, isPromotable, stateOf } from "../reconcile/drift.js";
@@ -29,7 +29,7 @@ export const edits: Diagnosis = ({ project, survey, overrides, strict, choices }
         name: "promote",
         key: "p",
         label: "put it into the fragment",
-        command: command("promote", unit.id, ...project.libraryFolders.flatMap((folder) => ["--library", folder])),
+        command: command("promote", unit.id, ...libraryWords(project.libraryFolders)),
         changes: async () =>
           (await settlePromotion(project, await editRequest(project, [unit], options), options)).changes,
       });

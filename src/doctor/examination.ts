@@ -1,20 +1,20 @@
 import { posix } from "node:path";
 import { findAgentfiles, readAgentfile } from "../agentfile/discover.js";
-import { type Override, overridesOf } from "../agentfile/overrides.js";
+import { overridesOf, type Override } from "../agentfile/overrides.js";
 import { covers, scopesOf } from "../agentfile/scopes.js";
 import { decode } from "../documents/text.js";
 import type { Finding } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { attempt, Refusal, unlessRefused } from "../findings/refusal.js";
 import type { Tool } from "../generated/agentfile.js";
 import { findFiles } from "../git/project-files.js";
 import type { Progress } from "../git/remote.js";
 import { isInstructionFile } from "../history/instruction-files.js";
 import { librariesAtHand } from "../reconcile/open-libraries.js";
-import { type Plan, planProject, type Project } from "../reconcile/plan.js";
+import { planProject, type Plan, type Project } from "../reconcile/plan.js";
 import { readRecords, type Records } from "../reconcile/records.js";
 import { recoverBases } from "../reconcile/recover-bases.js";
 import type { Choices } from "../reconcile/step.js";
-import { type Survey, surveyUnits } from "../reconcile/survey.js";
+import { surveyUnits, type Survey } from "../reconcile/survey.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
@@ -92,8 +92,8 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
   const instructions = new Map<string, InstructionFile>();
   for (const path of new Set([...discovered, ...usual, ...written])) {
     // A link that leads out of the project is not ours to judge, unless it is a host, and then the plan has said so.
-    const real = await attempt(() => resolvePath(tree, path, { stubs: path.endsWith(".md") }));
-    if (real instanceof Refusal) continue;
+    const real = await unlessRefused(() => resolvePath(tree, path, { stubs: path.endsWith(".md") }));
+    if (real === undefined) continue;
     await tryTo(async () => {
       const bytes = await tree.read(real, HOST_BYTES);
       if (bytes) instructions.set(path, { path, real, text: decode(bytes, real) });

@@ -1,11 +1,11 @@
 import { info } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { command } from "../findings/wording.js";
 import { performSetup, planInstall, taskLines } from "../git-setup/setup.js";
 import { locateGit } from "../git/location.js";
 import { hasGit, runGit } from "../git/run.js";
 import type { Diagnosis } from "./examination.js";
-import { type Repair, withoutRepair } from "./problem.js";
+import { withoutRepair, type Repair } from "./problem.js";
 
 const OPT_OUT = "anamnesis.hooks";
 
@@ -14,8 +14,8 @@ export const gitSetup: Diagnosis = async ({ tree, project }) => {
   const location = project && hasGit() ? locateGit(tree.root) : undefined;
   if (!location) return [];
   const isUnwanted = () => runGit(location, ["config", "--type=bool", OPT_OUT], { answers: [1] }).includes("false");
-  const setup = await attempt(() => (isUnwanted() ? undefined : planInstall(tree, true)));
-  if (!setup || setup instanceof Refusal) return [];
+  const setup = await unlessRefused(() => (isUnwanted() ? undefined : planInstall(tree, true)));
+  if (!setup) return [];
   if (setup.tasks.length === 0) return setup.findings.map(withoutRepair);
   const finding = info(
     "git-not-installed",

@@ -1,28 +1,26 @@
 import { posix } from "node:path";
 import { isBlank, plain, savedLines, spliceLines, toLines } from "../documents/text.js";
 import { warning } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
-import { findFences } from "../hosts/fences.js";
+import { unlessRefused } from "../findings/refusal.js";
+import { closingOf, findFences } from "../hosts/fences.js";
 import { unfencedLines } from "../hosts/markdown.js";
 import { importOf, importsIn } from "../render/entrypoint.js";
 import { HOST_BYTES } from "../tree/limits.js";
-import { foldersDownTo, resolvePath } from "../tree/paths.js";
+import { foldersDownTo, readIfPossible, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { isCopy } from "./claude-md-copy.js";
 import type { Diagnosis, InstructionFile } from "./examination.js";
-import { type Problem, writes } from "./problem.js";
+import { writes, type Problem } from "./problem.js";
 
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const MOST_HOPS = 4;
 
 /** Whether Claude Code comes to load `target` from `path`. */
 async function leadsTo(tree: Tree, path: string, target: string, hops = 0): Promise<boolean> {
-  const real = await attempt(() => resolvePath(tree, path, { stubs: true }));
-  if (real instanceof Refusal || real === target || hops === MOST_HOPS) return real === target;
-  const bytes = await attempt(() => tree.read(real, HOST_BYTES));
-  for (const imported of bytes && !(bytes instanceof Refusal)
-    ? new Set(importsIn(path, unfencedLines(bytes.toString())))
-    : []) {
+  const real = await unlessRefused(() => resolvePath(tree, path, { stubs: true }));
+  if (real === undefined || real === target || hops === MOST_HOPS) return real === target;
+  const bytes = await readIfPossible(tree, real, HOST_BYTES);
+  for (const imported of new Set(importsIn(path, unfencedLines(String(bytes ?? ""))))) {
     if (await leadsTo(tree, imported, target, hops + 1)) return true;
   }
   return false;
@@ -31,7 +29,7 @@ async function leadsTo(tree: Tree, path: string, target: string, hops = 0): Prom
 function withImport(claude: InstructionFile | undefined, line: string): string {
   const saved = claude?.text ?? "";
   const fence = findFences(toLines(plain(saved))).open;
-  const before = [...(fence ? [" ".repeat(fence.margin) + fence.run] : []), ...(isBlank(plain(saved)) ? [] : [""])];
+  const before = [...(fence ? [closingOf(fence)] : []), ...(isBlank(plain(saved)) ? [] : [""])];
   return spliceLines(saved, savedLines(saved).length, 0, [...before, line]);
 }
 

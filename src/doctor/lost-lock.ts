@@ -1,5 +1,5 @@
 import { readDocument } from "../documents/pipeline.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { Refusal, unlessRefused } from "../findings/refusal.js";
 import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
 import { lockMissing } from "../reconcile/check.js";
@@ -10,11 +10,11 @@ import { rebuildPlan } from "../reconcile/rebuild.js";
 import { settle } from "../reconcile/settle.js";
 import { LOCK } from "../tree/layout.js";
 import type { Diagnosis } from "./examination.js";
-import { type Repair, withoutRepair } from "./problem.js";
+import { withoutRepair, type Repair } from "./problem.js";
 
 async function committedLock(root: string): Promise<Buffer | undefined> {
   for await (const bytes of versionsOf(await openRepository(root), LOCK)) {
-    if (!((await attempt(() => readDocument(LOCK_FORMAT, LOCK, bytes))) instanceof Refusal)) return bytes;
+    if (await unlessRefused(() => readDocument(LOCK_FORMAT, LOCK, bytes))) return bytes;
   }
   return undefined;
 }
@@ -30,16 +30,18 @@ export const lostLock: Diagnosis = async ({ tree, choices, project, records }) =
 
   const healed =
     finding.code === "conflict-markers" &&
-    (await attempt(async () => settle(await planProject(project, { records: await healedRecords(project) }), choices)));
-  if (healed && !(healed instanceof Refusal)) {
+    (await unlessRefused(async () =>
+      settle(await planProject(project, { records: await healedRecords(project) }), choices),
+    ));
+  if (healed) {
     const label = "merge its two sides, and update";
     const changes = async () => healed.changes;
     return [{ finding, repairs: [{ name: "update", label, command: healed.plan.updateCommand(), changes }] }];
   }
 
   const repairs: Repair[] = [];
-  const rebuilt = await attempt(async () => settle(await rebuildPlan(project), choices));
-  if (!(rebuilt instanceof Refusal)) {
+  const rebuilt = await unlessRefused(async () => settle(await rebuildPlan(project), choices));
+  if (rebuilt) {
     // With no hash to vouch for a base, nothing that rests on one is done unasked.
     const isSafe = rebuilt.steps.every(({ action }) => ["none", "create", "keep", "withheld"].includes(action));
     repairs.push({
@@ -49,8 +51,8 @@ export const lostLock: Diagnosis = async ({ tree, choices, project, records }) =
       changes: async () => rebuilt.changes,
     });
   }
-  const bytes = finding.file === LOCK ? await attempt(() => committedLock(tree.root)) : undefined;
-  if (bytes && !(bytes instanceof Refusal)) {
+  const bytes = finding.file === LOCK ? await unlessRefused(() => committedLock(tree.root)) : undefined;
+  if (bytes) {
     repairs.push({
       name: "lock-from-git",
       label: "take the last sound one from git",

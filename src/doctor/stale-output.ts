@@ -1,5 +1,5 @@
-import { groupBy } from "../documents/values.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { groupBy } from "../documents/lists.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { planProject } from "../reconcile/plan.js";
 import { settle } from "../reconcile/settle.js";
 import { staleUses } from "../reconcile/staleness.js";
@@ -8,8 +8,8 @@ import type { Problem } from "./problem.js";
 
 /** Fragments whose inputs have changed since they were rendered. The repair updates those alone. */
 export const staleOutput: Diagnosis = async ({ tree, choices, project, found, plan }) => {
-  const stale = project && found?.lock && (await attempt(() => staleUses(tree, project.agentfile, found.lock)));
-  if (!project || !stale || stale instanceof Refusal) return [];
+  const stale = project && found?.lock && (await unlessRefused(() => staleUses(tree, project.agentfile, found.lock)));
+  if (!project || !stale) return [];
 
   const steps = groupBy(plan?.units ?? [], ({ owner }) => owner.fragment);
   const stuck = new Set(plan?.renderings.filter(({ fresh }) => !fresh).map(({ use }) => use.id));

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { groupBy } from "../documents/lists.js";
 import { bomOf, savedLines } from "../documents/text.js";
-import { groupBy } from "../documents/values.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { ignoreRules } from "../git/ignored.js";
 import { Index, indexTree } from "../git/index-tree.js";
 import { openRepository } from "../git/open.js";
@@ -13,7 +13,7 @@ import { fileChanges } from "../reconcile/file-changes.js";
 import { keepUpdates } from "../reconcile/keep-restore.js";
 import { readRecords } from "../reconcile/records.js";
 import { surveyUnits } from "../reconcile/survey.js";
-import { type FileChange, overlay } from "../tree/overlay.js";
+import { overlay, type FileChange } from "../tree/overlay.js";
 import type { Diagnosis, Examination } from "./examination.js";
 import type { Problem } from "./problem.js";
 
@@ -79,7 +79,5 @@ async function problemsIn(examination: Examination): Promise<Problem[]> {
 }
 
 /** Instructions that name something which the code has left behind. Without history there is no telling. */
-export const staleReferences: Diagnosis = async (examination) => {
-  const problems = await attempt(() => problemsIn(examination));
-  return problems instanceof Refusal ? [] : problems;
-};
+export const staleReferences: Diagnosis = async (examination) =>
+  (await unlessRefused(() => problemsIn(examination))) ?? [];

@@ -1,6 +1,6 @@
 import { plain, styledLike, toLines } from "../documents/text.js";
 import { error } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { scanMarkers } from "../hosts/markers.js";
 import { isConflictMarker } from "../merge/conflict-markers.js";
 import { mapSides, type Sides } from "../merge/three-way.js";
@@ -9,7 +9,7 @@ import { isProjectFile, unmergedFiles, unstagedFinding } from "../reconcile/unme
 import { HOST_BYTES } from "../tree/limits.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import type { Diagnosis } from "./examination.js";
-import { type Problem, withoutRepair, writes } from "./problem.js";
+import { withoutRepair, writes, type Problem } from "./problem.js";
 
 const linesOf = (bytes: Buffer) => new Set(toLines(plain(bytes.toString())));
 
@@ -26,12 +26,14 @@ function isAsGitLeftIt(current: Buffer, stages: Sides<Buffer>): boolean {
 
 /** The project's files, and the hosts, that git could not merge. */
 async function unmergedOfOurs(tree: WorkTree) {
-  const unmerged = await attempt(() => unmergedFiles(tree.root, (path) => isProjectFile(path) || /\.md$/i.test(path)));
+  const unmerged = await unlessRefused(() =>
+    unmergedFiles(tree.root, (path) => isProjectFile(path) || /\.md$/i.test(path)),
+  );
   const files = [];
-  for (const [file, stages] of unmerged instanceof Refusal ? [] : unmerged) {
-    const current = await attempt(() => tree.read(file, HOST_BYTES));
+  for (const [file, stages] of unmerged ?? []) {
+    const current = await unlessRefused(() => tree.read(file, HOST_BYTES));
     const isHost = [stages.ours, stages.theirs].some((side) => side.includes("anamnesis:region"));
-    if (!current || current instanceof Refusal || !(isHost || isProjectFile(file))) continue;
+    if (!current || !(isHost || isProjectFile(file))) continue;
     files.push({ file, stages, current, line: toLines(plain(current.toString())).findIndex(isConflictMarker) + 1 });
   }
   return files;
@@ -41,8 +43,8 @@ async function unmergedOfOurs(tree: WorkTree) {
 export const conflictedFiles: Diagnosis = async ({ tree }) => {
   const problems: Problem[] = [];
   for (const { file, stages, current, line } of await unmergedOfOurs(tree)) {
-    const merged = line > 0 && (await attempt(() => mergeFile(file, stages)));
-    if (!merged || merged instanceof Refusal) continue;
+    const merged = line > 0 && (await unlessRefused(() => mergeFile(file, stages)));
+    if (!merged) continue;
     const isBroken = (text: string) => scanMarkers(toLines(plain(text))).broken.length > 0;
     // A merge that leaves conflicts is still a gain where git's own run across the regions' markers.
     if (!merged.isClean && (isProjectFile(file) || !isBroken(current.toString()) || isBroken(merged.text))) continue;

@@ -1,6 +1,13 @@
-import { findNodeAtLocation, getNodeValue, type Node, type ParseOptions, parseTree, visit } from "jsonc-parser";
-import { duplicateKey, MOST_LEVELS, type OffsetOf, type Parsed, type SyntaxProblem, tooDeep } from "./syntax.js";
-import { plain } from "./text.js";
+import { findNodeAtLocation, getNodeValue, parseTree, visit, type Node, type ParseOptions } from "jsonc-parser";
+import {
+  duplicateKey,
+  MOST_LEVELS,
+  tooDeep,
+  valueBy,
+  type OffsetOf,
+  type Parsed,
+  type SyntaxProblem,
+} from "./syntax.js";
 
 /** Ends the recursive walk before a hostile document can overflow the stack. */
 class TooDeep extends Error {}
@@ -90,14 +97,6 @@ export const parseJsonc = (text: string): Parsed =>
     return root ? getNodeValue(root) : {};
   });
 
-/** What saved `text` means, or undefined if it is not JSON. */
-export function jsonValue(text: string): unknown {
-  const parsed = parseJson(plain(text));
-  return "value" in parsed ? parsed.value : undefined;
-}
+export const jsonValue = valueBy(parseJson);
 
-/** As `jsonValue`, with comments and trailing commas. */
-export function jsoncValue(text: string): unknown {
-  const parsed = parseJsonc(plain(text));
-  return "value" in parsed ? parsed.value : undefined;
-}
+export const jsoncValue = valueBy(parseJsonc);

@@ -1,13 +1,16 @@
 import type { ValidateFunction } from "ajv";
-import { error, type Finding, type Place, warning } from "../findings/finding.js";
+import { error, warning, type Finding, type Place } from "../findings/finding.js";
 import { Refusal, refuse } from "../findings/refusal.js";
 import { listed } from "../findings/wording.js";
 import { refuseOverLimit } from "../tree/limits.js";
-import { type Problem, schemaProblems } from "./schema-errors.js";
+import { readThrough } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
+import { toPointer } from "./pointers.js";
+import { schemaProblems, type Problem } from "./schema-errors.js";
 import type { Parsed, Several } from "./syntax.js";
 import { decode, lineAt, plain } from "./text.js";
 import { withEdits } from "./value-edits.js";
-import { isRecord, type Path, toPointer } from "./values.js";
+import { isRecord, type Path } from "./values.js";
 
 /** One kind of document: how to parse it, and what it must satisfy. */
 export interface Format<T> {
@@ -154,4 +157,14 @@ export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer):
   const problems = [...(format.check?.(known) ?? []), ...unknown];
   if (problems.some(({ isWarning }) => !isWarning)) return reject(problems);
   return { file, text, value: known, locate, warnings: placed(problems) };
+}
+
+/** The document at `path`, if there is a file. */
+export async function documentAt<T>(
+  format: Format<T>,
+  tree: Tree,
+  path: string,
+): Promise<ValidDocument<T> | undefined> {
+  const bytes = await readThrough(tree, path, format.limit);
+  return bytes && readDocument(format, tree.name(path), bytes);
 }

@@ -1,7 +1,9 @@
 import type { ErrorObject } from "ajv";
 import type { Code } from "../findings/codes.js";
 import { didYouMean, listed } from "../findings/wording.js";
-import { fromPointer, groupBy, isList, isRecord, type Path, spell, valueAt } from "./values.js";
+import { groupBy } from "./lists.js";
+import { fromPointer, spell } from "./pointers.js";
+import { isList, isRecord, valueAt, type Path } from "./values.js";
 
 /** Something wrong at one place in a document. Its words never repeat the value that was rejected. */
 export interface Problem {

@@ -1,4 +1,5 @@
 import type { Code } from "../findings/codes.js";
+import { plain } from "./text.js";
 import type { Path } from "./values.js";
 
 export const MOST_LEVELS = 64;
@@ -35,3 +36,11 @@ export const duplicateKey = (code: Code, offset: number, path: Path): SyntaxProb
   offset,
   path,
 });
+
+/** Gives a function that says what saved text means, or undefined if it does not parse. */
+export const valueBy =
+  (parse: (text: string) => Parsed) =>
+  (saved: string): unknown => {
+    const parsed = parse(plain(saved));
+    return "value" in parsed ? parsed.value : undefined;
+  };

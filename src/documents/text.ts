@@ -64,16 +64,6 @@ export const sha256 = (content: string | Buffer): string => `sha256:${hash("sha2
 /** A flag such as Scotland's is a black flag and then tag characters, which elsewhere are hidden text. */
 export const FLAG_EMOJI = /(\u{1f3f4}[\u{e0061}-\u{e007a}\u{e0030}-\u{e0039}]{3,6}\u{e007f})/u;
 
-/** What the schemas take as the id of a fragment, a library or a capability. */
-export const isId = (name: string): boolean => /^[A-Za-z0-9][\w.-]{0,127}$/.test(name);
-
-/** Lower-case letters, digits and single hyphens: a name that every client takes. */
-export const slugOf = (name: string): string =>
-  name
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, "-")
-    .replace(/^-|-$/g, "");
-
 export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
 
 /** `saved` with `removed` lines from index `at` replaced by `added`, in the file's own line endings. */

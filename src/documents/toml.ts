@@ -1,7 +1,6 @@
-import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
-import { MOST_LEVELS, type Parsed, tooDeep } from "./syntax.js";
-import { plain } from "./text.js";
-import { isList, isRecord, type Path, setOwn, valueAt } from "./values.js";
+import { ParseError, parseTOML, type AST } from "toml-eslint-parser";
+import { MOST_LEVELS, tooDeep, valueBy, type Parsed } from "./syntax.js";
+import { isList, isRecord, setOwn, valueAt, type Path } from "./values.js";
 
 /** A `[table]`, or a `key = value` at any depth of inline tables, with its whole path. */
 export interface TomlPart {
@@ -74,11 +73,7 @@ export function parseToml(text: string): Parsed {
   }
 }
 
-/** What saved `text` means, or undefined if it does not parse. */
-export function tomlValue(text: string): unknown {
-  const parsed = parseToml(plain(text));
-  return "value" in parsed ? parsed.value : undefined;
-}
+export const tomlValue = valueBy(parseToml);
 
 const tomlString = (text: string) => JSON.stringify(text).replaceAll("\u007f", "\\u007f");
 

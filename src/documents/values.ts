@@ -17,22 +17,6 @@ export function valueAt(value: unknown, path: Path): unknown {
   }, value);
 }
 
-export const toPointer = (path: Path): string =>
-  path.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
-
-export const fromPointer = (pointer: string): string[] =>
-  pointer
-    .split("/")
-    .slice(1)
-    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-
-/** `fragments[2].id` */
-export const spell = (path: Path): string =>
-  path.map((key, depth) => (/^\d+$/.test(String(key)) ? `[${key}]` : depth === 0 ? key : `.${key}`)).join("");
-
-/** Orders by code unit, which is the same in every locale. */
-export const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
-
 function withSortedKeys(value: unknown): unknown {
   if (isList(value)) return value.map(withSortedKeys);
   return isRecord(value)
@@ -57,16 +41,6 @@ export function sameValue(a: unknown, b: unknown): boolean {
     Object.keys(a).every((key) => sameValue(a[key], own(b, key))) &&
     Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
   );
-}
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
-  const groups = new Map<K, [T, ...T[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }
 
 /** `value` inside mappings with the `keys`, outermost first. */
@@ -102,9 +76,3 @@ export const withoutUndefined = (value: unknown): unknown => JSON.parse(JSON.str
 /** The first key under which a mapping holds `value`. */
 export const keyOf = (mapping: Readonly<Record<string, unknown>>, value: unknown): string | undefined =>
   Object.keys(mapping).find((key) => mapping[key] === value);
-
-/** The index of each value that an earlier one equals. */
-export function repeatsIn(values: readonly string[]): number[] {
-  const seen = new Set<string>();
-  return values.flatMap((value, index) => (seen.size === seen.add(value).size ? [index] : []));
-}

@@ -33,6 +33,12 @@ export async function attempt<T>(step: () => T | Promise<T>): Promise<T | Refusa
   }
 }
 
+/** For a step that the caller can do without. */
+export async function unlessRefused<T>(step: () => T | Promise<T>): Promise<T | undefined> {
+  const result = await attempt(step);
+  return result instanceof Refusal ? undefined : result;
+}
+
 /** For a step that judges something, where a refusal's findings are its result as the others are. */
 export async function findingsOf(step: () => Promise<readonly Finding[]>): Promise<readonly Finding[]> {
   const result = await attempt(step);

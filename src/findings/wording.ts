@@ -22,6 +22,10 @@ export function listed(words: readonly string[], conjunction: "and" | "or" = "an
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
 }
 
+/** The first `most` names, and then "3 more". */
+export const abridged = (names: readonly string[], most: number): readonly string[] =>
+  names.length > most ? [...names.slice(0, most), `${names.length - most} more`] : names;
+
 /** "Did you mean …?" where `word` looks like a typo or an abbreviation of a candidate. */
 export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.slice(0, 200).normalize("NFKC").toLowerCase();
@@ -34,3 +38,7 @@ export function didYouMean(word: string, candidates: Iterable<string>): string |
     .sort((a, b) => a.edits - b.edits);
   return best && `Did you mean \`${best.name}\`?`;
 }
+
+/** The words that give a command the same `--library` folders. */
+export const libraryWords = (folders: readonly string[]): string[] =>
+  folders.flatMap((folder) => ["--library", folder]);

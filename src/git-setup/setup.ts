@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import { attempt, Refusal, refuse, writeOutside } from "../findings/refusal.js";
+import { refuse, unlessRefused, writeOutside } from "../findings/refusal.js";
 import type { GitLocation } from "../git/location.js";
 import { requireGit } from "../git/open.js";
 import { hasGit } from "../git/run.js";
@@ -9,7 +9,7 @@ import type { WorkTree } from "../tree/work-tree.js";
 import { addDriver, isUsedByOthers, removeDriver } from "./driver.js";
 import { addHook, removeHook } from "./hook.js";
 import { launcherFile, launcherScript, launcherWorks } from "./launcher.js";
-import { rewrite, type Tasks, toRaw } from "./task.js";
+import { rewrite, toRaw, type Tasks } from "./task.js";
 
 export interface Setup extends Required<Tasks> {
   readonly location: GitLocation;
@@ -26,8 +26,8 @@ function locate(root: string, what: string): GitLocation {
 /** With `keepsLauncher`, another installation that set the hook up stays in charge for as long as it works. */
 export async function planInstall(tree: WorkTree, keepsLauncher = false): Promise<Setup> {
   const location = locate(tree.root, "git install");
-  const lock = await attempt(() => readLock(tree, LOCK));
-  const units = Object.values(lock instanceof Refusal ? {} : (lock?.value.units ?? {}));
+  const lock = await unlessRefused(() => readLock(tree, LOCK));
+  const units = Object.values(lock?.value.units ?? {});
   const hosts = [...new Set(units.filter(({ host }) => host !== "file").map(({ file }) => file))];
   return writeOutside(() => {
     const launcher =

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { ignoreRules } from "./ignored.js";
 
 /** Other people's code, and ours. Most repositories ignore these, but a folder need not be a repository. */
-const NEVER_THE_PROJECTS = new Set([".git", ".anamnesis", "node_modules", ".venv", "vendor"]);
+export const NEVER_THE_PROJECTS = new Set([".git", ".anamnesis", "node_modules", ".venv", "vendor"]);
 /** Many repositories ignore these, and the clients load their files all the same. */
 const IN_CLIENT_FOLDER = /(?:^|\/)\.(?:claude|cursor|codex|agents)(?:$|\/(?:rules|skills|commands|agents)(?:$|\/))/;
 
@@ -23,13 +23,12 @@ export async function findFiles(
   const found: string[] = [];
 
   async function walk(folder: string): Promise<void> {
-    const children = await attempt(() => tree.children(folder));
-    for (const { name, isFolder } of children instanceof Refusal ? [] : children) {
+    for (const { name, isFolder } of (await unlessRefused(() => tree.children(folder))) ?? []) {
       const path = posix.join(folder, name);
       if (!isFolder) {
         if (isWanted(path)) found.push(path);
       } else if (!skips(path)) {
-        const isOwn = !((await attempt(() => resolvePath(tree, path))) instanceof Refusal);
+        const isOwn = (await unlessRefused(() => resolvePath(tree, path))) !== undefined;
         if (isOwn && (IN_CLIENT_FOLDER.test(path) || !(await isIgnored(`${path}/`)))) await walk(path);
       }
     }

@@ -1,5 +1,5 @@
 import type { Finding } from "../findings/finding.js";
-import { attempt, findingsOf, Refusal } from "../findings/refusal.js";
+import { findingsOf, unlessRefused } from "../findings/refusal.js";
 import { commitTree } from "../git/commit-tree.js";
 import { operationHeads } from "../git/location.js";
 import { memo } from "../git/memo.js";
@@ -12,7 +12,7 @@ import { surveyUnits, type Unit } from "../reconcile/survey.js";
 import { AGENTFILE_NAMES, FRAGMENTS, LOCK } from "../tree/layout.js";
 import type { Tree } from "../tree/tree.js";
 import type { WorkTree } from "../tree/work-tree.js";
-import { attributed, type Fact, originOf, whenText } from "./origin.js";
+import { attributed, originOf, whenText, type Fact } from "./origin.js";
 import { Past, pathsOf, type UnitName } from "./past.js";
 import { formerName } from "./renames.js";
 
@@ -103,27 +103,25 @@ export class Attribution {
     const explained: Finding[] = [];
     for (const finding of findings) {
       // History that cannot be read is no reason to hold back the finding.
-      const told = await attempt(async () => {
+      const told = await unlessRefused(async () => {
         if (OF_THE_FILES.has(finding.code)) return attributed(finding, await this.ofFiles(finding));
         const unit = OF_AN_EDIT.has(finding.code) && (await survey("")).units.get(finding.unit ?? "");
         if (!unit) return finding;
         const { commit, when } = await this.ofEdit(unit, finding.code !== "kept");
         return attributed(finding, commit, when);
       });
-      explained.push(told instanceof Refusal ? finding : told);
+      explained.push(told ?? finding);
     }
     return explained;
   }
 }
 
 /** Undefined outside a repository, and where the repository cannot be read. */
-async function attributionFor(root: string): Promise<Attribution | undefined> {
-  const made = await attempt(async () => {
+const attributionFor = (root: string) =>
+  unlessRefused(async () => {
     const repository = await openRepository(root);
     return repository && Attribution.ofHead(repository);
   });
-  return made instanceof Refusal ? undefined : made;
-}
 
 /** Says of each drift finding about the work tree which commit introduced it. With no drift, git is not even started. */
 export async function withOrigins(tree: WorkTree, findings: readonly Finding[]): Promise<readonly Finding[]> {
@@ -137,8 +135,8 @@ export async function editOrigins(root: string, units: readonly Unit[]): Promise
   const attribution = edited.length > 0 ? await attributionFor(root) : undefined;
   const origins = new Map<string, string>();
   for (const unit of edited) {
-    const origin = await attempt(() => attribution?.ofEdit(unit, false));
-    if (origin && !(origin instanceof Refusal)) origins.set(unit.id, origin.when);
+    const origin = await unlessRefused(() => attribution?.ofEdit(unit, false));
+    if (origin) origins.set(unit.id, origin.when);
   }
   return origins;
 }

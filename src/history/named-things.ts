@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { parseJson } from "../documents/json.js";
-import { plain } from "../documents/text.js";
+import { jsonValue } from "../documents/json.js";
 import { isRecord, own } from "../documents/values.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
@@ -25,8 +24,7 @@ export function thingsNamedBy({ kind, name }: Reference, file: string): Thing[] 
 /** Undefined where the file cannot be read, which says nothing about its scripts. */
 async function scriptsIn(tree: Tree, path: string): Promise<Record<string, unknown> | undefined> {
   const bytes = await attempt(() => tree.read(path, DOCUMENT_BYTES));
-  const parsed = bytes instanceof Refusal ? undefined : parseJson(plain(bytes?.toString() ?? "{}"));
-  const manifest = parsed && "value" in parsed ? parsed.value : undefined;
+  const manifest = bytes instanceof Refusal ? undefined : jsonValue(String(bytes ?? "{}"));
   if (!isRecord(manifest)) return undefined;
   return isRecord(manifest.scripts) ? manifest.scripts : {};
 }

@@ -1,14 +1,14 @@
-import { hostFile } from "../hosts/host-file.js";
-import { plain } from "../documents/text.js";
+import { readDocument } from "../documents/pipeline.js";
 import { own } from "../documents/values.js";
 import { attempt, Refusal } from "../findings/refusal.js";
-import { type LockDocument, type LockedUnit, validate } from "../generated/lock.js";
+import type { LockDocument, LockedUnit } from "../generated/lock.js";
 import { commitItem } from "../git/commit-tree.js";
 import { memo } from "../git/memo.js";
-import { type Commit, Mode, type Repository } from "../git/repository.js";
+import { Mode, type Commit, type Repository } from "../git/repository.js";
+import { hostFile } from "../hosts/host-file.js";
 import type { Found, HostKind } from "../hosts/host.js";
 import { baseHash } from "../reconcile/fingerprints.js";
-import { addressOf } from "../reconcile/lock.js";
+import { addressOf, LOCK_FORMAT } from "../reconcile/lock.js";
 import { basePath } from "../reconcile/records.js";
 import { LOCK } from "../tree/layout.js";
 
@@ -41,20 +41,10 @@ export const pathsOf = ({ prefix, file }: UnitName): string[] => [prefix + LOCK,
 
 const VERSIONS_AT_HAND = 16;
 
-/** The pipeline's parser would also find lines and columns, at many times the cost, for messages that nobody sees. */
-function parseLock(bytes: Buffer): LockDocument | Refusal {
-  try {
-    const value: unknown = JSON.parse(plain(bytes.toString()));
-    return validate(value) ? value : new Refusal([]);
-  } catch {
-    return new Refusal([]);
-  }
-}
-
 /** Reads locks and units out of commits, and remembers what one walk through history needs again. */
 export class Past {
   private readonly parsers = new Map<string, (id: string) => Promise<ReadonlyMap<string, Found> | Refusal>>();
-  private readonly lockIn = this.parser(parseLock);
+  private readonly lockIn = this.parser((bytes) => readDocument(LOCK_FORMAT, LOCK, bytes).value);
   private readonly lastChanges = new Map<string, Promise<Commit | undefined>>();
   private readonly edges = memo(
     (edge) => this.repository.departures(edge.split(" ")[0] ?? "", edge.split(" ")[1]),

@@ -1,8 +1,8 @@
 import { openSchemas } from "../deepschema/schemas.js";
 import { placeText } from "../display/findings.js";
 import { shortened } from "../documents/text.js";
-import { distinct, type Finding, isError } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { distinct, isError, type Finding } from "../findings/finding.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { contractRoot, locateTyped, startFolder, type Whereabouts } from "../operations/workspace.js";
 import type { Verdict } from "../render/clients/protocol.js";
 import { pathWithin, resolvePath } from "../tree/paths.js";
@@ -20,8 +20,8 @@ export async function afterWrite(written: readonly string[], where: Whereabouts)
   const tree = workTree(root);
   const paths = new Set<string>();
   for (const path of written.flatMap((absolute) => pathWithin(root, locateTyped(root, absolute)) ?? [])) {
-    const real = await attempt(() => resolvePath(tree, path));
-    if (!(real instanceof Refusal)) paths.add(path).add(real);
+    const real = await unlessRefused(() => resolvePath(tree, path));
+    if (real !== undefined) paths.add(path).add(real);
   }
   if (paths.size === 0) return {};
 

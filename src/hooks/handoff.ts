@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { scopesOf } from "../agentfile/scopes.js";
 import { settingsOf } from "../agentfile/settings.js";
 import { decode, isBlank, plain, shortened, toLines } from "../documents/text.js";
-import { listed } from "../findings/wording.js";
+import { abridged, listed } from "../findings/wording.js";
 import { openProject, type Whereabouts } from "../operations/workspace.js";
 import type { Project } from "../reconcile/plan.js";
 import type { Verdict } from "../render/clients/protocol.js";
@@ -49,8 +49,7 @@ export async function handoff(where: Whereabouts): Promise<Verdict> {
   const bytes = await readThrough(project.tree, HANDOFF, HOST_BYTES);
   const summary = digest(bytes ? decode(bytes, HANDOFF) : "");
   const files = await ontologyFiles(project);
-  const named =
-    files.length > MOST_NAMED ? [...files.slice(0, MOST_NAMED), `${files.length - MOST_NAMED} more`] : files;
+  const named = abridged(files, MOST_NAMED);
   const paragraphs = [
     summary &&
       `An earlier session left ${HANDOFF}. Read all of it before you go on with that work. In short:\n${summary}`,

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { placeText } from "../display/findings.js";
 import { personalFolder } from "../dna/personal-folder.js";
 import { jsonValue } from "../documents/json.js";
 import { isRecord, own } from "../documents/values.js";
@@ -55,7 +56,7 @@ async function verdictsOn(
 
 function complaint(thrown: unknown): string {
   const [finding] = thrown instanceof Refusal ? thrown.findings : [];
-  const place = finding?.file ? `${[finding.file, finding.line].filter(Boolean).join(":")}: ` : "";
+  const place = finding?.file ? `${placeText(finding)}: ` : "";
   return `An anamnesis hook failed, and blocked nothing. ${place}${thrown instanceof Error ? thrown.message : String(thrown)}`;
 }
 

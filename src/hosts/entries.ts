@@ -1,18 +1,19 @@
 import { spliceJson } from "../documents/json-splice.js";
 import { jsoncValue, parseJsonc } from "../documents/json.js";
-import { BY_HAND, type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
+import { BY_HAND, readDocument, type Format, type ValidDocument } from "../documents/pipeline.js";
+import { fromPointer, spell, toPointer } from "../documents/pointers.js";
 import type { Parsed } from "../documents/syntax.js";
 import { bomOf, isBlank, plain, toLines } from "../documents/text.js";
 import { spliceToml, tomlHeaders, withoutBareHeader } from "../documents/toml-splice.js";
 import { parseToml } from "../documents/toml.js";
-import { editsBetween, type ValueEdit, withEdits } from "../documents/value-edits.js";
-import { fromPointer, isList, isRecord, type Path, sameValue, spell, toPointer, valueAt } from "../documents/values.js";
+import { editsBetween, withEdits, type ValueEdit } from "../documents/value-edits.js";
+import { isList, isRecord, sameValue, valueAt, type Path } from "../documents/values.js";
 import { refuse } from "../findings/refusal.js";
 import { command, ways } from "../findings/wording.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { entryText, entryValue, mergeEntry, readEntry } from "./entry-text.js";
 import { conflictLineIn } from "./fences.js";
-import { hookEdits, type HookEntry, hookRemoval, hooksIn, keyOfHook } from "./hook-entries.js";
+import { hookEdits, hookRemoval, hooksIn, keyOfHook, type HookEntry } from "./hook-entries.js";
 import type { Found, Host, UnitEdit } from "./host.js";
 
 interface Syntax {

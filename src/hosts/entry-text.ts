@@ -1,8 +1,9 @@
 import { jsonValue } from "../documents/json.js";
+import { compare } from "../documents/lists.js";
 import { isBlank, toLines } from "../documents/text.js";
 import { dottedKey } from "../documents/toml.js";
-import { canonicalJson, compare, isRecord, type Path, setOwn, valueAt } from "../documents/values.js";
-import { changedSide, type Hunk, mapSides, type Sides } from "../merge/three-way.js";
+import { canonicalJson, isRecord, setOwn, valueAt, type Path } from "../documents/values.js";
+import { changedSide, mapSides, type Hunk, type Sides } from "../merge/three-way.js";
 
 /** These come first, as people write them. The order is part of the bases' hashes, so it must not change. */
 const LEADING = ["matcher", "type", "command", "url", "args"];

@@ -9,6 +9,9 @@ export interface Fence {
   readonly margin: number;
 }
 
+/** The line that would close a fence. */
+export const closingOf = ({ margin, run }: Fence): string => " ".repeat(margin) + run;
+
 const LIST_MARKER = /^(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?! )| |$)/;
 const OPENING = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
 

@@ -1,4 +1,8 @@
 import { decode, isText, textOrSummary } from "../documents/text.js";
+import { unlessRefused } from "../findings/refusal.js";
+import { HOST_BYTES } from "../tree/limits.js";
+import { readThrough } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
 import type { Found, HostKind } from "./host.js";
 import { HOSTS } from "./hosts.js";
 
@@ -22,3 +26,7 @@ export function hostFile(
   const text = bytes && decode(bytes, file);
   return { kind, text, units: text === undefined ? new Map() : HOSTS[kind].read(text, file, expected) };
 }
+
+/** The units of the file at `path`. None if it cannot be read. */
+export const unitsAt = async (kind: HostKind, tree: Tree, path: string): Promise<HostFile["units"]> =>
+  (await unlessRefused(async () => hostFile(kind, path, await readThrough(tree, path, HOST_BYTES)).units)) ?? new Map();

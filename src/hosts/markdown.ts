@@ -10,9 +10,9 @@ import {
 } from "../documents/text.js";
 import { Refusal } from "../findings/refusal.js";
 import { mergeKeepingSpace } from "../merge/trailing-space.js";
-import { conflictLineIn, findFences } from "./fences.js";
+import { closingOf, conflictLineIn, findFences } from "./fences.js";
 import type { Content, Found, Host, UnitEdit } from "./host.js";
-import { END_MARKER, markerFindings, type Region, scanMarkers, startMarker } from "./markers.js";
+import { END_MARKER, markerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
 
 /** A file as the user's prose and our regions in turn, each exactly as saved. Only a region has a key. */
 interface Piece {
@@ -43,7 +43,7 @@ class Layout {
     const lines = toLines(plain(saved));
     const raw = savedLines(saved);
     const { regions, openFence } = scanMarkers(lines);
-    this.fenceToClose = openFence && " ".repeat(openFence.margin) + openFence.run;
+    this.fenceToClose = openFence && closingOf(openFence);
 
     let prose: Piece = { text: raw.slice(0, regions[0]?.start).join("") };
     this.pieces.push(prose);

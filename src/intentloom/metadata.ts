@@ -1,14 +1,15 @@
 import { posix } from "node:path";
-import { type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
+import { repeatsIn } from "../documents/lists.js";
+import { documentAt, type Format, type ValidDocument } from "../documents/pipeline.js";
+import { spell } from "../documents/pointers.js";
 import type { Problem } from "../documents/schema-errors.js";
 import { plain, sha256 } from "../documents/text.js";
-import { repeatsIn, spell } from "../documents/values.js";
 import type { Code } from "../findings/codes.js";
-import { error, type Finding, warning } from "../findings/finding.js";
+import { error, warning, type Finding } from "../findings/finding.js";
 import { attempt, findingsOf, Refusal } from "../findings/refusal.js";
-import { listed } from "../findings/wording.js";
-import { type ManifestLock, validate as validateLock } from "../generated/manifest-lock.js";
-import { type SourceMap, validate as validateMap } from "../generated/source-map.js";
+import { abridged, listed } from "../findings/wording.js";
+import { validate as validateLock, type ManifestLock } from "../generated/manifest-lock.js";
+import { validate as validateMap, type SourceMap } from "../generated/source-map.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { collisionKey, readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
@@ -119,12 +120,9 @@ function disagreements(lock: ManifestLock, map: SourceMap): string[] {
 /** Judges the source map at `path` against the files, and against the lock if that is valid. */
 export async function mapFindings(map: ValidDocument<SourceMap>, tree: Tree, path: string): Promise<Finding[]> {
   const lockPath = posix.join(path, "..", LOCK_NAME);
-  const lock = await attempt(async () => {
-    const bytes = await readThrough(tree, lockPath, MANIFEST_LOCK.limit);
-    return bytes && readDocument(MANIFEST_LOCK, lockPath, bytes);
-  });
+  const lock = await attempt(() => documentAt(MANIFEST_LOCK, tree, lockPath));
   const differing = lock && !(lock instanceof Refusal) ? disagreements(lock.value, map.value) : [];
-  const named = differing.length > 5 ? [...differing.slice(0, 5), `${differing.length - 5} more`] : differing;
+  const named = abridged(differing, 5);
   const message = `This source map and ${LOCK_NAME} disagree on ${listed(named)}.`;
   const codes = ["source-map-destination-missing", "generated-checksum-mismatch"] as const;
   return [

@@ -1,12 +1,12 @@
-import { headOf } from "../documents/front-matter.js";
-import { type Format, readDocument } from "../documents/pipeline.js";
+import { headOf, yamlHeadOf } from "../documents/front-matter.js";
+import { readDocument, type Format } from "../documents/pipeline.js";
 import { decode, plain } from "../documents/text.js";
 import { isList, isRecord } from "../documents/values.js";
 import { parseYaml } from "../documents/yaml.js";
 import type { Code } from "../findings/codes.js";
-import { error, type Finding, isError, warning } from "../findings/finding.js";
+import { error, isError, warning, type Finding } from "../findings/finding.js";
 import { Refusal, refuse } from "../findings/refusal.js";
-import { type AgentSkill, validate } from "../generated/agent-skill.js";
+import { validate, type AgentSkill } from "../generated/agent-skill.js";
 import { unfencedLines } from "../hosts/markdown.js";
 import { DOCUMENT_BYTES, refuseOverLimit } from "../tree/limits.js";
 import { escapingReferences } from "./skill-references.js";
@@ -73,12 +73,7 @@ export function readSkill(file: string, bytes: Buffer, rules: SkillRules): { nam
     extras = entries.filter(isForClients).map(([key]) => key);
     return { ...parsed, value: Object.fromEntries(entries.filter((entry) => !isForClients(entry))) };
   };
-  // The opening line starts a YAML document too, so every position stays true.
-  const { value, locate } = readDocument(
-    { ...FRONT_MATTER, parse },
-    file,
-    Buffer.from(head.replace(/---[ \t]*\n?$/, "")),
-  );
+  const { value, locate } = readDocument({ ...FRONT_MATTER, parse }, file, Buffer.from(yamlHeadOf(head)));
 
   const [folder] = rules.folders;
   const findings = [

@@ -2,15 +2,16 @@ import { join, posix } from "node:path";
 import { plain } from "../documents/text.js";
 import { tomlValue } from "../documents/toml.js";
 import { isList, isRecord, valueAt } from "../documents/values.js";
-import { type Finding, warning } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { warning, type Finding } from "../findings/finding.js";
+import { unlessRefused } from "../findings/refusal.js";
 import type { DetectRule } from "../generated/fragment.js";
+import { NEVER_THE_PROJECTS } from "../git/project-files.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { pathFlaw, readThrough, resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 
 const GLOB_DEPTH = 4;
-const NOT_THE_PROJECTS = ["node_modules", ".git", ".venv", "vendor", ".anamnesis"].map((name) => `**/${name}/**`);
+const NOT_THE_PROJECTS = Array.from(NEVER_THE_PROJECTS, (name) => `**/${name}/**`);
 
 const keysOf = (value: unknown) => (isRecord(value) ? Object.keys(value) : []);
 const valuesOf = (value: unknown) => (isRecord(value) ? Object.values(value) : []);
@@ -78,8 +79,8 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
 
   async function exists(pattern: string, kind: "file" | "folder"): Promise<string | undefined> {
     if (pathFlaw(pattern)) return undefined;
-    const path = await attempt(() => resolvePath(tree, posix.join(scope, pattern)));
-    if (!(path instanceof Refusal) && (await tree.entry(path))?.kind === kind) return posix.normalize(pattern);
+    const path = await unlessRefused(() => resolvePath(tree, posix.join(scope, pattern)));
+    if (path !== undefined && (await tree.entry(path))?.kind === kind) return posix.normalize(pattern);
     if (!/[*{]/.test(pattern) || pattern.includes("..") || /[{,]\//.test(pattern)) return undefined;
     // Most scopes hold nothing that a pattern could start with, which their listing shows without a search.
     const first = /^(?:\{([^{}/*]+)\}|([^{}/*?[(]+))\//.exec(pattern);

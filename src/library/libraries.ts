@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { isId } from "../documents/names.js";
 import { refuse } from "../findings/refusal.js";
 import type { Repository } from "../git/repository.js";
 import { installationFolder } from "../tree/installation.js";
 import { FRAGMENTS } from "../tree/layout.js";
-import { type ResolveOptions, resolvePath } from "../tree/paths.js";
+import { resolvePath, type ResolveOptions } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { workTree } from "../tree/work-tree.js";
 
@@ -104,7 +105,7 @@ export async function candidateIds(libraries: readonly Library[]): Promise<strin
   const names = await Promise.all(
     libraries.map(async ({ tree, shelf, within }) => tree.list(await resolvePath(tree, shelf, { within }))),
   );
-  return [...new Set(["base", ...names.flat()])].filter((name) => /^[A-Za-z0-9][A-Za-z0-9._-]*$/.test(name)).sort();
+  return [...new Set(["base", ...names.flat()])].filter(isId).sort();
 }
 
 /** The ids of the fragments that one library really has. */

@@ -1,12 +1,14 @@
-import { type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
+import { repeatsIn } from "../documents/lists.js";
+import { SKILL_NAME_RULE, skillNameFor } from "../documents/names.js";
+import { readDocument, type Format, type ValidDocument } from "../documents/pipeline.js";
 import type { Problem } from "../documents/schema-errors.js";
-import { slugOf } from "../documents/text.js";
 import { parseYaml } from "../documents/yaml.js";
+import { error, type Finding } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
-import { type Capability, type FragmentManifest, validate } from "../generated/fragment.js";
+import { validate, type Capability, type FragmentManifest } from "../generated/fragment.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
-import { type Location, MANIFEST } from "./libraries.js";
+import { MANIFEST, type Location } from "./libraries.js";
 
 /** One version of a fragment, before its sources are read. */
 export interface Fragment extends Location {
@@ -21,27 +23,20 @@ export function outputOf(capability: Capability): string {
   return [capability.type, name, ...(capability.adapters_supported ?? [])].join(" ");
 }
 
-function duplicateCapabilities({ capabilities = [] }: FragmentManifest): Problem[] {
-  const outputs = new Set<string>();
-  return capabilities.flatMap((capability, index): Problem[] => {
-    const isNew = !outputs.has(outputOf(capability));
-    outputs.add(outputOf(capability));
-    const message = "An earlier capability of this fragment writes the same unit.";
-    const hint = "Give it another region or name, or join the two sources.";
-    return isNew ? [] : [{ code: "capability-duplicate", message, hint, path: ["capabilities", index] }];
-  });
-}
+const duplicateCapabilities = ({ capabilities = [] }: FragmentManifest) =>
+  repeatsIn(capabilities.map(outputOf)).map((index): Problem => ({
+    code: "capability-duplicate",
+    message: "An earlier capability of this fragment writes the same unit.",
+    hint: "Give it another region or name, or join the two sources.",
+    path: ["capabilities", index],
+  }));
 
 function capabilityProblems(capability: Capability, index: number): Problem[] {
   const problem = (field: string, message: string, hint: string): Problem[] => [
     { code: "schema-constraint-failed", message, hint, path: ["capabilities", index, field] },
   ];
-  if (capability.type === "skill" && (capability.name !== slugOf(capability.name) || capability.name.length > 64))
-    return problem(
-      "name",
-      "A skill's name is at most 64 lower-case letters, digits and single hyphens.",
-      `Call it ${slugOf(capability.name).slice(0, 64)}.`,
-    );
+  if (capability.type === "skill" && capability.name !== skillNameFor(capability.name))
+    return problem("name", SKILL_NAME_RULE, `Call it ${skillNameFor(capability.name)}.`);
   if (capability.type !== "mcp_server") return [];
   const [isLocal, isRemote] = [
     capability.command ?? capability.args ?? capability.env,
@@ -87,3 +82,10 @@ export function requirementsOf({ manifest }: Fragment): { id: string; min_versio
 
 export const conflictsWith = (one: Fragment, other: Fragment): boolean =>
   Boolean(one.manifest.value.conflicts?.includes(other.id) || other.manifest.value.conflicts?.includes(one.id));
+
+/** About an archive whose folder says `name`, and whose manifest says otherwise. */
+export const archiveMismatch = ({ id, manifest }: Fragment, name: string | number): Finding =>
+  error("pinned-archive-mismatch", `This archive of ${id} should be version ${name}.`, {
+    ...manifest.locate(["version"]),
+    hint: "Correct `version`, or rename the archive's folder.",
+  });

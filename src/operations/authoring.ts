@@ -1,15 +1,16 @@
 import { findAgentfiles } from "../agentfile/discover.js";
-import { fromLines, isId } from "../documents/text.js";
+import { requireId } from "../documents/names.js";
+import { fromLines } from "../documents/text.js";
 import { inlineYaml } from "../documents/yaml-scalars.js";
 import { refuse } from "../findings/refusal.js";
 import {
   folderLibrary,
-  type Library,
   libraryAt,
   locate,
   MANIFEST,
   ownIds,
   projectLibrary,
+  type Library,
 } from "../library/libraries.js";
 import type { FileChange } from "../tree/overlay.js";
 import { resolvePath } from "../tree/paths.js";
@@ -36,10 +37,7 @@ export async function authoredLibrary(
 
 /** The files of a fragment that is valid as it stands. */
 export async function scaffold(library: Library, id: string): Promise<FileChange[]> {
-  if (!isId(id))
-    refuse("usage", "A fragment's id takes letters, digits, dots, hyphens and underscores.", {
-      hint: "For example: anamnesis library new code-review",
-    });
+  requireId(id, "A fragment's id", "anamnesis library new code-review");
   const { tree, shelf, within } = library;
   const folder = (await locate([library], id))?.folder ?? (await resolvePath(tree, `${shelf}/${id}`, { within }));
   if (await tree.entry(folder))

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { distinct, type Finding, isError, warning } from "../findings/finding.js";
-import { attempt, Exit, Refusal } from "../findings/refusal.js";
+import { distinct, isError, warning, type Finding } from "../findings/finding.js";
+import { attempt, Exit, Refusal, unlessRefused } from "../findings/refusal.js";
 import { commitTree } from "../git/commit-tree.js";
 import { Index, indexTree } from "../git/index-tree.js";
 import { requireCommit, requireRepository } from "../git/open.js";
@@ -85,6 +85,6 @@ export async function checkStaged(
     const isDrift = hint !== undefined || findings.every(({ code }) => code === "conflict-markers");
     if (checked instanceof Refusal && !isDrift) throw new Refusal(findings, Exit.unusable);
   }
-  const warnings = await attempt(() => referenceWarnings(repository, index));
-  return { root, findings: distinct([...findings, ...(warnings instanceof Refusal ? [] : warnings)]) };
+  const warnings = await unlessRefused(() => referenceWarnings(repository, index));
+  return { root, findings: distinct([...findings, ...(warnings ?? [])]) };
 }

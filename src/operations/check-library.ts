@@ -1,12 +1,12 @@
 import { TOOLS } from "../agentfile/versions.js";
-import { distinct, error, type Finding, warning } from "../findings/finding.js";
+import { distinct, error, warning, type Finding } from "../findings/finding.js";
 import { attempt, findingsOf, Refusal, refuse } from "../findings/refusal.js";
 import { command } from "../findings/wording.js";
 import { shallowCommits } from "../git/location.js";
 import { requireCommit } from "../git/open.js";
-import { type Catalogue, catalogueOf } from "../library/catalogue.js";
-import { ARCHIVES, bundledLibrary, type Library, MANIFEST, ownIds } from "../library/libraries.js";
-import { type Fragment, readFragment, requirementsOf } from "../library/manifest.js";
+import { catalogueOf, type Catalogue } from "../library/catalogue.js";
+import { ARCHIVES, bundledLibrary, MANIFEST, ownIds, type Library } from "../library/libraries.js";
+import { archiveMismatch, readFragment, requirementsOf, type Fragment } from "../library/manifest.js";
 import { defaultFindings } from "../library/params.js";
 import { hasSameContent, unbumped } from "../library/version-bumps.js";
 import { trialFindings } from "../render/trial.js";
@@ -43,14 +43,7 @@ async function requirementFindings(fragment: Fragment, catalogue: Catalogue): Pr
 
 async function archiveFindings(current: Fragment, name: string): Promise<Finding[]> {
   const archive = await readFragment({ ...current, folder: `${current.folder}/${ARCHIVES}/${name}` });
-  const place = archive.manifest.locate(["version"]);
-  if (String(archive.version) !== name)
-    return [
-      error("pinned-archive-mismatch", `This archive of ${current.id} should be version ${name}.`, {
-        ...place,
-        hint: "Correct `version`, or rename the archive's folder.",
-      }),
-    ];
+  if (String(archive.version) !== name) return [archiveMismatch(archive, name)];
   const isOutgrown =
     archive.version < current.version ||
     (archive.version === current.version && (await hasSameContent(current, archive)));

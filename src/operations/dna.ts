@@ -1,12 +1,12 @@
 import type { Situation } from "../dna/activation.js";
-import { type Bindings, NO_BINDINGS, readBindings } from "../dna/bindings.js";
+import { NO_BINDINGS, readBindings, type Bindings } from "../dna/bindings.js";
 import type { Cascade } from "../dna/cascade.js";
 import { compile, merge } from "../dna/compile.js";
 import { timeOf } from "../dna/format.js";
 import type { Ir } from "../dna/ir.js";
 import { committedLayers, personalLayers } from "../dna/layers.js";
 import type { Values } from "../dna/variables.js";
-import { slugOf } from "../documents/text.js";
+import { namedValues, slugOf } from "../documents/names.js";
 import type { Code } from "../findings/codes.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
@@ -70,15 +70,7 @@ export interface SituationFlags {
   readonly now?: string;
 }
 
-export const valuesOf = (pairs: readonly string[] = []): Values =>
-  new Map(
-    pairs.map((pair) => {
-      const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-      return name
-        ? [name, value]
-        : refuse("usage", "--var takes NAME=VALUE.", { hint: "For example: --var task_id=PROJ-12" });
-    }),
-  );
+export const valuesOf = (pairs: readonly string[] = []): Values => namedValues(pairs, "--var", "task_id=PROJ-12");
 
 export function nowOf({ now }: SituationFlags): number {
   const time = now === undefined ? Date.now() : timeOf(now);

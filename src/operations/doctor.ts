@@ -1,13 +1,13 @@
 import { DEFAULT_SETTINGS, settingsOf } from "../agentfile/settings.js";
 import { diagnose } from "../doctor/diagnose.js";
-import { type DoctorOptions, examine } from "../doctor/examination.js";
-import { type Problem, type Repair, subjectOf } from "../doctor/problem.js";
+import { examine, type DoctorOptions } from "../doctor/examination.js";
+import { subjectOf, type Problem, type Repair } from "../doctor/problem.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal } from "../findings/refusal.js";
-import { command, ways } from "../findings/wording.js";
+import { command, libraryWords, ways } from "../findings/wording.js";
 import { withOrigins } from "../history/attribution.js";
 import { recover, writeChanges } from "../reconcile/writer/write.js";
-import { type FileChange, overlay } from "../tree/overlay.js";
+import { overlay, type FileChange } from "../tree/overlay.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 
 export interface Visit {
@@ -48,7 +48,7 @@ export function withCommands(problem: Problem, { library = [] }: DoctorOptions):
   if (repairs.length === 0) return finding;
   const words = (repair: Repair) => (repair.isSafe ? ["--fix"] : ["--repair", repair.name, subjectOf(problem)]);
   const commandFor = (repair: Repair) =>
-    repair.command ?? command("doctor", ...words(repair), ...library.flatMap((folder) => ["--library", folder]));
+    repair.command ?? command("doctor", ...words(repair), ...libraryWords(library));
   const byHand = finding.hint && !finding.hint.includes("anamnesis ") ? [["or", finding.hint] as const] : [];
   return { ...finding, hint: ways(...repairs.map((repair) => [repair.label, commandFor(repair)] as const), ...byHand) };
 }

@@ -3,20 +3,21 @@ import { findAgentfiles } from "../agentfile/discover.js";
 import { newAgentfile } from "../agentfile/edit.js";
 import { covers } from "../agentfile/scopes.js";
 import { versionFor } from "../agentfile/versions.js";
+import { code } from "../documents/markdown-text.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal, refuse } from "../findings/refusal.js";
 import { command, shellWord, ways } from "../findings/wording.js";
 import type { ScopeEntry, Tool } from "../generated/agentfile.js";
-import { type Catalogue, withRequirements } from "../library/catalogue.js";
+import { withRequirements, type Catalogue } from "../library/catalogue.js";
 import { conflictsWith, type Fragment } from "../library/manifest.js";
 import { missingParams } from "../library/params.js";
 import { openCatalogue } from "../reconcile/open-libraries.js";
 import { planProject, type Project } from "../reconcile/plan.js";
 import type { Settlement } from "../reconcile/settle.js";
-import { type Detected, detectFragments, suggestionFinding } from "../reconcile/suggestions.js";
+import { detectFragments, suggestionFinding, type Detected } from "../reconcile/suggestions.js";
 import { CLIENTS } from "../render/clients/clients.js";
 import { AGENTFILE_NAMES } from "../tree/layout.js";
-import { type FileChange, overlay } from "../tree/overlay.js";
+import { overlay, type FileChange } from "../tree/overlay.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 import { declinedEntry } from "./edit-fragments.js";
 import { findSubprojects } from "./subprojects.js";
@@ -144,8 +145,7 @@ export async function settleInit(
   const started: FileChange[] = [];
   for (const scope of answers.scopes) {
     const path = `${scope}/AGENTS.md`;
-    if (!(await written.entry(path)))
-      started.push({ path, bytes: Buffer.from(`# \`${scope.replaceAll("`", "")}\`\n`) });
+    if (!(await written.entry(path))) started.push({ path, bytes: Buffer.from(`# ${code(scope)}\n`) });
   }
   return { ...settlement, changes: [...settlement.changes, ...started] };
 }

@@ -1,12 +1,12 @@
 import { relative } from "node:path";
-import { attempt, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
+import { Refusal, refuse, refuseErrors, unlessRefused } from "../findings/refusal.js";
 import { didYouMean } from "../findings/wording.js";
 import { unitId } from "../hosts/host.js";
 import { lockMissing } from "../reconcile/check.js";
 import type { Project } from "../reconcile/plan.js";
 import { readRecords } from "../reconcile/records.js";
 import { recoverBases } from "../reconcile/recover-bases.js";
-import { type Survey, surveyUnits, type Unit } from "../reconcile/survey.js";
+import { surveyUnits, type Survey, type Unit } from "../reconcile/survey.js";
 import { normalisePath, resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 
@@ -23,8 +23,8 @@ export async function surveyInstalled({ tree }: Project): Promise<Survey> {
 async function spellings(tree: WorkTree, selector: string): Promise<string[]> {
   const [, file = selector, key = ""] = /^(.*)#([^#]+)$/.exec(selector) ?? [];
   const paths = [relative(tree.root, file), file].map(normalisePath);
-  const real = await Promise.all(paths.map((path) => attempt(() => resolvePath(tree, path, { stubs: true }))));
-  return real.flatMap((path) => (path instanceof Refusal ? [] : [unitId({ file: path, key })]));
+  const real = await Promise.all(paths.map((path) => unlessRefused(() => resolvePath(tree, path, { stubs: true }))));
+  return real.flatMap((path) => (path === undefined ? [] : [unitId({ file: path, key })]));
 }
 
 /** The items that `selectors` name: each is a unit id, a file or a fragment id. None names them all. */

@@ -3,9 +3,9 @@ import { isAbsolute, join, relative, resolve } from "node:path";
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
 import { isGitEntry, libraryProblems } from "../agentfile/library-entries.js";
-import { isId } from "../documents/text.js";
+import { requireId } from "../documents/names.js";
 import { own } from "../documents/values.js";
-import { error, type Finding, warning } from "../findings/finding.js";
+import { error, warning, type Finding } from "../findings/finding.js";
 import { Refusal, refuse, refuseErrors } from "../findings/refusal.js";
 import { command, didYouMean, listed, ways } from "../findings/wording.js";
 import type { LibraryEntry } from "../generated/agentfile.d.js";
@@ -82,10 +82,7 @@ export function entryFor(
     ...(more.ref !== undefined && { ref: more.ref }),
     ...(more.path !== undefined && { path: more.path }),
   };
-  if (!isId(name))
-    refuse("usage", "A library's name takes letters, digits, dots, hyphens and underscores.", {
-      hint: "anamnesis library add NAME URL",
-    });
+  requireId(name, "A library's name", "anamnesis library add org URL");
   refuseErrors(libraryProblems(entry, []).map(({ code, message, hint }) => error(code, message, { hint })));
   if (address.startsWith("file:") || localFolderOf(address, root) === undefined) return entry;
 

@@ -1,9 +1,9 @@
 import { readAgentfile } from "../agentfile/discover.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { requireCommit, requireRepository } from "../git/open.js";
-import { type Lineage, lineagesIn } from "../history/lineages.js";
+import { lineagesIn, type Lineage } from "../history/lineages.js";
 import { nameIn, Past } from "../history/past.js";
-import { type Timeline, timelineOf } from "../history/timeline.js";
+import { timelineOf, type Timeline } from "../history/timeline.js";
 import { readRecords } from "../reconcile/records.js";
 import { workTree } from "../tree/work-tree.js";
 import { selectBy } from "./installed-units.js";
@@ -26,8 +26,8 @@ export async function logOf(selectors: readonly string[], options: LogOptions): 
   if (committed.length === 0) await readAgentfile(tree);
 
   // A unit that is not committed yet has an empty timeline, and is no typo.
-  const records = selectors.length > 0 ? await attempt(() => readRecords(tree)) : undefined;
-  const local = Array.from(records instanceof Refusal ? [] : (records?.units ?? []), ([id, { record }]): Lineage => ({
+  const records = selectors.length > 0 ? await unlessRefused(() => readRecords(tree)) : undefined;
+  const local = Array.from(records?.units ?? [], ([id, { record }]): Lineage => ({
     names: [nameIn("", id, record)],
     fragment: record.fragment,
   }));

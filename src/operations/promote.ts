@@ -1,22 +1,22 @@
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
-import { isId, slugOf } from "../documents/text.js";
-import { error, type Finding, warning } from "../findings/finding.js";
+import { requireId, slugOf } from "../documents/names.js";
+import { error, warning, type Finding } from "../findings/finding.js";
 import { Exit, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
 import { command } from "../findings/wording.js";
 import { unitId } from "../hosts/host.js";
-import { type Catalogue, catalogueOf } from "../library/catalogue.js";
+import { catalogueOf, type Catalogue } from "../library/catalogue.js";
 import { draftAfter, newDraft, regionsOf, withPart } from "../promote/draft.js";
 import { editRequest } from "../promote/from-edit.js";
-import { type Part, type PromoteOptions, unfit } from "../promote/part.js";
-import { type Promotion, type PromotionRequest, settlePromotion, targetLibrary } from "../promote/promotion.js";
+import { unfit, type Part, type PromoteOptions } from "../promote/part.js";
+import { settlePromotion, targetLibrary, type Promotion, type PromotionRequest } from "../promote/promotion.js";
 import { gather, locateSource } from "../promote/sources.js";
 import { conflictMarkersFinding, isPromotable, nameOf } from "../reconcile/drift.js";
 import { openCatalogue } from "../reconcile/open-libraries.js";
 import type { Project } from "../reconcile/plan.js";
 import { readRecords } from "../reconcile/records.js";
 import { recoverBases } from "../reconcile/recover-bases.js";
-import { type Survey, surveyUnits, type Unit } from "../reconcile/survey.js";
+import { surveyUnits, type Survey, type Unit } from "../reconcile/survey.js";
 import { usesOf } from "../render/uses.js";
 import { overlay } from "../tree/overlay.js";
 import { resolvePath } from "../tree/paths.js";
@@ -94,10 +94,7 @@ export async function planPromotion(
   options: PromoteOptions,
 ): Promise<Promotion> {
   const { tree } = project;
-  if (options.as !== undefined && !isId(options.as))
-    refuse("usage", "--as takes letters, digits, dots, hyphens and underscores.", {
-      hint: `For example: --as ${slugOf(options.as) || "team"}`,
-    });
+  if (options.as !== undefined) requireId(options.as, "--as", `--as ${slugOf(options.as) || "team"}`);
   const survey = await recoverBases(await surveyUnits(await readRecords(tree)), tree.root);
   refuseErrors(survey.broken);
 

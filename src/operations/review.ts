@@ -3,13 +3,13 @@ import type { Schema } from "../deepschema/inheritance.js";
 import { openSchemas } from "../deepschema/schemas.js";
 import { own } from "../documents/values.js";
 import { distinct, error, type Finding } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { attempt, Refusal, unlessRefused } from "../findings/refusal.js";
 import { findFiles } from "../git/project-files.js";
 import { readLock } from "../reconcile/lock.js";
 import { changedFiles } from "../review/changed-files.js";
 import { hasPassed, promptPath, reviewId, savePrompts } from "../review/passes.js";
 import { promptFor } from "../review/prompt.js";
-import { type Rule, ruleOf } from "../review/rules.js";
+import { ruleOf, type Rule } from "../review/rules.js";
 import { LOCK } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { isFile, readThrough } from "../tree/paths.js";
@@ -46,10 +46,10 @@ export const ruleJson = ({ references, findings: _findings, ...rule }: Rule) => 
 /** The files that are changed in git, and those of them that anamnesis wrote and a fragment's author answers for. */
 async function changedIn(tree: WorkTree, base: string | undefined) {
   const files = await changedFiles(tree.root, base);
-  const lock = await attempt(() => readLock(tree, LOCK));
+  const lock = await unlessRefused(() => readLock(tree, LOCK));
   return {
     files,
-    managed: new Set(files.filter((file) => !(lock instanceof Refusal) && own(lock?.value.units, file))),
+    managed: new Set(files.filter((file) => own(lock?.value.units, file))),
   };
 }
 

@@ -1,5 +1,5 @@
 import { plain } from "../documents/text.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { attempt, findingsOf } from "../findings/refusal.js";
 import { ways } from "../findings/wording.js";
 import { gitAdd } from "../git/add-command.js";
 import { checkTree } from "../reconcile/check.js";
@@ -41,10 +41,7 @@ export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean)
     entry: (path) => (visited.add(path), tree.entry(path)),
     read: (path, limit) => (visited.add(path), tree.read(path, limit)),
   });
-  async function passes(tree: Tree): Promise<boolean> {
-    const findings = await attempt(() => checkTree(tree, strict));
-    return !(findings instanceof Refusal) && findings.length === 0;
-  }
+  const passes = async (tree: Tree) => (await findingsOf(() => checkTree(tree, strict))).length === 0;
   if (!(await passes(watched(disk)))) return undefined;
   await passes(watched(index));
 

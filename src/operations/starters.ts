@@ -2,18 +2,18 @@ import { posix } from "node:path";
 import { isSkipped } from "../deepschema/discovery.js";
 import { NAMED_MANIFEST } from "../deepschema/manifest.js";
 import { STARTER_SCHEMA } from "../deepschema/starter.js";
-import { isId, slugOf } from "../documents/text.js";
+import { requireId, SKILL_NAME_RULE, skillNameFor } from "../documents/names.js";
 import { refuse } from "../findings/refusal.js";
 import { didYouMean, listed } from "../findings/wording.js";
 import { findFiles } from "../git/project-files.js";
 import { SKILL_FILE } from "../intentloom/skills.js";
 import {
-  type Feature,
   starterBrief,
   starterChange,
   starterDebt,
   starterPack,
   starterSkill,
+  type Feature,
 } from "../intentloom/starters.js";
 import { SHARED_SKILLS } from "../render/clients/client.js";
 import { NAMED_SCHEMAS } from "../tree/layout.js";
@@ -97,12 +97,9 @@ export async function starter(tree: WorkTree, type: string, given: string | unde
     refuse("usage", "There is no starter for this type.", {
       hint: didYouMean(type, STEMS.keys()) ?? `Use ${listed([...STEMS.keys()], "or")}.`,
     });
-  if (stem === "skill" && given !== undefined && (given !== slugOf(given) || !/^.{1,64}$/.test(given)))
-    refuse("usage", "A skill's name is at most 64 lower-case letters, digits and single hyphens.", {
-      hint: "For example: release-notes",
-    });
-  if (![given, options.feature].every((name) => name === undefined || isId(name)))
-    refuse("usage", "A name takes letters, digits, dots, hyphens and underscores.", { hint: "For example: search-2" });
+  if (stem === "skill" && given !== undefined && given !== skillNameFor(given))
+    refuse("usage", SKILL_NAME_RULE, { hint: "For example: release-notes" });
+  for (const name of [given, options.feature]) if (name !== undefined) requireId(name, "A name", "search-2");
 
   const { value: agentfile, retention } = await agentfileIn(tree);
   const usesClaude = agentfile ? agentfile.tools.includes("claude-code") : await tree.entry(".claude");

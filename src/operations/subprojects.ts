@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { jsonValue } from "../documents/json.js";
+import { compare } from "../documents/lists.js";
 import { plain } from "../documents/text.js";
 import { tomlValue } from "../documents/toml.js";
-import { compare, isList, valueAt } from "../documents/values.js";
+import { isList, valueAt } from "../documents/values.js";
 import { yamlValue } from "../documents/yaml.js";
-import { attempt, Refusal } from "../findings/refusal.js";
 import { findFiles } from "../git/project-files.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { normalisePath, readThrough } from "../tree/paths.js";
+import { normalisePath, readIfPossible } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 
 const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod", "Gemfile"];
@@ -63,8 +63,8 @@ export async function findSubprojects(tree: WorkTree): Promise<Map<string, strin
   const declared = await Promise.all(
     WORKSPACES.map(async (workspace) => {
       const { file, manifest } = workspace;
-      const bytes = await attempt(() => readThrough(tree, file, DOCUMENT_BYTES));
-      const listed = bytes && !(bytes instanceof Refusal) ? workspace.globs(plain(bytes.toString())) : [];
+      const bytes = await readIfPossible(tree, file, DOCUMENT_BYTES);
+      const listed = bytes ? workspace.globs(plain(bytes.toString())) : [];
       const matches = (folder: string, isExclusion: boolean) =>
         listed.some(
           (glob) =>

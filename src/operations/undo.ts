@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { error, type Finding } from "../findings/finding.js";
-import { attempt, Exit, Refusal, refuse } from "../findings/refusal.js";
+import { Exit, Refusal, refuse, unlessRefused } from "../findings/refusal.js";
 import { command, didYouMean } from "../findings/wording.js";
 import type { RunFile } from "../generated/run.js";
-import { hashOf, readCopy, readRun, type Run, runNames } from "../reconcile/writer/runs.js";
+import { hashOf, readCopy, readRun, runNames, type Run } from "../reconcile/writer/runs.js";
 import { writeChanges } from "../reconcile/writer/write.js";
 import { BACKUPS } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
@@ -64,8 +64,8 @@ async function takeBack(tree: WorkTree, run: Run, file: RunFile): Promise<FileCh
   if (!isMoved && [file.after, file.before].includes(hashOf(now))) return { path, bytes: before, mode, setsMode };
 
   const after = await readCopy(tree, run, file, "after");
-  const merged = now && after && (await attempt(() => unmerge(path, { before, after, now })));
-  if (merged && !(merged instanceof Refusal)) return { path, bytes: merged.bytes, mode, setsMode };
+  const merged = now && after && (await unlessRefused(() => unmerge(path, { before, after, now })));
+  if (merged) return { path, bytes: merged.bytes, mode, setsMode };
   return error(
     "undo-conflict",
     "This file was edited after that run, in the lines that the run changed. Nothing was undone.",

@@ -1,14 +1,14 @@
 import { settingsOf } from "../agentfile/settings.js";
-import { distinct, type Finding, isError } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { distinct, isError, type Finding } from "../findings/finding.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { checkTree } from "../reconcile/check.js";
 import { healedRecords } from "../reconcile/heal.js";
-import { type Plan, planProject, type Project } from "../reconcile/plan.js";
+import { planProject, type Plan, type Project } from "../reconcile/plan.js";
 import { isHeld, settle, type Settlement } from "../reconcile/settle.js";
-import { type Choices, choicesFor, type Step } from "../reconcile/step.js";
+import { choicesFor, type Choices, type Step } from "../reconcile/step.js";
 import { unmergedFiles, unstagedFinding } from "../reconcile/unmerged.js";
 import { writeChanges } from "../reconcile/writer/write.js";
-import { type FileChange, overlay } from "../tree/overlay.js";
+import { overlay, type FileChange } from "../tree/overlay.js";
 import { refuseUnlisted } from "./edit-fragments.js";
 
 export interface UpdateOptions {
@@ -46,8 +46,8 @@ export async function settleUpdate(plan: Plan, choices: Choices): Promise<Settle
 export async function afterHealing({ plan: { survey, project }, changes }: Settlement): Promise<Finding[]> {
   if (survey.lock?.madeBy !== "healing" && survey.conflictedBases.size === 0) return [];
   const written = changes.map(({ path }) => path);
-  const unmerged = await attempt(() => unmergedFiles(project.tree.root, (path) => written.includes(path)));
-  return unmerged instanceof Refusal || unmerged.size === 0 ? [] : unstagedFinding(project.tree.root, written);
+  const unmerged = await unlessRefused(() => unmergedFiles(project.tree.root, (path) => written.includes(path)));
+  return unmerged?.size ? unstagedFinding(project.tree.root, written) : [];
 }
 
 export function writeProject(

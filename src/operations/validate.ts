@@ -1,20 +1,19 @@
-import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { openSchemas } from "../deepschema/schemas.js";
-import { groupBy } from "../documents/values.js";
-import { distinct, type Finding, info, warning } from "../findings/finding.js";
+import { groupBy } from "../documents/lists.js";
+import { distinct, info, warning, type Finding } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
 import { count, didYouMean, listed } from "../findings/wording.js";
 import { locateGit } from "../git/location.js";
 import { pathWithin } from "../tree/paths.js";
 import { workTree } from "../tree/work-tree.js";
-import { type Judged, judgeIn } from "../validation/judge.js";
+import { judgeIn, type Judged } from "../validation/judge.js";
 import type { Rules, View } from "../validation/kind.js";
 import { KINDS, typeAt } from "../validation/kinds.js";
 import type { Result } from "../validation/result.js";
 import { companionsOf, mapsOver, select } from "../validation/selection.js";
 import { refuseUnknownBase, stagedView, workView } from "../validation/views.js";
-import { contractRoot, locateTyped, startFolder, type Whereabouts } from "./workspace.js";
+import { contractRoot, isFolder, locateTyped, startFolder, type Whereabouts } from "./workspace.js";
 
 export interface ValidateOptions extends Whereabouts, Rules {
   readonly type?: string;
@@ -31,7 +30,7 @@ export interface Validation {
 
 /** A path in another repository, or outside the project, is judged among its own neighbours. */
 function rootFor(home: string, absolute: string): string {
-  const folder = existsSync(absolute) && statSync(absolute).isDirectory() ? absolute : dirname(absolute);
+  const folder = isFolder(absolute) ? absolute : dirname(absolute);
   if (pathWithin(home, absolute) !== undefined && locateGit(folder)?.top === locateGit(home)?.top) return home;
   return contractRoot(folder.replace(/[\\/]\.(?:aif|anamnesis)$/, ""));
 }

@@ -1,11 +1,9 @@
-import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
-import { missingVariables, roleText } from "../dna/prompts.js";
-import { changedGuidance } from "../dna/sentences.js";
-import { retriesOf } from "../dna/step-order.js";
+import type { Ir, IrWorkflow } from "../dna/ir.js";
+import { missingVariables } from "../dna/prompts.js";
 import type { Values } from "../dna/variables.js";
 import { shortened } from "../documents/text.js";
 import { setOwn } from "../documents/values.js";
-import { distinct, error, type Finding, isError } from "../findings/finding.js";
+import { error, isError } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
 import { command, listed, ways } from "../findings/wording.js";
 import type { WorkflowStep } from "../generated/intent-dna.d.js";
@@ -15,51 +13,14 @@ import { checksIn } from "../policy/coverage.js";
 import { RUN } from "../policy/local-state.js";
 import { rulesOf } from "../policy/rules.js";
 import { recordBaseline } from "../policy/tests.js";
-import { entryThrough } from "../tree/paths.js";
-import { workTree } from "../tree/work-tree.js";
-import { type Assignment, assignmentOf } from "../workflow/assignment.js";
-import { type Attempt, checkStep, unbound } from "../workflow/checks.js";
+import { checkStep, unbound, type Attempt } from "../workflow/checks.js";
 import { fileState } from "../workflow/file-state.js";
-import {
-  advance,
-  recordOf,
-  secondsToWait,
-  type StepResult,
-  unmetHandoffs,
-  withResult,
-  type World,
-} from "../workflow/machine.js";
-import { inForce, meant, type Policy, requirePolicy } from "./dna.js";
+import { advance, recordOf, withResult, type StepResult } from "../workflow/machine.js";
+import { inForce, meant, requirePolicy } from "./dna.js";
 import { gateFindings } from "./workflow-gate.js";
+import { reportOf, roleOf, worldOf, type Opened, type RunReport } from "./workflow-report.js";
 
 const LONGEST_SUMMARY = 16_000;
-
-/** A run, with the workflow as the layers and the run's variables have it now. */
-interface Opened {
-  readonly policy: Policy;
-  readonly values: Values;
-  readonly ir: Ir;
-  readonly workflow: IrWorkflow;
-}
-
-export interface RunReport {
-  readonly findings: readonly Finding[];
-  readonly run: Pick<WorkflowRun, "workflow" | "status" | "round"> & {
-    readonly rounds: number;
-    /** Until a retry may begin. */
-    readonly waitSeconds: number;
-    readonly steps: readonly {
-      id: string;
-      role: string;
-      state: string;
-      attempts: number;
-      result?: string;
-      summary?: string;
-      needs: string[];
-    }[];
-  };
-  readonly ready: readonly Assignment[];
-}
 
 /** A workflow by its key or its name. With one workflow, neither is needed. */
 export function workflowNamed({ workflows }: Ir, typed: string | undefined): IrWorkflow {
@@ -92,17 +53,6 @@ async function open(root: string, run: WorkflowRun): Promise<Opened> {
   return { policy, values, ir, workflow };
 }
 
-const roleOf = ({ roles }: Ir, { role }: WorkflowStep): IrRole =>
-  roles.find(({ name }) => name === role) ??
-  refuse("dna-role-unknown", `No layer has the role ${role}.`, { hint: command("validate") });
-
-async function worldOf(root: string, { steps }: IrWorkflow): Promise<World> {
-  const [tree, onDisk] = [workTree(root), new Set<string>()];
-  for (const { path } of steps.flatMap(({ handoff }) => handoff?.consumes ?? []))
-    if (path !== undefined && (await entryThrough(tree, path))) onDisk.add(path);
-  return { now: Date.now(), onDisk };
-}
-
 /** Moves on, and notes how the files stand as each new step begins. */
 async function moved(root: string, run: WorkflowRun, workflow: IrWorkflow): Promise<WorkflowRun> {
   const next = advance(run, workflow, await worldOf(root, workflow));
@@ -110,42 +60,6 @@ async function moved(root: string, run: WorkflowRun, workflow: IrWorkflow): Prom
   const before = begun.length > 0 ? await fileState(root) : undefined;
   for (const { id } of begun) setOwn(next.steps, id, { ...recordOf(next, id), before });
   return next;
-}
-
-async function reportOf(
-  run: WorkflowRun,
-  { policy, values, ir, workflow }: Opened,
-  findings: readonly Finding[] = [],
-): Promise<RunReport> {
-  const world = await worldOf(policy.tree.root, workflow);
-  const running =
-    run.status === "running" ? workflow.steps.filter(({ id }) => recordOf(run, id).state === "running") : [];
-  return {
-    findings: distinct(findings),
-    run: {
-      workflow: run.workflow,
-      status: run.status,
-      round: run.round,
-      rounds: retriesOf(workflow) + 1,
-      waitSeconds: run.status === "running" ? secondsToWait(run, world.now) : 0,
-      steps: workflow.steps.map((step) => {
-        const { state, attempts, result, summary } = recordOf(run, step.id);
-        const needs =
-          state === "pending" ? unmetHandoffs(run, workflow, world, step).flatMap(({ path }) => path ?? []) : [];
-        return { id: step.id, role: step.role, state, attempts, result, summary, needs };
-      }),
-    },
-    ready: running.map((step) => {
-      const role = roleOf(ir, step);
-      return assignmentOf(
-        run,
-        workflow,
-        step,
-        role,
-        roleText(role, changedGuidance(ir, inForce(policy, { role: role.name }, values))),
-      );
-    }),
-  };
 }
 
 function refuseSecondRun(run: WorkflowRun | undefined): void {

@@ -2,13 +2,13 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { readAgentfile } from "../agentfile/discover.js";
 import { DEFAULT_SETTINGS, settingsOf } from "../agentfile/settings.js";
-import { attempt, Refusal, refuse } from "../findings/refusal.js";
+import { refuse, unlessRefused } from "../findings/refusal.js";
 import { locateGit, upwardFrom } from "../git/location.js";
 import type { Progress } from "../git/remote.js";
 import type { Project } from "../reconcile/plan.js";
 import { AGENTFILE_NAMES, AIF, BACKUPS, DNA_LAYERS, JOURNALS, NAMED_SCHEMAS } from "../tree/layout.js";
 import { pathWithin } from "../tree/paths.js";
-import { type WorkTree, workTree } from "../tree/work-tree.js";
+import { workTree, type WorkTree } from "../tree/work-tree.js";
 
 export interface Whereabouts {
   /** The folder to start in. The working directory by default. */
@@ -18,8 +18,10 @@ export interface Whereabouts {
   readonly progress?: Progress;
 }
 
+export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
 export function startFolder({ projectRoot = "." }: Whereabouts): string {
-  if (existsSync(projectRoot) && statSync(projectRoot).isDirectory()) return realpathSync(projectRoot);
+  if (isFolder(projectRoot)) return realpathSync(projectRoot);
   return refuse("usage", `There is no folder ${projectRoot}.`, { hint: "Give --project-root a folder that exists." });
 }
 
@@ -56,7 +58,7 @@ export function dnaRoot(where: Whereabouts): string {
 /** The absolute path that a person means by `typed`, with the links on the way to it followed. */
 export function locateTyped(start: string, typed: string): string {
   const absolute = resolve(start, typed);
-  const folder = upwardFrom(absolute).find((each) => existsSync(each) && statSync(each).isDirectory()) ?? start;
+  const folder = upwardFrom(absolute).find(isFolder) ?? start;
   return join(realpathSync(folder), relative(folder, absolute));
 }
 
@@ -67,7 +69,6 @@ export const pathInProject = (root: string, start: string, typed: string): strin
 
 /** The Agentfile, for a command that can do without one. */
 export async function agentfileIn(tree: WorkTree) {
-  const agentfile = await attempt(() => readAgentfile(tree));
-  const value = agentfile instanceof Refusal ? undefined : agentfile.value;
+  const value = (await unlessRefused(() => readAgentfile(tree)))?.value;
   return { value, retention: (value ? settingsOf(value) : DEFAULT_SETTINGS).backupRetention };
 }

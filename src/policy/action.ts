@@ -2,10 +2,8 @@ import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { HookEvent } from "../render/clients/protocol.js";
 import { commandsIn, optionsOf, type SimpleCommand } from "../shell/simple-commands.js";
-import { pathWithin } from "../tree/paths.js";
-import { type GitCommand, gitCommandOf } from "./git-commands.js";
-
-const MOST_LINKS = 40;
+import { MOST_LINKS, pathWithin } from "../tree/paths.js";
+import { gitCommandOf, type GitCommand } from "./git-commands.js";
 
 /** Programs that print the files that they are given, and with no option change anything. */
 export const PRINTERS = /^(?:cat|bat|head|tail|less|more|nl|tac|strings|base64|od|wc|cut|diff|jq|[ef]?grep|rg)$/;

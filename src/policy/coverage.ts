@@ -6,15 +6,14 @@ import type { Source } from "../dna/layers.js";
 import { ASSERTS } from "../dna/workflow-rules.js";
 import { jsoncValue } from "../documents/json.js";
 import { own } from "../documents/values.js";
-import { attempt } from "../findings/refusal.js";
 import type { Tool } from "../generated/agentfile.d.js";
 import { hooksIn, keyOfHook } from "../hosts/hook-entries.js";
 import { CLIENTS } from "../render/clients/clients.js";
 import { BINDINGS } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
-import { readThrough } from "../tree/paths.js";
+import { readIfPossible } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
-import { type Rule, rulesOf } from "./rules.js";
+import { rulesOf, type Rule } from "./rules.js";
 
 /** One rule or check, and what sees to it. */
 export interface Coverage extends Source {
@@ -76,11 +75,8 @@ export interface ClientCoverage {
 }
 
 async function hasHook(tree: Tree, file: string): Promise<boolean> {
-  const bytes = await attempt(() => readThrough(tree, file, HOST_BYTES));
-  return (
-    bytes instanceof Buffer &&
-    hooksIn(jsoncValue(String(bytes))).some((hook) => keyOfHook(hook)?.endsWith(`/${DNA_ID}/PreToolUse`))
-  );
+  const bytes = await readIfPossible(tree, file, HOST_BYTES);
+  return hooksIn(jsoncValue(String(bytes ?? ""))).some((hook) => keyOfHook(hook)?.endsWith(`/${DNA_ID}/PreToolUse`));
 }
 
 export function clientCoverage(tree: Tree, tools: readonly Tool[]): Promise<ClientCoverage[]> {

@@ -1,14 +1,12 @@
 import { join } from "node:path";
-import { parseJson } from "../documents/json.js";
-import { type Format, readDocument } from "../documents/pipeline.js";
+import { documentAt, type Format } from "../documents/pipeline.js";
+import { STORED } from "../documents/stored.js";
 import { attempt, Refusal, writeOutside } from "../findings/refusal.js";
-import { type DnaState, validate as validateSettings } from "../generated/dna-state.js";
+import { validate as validateSettings, type DnaState } from "../generated/dna-state.js";
 import { validate as validateRun, type WorkflowRun } from "../generated/workflow-run.js";
 import { replaceFile } from "../reconcile/writer/disk.js";
 import { openStateFolder, withRunLock } from "../reconcile/writer/run-lock.js";
 import { DNA_STATE } from "../tree/layout.js";
-import { HOST_BYTES } from "../tree/limits.js";
-import { readThrough } from "../tree/paths.js";
 import { workTree } from "../tree/work-tree.js";
 
 /** Each change takes a moment, and many agents may come at once. */
@@ -17,16 +15,10 @@ const MOST_TRIES = 300;
 /** One of this clone's own files, which outlives any process. */
 function stored<T>(name: string, validate: Format<T>["validate"]) {
   const path = `${DNA_STATE}/${name}`;
-  const format: Format<T> = {
-    limit: HOST_BYTES,
-    parse: parseJson,
-    version: { field: "schemaVersion", supported: ["1"] },
-    validate,
-  };
+  const format: Format<T> = { ...STORED, validate };
 
   async function read(root: string): Promise<T | undefined> {
-    const bytes = await readThrough(workTree(root), path, format.limit);
-    const document = bytes && (await attempt(() => readDocument(format, path, bytes)));
+    const document = await attempt(() => documentAt(format, workTree(root), path));
     if (!(document instanceof Refusal)) return document?.value;
     throw new Refusal(document.findings.map((finding) => ({ ...finding, hint: "Delete this file to start afresh." })));
   }

@@ -1,8 +1,8 @@
 import { editAgentfile } from "../agentfile/edit.js";
+import { groupBy } from "../documents/lists.js";
 import { fromLines, toLines, withFinalNewline } from "../documents/text.js";
 import type { ValueEdit } from "../documents/value-edits.js";
-import { groupBy } from "../documents/values.js";
-import { type Finding, info, warning } from "../findings/finding.js";
+import { info, warning, type Finding } from "../findings/finding.js";
 import { command, count } from "../findings/wording.js";
 import { HOSTS } from "../hosts/hosts.js";
 import { catalogueOf } from "../library/catalogue.js";
@@ -19,13 +19,13 @@ import type { Project } from "../reconcile/plan.js";
 import type { Unit } from "../reconcile/survey.js";
 import { HOOKS } from "../render/hooks.js";
 import { fillFile, fillText } from "../render/template.js";
-import { type FragmentUse, usesOf } from "../render/uses.js";
+import { usesOf, type FragmentUse } from "../render/uses.js";
 import { LOCK } from "../tree/layout.js";
 import { isExecutable } from "../tree/overlay.js";
 import { isWithin, resolvePath } from "../tree/paths.js";
 import { draftAfter, withFiles } from "./draft.js";
-import { type FragmentFile, type PromoteOptions, textFile, unfit } from "./part.js";
-import { type PromotionRequest, targetLibrary } from "./promotion.js";
+import { textFile, unfit, type FragmentFile, type PromoteOptions } from "./part.js";
+import { targetLibrary, type PromotionRequest } from "./promotion.js";
 
 /** The source that would render a unit as it is now. Lines that the edit left alone keep their placeholders. */
 async function editedSource(

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { frontMatterOf, listIn, withFrontMatter } from "../documents/front-matter.js";
-import { plain, slugOf, withFinalNewline } from "../documents/text.js";
+import { slugOf } from "../documents/names.js";
+import { plain, withFinalNewline } from "../documents/text.js";
 import { tomlValue } from "../documents/toml.js";
 import type { Capability } from "../generated/fragment.d.js";
 import type { Client } from "../render/clients/client.js";
@@ -8,7 +9,7 @@ import { CLIENTS } from "../render/clients/clients.js";
 import { textIn } from "../render/clients/protocol.js";
 import { filesBelow } from "../tree/folder-files.js";
 import type { Tree } from "../tree/tree.js";
-import { nameFor, type Part, type PromoteOptions, textFile, unfit } from "./part.js";
+import { nameFor, textFile, unfit, type Part, type PromoteOptions } from "./part.js";
 
 export interface Native {
   readonly client: Client;

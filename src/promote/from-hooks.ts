@@ -1,18 +1,20 @@
 import { posix } from "node:path";
-import { decode, plain, sha256, slugOf } from "../documents/text.js";
-import { groupBy, isRecord, keyOf, valueAt } from "../documents/values.js";
-import { type Finding, warning } from "../findings/finding.js";
-import { attempt } from "../findings/refusal.js";
+import { groupBy } from "../documents/lists.js";
+import { slugOf } from "../documents/names.js";
+import { decode, plain, sha256 } from "../documents/text.js";
+import { isRecord, keyOf, valueAt } from "../documents/values.js";
+import { warning, type Finding } from "../findings/finding.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { count } from "../findings/wording.js";
 import { entryHostFor } from "../hosts/entries.js";
-import { type HookEntry, hooksIn, keyOfHook } from "../hosts/hook-entries.js";
+import { hooksIn, keyOfHook, type HookEntry } from "../hosts/hook-entries.js";
 import type { Client } from "../render/clients/client.js";
 import { CLIENTS } from "../render/clients/clients.js";
 import { scriptName } from "../render/hooks.js";
 import { DOCUMENT_BYTES, HOST_BYTES } from "../tree/limits.js";
 import { isWithin, normalisePath, pathFlaw, readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
-import { type FragmentFile, type Part, textFile, unfit } from "./part.js";
+import { textFile, unfit, type FragmentFile, type Part } from "./part.js";
 
 interface Registration {
   readonly client: Client;
@@ -52,7 +54,7 @@ export async function registrationsIn(tree: Tree): Promise<Registration[]> {
       if (keyOfHook(hook)) continue;
       const [, interpreter, path = ""] =
         RUNS_SCRIPT.exec(hook.command.replace(/["']/g, "").replace(PROJECT_FOLDER, "").trim()) ?? [];
-      const entry = pathFlaw(path) ? undefined : await attempt(() => tree.entry(normalisePath(path)));
+      const entry = pathFlaw(path) ? undefined : await unlessRefused(() => tree.entry(normalisePath(path)));
       const timeout = valueAt(hook.value, ["hook", "timeout"]) ?? hook.value.timeout;
       registrations.push({
         client,
@@ -60,7 +62,7 @@ export async function registrationsIn(tree: Tree): Promise<Registration[]> {
         event: eventOf(client, hook),
         timeout:
           typeof timeout === "number" ? Math.max(1, Math.ceil(timeout / (client.hooks.perSecond ?? 1))) : undefined,
-        ...(entry && "kind" in entry && entry.kind === "file" && { script: normalisePath(path), interpreter }),
+        ...(entry?.kind === "file" && { script: normalisePath(path), interpreter }),
       });
     }
   }

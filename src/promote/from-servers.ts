@@ -1,12 +1,13 @@
 import { posix } from "node:path";
-import { isList, isRecord, mapValues, toPointer, valueAt } from "../documents/values.js";
+import { toPointer } from "../documents/pointers.js";
+import { isList, isRecord, mapValues, valueAt } from "../documents/values.js";
 import { didYouMean } from "../findings/wording.js";
 import { entryHostFor } from "../hosts/entries.js";
 import type { Client, Servers } from "../render/clients/client.js";
 import { textIn } from "../render/clients/protocol.js";
 import { refuseSecrets, serverWith } from "../render/servers.js";
 import { asText } from "../render/template.js";
-import { nameFor, type Part, unfit } from "./part.js";
+import { nameFor, unfit, type Part } from "./part.js";
 
 const textsIn = (table: unknown) => (isRecord(table) ? mapValues(table, asText) : undefined);
 

@@ -1,4 +1,4 @@
-import { isId, slugOf } from "../documents/text.js";
+import { isId, slugOf } from "../documents/names.js";
 import type { Finding } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
 import type { Capability } from "../generated/fragment.d.js";

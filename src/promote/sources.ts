@@ -1,7 +1,8 @@
 import { posix, relative } from "node:path";
 import { scopesOf } from "../agentfile/scopes.js";
 import { settingsOf } from "../agentfile/settings.js";
-import { decode, sha256, slugOf } from "../documents/text.js";
+import { slugOf } from "../documents/names.js";
+import { decode, sha256 } from "../documents/text.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal, refuse } from "../findings/refusal.js";
 import { findFiles } from "../git/project-files.js";
@@ -9,14 +10,14 @@ import type { Project } from "../reconcile/plan.js";
 import type { Survey } from "../reconcile/survey.js";
 import { CLIENTS, ENTRY_FILES } from "../render/clients/clients.js";
 import { HOST_BYTES } from "../tree/limits.js";
-import { isWithin, normalisePath, readThrough, resolvePath } from "../tree/paths.js";
+import { entryThrough, isWithin, normalisePath, readThrough, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { nativeAt, skillPart, textPart } from "./from-file.js";
 import { hookParts, registrationsIn, scriptPart } from "./from-hooks.js";
 import { sectionPart } from "./from-section.js";
 import { serverParts } from "./from-servers.js";
-import { type Part, type PromoteOptions, unfit } from "./part.js";
+import { unfit, type Part, type PromoteOptions } from "./part.js";
 
 /** A SOURCE as a path from the project's root, and what follows its `#`. */
 export async function locateSource(tree: WorkTree, source: string): Promise<{ path: string; key?: string }> {
@@ -27,8 +28,7 @@ export async function locateSource(tree: WorkTree, source: string): Promise<{ pa
   ];
   for (const { file, key } of readings) {
     for (const path of [relative(tree.root, file), file].map(normalisePath)) {
-      const real = await attempt(() => resolvePath(tree, path));
-      if (!(real instanceof Refusal) && (await tree.entry(real))) return { path, key };
+      if (await entryThrough(tree, path)) return { path, key };
     }
   }
   return refuse("promote-unfit", `There is no ${source} in this project.`, {

@@ -1,11 +1,11 @@
 import type { Agentfile } from "../agentfile/format.js";
-import { type Finding, info, warning } from "../findings/finding.js";
-import { Refusal, refuse } from "../findings/refusal.js";
+import { info, warning, type Finding } from "../findings/finding.js";
+import { Refusal } from "../findings/refusal.js";
 import { command, ways } from "../findings/wording.js";
 import type { LockedFragment } from "../generated/lock.js";
 import type { Catalogue } from "../library/catalogue.js";
 import { archived } from "../library/libraries.js";
-import { type Fragment, readFragment } from "../library/manifest.js";
+import { archiveMismatch, readFragment, type Fragment } from "../library/manifest.js";
 import { pastVersion } from "../library/past-versions.js";
 import { sourceHash } from "../library/sources.js";
 import type { FragmentUse } from "../render/uses.js";
@@ -35,10 +35,7 @@ async function pinnedVersion(current: Fragment, use: FragmentUse): Promise<Fragm
   if (!location) return current.version === use.version ? current : pastVersion(current, use.version);
   const fragment = await readFragment(location);
   if (fragment.version === use.version) return fragment;
-  return refuse("pinned-archive-mismatch", `This archive of ${use.id} should be version ${use.version}.`, {
-    ...fragment.manifest.locate(["version"]),
-    hint: "Correct `version`, or rename the archive's folder.",
-  });
+  throw new Refusal([archiveMismatch(fragment, use.version)]);
 }
 
 /** Why an installed fragment should not move to `fragment`: it looks like a teammate's older set-up. */

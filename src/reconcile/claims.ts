@@ -1,5 +1,5 @@
-import { groupBy } from "../documents/values.js";
-import { type Finding, warning } from "../findings/finding.js";
+import { groupBy } from "../documents/lists.js";
+import { warning, type Finding } from "../findings/finding.js";
 import { unitId } from "../hosts/host.js";
 import type { RenderedUnit } from "../render/unit.js";
 import type { Use } from "../render/uses.js";

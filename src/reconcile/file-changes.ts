@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { groupBy } from "../documents/lists.js";
 import { isBlank, plain } from "../documents/text.js";
-import { asSet, groupBy, orAbsent } from "../documents/values.js";
+import { asSet, orAbsent } from "../documents/values.js";
 import { refuse } from "../findings/refusal.js";
 import type { LockDocument, LockedUnit } from "../generated/lock.js";
 import type { Content, Host, HostKind, UnitEdit } from "../hosts/host.js";
@@ -8,7 +9,7 @@ import { holdsEntries, HOSTS } from "../hosts/hosts.js";
 import { RENDERER_VERSION } from "../render/uses.js";
 import { HOME, LOCK, PERSONAL_LOCK } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
-import { type FileChange, overlay, withExecutableBit } from "../tree/overlay.js";
+import { overlay, withExecutableBit, type FileChange } from "../tree/overlay.js";
 import { resolvePath } from "../tree/paths.js";
 import { withoutHooksRunning } from "./leftovers.js";
 import { lockChanges, type LockedScopes } from "./lock.js";

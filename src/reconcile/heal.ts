@@ -1,7 +1,7 @@
 import { readDocument } from "../documents/pipeline.js";
 import { plain } from "../documents/text.js";
 import { canonicalJson, own } from "../documents/values.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { attempt, Refusal, unlessRefused } from "../findings/refusal.js";
 import { command, ways } from "../findings/wording.js";
 import type { LockDocument } from "../generated/lock.d.js";
 import { parseConflictMarkers } from "../merge/conflict-markers.js";
@@ -11,21 +11,20 @@ import { LOCK, PERSONAL_LOCK } from "../tree/layout.js";
 import { readThrough } from "../tree/paths.js";
 import { editOf } from "./fingerprints.js";
 import { lockIn, mergeLockValues } from "./lock-merge.js";
-import { type Lock, LOCK_FORMAT, lockedFragment, readLock } from "./lock.js";
+import { LOCK_FORMAT, lockedFragment, readLock, type Lock } from "./lock.js";
 import type { Project } from "./plan.js";
-import { readRecords, type Records, recordsOf } from "./records.js";
+import { readRecords, recordsOf, type Records } from "./records.js";
 import { recoverBases } from "./recover-bases.js";
 import { surveyUnits, type Unit } from "./survey.js";
 import { unmergedFiles } from "./unmerged.js";
 
 /** The two locks that a conflicted one stands for: from git's index, or else from between its markers. */
 async function sidesOfLock({ tree }: Project, text: string): Promise<Sides<LockDocument | undefined>> {
-  const staged = await attempt(async () => (await unmergedFiles(tree.root, (path) => path === LOCK)).get(LOCK));
+  const staged = await unlessRefused(async () => (await unmergedFiles(tree.root, (path) => path === LOCK)).get(LOCK));
   const hunks = parseConflictMarkers(plain(text)) ?? [];
-  const texts =
-    staged && !(staged instanceof Refusal)
-      ? mapSides(staged, String)
-      : { base: "", ours: joinHunks(hunks, ({ ours }) => ours), theirs: joinHunks(hunks, ({ theirs }) => theirs) };
+  const texts = staged
+    ? mapSides(staged, String)
+    : { base: "", ours: joinHunks(hunks, ({ ours }) => ours), theirs: joinHunks(hunks, ({ theirs }) => theirs) };
   return {
     ours: lockIn(texts.ours),
     theirs: lockIn(texts.theirs),

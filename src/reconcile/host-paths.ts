@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { groupBy } from "../documents/values.js";
+import { groupBy } from "../documents/lists.js";
 import type { Place } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
 import type { Address } from "../hosts/host.js";
 import { AGENTFILE_NAMES, BACKUPS, BASES, FRAGMENTS, LOCK, STATE } from "../tree/layout.js";
-import { collisionKey, isWithin, resolvePath } from "../tree/paths.js";
+import { collisionKey, isWithin, refuseIrregular, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 
 const NOT_FOR_UNITS = [...AGENTFILE_NAMES, LOCK, BASES, FRAGMENTS, BACKUPS, STATE].map(collisionKey);
@@ -23,9 +23,7 @@ export function addressResolver(tree: Tree): AddressResolver {
         hint: "Use another path.",
       });
     }
-    if (((await tree.entry(real))?.kind ?? "file") !== "file") {
-      refuse("path-unsafe", "This should be a regular file, and is not.", { file, hint: "Move it out of the way." });
-    }
+    if (((await tree.entry(real))?.kind ?? "file") !== "file") refuseIrregular(file);
     return real;
   }
 

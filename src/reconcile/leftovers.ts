@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { decode, slugOf } from "../documents/text.js";
+import { slugOf } from "../documents/names.js";
+import { decode } from "../documents/text.js";
 import { entryHostFor } from "../hosts/entries.js";
 import { hookRemoval, hooksIn, keyOfHook } from "../hosts/hook-entries.js";
 import { cleanText, mergeLines } from "../merge/three-way.js";

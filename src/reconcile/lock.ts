@@ -1,14 +1,14 @@
-import { parseJson } from "../documents/json.js";
-import { type Format, readDocument, type ValidDocument } from "../documents/pipeline.js";
+import { groupBy } from "../documents/lists.js";
+import { documentAt, type Format, type ValidDocument } from "../documents/pipeline.js";
 import type { Problem } from "../documents/schema-errors.js";
+import { STORED } from "../documents/stored.js";
 import { styledLike } from "../documents/text.js";
-import { canonicalJson, groupBy, own, sameValue } from "../documents/values.js";
+import { canonicalJson, own, sameValue } from "../documents/values.js";
 import { command } from "../findings/wording.js";
-import { type LockDocument, type LockedFragment, type LockedUnit, validate } from "../generated/lock.js";
+import { validate, type LockDocument, type LockedFragment, type LockedUnit } from "../generated/lock.js";
 import type { Address } from "../hosts/host.js";
-import { HOST_BYTES } from "../tree/limits.js";
 import type { FileChange } from "../tree/overlay.js";
-import { pathFlaw, readThrough } from "../tree/paths.js";
+import { pathFlaw } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 
 export interface Lock extends ValidDocument<LockDocument> {
@@ -43,18 +43,13 @@ function unitProblems({ units }: LockDocument): Problem[] {
 }
 
 export const LOCK_FORMAT: Format<LockDocument> = {
-  limit: HOST_BYTES,
-  parse: parseJson,
-  version: { field: "schemaVersion", supported: ["1"] },
+  ...STORED,
   validate,
   check: unitProblems,
   conflictHint: command("update", "--apply"),
 };
 
-export async function readLock(tree: Tree, path: string): Promise<Lock | undefined> {
-  const bytes = await readThrough(tree, path, LOCK_FORMAT.limit);
-  return bytes && readDocument(LOCK_FORMAT, path, bytes);
-}
+export const readLock = (tree: Tree, path: string): Promise<Lock | undefined> => documentAt(LOCK_FORMAT, tree, path);
 
 export const lockedFragment = (lock: Lock | undefined, scope: string, id: string): LockedFragment | undefined =>
   own(own(lock?.value.scopes, scope), id);

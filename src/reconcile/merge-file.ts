@@ -1,6 +1,6 @@
 import { mergeAgentfile } from "../agentfile/merge.js";
 import { decode } from "../documents/text.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { mergeEntryFile } from "../hosts/entries-merge.js";
 import { mergeMarkdown } from "../hosts/markdown-merge.js";
 import { mergeByLine, type MergedFile } from "../merge/merged-file.js";
@@ -21,6 +21,5 @@ function mergeByStructure(path: string, saved: Sides): MergedFile | Promise<Merg
 /** Merges two branches' versions of one of a project's files. A file whose structure is broken is merged by line. */
 export async function mergeFile(path: string, bytes: Sides<Buffer>): Promise<MergedFile> {
   const saved = mapSides(bytes, (side) => decode(side, path));
-  const merged = await attempt(() => mergeByStructure(path, saved));
-  return merged instanceof Refusal ? mergeByLine(saved) : merged;
+  return (await unlessRefused(() => mergeByStructure(path, saved))) ?? mergeByLine(saved);
 }

@@ -1,32 +1,32 @@
 import type { Agentfile } from "../agentfile/format.js";
-import { appliesTo, isLocked, type Override, overridesOf } from "../agentfile/overrides.js";
+import { appliesTo, isLocked, overridesOf, type Override } from "../agentfile/overrides.js";
 import { missingScopes } from "../agentfile/scope-folders.js";
-import { distinct, type Finding, info, warning } from "../findings/finding.js";
+import { distinct, info, warning, type Finding } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
-import { command, didYouMean } from "../findings/wording.js";
+import { command, didYouMean, libraryWords } from "../findings/wording.js";
 import { ignoredAmong } from "../git/ignored.js";
-import { type Catalogue, catalogueOf } from "../library/catalogue.js";
+import { catalogueOf, type Catalogue } from "../library/catalogue.js";
 import { SOURCE_FOLDERS } from "../render/derived.js";
-import { isDerived, RENDERER_VERSION, type Use, usesOf } from "../render/uses.js";
+import { isDerived, RENDERER_VERSION, usesOf, type Use } from "../render/uses.js";
 import { ORIGINAL_MANIFEST } from "../tree/layout.js";
-import { type FileChange, overlay } from "../tree/overlay.js";
+import { overlay, type FileChange } from "../tree/overlay.js";
 import { isWithin } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import type { VersionContext } from "./choose-version.js";
-import { type Claims, settleClaims } from "./claims.js";
+import { settleClaims, type Claims } from "./claims.js";
 import { isSource, sourceChanges } from "./derived-sources.js";
 import { unknownRegions } from "./drift.js";
 import { refuseCollisions } from "./host-paths.js";
 import { withLeftovers } from "./leftovers.js";
 import { keyOfUse } from "./lock.js";
-import { type OpenLibraries, openLibraries, type Sources } from "./open-libraries.js";
+import { openLibraries, type OpenLibraries, type Sources } from "./open-libraries.js";
 import type { Pins } from "./pins.js";
 import { readRecords, type Records } from "./records.js";
 import { recoverBases } from "./recover-bases.js";
 import { relationFindings } from "./relations.js";
-import { type Rendering, renderUses, type Selection } from "./renderings.js";
+import { renderUses, type Rendering, type Selection } from "./renderings.js";
 import { stepFor } from "./step.js";
-import { type Survey, surveyUnits } from "./survey.js";
+import { surveyUnits, type Survey } from "./survey.js";
 import { planUnit, type UnitPlan } from "./unit-plan.js";
 
 export interface Project extends Sources {
@@ -127,8 +127,7 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
     bumpPinned: options.bumpPinned ?? false,
     named: new Set(options.named),
     rendererIsNewer: (records.lock?.value.rendererVersion ?? 0) > RENDERER_VERSION,
-    updateCommand: (...words) =>
-      command("update", ...words, "--apply", ...libraryFolders.flatMap((folder) => ["--library", folder])),
+    updateCommand: (...words) => command("update", ...words, "--apply", ...libraryWords(libraryFolders)),
   };
 
   const overrides = await overridesOf(tree, agentfile);

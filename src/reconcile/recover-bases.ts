@@ -1,8 +1,8 @@
-import { hostFile } from "../hosts/host-file.js";
-import { groupBy } from "../documents/values.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { groupBy } from "../documents/lists.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
+import { hostFile } from "../hosts/host-file.js";
 import type { Content } from "../hosts/host.js";
 import { baseHash, keptHash } from "./fingerprints.js";
 import { originalHashesOf } from "./original-hashes.js";
@@ -36,10 +36,10 @@ export async function recoverBases(
   for (const [file, lost] of byFile) {
     for (const path of [basePath(file, false), file]) {
       // History that cannot be read leaves the base lost, which the plan can cope with.
-      await attempt(async () => {
+      await unlessRefused(async () => {
         for await (const bytes of versionsOf(repository, path)) {
-          const version = await attempt(() => hostFile(lost[0].address.host, path, bytes));
-          if (version instanceof Refusal) continue;
+          const version = await unlessRefused(() => hostFile(lost[0].address.host, path, bytes));
+          if (!version) continue;
           for (const unit of stillLost(lost)) offer(unit, version.units.get(unit.address.key));
           if (stillLost(lost).length === 0) return;
         }

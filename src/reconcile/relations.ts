@@ -1,7 +1,7 @@
 import { covers } from "../agentfile/scopes.js";
-import { groupBy } from "../documents/values.js";
+import { groupBy } from "../documents/lists.js";
 import { error, type Finding } from "../findings/finding.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { command, ways } from "../findings/wording.js";
 import { requirementsOf, type Fragment } from "../library/manifest.js";
 import type { VersionContext } from "./choose-version.js";
@@ -12,10 +12,8 @@ async function installedManifest(
   { use, locked }: Rendering,
   { catalogue }: VersionContext,
 ): Promise<Fragment | undefined> {
-  const found = await attempt(() => catalogue.find(use.id));
-  return found instanceof Refusal || found?.library.name !== locked?.library || found?.version !== locked?.version
-    ? undefined
-    : found;
+  const found = await unlessRefused(() => catalogue.find(use.id));
+  return found?.library.name === locked?.library && found?.version === locked?.version ? found : undefined;
 }
 
 /** Unmet `requires` and `conflicts`, where the run touches either fragment. A scope sees those of the scopes above it. */

@@ -1,10 +1,10 @@
+import { groupBy } from "../documents/lists.js";
 import { decode, plain } from "../documents/text.js";
-import { groupBy } from "../documents/values.js";
 import type { Finding } from "../findings/finding.js";
-import { attempt, mapOrRefuse, Refusal } from "../findings/refusal.js";
+import { attempt, mapOrRefuse, Refusal, unlessRefused } from "../findings/refusal.js";
 import type { LockedUnit } from "../generated/lock.js";
-import { type HostFile, hostFile } from "../hosts/host-file.js";
-import { type Address, type Content, type Found, unitId } from "../hosts/host.js";
+import { hostFile, type HostFile } from "../hosts/host-file.js";
+import { unitId, type Address, type Content, type Found } from "../hosts/host.js";
 import { holdsEntries, HOSTS } from "../hosts/hosts.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
@@ -89,8 +89,8 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
       bytes?.equals((await tree.read(hostOfBase(path), HOST_BYTES)) ?? Buffer.alloc(0))
     )
       return void bases.set(path, twin);
-    const base = await attempt(() => hostFile(kind, path, bytes));
-    if (!(base instanceof Refusal)) bases.set(path, base);
+    const base = await unlessRefused(() => hostFile(kind, path, bytes));
+    if (base) bases.set(path, base);
   });
 
   const units = new Map<string, Unit>();

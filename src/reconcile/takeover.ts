@@ -2,26 +2,27 @@ import { posix } from "node:path";
 import { readAgentfile } from "../agentfile/discover.js";
 import { covers } from "../agentfile/scopes.js";
 import { parseJson } from "../documents/json.js";
-import { type Format, readDocument } from "../documents/pipeline.js";
+import { groupBy } from "../documents/lists.js";
+import { documentAt, type Format } from "../documents/pipeline.js";
 import { sha256 } from "../documents/text.js";
-import { asSet, groupBy } from "../documents/values.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { asSet } from "../documents/values.js";
+import { unlessRefused } from "../findings/refusal.js";
 import type { LockDocument, LockedUnit } from "../generated/lock.d.js";
-import { type OriginalManifest, validate } from "../generated/original-manifest.js";
+import { validate, type OriginalManifest } from "../generated/original-manifest.js";
 import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
 import type { Repository } from "../git/repository.js";
 import { hostFile } from "../hosts/host-file.js";
-import { type Address, type Content, unitId } from "../hosts/host.js";
+import { unitId, type Address, type Content } from "../hosts/host.js";
 import { ENTRY_FILES } from "../render/clients/clients.js";
 import { RENDERER_VERSION, usesOf } from "../render/uses.js";
 import { ORIGINAL_MANIFEST } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { isExecutable } from "../tree/overlay.js";
-import { readThrough, resolvePath } from "../tree/paths.js";
+import { resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { baseHash, keptHash } from "./fingerprints.js";
-import { INHERITED, type Lock, scopesOfInstalled } from "./lock.js";
+import { INHERITED, scopesOfInstalled, type Lock } from "./lock.js";
 import { originalHashesIn } from "./original-hashes.js";
 
 const MANIFEST: Format<OriginalManifest> = {
@@ -35,8 +36,7 @@ const MANIFEST: Format<OriginalManifest> = {
 async function baseWith(hash: string, address: Address, present: Buffer, repository: Repository | undefined) {
   async function baseIn(bytes: Buffer): Promise<Content | undefined> {
     if (!originalHashesIn(bytes, address).includes(hash)) return undefined;
-    const version = await attempt(() => hostFile(address.host, address.file, bytes));
-    return version instanceof Refusal ? undefined : version.units.get(address.key);
+    return unlessRefused(() => hostFile(address.host, address.file, bytes).units.get(address.key));
   }
   async function inHistory(): Promise<Content | undefined> {
     for await (const bytes of versionsOf(repository, address.file)) {
@@ -46,8 +46,7 @@ async function baseWith(hash: string, address: Address, present: Buffer, reposit
     return undefined;
   }
   // History that cannot be read leaves the base lost, which the plan can cope with.
-  const base = (await baseIn(present)) ?? (await attempt(inHistory));
-  return base instanceof Refusal ? undefined : base;
+  return (await baseIn(present)) ?? unlessRefused(inHistory);
 }
 
 /**
@@ -55,8 +54,7 @@ async function baseWith(hash: string, address: Address, present: Buffer, reposit
  * written: the first command that changes the lock writes these too.
  */
 export async function takeOver(tree: WorkTree): Promise<{ lock: Lock; bases: Map<string, Content> }> {
-  const bytes = await readThrough(tree, ORIGINAL_MANIFEST, MANIFEST.limit);
-  const { regions = [], files = [] } = readDocument(MANIFEST, ORIGINAL_MANIFEST, bytes ?? Buffer.alloc(0)).value;
+  const { regions = [], files = [] } = (await documentAt(MANIFEST, tree, ORIGINAL_MANIFEST))?.value ?? {};
   const shared = new Set([...ENTRY_FILES, ...regions.map(({ file }) => file)]);
   const entries = [
     ...regions.map((entry) => ({ ...entry, host: "markdown" as const, path: entry.file, key: entry.region_id })),
@@ -68,8 +66,8 @@ export async function takeOver(tree: WorkTree): Promise<{ lock: Lock; bases: Map
 
   for (const { host, path, key, fragment_id: fragment, last_applied_hash: hash } of entries) {
     // It also wrote in .git, where nothing is ours to change.
-    const file = await attempt(() => resolvePath(tree, path, { stubs: host === "markdown" }));
-    if (file instanceof Refusal) continue;
+    const file = await unlessRefused(() => resolvePath(tree, path, { stubs: host === "markdown" }));
+    if (file === undefined) continue;
     const [address, present, entry] = [{ host, file, key }, await tree.read(file, HOST_BYTES), await tree.entry(file)];
     const ours = hostFile(host, file, present).units.get(key);
     if (!present || !ours) continue;

@@ -1,5 +1,5 @@
-import { groupBy } from "../documents/values.js";
-import { type Finding, info } from "../findings/finding.js";
+import { groupBy } from "../documents/lists.js";
+import { info, type Finding } from "../findings/finding.js";
 import { gitAdd } from "../git/add-command.js";
 import { Index } from "../git/index-tree.js";
 import { openRepository } from "../git/open.js";

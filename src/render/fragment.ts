@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { groupBy, type Path } from "../documents/values.js";
-import { type Finding } from "../findings/finding.js";
+import { groupBy } from "../documents/lists.js";
+import type { Path } from "../documents/values.js";
+import type { Finding } from "../findings/finding.js";
 import { mapOrRefuse, refuse } from "../findings/refusal.js";
 import { unitId } from "../hosts/host.js";
 import { MANIFEST } from "../library/libraries.js";
@@ -10,7 +11,7 @@ import { normalisePath } from "../tree/paths.js";
 import { outputsOf } from "./capabilities.js";
 import { CLIENTS } from "./clients/clients.js";
 import { notesOf, unitsOf } from "./pieces.js";
-import { type RenderedUnit } from "./unit.js";
+import type { RenderedUnit } from "./unit.js";
 import type { FragmentUse } from "./uses.js";
 
 export interface RenderedFragment {

@@ -1,6 +1,7 @@
 import { placeholdersIn } from "../dna/variables.js";
 import { readValues } from "../documents/pipeline.js";
-import { mapValues, toPointer } from "../documents/values.js";
+import { toPointer } from "../documents/pointers.js";
+import { mapValues } from "../documents/values.js";
 import { parseYaml } from "../documents/yaml.js";
 import { refuse } from "../findings/refusal.js";
 import type { Source } from "../library/sources.js";

@@ -1,4 +1,5 @@
-import { mapValues, type Path, spell } from "../documents/values.js";
+import { spell } from "../documents/pointers.js";
+import { mapValues, type Path } from "../documents/values.js";
 import type { Place } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
 import type { Client, Output, Server, Written } from "./clients/client.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isScalar, parseDocument, Scalar, visit } from "yaml";
-import { headOf } from "../documents/front-matter.js";
+import { yamlHeadOf } from "../documents/front-matter.js";
 import { jsonValue } from "../documents/json.js";
 import { applySplices, type Splice } from "../documents/splices.js";
 import { lineAt } from "../documents/text.js";
@@ -90,7 +90,7 @@ export function fillYaml(source: Source, values: TemplateValues): string {
 
 /** The front matter is filled as YAML, and the rest as text. */
 export function fillMarkdown({ file, text }: Source, values: TemplateValues): string {
-  const head = headOf(text).replace(/---[ \t]*\n?$/, "");
+  const head = yamlHeadOf(text);
   // The padding keeps the line numbers in messages right.
   const padding = head.replace(/.+/g, "");
   const body = fillText({ file, text: padding + text.slice(head.length) }, values).slice(padding.length);

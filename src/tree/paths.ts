@@ -1,10 +1,10 @@
 import { posix, relative, sep } from "node:path";
 import type { Place } from "../findings/finding.js";
-import { attempt, Refusal, refuse } from "../findings/refusal.js";
+import { refuse, unlessRefused } from "../findings/refusal.js";
 import { HOST_BYTES } from "./limits.js";
 import type { Entry, Tree } from "./tree.js";
 
-const MOST_LINKS = 40;
+export const MOST_LINKS = 40;
 const LONGEST_STUB = 255;
 /** Nearly every path is like this, and has nothing to normalise and no flaw. */
 const PLAIN = /^(?!(?:.*\/)?\.git\.*(?:\/|$))\.?[\w-][\w.-]*(?:\/\.?[\w-][\w.-]*)*$/i;
@@ -93,7 +93,7 @@ export async function resolvePath(tree: Tree, path: string, options: ResolveOpti
 }
 
 /** A stub holds the link's target and nothing else, not even a newline. */
-export async function stubTarget(tree: Tree, path: string, usedAsFolder = false): Promise<string | undefined> {
+async function stubTarget(tree: Tree, path: string, usedAsFolder = false): Promise<string | undefined> {
   const bytes = await tree.read(path, HOST_BYTES);
   if (!bytes || bytes.length === 0 || bytes.length > LONGEST_STUB) return undefined;
   const text = bytes.toString();
@@ -109,6 +109,10 @@ export async function readThrough(tree: Tree, path: string, limit: number, optio
   return tree.read(await resolvePath(tree, path, options), limit);
 }
 
+/** As `readThrough`, where a file that cannot be read is as good as none. */
+export const readIfPossible = (tree: Tree, path: string, limit: number): Promise<Buffer | undefined> =>
+  unlessRefused(() => readThrough(tree, path, limit));
+
 /** `.` and each folder on the way down to `folder`, which comes last. */
 export const foldersDownTo = (folder: string): string[] =>
   folder === "." ? ["."] : [...foldersDownTo(posix.dirname(folder)), folder];
@@ -120,10 +124,12 @@ export function pathWithin(root: string, absolute: string): string | undefined {
 }
 
 /** What `path` leads to, unless that is outside the project. */
-export async function entryThrough(tree: Tree, path: string): Promise<Entry | undefined> {
-  const entry = await attempt(async () => tree.entry(await resolvePath(tree, path)));
-  return entry instanceof Refusal ? undefined : entry;
-}
+export const entryThrough = (tree: Tree, path: string): Promise<Entry | undefined> =>
+  unlessRefused(async () => tree.entry(await resolvePath(tree, path)));
 
 export const isFile = async (tree: Tree, path: string): Promise<boolean> =>
   (await entryThrough(tree, path))?.kind === "file";
+
+export function refuseIrregular(file: string): never {
+  return refuse("path-unsafe", "This should be a regular file, and is not.", { file, hint: "Move it out of the way." });
+}

@@ -1,14 +1,14 @@
 import { posix } from "node:path";
-import { readDocument } from "../documents/pipeline.js";
-import { attempt, Refusal } from "../findings/refusal.js";
+import { documentAt } from "../documents/pipeline.js";
+import { unlessRefused } from "../findings/refusal.js";
 import { readSkill, SKILL_FILE, type SkillRules } from "../intentloom/skills.js";
-import { ARCHIVES, type Location, MANIFEST, projectLibrary } from "../library/libraries.js";
+import { ARCHIVES, MANIFEST, projectLibrary, type Location } from "../library/libraries.js";
 import { FRAGMENT, type Fragment } from "../library/manifest.js";
 import { readSource } from "../library/sources.js";
 import { fillMarkdown } from "../render/template.js";
 import { sampleValues } from "../render/trial.js";
 import { FRAGMENTS } from "../tree/layout.js";
-import { foldersDownTo, isWithin, normalisePath, readThrough } from "../tree/paths.js";
+import { foldersDownTo, isWithin, normalisePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 
 /** A fragment that is met as a folder of `tree`, whichever library it belongs to. */
@@ -24,13 +24,8 @@ export function locationAt(tree: Tree, folder: string): Location {
 
 /** Undefined if the folder has no valid manifest. */
 export async function fragmentAt(tree: Tree, folder: string): Promise<Fragment | undefined> {
-  const path = posix.join(folder, MANIFEST);
-  const manifest = await attempt(async () => {
-    const bytes = await readThrough(tree, path, FRAGMENT.limit);
-    return bytes && readDocument(FRAGMENT, tree.name(path), bytes);
-  });
-  if (!manifest || manifest instanceof Refusal) return undefined;
-  return { ...locationAt(tree, folder), manifest, version: manifest.value.version };
+  const manifest = await unlessRefused(() => documentAt(FRAGMENT, tree, posix.join(folder, MANIFEST)));
+  return manifest && { ...locationAt(tree, folder), manifest, version: manifest.value.version };
 }
 
 export interface ShippedSkill {

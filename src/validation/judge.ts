@@ -2,13 +2,13 @@ import { commandFindings, hasCommands, structureFindings } from "../deepschema/c
 import { jsonValue } from "../documents/json.js";
 import { valueAt } from "../documents/values.js";
 import { yamlValue } from "../documents/yaml.js";
-import { distinct, type Finding, isError } from "../findings/finding.js";
-import { attempt, findingsOf } from "../findings/refusal.js";
+import { distinct, isError, type Finding } from "../findings/finding.js";
+import { findingsOf } from "../findings/refusal.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { isFile, readThrough } from "../tree/paths.js";
+import { isFile, readIfPossible, readThrough } from "../tree/paths.js";
 import type { Kind, Rules, View } from "./kind.js";
 import { KINDS, typeAt } from "./kinds.js";
-import { type Result, resultOf } from "./result.js";
+import { resultOf, type Result } from "./result.js";
 
 export interface Judged {
   readonly result: Result;
@@ -22,8 +22,8 @@ export async function featuresIn({ tree, files }: Pick<View, "tree" | "files">):
   const features = new Map<string, string>();
   for (const path of await files("")) {
     if (!path.endsWith(".json") || (await typeAt(tree, path)) !== "feature-brief") continue;
-    const bytes = await attempt(() => readThrough(tree, path, DOCUMENT_BYTES));
-    const id = bytes instanceof Buffer ? valueAt(jsonValue(String(bytes)), ["id"]) : undefined;
+    const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
+    const id = bytes ? valueAt(jsonValue(String(bytes)), ["id"]) : undefined;
     if (typeof id === "string") features.set(id, path);
   }
   return features;

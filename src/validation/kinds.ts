@@ -12,7 +12,7 @@ import { committedLayers, type Layer } from "../dna/layers.js";
 import { readDocument, type ValidDocument } from "../documents/pipeline.js";
 import { decode, plain } from "../documents/text.js";
 import type { Finding } from "../findings/finding.js";
-import { attempt, findingsOf } from "../findings/refusal.js";
+import { findingsOf } from "../findings/refusal.js";
 import type { FragmentManifest } from "../generated/fragment.d.js";
 import { isInBuildFolder } from "../intentloom/common.js";
 import { FRAGMENT, readFragment } from "../library/manifest.js";
@@ -22,7 +22,7 @@ import { fillYaml } from "../render/template.js";
 import { sampleValues, trialFindings } from "../render/trial.js";
 import { DNA_LAYERS } from "../tree/layout.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { isWithin, readThrough } from "../tree/paths.js";
+import { isWithin, readIfPossible } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { fragmentAround, locationAt } from "./fragments.js";
 import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
@@ -113,8 +113,8 @@ export async function typeAt(tree: Tree, path: string, isNamed = false): Promise
   for (const [type, { paths }] of KINDS) if (paths?.test(path)) return type;
   for (const [type, { shared }] of KINDS) {
     if (!shared?.paths.test(path)) continue;
-    const bytes = await attempt(() => readThrough(tree, path, DOCUMENT_BYTES));
-    if (bytes instanceof Buffer && shared.mark.test(String(bytes))) return type;
+    const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
+    if (bytes && shared.mark.test(String(bytes))) return type;
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
-import { compare } from "../documents/values.js";
-import { type Finding, isError } from "../findings/finding.js";
+import { compare } from "../documents/lists.js";
+import { isError, type Finding } from "../findings/finding.js";
 
 /** The codes of the stages up to structure. */
 const STRUCTURAL =

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { attempt, refuse } from "../findings/refusal.js";
+import { refuse } from "../findings/refusal.js";
 import { LOCK_NAME, MAP_NAME } from "../intentloom/metadata.js";
 import { AIF } from "../tree/layout.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { foldersDownTo, isWithin, readThrough, resolvePath } from "../tree/paths.js";
+import { foldersDownTo, isWithin, readIfPossible, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { fragmentAt, skillsOf } from "./fragments.js";
 import type { View } from "./kind.js";
@@ -39,9 +39,8 @@ export async function mapsOver({ tree }: View, changed: readonly string[]): Prom
   const maps: string[] = [];
   for (const base of new Set(changed.flatMap((path) => foldersDownTo(posix.dirname(path))))) {
     const path = posix.join(base, AIF, MAP_NAME);
-    const bytes = await attempt(() => readThrough(tree, path, DOCUMENT_BYTES));
-    if (bytes instanceof Buffer && changed.some((file) => bytes.includes(JSON.stringify(posix.relative(base, file)))))
-      maps.push(path);
+    const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
+    if (bytes && changed.some((file) => bytes.includes(JSON.stringify(posix.relative(base, file))))) maps.push(path);
   }
   return maps;
 }

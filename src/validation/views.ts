@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import { isSkipped } from "../deepschema/discovery.js";
 import { openSchemas, type Schemas } from "../deepschema/schemas.js";
-import { attempt } from "../findings/refusal.js";
 import { commitTree } from "../git/commit-tree.js";
 import { Index, indexTree } from "../git/index-tree.js";
 import { memo } from "../git/memo.js";
@@ -11,7 +10,7 @@ import { openRepository, requireCommit, requireRepository } from "../git/open.js
 import { findFiles } from "../git/project-files.js";
 import type { Repository } from "../git/repository.js";
 import { DOCUMENT_BYTES, HOST_BYTES } from "../tree/limits.js";
-import { foldersDownTo, readThrough } from "../tree/paths.js";
+import { foldersDownTo, readIfPossible } from "../tree/paths.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 import type { View } from "./kind.js";
 
@@ -29,10 +28,10 @@ function pastOf(root: string, base: string | undefined): View["previous"] {
   return async (path) => {
     const past = await open("");
     if (!past) return undefined;
-    const read = (old: string) => attempt(() => readThrough(past.tree, old, DOCUMENT_BYTES));
+    const read = (old: string) => readIfPossible(past.tree, old, DOCUMENT_BYTES);
     const whole = past.prefix + path;
     const bytes = (await read(whole)) ?? (await read((await past.renames("")).get(whole) ?? whole));
-    return bytes instanceof Buffer ? { bytes, revision: base ?? "HEAD" } : undefined;
+    return bytes && { bytes, revision: base ?? "HEAD" };
   };
 }
 
@@ -74,10 +73,8 @@ export async function stagedView(root: string, base?: string): Promise<{ view: V
 
   /** A command gets the file itself where it can, since it may look at the neighbours too. */
   const onDisk: View["onDisk"] = async (path, run) => {
-    const [staged, saved] = await Promise.all(
-      [tree, disk].map((each) => attempt(() => readThrough(each, path, HOST_BYTES))),
-    );
-    if (!(staged instanceof Buffer) || (saved instanceof Buffer && saved.equals(staged))) return run(join(root, path));
+    const [staged, saved] = await Promise.all([tree, disk].map((each) => readIfPossible(each, path, HOST_BYTES)));
+    if (!staged || saved?.equals(staged)) return run(join(root, path));
     const scratch = mkdtempSync(join(tmpdir(), "anamnesis-staged-"));
     try {
       mkdirSync(dirname(join(scratch, path)), { recursive: true });

@@ -6,15 +6,15 @@ import { forShell } from "../dna/variables.js";
 import { ASSERTS } from "../dna/workflow-rules.js";
 import { decode } from "../documents/text.js";
 import { own } from "../documents/values.js";
-import { error, type Finding, warning } from "../findings/finding.js";
+import { error, warning, type Finding } from "../findings/finding.js";
 import { findingsOf } from "../findings/refusal.js";
-import { listed } from "../findings/wording.js";
+import { abridged, listed } from "../findings/wording.js";
 import type { Checkpoint, WorkflowStep } from "../generated/intent-dna.d.js";
 import type { StepRecord } from "../generated/workflow-run.d.js";
 import { decide } from "../policy/decide.js";
 import { rulesOf } from "../policy/rules.js";
 import { regression, runCheck } from "../policy/tests.js";
-import { type Ran, runCommand } from "../shell/run-command.js";
+import { runCommand, type Ran } from "../shell/run-command.js";
 import { BINDINGS } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { entryThrough, normalisePath, readThrough } from "../tree/paths.js";
@@ -121,7 +121,7 @@ async function checkpointFindings({ assert, message, action, command }: Checkpoi
     const state = await fileState(tree.root);
     const dirty = Object.keys(state?.changed ?? {});
     const hint = state
-      ? `Not committed: ${listed(dirty.slice(0, MOST_NAMED))}.`
+      ? `Not committed: ${listed(abridged(dirty, MOST_NAMED))}.`
       : "This folder is in no git repository.";
     return state && dirty.length === 0 ? [] : [report("check-failed", what, { hint })];
   }

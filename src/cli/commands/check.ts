@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { githubAnnotations, sarifLog } from "../../display/ci-formats.js";
-import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { attempt, Refusal, refuse, unlessRefused } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../git/location.js";
 import type { Verdict } from "../../operations/check-git.js";
@@ -35,8 +35,8 @@ export async function check(flags: CheckFlags): Promise<Report> {
     return { findings, closing: findings.length === 0 && !flags.ifPresent ? ["No drift."] : [] };
   }
   // The program that reads this format needs an answer in it, whatever went wrong.
-  const root = verdict && "root" in verdict ? verdict.root : await attempt(() => findRoot(flags));
-  const prefix = (root instanceof Refusal ? undefined : locateGit(root)?.prefix) ?? "";
+  const root = verdict && "root" in verdict ? verdict.root : await unlessRefused(() => findRoot(flags));
+  const prefix = (root && locateGit(root)?.prefix) ?? "";
   return {
     findings,
     exitCode: verdict instanceof Refusal ? verdict.exitCode : undefined,

@@ -3,11 +3,11 @@ import { paint, printable } from "../../display/printable.js";
 import { plain, toLines } from "../../documents/text.js";
 import { command, count, listed } from "../../findings/wording.js";
 import { valuesOf } from "../../operations/dna.js";
+import type { RunReport } from "../../operations/workflow-report.js";
 import {
   abortRun,
   finishStep,
   nextSteps,
-  type RunReport,
   runStatus,
   startRun,
   type StepReport,

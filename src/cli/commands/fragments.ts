@@ -1,5 +1,6 @@
 import type { Agentfile } from "../../agentfile/format.js";
-import { attempt, refuse, Refusal } from "../../findings/refusal.js";
+import { namedValues } from "../../documents/names.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
 import { planEdit, refuseUnlisted, withAdded, withDeclined, withRemoved } from "../../operations/edit-fragments.js";
 import { flagChoices, settleUpdate } from "../../operations/update.js";
 import { findRoot, openProject } from "../../operations/workspace.js";
@@ -29,15 +30,12 @@ function editAndApply(
   });
 }
 
-function parseParam(text: string): [string, string] {
-  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  return name
-    ? [name, value]
-    : refuse("usage", "--param takes NAME=VALUE.", { hint: "For example: --param schema_path=db/schema.prisma" });
-}
-
 export function add(ids: string[], flags: FragmentFlags): Promise<Report> {
-  const addition = { ids, params: new Map(flags.param?.map(parseParam)), scope: flags.scope };
+  const addition = {
+    ids,
+    params: namedValues(flags.param ?? [], "--param", "schema_path=db/schema.prisma"),
+    scope: flags.scope,
+  };
   return editAndApply("add", ids, flags, async (project) => withAdded(project, await openCatalogue(project), addition));
 }
 

@@ -1,6 +1,6 @@
 import { paintedDiff, unifiedDiff } from "../../display/diff-rows.js";
 import { paint, printable } from "../../display/printable.js";
-import { groupBy } from "../../documents/values.js";
+import { groupBy } from "../../documents/lists.js";
 import { warning } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
 import type { UnitEvent } from "../../history/timeline.js";

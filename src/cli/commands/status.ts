@@ -4,7 +4,7 @@ import { contextBar, sharesOf } from "../../display/context-bar.js";
 import { paint, printable } from "../../display/printable.js";
 import { ACTION_COLOURS } from "../../display/settlement.js";
 import { contextMeter } from "../../doctor/context-size.js";
-import { groupBy } from "../../documents/values.js";
+import { groupBy } from "../../documents/lists.js";
 import { Exit } from "../../findings/refusal.js";
 import { statusOf, unitJson, type UnitStatus } from "../../operations/status.js";
 import { openProject } from "../../operations/workspace.js";

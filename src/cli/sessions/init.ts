@@ -1,5 +1,5 @@
 import { TOOLS } from "../../agentfile/versions.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
 import { planInstall } from "../../git-setup/setup.js";
 import type { Answers, Surroundings } from "../../operations/init.js";
 import { InitScreen } from "../../tui/init/screen.js";
@@ -11,11 +11,11 @@ import { applied } from "../writing.js";
 /** `answers` are the flags' own. Where they name no tools, those that were found start ticked. */
 export async function reviewInit(around: Surroundings, answers: Answers, toolsWereGiven: boolean): Promise<Report> {
   const found = TOOLS.filter((tool) => around.tools.get(tool));
-  const setup = await attempt(() => planInstall(around.place.tree, true));
+  const setup = await unlessRefused(() => planInstall(around.place.tree, true));
   const screen = await InitScreen.open(
     around,
     toolsWereGiven || found.length === 0 ? answers : { ...answers, tools: found },
-    setup instanceof Refusal || setup.tasks.length === 0 ? undefined : setup,
+    setup?.tasks.length === 0 ? undefined : setup,
   );
   const settlement = await show(screen);
   if (!settlement) return { findings: [], closing: ["Nothing was written."] };

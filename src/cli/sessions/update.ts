@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { printable } from "../../display/printable.js";
-import { groupBy } from "../../documents/values.js";
-import { attempt, Exit, Refusal } from "../../findings/refusal.js";
+import { groupBy } from "../../documents/lists.js";
+import { attempt, Exit, findingsOf } from "../../findings/refusal.js";
 import { checkTree } from "../../reconcile/check.js";
 import type { Plan } from "../../reconcile/plan.js";
 import type { Suggestions } from "../../reconcile/suggestions.js";
@@ -16,9 +16,13 @@ import { written } from "../writing.js";
 
 /** Leaving exits as `check` would, so that a script never takes it for a finished update. */
 async function left(root: string): Promise<Report> {
-  const findings = await attempt(() => checkTree(workTree(root)));
-  const passes = !(findings instanceof Refusal) && findings.length === 0;
-  return { exitCode: passes ? Exit.fine : Exit.findings, findings: [], closing: ["Nothing was written."] };
+  const findings = await findingsOf(() => checkTree(workTree(root)));
+
+  return {
+    exitCode: findings.length === 0 ? Exit.fine : Exit.findings,
+    findings: [],
+    closing: ["Nothing was written."],
+  };
 }
 
 export async function reviewUpdate(

@@ -46,7 +46,7 @@ export async function watchOtherRuns(root: string): Promise<() => Promise<boolea
 }
 
 /** The writer's own folders hold what it deletes without asking, so none of them may be a link to somewhere else. */
-export async function refuseLinkedState(root: string, ...more: string[]): Promise<void> {
+async function refuseLinkedState(root: string, ...more: string[]): Promise<void> {
   const tree = workTree(root);
   for (const folder of [STATE, JOURNALS, BACKUPS, ...more]) {
     await resolvePath(tree, folder);

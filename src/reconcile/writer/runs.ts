@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { parseJson } from "../../documents/json.js";
-import { type Format, readDocument } from "../../documents/pipeline.js";
+import { documentAt, type Format } from "../../documents/pipeline.js";
+import { STORED } from "../../documents/stored.js";
 import { sha256 } from "../../documents/text.js";
 import { canonicalJson } from "../../documents/values.js";
 import { attempt, Refusal, refuse } from "../../findings/refusal.js";
-import { type RunFile, type RunRecord, validate } from "../../generated/run.js";
+import { validate, type RunFile, type RunRecord } from "../../generated/run.js";
 import { BACKUPS, JOURNALS } from "../../tree/layout.js";
 import { HOST_BYTES } from "../../tree/limits.js";
 import { isWithin, readThrough } from "../../tree/paths.js";
@@ -32,12 +32,7 @@ export interface Transition {
   readonly newMode: number | undefined;
 }
 
-const RUN: Format<RunRecord> = {
-  limit: HOST_BYTES,
-  parse: parseJson,
-  version: { field: "schemaVersion", supported: ["1"] },
-  validate,
-};
+const RUN: Format<RunRecord> = { ...STORED, validate };
 const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)-(\d{3}Z)$/;
 
 /** The suffix keeps formatters and agents from taking a copy for the real thing. */
@@ -78,8 +73,8 @@ export function nextRunName(backups: readonly string[]): string {
 export async function readRun(tree: Tree, parent: string, name: string): Promise<Run | Refusal | undefined> {
   const folder = `${parent}/${name}`;
   return attempt(async () => {
-    const bytes = await readThrough(tree, `${folder}/run.json`, RUN.limit);
-    return bytes && { name, folder, record: readDocument(RUN, `${folder}/run.json`, bytes).value };
+    const document = await documentAt(RUN, tree, `${folder}/run.json`);
+    return document && { name, folder, record: document.value };
   });
 }
 

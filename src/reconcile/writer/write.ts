@@ -1,16 +1,16 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { error, type Finding } from "../../findings/finding.js";
-import { Exit, mapOrRefuse, Refusal, refuse, systemCode } from "../../findings/refusal.js";
+import { Exit, mapOrRefuse, Refusal, systemCode } from "../../findings/refusal.js";
 import { BACKUPS, JOURNALS } from "../../tree/layout.js";
 import { HOST_BYTES, refuseOverLimit } from "../../tree/limits.js";
 import type { FileChange } from "../../tree/overlay.js";
-import { resolvePath } from "../../tree/paths.js";
+import { refuseIrregular, resolvePath } from "../../tree/paths.js";
 import { workTree, type WorkTree } from "../../tree/work-tree.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { interruptedRuns, rollBack } from "./recovery.js";
 import { withRunLock } from "./run-lock.js";
-import { hashOf, nextRunName, runNames, type Transition, writeRun } from "./runs.js";
+import { hashOf, nextRunName, runNames, writeRun, type Transition } from "./runs.js";
 
 export interface WriteRequest {
   /** Shown by `undo --list`. */
@@ -50,12 +50,7 @@ export async function recover(root: string): Promise<Finding[]> {
 
 async function transitionFor(tree: WorkTree, { path, bytes, mode, setsMode }: FileChange): Promise<Transition[]> {
   const entry = await tree.entry(path);
-  if ((await resolvePath(tree, path)) !== path || (entry && entry.kind !== "file")) {
-    refuse("path-unsafe", "This should be a regular file, and is not.", {
-      file: path,
-      hint: "Move it out of the way.",
-    });
-  }
+  if ((await resolvePath(tree, path)) !== path || (entry && entry.kind !== "file")) refuseIrregular(path);
   refuseOverLimit(path, bytes?.length ?? 0, HOST_BYTES);
   const before = await tree.read(path, HOST_BYTES);
   const newMode = entry && bytes && setsMode && mode !== entry.mode ? mode : undefined;

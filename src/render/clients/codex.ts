@@ -1,15 +1,15 @@
-import { slugOf } from "../../documents/text.js";
+import { slugOf } from "../../documents/names.js";
 import { isList, isRecord, orAbsent } from "../../documents/values.js";
 import { forShell, referenceTo, soleVariable, variablesIn } from "../environment.js";
 import {
-  type Client,
   groupedEntry,
-  type Output,
   sameNames,
-  type Server,
   SHARED_SKILLS,
   skillIn,
   withArgumentsExplained,
+  type Client,
+  type Output,
+  type Server,
 } from "./client.js";
 import { nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
 

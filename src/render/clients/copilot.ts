@@ -1,14 +1,14 @@
 import { posix } from "node:path";
-import { slugOf } from "../../documents/text.js";
+import { slugOf } from "../../documents/names.js";
 import { own } from "../../documents/values.js";
 import { forVsCode, inSyntax } from "../environment.js";
 import {
-  type Client,
   hasSkill,
   sameNames,
-  type Server,
   skillInEitherFolder,
   withArgumentsExplained,
+  type Client,
+  type Server,
 } from "./client.js";
 import { asContext, nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
 

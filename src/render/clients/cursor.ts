@@ -1,8 +1,9 @@
 import { posix } from "node:path";
-import { fromLines, oneLine, slugOf } from "../../documents/text.js";
+import { slugOf } from "../../documents/names.js";
+import { fromLines, oneLine } from "../../documents/text.js";
 import { keyOf, mapStrings, mapValues, own } from "../../documents/values.js";
 import { forVsCode, inSyntax } from "../environment.js";
-import { type Client, hasSkill, skillInEitherFolder } from "./client.js";
+import { hasSkill, skillInEitherFolder, type Client } from "./client.js";
 import { asContext, readEvent, textIn } from "./protocol.js";
 
 const EVENTS: Record<string, string> = {

@@ -1,6 +1,6 @@
-import { slugOf } from "../../documents/text.js";
+import { slugOf } from "../../documents/names.js";
 import { keyOf, own } from "../../documents/values.js";
-import { type Client, groupedEntry, SHARED_SKILLS, skillIn, usesEvents } from "./client.js";
+import { groupedEntry, SHARED_SKILLS, skillIn, usesEvents, type Client } from "./client.js";
 import { asContext, readEvent, textIn } from "./protocol.js";
 
 const SETTINGS = ".gemini/settings.json";

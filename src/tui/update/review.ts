@@ -1,4 +1,4 @@
-import { groupBy } from "../../documents/values.js";
+import { groupBy } from "../../documents/lists.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { editOrigins } from "../../history/attribution.js";
@@ -7,10 +7,10 @@ import { flagChoices, isNews, planFor, settleUpdate, type UpdateOptions } from "
 import { openProject, type Whereabouts } from "../../operations/workspace.js";
 import { keyOfUse } from "../../reconcile/lock.js";
 import { openCatalogue } from "../../reconcile/open-libraries.js";
-import { type Plan } from "../../reconcile/plan.js";
+import type { Plan } from "../../reconcile/plan.js";
 import { holdBack, type Outcome, type Settlement } from "../../reconcile/settle.js";
-import { type Choices, type Step, stepFor } from "../../reconcile/step.js";
-import { type Detected, suggestionFinding, type Suggestions, suggestionsFor } from "../../reconcile/suggestions.js";
+import { stepFor, type Choices, type Step } from "../../reconcile/step.js";
+import { suggestionFinding, suggestionsFor, type Detected, type Suggestions } from "../../reconcile/suggestions.js";
 import type { UnitPlan } from "../../reconcile/unit-plan.js";
 import { workTree, type WorkTree } from "../../tree/work-tree.js";
 import {
