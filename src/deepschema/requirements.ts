@@ -3,7 +3,8 @@ import { isList, isRecord } from "../documents/values.js";
 export const hasKeyword = (requirement: string): boolean =>
   /\b(?:MUST|SHALL|SHOULD|MAY|REQUIRED|RECOMMENDED|OPTIONAL)\b/.test(requirement);
 
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_$]+(?:[.-][\p{L}\p{N}_$]+)*/gu) ?? [];
+const wordsOf = (text: string): string[] =>
+  text.toLowerCase().match(/[\p{L}\p{M}\p{N}_$]+(?:[.-][\p{L}\p{M}\p{N}_$]+)*/gu) ?? [];
 
 /** Words that make no claim. */
 const FILLER = new Set(

@@ -19,8 +19,8 @@ export function literalIn(text: string): boolean | number | undefined {
 /** Reads `name operator literal`. Any other condition is prose, which no program can decide. */
 export function parseCondition(text: string): Comparison | undefined {
   const [, fact, operator = "", rest = ""] =
-    /^([\p{L}_][\p{L}\p{N}_.-]*)\s*([=!<>]=|[<>])\s*(\S.*)$/u.exec(text.trim()) ?? [];
-  const word = /^(?:"([^"]*)"|'([^']*)'|([\p{L}_][\p{L}\p{N}_.-]*))$/u.exec(rest)?.slice(1).join("");
+    /^([\p{L}_][\p{L}\p{M}\p{N}_.-]*)\s*([=!<>]=|[<>])\s*(\S.*)$/su.exec(text.trim()) ?? [];
+  const word = /^(?:"([^"]*)"|'([^']*)'|([\p{L}_][\p{L}\p{M}\p{N}_.-]*))$/u.exec(rest)?.slice(1).join("");
   const value = literalIn(rest) ?? word;
   if (fact === undefined || !isOperator(operator) || value === undefined) return undefined;
   return typeof value === "number" || operator === "==" || operator === "!=" ? { fact, operator, value } : undefined;

@@ -20,7 +20,7 @@ const RESPONSES: Record<string, string> = {
 export const inline = (text: string): string => oneLine(text).replaceAll("<!--", "&lt;!--");
 
 /** `small_steps` as words. */
-const words = (text: string) => (/^[\p{L}\p{N}_]+$/u.test(text) ? text.replaceAll("_", " ").trim() : inline(text));
+const words = (text: string) => (/^[\p{L}\p{M}\p{N}_]+$/u.test(text) ? text.replaceAll("_", " ").trim() : inline(text));
 
 export const sentence = (text: string): string => inline(text).replace(/(?<![.!?:。])$/, ".");
 

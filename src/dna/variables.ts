@@ -1,6 +1,6 @@
 import { isList, isRecord, type Path } from "../documents/values.js";
 
-const PLACEHOLDER = /\{\{[ \t]*([\p{L}_][\p{L}\p{N}_-]*)[ \t]*\}\}/gu;
+const PLACEHOLDER = /\{\{[ \t]*([\p{L}_][\p{L}\p{M}\p{N}_-]*)[ \t]*\}\}/gu;
 
 export type Values = ReadonlyMap<string, string>;
 

@@ -85,19 +85,17 @@ function remove(text: string, node: Node, style: Style): Splice[] {
   const commas = comma === undefined ? [] : [deletion(comma, comma + 1)];
   const gap = style.lineEnding + marginAt(text, node.offset);
   const comments = rescuedComments(text, node);
+  const isFollowed = !/^[ \t]*,?[ \t]*(?:[\r\n]|$)/.test(text.slice(endOf(node)));
   if (comments.length > 0) {
-    const endsLine = isBlank(text.slice((own ?? endOf(node) - 1) + 1, endOfLine(text, endOf(node))));
-    return [{ from: node.offset, to: endOf(node), text: comments.join(gap) + (endsLine ? "" : gap) }, ...commas];
+    return [{ from: node.offset, to: endOf(node), text: comments.join(gap) + (isFollowed ? gap : "") }, ...commas];
   }
   if (node.parent && siblings.length === 1) {
-    const around =
-      text.slice(node.parent.offset + 1, node.offset) +
-      text.slice((own ?? endOf(node) - 1) + 1, endOf(node.parent) - 1);
-    if (isBlank(around)) return [deletion(node.parent.offset + 1, endOf(node.parent) - 1)];
+    const around = text.slice(node.parent.offset + 1, node.offset) + text.slice(endOf(node), endOf(node.parent) - 1);
+    if (/^\s*,?\s*$/.test(around)) return [deletion(node.parent.offset + 1, endOf(node.parent) - 1)];
   }
   // The space before it goes too, unless what follows on its line would then land in a comment.
   const from = text.slice(0, node.offset).trimEnd().length;
-  const isFollowed = !/^[ \t]*,?[ \t]*(?:[\r\n]|$)/.test(text.slice(endOf(node)));
+
   return [deletion(isFollowed && startsLine(text, node.offset) ? node.offset : from, endOf(node)), ...commas];
 }
 

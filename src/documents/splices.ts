@@ -28,11 +28,15 @@ export const endOfLine = (text: string, offset: number): number => offset + text
 export const marginAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(lineStart(text, offset)))?.[0] ?? "";
 
+/** `offset`, or the start of a line ending that stops there. */
+export const beforeLineEnding = (text: string, offset: number): number =>
+  offset - (/\r\n$|[\r\n]$/.exec(text.slice(Math.max(0, offset - 2), offset))?.[0].length ?? 0);
+
 /** Deletes the lines from `from` to `to`, with the line ending before them, or else the one after. */
 export function linesDeletion(text: string, from: number, to: number): Splice {
   const [start, end] = [lineStart(text, from), endOfLine(text, to)];
-  const before = /\r\n$|[\r\n]$/.exec(text.slice(Math.max(0, start - 2), start))?.[0].length;
-  return before
-    ? deletion(start - before, end)
+  const before = beforeLineEnding(text, start);
+  return before < start
+    ? deletion(before, end)
     : deletion(start, end + (/^\r?\n?/.exec(text.slice(end))?.[0].length ?? 0));
 }

@@ -98,7 +98,10 @@ function withValue(text: string, path: Path, value: unknown): string {
       path.length === 1 || startsWithPath(part.path, path.slice(0, -1)) || startsWithPath(part.path, path.slice(0, 2)),
   );
   const after = node ? (node.body.at(-1) ?? node) : sibling?.node;
-  if (after)
+  // Nor can dotted keys add to a table that only a deeper header implies.
+  const next = path.slice(0, (above?.path.length ?? 0) + 1);
+  const [first] = document.parts.filter((part) => startsWithPath(part.path, next));
+  if (after && first?.node.type !== "TOMLTable")
     return applySplices(text, [
       insertion(endOfLine(text, after.range[1]), ending + marginAt(text, after.range[0]) + pairLine(rest, value)),
     ]);

@@ -19,9 +19,9 @@ export function withEdits(document: unknown, edits: readonly ValueEdit[]): unkno
       if (isRecord(parent) && valueAt(parent, [step]) === undefined) setOwn(parent, step, {});
       parent = valueAt(parent, [step]);
     }
+    if (!isRecord(parent) && !isList(parent)) continue;
     if (edit.kind === "remove" && isList(parent)) parent.splice(Number(key), 1);
-    if (!isRecord(parent)) continue;
-    if (edit.kind === "remove") Reflect.deleteProperty(parent, key);
+    else if (edit.kind === "remove") Reflect.deleteProperty(parent, key);
     else setOwn(parent, key, edit.kind === "set" ? edit.value : [valueAt(parent, [key]) ?? [], [edit.value]].flat());
   }
   return copy;

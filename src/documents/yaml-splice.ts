@@ -10,7 +10,16 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
-import { applySplices, deletion, insertion, linesDeletion, lineStart, type Splice } from "./splices.js";
+import {
+  applySplices,
+  beforeLineEnding,
+  deletion,
+  endOfLine,
+  insertion,
+  linesDeletion,
+  lineStart,
+  type Splice,
+} from "./splices.js";
 import { lineEndingOf } from "./text.js";
 import type { ValueEdit } from "./value-edits.js";
 import { nested, type Path } from "./values.js";
@@ -29,11 +38,8 @@ function endOf(item: unknown): number {
   return isNode(item) ? (item.range?.[1] ?? 0) : 0;
 }
 
-/** Where the line ends on which a value ends at `offset`. A block scalar's range runs past that. */
-function lineEnd(text: string, offset: number): number {
-  const last = text.slice(0, offset).trimEnd().length;
-  return last + text.slice(last).search(/[\r\n]|$/);
-}
+/** Where the line ends on which a value ends at `offset`. A block scalar's range takes that line's ending in. */
+const lineEnd = (text: string, offset: number) => endOfLine(text, beforeLineEnding(text, offset));
 
 const indentAt = (text: string, offset: number) => " ".repeat(offset - lineStart(text, offset));
 
@@ -85,7 +91,7 @@ function appendEntry(text: string, map: YAMLMap, keys: Path, value: unknown): Sp
 
 /** Widens a deletion to its whole lines when nothing but a comment would be left on them. */
 function wholeLines(text: string, from: number, to: number): Splice {
-  const [start, end] = [lineStart(text, from), lineEnd(text, to)];
+  const [start, end] = [lineStart(text, from), endOfLine(text, to)];
   if (/\S/.test(text.slice(start, from)) || !/^\s*(?:#.*)?$/.test(text.slice(to, end))) return deletion(from, to);
   return linesDeletion(text, start, end);
 }
@@ -106,7 +112,7 @@ function removeItem(text: string, list: YAMLSeq, step: YamlStep | undefined, ind
   if (list.flow) return removeInFlow(text, list, index);
   const item = list.items[index];
   const dash = punctuation(text, index === 0 ? startOf(list) : endOf(list.items[index - 1]), startOf(item), "-");
-  const lines = wholeLines(text, dash ?? startOf(item), text.slice(0, endOf(item)).trimEnd().length);
+  const lines = wholeLines(text, dash ?? startOf(item), beforeLineEnding(text, endOf(item)));
   if (list.items.length > 1) return [lines];
   const colon = punctuation(text, endOf(step?.pair?.key), startOf(list), ":") ?? 0;
   const afterKey = colon + (/^:(?: +&\S+)?/.exec(text.slice(colon))?.[0].length ?? 0);
@@ -118,10 +124,19 @@ function removeEntry(text: string, map: YAMLMap, key: string): Splice[] {
   if (index < 0) return [];
   if (map.flow) return removeInFlow(text, map, index);
   const [pair, next] = map.items.slice(index);
-  const [from, to] = [startOf(pair), text.slice(0, endOf(pair)).trimEnd().length];
+  const [from, to] = [startOf(pair), beforeLineEnding(text, endOf(pair))];
   // The first key of a list's item shares its line with the dash.
   const followsDash = /\S/.test(text.slice(lineStart(text, from), from));
   return [followsDash && next ? deletion(from, startOf(next)) : wholeLines(text, from, to)];
+}
+
+function replacement(text: string, node: unknown, value: unknown): Splice {
+  const [from, to, inline] = [startOf(node), beforeLineEnding(text, endOf(node)), inlineYaml(value, true)];
+  if (!isCollection(node) || node.flow) return { from, to, text: inline };
+  // A block list may stand as far left as its key, and no other value may.
+  const before = text.slice(0, from).trimEnd();
+  const followsKey = /^[^#]*:$/.test(before.slice(lineStart(text, before.length)));
+  return followsKey ? { from: before.length, to, text: ` ${inline}` } : { from, to, text: `  ${inline}` };
 }
 
 /**
@@ -142,7 +157,7 @@ export function spliceYaml(text: string, edits: readonly ValueEdit[]): string {
     if (missing.length > 0) {
       return isMap(node) ? appendEntry(text, node, missing, edit.kind === "set" ? edit.value : [edit.value]) : [];
     }
-    if (edit.kind === "set") return [{ from: startOf(last), to: endOf(last), text: inlineYaml(edit.value, true) }];
+    if (edit.kind === "set") return [replacement(text, last, edit.value)];
     return isSeq(node) ? appendItem(text, node, steps.slice(-2), edit.value) : [];
   });
   return applySplices(text, splices);

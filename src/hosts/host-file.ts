@@ -1,10 +1,10 @@
 import { decode, isText, textOrSummary } from "../documents/text.js";
-import { unlessRefused } from "../findings/refusal.js";
+import { refuse, unlessRefused } from "../findings/refusal.js";
 import { HOST_BYTES } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
-import type { Found, HostKind } from "./host.js";
-import { HOSTS } from "./hosts.js";
+import type { Found, HostKind, UnitEdit } from "./host.js";
+import { holdsEntries, HOSTS } from "./hosts.js";
 
 export interface HostFile {
   readonly kind: HostKind;
@@ -30,3 +30,28 @@ export function hostFile(
 /** The units of the file at `path`. None if it cannot be read. */
 export const unitsAt = async (kind: HostKind, tree: Tree, path: string): Promise<HostFile["units"]> =>
   (await unlessRefused(async () => hostFile(kind, path, await readThrough(tree, path, HOST_BYTES)).units)) ?? new Map();
+
+/** Splices, then reads the result back: nothing is written that the next run would understand differently. */
+export async function spliced(
+  { kind, text, units }: HostFile,
+  file: string,
+  edits: ReadonlyMap<string, UnitEdit>,
+  order: readonly string[],
+): Promise<string | undefined> {
+  const result = HOSTS[kind].splice(text, edits, order, file);
+  const after =
+    result === undefined ? new Map<string, Found>() : await unlessRefused(() => HOSTS[kind].read(result, file));
+  const readsBack = (key: string) => {
+    const edit = edits.get(key);
+    return edit
+      ? edit.kind !== "write" || after?.get(key)?.text === edit.content.text
+      : after?.get(key)?.text === units.get(key)?.text;
+  };
+  if (after && [...units.keys(), ...edits.keys(), ...after.keys()].every(readsBack)) return result;
+  return refuse("body-invalid", "A unit would not read back as it was written, so nothing was changed.", {
+    file,
+    hint: holdsEntries(kind)
+      ? "Leave the script's path in a hook's command."
+      : "Look for an unclosed code fence in this file.",
+  });
+}

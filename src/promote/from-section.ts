@@ -21,7 +21,7 @@ const comparable = (title: string) =>
   title
     .normalize("NFC")
     .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, "");
+    .replace(/[^\p{L}\p{M}\p{N}]+/gu, "");
 
 /** The lines from a heading to the next that is as high, or to the next region. */
 function sectionOf(path: string, saved: string, wanted: string): { from: number; to: number; title: string } {

@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { groupBy } from "../documents/lists.js";
 import { isBlank, plain } from "../documents/text.js";
 import { asSet, orAbsent } from "../documents/values.js";
-import { refuse } from "../findings/refusal.js";
 import type { LockDocument, LockedUnit } from "../generated/lock.js";
-import type { Content, Host, HostKind, UnitEdit } from "../hosts/host.js";
-import { holdsEntries, HOSTS } from "../hosts/hosts.js";
+import { hostFile, spliced } from "../hosts/host-file.js";
+import type { Content, Host, UnitEdit } from "../hosts/host.js";
+import { HOSTS } from "../hosts/hosts.js";
 import { RENDERER_VERSION } from "../render/uses.js";
 import { HOME, LOCK, PERSONAL_LOCK } from "../tree/layout.js";
 import { HOST_BYTES } from "../tree/limits.js";
@@ -62,28 +62,6 @@ async function modeFor(
   return withExecutableBit(entry.mode, record.executable === true);
 }
 
-/** Splices, then reads the result back: nothing is written that the next run would understand differently. */
-function spliced(
-  kind: HostKind,
-  file: string,
-  text: string | undefined,
-  edits: Map<string, UnitEdit>,
-  order: readonly string[],
-) {
-  const result = HOSTS[kind].splice(text, edits, order, file);
-  const units = result === undefined ? undefined : HOSTS[kind].read(result, file);
-  for (const [key, edit] of edits) {
-    if (edit.kind !== "write" || units?.get(key)?.text === edit.content.text) continue;
-    refuse("body-invalid", "A unit would not read back as it was written, so nothing was changed.", {
-      file,
-      hint: holdsEntries(kind)
-        ? "Leave the script's path in a hook's command."
-        : "Look for an unclosed code fence in this file.",
-    });
-  }
-  return result;
-}
-
 /** Takes away the empty tables that anamnesis once added, and keeps `created` in step with those that it has added now. */
 function withoutOwnScaffolding(
   host: Host,
@@ -126,9 +104,10 @@ export async function fileChanges(
     const kind = group[0].unit.address.host;
     const mode = kind === "file" ? await modeFor(survey, group[0]) : {};
     if (edits.size === 0 && !mode.setsMode) continue;
-    const before = survey.hosts.get(file)?.text;
+    const host = survey.hosts.get(file) ?? hostFile(kind, file, undefined);
+    const before = host.text;
     if (before === undefined) created.add(file);
-    const edited = spliced(kind, file, before, edits, orderIn(file));
+    const edited = await spliced(host, file, edits, orderIn(file));
     const text =
       edited === undefined ? undefined : withoutOwnScaffolding(HOSTS[kind], file, { before, edited }, created);
     const isLeftEmpty =
@@ -163,7 +142,12 @@ export async function fileChanges(
     const text =
       next.length === 0
         ? undefined
-        : spliced(sample.address.host, path, stored?.text, edits, orderIn(sample.address.file));
+        : await spliced(
+            stored ?? hostFile(sample.address.host, path, undefined),
+            path,
+            edits,
+            orderIn(sample.address.file),
+          );
     if (text !== stored?.text || !stored) changes.push({ path, bytes: bytesOf(text, edits) });
   }
 

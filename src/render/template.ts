@@ -18,7 +18,7 @@ export interface TemplateValues {
   readonly params: Params;
 }
 
-const PLACEHOLDER = /\{\{[ \t]*(?:params\.([\p{L}\p{N}_-]+)|project\.name)[ \t]*\}\}/gu;
+const PLACEHOLDER = /\{\{[ \t]*(?:params\.([\p{L}\p{M}\p{N}_-]+)|project\.name)[ \t]*\}\}/gu;
 
 /** Replaces each placeholder with what `write` makes of its value. Every other `{{ }}` is literal. */
 function substitute(source: Source, { project, params }: TemplateValues, write: (value: unknown) => string): string {

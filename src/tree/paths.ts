@@ -98,7 +98,7 @@ async function stubTarget(tree: Tree, path: string, usedAsFolder = false): Promi
   if (!bytes || bytes.length === 0 || bytes.length > LONGEST_STUB) return undefined;
   const text = bytes.toString();
   if (/^@|\p{Cc}/u.test(text)) return undefined;
-  if (/^[\p{L}\p{N}_./-]+\.md$/u.test(text)) return text;
+  if (/^[\p{L}\p{M}\p{N}_./-]+\.md$/u.test(text)) return text;
   const target = posix.join(posix.dirname(path), text);
   if (pathFlaw(target) || target === path) return undefined;
   return (await tree.entry(target))?.kind === (usedAsFolder ? "folder" : "file") ? text : undefined;

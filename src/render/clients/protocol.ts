@@ -106,17 +106,17 @@ export function nestedReply(hookEventName: string, { block, ask, context }: Verd
     : { decision: "block", reason: block, ...specific };
 }
 
+const PATCH_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.*)/s;
+
 /** Every file that a patch names. Inside an update, a line that starts with a space is context. */
 export function patchedFiles(patch: string, cwd: string): TouchedFile[] {
   const files: TouchedFile[] = [];
   let isUpdating = false;
-  for (const line of patch.split(/\r?\n/)) {
-    const header: RegExpExecArray | null = /^\*\*\* (Add File|Update File|Delete File|Move to): +(.*\S)/.exec(
-      isUpdating ? line : line.trimStart(),
-    );
-    const [, verb, name] = header ?? [];
+  for (const line of patch.split("\n")) {
+    const header: RegExpExecArray | null = PATCH_HEADER.exec(isUpdating ? line : line.trimStart());
+    const [verb, name] = [header?.[1], header?.[2]?.trim()];
     if (!name) continue;
-    const moved = verb === "Move to" && files.pop();
+    const moved = verb === "Move to" && isUpdating && files.pop();
     if (moved) files.push({ ...moved, action: "delete" });
     files.push({ path: resolve(cwd, name), written: name, action: verb === "Delete File" ? "delete" : "write" });
     isUpdating = verb === "Update File" || verb === "Move to";
