@@ -1,9 +1,11 @@
-import { error, type Finding, isError } from "./findings/finding.js";
-import { attempt, findingsOf, Refusal } from "./findings/refusal.js";
+import { error, isError, type Finding } from "./findings/finding.js";
+import { attempt, findingsOf, Refusal, refuse } from "./findings/refusal.js";
+import { listed } from "./findings/wording.js";
 import { checkWorkTree } from "./operations/check.js";
 import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./operations/update.js";
 import { openProject } from "./operations/workspace.js";
 import type { Settlement } from "./reconcile/settle.js";
+import { ON_CONFLICT } from "./reconcile/step.js";
 import { recover } from "./reconcile/writer/write.js";
 import { KINDS } from "./validation/kinds.js";
 
@@ -43,6 +45,11 @@ const settlements = new WeakMap<UpdatePlan, Settlement | Refusal>();
 /** Plans an update. It writes nothing. */
 export async function planUpdate(options: PlanUpdateOptions = {}): Promise<UpdatePlan> {
   const settlement = await attempt(async () => {
+    // A caller in JavaScript has no types, and a misspelt side must not be taken for the other one.
+    if (!ON_CONFLICT.includes(options.onConflict ?? "skip"))
+      refuse("usage", `\`onConflict\` must be ${listed(ON_CONFLICT, "or")}.`);
+    if (![options.library ?? [], options.ids ?? []].every(Array.isArray))
+      refuse("usage", "`library` and `ids` must be lists.");
     const plan = await planFor(await openProject(options), options);
     return settleUpdate(plan, flagChoices(plan, options));
   });

@@ -21,7 +21,7 @@ export function buildProgram(finish: (report: Report) => void): Command {
     .option("-C, --project-root <dir>", "start in this folder")
     .option("--library <dir>", "also look for fragments in this library (repeatable)", repeated)
     .option("--json", "print one JSON object on standard output")
-    .option("-y, --yes", "never open the interactive session")
+    .option("-y, --yes", "never open the interactive session; accept a migration")
     .helpOption("-h, --help", "show help")
     .helpCommand("help [command]", "show help for a command")
     .configureHelp({ showGlobalOptions: true })

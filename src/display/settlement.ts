@@ -69,7 +69,11 @@ export async function reviewable(tree: Tree, changes: readonly FileChange[]): Pr
 
 export function writtenLines(changes: readonly FileChange[], backup: string, undo = "anamnesis undo"): string[] {
   const names = [...new Set(changes.map(({ path }) => path))].filter((path) => !isBookkeeping(path));
-  const what = names.length === 0 ? "the lock" : names.length > 4 ? count(names.length, "file") : names.join(", ");
+  const books =
+    changes.some(({ path }) => path.endsWith(".base")) && !changes.some(({ path }) => path === LOCK)
+      ? "the bases"
+      : "the lock";
+  const what = names.length === 0 ? books : names.length > 4 ? count(names.length, "file") : names.join(", ");
   return [
     printable(`Changed ${what}.`),
     paint("dim", `  backup   ${BACKUPS}/${backup}`),

@@ -1,15 +1,16 @@
+import { BRACES_RULE, withoutBraces } from "../documents/braces.js";
 import type { Format } from "../documents/pipeline.js";
 import type { Problem } from "../documents/schema-errors.js";
-import { parseYaml } from "../documents/yaml.js";
 import type { Path } from "../documents/values.js";
+import { parseYaml } from "../documents/yaml.js";
 import { didYouMean, listed } from "../findings/wording.js";
 import {
+  validate,
   type Context,
   type DnaDocument,
   type Marker,
   type Modifier,
   type Role,
-  validate,
 } from "../generated/intent-dna.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { doubt, fault } from "./problems.js";
@@ -81,6 +82,17 @@ function roleProblems(role: Role, at: Path): Problem[] {
           "This is not the name of one of Claude Code's tools.",
           didYouMean(tool, TOOL_NAMES) ?? `Use ${listed(TOOL_NAMES, "or")}.`,
           "dna-tool-unknown",
+        ),
+      ),
+    ),
+    ...(["read", "write"] as const).flatMap((kind) =>
+      (scope?.[kind] ?? []).flatMap((glob, index) =>
+        fault(
+          !withoutBraces(glob),
+          "schema-constraint-failed",
+          [...at, "scope", kind, index],
+          BRACES_RULE,
+          "Use a wildcard.",
         ),
       ),
     ),

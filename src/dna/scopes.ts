@@ -1,19 +1,6 @@
 import { globTest } from "../deepschema/globs.js";
+import { withoutBraces } from "../documents/braces.js";
 import { listed } from "../findings/wording.js";
-
-const MOST_ALTERNATIVES = 256;
-
-/** `a.{b,c}` as `a.b` and `a.c`. */
-function withoutBraces(glob: string): string[] {
-  const globs = new Set([glob]);
-  for (const each of globs) {
-    const [, start, choices, end] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(each) ?? [];
-    if (choices === undefined || globs.size > MOST_ALTERNATIVES) continue;
-    globs.delete(each);
-    for (const choice of choices.split(",")) globs.add(`${start}${choice}${end}`);
-  }
-  return [...globs];
-}
 
 /**
  * A role's scope, as a test of a path from the project's root. With no scope, every path passes. A folder's name stands
@@ -22,7 +9,9 @@ function withoutBraces(glob: string): string[] {
 export function scopeTest(globs: readonly string[] | undefined): (path: string) => boolean {
   if (globs === undefined) return () => true;
   const testOf = (some: readonly string[]) => {
-    const plain = some.flatMap((glob) => withoutBraces(glob.replace(/^!?(?:\.?\/)?|\/$/g, "")));
+    const plain = some
+      .map((glob) => glob.replace(/^!?(?:\.?\/)?|\/$/g, ""))
+      .flatMap((glob) => withoutBraces(glob) ?? glob);
     const tests = plain.flatMap((glob) => (glob.includes("*") ? [glob] : [glob, `${glob}/**`])).map(globTest);
     return (path: string) => tests.some((test) => test(path));
   };

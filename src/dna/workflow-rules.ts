@@ -1,5 +1,6 @@
 import { repeatsIn } from "../documents/lists.js";
 import { slugOf } from "../documents/names.js";
+import { spell } from "../documents/pointers.js";
 import type { Problem } from "../documents/schema-errors.js";
 import type { Path } from "../documents/values.js";
 import { didYouMean } from "../findings/wording.js";
@@ -91,14 +92,9 @@ function stepProblems(
 
 export function workflowProblems({ key, workflow, at }: ReturnType<typeof workflowsIn>[number]): Problem[] {
   const { steps, transitions = [], retry_policy, max_rounds } = workflow;
+  // To find the workflow's line in so large a file would take seconds.
   if (steps.length > MOST_STEPS)
-    return fault(
-      true,
-      "document-too-large",
-      [...at, "steps"],
-      `A workflow has at most ${MOST_STEPS} steps.`,
-      "Split it.",
-    );
+    return fault(true, "document-too-large", [], `\`${spell(at)}\` has more than ${MOST_STEPS} steps.`, "Split it.");
   const [ids, order] = [steps.map(({ id }) => id), orderOf(workflow)];
   const known = (id: string | undefined, path: Path) =>
     id === undefined || ids.includes(id)

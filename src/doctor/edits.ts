@@ -1,3 +1,4 @@
+import { BY_HAND } from "../documents/pipeline.js";
 import { command, libraryWords } from "../findings/wording.js";
 import { editRequest } from "../promote/from-edit.js";
 import { settlePromotion } from "../promote/promotion.js";
@@ -21,7 +22,11 @@ export const edits: Diagnosis = ({ project, survey, overrides, strict, choices }
       changes: () => fileChanges(survey, updates([unit])),
     });
     const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", keepUpdates);
-    const restore = repair("restore", unit.ours ? "discard the edit" : "bring it back", restoreUpdates);
+    const restore = repair(
+      "restore",
+      state === "conflict" ? "discard every edit in it" : unit.ours ? "discard the edit" : "bring it back",
+      restoreUpdates,
+    );
     const repairs = isBaseLost(unit) ? [] : state === "edited" || state === "missing" ? [keep, restore] : [restore];
     if (project && state !== "conflict" && isPromotable(unit)) {
       const options = { allowExecAdapters: choices.allowed(unit.id) };
@@ -34,5 +39,5 @@ export const edits: Diagnosis = ({ project, survey, overrides, strict, choices }
           (await settlePromotion(project, await editRequest(project, [unit], options), options)).changes,
       });
     }
-    return [{ finding, repairs }];
+    return [{ finding: state === "conflict" ? { ...finding, hint: BY_HAND } : finding, repairs }];
   });

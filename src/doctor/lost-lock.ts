@@ -2,13 +2,17 @@ import { readDocument } from "../documents/pipeline.js";
 import { Refusal, unlessRefused } from "../findings/refusal.js";
 import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
-import { lockMissing } from "../reconcile/check.js";
+import { checkTree, lockMissing } from "../reconcile/check.js";
 import { healedRecords } from "../reconcile/heal.js";
 import { LOCK_FORMAT } from "../reconcile/lock.js";
 import { planProject } from "../reconcile/plan.js";
 import { rebuildPlan } from "../reconcile/rebuild.js";
+import { readRecords } from "../reconcile/records.js";
 import { settle } from "../reconcile/settle.js";
+import { isBaseLost, surveyUnits } from "../reconcile/survey.js";
 import { LOCK } from "../tree/layout.js";
+import { overlay } from "../tree/overlay.js";
+import type { Tree } from "../tree/tree.js";
 import type { Diagnosis } from "./examination.js";
 import { withoutRepair, type Repair } from "./problem.js";
 
@@ -19,7 +23,13 @@ async function committedLock(root: string): Promise<Buffer | undefined> {
   return undefined;
 }
 
-export const lostLock: Diagnosis = async ({ tree, choices, project, records }) => {
+/** Whether the lock in `tree` is the one that goes with its Agentfile and its bases. */
+async function fits(tree: Tree): Promise<boolean> {
+  const { units } = await surveyUnits(await readRecords(tree));
+  return ![...units.values()].some(isBaseLost) && (await checkTree(tree)).every(({ code }) => code !== "stale");
+}
+
+export const lostLock: Diagnosis = async ({ tree, choices, project, records, plan }) => {
   if (!project || !records) return [];
   if (!(records instanceof Refusal) && records.lock)
     return records.lock.madeBy === "takeover" ? [withoutRepair(lockMissing())] : [];
@@ -40,23 +50,29 @@ export const lostLock: Diagnosis = async ({ tree, choices, project, records }) =
   }
 
   const repairs: Repair[] = [];
-  const rebuilt = await unlessRefused(async () => settle(await rebuildPlan(project), choices));
+  const bytes = finding.file === LOCK ? await unlessRefused(() => committedLock(tree.root)) : undefined;
+  if (bytes) {
+    const changes = [{ path: LOCK, bytes }];
+    const isSafe = await unlessRefused(() => fits(overlay(tree, changes)));
+    repairs.push({
+      name: "lock-from-git",
+      label: "take the last sound one from git",
+      isSafe,
+      changes: async () => changes,
+    });
+  }
+  const rebuilt = await unlessRefused(async () => settle(await rebuildPlan(project, plan?.options.libraries), choices));
   if (rebuilt) {
-    // With no hash to vouch for a base, nothing that rests on one is done unasked.
-    const isSafe = rebuilt.steps.every(({ action }) => ["none", "create", "keep", "withheld"].includes(action));
+    // With no hash to vouch for a base, nothing that rests on one is done unasked. Nor is a library pinned anew.
+    const isSafe =
+      !repairs[0]?.isSafe &&
+      Object.keys(rebuilt.plan.pins).length === 0 &&
+      rebuilt.plan.units.every(({ action }) => ["none", "create", "keep"].includes(action));
     repairs.push({
       name: "rebuild-lock",
       label: "rebuild it from the bases",
       isSafe,
       changes: async () => rebuilt.changes,
-    });
-  }
-  const bytes = finding.file === LOCK ? await unlessRefused(() => committedLock(tree.root)) : undefined;
-  if (bytes) {
-    repairs.push({
-      name: "lock-from-git",
-      label: "take the last sound one from git",
-      changes: async () => [{ path: LOCK, bytes }],
     });
   }
   return [{ finding, repairs }];

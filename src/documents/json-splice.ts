@@ -1,6 +1,6 @@
-import { createScanner, findNodeAtLocation, type Node, parseTree, visit } from "jsonc-parser";
+import { createScanner, findNodeAtLocation, parseTree, visit, type Node } from "jsonc-parser";
 import { JSONC } from "./json.js";
-import { applySplices, deletion, endOfLine, insertion, lineStart, marginAt, type Splice } from "./splices.js";
+import { applySplices, deletion, insertion, lineStart, marginAt, type Splice } from "./splices.js";
 import { bomOf, isBlank, lineEndingOf } from "./text.js";
 import type { ValueEdit } from "./value-edits.js";
 import { isList, isRecord, nested } from "./values.js";

@@ -65,12 +65,22 @@ function parseWith(text: string, options: ParseOptions, valueOf: (text: string) 
   return first ? { problems: [first, ...rest] } : { value: valueOf(text), offsetOf: offsetsIn(text, options) };
 }
 
-/** How many keys a value has, or NaN if it is nested too deep. */
-function keysIn(value: unknown, level = 1): number {
+function keysIn(value: unknown): number {
   if (typeof value !== "object" || value === null) return 0;
-  if (level > MOST_LEVELS) return Number.NaN;
   const parts: unknown[] = Object.values(value);
-  return parts.reduce<number>((sum, part) => sum + keysIn(part, level + 1), Array.isArray(value) ? 0 : parts.length);
+  return parts.reduce<number>((sum, part) => sum + keysIn(part), Array.isArray(value) ? 0 : parts.length);
+}
+
+/** How many keys valid JSON has, by its colons. Undefined if it is nested too deep, which could fill the memory. */
+function keysWrittenIn(text: string): number | undefined {
+  let [keys, level] = [0, 0];
+  const marks = /"[^"\\]*(?:\\[^][^"\\]*)*"?|[:[\]{}]/g;
+  while (level <= MOST_LEVELS && marks.test(text)) {
+    const mark = text[marks.lastIndex - 1];
+    if (mark === ":") keys++;
+    else if (mark !== '"') level += mark === "[" || mark === "{" ? 1 : -1;
+  }
+  return level > MOST_LEVELS ? undefined : keys;
 }
 
 const STRICT: ParseOptions = { disallowComments: true };
@@ -78,9 +88,9 @@ const STRICT: ParseOptions = { disallowComments: true };
 /** The search for problems takes ten times as long as parsing, so it is made only where there is one. */
 export function parseJson(text: string): Parsed {
   try {
-    const value: unknown = JSON.parse(text);
-    const written = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[^":]+/g, "").length;
-    // Each colon outside a string follows a key, and a key that is there twice is in the value once.
+    const written = keysWrittenIn(text);
+    const value: unknown = written === undefined ? undefined : JSON.parse(text);
+    // A key that is there twice is in the value once.
     if (keysIn(value) === written) return { value, offsetOf: offsetsIn(text, STRICT) };
   } catch {
     // The search says where.

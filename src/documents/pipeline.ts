@@ -68,7 +68,7 @@ function versionProblems(value: Record<string, unknown>, version: Format<unknown
   return [{ code: "schema-version-unsupported", message, hint: `Upgrade anamnesis, or correct \`${field}\`.`, path }];
 }
 
-export const BY_HAND = "Settle the conflict and delete the <<<<<<<, ======= and >>>>>>> lines.";
+export const BY_HAND = "Keep the lines that you want, and delete the <<<<<<<, |||||||, ======= and >>>>>>> lines.";
 
 function refuseGitConflict(text: string, file: string, hint = BY_HAND): void {
   const offset = text.search(/^(?:<{7}|>{7})(?: |$)/m);

@@ -58,11 +58,27 @@ function tableOf(parts: readonly TomlPart[]): unknown {
   return root;
 }
 
+/** Matches each string and comment, finished or not. */
+export const TOML_TEXTS =
+  /"""(?:[^\\]|\\[^])*?(?:"{3,5}|$)|'''[^]*?(?:'{3,5}|$)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|#[^\n]*/;
+
+/** Where brackets, or the dots of one key, alone pass the limit. The parser would fill the memory before it got there. */
+function offsetTooDeep(text: string): number | undefined {
+  let [brackets, dots] = [0, 0];
+  for (const { 0: mark, index } of text.matchAll(new RegExp(`${TOML_TEXTS.source}|[[\\]{}.=,\\n]`, "g"))) {
+    if ("[]{}".includes(mark)) brackets += "[{".includes(mark) ? 1 : -1;
+    else if (".=,\n".includes(mark)) dots = mark === "." ? dots + 1 : 0;
+    if (Math.max(brackets, dots) >= MOST_LEVELS) return index;
+  }
+  return undefined;
+}
+
 export function parseToml(text: string): Parsed {
   try {
-    const { parts } = tomlParts(text);
-    const deep = parts.find(({ path }) => path.length > MOST_LEVELS);
-    if (deep) return { problems: [tooDeep(deep.node.range[0])] };
+    const early = offsetTooDeep(text);
+    const parts = early === undefined ? tomlParts(text).parts : [];
+    const deep = early ?? parts.find(({ path }) => path.length > MOST_LEVELS)?.node.range[0];
+    if (deep !== undefined) return { problems: [tooDeep(deep)] };
     const offsetOf = (wanted: Path) => parts.find(({ path }) => startsWithPath(path, wanted))?.node.range[0] ?? 0;
     return { value: tableOf(parts.filter(({ inline }) => !inline)), offsetOf };
   } catch (thrown) {

@@ -98,7 +98,10 @@ export function parseYaml(text: string): Parsed {
   let full: Parsed | undefined;
   return {
     value,
-    offsetOf: (path, part) => ("offsetOf" in (full ??= parseYamlInFull(text)) ? full.offsetOf(path, part) : 0),
+    offsetOf(path, part) {
+      if (path.length === 0) return /^(?:\s+|#.*)*/.exec(text)?.[0].length ?? 0;
+      return "offsetOf" in (full ??= parseYamlInFull(text)) ? full.offsetOf(path, part) : 0;
+    },
   };
 }
 

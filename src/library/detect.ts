@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { withoutBraces } from "../documents/braces.js";
 import { plain } from "../documents/text.js";
 import { tomlValue } from "../documents/toml.js";
 import { isList, isRecord, valueAt } from "../documents/values.js";
@@ -7,7 +8,7 @@ import { unlessRefused } from "../findings/refusal.js";
 import type { DetectRule } from "../generated/fragment.js";
 import { NEVER_THE_PROJECTS } from "../git/project-files.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { pathFlaw, readThrough, resolvePath } from "../tree/paths.js";
+import { entryThrough, pathFlaw, readThrough, resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 
 const GLOB_DEPTH = 4;
@@ -40,6 +41,14 @@ function pythonDependencies(manifest: unknown): (string | undefined)[] {
     ...lists.flatMap((list) => (isList(list) ? list : [])).filter((item) => typeof item === "string"),
     ...[at("tool.poetry.dependencies"), at("tool.poetry.dev-dependencies"), ...poetryGroups].flatMap(keysOf),
   ].map(pythonName);
+}
+
+/** Most folders hold nothing that a glob could start with, which their listing shows without a search. */
+function mayMatchAmong(names: readonly string[], glob: string): boolean {
+  const start = /^([\w.-]+)\//.exec(glob)?.[1];
+  if (start !== undefined) return start === "." || names.includes(start);
+  const ending = /^[^/]*?([\w.-]*)$/.exec(glob)?.[1] ?? "";
+  return names.some((name) => name.endsWith(ending));
 }
 
 export interface Detector {
@@ -81,18 +90,21 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
     if (pathFlaw(pattern)) return undefined;
     const path = await unlessRefused(() => resolvePath(tree, posix.join(scope, pattern)));
     if (path !== undefined && (await tree.entry(path))?.kind === kind) return posix.normalize(pattern);
-    if (!/[*{]/.test(pattern) || pattern.includes("..") || /[{,]\//.test(pattern)) return undefined;
-    // Most scopes hold nothing that a pattern could start with, which their listing shows without a search.
-    const first = /^(?:\{([^{}/*]+)\}|([^{}/*?[(]+))\//.exec(pattern);
-    const starts = first ? (first[1] ?? first[2] ?? "").split(",") : undefined;
-    const endings = pattern.includes("/")
-      ? undefined
-      : /(?:\{([\w.,-]+)\}|([\w.-]+))$/.exec(pattern)?.slice(1).join("").split(",");
+    if (!/[*{]/.test(pattern)) return undefined;
     const names = await (listing ??= tree.list(scope === "." ? "" : scope));
-    if (starts && !starts.some((start) => start === "." || names.includes(start))) return undefined;
-    if (endings && !names.some((name) => endings.some((ending) => name.endsWith(ending)))) return undefined;
+    const likely = (withoutBraces(pattern) ?? []).filter((each) => !pathFlaw(each) && mayMatchAmong(names, each));
+    if (likely.length === 0) return undefined;
+
     const { default: glob } = await import("fast-glob");
-    const matches = glob.sync(pattern, {
+    const patterns: string[] = [];
+    // The search follows no link, but for those on the way to the folder in which it starts.
+    for (const each of likely) {
+      const starts = await Promise.all(
+        glob.generateTasks(each).map(({ base }) => entryThrough(tree, posix.join(scope, base))),
+      );
+      if (starts.every(Boolean)) patterns.push(each);
+    }
+    const matches = glob.sync(patterns, {
       cwd: join(tree.root, scope),
       onlyFiles: kind === "file",
       onlyDirectories: kind === "folder",

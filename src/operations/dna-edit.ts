@@ -48,8 +48,8 @@ export interface MarkOptions {
   readonly now?: string;
 }
 
-/** The highest layer of type `project` that the team wrote itself, or else the highest that it wrote. */
-async function layerToMark({ tree, merged }: Policy, wanted: string | undefined): Promise<Layer> {
+/** Of the layers that the team wrote itself, the highest that has the gene, or else of type `project`, or else of all. */
+async function layerToMark({ tree, merged }: Policy, gene: string, wanted: string | undefined): Promise<Layer> {
   const committed = merged.layers.filter(({ isPersonal }) => !isPersonal);
   const id =
     wanted === undefined
@@ -65,6 +65,7 @@ async function layerToMark({ tree, merged }: Policy, wanted: string | undefined)
     id === undefined ? !own(lock?.value.units, file) : value.id === id,
   );
   return (
+    ours.findLast(({ value }) => own(value.genes, gene)) ??
     ours.findLast(({ value }) => value.type === "project") ??
     ours.at(-1) ??
     refuse("dna-missing", "The project has no layer of its own to hold a marker.", {
@@ -106,7 +107,7 @@ export async function withMarker(
     effects: [{ gene, action, factor }],
   };
 
-  const { file, text } = await layerToMark(policy, options.layer);
+  const { file, text } = await layerToMark(policy, gene, options.layer);
   const edit: ValueEdit = { kind: "append", path: ["epigenetic", "markers"], value: withoutUndefined(marker) };
   const edited = file.endsWith(".json") ? spliceJson(text, edit) : spliceYaml(text, [edit]);
   if (!sameValue(yamlValue(edited), withEdits(yamlValue(text), [edit])))

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { editAgentfile } from "../agentfile/edit.js";
 import type { Agentfile } from "../agentfile/format.js";
 import { requireId, slugOf } from "../documents/names.js";
@@ -95,6 +96,11 @@ export async function planPromotion(
 ): Promise<Promotion> {
   const { tree } = project;
   if (options.as !== undefined) requireId(options.as, "--as", `--as ${slugOf(options.as) || "team"}`);
+  const named = project.agentfile.value.libraries?.find(({ name }) => name === options.to);
+  if (named && !existsSync(named.name))
+    refuse("usage", `--to takes a folder, and ${named.name} is a library's name.`, {
+      hint: named.dir === undefined ? `Give a checkout of ${named.git}.` : `Give ${named.dir}.`,
+    });
   const survey = await recoverBases(await surveyUnits(await readRecords(tree)), tree.root);
   refuseErrors(survey.broken);
 

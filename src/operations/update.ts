@@ -1,11 +1,12 @@
 import { settingsOf } from "../agentfile/settings.js";
 import { distinct, isError, type Finding } from "../findings/finding.js";
 import { unlessRefused } from "../findings/refusal.js";
+import { locateGit, operationHeads } from "../git/location.js";
 import { checkTree } from "../reconcile/check.js";
 import { healedRecords } from "../reconcile/heal.js";
 import { planProject, type Plan, type Project } from "../reconcile/plan.js";
 import { isHeld, settle, type Settlement } from "../reconcile/settle.js";
-import { choicesFor, type Choices, type Step } from "../reconcile/step.js";
+import { choicesFor, ON_CONFLICT, type Choices, type Step } from "../reconcile/step.js";
 import { unmergedFiles, unstagedFinding } from "../reconcile/unmerged.js";
 import { writeChanges } from "../reconcile/writer/write.js";
 import { overlay, type FileChange } from "../tree/overlay.js";
@@ -15,7 +16,7 @@ export interface UpdateOptions {
   /** Update these fragments alone. */
   readonly ids?: readonly string[];
   readonly bumpPinned?: boolean;
-  readonly onConflict?: "skip" | "ours" | "theirs" | "markers";
+  readonly onConflict?: (typeof ON_CONFLICT)[number];
   readonly allowExecAdapters?: boolean;
 }
 
@@ -42,12 +43,16 @@ export async function settleUpdate(plan: Plan, choices: Choices): Promise<Settle
   return { ...settlement, findings: distinct([...settlement.findings, ...remaining]) };
 }
 
-/** After a run that healed the lock or a base, what is left to tell git. */
-export async function afterHealing({ plan: { survey, project }, changes }: Settlement): Promise<Finding[]> {
-  if (survey.lock?.madeBy !== "healing" && survey.conflictedBases.size === 0) return [];
+/** After a run that settled what git could not merge, what is left to tell git. */
+export async function afterHealing({ plan: { survey, project }, changes, findings }: Settlement): Promise<Finding[]> {
+  const { root } = project.tree;
+  const location = locateGit(root);
+  const hasHealed = survey.lock?.madeBy === "healing" || survey.conflictedBases.size > 0;
+  if (!hasHealed && !(location && operationHeads(location).length > 0)) return [];
   const written = changes.map(({ path }) => path);
-  const unmerged = await unlessRefused(() => unmergedFiles(project.tree.root, (path) => written.includes(path)));
-  return unmerged?.size ? unstagedFinding(project.tree.root, written) : [];
+  const sound = findings.some(isError) ? [] : [project.agentfile.file, ...survey.hosts.keys()];
+  const unmerged = await unlessRefused(() => unmergedFiles(root, (path) => [...written, ...sound].includes(path)));
+  return unmerged?.size ? unstagedFinding(root, [...new Set([...written, ...unmerged.keys()])]) : [];
 }
 
 export function writeProject(

@@ -15,7 +15,7 @@ import { rulesOf } from "../policy/rules.js";
 import { recordBaseline } from "../policy/tests.js";
 import { checkStep, unbound, type Attempt } from "../workflow/checks.js";
 import { fileState } from "../workflow/file-state.js";
-import { advance, recordOf, withResult, type StepResult } from "../workflow/machine.js";
+import { aborted, advance, recordOf, withResult, type StepResult } from "../workflow/machine.js";
 import { inForce, meant, requirePolicy } from "./dna.js";
 import { gateFindings } from "./workflow-gate.js";
 import { reportOf, roleOf, worldOf, type Opened, type RunReport } from "./workflow-report.js";
@@ -128,7 +128,7 @@ export async function nextSteps(root: string): Promise<RunReport> {
 /** It needs no layer, so that a run can be ended whatever has become of them. Gives the workflow's name. */
 export async function abortRun(root: string): Promise<string> {
   underWay(await RUN.read(root));
-  return (await RUN.change(root, (run) => ({ ...underWay(run), status: "aborted" }))).workflow;
+  return (await RUN.change(root, (run) => aborted(underWay(run)))).workflow;
 }
 
 function runningStep(run: WorkflowRun, { steps }: IrWorkflow, id: string | undefined): WorkflowStep {

@@ -119,7 +119,7 @@ export async function editRequest(
     await draftAfter(fragment, newId),
     sources.map(({ file }) => file),
   );
-  const message = `${newId} is now ${to === undefined ? "the project's own" : `in ${to}`}, so the library that it came from no longer updates it.`;
+  const message = `${newId} is now the project's own, so the library that it came from no longer updates it.`;
   const edits: ValueEdit[] = [
     { kind: "set", path: [...use.at, "id"], value: newId },
     { kind: "set", path: [...use.at, "version"], value: draft.version },
@@ -131,7 +131,7 @@ export async function editRequest(
     listed: ({ agentfile }) => editAgentfile(agentfile, ...edits),
     findings: [
       ...sources.flatMap(({ findings }) => findings),
-      ...(fragment.library === target ? [] : [info("promoted", message)]),
+      ...(fragment.library === target || to !== undefined ? [] : [info("promoted", message)]),
     ],
   };
 }

@@ -37,7 +37,7 @@ function sectionOf(path: string, saved: string, wanted: string): { from: number;
     return unfit(
       path,
       `Your own text has no heading ${wanted}, and no region is called that.`,
-      guess ?? "Give the text of a heading that starts with #.",
+      guess ?? "Give a heading's text, without its # marks. An underlined heading does not count.",
     );
   }
   if (twin)

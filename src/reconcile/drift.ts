@@ -44,7 +44,7 @@ export function conflictMarkersFinding(unit: Unit): Finding {
     line: unit.ours?.conflictLine,
     hint: ways(
       ["settle them, then", unit.record ? command("keep", unit.id) : command("update", "--apply")],
-      ...(unit.record ? [["or discard your side", command("restore", unit.id)] as const] : []),
+      ...(unit.record ? [["or discard every edit in it", command("restore", unit.id)] as const] : []),
     ),
   });
 }

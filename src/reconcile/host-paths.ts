@@ -4,7 +4,7 @@ import type { Place } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
 import type { Address } from "../hosts/host.js";
 import { AGENTFILE_NAMES, BACKUPS, BASES, FRAGMENTS, LOCK, STATE } from "../tree/layout.js";
-import { collisionKey, isWithin, refuseIrregular, resolvePath } from "../tree/paths.js";
+import { collisionKey, isWithin, parentOf, refuseIrregular, resolvePath } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 
 const NOT_FOR_UNITS = [...AGENTFILE_NAMES, LOCK, BASES, FRAGMENTS, BACKUPS, STATE].map(collisionKey);
@@ -58,7 +58,7 @@ export async function refuseCollisions(tree: Tree, addresses: readonly Address[]
       });
     }
     for (let path = first.file; path !== "." && !(await tree.entry(path)); path = posix.dirname(path)) {
-      const folder = posix.dirname(path).replace(/^\.$/, "");
+      const folder = parentOf(path);
       const names = siblings.get(folder) ?? groupBy(await tree.list(folder), collisionKey);
       siblings.set(folder, names);
       const twin = names.get(collisionKey(posix.basename(path)))?.[0];

@@ -4,7 +4,9 @@ import type { Problem } from "../documents/schema-errors.js";
 import { STORED } from "../documents/stored.js";
 import { styledLike } from "../documents/text.js";
 import { canonicalJson, own, sameValue } from "../documents/values.js";
-import { command } from "../findings/wording.js";
+import type { Finding } from "../findings/finding.js";
+import { attempt, Refusal } from "../findings/refusal.js";
+import { command, ways } from "../findings/wording.js";
 import { validate, type LockDocument, type LockedFragment, type LockedUnit } from "../generated/lock.js";
 import type { Address } from "../hosts/host.js";
 import type { FileChange } from "../tree/overlay.js";
@@ -49,7 +51,18 @@ export const LOCK_FORMAT: Format<LockDocument> = {
   conflictHint: command("update", "--apply"),
 };
 
-export const readLock = (tree: Tree, path: string): Promise<Lock | undefined> => documentAt(LOCK_FORMAT, tree, path);
+/** Whatever is wrong inside a lock, editing it is not the way out. */
+export async function readLock(tree: Tree, path: string): Promise<Lock | undefined> {
+  const lock = await attempt(() => documentAt(LOCK_FORMAT, tree, path));
+  if (!(lock instanceof Refusal)) return lock;
+  const isDamage = ({ code, pointer }: Finding) =>
+    pointer !== undefined &&
+    pointer !== "/lockVersion" &&
+    code !== "conflict-markers" &&
+    code !== "schema-version-unsupported";
+  const hint = ways(["restore or rebuild it", command("doctor")]);
+  throw new Refusal(lock.findings.map((finding) => (isDamage(finding) ? { ...finding, hint } : finding)));
+}
 
 export const lockedFragment = (lock: Lock | undefined, scope: string, id: string): LockedFragment | undefined =>
   own(own(lock?.value.scopes, scope), id);

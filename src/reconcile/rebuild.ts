@@ -4,21 +4,22 @@ import { unitId } from "../hosts/host.js";
 import { LOCK, PERSONAL_LOCK } from "../tree/layout.js";
 import { baseHash } from "./fingerprints.js";
 import { readLock } from "./lock.js";
+import type { OpenLibraries } from "./open-libraries.js";
 import { planProject, type Plan, type Project } from "./plan.js";
 import { basePath, recordsOf, type Recorded } from "./records.js";
 
 /** Plans an update where a lock is lost or cannot be read, by taking each base that is on disk at its word. */
-export async function rebuildPlan(project: Project): Promise<Plan> {
+export async function rebuildPlan(project: Project, libraries?: OpenLibraries): Promise<Plan> {
   const { tree } = project;
   const [lock, personalLock] = await Promise.all(
     [LOCK, PERSONAL_LOCK].map((path) => unlessRefused(() => readLock(tree, path))),
   );
   const known = await recordsOf(tree, lock, personalLock);
-  const draft = await planProject(project, { records: known });
+  const draft = await planProject(project, { records: known, libraries });
   const units = new Map<string, Recorded>(known.units);
   const stored = new Map<string, HostFile["units"]>();
 
-  for (const { unit, owner } of draft.units.filter((each) => !each.unit.record)) {
+  for (const { unit, owner, theirs } of draft.units.filter((each) => !each.unit.record)) {
     const { address } = unit;
     const personal = draft.personalHosts.has(address.file);
     const path = basePath(address.file, personal);
@@ -29,8 +30,14 @@ export async function rebuildPlan(project: Project): Promise<Plan> {
       units.set(unitId(address), {
         address,
         personal,
-        record: { ...owner, file: address.file, host: address.host, base: baseHash(base.text) },
+        record: {
+          ...owner,
+          file: address.file,
+          host: address.host,
+          base: baseHash(base.text),
+          executable: theirs?.executable || undefined,
+        },
       });
   }
-  return planProject(project, { records: { ...known, units } });
+  return planProject(project, { records: { ...known, units }, libraries: draft.options.libraries });
 }

@@ -70,10 +70,16 @@ export async function staleUses(
         (await sourceChange(library, use, locked)) ??
         (gone && `${gone} no longer overrides it`));
     if (!cause) return [];
+    // A plain update leaves a pinned fragment as it is.
+    const isHeldByPin = locked?.inputs.pinned === true && !inputChange(use, locked) && !gone;
+    const cure = isHeldByPin ? command("update", use.id, "--apply", "--bump-pinned") : hint;
     return [
       {
         id: use.id,
-        finding: error("stale", `${nameOf(use)} is out of date: ${cause}.`, { ...agentfile.locate(use.at), hint }),
+        finding: error("stale", `${nameOf(use)} is out of date: ${cause}.`, {
+          ...agentfile.locate(use.at),
+          hint: cure,
+        }),
       },
     ];
   });

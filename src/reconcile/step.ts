@@ -130,10 +130,12 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
   return theirs ? advance(theirs, plan.result ?? ours?.text) : drop();
 }
 
+export const ON_CONFLICT = ["skip", "ours", "theirs", "markers"] as const;
+
 /** The choices that `--on-conflict` stands for. */
 export function choicesFor(
   units: readonly UnitPlan[],
-  onConflict: "skip" | "ours" | "theirs" | "markers",
+  onConflict: (typeof ON_CONFLICT)[number],
   named: readonly string[] = [],
 ) {
   const settles = ({ conflict, owner }: UnitPlan) =>

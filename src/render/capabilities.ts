@@ -131,7 +131,10 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
       return () => [{ file: `${DNA_LAYERS}/${fragment.id}.yaml`, text }];
     }
     case "rule":
-      return ruleOutputs(await ruleOf(capability, scope, source, values, () => placeOf("globs")), inputs.agentsMd);
+      return ruleOutputs(
+        ruleOf(capability, scope, source, values, () => placeOf("globs")),
+        inputs.agentsMd,
+      );
     case "slash_command": {
       const command = promptOf(capability.name, source, values, false);
       return eachOf((client, written) => client.command(command, written));

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { BRACES_RULE, withoutBraces } from "../documents/braces.js";
 import { frontMatterOf } from "../documents/front-matter.js";
 import type { Place } from "../findings/finding.js";
 import { refuse } from "../findings/refusal.js";
@@ -10,15 +11,14 @@ import { fillMarkdown, fillText, type TemplateValues } from "./template.js";
 
 /** The longest rule that is put into AGENTS.md whole, where it is paid for on every prompt. */
 const INLINE_BYTES = 600;
-const MOST_GLOBS = 200;
 
-export async function ruleOf(
+export function ruleOf(
   { name, globs: written }: { readonly name: string; readonly globs: readonly string[] },
   scope: string,
   source: Source,
   values: TemplateValues,
   origin: () => Place,
-): Promise<Rule> {
+): Rule {
   const { fields, body } = frontMatterOf(fillMarkdown(source, values));
   const globs = written.map((text) =>
     fillText({ ...source, text }, values)
@@ -26,21 +26,12 @@ export async function ruleOf(
       .replace(/\p{Cc}/gu, "?")
       .replace(/^\.\//, "/"),
   );
-  const braces = globs.some((glob) => glob.includes("{")) ? (await import("braces")).default : undefined;
-  // Each group multiplies the results, so they are counted before they are made.
-  const countOf = (glob: string) =>
-    (glob.match(/\{[^{}]*/g) ?? []).reduce(
-      (total, group) => total * (group.includes("..") ? Infinity : group.split(",").length),
-      1,
-    );
-  if (globs.some((glob) => countOf(glob) > MOST_GLOBS))
-    refuse(
-      "schema-constraint-failed",
-      `A glob may stand for ${MOST_GLOBS} patterns at most, and may hold no {a..z} range.`,
-      { ...origin(), hint: "Use a wildcard." },
-    );
   const plainGlobs = globs
-    .flatMap((glob) => braces?.expand(glob) ?? [glob])
+    .flatMap(
+      (glob) =>
+        withoutBraces(glob) ??
+        refuse("schema-constraint-failed", BRACES_RULE, { ...origin(), hint: "Use a wildcard." }),
+    )
     .map((glob) =>
       posix.join(scope, /\/./.test(glob) || glob.startsWith("**") ? "" : "**", glob.replace(/\/$/, "/**")),
     );

@@ -4,7 +4,7 @@ import { yamlHeadOf } from "../documents/front-matter.js";
 import { jsonValue } from "../documents/json.js";
 import { applySplices, type Splice } from "../documents/splices.js";
 import { lineAt } from "../documents/text.js";
-import { inlineToml, tomlValue } from "../documents/toml.js";
+import { inlineToml, TOML_TEXTS, tomlValue } from "../documents/toml.js";
 import { isList, own, valueAt } from "../documents/values.js";
 import { inlineYaml, quoted } from "../documents/yaml-scalars.js";
 import { parseYaml } from "../documents/yaml.js";
@@ -120,7 +120,7 @@ const fillWith =
 const fillJson = fillWith({ tokens: /"(?:[^"\\\n]|\\.)*"/, read: jsonValue, write: JSON.stringify });
 
 const fillToml = fillWith({
-  tokens: /"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*/,
+  tokens: TOML_TEXTS,
   read: (literal) => valueAt(tomlValue(`value = ${literal}`), ["value"]),
   write: inlineToml,
 });

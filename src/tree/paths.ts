@@ -22,6 +22,9 @@ export const collisionKey = (path: string): string => path.normalize("NFC").toLo
 export const isWithin = (folder: string, path: string): boolean =>
   folder === "" || path === folder || path.startsWith(`${folder}/`);
 
+/** The folder that holds a tree's path. The root is "". */
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
 export const isAbsolute = (path: string): boolean => /^(?:\/|[A-Za-z]:)/.test(path);
 
 /** Windows drops trailing dots and spaces from a name, and has a short alias for it. */
@@ -61,9 +64,7 @@ export async function resolvePath(tree: Tree, path: string, options: ResolveOpti
   const known = plainFolders.get(tree) ?? new Set<string>();
   plainFolders.set(tree, known);
   const pending = normal.split("/");
-  const reached = known.has(normal.slice(0, Math.max(0, normal.lastIndexOf("/"))))
-    ? pending.splice(0, pending.length - 1)
-    : [];
+  const reached = known.has(parentOf(normal)) ? pending.splice(0, pending.length - 1) : [];
   let links = 0;
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     if (name === "" || name === ".") continue;

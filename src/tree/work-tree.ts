@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { refuse, systemCode } from "../findings/refusal.js";
 import { refuseOverLimit } from "./limits.js";
+import { parentOf, pathWithin } from "./paths.js";
 import type { Entry, Tree } from "./tree.js";
 
 /** A folder on disk. It reads each path once, so that one command sees one consistent state. */
@@ -29,7 +30,25 @@ export function linkEntry(link: string, target: string): Entry {
 export function workTree(root: string, name = (path: string) => path): WorkTree {
   const seen = new Map<string, Seen>();
 
+  const inside = new Map([["", true]]);
+
+  /** Callers resolve their paths, and a link that one overlooks must still not lead out of the tree. */
+  function isInside(folder: string): boolean {
+    let known = inside.get(folder);
+    if (known === undefined) {
+      const kind = /(?:^|\/)\.\.$/.test(folder) ? undefined : (look(folder).entry?.kind ?? "none yet");
+      const target = kind === "link" ? access(folder, (absolute) => realpathSync(absolute)) : undefined;
+      known =
+        kind === "link"
+          ? target !== undefined && pathWithin(realpathSync(root), target) !== undefined
+          : kind !== undefined && isInside(parentOf(folder));
+      inside.set(folder, known);
+    }
+    return known;
+  }
+
   function access<T>(path: string, read: (absolute: string) => T): T | undefined {
+    if (!isInside(parentOf(path))) return undefined;
     try {
       return read(path === "" ? root : root + sep + path);
     } catch (thrown) {
@@ -47,7 +66,13 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
 
   function describe(path: string, stats: Stats): Entry {
     if (stats.isFile()) return { kind: "file", mode: stats.mode & 0o777 };
-    if (stats.isDirectory()) return { kind: path !== "" && stat(`${path}/.git`) ? "repository" : "folder" };
+    if (stats.isDirectory())
+      return {
+        kind:
+          path !== "" && access(path, (absolute) => lstatSync(`${absolute}${sep}.git`, { throwIfNoEntry: false }))
+            ? "repository"
+            : "folder",
+      };
     if (!stats.isSymbolicLink()) return { kind: "special" };
     return linkEntry(join(root, path), readlinkSync(join(root, path)));
   }
@@ -65,6 +90,8 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
     return known;
   }
 
+  const listing = <T>(path: string, read: (absolute: string) => T[]) =>
+    (isInside(path) ? access(path, read) : undefined) ?? [];
   const content = (path: string) => access(path, (absolute) => readFileSync(absolute));
 
   function changed(path: string, { stats, entry, bytes }: Seen): boolean {
@@ -87,9 +114,9 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
       refuseOverLimit(name(path), known.stats.size, limit);
       return (known.bytes ??= content(path));
     },
-    list: async (path) => access(path, (absolute) => readdirSync(absolute).sort()) ?? [],
+    list: async (path) => listing(path, (absolute) => readdirSync(absolute).sort()),
     children: (path) =>
-      (access(path, (absolute) => readdirSync(absolute, { withFileTypes: true })) ?? [])
+      listing(path, (absolute) => readdirSync(absolute, { withFileTypes: true }))
         .map((child) => ({ name: child.name, isFolder: child.isDirectory() }))
         .sort((a, b) => (a.name < b.name ? -1 : 1)),
     changedSinceRead: () => [...seen].filter(([path, known]) => changed(path, known)).map(([path]) => path),

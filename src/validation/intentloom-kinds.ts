@@ -96,7 +96,7 @@ const KINDS: Record<string, Omit<Kind, "schemaId">> = {
     limit: DOCUMENT_BYTES,
     paths: /(?:^|\/)SKILL\.md$/,
     alone(file, bytes, rules) {
-      const folder = file.split("/").at(-2);
+      const folder = file.split(/[\\/]/).at(-2);
       return readSkill(file, bytes, { ...rules, folders: folder === undefined ? [] : [folder] }).findings;
     },
     inProject: skillFindings,

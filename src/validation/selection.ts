@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { refuse } from "../findings/refusal.js";
+import { mapOrRefuse, refuse } from "../findings/refusal.js";
 import { LOCK_NAME, MAP_NAME } from "../intentloom/metadata.js";
 import { AIF } from "../tree/layout.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
@@ -15,14 +15,18 @@ export async function select(
   among: (folder: string) => Promise<readonly string[]>,
 ): Promise<{ named: string[]; found: string[] }> {
   const [named, found] = [new Set<string>(), new Set<string>()];
-  for (const path of paths) {
+  const located = await mapOrRefuse(paths, async (path) => {
     const real = await resolvePath(tree, path);
     const kind = real === "" ? "folder" : (await tree.entry(real))?.kind;
+    if (kind === "file" || kind === "folder") return { path, real, kind };
+    return refuse("file-missing", "There is no such file or folder.", {
+      file: tree.name(path),
+      hint: "Correct the path.",
+    });
+  });
+  for (const { path, real, kind } of located) {
     if (kind === "file") named.add(path);
-    else if (kind === "folder")
-      (await among(real)).filter((file) => isWithin(real, file)).forEach((file) => found.add(file));
-    else
-      refuse("file-missing", "There is no such file or folder.", { file: tree.name(path), hint: "Correct the path." });
+    else for (const file of await among(real)) if (isWithin(real, file)) found.add(file);
   }
   return { named: [...named], found: [...found].filter((path) => !named.has(path)) };
 }

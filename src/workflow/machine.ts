@@ -1,6 +1,6 @@
 import { holds, parseCondition } from "../dna/conditions.js";
 import { orderOf, retriesOf, type StepOrder } from "../dna/step-order.js";
-import { own, setOwn } from "../documents/values.js";
+import { mapValues, own, setOwn } from "../documents/values.js";
 import type { Consumed, Workflow, WorkflowStep } from "../generated/intent-dna.d.js";
 import type { StepRecord, WorkflowRun } from "../generated/workflow-run.d.js";
 
@@ -230,3 +230,9 @@ export function withResult(run: WorkflowRun, id: string, result: StepResult, sum
     },
   };
 }
+
+export const aborted = (run: WorkflowRun): WorkflowRun => ({
+  ...run,
+  status: "aborted",
+  steps: mapValues(run.steps, (step) => (step.state === "running" ? { ...step, state: "pending" } : step)),
+});

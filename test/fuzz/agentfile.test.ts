@@ -99,7 +99,8 @@ test("an edit of an Agentfile in any layout gives the value that was meant", () 
 });
 
 test("any text is read as `yaml` reads it, or refused with a line and a hint", () => {
-  fuzz(mangled(texts, [..."\n\t :-#&*!?|>[]{},'\"%@`", "<<: ", "---\n"]), (text) => {
-    if (isValid(text)) expect(open(text).value).toEqual(parse(text));
+  fuzz(mangled(texts, [..."\n\t :-#&*!?|>[]{},'\"%@`".split(""), "<<: ", "---\n"]), (text) => {
+    fc.pre(isValid(text));
+    expect(open(text).value).toEqual(parse(text));
   });
 });

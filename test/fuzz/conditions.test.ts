@@ -30,7 +30,7 @@ test("two comparisons in one condition are prose, and never the first of them al
 
 test("whatever is read holds exactly when its negation does not", () => {
   const operators = oneOf("==", "!=", "<", ">=", "=", "===", "=>");
-  const literals = fc.oneof(oneOf("true", "0", "1.5", "a"), soup(..."01.-%e'\" ", "true"));
+  const literals = fc.oneof(oneOf("true", "0", "1.5", "a"), soup(..."01.-%e'\" ".split(""), "true"));
   const actuals = oneOf(true, false, 0, 1.5, -1, "", "a");
   fuzz(joined(facts, gap, operators, gap, literals), actuals, (text, actual) => {
     const comparison = parseCondition(text);

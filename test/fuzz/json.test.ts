@@ -20,7 +20,9 @@ function documentsWith(gap, lastComma) {
       "{",
       fc
         .uniqueArray(fc.tuple(keys, gap, gap, tie("value")), { maxLength: 3, selector: ([key]) => key })
-        .map((pairs) => pairs.map(([key, before, after, value]) => `${before}${JSON.stringify(key)}${after}:${value}`)),
+        .map((pairs) =>
+          pairs.map(([key, before, after, value]) => [before, JSON.stringify(key), after, ":", value].join("")),
+        ),
       "}",
     ),
   }));
@@ -59,10 +61,11 @@ test("edits of JSON with comments give the value that was meant, and keep every 
 
 test("strict JSON is accepted as JSON.parse accepts it, but for a key that is there twice", () => {
   const texts = documentsWith(oneOf("", " ", "\n"), "");
-  fuzz(mangled(texts, [...'{}[],:"\\0.\t\v\f\u00a0\u2028', '"a":1,', "//", "\\u00"]), (text) => {
+  fuzz(mangled(texts, [...'{}[],:"\\0.\t\v\f\u00a0\u2028'.split(""), '"a":1,', "//", "\\u00"]), (text) => {
     const { value, problems } = parseJson(text);
     if (!problems) expect(value).toEqual(JSON.parse(text));
-    else if (problems.some(({ code }) => code === "json-malformed")) expect(() => JSON.parse(text)).toThrow();
+    else if (problems.some(({ code }) => code === "json-malformed"))
+      expect(() => JSON.parse(text)).toThrow(SyntaxError);
     else expect(problems[0].code).toBe("json-duplicate-key");
   });
 });

@@ -71,7 +71,8 @@ const worded = (text) => toLines(plain(text)).filter((line) => /\S/.test(line));
 
 test("any text is read, or refused at a marker's line", () => {
   fuzz(mangled(files, ["\n", "\r", "-->", "<!--", "```", " ", "=", "\uFEFF"]), (text) => {
-    if (unitsIn(text)) expect(markdownHost.splice(text, new Map(), [])).toBe(text);
+    fc.pre(unitsIn(text) !== undefined);
+    expect(markdownHost.splice(text, new Map(), [])).toBe(text);
   });
 });
 

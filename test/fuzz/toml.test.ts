@@ -61,9 +61,10 @@ test("edits of TOML give the value that was meant, and keep every comment", () =
 });
 
 test("any text is read as another parser reads it, or refused with a position", () => {
-  fuzz(fc.oneof(texts, mangled(texts, [..."[]{}=.,\"'#\n\\"])), (text) => {
+  fuzz(fc.oneof(texts, mangled(texts, "[]{}=.,\"'#\n\\".split(""))), (text) => {
     const { problems } = parseToml(text);
-    if (problems) expect(problems[0].offset).toBeLessThanOrEqual(text.length);
-    else if (meaningOf(text)) expect(plainly(tomlValue(text))).toEqual(meaningOf(text));
+    expect(problems?.[0].offset ?? 0).toBeLessThanOrEqual(text.length);
+    fc.pre(!problems && meaningOf(text) !== undefined);
+    expect(plainly(tomlValue(text))).toEqual(meaningOf(text));
   });
 });

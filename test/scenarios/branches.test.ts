@@ -195,3 +195,14 @@ describe("without the driver", () => {
     expect(project.read("AGENTS.md")).toContain("# Our notes");
   });
 });
+
+test("once a real conflict is settled by hand, update --apply says all that is to be staged", () => {
+  const project = diverged(keep("a", 1), keep("a", 1, "yours"));
+  project.spawn("git", ["merge", "other"]);
+  expect(project.json("doctor").findings[0].hint).toMatch(/discard every edit[^]*Keep the lines that you want/);
+  project.edit("AGENTS.md", /<<<<<<< .*\n(.*\n)[^]*>>>>>>> .*\n/, "$1");
+  const [, paths] = /git add (.*)/.exec(project.ok("update --apply"));
+  project.git("add", ...paths.split(" "));
+  project.git("commit", "--no-edit");
+  expect(project.git("status", "--porcelain")).toBe("");
+});

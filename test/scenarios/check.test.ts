@@ -71,3 +71,12 @@ test("a kept edit and another branch's update merge in plain git", () => {
   project.git("merge", "--quiet", "--no-edit", "edit");
   expect(project.json("check").findings).toEqual([]);
 });
+
+test("a pinned fragment that has moved on is stale, and the hint clears that", () => {
+  const project = installed();
+  project.agentfile([{ id: "rules", version: 1, pinned: true }]);
+  project.ok("update --apply");
+  project.fragment("rules", "New\n", { version: 2 });
+  project.ok(project.json("check").findings[0].hint.replace("anamnesis ", ""));
+  expect(project.json("check").findings).toEqual([]);
+});

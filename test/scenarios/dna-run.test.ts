@@ -177,6 +177,7 @@ test("a second run starts after the step whose file is there, unless it is to be
   const project = begun({}, {}, { "spec.md": "" }, { workflow: { name: "w", steps } });
   expect(project.json("dna run status").run.steps.map(({ state }) => state)).toEqual(["reused", "running"]);
   project.ok("dna run abort");
+  expect(project.json("dna run status").run.steps.map(({ state }) => state)).toEqual(["reused", "pending"]);
   expect(ready(project.json("dna run start --fresh"))).toBe("a");
 });
 

@@ -303,3 +303,8 @@ describe("templates", () => {
     });
   });
 });
+
+test("a marker goes into the layer that has its gene", () => {
+  const project = governed(never("force_push"), { ".anamnesis/dna/z.yaml": layer("z") });
+  expect(project.json("dna mark safety").files).toEqual([LAYER]);
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { Remote, subscriber } from "../support/remote.js";
 import { installed, lines, region, RULES, Sandbox, withFault } from "../support/sandbox.js";
 
 const LOCK = ".anamnesis/manifest.lock.json";
@@ -130,8 +131,42 @@ describe("the lock and the bases", () => {
     project.ok("update --apply --library ../library");
     project.commit();
     project.write(LOCK, "");
-    chooseRepair(project, "json-malformed");
+    expect(project.json("check").findings[0].hint).toContain("anamnesis doctor");
+    expect(project.json("doctor --fix").repaired).toMatchObject([{ repair: "lock-from-git" }]);
     expect(project.git("status", "--porcelain")).toBe("");
+  });
+
+  test("a lock that git has comes back with its scripts, deletions and pins", () => {
+    const remote = new Remote();
+    const project = subscriber(remote);
+    project.ok("add base --allow-exec-adapters");
+    project.remove(".agents/skills/handoff/SKILL.md");
+    project.ok("keep");
+    project.commit();
+    remote.release("other", "Text\n");
+    project.remove(LOCK);
+    project.ok("doctor --fix");
+    expect(project.git("status", "--porcelain")).toBe("");
+  });
+
+  test("a lock is not rebuilt unasked where that would move a pin, or forget a deletion", () => {
+    const [pinned, deleting] = [subscriber(new Remote()), new Sandbox()];
+    deleting.ok("init --allow-exec-adapters");
+    deleting.remove(".claude/skills/handoff/SKILL.md");
+    deleting.ok("keep");
+    for (const project of [pinned, deleting]) {
+      project.remove(LOCK);
+      expect(project.json("doctor --fix")).toMatchObject({ status: 1, repaired: [] });
+    }
+  });
+
+  test("a rebuilt lock still knows its scripts", () => {
+    const project = new Sandbox();
+    project.ok("init --allow-exec-adapters");
+    const { units } = project.lock();
+    project.remove(LOCK);
+    project.ok("doctor --fix");
+    expect(project.lock().units).toEqual(units);
   });
 
   test("a base that is lost for good is replaced on a choice", () => {

@@ -312,3 +312,16 @@ test("a terminal sees the fetch's progress, which then goes", async () => {
   expect(terminal.raw).toMatch(/objects:|Total \d/);
   expect(terminal.text).not.toMatch(/objects:|Total \d/);
 });
+
+test("an edit goes back to its library through a checkout, and the library's name is not taken for one", () => {
+  const remote = new Remote();
+  const project = subscriber(remote);
+  project.edit("AGENTS.md", "- one", "- mine");
+  expectRefusal(project, "promote AGENTS.md#rules --to org", { code: "usage" });
+  project.ok(["promote", "AGENTS.md#rules", "--to", remote.root]);
+  remote.commit();
+  project.ok("library update");
+  project.ok("update rules --apply");
+  expect(project.json("update --apply")).toMatchObject({ status: 0, findings: [], changes: [] });
+  expect(project.lock().scopes["."].rules).toMatchObject({ library: "org", version: 2 });
+});

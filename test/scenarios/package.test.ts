@@ -41,6 +41,11 @@ test("a plan is not applied over an edit made since", async () => {
   expect(project.read("AGENTS.md")).toContain("- uno");
 });
 
+test.each([{ onConflict: "our" }, { library: "../library" }])("planUpdate refuses the option %j", async (option) => {
+  const plan = await library.planUpdate({ projectRoot: installed().root, ...option });
+  expect(plan).toMatchObject({ ok: false, findings: [{ code: "usage" }] });
+});
+
 test("npm start runs in the folder that it was called from", () => {
   const project = installed();
   const { stdout } = project.spawn("npm", ["start", "--silent", "--prefix", CHECKOUT, "--", "status", "--json"]);

@@ -354,3 +354,7 @@ describe("new", () => {
       expectRefusal(project, args, { code: "usage" });
   });
 });
+
+test("every path that is missing is named", () => {
+  expect(new Sandbox().json("validate a.yaml b.yaml").findings).toMatchObject([{ file: "a.yaml" }, { file: "b.yaml" }]);
+});

@@ -1,4 +1,3 @@
-import { text } from "node:stream/consumers";
 import { paint, printable } from "../../display/printable.js";
 import { plain, toLines } from "../../documents/text.js";
 import { command, count, listed } from "../../findings/wording.js";
@@ -13,6 +12,7 @@ import {
   type StepReport,
 } from "../../operations/workflow-run.js";
 import { dnaRoot } from "../../operations/workspace.js";
+import { standardInput } from "../input.js";
 import type { GlobalOptions, Report } from "../report.js";
 
 export interface RunFlags extends GlobalOptions, StepReport {
@@ -60,7 +60,7 @@ export const next = async (flags: RunFlags): Promise<Report> => shown(await next
 export const status = async (flags: RunFlags): Promise<Report> => shown(await runStatus(dnaRoot(flags)), false);
 
 export async function done(step: string | undefined, flags: RunFlags): Promise<Report> {
-  const summary = flags.summary === "-" ? await text(process.stdin) : flags.summary;
+  const summary = flags.summary === "-" ? await standardInput() : flags.summary;
   return shown(await finishStep(dnaRoot(flags), { ...flags, step, summary }));
 }
 

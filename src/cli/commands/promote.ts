@@ -1,5 +1,5 @@
 import { printable } from "../../display/printable.js";
-import { shellWord } from "../../findings/wording.js";
+import { command, shellWord } from "../../findings/wording.js";
 import { planPromotion } from "../../operations/promote.js";
 import { findRoot, openProject } from "../../operations/workspace.js";
 import type { PromoteOptions } from "../../promote/part.js";
@@ -21,7 +21,10 @@ export function promote(sources: readonly string[], flags: PromoteFlags): Promis
     const said = [
       `${draft.id}@${draft.version} ${flags.dryRun ? "would be" : "is"} in ${folder}.`,
       ...(flags.to !== undefined && promotion.plan.project.libraryFolders.includes(flags.to)
-        ? [`To get its updates, pass --library ${shellWord(flags.to)}.`]
+        ? [
+            `To get its updates, pass --library ${shellWord(flags.to)}.`,
+            `If the Agentfile lists that library, push it and run: ${command("library", "update")} && ${command("update", draft.id, "--apply")}`,
+          ]
         : []),
     ];
     return {

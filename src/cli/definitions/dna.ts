@@ -105,7 +105,7 @@ export function defineDnaCommands(program: Command, define: Define): void {
       .option("--factor <number>", "what the level is multiplied by (default: 2, or 0.5 to suppress)")
       .option("--decay <number>", "what is left of it after 30 days (default: 0.95)")
       .option("--id <id>", "its id")
-      .option("--layer <id>", "the layer to add it to (default: the project's own)")
+      .option("--layer <id>", "the layer to add it to (default: the project's own that has the gene)")
       .option("--now <date>", "its time")
       .addHelpText("after", examples("dna mark test_first --trigger 'A refactoring broke the build' --factor 1.5")),
     async ([gene = ""], flags) => (await editing()).mark(gene, flags),

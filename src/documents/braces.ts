@@ -1,0 +1,21 @@
+const MOST_PATTERNS = 200;
+
+export const BRACES_RULE = `A glob may stand for ${MOST_PATTERNS} patterns at most, and may hold no {a..z} range.`;
+
+/** `a.{b,c}` as `a.b` and `a.c`. Undefined if the glob breaks `BRACES_RULE`. */
+export function withoutBraces(glob: string): string[] | undefined {
+  // Each group multiplies the results, so they are counted before they are made.
+  const groups = glob.match(/\{[^{}]*/g) ?? [];
+  const count = groups.reduce((total, group) => total * (group.includes("..") ? Infinity : group.split(",").length), 1);
+  if (count > MOST_PATTERNS || groups.length > MOST_PATTERNS) return undefined;
+  const group = /\{([^{}]*)\}/g;
+  const found = Array.from(glob.matchAll(group)).find(([, choices]) => choices?.includes(","));
+  if (!found) return [glob];
+  const [start, end] = [glob.slice(0, found.index), glob.slice(found.index + found[0].length)];
+  const patterns = new Set<string>();
+  for (const choice of found[0].slice(1, -1).split(",")) {
+    const more = withoutBraces(start + choice + end);
+    if (!more || more.reduce((all, each) => all.add(each), patterns).size > MOST_PATTERNS) return undefined;
+  }
+  return [...patterns];
+}
