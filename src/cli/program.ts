@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { defineCompletionCommands } from "./definitions/completion.js";
 import { defineContractCommands } from "./definitions/contracts.js";
 import { repeated } from "./definitions/define.js";
 import { defineDnaCommands } from "./definitions/dna.js";
@@ -49,5 +50,6 @@ export function buildProgram(finish: (report: Report) => void): Command {
 
   defineHookCommand(program);
   defineGitCommands(program, define);
+  defineCompletionCommands(program, define);
   return program;
 }
