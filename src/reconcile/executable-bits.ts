@@ -1,14 +1,14 @@
 import { type Finding, warning } from "../findings/finding.js";
 import { command } from "../findings/wording.js";
 import { HOST_BYTES } from "../tree/limits.js";
-import { type FileChange, isExecutable, withExecutableBit } from "../tree/overlay.js";
+import { type FileChange, HAS_EXECUTABLE_BIT, isExecutable, withExecutableBit } from "../tree/overlay.js";
 import { placeOf } from "./drift.js";
 import type { Survey } from "./survey.js";
 
 /** The scripts that have lost their executable bit. It is a matter of this checkout, so `check` says nothing of it. */
 export async function lostBits({ tree, units }: Survey): Promise<{ finding: Finding; change: FileChange }[]> {
   const lost = [];
-  for (const unit of process.platform === "win32" ? [] : units.values()) {
+  for (const unit of HAS_EXECUTABLE_BIT ? units.values() : []) {
     const path = unit.address.file;
     const entry = unit.record?.executable && (await tree.entry(path));
     if (entry?.kind !== "file" || isExecutable(entry.mode)) continue;

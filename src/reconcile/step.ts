@@ -3,6 +3,7 @@ import type { Content } from "../hosts/host.js";
 import { HOSTS } from "../hosts/hosts.js";
 import { withConflictMarkers } from "../merge/conflict-markers.js";
 import { joinHunks } from "../merge/three-way.js";
+import { HAS_EXECUTABLE_BIT } from "../tree/overlay.js";
 import type { UnitUpdate } from "./file-changes.js";
 import { baseHash, keptHash } from "./fingerprints.js";
 import { fits, type UnitPlan } from "./unit-plan.js";
@@ -75,7 +76,8 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
     const kept = isKept ? keptHash(next.text, text) : undefined;
     const changes = text !== undefined && (text !== ours?.text || next.label !== ours.label);
     const edit = changes ? ({ kind: "write", content: { ...next, text } } as const) : undefined;
-    const executable = next.executable || undefined;
+    // Where a source cannot show the bit, the lock keeps what a teammate saw.
+    const executable = next.executable || (HAS_EXECUTABLE_BIT ? undefined : record?.executable);
     const update = { unit, edit, base: next, record: { ...identity, base: baseHash(next.text), kept, executable } };
     return { ...stay, action: action === "none" && changes ? "update" : action, text, update };
   }

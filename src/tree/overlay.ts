@@ -11,6 +11,8 @@ export interface FileChange {
   readonly setsMode?: boolean;
 }
 
+export const HAS_EXECUTABLE_BIT = process.platform !== "win32";
+
 export const isExecutable = (mode: number): boolean => (mode & 0o100) !== 0;
 
 /** Lets whoever may read a file run it, or nobody. */

@@ -98,6 +98,20 @@ describe("a skill", () => {
     expect(isExecutable(project, `${folder}/go.sh`)).toBe(false);
   });
 
+  test("keeps a script executable in the lock through an update on Windows, which has no such bit", () => {
+    const project = withCapabilities([SKILL], { "deploy/SKILL.md": MAIN, "deploy/go.sh": "true\n" });
+    const source = project.path(".anamnesis/fragments/team/deploy/go.sh");
+    fs.chmodSync(source, 0o755);
+    project.ok(APPLY);
+    const lock = project.lock();
+    fs.chmodSync(source, 0o644);
+    const NODE_OPTIONS = "--import=data:text/javascript,Object.defineProperty(process,'platform',{value:'win32'})";
+    project.ok(APPLY, { env: { NODE_OPTIONS } });
+    expect(project.lock()).toEqual(lock);
+    project.ok(APPLY);
+    expect(project.lock()).not.toEqual(lock);
+  });
+
   test("loses the output of a source file that is deleted, and gains that of a new one", () => {
     const project = withCapabilities(
       [SKILL],
