@@ -7,14 +7,14 @@ export function defineGitCommands(program: Command, define: Define): void {
   define(
     git
       .command("install")
-      .summary("set them up in this clone")
+      .summary("set up the check and the merge driver in this clone")
       .description(
         "Adds the check to the pre-commit hook, or to husky, lefthook or pre-commit, and registers the merge driver. An existing hook keeps working.",
       ),
     async (_args, flags) => (await import("../commands/git.js")).gitInstall(flags),
   );
 
-  define(git.command("uninstall").description("take them out"), async (_args, flags) =>
+  define(git.command("uninstall").description("take the check and the merge driver out"), async (_args, flags) =>
     (await import("../commands/git.js")).gitUninstall(flags),
   );
 

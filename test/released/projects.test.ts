@@ -1,0 +1,98 @@
+// Each file in projects/ is what one release stored. None is ever changed: `FREEZE=NAME npm test -- released` adds one.
+import fs from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { shell } from "../support/dna.js";
+import { APPLY, CHECKOUT, RULES } from "../support/sandbox.js";
+import { IMPROVED, restore, store } from "./stored.js";
+
+const FOLDER = join(CHECKOUT, "test/released/projects");
+const statesOf = (project) => Object.fromEntries(project.json("status").units.map(({ unit, state }) => [unit, state]));
+
+let fresh;
+function thisBuild() {
+  if (fresh) return fresh;
+  fresh = store();
+  if (process.env.FREEZE)
+    fs.writeFileSync(join(FOLDER, `${process.env.FREEZE}.json`), `${JSON.stringify(fresh, null, 2)}\n`, { flag: "wx" });
+  return fresh;
+}
+
+const released = fs
+  .readdirSync(FOLDER)
+  .map((name) => [name, () => JSON.parse(fs.readFileSync(join(FOLDER, name), "utf8"))]);
+
+describe.each([["this build", thisBuild], ...released])("what %s stored", (_name, projects) => {
+  test("passes check, with each unit in the state that it had", () => {
+    const project = restore(projects().edited);
+    project.ok("check --staged");
+    expect(statesOf(project)).toEqual({
+      ".anamnesis/ontology/tools.yaml": "kept",
+      ".claude/commands/go.md": "withheld",
+      ".claude/rules/style.md": "clean",
+      ".cursor/rules/style.mdc": "clean",
+      "AGENTS.md#rules": "kept",
+      "CLAUDE.md#anamnesis-claude-code-entrypoint": "clean",
+      "api/AGENTS.md#api": "clean",
+      "api/CLAUDE.md#anamnesis-claude-code-entrypoint": "clean",
+    });
+  });
+
+  test("has bases on which an edit merges with an update", () => {
+    const project = restore(projects().edited);
+    project.fragment("rules", IMPROVED);
+    expect(project.json("update --apply")).toMatchObject({ status: 0, actions: { "AGENTS.md#rules": "merge" } });
+    expect(project.read("AGENTS.md")).toContain(IMPROVED.replace("- one", "- mine"));
+    expect(project.exists(".anamnesis/ontology/tools.yaml")).toBe(false);
+  });
+
+  test("has backups that undo takes back", () => {
+    const project = restore(projects().edited);
+    project.ok("undo");
+    expect(project.json("check").codes.toSorted()).toEqual(["edited", "missing"]);
+    project.ok("restore AGENTS.md#rules tools");
+    project.ok(["undo", project.json("undo --list").backups.at(-1).name]);
+    expect(project.read("AGENTS.md")).toBe("# Team notes\n");
+  });
+
+  test("holds a library at its pin, and keeps an entry's edit", () => {
+    const project = restore(projects().shared);
+    project.ok("check");
+    project.ok(APPLY);
+    expect(project.read("AGENTS.md")).toContain(RULES);
+    project.ok("library update");
+    project.ok(APPLY);
+    expect(project.read("AGENTS.md")).toContain(IMPROVED);
+    expect(JSON.parse(project.read(".mcp.json")).mcpServers.db).toMatchObject({ command: "db-server", timeout: 5 });
+  });
+
+  test("has hooks that still run", () => {
+    const project = restore(projects().shared);
+    const [{ command }] = JSON.parse(project.read(".gemini/settings.json")).hooks.BeforeTool[0].hooks;
+    const call = { hook_event_name: "BeforeTool", tool_name: "run_shell_command", tool_input: { command: "ls" } };
+    const { stdout } = project.spawn("sh", ["-c", command], {
+      input: JSON.stringify({ ...call, cwd: project.root }),
+      env: { PATH: project.bin() + delimiter + process.env.PATH, GEMINI_PROJECT_DIR: project.root },
+    });
+    expect(JSON.parse(stdout)).toMatchObject({ decision: "deny", reason: expect.stringContaining("Not that") });
+  });
+
+  test("has a journal from which a killed run is taken back", () => {
+    const project = restore(projects().interrupted);
+    expect(project.read("AGENTS.md")).toContain(IMPROVED);
+    expect(project.json("keep")).toMatchObject({ status: 0, codes: ["recovered"] });
+    expect(project.read("AGENTS.md")).toContain(RULES);
+  });
+
+  test("has a workflow that goes on, with its context, audit log and passed review", () => {
+    const project = restore(projects().governed);
+    project.ok("check");
+    expect(project.json("dna audit").decisions).toMatchObject([{ tool: "Bash" }]);
+    expect(shell(project, "git commit --no-verify").decision).toBe("deny");
+    expect(project.json("review notes.txt --gate")).toMatchObject({ status: 0, passed: 1 });
+    expect(project.json("dna run next").ready).toMatchObject([
+      { step: "test", prompt: expect.stringContaining("BUILT") },
+    ]);
+    expect(project.json("dna run done")).toMatchObject({ status: 0, run: { status: "done" } });
+  });
+});

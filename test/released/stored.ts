@@ -1,0 +1,121 @@
+import fs from "node:fs";
+import { stringify } from "yaml";
+import { LAYER, layer, never } from "../support/dna.js";
+import { APPLY, installed, RULES, Sandbox, SIX_TOOLS, withFault } from "../support/sandbox.js";
+import { named } from "../support/schemas.js";
+
+export const IMPROVED = RULES.replace("- five", "- 5");
+export const LIBRARY = "../rules";
+
+function stored(project) {
+  const paths = Object.keys(project.snapshot({ all: true })).toSorted();
+  return {
+    files: Object.fromEntries(paths.map((path) => [path, project.read(path)])),
+    executable: paths.filter((path) => fs.statSync(project.path(path)).mode & 0o100),
+  };
+}
+
+/** Version 1: a scope, a kept edit, a kept deletion, a withheld unit, an ignored file and two backups. */
+function edited() {
+  const project = new Sandbox({ "AGENTS.md": "# Team notes\n", "api/README.md": "", ".gitignore": "/.cursor/\n" });
+  project.fragment("rules", RULES);
+  project.fragment("api", "Port {{ params.port }}\n", { params: { properties: { port: { type: "integer" } } } });
+  project.fragment("tools", "Be brief.\n", {
+    files: { "go.md": "Go.\n", "map.yaml": "services: [api]\n" },
+    capabilities: [
+      { type: "rule", name: "style", source: "text.md", globs: ["*.ts"] },
+      { type: "slash_command", name: "go", source: "go.md", adapters_supported: ["claude-code"] },
+      { type: "ontology", source: "map.yaml" },
+    ],
+  });
+  const scopes = [{ path: "api", overrides: { fragments_add: [{ id: "api", version: 1, params: { port: 80 } }] } }];
+  project.agentfile(["rules", "tools"], {
+    project: { name: "demo", scopes },
+    tools: ["claude-code", "cursor"],
+    declined: [{ id: "base", reason: "Not needed", declined_at: "2026-01-01" }],
+  });
+  project.ok("update --apply");
+  project.edit("AGENTS.md", "- one", "- mine");
+  project.remove(".anamnesis/ontology/tools.yaml");
+  project.ok("keep");
+  return stored(project);
+}
+
+/** Version 2: a git library whose branch has moved past the pin, and an edited entry. */
+function shared() {
+  const project = new Sandbox({ ".mcp.json": '{ "mcpServers": {} }\n' });
+  const commit = (text, version) => {
+    project.fragment("rules", text, { at: `${LIBRARY}/fragments/rules`, version });
+    project.git("-C", LIBRARY, "add", "--all");
+    project.git("-C", LIBRARY, "commit", "--quiet", "--message", `Version ${version}`);
+  };
+  project.git("init", "--quiet", "--initial-branch=main", LIBRARY);
+  commit(RULES, 1);
+  project.fragment("tools", "#!/bin/sh\necho 'Not that' >&2\nexit 2\n", {
+    capabilities: [
+      { type: "mcp_server", name: "db", command: "db-server" },
+      { type: "executable_hook", event: "PreToolUse:Bash", source: "text.md" },
+    ],
+  });
+  project.agentfile(["rules", "tools"], { version: 2, tools: SIX_TOOLS, libraries: [{ name: "org", git: LIBRARY }] });
+  project.ok(APPLY);
+  project.edit(".mcp.json", '"db-server"', '"db-server", "timeout": 5');
+  project.ok("keep");
+  commit(IMPROVED, 2);
+  return { ...stored(project), library: `${project.git("-C", LIBRARY, "fast-export", "main")}\n` };
+}
+
+/** An update that was killed after it had written AGENTS.md. */
+function interrupted() {
+  const project = installed();
+  project.fragment("rules", IMPROVED);
+  project.run("update --apply", withFault("kill:manifest.lock.json"));
+  // The killed run's ticket names this machine.
+  for (const name of fs.readdirSync(project.path(".anamnesis/state")))
+    if (name.startsWith("running-")) project.remove(`.anamnesis/state/${name}`);
+  return stored(project);
+}
+
+/** A workflow half way, a context that is on, a line in the audit log and a review that has passed. */
+function governed() {
+  const steps = ["build", "test"].map((id) => ({ id, role: "worker" }));
+  const project = new Sandbox({
+    [LAYER]: stringify(
+      layer("team", {
+        ...never("force_push"),
+        contexts: { release: { threshold_overrides: [{ condition: "skip_hooks == true", response: "block" }] } },
+        roles: { worker: { description: "Works" } },
+        workflow: { name: "ship", steps },
+      }),
+    ),
+    [named("notes")]: stringify({ matchers: ["notes.txt"], requirements: { short: "It MUST be short." } }),
+    "notes.txt": "Short.\n",
+  });
+  project.agentfile([], { tools: ["claude-code"] });
+  project.ok(APPLY);
+  project.commit();
+  for (const args of ["dna context on release", "dna run start", "dna run done --summary BUILT"]) project.ok(args);
+  const call = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "git push -f" } };
+  project.ok("hook", { input: JSON.stringify({ ...call, cwd: project.root }) });
+  project.ok(["review", "--pass", project.json("review notes.txt").reviews[0].id]);
+  return stored(project);
+}
+
+/** What this build stores in four projects, as plain data. */
+export const store = () => ({
+  edited: edited(),
+  shared: shared(),
+  interrupted: interrupted(),
+  governed: governed(),
+});
+
+export function restore({ files, executable, library }) {
+  const project = new Sandbox(files);
+  for (const path of executable) fs.chmodSync(project.path(path), 0o755);
+  if (library) {
+    project.git("init", "--quiet", "--bare", "--initial-branch=main", LIBRARY);
+    project.spawn("git", ["-C", LIBRARY, "fast-import"], { input: library });
+  }
+  project.commit();
+  return project;
+}
