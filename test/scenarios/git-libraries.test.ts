@@ -3,8 +3,9 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { exampleIn } from "../support/docs.js";
 import { Remote, subscriber } from "../support/remote.js";
-import { CHECKOUT, COMMAND, expectRefusal, installed, lines, RULES, Sandbox, WITHOUT_GIT } from "../support/sandbox.js";
+import { COMMAND, expectRefusal, installed, lines, RULES, Sandbox, WITHOUT_GIT } from "../support/sandbox.js";
 
 const NEXT = RULES.replace("- two", "- two, from the library");
 const BACK_ENDS = [
@@ -286,7 +287,7 @@ test("the documented workflow opens one pull request, also on a conflict", () =>
     project.write(path, `#!/bin/sh\n${script}\n`);
     fs.chmodSync(project.path(path), 0o755);
   }
-  const [, workflow] = /```yaml\n(name:[^]*?)```/.exec(fs.readFileSync(join(CHECKOUT, "docs/libraries.md"), "utf8"));
+  const workflow = exampleIn("docs/libraries.md", "yaml", 1);
   const env = { ...project.env, RUNNER_TEMP: project.home, PATH: `${project.path("../mocks")}:${project.env.PATH}` };
   const start = project.git("rev-parse", "HEAD").trim();
   function runWorkflow() {

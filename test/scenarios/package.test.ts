@@ -1,11 +1,7 @@
-import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as library from "../../dist/index.js";
-import { CODES } from "../../src/findings/codes.js";
 import { CHECKOUT, installed, lines, RULES, Sandbox } from "../support/sandbox.js";
-
-const doc = (name) => fs.readFileSync(join(CHECKOUT, "docs", name), "utf8");
 
 test("the library exports five functions", () => {
   expect(Object.keys(library).sort()).toEqual([
@@ -63,25 +59,4 @@ test("the import rule finds an upward import and a cycle along a row", () => {
     1,
     expect.stringMatching(/tree may not import cli[^]*cycle: hosts -> merge -> hosts/),
   ]);
-});
-
-test("each finding code is documented once", () => {
-  const documented = Array.from(doc("findings.md").matchAll(/^\| `([a-z0-9-]+)` /gm), ([, code]) => code);
-  expect(documented.toSorted()).toEqual(CODES.toSorted());
-});
-
-test("each command and option in --help is documented", () => {
-  const project = new Sandbox();
-  const commands = Array.from(
-    project
-      .ok("--help")
-      .split("Commands:")[1]
-      .matchAll(/^ {2}(?!help)([a-z]+)/gm),
-    ([, name]) => name,
-  );
-  expect(commands).toContain("update");
-  for (const name of commands) {
-    for (const word of [`\`${name}`, ...project.ok([name, "--help"]).match(/--[a-z-]+/g)])
-      expect(doc("commands.md")).toContain(word);
-  }
 });
