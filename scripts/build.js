@@ -4,6 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { resolve } from "node:path";
 import { build } from "esbuild";
 import { compileSchemas } from "./compile-schemas.js";
+import { withSharedShapes } from "./shared-shapes.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -99,6 +100,7 @@ const command = await build({
   supported: { "dynamic-import": false },
   plugins: [loadedApart],
 });
+writeFileSync("dist/command.js", withSharedShapes(readFileSync("dist/command.js", "utf8")));
 await build({
   ...common,
   entryPoints: ["src/cli/launch.ts"],

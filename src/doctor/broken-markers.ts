@@ -6,6 +6,7 @@ import {
   END_MARKER,
   isEndMarker,
   markerFindings,
+  brokenIn,
   scanMarkers,
   startMarker,
   type BrokenMarker,
@@ -149,7 +150,7 @@ export const brokenMarkers: Diagnosis = async (examination) => {
   for (const file of new Map([...instructions.values()].map((each) => [each.real, each])).values()) {
     if (!file.text.includes("anamnesis:region")) continue;
     const site = { file, lines: toLines(plain(file.text)), bases: await basesFor(examination, file.real) };
-    const { broken } = scanMarkers(site.lines, known.has(file.real) ? [...site.bases.keys()] : []);
+    const broken = brokenIn(scanMarkers(site.lines), known.has(file.real) ? [...site.bases.keys()] : []);
     for (const marker of broken) {
       const findings = markerFindings(file.real, site.lines, [marker]);
       problems.push(

@@ -48,7 +48,8 @@ export const styledLike = (model: string, text: string): string =>
 export const toLines = (text: string): string[] => (text === "" ? [] : withFinalNewline(text).slice(0, -1).split("\n"));
 
 /** The lines of `text` as saved, each with its ending. The BOM is left out. */
-export const savedLines = (text: string): string[] => text.slice(bomOf(text).length).split(/(?<=\n|\r(?!\n))/);
+export const savedLines = (text: string): string[] =>
+  text.slice(bomOf(text).length).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [""];
 
 export const fromLines = (lines: readonly string[]): string => (lines.length === 0 ? "" : `${lines.join("\n")}\n`);
 

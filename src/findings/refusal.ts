@@ -45,9 +45,18 @@ export async function findingsOf(step: () => Promise<readonly Finding[]>): Promi
   return result instanceof Refusal ? result.findings : result;
 }
 
+/** Enough to keep git busy. With a thousand steps under way, collecting garbage takes a tenth of the time. */
+const AT_ONCE = 64;
+
 /** Maps over `items`, and refuses with the findings of every item that fails rather than of the first. */
 export async function mapOrRefuse<T, R>(items: Iterable<T>, step: (item: T) => Promise<R>): Promise<R[]> {
-  const results = await Promise.all(Array.from(items, (item) => attempt(() => step(item))));
+  const all = Array.from(items);
+  const queue = all.entries();
+  const results: (R | Refusal)[] = [];
+  async function work() {
+    for (const [index, item] of queue) results[index] = await attempt(() => step(item));
+  }
+  await Promise.all(Array.from({ length: Math.min(AT_ONCE, all.length) }, work));
   refuseErrors(results.flatMap((result) => (result instanceof Refusal ? result.findings : [])));
   return results.flatMap((result) => (result instanceof Refusal ? [] : [result]));
 }

@@ -1,5 +1,5 @@
 import { type GitLocation, shallowCommits } from "./location.js";
-import { folderMemo } from "./memo.js";
+import { folderMemo } from "./folder-memo.js";
 import { ObjectReader } from "./object-reader.js";
 import type { Commit, Item, Repository } from "./repository.js";
 import { gitFailed, runGit } from "./run.js";

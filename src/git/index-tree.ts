@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import { refuse } from "../findings/refusal.js";
 import { command, ways } from "../findings/wording.js";
+import { HOME } from "../tree/layout.js";
+import { parentOf } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { type Item, Mode, type Repository } from "./repository.js";
 import { snapshotTree } from "./snapshot-tree.js";
@@ -73,12 +75,30 @@ export class Index {
 
 const asFolder = (path: string) => path.replace(/(?<=[^/])$/, "/");
 
+const FOLDER: Item = { mode: Mode.folder, id: "" };
+
+/** The files below `folder`, with the folders that hold them. It leaves out whatever needs a closer look. */
+function plainItems(index: Index, folder: string): ReadonlyMap<string, Item> {
+  const items = new Map<string, Item>();
+  for (const entry of index.startingWith(folder)) {
+    if (entry.stage > 0) return new Map();
+    if (!EMPTY_BLOBS.includes(entry.id)) items.set(parentOf(entry.path), FOLDER).set(entry.path, entry);
+  }
+  return items;
+}
+
 /** The project as it would be committed now. */
 export function indexTree(repository: Repository, index: Index, prefix = repository.location.prefix): Tree {
   const isReal = async ({ id, path }: Staged) => !EMPTY_BLOBS.includes(id) || !(await repository.isPlaceholder(path));
 
+  // Most of what is asked for lies here, and one pass is cheaper than a search for each.
+  const home = `${prefix}${HOME}/`;
+  let items: ReadonlyMap<string, Item> | undefined;
+
   return snapshotTree(repository, prefix, {
     async item(path) {
+      const own = path.startsWith(home) ? (items ??= plainItems(index, home)).get(path) : undefined;
+      if (own) return own;
       const [entry] = index.at(path);
       if (entry && entry.stage > 0) {
         refuse("conflict-markers", "git's merge of this file is not settled.", {
@@ -87,8 +107,7 @@ export function indexTree(repository: Repository, index: Index, prefix = reposit
         });
       }
       if (entry) return (await isReal(entry)) ? entry : undefined;
-      for (const inside of index.startingWith(asFolder(path)))
-        if (await isReal(inside)) return { mode: Mode.folder, id: "" };
+      for (const inside of index.startingWith(asFolder(path))) if (await isReal(inside)) return FOLDER;
       return undefined;
     },
     async names(path) {

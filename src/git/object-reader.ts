@@ -13,6 +13,7 @@ export class ObjectReader {
   private child: ChildProcessWithoutNullStreams | undefined;
   private readonly waiting: ((answer: Blob | string) => void)[] = [];
   private readonly idle = setTimeout(() => this.stopIfIdle(), IDLE_MS).unref();
+  private readonly unsent: string[] = [];
   private header = "";
   /** The object that is arriving, and how many of its bytes, with the newline after them, are still to come. */
   private body: { readonly size: number; readonly chunks: Buffer[] | undefined; left: number } | undefined;
@@ -20,13 +21,12 @@ export class ObjectReader {
   constructor(private readonly location: GitLocation) {}
 
   async read(name: string): Promise<Blob> {
-    const { stdin } = (this.child ??= this.start());
+    this.child ??= this.start();
     const answer = await new Promise<Blob | string>((resolve) => {
       if (this.waiting.push(resolve) === 1) this.holdNode(true);
       // The requests of one turn of the event loop leave in one write.
-      if (!stdin.writableCorked) setImmediate(() => stdin.uncork());
-      if (!stdin.writableCorked) stdin.cork();
-      stdin.write(`${name}\n`);
+      if (this.unsent.push(`${name}\n`) === 1)
+        setImmediate(() => this.child?.stdin.write(this.unsent.splice(0).join("")));
     });
     return typeof answer === "string" ? gitFailed("cat-file", answer) : answer;
   }
@@ -43,7 +43,7 @@ export class ObjectReader {
     child.stdout.on("data", (chunk: Buffer) => this.take(chunk));
     child.on("close", () => {
       if (this.child !== child) return;
-      [this.child, this.header, this.body] = [undefined, "", undefined];
+      [this.child, this.header, this.body, this.unsent.length] = [undefined, "", undefined, 0];
       while (this.waiting.length > 0) this.answer(complaint);
     });
     return child;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { refuseOverLimit } from "../tree/limits.js";
 import type { Entry, Tree } from "../tree/tree.js";
 import { linkEntry } from "../tree/work-tree.js";
-import { memo } from "./memo.js";
+import { memo } from "../tree/memo.js";
 import { type Item, Mode, type Repository } from "./repository.js";
 
 /** The index or a commit, by paths from the top of the work tree. A folder's path may end in `/`. */
@@ -10,6 +10,8 @@ export interface Snapshot {
   item(path: string): Promise<Item | undefined>;
   names(folder: string): Promise<string[]>;
 }
+
+const NO_FILES = Object.values<number>(Mode);
 
 /** The folder `prefix` of a snapshot. It never looks at the work tree. */
 export function snapshotTree(repository: Repository, prefix: string, snapshot: Snapshot): Tree {
@@ -28,7 +30,7 @@ export function snapshotTree(repository: Repository, prefix: string, snapshot: S
     },
     async read(path, limit) {
       const item = await itemAt(path);
-      if (!item || Object.values<number>(Mode).includes(item.mode)) return undefined;
+      if (!item || NO_FILES.includes(item.mode)) return undefined;
       const { size, bytes } = await blobOf(item.id);
       refuseOverLimit(path, size, limit);
       return bytes;

@@ -2,7 +2,7 @@ import type { Finding } from "../findings/finding.js";
 import { findingsOf, unlessRefused } from "../findings/refusal.js";
 import { commitTree } from "../git/commit-tree.js";
 import { operationHeads } from "../git/location.js";
-import { memo } from "../git/memo.js";
+import { memo } from "../tree/memo.js";
 import { openRepository } from "../git/open.js";
 import type { Commit, Repository } from "../git/repository.js";
 import { checkTree } from "../reconcile/check.js";

@@ -3,7 +3,7 @@ import { own } from "../documents/values.js";
 import { attempt, Refusal } from "../findings/refusal.js";
 import type { LockDocument, LockedUnit } from "../generated/lock.js";
 import { commitItem } from "../git/commit-tree.js";
-import { memo } from "../git/memo.js";
+import { memo } from "../tree/memo.js";
 import { Mode, type Commit, type Repository } from "../git/repository.js";
 import { hostFile } from "../hosts/host-file.js";
 import type { Found, HostKind } from "../hosts/host.js";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Finding, warning } from "../findings/finding.js";
 import { commitTree } from "../git/commit-tree.js";
-import { memo } from "../git/memo.js";
+import { memo } from "../tree/memo.js";
 import type { Commit, Repository } from "../git/repository.js";
 import type { Tree } from "../tree/tree.js";
 import { exists, idOf, renamedPath, renamedScript, type Thing, thingsNamedBy } from "./named-things.js";

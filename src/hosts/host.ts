@@ -39,7 +39,7 @@ export type UnitEdit =
 /** How units sit in one kind of file. A host leaves every byte outside the units that it is told to edit alone. */
 export interface Host {
   /** The units in `text`, by key. Refuses a file whose structure is broken; `expected` are the keys in the lock. */
-  read(text: string, file: string, expected?: readonly string[]): Map<string, Found>;
+  read(text: string, file: string, expected?: readonly string[]): ReadonlyMap<string, Found>;
   /** `text` after `edits`, by key. Undefined is no file. New units are placed by `order`. */
   splice(
     text: string | undefined,

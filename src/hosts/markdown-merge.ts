@@ -6,7 +6,7 @@ import { changedSide, cleanText, mapSides, type Sides } from "../merge/three-way
 import { looseLines, mergeKeepingSpace } from "../merge/trailing-space.js";
 import type { Content } from "./host.js";
 import { markdownHost } from "./markdown.js";
-import { scanMarkers } from "./markers.js";
+import { brokenIn, scanMarkers } from "./markers.js";
 
 /** Stands for a whole region while the prose is merged. No text that anamnesis reads holds a NUL. */
 const PLACEHOLDER = /\0(.*)\0/g;
@@ -87,7 +87,7 @@ export function mergeMarkdown(file: string, saved: Sides): MergedFile {
   const text = markdownHost.splice(prose.text, edits, [...theirs.keys()]) ?? "";
   const isClean = prose.isClean && [...merged.values()].every((region) => region.isClean);
   // Two sound edits of the prose can still add up to a code fence that swallows a region.
-  return isClean && scanMarkers(toLines(plain(text)), [...merged.keys()]).broken.length > 0
+  return isClean && brokenIn(scanMarkers(toLines(plain(text))), [...merged.keys()]).length > 0
     ? asConflict(saved)
     : { text, isClean };
 }

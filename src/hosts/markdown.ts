@@ -10,9 +10,10 @@ import {
 } from "../documents/text.js";
 import { Refusal } from "../findings/refusal.js";
 import { mergeKeepingSpace } from "../merge/trailing-space.js";
+import { memo } from "../tree/memo.js";
 import { closingOf, conflictLineIn, findFences } from "./fences.js";
 import type { Content, Found, Host, UnitEdit } from "./host.js";
-import { END_MARKER, markerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
+import { brokenIn, END_MARKER, markerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
 
 /** A file as the user's prose and our regions in turn, each exactly as saved. Only a region has a key. */
 interface Piece {
@@ -25,6 +26,24 @@ const TRAILING_BLANK_LINE = /(?<=^|\n|\r(?!\n))(?:\r\n?|\n)$/;
 
 const bodyOf = (lines: readonly string[], { start, end }: Region) =>
   fromLines(withoutBlankEnds(lines.slice(start + 1, end)));
+
+/** An update reads a text, splices it and reads the result back, and then does all that again for the base. */
+const parsed = memo((saved) => {
+  const lines = toLines(plain(saved));
+  const scan = scanMarkers(lines);
+  const mayConflict = /<{7}|\|{7}|>{7}/.test(saved);
+  const units: ReadonlyMap<string, Found> = new Map(
+    scan.regions.map((region) => {
+      const { key, label, start, end } = region;
+      const conflict = mayConflict ? conflictLineIn(lines.slice(start + 1, end)) : undefined;
+      return [
+        key,
+        { text: bodyOf(lines, region), label, line: start + 1, conflictLine: conflict && start + 1 + conflict },
+      ];
+    }),
+  );
+  return { lines, scan, units };
+}, 2);
 
 /** The blank lines inside the markers are where Markdown formatters would put them. */
 const padded = (body: string) => (body === "" ? "\n" : `\n${body}\n`);
@@ -40,9 +59,9 @@ class Layout {
     edits: ReadonlyMap<string, UnitEdit>,
   ) {
     this.lineEnding = lineEndingOf(saved);
-    const lines = toLines(plain(saved));
+    const { lines, scan } = parsed(saved);
+    const { regions, openFence } = scan;
     const raw = savedLines(saved);
-    const { regions, openFence } = scanMarkers(lines);
     this.fenceToClose = openFence && closingOf(openFence);
 
     let prose: Piece = { text: raw.slice(0, regions[0]?.start).join("") };
@@ -122,20 +141,10 @@ export const markdownHost: Host = {
   merge: mergeKeepingSpace,
 
   read(saved, file, expected) {
-    const lines = toLines(plain(saved));
-    const { regions, broken } = scanMarkers(lines, expected);
+    const { lines, scan, units } = parsed(saved);
+    const broken = brokenIn(scan, expected);
     if (broken.length > 0) throw new Refusal(markerFindings(file, lines, broken));
-    const mayConflict = /<{7}|\|{7}|>{7}/.test(saved);
-    return new Map(
-      regions.map((region): [string, Found] => {
-        const { key, label, start, end } = region;
-        const conflict = mayConflict ? conflictLineIn(lines.slice(start + 1, end)) : undefined;
-        return [
-          key,
-          { text: bodyOf(lines, region), label, line: start + 1, conflictLine: conflict && start + 1 + conflict },
-        ];
-      }),
-    );
+    return units;
   },
 
   splice(saved, edits, order) {

@@ -32,11 +32,15 @@ export interface BrokenMarker {
 export interface Scan {
   readonly regions: readonly Region[];
   readonly broken: readonly BrokenMarker[];
+  /** The regions that start only inside a code fence. That is an example, unless the region is expected. */
+  readonly fenced: ReadonlyMap<string, BrokenMarker>;
   readonly openFence: Fence | undefined;
 }
 
+const byLine = (a: BrokenMarker, b: BrokenMarker) => a.index - b.index;
+
 /** Finds the regions. A marker counts only as a whole line outside a code fence. */
-export function scanMarkers(lines: readonly string[], expected: readonly string[] = []): Scan {
+export function scanMarkers(lines: readonly string[]): Scan {
   const fences = findFences(lines);
   const regions: Region[] = [];
   const broken: BrokenMarker[] = [];
@@ -68,12 +72,12 @@ export function scanMarkers(lines: readonly string[], expected: readonly string[
     }
   }
   abandon();
-  for (const key of expected) {
-    const marker = quoted.get(key);
-    if (marker && !started.has(key)) broken.push(marker);
-  }
-  return { regions, broken: broken.sort((a, b) => a.index - b.index), openFence: fences.open };
+  for (const key of started.keys()) quoted.delete(key);
+  return { regions, broken: broken.sort(byLine), fenced: quoted, openFence: fences.open };
 }
+
+export const brokenIn = ({ broken, fenced }: Scan, expected: readonly string[] = []): BrokenMarker[] =>
+  [...broken, ...expected.flatMap((key) => fenced.get(key) ?? [])].sort(byLine);
 
 function describe({ kind, key = "", other }: BrokenMarker): [message: string, hint: string] {
   const closeFence = `Close the code fence that opens on line ${(other ?? 0) + 1}.`;

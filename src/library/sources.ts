@@ -5,6 +5,7 @@ import { refuse } from "../findings/refusal.js";
 import { filesBelow, type FolderFile } from "../tree/folder-files.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
 import { normalisePath, readThrough } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
 import { type Location, MANIFEST } from "./libraries.js";
 
 export interface Source {
@@ -37,11 +38,10 @@ export async function readSourceFolder(location: Location, source: string, origi
 
 const comparable = (bytes: Buffer) => withFinalNewline(plain(textOrSummary(bytes)));
 
-/** Covers the manifest and `sources`. The way that an editor or git saved them does not change it. */
-export async function sourceHash(location: Location, sources: readonly string[]): Promise<string> {
+async function hashOf(location: Location, names: readonly string[]): Promise<string> {
   const { tree, within } = location.library;
   const contents = await Promise.all(
-    [MANIFEST, ...sources.toSorted()].map(async (source) => {
+    names.map(async (source) => {
       const bytes = await bytesOf(location, pathOf(location, source));
       if (bytes) return comparable(bytes);
       const files = await filesBelow(tree, pathOf(location, source), { within });
@@ -49,4 +49,18 @@ export async function sourceHash(location: Location, sources: readonly string[])
     }),
   );
   return sha256(JSON.stringify(contents));
+}
+
+/** An update asks again to see what `check` will say, and a tree's files never change. */
+const hashes = new WeakMap<Tree, Map<string, string>>();
+
+/** Covers the manifest and `sources`. The way that an editor or git saved them does not change it. */
+export async function sourceHash(location: Location, sources: readonly string[]): Promise<string> {
+  const names = [MANIFEST, ...sources.toSorted()];
+  const key = JSON.stringify([location.folder, names]);
+  const known = hashes.get(location.library.tree) ?? new Map<string, string>();
+  hashes.set(location.library.tree, known);
+  const hash = known.get(key) ?? (await hashOf(location, names));
+  known.set(key, hash);
+  return hash;
 }

@@ -4,7 +4,7 @@ import { isBuiltIn } from "../dna/facts.js";
 import type { Source } from "../dna/layers.js";
 import { toLines } from "../documents/text.js";
 import { own } from "../documents/values.js";
-import { memo } from "../git/memo.js";
+import { memo } from "../tree/memo.js";
 import { runCommand } from "../shell/run-command.js";
 import type { Action } from "./action.js";
 import { DETECTORS } from "./detectors.js";

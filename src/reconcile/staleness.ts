@@ -9,7 +9,7 @@ import type { LockedFragment } from "../generated/lock.js";
 import { archived, type Library, locate, projectLibrary } from "../library/libraries.js";
 import { sourceHash } from "../library/sources.js";
 import { type Use, usesOf } from "../render/uses.js";
-import { DNA_LAYERS } from "../tree/layout.js";
+import { DNA_LAYERS, FRAGMENTS } from "../tree/layout.js";
 import type { Tree } from "../tree/tree.js";
 import { installedIn, keyOfUse, type Lock, lockedFragment } from "./lock.js";
 import { stalePins } from "./pins.js";
@@ -23,9 +23,14 @@ const SPELLING: Record<string, string> = {
   tools: "tools` or `adapters",
 };
 
-async function sourceChange(library: Library, use: Use, locked: LockedFragment): Promise<string | undefined> {
+async function sourceChange(
+  tree: Tree,
+  library: Library,
+  use: Use,
+  locked: LockedFragment,
+): Promise<string | undefined> {
   if (use.kind === "dna")
-    return (await layersHash(library.tree)) === locked.sourceHash ? undefined : `a layer in ${DNA_LAYERS} changed`;
+    return (await layersHash(tree)) === locked.sourceHash ? undefined : `a layer in ${DNA_LAYERS} changed`;
   const current = use.kind === "fragment" ? await locate([library], use.id) : undefined;
   if (!current) return locked.library === "project" ? `its folder in ${library.shelf} is gone` : undefined;
   if (locked.library !== "project") return `${current.folder} now takes its place`;
@@ -52,7 +57,7 @@ export async function staleUses(
   lock: Lock | undefined,
 ): Promise<{ id: string; finding: Finding }[]> {
   const uses = usesOf(agentfile.value);
-  const library = projectLibrary(tree);
+  const library = projectLibrary(tree.beneath?.(FRAGMENTS) ?? tree);
   const noFolder = await missingScopes(tree, agentfile);
   const lastPosition = new Map(uses.map(({ id }, index) => [id, index]));
   const hint = command("update", "--apply");
@@ -67,7 +72,7 @@ export async function staleUses(
     const cause = !locked
       ? "it has not been rendered"
       : (inputChange(use, locked) ??
-        (await sourceChange(library, use, locked)) ??
+        (await sourceChange(tree, library, use, locked)) ??
         (gone && `${gone} no longer overrides it`));
     if (!cause) return [];
     // A plain update leaves a pinned fragment as it is.

@@ -1,4 +1,5 @@
 import { refuseOverLimit } from "./limits.js";
+import { isWithin } from "./paths.js";
 import type { Tree } from "./tree.js";
 
 /** One file as a run is to leave it. Every command that writes comes down to a list of these. */
@@ -31,6 +32,7 @@ export function overlay(tree: Tree, changes: readonly FileChange[]): Tree {
   }
   return {
     name: (path) => tree.name(path),
+    beneath: (folder) => (changes.some(({ path }) => isWithin(folder, path)) ? undefined : tree),
     async entry(path) {
       const entry = await tree.entry(path);
       const change = changed.get(path);

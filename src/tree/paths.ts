@@ -51,6 +51,18 @@ export interface ResolveOptions {
 
 /** The path that `path` really reaches, with every link followed. It need not exist. */
 export async function resolvePath(tree: Tree, path: string, options: ResolveOptions = {}): Promise<string> {
+  const known = plainFolders.get(tree) ?? new Set([""]);
+  plainFolders.set(tree, known);
+  if (options.stubs || !PLAIN.test(path) || !isWithin(options.within?.folder ?? "", path))
+    return walk(tree, path, options, known);
+  // Nearly always there is no link on the way, and the folders are known but for the last.
+  const parent = parentOf(path);
+  if (!known.has(parent) && known.has(parentOf(parent)) && (await tree.entry(parent))?.kind === "folder")
+    known.add(parent);
+  return known.has(parent) && (await tree.entry(path))?.kind === "file" ? path : walk(tree, path, options, known);
+}
+
+async function walk(tree: Tree, path: string, options: ResolveOptions, known: Set<string>): Promise<string> {
   const { folder, called } = options.within ?? { folder: "", called: "the project" };
   const reject = (flaw: string): never =>
     refuse("path-unsafe", `The path ${tree.name(path)} ${flaw}.`, {
@@ -61,8 +73,6 @@ export async function resolvePath(tree: Tree, path: string, options: ResolveOpti
   const flaw = isWithin("..", normal) ? `leaves ${called}` : pathFlaw(path);
   if (flaw) reject(flaw);
 
-  const known = plainFolders.get(tree) ?? new Set<string>();
-  plainFolders.set(tree, known);
   const pending = normal.split("/");
   const reached = known.has(parentOf(normal)) ? pending.splice(0, pending.length - 1) : [];
   let links = 0;

@@ -19,4 +19,6 @@ export interface Tree {
   list(path: string): Promise<string[]>;
   /** How messages name a path of this tree. */
   name(path: string): string;
+  /** Where this tree is another one with changes, and none of them is in `folder`: that other tree. */
+  beneath?(folder: string): Tree | undefined;
 }

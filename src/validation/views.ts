@@ -5,7 +5,7 @@ import { isSkipped } from "../deepschema/discovery.js";
 import { openSchemas, type Schemas } from "../deepschema/schemas.js";
 import { commitTree } from "../git/commit-tree.js";
 import { Index, indexTree } from "../git/index-tree.js";
-import { memo } from "../git/memo.js";
+import { memo } from "../tree/memo.js";
 import { openRepository, requireCommit, requireRepository } from "../git/open.js";
 import { findFiles } from "../git/project-files.js";
 import type { Repository } from "../git/repository.js";

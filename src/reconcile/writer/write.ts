@@ -10,7 +10,7 @@ import { workTree, type WorkTree } from "../../tree/work-tree.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { interruptedRuns, rollBack } from "./recovery.js";
 import { withRunLock } from "./run-lock.js";
-import { hashOf, nextRunName, runNames, writeRun, type Transition } from "./runs.js";
+import { nextRunName, runNames, writeRun, type Transition } from "./runs.js";
 
 export interface WriteRequest {
   /** Shown by `undo --list`. */
@@ -23,6 +23,8 @@ export interface WriteRequest {
 }
 
 const unwritable = (findings: readonly Finding[]) => new Refusal(findings, Exit.unwritable);
+
+const areSame = (a: Buffer | undefined, b: Buffer | undefined) => (a && b ? a.equals(b) : a === b);
 
 function writeFailure(thrown: unknown, outcome: string, file?: string): unknown {
   const code = systemCode(thrown);
@@ -54,7 +56,7 @@ async function transitionFor(tree: WorkTree, { path, bytes, mode, setsMode }: Fi
   refuseOverLimit(path, bytes?.length ?? 0, HOST_BYTES);
   const before = await tree.read(path, HOST_BYTES);
   const newMode = entry && bytes && setsMode && mode !== entry.mode ? mode : undefined;
-  if (hashOf(before) === hashOf(bytes) && newMode === undefined) return [];
+  if (areSame(before, bytes) && newMode === undefined) return [];
   return [{ path, before, after: bytes, mode: entry?.mode ?? mode, newMode }];
 }
 
@@ -104,7 +106,7 @@ async function commit(
 
     const written = workTree(root);
     for (const { path, after } of transitions) {
-      if (hashOf(await written.read((current = path), HOST_BYTES)) === hashOf(after)) continue;
+      if (areSame(await written.read((current = path), HOST_BYTES), after)) continue;
       throw unwritable([
         error("write-failed", "This file does not hold what was just written to it.", {
           file: path,

@@ -1,16 +1,5 @@
+import { memo } from "../tree/memo.js";
 import type { Item, Repository } from "./repository.js";
-
-/** `compute`, with its results for the `size` keys that were used last kept at hand. */
-export function memo<T>(compute: (key: string) => T, size = Infinity): (key: string) => T {
-  const known = new Map<string, { readonly value: T }>();
-  return (key) => {
-    const entry = known.get(key) ?? { value: compute(key) };
-    known.delete(key);
-    known.set(key, entry);
-    if (known.size > size) known.delete(known.keys().next().value ?? key);
-    return entry.value;
-  };
-}
 
 const SMALL_FOLDER = 64;
 const MOST_SMALL_FOLDERS = 10_000;

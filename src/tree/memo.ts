@@ -1,0 +1,13 @@
+/** `compute`, with its results for the `size` keys that were used last kept at hand. */
+export function memo<T>(compute: (key: string) => T, size = Infinity): (key: string) => T {
+  const known = new Map<string, { readonly value: T }>();
+  return (key) => {
+    const found = known.get(key);
+    if (found && size === Infinity) return found.value;
+    const entry = found ?? { value: compute(key) };
+    known.delete(key);
+    known.set(key, entry);
+    if (known.size > size) known.delete(known.keys().next().value ?? key);
+    return entry.value;
+  };
+}
