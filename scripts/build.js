@@ -4,7 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { resolve } from "node:path";
 import { build } from "esbuild";
 import { compileSchemas } from "./compile-schemas.js";
-import { withSharedShapes } from "./shared-shapes.js";
+import { quickFirstFrame, withSharedShapes } from "./speed-ups.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -85,7 +85,7 @@ const modules = await build({
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
   define,
-  plugins: [withoutDevtools],
+  plugins: [withoutDevtools, quickFirstFrame],
 });
 
 // The command is one script, so that V8 can keep its compiled code. src/cli/launch.ts gives it these parameters.
@@ -98,7 +98,7 @@ const command = await build({
   footer: { js: "})" },
   define: { ...define, "import.meta.url": "__url" },
   supported: { "dynamic-import": false },
-  plugins: [loadedApart],
+  plugins: [loadedApart, quickFirstFrame],
 });
 writeFileSync("dist/command.js", withSharedShapes(readFileSync("dist/command.js", "utf8")));
 await build({
