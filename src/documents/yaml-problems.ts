@@ -35,19 +35,24 @@ export function malformed(offset: number, [message, hint]: Advice): SyntaxProble
   return { code: "yaml-malformed", message, hint, offset };
 }
 
+const WIDE_SPACE: Advice = [
+  "This line has a no-break or wide space where YAML needs a plain one.",
+  "Type the spaces again.",
+];
+
 /** Causes that come with pasting, and that the parser can only report as something else. */
 const PASTED: readonly (readonly [RegExp, Advice])[] = [
   [/^```/, ["This is a Markdown code fence, not YAML.", "Delete the ``` lines."]],
-  [
-    /^[ \w-]*:?[\u00a0\u3000]/,
-    ["This line has a no-break or wide space where YAML needs a plain one.", "Type the spaces again."],
-  ],
+  [/^[ \w-]*:?[\u00a0\u3000]/, WIDE_SPACE],
 ];
 
 export function parserProblem({ code, pos: [offset] }: YAMLError, text: string): SyntaxProblem {
   const lineStart = text.lastIndexOf("\n", offset - 1) + 1;
   const pasted = PASTED.find(([pattern]) => pattern.test(text.slice(lineStart, lineStart + 200)));
   if (pasted) return malformed(offset, pasted[1]);
+  // On the first line it makes the whole document one word, and the parser stumbles only further down.
+  const firstLine = /^((?: *(?:#.*)?\n)*)[\w-]+:[\u00a0\u3000]/.exec(text.slice(0, 2000));
+  if (firstLine) return malformed(firstLine[1]?.length ?? 0, WIDE_SPACE);
   if (code !== "TAG_RESOLVE_FAILED" && code !== "BAD_COLLECTION_TYPE") {
     return malformed(offset, ADVICE[code] ?? ["This is not valid YAML.", "Check the indentation and quotes here."]);
   }

@@ -114,6 +114,7 @@ describe("the parser's limits", () => {
   test.each([
     ["```yaml\n" + HEAD + "```\n", "code fence"],
     [HEAD.replace("tools: ", "tools:\u00a0"), "no-break"],
+    [HEAD.replace(": 1\n", ":\u00a01\n# A comment\n"), "no-break"],
   ])("a pasted file is told its cause: %j", (source, cause) => {
     expect(judge(source)[0].message).toContain(cause);
   });
