@@ -5,7 +5,7 @@ import { checkWorkTree } from "./operations/check.js";
 import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./operations/update.js";
 import { openProject } from "./operations/workspace.js";
 import type { Settlement } from "./reconcile/settle.js";
-import { ON_CONFLICT } from "./reconcile/step.js";
+import { ON_CONFLICT } from "./reconcile/on-conflict.js";
 import { recover } from "./reconcile/writer/write.js";
 import { KINDS } from "./validation/kinds.js";
 

@@ -4,7 +4,7 @@ import { versionsOf } from "../git/commit-tree.js";
 import { openRepository } from "../git/open.js";
 import { checkTree, lockMissing } from "../reconcile/check.js";
 import { healedRecords } from "../reconcile/heal.js";
-import { LOCK_FORMAT } from "../reconcile/lock.js";
+import { isAboutNewerLock, LOCK_FORMAT } from "../reconcile/lock.js";
 import { planProject } from "../reconcile/plan.js";
 import { rebuildPlan } from "../reconcile/rebuild.js";
 import { readRecords } from "../reconcile/records.js";
@@ -34,9 +34,7 @@ export const lostLock: Diagnosis = async ({ tree, choices, project, records, pla
   if (!(records instanceof Refusal) && records.lock)
     return records.lock.madeBy === "takeover" ? [withoutRepair(lockMissing())] : [];
   const [finding = lockMissing()] = records instanceof Refusal ? records.findings : [];
-  // A lock from a newer release is not damaged, and rebuilding it would throw away what that release recorded.
-  if (finding.code === "schema-version-unsupported" || finding.pointer === "/lockVersion")
-    return [withoutRepair(finding)];
+  if (isAboutNewerLock(finding)) return [withoutRepair(finding)];
 
   const healed =
     finding.code === "conflict-markers" &&

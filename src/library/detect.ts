@@ -4,11 +4,10 @@ import { plain } from "../documents/text.js";
 import { tomlValue } from "../documents/toml.js";
 import { isList, isRecord, valueAt } from "../documents/values.js";
 import { warning, type Finding } from "../findings/finding.js";
-import { unlessRefused } from "../findings/refusal.js";
 import type { DetectRule } from "../generated/fragment.js";
 import { NEVER_THE_PROJECTS } from "../git/project-files.js";
 import { DOCUMENT_BYTES } from "../tree/limits.js";
-import { entryThrough, pathFlaw, readThrough, resolvePath } from "../tree/paths.js";
+import { entryThrough, pathFlaw, readThrough } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
 
 const GLOB_DEPTH = 4;
@@ -88,8 +87,7 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
 
   async function exists(pattern: string, kind: "file" | "folder"): Promise<string | undefined> {
     if (pathFlaw(pattern)) return undefined;
-    const path = await unlessRefused(() => resolvePath(tree, posix.join(scope, pattern)));
-    if (path !== undefined && (await tree.entry(path))?.kind === kind) return posix.normalize(pattern);
+    if ((await entryThrough(tree, posix.join(scope, pattern)))?.kind === kind) return posix.normalize(pattern);
     if (!/[*{]/.test(pattern)) return undefined;
     const names = await (listing ??= tree.list(scope === "." ? "" : scope));
     const likely = (withoutBraces(pattern) ?? []).filter((each) => !pathFlaw(each) && mayMatchAmong(names, each));

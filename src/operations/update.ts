@@ -4,9 +4,10 @@ import { unlessRefused } from "../findings/refusal.js";
 import { locateGit, operationHeads } from "../git/location.js";
 import { checkTree } from "../reconcile/check.js";
 import { healedRecords } from "../reconcile/heal.js";
+import type { OnConflict } from "../reconcile/on-conflict.js";
 import { planProject, type Plan, type Project } from "../reconcile/plan.js";
 import { isHeld, settle, type Settlement } from "../reconcile/settle.js";
-import { choicesFor, ON_CONFLICT, type Choices, type Step } from "../reconcile/step.js";
+import { choicesFor, type Choices, type Step } from "../reconcile/step.js";
 import { unmergedFiles, unstagedFinding } from "../reconcile/unmerged.js";
 import { writeChanges } from "../reconcile/writer/write.js";
 import { overlay, type FileChange } from "../tree/overlay.js";
@@ -16,7 +17,7 @@ export interface UpdateOptions {
   /** Update these fragments alone. */
   readonly ids?: readonly string[];
   readonly bumpPinned?: boolean;
-  readonly onConflict?: (typeof ON_CONFLICT)[number];
+  readonly onConflict?: OnConflict;
   readonly allowExecAdapters?: boolean;
 }
 
@@ -51,7 +52,8 @@ export async function afterHealing({ plan: { survey, project }, changes, finding
   if (!hasHealed && !(location && operationHeads(location).length > 0)) return [];
   const written = changes.map(({ path }) => path);
   const sound = findings.some(isError) ? [] : [project.agentfile.file, ...survey.hosts.keys()];
-  const unmerged = await unlessRefused(() => unmergedFiles(root, (path) => [...written, ...sound].includes(path)));
+  const settled = new Set([...written, ...sound]);
+  const unmerged = await unlessRefused(() => unmergedFiles(root, (path) => settled.has(path)));
   return unmerged?.size ? unstagedFinding(root, [...new Set([...written, ...unmerged.keys()])]) : [];
 }
 

@@ -51,15 +51,16 @@ export const LOCK_FORMAT: Format<LockDocument> = {
   conflictHint: command("update", "--apply"),
 };
 
+/** A lock from a newer release is not damaged, and rebuilding it would throw away what that release recorded. */
+export const isAboutNewerLock = ({ code, pointer }: Finding): boolean =>
+  code === "schema-version-unsupported" || pointer === "/lockVersion";
+
 /** Whatever is wrong inside a lock, editing it is not the way out. */
 export async function readLock(tree: Tree, path: string): Promise<Lock | undefined> {
   const lock = await attempt(() => documentAt(LOCK_FORMAT, tree, path));
   if (!(lock instanceof Refusal)) return lock;
-  const isDamage = ({ code, pointer }: Finding) =>
-    pointer !== undefined &&
-    pointer !== "/lockVersion" &&
-    code !== "conflict-markers" &&
-    code !== "schema-version-unsupported";
+  const isDamage = (finding: Finding) =>
+    finding.pointer !== undefined && finding.code !== "conflict-markers" && !isAboutNewerLock(finding);
   const hint = ways(["restore or rebuild it", command("doctor")]);
   throw new Refusal(lock.findings.map((finding) => (isDamage(finding) ? { ...finding, hint } : finding)));
 }

@@ -69,14 +69,15 @@ export async function staleUses(
     if (!locked && (noFolder.has(use.scope) || use.kind === "deepschema")) return [];
     if (!locked && use.kind === "dna" && (await layersHash(tree)) === undefined) return [];
     const gone = Object.keys(locked?.yieldsTo ?? {}).find((winner) => (lastPosition.get(winner) ?? -1) < position);
+    const changedInput = locked && inputChange(use, locked);
     const cause = !locked
       ? "it has not been rendered"
-      : (inputChange(use, locked) ??
+      : (changedInput ??
         (await sourceChange(tree, library, use, locked)) ??
         (gone && `${gone} no longer overrides it`));
     if (!cause) return [];
     // A plain update leaves a pinned fragment as it is.
-    const isHeldByPin = locked?.inputs.pinned === true && !inputChange(use, locked) && !gone;
+    const isHeldByPin = locked?.inputs.pinned === true && !changedInput && !gone;
     const cure = isHeldByPin ? command("update", use.id, "--apply", "--bump-pinned") : hint;
     return [
       {

@@ -6,6 +6,7 @@ import { joinHunks } from "../merge/three-way.js";
 import { HAS_EXECUTABLE_BIT } from "../tree/overlay.js";
 import type { UnitUpdate } from "./file-changes.js";
 import { baseHash, keptHash } from "./fingerprints.js";
+import type { OnConflict } from "./on-conflict.js";
 import { fits, type UnitPlan } from "./unit-plan.js";
 
 /** What a person, or a flag, chose for one unit. */
@@ -132,14 +133,8 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
   return theirs ? advance(theirs, plan.result ?? ours?.text) : drop();
 }
 
-export const ON_CONFLICT = ["skip", "ours", "theirs", "markers"] as const;
-
 /** The choices that `--on-conflict` stands for. */
-export function choicesFor(
-  units: readonly UnitPlan[],
-  onConflict: (typeof ON_CONFLICT)[number],
-  named: readonly string[] = [],
-) {
+export function choicesFor(units: readonly UnitPlan[], onConflict: OnConflict, named: readonly string[] = []) {
   const settles = ({ conflict, owner }: UnitPlan) =>
     conflict?.kind === "three-way" ||
     // With no base, theirs would replace text that may be wholly the user's own, so the fragment has to be named.

@@ -74,7 +74,7 @@ async function walk(tree: Tree, path: string, options: ResolveOptions, known: Se
   if (flaw) reject(flaw);
 
   const pending = normal.split("/");
-  const reached = known.has(parentOf(normal)) ? pending.splice(0, pending.length - 1) : [];
+  const reached: string[] = [];
   let links = 0;
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     if (name === "" || name === ".") continue;

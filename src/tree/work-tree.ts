@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type 
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { refuse, systemCode } from "../findings/refusal.js";
 import { refuseOverLimit } from "./limits.js";
+import { memo } from "./memo.js";
 import { parentOf, pathWithin } from "./paths.js";
 import type { Entry, Tree } from "./tree.js";
 
@@ -30,22 +31,14 @@ export function linkEntry(link: string, target: string): Entry {
 export function workTree(root: string, name = (path: string) => path): WorkTree {
   const seen = new Map<string, Seen>();
 
-  const inside = new Map([["", true]]);
-
   /** Callers resolve their paths, and a link that one overlooks must still not lead out of the tree. */
-  function isInside(folder: string): boolean {
-    let known = inside.get(folder);
-    if (known === undefined) {
-      const kind = /(?:^|\/)\.\.$/.test(folder) ? undefined : (look(folder).entry?.kind ?? "none yet");
-      const target = kind === "link" ? access(folder, (absolute) => realpathSync(absolute)) : undefined;
-      known =
-        kind === "link"
-          ? target !== undefined && pathWithin(realpathSync(root), target) !== undefined
-          : kind !== undefined && isInside(parentOf(folder));
-      inside.set(folder, known);
-    }
-    return known;
-  }
+  const isInside = memo((folder): boolean => {
+    if (folder === "") return true;
+    if (/(?:^|\/)\.\.$/.test(folder)) return false;
+    if (look(folder).entry?.kind !== "link") return isInside(parentOf(folder));
+    const target = access(folder, (absolute) => realpathSync(absolute));
+    return target !== undefined && pathWithin(realpathSync(root), target) !== undefined;
+  });
 
   function access<T>(path: string, read: (absolute: string) => T): T | undefined {
     if (!isInside(parentOf(path))) return undefined;

@@ -6,7 +6,7 @@ import { AGENTFILE } from "../../src/agentfile/format.js";
 import { readDocument } from "../../src/documents/pipeline.js";
 import { withEdits } from "../../src/documents/value-edits.js";
 import { Refusal } from "../../src/findings/refusal.js";
-import { fuzz, mangled, numbered, oneOf, pick, saved, soup } from "../support/fuzz.js";
+import { fuzz, mangled, notesIn, numbered, oneOf, pick, saved, soup } from "../support/fuzz.js";
 
 const open = (text) => readDocument(AGENTFILE, "Agentfile", Buffer.from(text));
 const words = soup("a", " ", "\n", ": ", " #", "- ", "'", '"', ",", "]", "}", "no", "1", "é", "\t", "|", "\u0085");
@@ -94,7 +94,7 @@ test("an edit of an Agentfile in any layout gives the value that was meant", () 
     expect(parse(after), after).toEqual(withEdits(before.value, [edit]));
     // Only a comment on something that goes may go.
     if (edit.kind === "append" || edit.path.at(-1) === "version")
-      for (const note of text.match(/note\d+x/g) ?? []) expect(after).toContain(note);
+      for (const note of notesIn(text)) expect(after).toContain(note);
   });
 });
 

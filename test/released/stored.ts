@@ -1,6 +1,7 @@
 import fs from "node:fs";
+import { expect } from "vitest";
 import { stringify } from "yaml";
-import { LAYER, layer, never } from "../support/dna.js";
+import { LAYER, layer, never, shell } from "../support/dna.js";
 import { APPLY, installed, RULES, Sandbox, SIX_TOOLS, withFault } from "../support/sandbox.js";
 import { named } from "../support/schemas.js";
 
@@ -95,8 +96,7 @@ function governed() {
   project.ok(APPLY);
   project.commit();
   for (const args of ["dna context on release", "dna run start", "dna run done --summary BUILT"]) project.ok(args);
-  const call = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "git push -f" } };
-  project.ok("hook", { input: JSON.stringify({ ...call, cwd: project.root }) });
+  expect(shell(project, "git push -f").status).toBe(0);
   project.ok(["review", "--pass", project.json("review notes.txt").reviews[0].id]);
   return stored(project);
 }

@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { ON_CONFLICT } from "../../reconcile/on-conflict.js";
 import type { CheckFlags } from "../commands/check.js";
 import type { DoctorFlags } from "../commands/doctor.js";
 import type { InitFlags } from "../commands/init.js";
@@ -43,7 +44,7 @@ export function defineProjectCommands(program: Command, define: Define): void {
       .option("--force-rescan", "suggest declined fragments again")
       .addOption(
         new Option("--on-conflict <how>", "what to do where both sides changed the same lines (default: skip)").choices(
-          ["skip", "ours", "theirs", "markers"],
+          ON_CONFLICT,
         ),
       )
       .addOption(new Option("--format <format>", "print a summary for a pull request").choices(["markdown"]))
