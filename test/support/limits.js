@@ -37,7 +37,7 @@ const SOUND_PROJECT = {
 
 export const SMALL_HEAP = { NODE_OPTIONS: "--max-old-space-size=256" };
 
-/** `files` are laid over the sound project. A number stands for a file of that size, with nothing on disk. */
+/** `files` are laid over the sound project. A number is a file of that size with nothing on disk; `{ link }` is a link. */
 export const PAST_LIMITS = [
   ["a large Agentfile", "document-too-large", () => ({ Agentfile: MIB + 1 })],
   ["a large source", "document-too-large", () => ({ [`${FRAGMENT}/text.md`]: MIB + 1 })],
@@ -97,6 +97,19 @@ export const PAST_LIMITS = [
     "document-too-large",
     () => withLayer({ workflow: { name: "w", steps: range(30_000).map((n) => ({ id: `s${n}`, role: "r" })) } }),
   ],
+  ["a long id", "schema-constraint-failed", () => ({ Agentfile: HEAD.replace("id: a", `id: ${filled("a", MIB)}`) })],
+  [
+    "a long chain of links",
+    "path-unsafe",
+    () => Object.fromEntries(range(41).map((n) => [n === 0 ? "AGENTS.md" : `${n}.md`, { link: `${n + 1}.md` }])),
+  ],
+  [
+    "a large report",
+    "document-too-large",
+    () => withLayer({}),
+    "dna run done --summary -",
+    () => filled("a", 64 * MIB),
+  ],
   ["a large hook payload", "over the limit", () => ({}), "hook", () => shellCall(filled("a", 64 * MIB))],
   [
     "commands within commands",
@@ -111,7 +124,8 @@ export const PAST_LIMITS = [
 export function writeFiles(root, files) {
   for (const [path, content] of Object.entries({ ...SOUND_PROJECT, ...files })) {
     fs.mkdirSync(dirname(join(root, path)), { recursive: true });
-    fs.writeFileSync(join(root, path), typeof content === "number" ? "" : content);
+    if (typeof content === "object") fs.symlinkSync(content.link, join(root, path));
+    else fs.writeFileSync(join(root, path), typeof content === "number" ? "" : content);
     if (typeof content === "number") fs.truncateSync(join(root, path), content);
   }
 }
