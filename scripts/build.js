@@ -22,8 +22,8 @@ const withoutDevtools = {
  * module, and the MCP SDK is so large that every other command would start more slowly.
  */
 const APART = {
-  terminal: { source: "src/tui/terminal.tsx", offers: "show" },
-  mcp: { source: "src/mcp/server.ts", offers: "serve" },
+  terminal: { source: "src/terminal/screen/terminal.tsx", offers: "show" },
+  mcp: { source: "src/commands/mcp/server.ts", offers: "serve" },
 };
 
 const loadedApart = {
@@ -88,10 +88,10 @@ const modules = await build({
   plugins: [withoutDevtools, quickFirstFrame],
 });
 
-// The command is one script, so that V8 can keep its compiled code. src/cli/launch.ts gives it these parameters.
+// The command is one script, so that V8 can keep its compiled code. src/launch.ts gives it these parameters.
 const command = await build({
   ...common,
-  entryPoints: ["src/cli/main.ts"],
+  entryPoints: ["src/main.ts"],
   outfile: "dist/command.js",
   format: "iife",
   banner: { js: '(function(require,__url,__loadApart){"use strict";' },
@@ -103,7 +103,7 @@ const command = await build({
 writeFileSync("dist/command.js", withSharedShapes(readFileSync("dist/command.js", "utf8")));
 await build({
   ...common,
-  entryPoints: ["src/cli/launch.ts"],
+  entryPoints: ["src/launch.ts"],
   outfile: "dist/anamnesis.cjs",
   format: "cjs",
   define: {

@@ -1,4 +1,4 @@
-// Turns each file in schemas/ into a precompiled validator and its TypeScript types, in src/generated/.
+// Turns each file in schemas/ into a precompiled validator and its TypeScript types, in src/io/generated/.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
@@ -21,11 +21,11 @@ function forTypes(_key, value) {
 }
 
 export async function compileSchemas() {
-  rmSync("src/generated", { recursive: true, force: true });
-  mkdirSync("src/generated");
-  for (const file of readdirSync("schemas")) {
+  rmSync("src/io/generated", { recursive: true, force: true });
+  mkdirSync("src/io/generated");
+  for (const file of readdirSync("schemas").filter((name) => name.endsWith(".schema.json"))) {
     const source = readFileSync(`schemas/${file}`, "utf8");
-    const output = `src/generated/${file.replace(".schema.json", "")}`;
+    const output = `src/io/generated/${file.replace(".schema.json", "")}`;
     const ajv = new Ajv2020({
       strict: true,
       allErrors: true,

@@ -45,6 +45,6 @@ refresh({
 refresh({
   stamp: ".anamnesis-built",
   inputs: [...manifests, ...["src", "schemas", "scripts"].flatMap(filesIn)],
-  outputs: ["dist/anamnesis.cjs", "src/generated"],
+  outputs: ["dist/anamnesis.cjs", "src/io/generated"],
   args: ["scripts/build.js"],
 });

@@ -1,16 +1,16 @@
 import { error, isError, type Finding } from "./findings/finding.js";
 import { attempt, findingsOf, Refusal, refuse } from "./findings/refusal.js";
 import { listed } from "./findings/wording.js";
-import { checkWorkTree } from "./operations/check.js";
-import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./operations/update.js";
-import { openProject } from "./operations/workspace.js";
-import type { Settlement } from "./reconcile/settle.js";
-import { ON_CONFLICT } from "./reconcile/on-conflict.js";
-import { recover } from "./reconcile/writer/write.js";
-import { KINDS } from "./validation/kinds.js";
+import { checkWorkTree } from "./commands/check/work-tree.js";
+import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./commands/update/update.js";
+import { openProject } from "./engine/project.js";
+import type { Settlement } from "./engine/plan/resolve.js";
+import { ON_CONFLICT } from "./engine/plan/on-conflict.js";
+import { recover } from "./engine/write/write.js";
+import { KINDS } from "./commands/validate/kinds.js";
 
 export type { Finding } from "./findings/finding.js";
-export { mergeText } from "./merge/merge-text.js";
+export { mergeText } from "./units/merge/merge-text.js";
 
 /** Bad input never throws: it gives findings, and `ok` is false if any of them is an error. */
 export interface Result {

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { documentAt, type Format } from "../documents/pipeline.js";
-import { STORED } from "../documents/stored.js";
+import { documentAt, type Format } from "../io/documents/pipeline.js";
+import { STORED } from "../io/documents/stored.js";
 import { attempt, Refusal, writeOutside } from "../findings/refusal.js";
-import { validate as validateSettings, type DnaState } from "../generated/dna-state.js";
-import { validate as validateRun, type WorkflowRun } from "../generated/workflow-run.js";
-import { replaceFile } from "../reconcile/writer/disk.js";
-import { openStateFolder, withRunLock } from "../reconcile/writer/run-lock.js";
-import { DNA_STATE } from "../tree/layout.js";
-import { workTree } from "../tree/work-tree.js";
+import { validate as validateSettings, type DnaState } from "../io/generated/dna-state.js";
+import { validate as validateRun, type WorkflowRun } from "../io/generated/workflow-run.js";
+import { replaceFile } from "../engine/write/disk.js";
+import { openStateFolder, withRunLock } from "../engine/write/run-lock.js";
+import { DNA_STATE } from "../io/tree/layout.js";
+import { workTree } from "../io/tree/work-tree.js";
 
 /** Each change takes a moment, and many agents may come at once. */
 const MOST_TRIES = 300;

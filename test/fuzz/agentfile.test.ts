@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Document, isCollection, isScalar, parse, visit } from "yaml";
-import { editAgentfile } from "../../src/agentfile/edit.js";
-import { AGENTFILE } from "../../src/agentfile/format.js";
-import { readDocument } from "../../src/documents/pipeline.js";
-import { withEdits } from "../../src/documents/value-edits.js";
+import { editAgentfile } from "../../src/sources/agentfile/edit.js";
+import { AGENTFILE } from "../../src/sources/agentfile/format.js";
+import { readDocument } from "../../src/io/documents/pipeline.js";
+import { withEdits } from "../../src/io/documents/value-edits.js";
 import { Refusal } from "../../src/findings/refusal.js";
 import { fuzz, mangled, notesIn, numbered, oneOf, pick, saved, soup } from "../support/fuzz.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { holds, negated, parseCondition } from "../../src/dna/conditions.js";
+import { holds, negated, parseCondition } from "../../src/policy/dna/conditions.js";
 import { fuzz, joined, oneOf, soup } from "../support/fuzz.js";
 
 const facts = joined(oneOf("a", "_", "é", "한", "क"), soup("b", "_", ".", "-", "9", "e\u0301", "ि"));

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { spliceJson } from "../../src/documents/json-splice.js";
-import { jsoncValue, parseJson } from "../../src/documents/json.js";
-import { withEdits } from "../../src/documents/value-edits.js";
-import { isRecord, valueAt } from "../../src/documents/values.js";
+import { spliceJson } from "../../src/io/documents/json-splice.js";
+import { jsoncValue, parseJson } from "../../src/io/documents/json.js";
+import { withEdits } from "../../src/io/documents/value-edits.js";
+import { isRecord, valueAt } from "../../src/io/documents/values.js";
 import { fuzz, joined, mangled, notesIn, numbered, oneOf, pathsIn, pick, plainly, saved } from "../support/fuzz.js";
 
 const keys = oneOf("a", "b", "hooks", "0", "", "a/b", "__proto__", "한", 'q"');

@@ -1,11 +1,11 @@
 import { Parser } from "commonmark";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { plain, toLines } from "../../src/documents/text.js";
+import { plain, toLines } from "../../src/io/documents/text.js";
 import { attempt, Refusal } from "../../src/findings/refusal.js";
-import { hostFile, spliced } from "../../src/hosts/host-file.js";
-import { markdownHost } from "../../src/hosts/markdown.js";
-import { END_MARKER, scanMarkers, startMarker } from "../../src/hosts/markers.js";
+import { hostFile, spliced } from "../../src/units/managed-file.js";
+import { markdownHost } from "../../src/units/markdown.js";
+import { END_MARKER, scanMarkers, startMarker } from "../../src/units/markers.js";
 import { fuzz, fuzzAsync, joined, mangled, oneOf, pick, saved } from "../support/fuzz.js";
 
 const margins = oneOf("", "", "", "", " ", "  ", "   ", "    ", "\t", "- ", "1. ", "  - ", "-\t", "* * ", "> ");

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { patchedFiles } from "../../src/render/clients/protocol.js";
+import { patchedFiles } from "../../src/clients/protocol.js";
 import { fuzz, joined, mangled, oneOf, soup } from "../support/fuzz.js";
 
 const names = joined(oneOf("a", "é", "../x"), soup("b", " ", "/", ":", "*", "\u2028", "\r", "\t"), oneOf(".md", "한"));

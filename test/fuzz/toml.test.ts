@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { parseToml, tomlValue } from "../../src/documents/toml.js";
-import { withEdits } from "../../src/documents/value-edits.js";
-import { isRecord, valueAt } from "../../src/documents/values.js";
-import { tomlHost } from "../../src/hosts/entries.js";
+import { parseToml, tomlValue } from "../../src/io/documents/toml.js";
+import { withEdits } from "../../src/io/documents/value-edits.js";
+import { isRecord, valueAt } from "../../src/io/documents/values.js";
+import { tomlHost } from "../../src/units/entries.js";
 import { fuzz, joined, mangled, notesIn, numbered, oneOf, pathsIn, pick, plainly, saved } from "../support/fuzz.js";
 
 const key = oneOf("a", "b", "c", "d", "'e'", '"x.y"', "0");

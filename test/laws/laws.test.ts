@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { recover } from "../../src/reconcile/writer/write.js";
+import { recover } from "../../src/engine/write/write.js";
 import { savedAs, steps, World, WRITING } from "./world.js";
 
 const SEARCH = { seed: Number(process.env.LAW_SEED ?? 1), numRuns: Number(process.env.LAW_RUNS ?? 15) };

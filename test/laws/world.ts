@@ -1,11 +1,11 @@
 import fc from "fast-check";
-import { check } from "../../src/cli/commands/check.js";
-import { diff } from "../../src/cli/commands/diff.js";
-import { add, remove } from "../../src/cli/commands/fragments.js";
-import { keepOrRestore } from "../../src/cli/commands/keep-restore.js";
-import { status } from "../../src/cli/commands/status.js";
-import { undo } from "../../src/cli/commands/undo.js";
-import { update } from "../../src/cli/commands/update.js";
+import { check } from "../../src/commands/check/command.js";
+import { diff } from "../../src/commands/diff.js";
+import { add, remove } from "../../src/commands/add-remove/command.js";
+import { keepOrRestore } from "../../src/commands/keep-restore.js";
+import { status } from "../../src/commands/status/command.js";
+import { undo } from "../../src/commands/undo.js";
+import { update } from "../../src/commands/update/command.js";
 import { attempt } from "../../src/findings/refusal.js";
 import { lines, Sandbox } from "../support/sandbox.js";
 

@@ -271,10 +271,10 @@ describe("templates", () => {
     const project = new Sandbox();
     const { templates } = project.json("dna templates");
     expect(new Set(templates.map(({ description }) => description)).size).toBe(22);
-    const files = templates.map(({ name }) => join(CHECKOUT, "dna_templates", `${name}.yaml`));
+    const files = templates.map(({ name }) => join(CHECKOUT, "schemas/dna-templates", `${name}.yaml`));
     expect(project.json(["validate", ...files, "--type", "intent-dna"]).findings).toEqual([]);
 
-    fs.cpSync(join(CHECKOUT, "dna_templates"), project.path(".anamnesis/dna"), { recursive: true });
+    fs.cpSync(join(CHECKOUT, "schemas/dna-templates"), project.path(".anamnesis/dna"), { recursive: true });
     project.agentfile([], { version: 2, tools: SIX_TOOLS });
     expect(project.json(APPLY).findings.filter(({ severity }) => severity !== "info")).toEqual([]);
     expect(project.json("validate .claude .agents --strict").findings).toEqual([]);

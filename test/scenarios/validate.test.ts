@@ -1,7 +1,13 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { validateDocument } from "../../dist/index.js";
-import { starterBrief, starterChange, starterDebt, starterPack, starterSkill } from "../../src/intentloom/starters.js";
+import {
+  starterBrief,
+  starterChange,
+  starterDebt,
+  starterPack,
+  starterSkill,
+} from "../../src/contracts/intentloom/starters.js";
 import { CHECKOUT, expectRefusal, installed, lines, Sandbox, WITHOUT_GIT } from "../support/sandbox.js";
 import { errorsOf, named, withFiles } from "../support/schemas.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decide } from "../../src/reconcile/decide.js";
+import { decide } from "../../src/engine/plan/decide.js";
 
 const version = (text) =>
   text === undefined || text === "lost"

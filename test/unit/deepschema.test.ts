@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { commandFindings } from "../../src/deepschema/conformance.js";
-import { globTest } from "../../src/deepschema/globs.js";
-import { onlyRestates } from "../../src/deepschema/requirements.js";
-import { openSchemas } from "../../src/deepschema/schemas.js";
-import { workTree } from "../../src/tree/work-tree.js";
+import { commandFindings } from "../../src/contracts/deepschema/conformance.js";
+import { globTest } from "../../src/contracts/deepschema/globs.js";
+import { onlyRestates } from "../../src/contracts/deepschema/requirements.js";
+import { openSchemas } from "../../src/contracts/deepschema/schemas.js";
+import { workTree } from "../../src/io/tree/work-tree.js";
 import { named, withFiles } from "../support/schemas.js";
 
 afterEach(() => vi.useRealTimers());

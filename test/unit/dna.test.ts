@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { validateDocument } from "../../dist/index.js";
-import { compile, merge } from "../../src/dna/compile.js";
-import { parseCondition } from "../../src/dna/conditions.js";
-import { DNA } from "../../src/dna/format.js";
-import { scopeTest } from "../../src/dna/scopes.js";
-import { guidanceOf } from "../../src/dna/sentences.js";
-import { readDocument } from "../../src/documents/pipeline.js";
+import { compile, merge } from "../../src/policy/dna/compile.js";
+import { parseCondition } from "../../src/policy/dna/conditions.js";
+import { DNA } from "../../src/policy/dna/format.js";
+import { scopeTest } from "../../src/policy/dna/scopes.js";
+import { guidanceOf } from "../../src/policy/dna/sentences.js";
+import { readDocument } from "../../src/io/documents/pipeline.js";
 import { attract, gene, layer, threshold } from "../support/dna.js";
 
 const merged = (...values) =>

@@ -158,9 +158,12 @@ describe("a fragment's manifest", () => {
   });
 });
 
-test.each(fs.readdirSync(join(CHECKOUT, "schemas")))("%s is plain JSON Schema 2020-12", (file) => {
-  const validate = new Ajv2020({ strict: true }).compile(
-    JSON.parse(fs.readFileSync(join(CHECKOUT, "schemas", file), "utf8")),
-  );
-  expect(validate([])).toBe(false);
-});
+test.each(fs.readdirSync(join(CHECKOUT, "schemas")).filter((name) => name.endsWith(".json")))(
+  "%s is plain JSON Schema 2020-12",
+  (file) => {
+    const validate = new Ajv2020({ strict: true }).compile(
+      JSON.parse(fs.readFileSync(join(CHECKOUT, "schemas", file), "utf8")),
+    );
+    expect(validate([])).toBe(false);
+  },
+);

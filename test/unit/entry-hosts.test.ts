@@ -3,10 +3,10 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { format } from "prettier";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import { multilineToml } from "../../src/documents/toml.js";
-import { jsonHost, tomlHost } from "../../src/hosts/entries.js";
-import { entryText, entryValue } from "../../src/hosts/entry-text.js";
-import { mergeFile } from "../../src/reconcile/merge-file.js";
+import { multilineToml } from "../../src/io/documents/toml.js";
+import { jsonHost, tomlHost } from "../../src/units/entries.js";
+import { entryText, entryValue } from "../../src/units/entry-text.js";
+import { mergeFile } from "../../src/engine/branches/merge-file.js";
 import { lines } from "../support/sandbox.js";
 
 const write = (host, text, key, value) =>

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { actionOf } from "../../src/policy/action.js";
-import { DETECTORS } from "../../src/policy/detectors.js";
-import { failuresIn } from "../../src/policy/tests.js";
-import { readEvent } from "../../src/render/clients/protocol.js";
+import { actionOf } from "../../src/policy/enforce/action.js";
+import { DETECTORS } from "../../src/policy/enforce/detectors.js";
+import { failuresIn } from "../../src/policy/enforce/tests.js";
+import { readEvent } from "../../src/clients/protocol.js";
 import { Sandbox } from "../support/sandbox.js";
 
 const TOKEN = `ghp_${"a1".repeat(18)}`;

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { commitItem } from "../../src/git/commit-tree.js";
-import { executableRepository } from "../../src/git/executable.js";
-import { Index } from "../../src/git/index-tree.js";
-import { isomorphicRepository } from "../../src/git/isomorphic.js";
-import { locateGit } from "../../src/git/location.js";
+import { commitItem } from "../../src/io/git/commit-tree.js";
+import { executableRepository } from "../../src/io/git/executable.js";
+import { Index } from "../../src/io/git/index-tree.js";
+import { isomorphicRepository } from "../../src/io/git/isomorphic.js";
+import { locateGit } from "../../src/io/git/location.js";
 import { Sandbox } from "../support/sandbox.js";
 
 /** start → rename → merge on main, where the merge's other parent `side` has changed a.txt. */

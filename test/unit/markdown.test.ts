@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { markdownHost } from "../../src/hosts/markdown.js";
+import { markdownHost } from "../../src/units/markdown.js";
 import { lines, region } from "../support/sandbox.js";
 
 const write = (id, text = "Body\n") => [id, { kind: "write", content: { text, label: `${id}@1` } }];

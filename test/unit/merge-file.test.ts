@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { markdownHost } from "../../src/hosts/markdown.js";
-import { mergeFile } from "../../src/reconcile/merge-file.js";
+import { markdownHost } from "../../src/units/markdown.js";
+import { mergeFile } from "../../src/engine/branches/merge-file.js";
 import { lines, region } from "../support/sandbox.js";
 
 const merge = (path, base, ours, theirs) =>

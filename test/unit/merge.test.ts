@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { diffRuns } from "../../src/merge/line-diff.js";
+import { diffRuns } from "../../src/units/merge/line-diff.js";
 // The bundle, because diff3 needs a fix from the build to run as an ES module.
 import { mergeText } from "../../dist/index.js";
-import { doubtsAbout } from "../../src/merge/doubts.js";
-import { mergeKeepingSpace } from "../../src/merge/trailing-space.js";
+import { doubtsAbout } from "../../src/units/merge/doubts.js";
+import { mergeKeepingSpace } from "../../src/units/merge/trailing-space.js";
 import { lines } from "../support/sandbox.js";
 
 const textOf = ({ hunks }, side = "ours") => hunks.map((hunk) => hunk.text ?? hunk[side]).join("");

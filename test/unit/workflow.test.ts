@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advance, recordOf, secondsToWait, withResult } from "../../src/workflow/machine.js";
-import { outputFlaw } from "../../src/workflow/output.js";
+import { advance, recordOf, secondsToWait, withResult } from "../../src/policy/workflow/machine.js";
+import { outputFlaw } from "../../src/policy/workflow/output.js";
 
 const WORLD = { now: 0, onDisk: new Set() };
 const NEW = { status: "running", round: 1, present: [], steps: {} };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { parseYaml, parseYamlInFull } from "../../src/documents/yaml.js";
+import { parseYaml, parseYamlInFull } from "../../src/io/documents/yaml.js";
 
 const PIECES = [
   "a;b c;1;0x1F;0o7;0b1;1_0;1e3;.5;+1;-0;.inf;~;null;True;no;2020-01-01;<<;__proto__;한",

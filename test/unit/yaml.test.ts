@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { editAgentfile } from "../../src/agentfile/edit.js";
-import { AGENTFILE } from "../../src/agentfile/format.js";
-import { readDocument } from "../../src/documents/pipeline.js";
-import { spliceYaml } from "../../src/documents/yaml-splice.js";
-import { fillYaml } from "../../src/render/template.js";
+import { editAgentfile } from "../../src/sources/agentfile/edit.js";
+import { AGENTFILE } from "../../src/sources/agentfile/format.js";
+import { readDocument } from "../../src/io/documents/pipeline.js";
+import { spliceYaml } from "../../src/io/documents/yaml-splice.js";
+import { fillYaml } from "../../src/engine/render/template.js";
 
 const append = { kind: "append", path: ["f"], value: { id: "z" } };
 const remove = (index) => ({ kind: "remove", path: ["f", index] });

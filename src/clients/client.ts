@@ -1,0 +1,160 @@
+import type { Tool } from "../io/generated/agentfile.d.js";
+import type { Protocol } from "./protocol.js";
+
+/** A Markdown source with front matter, in the form that Claude Code reads. */
+export interface Prompt {
+  readonly name: string;
+  readonly description: string;
+  readonly fields: Record<string, unknown>;
+  readonly body: string;
+  /** The whole source, with whatever fields a client needs added. */
+  readonly text: string;
+}
+
+export interface Rule {
+  readonly name: string;
+  readonly scope: string;
+  readonly description: string | undefined;
+  /** Relative to the scope. One without a slash matches at any depth. */
+  readonly globs: readonly string[];
+  /** The same, from the project's root, for a list with commas between: no braces, no commas, and `**` written out. */
+  readonly plainGlobs: readonly string[];
+  readonly body: string;
+}
+
+export interface SkillFile {
+  readonly name: string;
+  readonly source: string;
+  readonly text: string;
+  readonly bytes?: Buffer;
+  readonly executable?: boolean;
+}
+
+export interface Skill extends Prompt {
+  /** All of them, SKILL.md included. */
+  readonly files: readonly SkillFile[];
+}
+
+export interface Subagent extends Prompt {
+  /** Whether its front matter leaves it a tool, by Claude Code's name. */
+  has(tool: string): boolean;
+  /** Its front matter leaves it fewer than all tools. */
+  readonly isRestricted: boolean;
+  readonly isReadOnly: boolean;
+}
+
+/** In the fragment's terms: `${NAME}` or `${NAME:-default}` refers to the environment. */
+export interface Server {
+  readonly name: string;
+  readonly command?: string;
+  readonly args?: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  readonly url?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Seconds to wait for a connection. */
+  readonly timeout?: number;
+}
+
+export type Output =
+  | ({ readonly file: string } & Omit<SkillFile, "name" | "source"> & {
+        readonly source?: string;
+        readonly isSetting?: boolean;
+      })
+  | { readonly file: string; readonly fields: Record<string, unknown>; readonly body: string }
+  | { readonly file: string; readonly table: Record<string, string> }
+  /** An entry. A setting is one that several fragments may need, and that the user's own value overrides. */
+  | { readonly file: string; readonly key: string; readonly value: unknown; readonly isSetting?: boolean }
+  /** What the client cannot express, and what it gets instead. With `isLeftOut`, it gets nothing. */
+  | { readonly note: string; readonly isLeftOut?: boolean };
+
+/** Whether an earlier client already gets a file for this capability. Some clients read each other's files. */
+export type Written = (file: string) => boolean;
+
+export interface Hooks {
+  readonly file: string;
+  /** The client's name for each event that it has, by Claude Code's. */
+  readonly events: Readonly<Record<string, string>>;
+  /** The client's name for a tool, or a pattern, in a matcher. Undefined if it has no such tool. */
+  tool(name: string): string | undefined;
+  /** A variable in which the client names the project's folder. */
+  readonly folderVariable?: string;
+  /** How many of its `timeout`'s units make a second, if not one. */
+  readonly perSecond?: number;
+  /** Its payloads for tools say which subagent is acting. */
+  readonly namesAgent?: boolean;
+  /** A hook can have it ask the user before a tool runs. */
+  readonly canAsk?: boolean;
+  /** Other clients' files whose hooks it runs too. */
+  readonly alsoRuns?: readonly string[];
+  entry(hook: {
+    readonly event: string;
+    readonly matcher?: string;
+    readonly command: string;
+    readonly timeout?: number;
+  }): unknown;
+  /** What else its hooks need. */
+  readonly besides?: readonly Output[];
+}
+
+/** A file in which a client keeps MCP servers. */
+export interface Servers {
+  readonly file: string;
+  readonly table: string;
+  /** Another client's file that it reads as well. */
+  readonly alsoReads?: string;
+  /** The keys that say how long to wait for a connection, if it has any. */
+  timeout?(seconds: number): Record<string, number>;
+  /** The entry's value, or why there can be none. */
+  write(server: Omit<Server, "timeout">): Record<string, unknown> | string;
+  /** The reverse, for `promote`, if the entry has other keys than the fragment's. */
+  read?(entry: Record<string, unknown>): Record<string, unknown>;
+}
+
+/** All that anamnesis knows of one coding agent. */
+export interface Client {
+  readonly id: Tool;
+  readonly title: string;
+  /** Files that show it to be in use. */
+  readonly signs: readonly string[];
+  /** The folders from which it loads each type, for `promote`. */
+  readonly folders: Partial<Record<"rule" | "skill" | "slash_command" | "subagent", readonly string[]>>;
+  /** Absent if it has no path-scoped rules. */
+  rule?(rule: Rule, written: Written): Output[];
+  skill(skill: Skill, written: Written): Output[];
+  command(command: Prompt, written: Written): Output[];
+  subagent(subagent: Subagent): Output[];
+  readonly hooks: Hooks;
+  readonly protocol: Protocol;
+  /** Most clients have one such file. */
+  readonly servers: readonly Servers[];
+}
+
+export const skillIn = (folder: string, { name, files }: Skill): Output[] =>
+  files.map(({ name: path, ...content }) => ({ ...content, file: `${folder}/${name}/${path}` }));
+
+export const SHARED_SKILLS = ".agents/skills";
+
+export const hasSkill = (name: string, written: Written): boolean =>
+  [".claude/skills", SHARED_SKILLS].some((folder) => written(`${folder}/${name}/SKILL.md`));
+
+/** For a client that reads both folders. */
+export const skillInEitherFolder: Client["skill"] = (skill, written) =>
+  hasSkill(skill.name, written) ? [] : skillIn(SHARED_SKILLS, skill);
+
+/** For a client that does not fill in a command's arguments, the command's body with a line that explains them. */
+export const withArgumentsExplained = (body: string, kind: string): string =>
+  /\$(?:ARGUMENTS|\d)/.test(body)
+    ? `Below, \`$ARGUMENTS\` is what the user wrote after this ${kind}'s name, and \`$0\`, \`$1\` and so on are its words.\n\n${body}`
+    : body;
+
+/** By convention, a server that speaks the older transport has this ending. */
+export const usesEvents = ({ url = "" }: Server): boolean => /\/sse\/?(?:\?|$)/.test(url);
+
+export const sameNames = (...names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, name]));
+
+/** One handler in a group of its own. */
+export const groupedEntry: Hooks["entry"] = ({ matcher, command, timeout }) => ({
+  matcher,
+  hook: { type: "command", command, timeout },
+});

@@ -1,0 +1,142 @@
+import { posix } from "node:path";
+import { slugOf } from "../io/documents/names.js";
+import { own } from "../io/documents/values.js";
+import { forVsCode, inSyntax } from "./environment.js";
+import {
+  hasSkill,
+  sameNames,
+  skillInEitherFolder,
+  withArgumentsExplained,
+  type Client,
+  type Server,
+} from "./client.js";
+import { asContext, nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
+
+const HOOKS = ".github/hooks/anamnesis.json";
+
+/** Before a call, a matcher is tried on Claude Code's name for the tool. After it, only these are documented. */
+const TOOLS: Record<string, string> = {
+  Bash: "bash",
+  Read: "view",
+  Write: "create",
+  Edit: "edit|str_replace_editor|apply_patch",
+  Grep: "grep|rg",
+  Glob: "glob",
+  WebFetch: "web_fetch",
+  WebSearch: "web_search",
+  Agent: "task",
+};
+
+/** VS Code has names of its own. */
+const TOOLS_IN_PAYLOADS: Record<string, string> = {
+  ...Object.fromEntries(Object.entries(TOOLS).flatMap(([tool, names]) => names.split("|").map((name) => [name, tool]))),
+  run_in_terminal: "Bash",
+  read_file: "Read",
+  create_file: "Write",
+  replace_string_in_file: "Edit",
+};
+
+/** Each group of tools that a subagent can be given, with the tools of Claude Code that it stands for. */
+const GROUPS = {
+  read: ["Read"],
+  edit: ["Edit", "Write"],
+  search: ["Grep", "Glob"],
+  execute: ["Bash"],
+  agent: ["Agent", "Task"],
+  web: ["WebFetch", "WebSearch"],
+};
+
+const typeOf = ({ url }: Server) => (url === undefined ? "stdio" : "http");
+
+export const copilot: Client = {
+  id: "copilot",
+  title: "Copilot",
+  signs: [".github/copilot-instructions.md", ".github/instructions", ".github/prompts", ".github/agents"],
+  folders: {
+    rule: [".github/instructions"],
+    skill: [".github/skills"],
+    slash_command: [".github/prompts"],
+    subagent: [".github/agents"],
+  },
+
+  rule({ scope, name, description, plainGlobs, body }, written) {
+    // VS Code loads Claude Code's rules too, and the CLI and the cloud agent do not.
+    const twin = posix.join(scope, ".claude/rules", `${name}.md`);
+    return [
+      {
+        file: posix.join(".github/instructions", scope, `${name}.instructions.md`),
+        fields: { description, applyTo: plainGlobs.join(",") },
+        body: written(twin) ? `Read \`${twin}\`, unless it is already loaded.\n` : body,
+      },
+    ];
+  },
+  skill: skillInEitherFolder,
+  command: ({ name, description, body }, written) =>
+    hasSkill(slugOf(name), written)
+      ? []
+      : [
+          {
+            file: `.github/prompts/${name}.prompt.md`,
+            fields: { description },
+            body: withArgumentsExplained(body, "prompt"),
+          },
+        ],
+
+  subagent(subagent) {
+    const { name, description, body, isRestricted } = subagent;
+    const groups = Object.entries(GROUPS).filter(([, tools]) => tools.some((tool) => subagent.has(tool)));
+    const tools = isRestricted ? groups.map(([group]) => group) : undefined;
+    return [{ file: `.github/agents/${name}.agent.md`, fields: { name, description, tools }, body }];
+  },
+
+  hooks: {
+    file: HOOKS,
+    // In this spelling the CLI sends Claude Code's fields, and VS Code reads the file too.
+    events: sameNames(
+      ..."SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure".split(" "),
+      ..."PermissionRequest SubagentStart SubagentStop Stop PreCompact".split(" "),
+    ),
+    tool: (name) => [name, own(TOOLS, name)].filter(Boolean).join("|"),
+    alsoRuns: [".claude/settings.json"],
+    entry: ({ matcher, command, timeout }) => ({ type: "command", matcher, bash: command, timeoutSec: timeout }),
+    besides: [{ file: HOOKS, key: "version", value: 1, isSetting: true }],
+  },
+
+  protocol: {
+    recognises: (payload) => "timestamp" in payload,
+    read(payload) {
+      const event = readEvent({
+        ...payload,
+        tool_name: own(TOOLS_IN_PAYLOADS, textIn(payload, "tool_name") ?? "") ?? payload.tool_name,
+      });
+      const patch = typeof payload.tool_input === "string" ? payload.tool_input : textIn(event.input, "input", "patch");
+      return event.tool === "Edit" && patch ? { ...event, files: patchedFiles(patch, event.cwd) } : event;
+    },
+    // The CLI reads flat keys, and VS Code nested ones.
+    reply(event, verdict) {
+      const { block } = verdict;
+      const nested = nestedReply(event, verdict);
+      if (block !== undefined && event === "PreToolUse")
+        return { permissionDecision: "deny", permissionDecisionReason: block, ...nested };
+      if (block !== undefined && event === "PermissionRequest") return { behavior: "deny", message: block, ...nested };
+      return nested && { additionalContext: asContext(verdict), ...nested };
+    },
+  },
+
+  servers: [
+    {
+      file: ".github/mcp.json",
+      table: "mcpServers",
+      alsoReads: ".mcp.json",
+      write(server) {
+        const { name: _name, ...fields } = server;
+        return { type: typeOf(server), ...fields, tools: ["*"] };
+      },
+    },
+    {
+      file: ".vscode/mcp.json",
+      table: "servers",
+      write: (server) => ({ type: typeOf(server), ...inSyntax(server, forVsCode) }),
+    },
+  ],
+};

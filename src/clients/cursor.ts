@@ -1,0 +1,110 @@
+import { posix } from "node:path";
+import { slugOf } from "../io/documents/names.js";
+import { fromLines, oneLine } from "../io/documents/text.js";
+import { keyOf, mapStrings, mapValues, own } from "../io/documents/values.js";
+import { forVsCode, inSyntax } from "./environment.js";
+import { hasSkill, skillInEitherFolder, type Client } from "./client.js";
+import { asContext, readEvent, textIn } from "./protocol.js";
+
+const EVENTS: Record<string, string> = {
+  SessionStart: "sessionStart",
+  SessionEnd: "sessionEnd",
+  UserPromptSubmit: "beforeSubmitPrompt",
+  PreToolUse: "preToolUse",
+  PostToolUse: "postToolUse",
+  PostToolUseFailure: "postToolUseFailure",
+  SubagentStart: "subagentStart",
+  SubagentStop: "subagentStop",
+  PreCompact: "preCompact",
+  Stop: "stop",
+};
+
+/** Cursor's own events for a single tool, as the event and the tool that they stand for. */
+const TOOL_EVENTS: Record<string, readonly [string, string]> = {
+  beforeShellExecution: ["PreToolUse", "Bash"],
+  afterShellExecution: ["PostToolUse", "Bash"],
+  beforeReadFile: ["PreToolUse", "Read"],
+  afterFileEdit: ["PostToolUse", "Edit"],
+};
+
+const TOOLS: Record<string, string> = { Bash: "Shell", Edit: "Write", MultiEdit: "Write", Agent: "Task" };
+const TOOLS_IN_PAYLOADS: Record<string, string> = { Shell: "Bash", Task: "Agent" };
+
+export const cursor: Client = {
+  id: "cursor",
+  title: "Cursor",
+  signs: [".cursor", ".cursorrules"],
+  folders: {
+    rule: [".cursor/rules"],
+    skill: [".cursor/skills"],
+    slash_command: [".cursor/commands"],
+    subagent: [".cursor/agents"],
+  },
+
+  // Cursor does not read this as YAML: `globs` is one string, with commas between and no quotes.
+  rule({ scope, name, description, plainGlobs, body }) {
+    const head = [
+      ...(description ? [`description: ${oneLine(description)}`] : []),
+      `globs: ${plainGlobs.join(", ")}`,
+      "alwaysApply: false",
+    ];
+    return [{ file: posix.join(".cursor/rules", scope, `${name}.mdc`), text: `---\n${fromLines(head)}---\n\n${body}` }];
+  },
+  skill: skillInEitherFolder,
+  command: ({ name, body }, written) =>
+    hasSkill(slugOf(name), written) ? [] : [{ file: `.cursor/commands/${name}.md`, text: body }],
+
+  // Cursor also reads the other clients' agents, and its own file wins.
+  subagent: ({ name, description, body, isRestricted, isReadOnly }) => [
+    { file: `.cursor/agents/${name}.md`, fields: { name, description, readonly: isReadOnly || undefined }, body },
+    ...(isRestricted && !isReadOnly
+      ? [{ note: "Cursor has no tool list for a subagent, so there it has all of them." }]
+      : []),
+  ],
+
+  hooks: {
+    file: ".cursor/hooks.json",
+    events: EVENTS,
+    tool: (name) => own(TOOLS, name) ?? name.replace(/^mcp__(?:.+?__)?/, "MCP:"),
+    folderVariable: "CURSOR_PROJECT_DIR",
+    alsoRuns: [".claude/settings.json"],
+    entry: ({ matcher, command, timeout }) => ({ matcher, command, timeout }),
+    besides: [{ file: ".cursor/hooks.json", key: "version", value: 1, isSetting: true }],
+  },
+
+  protocol: {
+    recognises: (payload) => "cursor_version" in payload,
+    read(payload) {
+      const [native = "", named = ""] = [textIn(payload, "hook_event_name"), textIn(payload, "tool_name")];
+      const [event, tool] = own(TOOL_EVENTS, native) ?? [];
+      return readEvent({
+        hook_event_name: event ?? keyOf(EVENTS, native) ?? native,
+        cwd: textIn(payload, "cwd") || textIn(payload.workspace_roots, "0"),
+        session_id: textIn(payload, "conversation_id", "session_id"),
+        agent_type: payload.subagent_type,
+        tool_name: tool ?? own(TOOLS_IN_PAYLOADS, named) ?? payload.tool_name,
+        tool_input: tool ? { command: payload.command, file_path: payload.file_path } : payload.tool_input,
+      });
+    },
+    reply(event, { block, context }) {
+      // What an empty reply does to an event that can block is not documented.
+      if (event === "PreToolUse" || event === "SubagentStart")
+        return block === undefined
+          ? { permission: "allow", agent_message: context }
+          : { permission: "deny", user_message: block, agent_message: block };
+      if (event === "UserPromptSubmit") return { continue: block === undefined, user_message: block };
+      if (event.endsWith("Stop")) return { followup_message: block };
+      return { additional_context: asContext({ block, context }) || undefined };
+    },
+  },
+
+  servers: [
+    {
+      file: ".cursor/mcp.json",
+      table: "mcpServers",
+      write: (server) => ({ ...(server.url === undefined && { type: "stdio" }), ...inSyntax(server, forVsCode) }),
+      read: (entry) =>
+        mapValues(entry, (value) => mapStrings(value, (text) => text.replaceAll("${workspaceFolder}", "."))),
+    },
+  ],
+};

@@ -1,0 +1,115 @@
+import { slugOf } from "../io/documents/names.js";
+import { keyOf, own } from "../io/documents/values.js";
+import { groupedEntry, SHARED_SKILLS, skillIn, usesEvents, type Client } from "./client.js";
+import { asContext, readEvent, textIn } from "./protocol.js";
+
+const SETTINGS = ".gemini/settings.json";
+
+const EVENTS: Record<string, string> = {
+  SessionStart: "SessionStart",
+  SessionEnd: "SessionEnd",
+  UserPromptSubmit: "BeforeAgent",
+  PreToolUse: "BeforeTool",
+  PostToolUse: "AfterTool",
+  Stop: "AfterAgent",
+  PreCompact: "PreCompress",
+  Notification: "Notification",
+};
+
+const TOOLS: Record<string, string> = {
+  Read: "read_file",
+  Write: "write_file",
+  Edit: "replace",
+  Bash: "run_shell_command",
+  Grep: "grep_search",
+  Glob: "glob",
+  WebFetch: "web_fetch",
+  WebSearch: "google_web_search",
+};
+
+/** It would run `!{…}` and paste in the file `@{…}`. To Markdown and to a shell, the backslash changes nothing. */
+const asPrompt = (body: string) => body.replace(/([!@])\{/g, "$1\\{").replace(/\$ARGUMENTS(?!\[)/g, "{{args}}");
+
+export const geminiCli: Client = {
+  id: "gemini-cli",
+  title: "Gemini CLI",
+  signs: ["GEMINI.md", ".gemini"],
+  folders: { skill: [".gemini/skills"], slash_command: [".gemini/commands"], subagent: [".gemini/agents"] },
+
+  skill: (skill) => [
+    ...skillIn(SHARED_SKILLS, skill),
+    ...(skill.fields["disable-model-invocation"] === true
+      ? [{ note: "Gemini CLI ignores disable-model-invocation, so there the model can call such a skill." }]
+      : []),
+  ],
+
+  command({ name, description, body }) {
+    const legend = /\$(?:\d|ARGUMENTS\[)/.test(body)
+      ? "Below, `$0`, `$1` and so on are the words of: {{args}}\n\n"
+      : "";
+    return [{ file: `.gemini/commands/${name}.toml`, table: { description, prompt: legend + asPrompt(body) } }];
+  },
+
+  // Any other key would make it drop the agent.
+  subagent(subagent) {
+    const { description, body, isRestricted } = subagent;
+    const name = slugOf(subagent.name);
+    const tools = Object.entries(TOOLS).flatMap(([tool, native]) => (subagent.has(tool) ? [native] : []));
+    return [
+      {
+        file: `.gemini/agents/${name}.md`,
+        fields: { name, description, tools: isRestricted ? tools : undefined },
+        body,
+      },
+      { note: "Gemini CLI leaves a subagent out until each person has acknowledged it." },
+    ];
+  },
+
+  hooks: {
+    file: SETTINGS,
+    events: EVENTS,
+    tool: (name) =>
+      own(TOOLS, name === "MultiEdit" ? "Edit" : name) ??
+      name.replace(/^mcp__(.*)/, (_name, rest: string) => `mcp_${rest.replace("__", "_")}`),
+    perSecond: 1000,
+    // It looks for a tool's matcher anywhere in the name.
+    entry: (hook) =>
+      groupedEntry(hook.matcher && hook.event.endsWith("Tool") ? { ...hook, matcher: `^(?:${hook.matcher})$` } : hook),
+  },
+
+  protocol: {
+    recognises: (payload) => /^(?:Before|After|PreCompress)/.test(textIn(payload, "hook_event_name") ?? ""),
+    read(payload) {
+      const [server, tool] = ["server_name", "tool_name"].map((key) => textIn(payload.mcp_context, key));
+      return readEvent({
+        ...payload,
+        hook_event_name: keyOf(EVENTS, payload.hook_event_name) ?? payload.hook_event_name,
+        tool_name: server ? `mcp__${server}__${tool}` : (keyOf(TOOLS, payload.tool_name) ?? payload.tool_name),
+      });
+    },
+    reply(event, verdict) {
+      const { block } = verdict;
+      // After a call, a refusal would hide the tool's result.
+      const isPast = event === "PostToolUse" || event === "SessionStart";
+      if (block !== undefined && !isPast) return { decision: "deny", reason: block };
+      const additionalContext = asContext(verdict);
+      return additionalContext
+        ? { hookSpecificOutput: { hookEventName: own(EVENTS, event), additionalContext } }
+        : undefined;
+    },
+  },
+
+  servers: [
+    {
+      file: SETTINGS,
+      table: "mcpServers",
+      timeout: (seconds) => ({ timeout: seconds * 1000 }),
+      write(server) {
+        const { name: _name, url, ...fields } = server;
+        // A bare `url` is taken for server-sent events.
+        return { [usesEvents(server) ? "url" : "httpUrl"]: url, ...fields };
+      },
+      read: ({ httpUrl, ...entry }) => ({ url: httpUrl, ...entry }),
+    },
+  ],
+};

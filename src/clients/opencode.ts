@@ -1,0 +1,111 @@
+import { isList, mapStrings, mapValues, own } from "../io/documents/values.js";
+import { inSyntax, referenceTo } from "./environment.js";
+import { type Client, sameNames, skillInEitherFolder } from "./client.js";
+import { OPENCODE_HOOKS, OPENCODE_PLUGIN } from "./opencode-plugin.js";
+import { nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
+
+const TOOLS: Record<string, string> = {
+  Bash: "bash",
+  Read: "read",
+  Write: "write|apply_patch",
+  Edit: "edit|multiedit|apply_patch",
+  MultiEdit: "edit|multiedit|apply_patch",
+  Grep: "grep",
+  Glob: "glob",
+  WebFetch: "webfetch",
+  WebSearch: "websearch",
+  Agent: "task",
+  Task: "task",
+};
+
+const TOOLS_IN_PAYLOADS: Record<string, string> = {
+  bash: "Bash",
+  read: "Read",
+  write: "Write",
+  edit: "Edit",
+  multiedit: "Edit",
+  apply_patch: "Edit",
+  task: "Agent",
+};
+
+/** Each permission that a subagent can be denied, with the tools of Claude Code that need it. */
+const PERMISSIONS = {
+  read: ["Read"],
+  edit: ["Edit", "Write"],
+  bash: ["Bash"],
+  webfetch: ["WebFetch"],
+  task: ["Agent", "Task"],
+};
+
+export const opencode: Client = {
+  id: "opencode",
+  title: "OpenCode",
+  signs: ["opencode.json", "opencode.jsonc", ".opencode"],
+  folders: {
+    skill: [".opencode/skills", ".opencode/skill"],
+    slash_command: [".opencode/commands", ".opencode/command"],
+    subagent: [".opencode/agents", ".opencode/agent"],
+  },
+
+  skill: skillInEitherFolder,
+
+  // It counts a command's arguments from 1, and Claude Code from 0.
+  command: ({ name, description, body }) => [
+    {
+      file: `.opencode/commands/${name}.md`,
+      fields: { description },
+      body: body.replace(
+        /\$(?:ARGUMENTS\[(\d+)\]|(\d+))/g,
+        (_word, inBrackets?: string, bare?: string) => `$${Number(inBrackets ?? bare) + 1}`,
+      ),
+    },
+  ],
+
+  subagent(subagent) {
+    const { name, description, body } = subagent;
+    const denied = Object.entries(PERMISSIONS).filter(([, tools]) => !tools.some((tool) => subagent.has(tool)));
+    const permission = denied.length > 0 ? Object.fromEntries(denied.map(([key]) => [key, "deny"])) : undefined;
+    return [{ file: `.opencode/agents/${name}.md`, fields: { description, mode: "subagent", permission }, body }];
+  },
+
+  hooks: {
+    file: OPENCODE_HOOKS,
+    events: sameNames("SessionStart", "PreToolUse", "PostToolUse"),
+    tool: (name) => own(TOOLS, name) ?? name.replace(/^mcp__/, "").replace("__", "_"),
+    entry: ({ matcher, command, timeout }) => ({ matcher, command, timeout }),
+    besides: [{ file: ".opencode/plugins/anamnesis.js", text: OPENCODE_PLUGIN, isSetting: true }],
+  },
+
+  protocol: {
+    recognises: (payload) => payload.client === "opencode",
+    read(payload) {
+      const event = readEvent({
+        ...payload,
+        tool_name: own(TOOLS_IN_PAYLOADS, textIn(payload, "tool_name") ?? "") ?? payload.tool_name,
+      });
+      const patch = textIn(event.input, "patchText");
+      return patch ? { ...event, files: patchedFiles(patch, event.cwd) } : event;
+    },
+    reply: nestedReply,
+  },
+
+  servers: [
+    {
+      file: "opencode.json",
+      table: "mcp",
+      write(server) {
+        if (JSON.stringify(server).includes("{file:")) return "it would paste a file in place of {file:…}";
+        const { command, args, env, url, headers } = inSyntax(server, (name) => `{env:${name}}`);
+        return url === undefined
+          ? { type: "local", command: [command, ...(isList(args) ? args : [])], environment: env }
+          : { type: "remote", url, headers };
+      },
+      read(entry) {
+        const usual = (text: string) => text.replace(/\{env:(\w+)\}/g, (_reference, name: string) => referenceTo(name));
+        const { command: words, environment, ...rest } = mapValues(entry, (value) => mapStrings(value, usual));
+        const [command, ...args] = isList(words) ? words : [];
+        return { ...rest, command, args, env: environment };
+      },
+    },
+  ],
+};

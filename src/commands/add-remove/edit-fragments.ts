@@ -1,0 +1,194 @@
+import { editAgentfile } from "../../sources/agentfile/edit.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { fragmentLists } from "../../sources/agentfile/lists.js";
+import { covers, type Scope, scopesOf } from "../../sources/agentfile/scopes.js";
+import { own, type Path, sameValue } from "../../io/documents/values.js";
+import { refuse } from "../../findings/refusal.js";
+import { didYouMean } from "../../findings/wording.js";
+import type { FragmentEntry } from "../../io/generated/agentfile.js";
+import { type Catalogue, withRequirements } from "../../sources/library/catalogue.js";
+import { declaresParam, paramFromText } from "../../sources/library/params.js";
+import { installedIn, keyOfUse } from "../../engine/state/lock.js";
+import { type Plan, planProject, type Project } from "../../engine/update.js";
+import { readRecords, type Records } from "../../engine/state/locks.js";
+import { usesOf } from "../../engine/render/requests.js";
+import { normalisePath, resolvePath } from "../../io/tree/paths.js";
+
+const scopeAt = ({ value }: Agentfile, path: string) => scopesOf(value).find((scope) => scope.path === path);
+const listedIn = (scope: Scope | undefined, id: string) => scope?.fragments.find(({ entry }) => entry.id === id);
+
+/** Takes `id` out of the list at `path`, if `ids`, the list's items, have it. */
+const without = (agentfile: Agentfile, path: Path, ids: readonly string[] | undefined, id: string) =>
+  ids?.includes(id) ? editAgentfile(agentfile, { kind: "remove", path: [...path, ids.indexOf(id)] }) : agentfile;
+
+const overridesIn = ({ value }: Agentfile, path: string) =>
+  value.project.scopes?.find((scope) => normalisePath(scope.path) === path)?.overrides;
+
+function withEntry(original: Agentfile, path: string, entry: FragmentEntry): Agentfile {
+  const undeclined = without(
+    original,
+    ["declined"],
+    original.value.declined?.map(({ id }) => id),
+    entry.id,
+  );
+  const at = scopeAt(undeclined, path)?.at;
+  if (!at && path !== ".") {
+    return editAgentfile(undeclined, {
+      kind: "append",
+      path: ["project", "scopes"],
+      value: { path, overrides: { fragments_add: [entry] } },
+    });
+  }
+  const overrides = overridesIn(undeclined, path);
+  const agentfile = without(
+    undeclined,
+    [...(at ?? []), "overrides", "fragments_remove"],
+    overrides?.fragments_remove,
+    entry.id,
+  );
+  const listed = listedIn(scopeAt(agentfile, path), entry.id);
+  const isOwn = listed && (path === "." || sameValue(listed.at.slice(0, 3), at));
+  if (listed && (isOwn || !entry.params)) {
+    return Object.entries(entry.params ?? {}).reduce(
+      (edited, [name, value]) => editAgentfile(edited, { kind: "set", path: [...listed.at, "params", name], value }),
+      agentfile,
+    );
+  }
+  const value = {
+    ...entry,
+    ...listed?.entry,
+    ...(entry.params && { params: { ...listed?.entry.params, ...entry.params } }),
+  };
+  const list = path === "." && !overrides?.fragments ? ["fragments"] : [...(at ?? []), "overrides", "fragments_add"];
+  return editAgentfile(agentfile, { kind: "append", path: list, value });
+}
+
+export interface Addition {
+  readonly ids: readonly string[];
+  /** As typed after `--param`. */
+  readonly params?: ReadonlyMap<string, string>;
+  readonly scope?: string;
+}
+
+/** The Agentfile with the fragments, and what they require, added. For one that is listed, it sets the parameters. */
+export async function withAdded(
+  { tree, agentfile }: Project,
+  catalogue: Catalogue,
+  addition: Addition,
+): Promise<Agentfile> {
+  const scope = normalisePath(addition.scope ?? ".");
+  if (scope !== "." && (await tree.entry(await resolvePath(tree, scope)))?.kind !== "folder") {
+    refuse("scope-missing", `There is no folder ${scope} in this project.`, {
+      hint: "Give --scope a folder, relative to the project's root.",
+    });
+  }
+  const asked = await Promise.all(addition.ids.map((id) => catalogue.get(id)));
+  const present = usesOf(agentfile.value).filter((use) => covers(use.scope, scope));
+  const fragments = await withRequirements(catalogue, asked, new Set(present.map(({ id }) => id)));
+
+  const params = [...(addition.params ?? [])];
+  const takers = (name: string) => {
+    const declaring = fragments.filter((fragment) => declaresParam(fragment, name));
+    if (declaring.length > 0) return declaring;
+    const declared = fragments.flatMap(({ manifest }) => Object.keys(manifest.value.params?.properties ?? {}));
+    const hint = didYouMean(name, declared) ?? "`anamnesis list` shows each fragment's parameters.";
+    return refuse("param-unknown", `No fragment that is being added has a parameter \`${name}\`.`, { hint });
+  };
+  return fragments.reduce((edited, fragment) => {
+    const own = params.filter(([name]) => takers(name).includes(fragment));
+    const values = Object.fromEntries(own.map(([name, text]) => [name, paramFromText(fragment, name, text)]));
+    return withEntry(edited, scope, {
+      id: fragment.id,
+      version: fragment.version,
+      ...(own.length > 0 && { params: values }),
+    });
+  }, agentfile);
+}
+
+function withoutEverywhere(agentfile: Agentfile, id: string, among: (at: Path) => boolean = () => true): Agentfile {
+  const list = fragmentLists(agentfile.value).find(
+    ({ at, entries }) => among(at) && entries.some((entry) => entry.id === id),
+  );
+  return list
+    ? withoutEverywhere(
+        without(
+          agentfile,
+          list.at,
+          list.entries.map((entry) => entry.id),
+          id,
+        ),
+        id,
+        among,
+      )
+    : agentfile;
+}
+
+/** The Agentfile without a fragment: in one scope, or in all. */
+export function withRemoved(agentfile: Agentfile, id: string, scope?: string): Agentfile {
+  if (scope === undefined) return withoutEverywhere(agentfile, id);
+  const path = normalisePath(scope);
+  const at = scopeAt(agentfile, path)?.at;
+  const edited = withoutEverywhere(agentfile, id, (list) =>
+    list.length === 1 ? path === "." : sameValue(list.slice(0, 3), at),
+  );
+  const isInherited = at && listedIn(scopeAt(edited, path), id);
+  return isInherited
+    ? editAgentfile(edited, { kind: "append", path: [...at, "overrides", "fragments_remove"], value: id })
+    : edited;
+}
+
+export const declinedEntry = (id: string, reason?: string) => ({
+  id,
+  ...(reason && { reason }),
+  declined_at: new Date().toISOString().slice(0, 10),
+});
+
+export function withDeclined(original: Agentfile, id: string, reason?: string): Agentfile {
+  const agentfile = withRemoved(original, id);
+  const index = agentfile.value.declined?.findIndex((entry) => entry.id === id) ?? -1;
+  if (index < 0)
+    return editAgentfile(agentfile, { kind: "append", path: ["declined"], value: declinedEntry(id, reason) });
+  return reason
+    ? editAgentfile(agentfile, { kind: "set", path: ["declined", index, "reason"], value: reason })
+    : agentfile;
+}
+
+/**
+ * Plans the difference between the project's Agentfile and `edited`, and nothing else. `ids` are the fragments that the
+ * user named: they are also brought in line where the Agentfile had already been edited by hand.
+ */
+export async function planEdit(project: Project, edited: Agentfile, ids: readonly string[]): Promise<Plan> {
+  const records = await readRecords(project.tree);
+  const [before, after] = [project.agentfile, edited].map(
+    ({ value }) => new Map(usesOf(value).map((use) => [keyOfUse(use), use.inputs])),
+  );
+  const installed = new Map(installedIn(records.lock).map((each) => [keyOfUse(each), each.locked]));
+  const only = (use: { scope: string; id: string }) => {
+    const key = keyOfUse(use);
+    const isPending = ids.includes(use.id) && installed.has(key) !== after?.has(key);
+    const inherits = ids.some((id) => own(installed.get(key)?.yieldsTo, id) ?? own(installed.get(key)?.reliesOn, id));
+    return isPending || inherits || !sameValue(before?.get(key), after?.get(key));
+  };
+  return planProject({ ...project, agentfile: edited }, { records, only });
+}
+
+/** Refuses an id that is neither in the Agentfile nor still installed. */
+export async function refuseUnlisted(
+  { tree, agentfile }: Project,
+  ids: readonly string[],
+  scope?: string,
+  records?: Records,
+): Promise<void> {
+  const { lock } = records ?? (await readRecords(tree));
+  const present = [...usesOf(agentfile.value), ...installedIn(lock)].filter(
+    (use) => scope === undefined || use.scope === normalisePath(scope),
+  );
+  const written = scope === undefined ? fragmentLists(agentfile.value).flatMap(({ entries }) => entries) : [];
+  const known = new Set([...present, ...written].map(({ id }) => id));
+  for (const id of ids.filter((each) => !known.has(each))) {
+    refuse("fragment-not-listed", `The Agentfile does not list ${id}${scope === undefined ? "" : ` in ${scope}`}.`, {
+      file: agentfile.file,
+      hint: didYouMean(id, known) ?? "Give a fragment's id. `anamnesis status` shows them.",
+    });
+  }
+}

@@ -1,0 +1,90 @@
+import { join } from "node:path";
+import { distinct, isError, warning, type Finding } from "../../findings/finding.js";
+import { attempt, Exit, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { commitTree } from "../../io/git/commit-tree.js";
+import { Index, indexTree } from "../../io/git/index-tree.js";
+import { requireCommit, requireRepository } from "../../io/git/open.js";
+import type { Repository } from "../../io/git/repository.js";
+import { checkTree } from "../../engine/check/check.js";
+import { AGENTFILE_NAMES, HOME, LOCK } from "../../io/tree/layout.js";
+import { foldersDownTo } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import type { CheckOptions } from "./work-tree.js";
+import { findRoot, startFolder } from "../../engine/project.js";
+
+/** What a check found, and the folder that its findings' paths start from. */
+export interface Verdict {
+  readonly root: string;
+  readonly findings: readonly Finding[];
+}
+
+/** The repository as seen from the project that `whole` has at or above the folder where it was opened, if any. */
+async function projectIn(repository: Repository, whole: Tree): Promise<Repository | undefined> {
+  const { location } = repository;
+  for (const folder of foldersDownTo(location.prefix.slice(0, -1) || ".").toReversed()) {
+    const prefix = folder === "." ? "" : `${folder}/`;
+    if (folder.endsWith(HOME)) continue;
+    for (const name of [...AGENTFILE_NAMES, LOCK]) {
+      if (await attempt(() => whole.entry(prefix + name))) return { ...repository, location: { ...location, prefix } };
+    }
+  }
+  return undefined;
+}
+
+const rootOf = ({ location }: Repository) => join(location.top, location.prefix, ".").replace(/(?<=.)[\\/]$/, "");
+
+export async function checkRevision(revision: string, options: CheckOptions): Promise<Verdict> {
+  const opened = await requireRepository(startFolder(options), "check --rev");
+  const commit = await requireCommit(opened, revision);
+  const repository = (await projectIn(opened, commitTree(opened, commit, ""))) ?? opened;
+  const tree = commitTree(repository, commit);
+  const findings = await checkTree(tree, options.strict);
+  if (findings.length === 0) return { root: rootOf(repository), findings };
+  const { Attribution } = await import("../../engine/history/attribution.js");
+  return { root: rootOf(repository), findings: await new Attribution(repository, [commit]).explain(tree, findings) };
+}
+
+/** Loads the search for stale references only for a commit that takes a file or may take a script away. */
+async function referenceWarnings(repository: Repository, index: Index): Promise<readonly Finding[]> {
+  const head = await repository.resolve("HEAD");
+  if (head === undefined) return [];
+  const changes = await repository.stagedChanges(head);
+  if (![...changes].some(([path, isDeleted]) => isDeleted || /(?:^|\/)package\.json$/.test(path))) return [];
+  const { stagedReferences } = await import("../../engine/history/staged-references.js");
+  return stagedReferences(repository, index, head, workTree(rootOf(repository)));
+}
+
+/** Judges what is being committed. Undefined, with `ifPresent`, where the commit holds no project. */
+export async function checkStaged(
+  options: CheckOptions & { readonly ifPresent?: boolean },
+): Promise<Verdict | undefined> {
+  const opened = await requireRepository(findRoot(options), "check --staged");
+  const index = await Index.of(opened);
+  const present = await projectIn(opened, indexTree(opened, index, ""));
+  if (!present && options.ifPresent) return undefined;
+  const repository = present ?? opened;
+  const [root, tree] = [rootOf(repository), indexTree(repository, index)];
+
+  const checked = await attempt(() => checkTree(tree, options.strict));
+  let findings = checked instanceof Refusal ? checked.findings : checked;
+  if (findings.some(isError)) {
+    const [{ Attribution }, { stagingLine }] = await Promise.all([
+      import("../../engine/history/attribution.js"),
+      import("./staging.js"),
+    ]);
+    const hint = await stagingLine(tree, workTree(root), options.strict);
+    // A project that is still wholly untracked does not stand in the way of other commits.
+    if (!present && hint)
+      return {
+        root,
+        findings: [warning("agentfile-missing", "The Agentfile is not in git yet, so nothing was checked.", { hint })],
+      };
+    findings = await (await Attribution.ofHead(repository)).explain(tree, findings);
+    if (hint) findings = findings.map((finding) => ({ ...finding, hint }));
+    const isDrift = hint !== undefined || findings.every(({ code }) => code === "conflict-markers");
+    if (checked instanceof Refusal && !isDrift) throw new Refusal(findings, Exit.unusable);
+  }
+  const warnings = await unlessRefused(() => referenceWarnings(repository, index));
+  return { root, findings: distinct([...findings, ...(warnings ?? [])]) };
+}

@@ -1,0 +1,17 @@
+import type { Finding } from "../../findings/finding.js";
+import { checkTree } from "../../engine/check/check.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { findRoot, type Whereabouts } from "../../engine/project.js";
+
+export interface CheckOptions extends Whereabouts {
+  readonly strict?: boolean;
+}
+
+/** The drift gate on the work tree. History is loaded only to explain a failure. */
+export async function checkWorkTree(options: CheckOptions): Promise<readonly Finding[]> {
+  const tree = workTree(findRoot(options));
+  const findings = await checkTree(tree, options.strict);
+  return findings.length === 0
+    ? findings
+    : (await import("../../engine/history/attribution.js")).withOrigins(tree, findings);
+}

@@ -1,0 +1,34 @@
+import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { fragmentLists } from "../../sources/agentfile/lists.js";
+import { refuse, unlessRefused } from "../../findings/refusal.js";
+import { candidateIds } from "../../sources/library/libraries.js";
+import { librariesAtHand } from "../../engine/render/open-libraries.js";
+import { readRecords } from "../../engine/state/locks.js";
+import { runNames } from "../../engine/write/runs.js";
+import { BACKUPS } from "../../io/tree/layout.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { findRoot, openProject, type Whereabouts } from "../../engine/project.js";
+
+const idsIn = async (tree: WorkTree) =>
+  fragmentLists((await readAgentfile(tree)).value).flatMap(({ entries }) => entries.map(({ id }) => id));
+
+async function offered(tree: WorkTree): Promise<string[]> {
+  // A fetch says so before it starts, and one that asks for a password has no place behind the Tab key.
+  const progress = () => refuse("library-unreachable", "This library is not in the cache.");
+  return candidateIds((await librariesAtHand(await openProject({ progress }, tree))).libraries);
+}
+
+const NAMES = {
+  units: async (tree: WorkTree) => [...(await readRecords(tree)).units.keys(), ...(await idsIn(tree))],
+  listed: idsIn,
+  offered,
+  backups: (tree: WorkTree) => runNames(tree, BACKUPS),
+  libraries: async (tree: WorkTree) => ((await readAgentfile(tree)).value.libraries ?? []).map(({ name }) => name),
+};
+
+export type NameKind = keyof typeof NAMES;
+
+/** A project's names of one kind. None where they cannot be read. */
+export const namesOf = async (kind: NameKind, where: Whereabouts): Promise<string[]> => [
+  ...new Set(await unlessRefused(() => NAMES[kind](workTree(findRoot(where))))),
+];

@@ -1,0 +1,63 @@
+import type { Command, Option } from "commander";
+import { printable } from "../../terminal/printable.js";
+import { own } from "../../io/documents/values.js";
+import { namesOf, type NameKind } from "./names.js";
+
+export type Offer = readonly [value: string, about?: string];
+
+/** The project's names that each command takes as arguments. */
+const ARGUMENTS: Readonly<Record<string, NameKind>> = {
+  ...Object.fromEntries(["diff", "log", "keep", "restore"].map((name) => [name, "units"] as const)),
+  update: "listed",
+  remove: "listed",
+  add: "offered",
+  decline: "offered",
+  undo: "backups",
+  "library update": "libraries",
+  "library remove": "libraries",
+};
+
+const optionsOf = (command: Command) => {
+  const help = command.createHelp();
+  return [...help.visibleOptions(command), ...help.visibleGlobalOptions(command)];
+};
+
+/** Where `words` lead: the command, the option that waits for its value, and the folder that was named. */
+function follow(program: Command, words: readonly string[]) {
+  const path: string[] = [];
+  let command = program;
+  let [waiting, projectRoot]: [Option?, string?] = [];
+  // Bash makes a word of the = in --option=value.
+  for (const word of words.filter((each) => each !== "=" && each !== "help")) {
+    if (waiting?.long === "--project-root") projectRoot = word;
+    const inner = waiting ? undefined : command.commands.find((each) => each.name() === word);
+    waiting = waiting
+      ? undefined
+      : optionsOf(command).find(({ long, short, required }) => required && [long, short].includes(word));
+    if (inner) path.push((command = inner).name());
+  }
+  return { command, path: path.join(" "), waiting, projectRoot };
+}
+
+async function candidates(program: Command, words: readonly string[], last: string): Promise<Offer[]> {
+  const { command, path, waiting, projectRoot } = follow(program, words);
+  if (waiting) return (waiting.argChoices ?? []).map((choice) => [choice]);
+  if (last.startsWith("-"))
+    return optionsOf(command).flatMap(({ long, description }) => (long ? [[long, description]] : []));
+  const kind = own(ARGUMENTS, path);
+  return [
+    ...command
+      .createHelp()
+      .visibleCommands(command)
+      .map((inner): Offer => [inner.name(), inner.summary() || inner.description()]),
+    ...(command.registeredArguments[0]?.argChoices ?? []).map((choice): Offer => [choice]),
+    ...(kind ? await namesOf(kind, { projectRoot }) : []).map((name): Offer => [name]),
+  ];
+}
+
+/** What the last of `words` could become. */
+export async function offersFor(program: Command, words: readonly string[]): Promise<Offer[]> {
+  const last = (words.at(-1) ?? "").replace(/^=$/, "");
+  const all = await candidates(program, words.slice(0, -1), last);
+  return all.filter(([value]) => value.startsWith(last) && value === printable(value) && !value.includes("\t"));
+}

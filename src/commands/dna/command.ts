@@ -1,0 +1,149 @@
+import { scopesOf } from "../../sources/agentfile/scopes.js";
+import { explanation } from "./explanation.js";
+import { paint, printable } from "../../terminal/printable.js";
+import { mermaidGraph, terminalGraph } from "./graph.js";
+import type { Finding } from "../../findings/finding.js";
+import { refuse, refuseErrors } from "../../findings/refusal.js";
+import { command, count, shellWord } from "../../findings/wording.js";
+import {
+  inForce,
+  meant,
+  type Policy,
+  requirePolicy,
+  type SituationFlags,
+  situationOf,
+  valuesOf,
+} from "../../policy/policy.js";
+import { workflowNamed } from "../../policy/workflow/run.js";
+import { agentfileIn, dnaRoot } from "../../engine/project.js";
+import { auditLog } from "../../policy/enforce/audit.js";
+import { clientCoverage, coverageOf } from "../../policy/enforce/coverage.js";
+import { NO_SETTINGS, SETTINGS } from "../../policy/local-state.js";
+import { recordBaseline } from "../../policy/enforce/tests.js";
+import { serversOf } from "../../policy/render.js";
+import { sdkOptions } from "../../policy/sdk-options.js";
+import { commandScript } from "../../io/tree/installation.js";
+import { BINDINGS } from "../../io/tree/layout.js";
+import { type GlobalOptions, jsonText, type Report } from "../../terminal/report.js";
+
+export interface DnaFlags extends GlobalOptions, SituationFlags {
+  readonly target?: "ir" | "sdk";
+  readonly format?: "text" | "mermaid";
+  readonly limit?: string;
+}
+
+/** A variable that the command line gives needs no declaration. */
+function findingsFor({ findings }: Policy, flags: DnaFlags): Finding[] {
+  const given = [...valuesOf(flags.var).keys()];
+  return findings.filter(
+    ({ code, message }) => code !== "dna-variable-undeclared" || !given.some((name) => message.includes(`\`${name}\``)),
+  );
+}
+
+function sdkReport(policy: Policy, flags: DnaFlags): Report {
+  const [{ root }, { role, contexts }, ir] = [
+    policy.tree,
+    situationOf(policy, flags),
+    inForce(policy, { ...flags, role: undefined }),
+  ];
+  const { servers, findings } = serversOf(ir);
+  refuseErrors(findings);
+  const words = [
+    process.execPath,
+    commandScript(),
+    "hook",
+    "dna",
+    "--project-root",
+    root,
+    ...(role === undefined ? [] : ["--role", role]),
+    ...contexts.flatMap((name) => ["--context", name]),
+    ...(flags.var ?? []).flatMap((pair) => ["--var", pair]),
+  ];
+  const inRole = (name: string) => inForce(policy, { ...flags, role: name });
+  const options = sdkOptions({ root, ir, inRole, role, servers, hook: words.map(shellWord).join(" ") });
+  return { findings: [...findingsFor(policy, flags), ...findings], json: { options }, document: [jsonText(options)] };
+}
+
+export async function compileDna(flags: DnaFlags): Promise<Report> {
+  const policy = await requirePolicy(dnaRoot(flags));
+  if (flags.target === "sdk") return sdkReport(policy, flags);
+  const ir = inForce(policy, flags);
+  return { findings: findingsFor(policy, flags), json: { ir }, document: [jsonText(ir)] };
+}
+
+export async function explain(flags: DnaFlags): Promise<Report> {
+  const policy = await requirePolicy(dnaRoot(flags));
+  const ir = inForce(policy, flags);
+  const { value } = await agentfileIn(policy.tree);
+  const [rules, clients] = [
+    coverageOf(ir, policy.bindings),
+    await clientCoverage(policy.tree, value ? scopesOf(value).flatMap(({ tools }) => tools) : []),
+  ];
+  return {
+    findings: findingsFor(policy, flags),
+    json: { rules, clients, genes: ir.genes },
+    body: explanation(ir, rules, clients),
+  };
+}
+
+export async function graph(name: string | undefined, flags: DnaFlags): Promise<Report> {
+  const workflow = workflowNamed(inForce(await requirePolicy(dnaRoot(flags))), name);
+  const mermaid = mermaidGraph(workflow);
+  return {
+    findings: [],
+    json: { workflow: workflow.key, mermaid: mermaid.join("\n") },
+    document: flags.format === "mermaid" ? mermaid : terminalGraph(workflow),
+  };
+}
+
+export async function switchContext(isOn: boolean, typed: string, flags: DnaFlags): Promise<Report> {
+  const root = dnaRoot(flags);
+  // One that no layer has any more can still be switched off.
+  const known = new Set([
+    ...(await requirePolicy(root)).merged.contexts.keys(),
+    ...(isOn ? [] : ((await SETTINGS.read(root))?.contexts ?? [])),
+  ]);
+  const name = meant(typed, [...known], "context", "dna-context-unknown");
+  const { contexts } = await SETTINGS.change(root, (settings = NO_SETTINGS) => ({
+    ...settings,
+    contexts: [...settings.contexts.filter((other) => other !== name), ...(isOn ? [name] : [])],
+  }));
+  const closing = [
+    printable(
+      `${name} is ${isOn ? "on" : "off"} in this clone. Its thresholds follow at once, and its guidance with the next session.`,
+    ),
+  ];
+  return { findings: [], json: { contexts }, closing };
+}
+
+export async function baseline(flags: DnaFlags): Promise<Report> {
+  const { tree, bindings } = await requirePolicy(dnaRoot(flags));
+  const tests =
+    bindings.checks.get("test") ??
+    refuse("check-unbound", "There is no test command.", { hint: `Bind \`checks.test\` in ${BINDINGS}.` });
+  const { ran, failures } = await recordBaseline(tree.root, tests);
+  if (failures === undefined)
+    refuse("check-failed", `The test command ${ran.how}.`, { hint: ran.output || `Correct it in ${BINDINGS}.` });
+  const said =
+    failures === null
+      ? "The tests fail and give no count, so no regression can be seen until they pass."
+      : `The baseline is ${count(failures, "failing test")}.`;
+  return { findings: [], json: { failures }, closing: [said] };
+}
+
+export async function audit(flags: DnaFlags): Promise<Report> {
+  if (!/^[1-9]\d*$/.test(flags.limit ?? "1"))
+    refuse("usage", "--limit takes a whole number.", { hint: command("dna", "audit", "--limit", "20") });
+  const decisions = (await auditLog(dnaRoot(flags))).slice(-Number(flags.limit ?? 50));
+  const texts = (...values: unknown[]) => values.filter((value) => typeof value === "string").join("  ");
+  const body = decisions.flatMap(({ time, decision, rule, client, role, tool, path, file }) => [
+    `${paint("dim", texts(time))}  ${paint(decision === "block" ? "red" : "yellow", texts(decision))}  ${printable(texts(rule))}`,
+    `  ${paint("dim", texts(client, role, tool, path, file))}`,
+  ]);
+  return {
+    findings: [],
+    json: { decisions },
+    body,
+    closing: decisions.length === 0 ? ["No rule has had a say yet."] : [],
+  };
+}

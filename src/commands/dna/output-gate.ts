@@ -1,0 +1,27 @@
+import { type Finding, isError } from "../../findings/finding.js";
+import { isFile, isWithin } from "../../io/tree/paths.js";
+import { type Attempt, outputPaths } from "../../policy/workflow/checks.js";
+import { changedSince } from "../../policy/workflow/file-state.js";
+import { outstandingFinding, outstandingReviews } from "../../contracts/review/reviews.js";
+import { validate } from "../validate/validate.js";
+
+/** Holds a step's outputs to their DeepSchemas: first to the checks, then to the reviews. Of a folder, what the step changed. */
+export async function gateFindings(attempt: Attempt): Promise<Finding[]> {
+  const { tree, record } = attempt;
+  const declared = outputPaths(attempt);
+  if (declared.length === 0) return [];
+  const changed = record.before && (await changedSince(tree.root, record.before));
+  const outputs: string[] = [];
+  for (const path of declared) {
+    if (!changed || (await isFile(tree, path))) outputs.push(path);
+    else
+      for (const file of changed)
+        if (isWithin(path === "." ? "" : path, file) && (await isFile(tree, file))) outputs.push(file);
+  }
+  if (outputs.length === 0) return [];
+
+  const invalid = (await validate(outputs, { projectRoot: tree.root, runCommands: true })).findings.filter(isError);
+  if (invalid.length > 0) return invalid;
+  const { reviews, findings } = await outstandingReviews(tree.root, outputs);
+  return [...findings, ...reviews.map(outstandingFinding)];
+}

@@ -1,0 +1,88 @@
+import { findAgentfiles } from "../../sources/agentfile/discover.js";
+import { paint, printable } from "../../terminal/printable.js";
+import { writtenLines } from "../../terminal/changes.js";
+import type { DoctorOptions } from "./examination.js";
+import { type Problem, subjectOf } from "./problem.js";
+import { refuse } from "../../findings/refusal.js";
+import { command } from "../../findings/wording.js";
+import { locateGit } from "../../io/git/location.js";
+import { repairAll, type Repaired, visit, type Visit, withCommands } from "./repair.js";
+import { findRoot } from "../../engine/project.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { type GlobalOptions, isInteractive, type Report } from "../../terminal/report.js";
+import { afterRecovery } from "../update/output.js";
+
+export interface DoctorFlags extends GlobalOptions, DoctorOptions {
+  readonly fix?: boolean;
+  readonly repair?: string;
+}
+
+function reportOf({ problems, hasAgentfile }: Visit, flags: DoctorFlags, repaired: readonly Repaired[] = []): Report {
+  const healthy = hasAgentfile
+    ? "No problems found."
+    : `No problems found. There is no Agentfile; ${command("init")} writes one.`;
+  return {
+    findings: problems.map((problem) => withCommands(problem, flags)),
+    json: {
+      repaired: repaired.map(({ problem, repair }) => ({
+        code: problem.finding.code,
+        subject: subjectOf(problem),
+        repair: repair.name,
+      })),
+    },
+    body: repaired.map(
+      ({ problem, repair }) =>
+        `  ${paint("green", "repaired")}  ${printable(`${problem.finding.code} ${subjectOf(problem)}`.trim())}: ${printable(repair.label)}`,
+    ),
+    closing: problems.length === 0 ? [healthy] : [],
+  };
+}
+
+function repairUnattended(root: string, subject: string | undefined, flags: DoctorFlags): Promise<Report> {
+  const pick = (problem: Problem) =>
+    problem.repairs.find(
+      ({ name }) => name === flags.repair && (subject ?? subjectOf(problem)) === subjectOf(problem),
+    ) ?? problem.repairs.find(({ isSafe }) => flags.fix && isSafe);
+  return afterRecovery(root, async () => {
+    const { repaired, changes, backup, findings } = await repairAll(root, flags, pick);
+    if (!flags.fix && repaired.length + findings.length === 0) {
+      refuse("usage", `No problem${subject ? ` with ${subject}` : ""} has a repair called ${flags.repair}.`, {
+        hint: `${command("doctor")} prints the command for each repair.`,
+      });
+    }
+    const report = reportOf(await visit(workTree(root), flags), flags, repaired);
+    return {
+      ...report,
+      findings: [...findings, ...report.findings],
+      json: { ...report.json, backup },
+      closing: [...(backup === undefined ? [] : writtenLines(changes, backup)), ...(report.closing ?? [])],
+    };
+  });
+}
+
+export async function doctor(subject: string | undefined, flags: DoctorFlags): Promise<Report> {
+  if (subject !== undefined && flags.repair === undefined)
+    refuse("usage", "A subject goes with --repair.", { hint: command("doctor", "--help") });
+  const start = findRoot(flags);
+  // With no Agentfile to mark the root, the instruction files of the whole repository are the patient.
+  const isManaged = flags.projectRoot !== undefined || (await findAgentfiles(workTree(start))).length > 0;
+  const root = isManaged ? start : (locateGit(start)?.top ?? start);
+  if (flags.fix || flags.repair !== undefined) return repairUnattended(root, subject, flags);
+
+  const first = await visit(workTree(root), flags);
+  if (!isInteractive(flags) || first.problems.every(({ repairs }) => repairs.length === 0))
+    return reportOf(first, flags);
+  const [{ show }, { DoctorScreen }] = await Promise.all([
+    import("../../terminal/screen/terminal.js"),
+    import("./screen.js"),
+  ]);
+  const screen = await DoctorScreen.open(first, flags);
+  await show(screen);
+
+  const { repaired, changes, backups, findings } = screen.done;
+  const report = reportOf(await visit(workTree(root), flags), flags, repaired);
+  const undo =
+    backups.length > 1 ? `${command("undo")}, once for each of the ${backups.length} repairs` : command("undo");
+  const written = backups.slice(-1).flatMap((backup) => writtenLines(changes, backup, undo));
+  return { ...report, findings: [...findings, ...report.findings], closing: [...written, ...(report.closing ?? [])] };
+}

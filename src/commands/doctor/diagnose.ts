@@ -1,0 +1,67 @@
+import { agentfileEntries } from "./diagnoses/agentfile-entries.js";
+import { brokenMarkers } from "./diagnoses/broken-markers.js";
+import { claudeMdCopy } from "./diagnoses/claude-md-copy.js";
+import { contextBudget } from "./diagnoses/context-budget.js";
+import { damagedBases } from "./diagnoses/damaged-bases.js";
+import { deepSchemas } from "../../contracts/deepschema/diagnosis.js";
+import { dnaCoverage } from "../../policy/diagnosis.js";
+import { edits } from "./diagnoses/edits.js";
+import type { Diagnosis, Examination } from "./examination.js";
+import { executableBits } from "./diagnoses/executable-bits.js";
+import { gitSetup } from "./diagnoses/git-setup.js";
+import { hiddenAgentsMd } from "./diagnoses/hidden-agents-md.js";
+import { hiddenText } from "./diagnoses/hidden-text.js";
+import { ignoredLock } from "./diagnoses/ignored-lock.js";
+import { interruptedRun } from "./diagnoses/interrupted-run.js";
+import { linkStubs } from "./diagnoses/link-stubs.js";
+import { lostLock } from "./diagnoses/lost-lock.js";
+import { orphans } from "./diagnoses/orphans.js";
+import { type Problem, withoutRepair } from "./problem.js";
+import { staleOutput } from "./diagnoses/stale-output.js";
+import { staleReferences } from "./diagnoses/stale-references.js";
+import { twoAgentfiles } from "./diagnoses/two-agentfiles.js";
+import { unknownRegionsIn } from "./diagnoses/unknown-regions.js";
+import { conflictedFiles, unstagedMerges } from "./diagnoses/unmerged-files.js";
+
+/** In the order of their repairs: an earlier one often clears, or uncovers, a later one. */
+const DIAGNOSES: readonly Diagnosis[] = [
+  twoAgentfiles,
+  brokenMarkers,
+  lostLock,
+  damagedBases,
+  ignoredLock,
+  edits,
+  agentfileEntries,
+  staleOutput,
+  orphans,
+  executableBits,
+  linkStubs,
+  claudeMdCopy,
+  unknownRegionsIn,
+  hiddenAgentsMd,
+  hiddenText,
+  staleReferences,
+  deepSchemas,
+  dnaCoverage,
+  contextBudget,
+  unstagedMerges,
+  gitSetup,
+];
+
+export async function diagnose(examination: Examination): Promise<Problem[]> {
+  // Until these are repaired, the files are in a state that nobody meant.
+  for (const diagnosis of [interruptedRun, conflictedFiles]) {
+    const urgent = await diagnosis(examination);
+    if (urgent.length > 0) return urgent;
+  }
+  const problems: Problem[] = [];
+  for (const diagnosis of DIAGNOSES) problems.push(...(await diagnosis(examination)));
+
+  const identity = ({ code, file, line, pointer }: Problem["finding"]) => [code, file, line, pointer].join("\0");
+  const reported = new Set(problems.map(({ finding }) => identity(finding)));
+  const unexplained = new Map(examination.obstacles.map((finding) => [identity(finding), finding]));
+  return [
+    ...[...unexplained].filter(([key]) => !reported.has(key)).map(([, finding]) => withoutRepair(finding)),
+    ...problems,
+  ];
+}

@@ -1,0 +1,36 @@
+import { editAgentfile } from "../../../sources/agentfile/edit.js";
+import { fromPointer } from "../../../io/documents/pointers.js";
+import { isRecord, valueAt } from "../../../io/documents/values.js";
+import type { Code } from "../../../findings/codes.js";
+import type { Finding } from "../../../findings/finding.js";
+import type { Project } from "../../../engine/update.js";
+import { agentfileChanges } from "../../../engine/plan/resolve.js";
+import { availableUpdates, suggestionsFor } from "../../../engine/suggestions.js";
+import type { Diagnosis } from "../examination.js";
+import { withoutRepair, type Problem } from "../problem.js";
+
+/** The findings that go away with the list item that they point into. */
+const DROPPABLE = new Set<Code>(["declined-stale", "override-unknown", "scope-missing", "fragment-unknown"]);
+
+function withRepair({ tree, agentfile }: Project, finding: Finding): Problem {
+  const keys = fromPointer(finding.pointer ?? "");
+  const path = keys.slice(0, keys.findLastIndex((key) => /^\d+$/.test(key)) + 1);
+  const item = valueAt(agentfile.value, path);
+  if (!DROPPABLE.has(finding.code) || finding.file !== agentfile.file || !isRecord(item)) return withoutRepair(finding);
+  const subject = [item.id, item.path, item.file, item.region_id].filter((part) => typeof part === "string").join("#");
+  const changes = () => agentfileChanges(tree, editAgentfile(agentfile, { kind: "remove", path }));
+  return { finding, subject, repairs: [{ name: "drop-entry", label: "remove the entry", changes }] };
+}
+
+/** Entries that do not fit the libraries, the lock or the project's folders. */
+export const agentfileEntries: Diagnosis = async ({ project, plan, obstacles }) => {
+  if (!project) return [];
+  const findings = plan
+    ? [
+        ...plan.findings.filter(({ code }) => code !== "unknown-region"),
+        ...availableUpdates(plan),
+        ...(await suggestionsFor(plan)).findings,
+      ]
+    : obstacles.filter(({ code }) => DROPPABLE.has(code));
+  return findings.map((finding) => withRepair(project, finding));
+};

@@ -1,0 +1,66 @@
+import { posix } from "node:path";
+import { fromLines, isBlank, plain, styledLike, toLines } from "../../../io/documents/text.js";
+import { warning } from "../../../findings/finding.js";
+import { unitId } from "../../../units/format.js";
+import { unfencedLines } from "../../../units/markdown.js";
+import { scanMarkers } from "../../../units/markers.js";
+import { importOf, importsIn } from "../../../engine/render/entrypoint.js";
+import type { Diagnosis, Examination, InstructionFile } from "../examination.js";
+import { writes } from "../problem.js";
+
+/** A file's text, as the regions that anamnesis manages in it and the rest. */
+function split({ survey }: Examination, { real, text }: InstructionFile) {
+  const lines = toLines(plain(text));
+  const regions = scanMarkers(lines).regions.filter(({ key }) => survey?.units.has(unitId({ file: real, key })));
+  const rest = [...lines];
+  for (const { start, end } of regions) rest.fill("", start, end + 1);
+  const wording = (some: string[]) =>
+    some
+      .filter((line) => !isBlank(line))
+      .map((line) => line.trimEnd())
+      .join("\n");
+  return {
+    managed: regions.map(({ start, end }) => fromLines(lines.slice(start, end + 1))),
+    own: wording(rest),
+    whole: wording(lines),
+  };
+}
+
+/** Whether all that `claude` holds, beside its managed regions, is what `agents` holds. */
+export function isCopy(examination: Examination, claude: InstructionFile, agents: InstructionFile): boolean {
+  const [copy, original] = [split(examination, claude), split(examination, agents)];
+  return claude.real !== agents.real && copy.own !== "" && (copy.own === original.own || copy.own === original.whole);
+}
+
+export const claudeMdCopy: Diagnosis = (examination) =>
+  [...examination.instructions.values()].flatMap((claude) => {
+    const agents = examination.instructions.get(posix.join(posix.dirname(claude.path), "AGENTS.md"));
+    if (
+      posix.basename(claude.path) !== "CLAUDE.md" ||
+      claude.real !== claude.path ||
+      !examination.uses("claude-code", claude.path)
+    )
+      return [];
+    if (!agents || !isCopy(examination, claude, agents)) return [];
+
+    const { managed } = split(examination, claude);
+    const isImported = importsIn(claude.path, managed.flatMap(unfencedLines)).includes(agents.path);
+    const text = [...(isImported ? [] : [`${importOf(claude.path, agents.path)}\n`]), ...managed].join("\n");
+    const harm = isImported ? "Claude Code loads the text twice" : "the two will drift apart";
+    return [
+      {
+        finding: warning("claude-md-copy", `This is a copy of ${agents.path}, so ${harm}.`, {
+          file: claude.path,
+          line: 1,
+        }),
+        repairs: [
+          {
+            name: "import-instead",
+            label: "import it instead",
+            isSafe: true,
+            changes: writes(claude.path, styledLike(claude.text, text)),
+          },
+        ],
+      },
+    ];
+  });

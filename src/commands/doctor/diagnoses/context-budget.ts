@@ -1,0 +1,65 @@
+import { posix } from "node:path";
+import { warning } from "../../../findings/finding.js";
+import { abridged, listed } from "../../../findings/wording.js";
+import { tomlHost } from "../../../units/entries.js";
+import { DOCUMENT_BYTES } from "../../../io/tree/limits.js";
+import { resolvePath } from "../../../io/tree/paths.js";
+import type { Tree } from "../../../io/tree/tree.js";
+import { BUDGET_KEY, CODEX_CONFIG, contextMeter, type ContextSize, type Part } from "../../status/context-size.js";
+import type { Diagnosis } from "../examination.js";
+import { writes, type Problem } from "../problem.js";
+
+const MOST_NAMED = 12;
+const STEP = 16_384;
+
+/** Each part that Codex does not read to its end, with the first line of it that is lost. */
+function cutOff({ parts, budget }: ContextSize): { part: Part; line: number }[] {
+  let used = 0;
+  return parts.flatMap((part) => {
+    const lost = part.lineBytes.map((bytes) => (used += bytes) > budget).indexOf(true);
+    return lost < 0 ? [] : [{ part, line: part.line + lost }];
+  });
+}
+
+async function raised(tree: Tree, { bytes, budgetFile }: ContextSize) {
+  const path = await resolvePath(tree, budgetFile ?? CODEX_CONFIG);
+  const saved = (await tree.read(path, DOCUMENT_BYTES))?.toString() ?? "";
+  const budget = (Math.floor(bytes / STEP) + 1) * STEP;
+  return writes(path, tomlHost.edit(saved, path, [{ kind: "set", path: [BUDGET_KEY], value: budget }]))();
+}
+
+export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => {
+  const measure = contextMeter(tree);
+  const files = [...instructions.keys()].filter((path) => /(?:^|\/)AGENTS(?:\.override)?\.md$/.test(path));
+  const problems: Problem[] = [];
+
+  for (const folder of new Set(files.map((path) => posix.dirname(path)).filter((each) => uses("codex", each)))) {
+    const size = await measure(folder);
+    // What is cut from the files above has been reported for their own folders.
+    const cut = cutOff(size).filter(({ part }) => posix.dirname(part.file) === folder);
+    const [first] = cut;
+    if (!first) continue;
+    const names = cut.map(({ part, line }) =>
+      part.region ? `the ${part.region} region${line > part.line ? " (in part)" : ""}` : `your text from line ${line}`,
+    );
+    const shown = abridged(names, MOST_NAMED);
+    const [bytes, budget] = [size.bytes, size.budget].map((amount) => amount.toLocaleString("en-US"));
+    const where = folder === "." ? "" : ` in ${folder}`;
+    const message = `The instructions${where} come to ${bytes} bytes, and Codex reads ${budget}. Cut off from this file: ${listed(shown)}.`;
+    problems.push({
+      finding: warning("context-budget", message, {
+        file: first.part.file,
+        line: first.line,
+        hint: "Shorten them, or move detail into files that they point to.",
+      }),
+      repairs: [
+        {
+          name: "raise-budget",
+          label: `raise the limit in ${size.budgetFile ?? CODEX_CONFIG}`,
+          changes: () => raised(tree, size),
+        },
+      ],
+    });
+  }
+  return problems;
+};

@@ -1,0 +1,50 @@
+import { groupBy } from "../../../io/documents/lists.js";
+import { warning } from "../../../findings/finding.js";
+import { count } from "../../../findings/wording.js";
+import { fileChanges } from "../../../engine/write/file-changes.js";
+import { baseLostFinding } from "../../../engine/plan/keep-restore.js";
+import { basePath } from "../../../engine/state/locks.js";
+import { stepFor, type Choice } from "../../../engine/plan/resolve-unit.js";
+import { isBaseLost, type Unit } from "../../../engine/state/state.js";
+import type { Diagnosis } from "../examination.js";
+import type { Problem } from "../problem.js";
+
+export const damagedBases: Diagnosis = ({ found, survey, plan }) => {
+  if (!found || !survey) return [];
+  const damaged = [...found.units.values()].filter(isBaseLost).flatMap(({ id }) => survey.units.get(id) ?? []);
+
+  const recoverable = groupBy(
+    damaged.filter(({ base }) => base),
+    ({ address, personal }) => basePath(address.file, personal),
+  );
+  const rewritten = [...recoverable].map(([file, units]): Problem => ({
+    finding: warning(
+      "base-damaged",
+      `The base of ${count(units.length, "unit")} is missing or altered here, and can be recovered.`,
+      { file },
+    ),
+    repairs: [{ name: "rebuild-base", label: "write it again", isSafe: true, changes: () => fileChanges(survey, []) }],
+  }));
+
+  // An inherited unit that never had a base needs one only once it is to be updated.
+  const isInConflict = (unit: Unit) => plan?.units.some((each) => each.unit === unit && each.conflict);
+  const lost = damaged
+    .filter((unit) => isBaseLost(unit) && (!unit.record?.inherited || isInConflict(unit)))
+    .map((unit): Problem => {
+      const planned = plan?.units.find((each) => each.unit === unit && each.conflict?.kind === "two-way");
+      const settleAs = (kind: "ours" | "theirs", label: string) => {
+        const { update } = planned
+          ? stepFor(planned, { byUnit: new Map<string, Choice>([[unit.id, { kind }]]), allowed: () => false })
+          : {};
+        return update ? [{ name: `take-${kind}`, label, changes: () => fileChanges(survey, [update]) }] : [];
+      };
+      return {
+        finding: baseLostFinding(unit, "ours"),
+        repairs: [
+          ...settleAs("ours", "keep your text, on a new base"),
+          ...settleAs("theirs", "take the library's text"),
+        ],
+      };
+    });
+  return [...rewritten, ...lost];
+};

@@ -1,0 +1,35 @@
+import { info } from "../../../findings/finding.js";
+import { unlessRefused } from "../../../findings/refusal.js";
+import { command } from "../../../findings/wording.js";
+import { performSetup, planInstall, taskLines } from "../../git/setup.js";
+import { locateGit } from "../../../io/git/location.js";
+import { hasGit, runGit } from "../../../io/git/run.js";
+import type { Diagnosis } from "../examination.js";
+import { withoutRepair, type Repair } from "../problem.js";
+
+const OPT_OUT = "anamnesis.hooks";
+
+/** A fresh clone never has the set-up, so its absence is only a note. */
+export const gitSetup: Diagnosis = async ({ tree, project }) => {
+  const location = project && hasGit() ? locateGit(tree.root) : undefined;
+  if (!location) return [];
+  const isUnwanted = () => runGit(location, ["config", "--type=bool", OPT_OUT], { answers: [1] }).includes("false");
+  const setup = await unlessRefused(() => (isUnwanted() ? undefined : planInstall(tree, true)));
+  if (!setup) return [];
+  if (setup.tasks.length === 0) return setup.findings.map(withoutRepair);
+  const finding = info(
+    "git-not-installed",
+    "The pre-commit check and the merge driver are not both set up in this clone.",
+    {
+      hint: `git config ${OPT_OUT} false, to do without them`,
+    },
+  );
+  const repair: Repair = {
+    name: "install",
+    label: "set them up",
+    command: command("git", "install"),
+    changes: async () => [],
+    outside: { lines: taskLines(setup), perform: () => performSetup(setup) },
+  };
+  return [{ finding, repairs: [repair] }];
+};

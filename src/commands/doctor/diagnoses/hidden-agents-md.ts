@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import { isBlank, plain, savedLines, spliceLines, toLines } from "../../../io/documents/text.js";
+import { warning } from "../../../findings/finding.js";
+import { unlessRefused } from "../../../findings/refusal.js";
+import { closingOf, findFences } from "../../../units/fences.js";
+import { unfencedLines } from "../../../units/markdown.js";
+import { importOf, importsIn } from "../../../engine/render/entrypoint.js";
+import { HOST_BYTES } from "../../../io/tree/limits.js";
+import { foldersDownTo, readIfPossible, resolvePath } from "../../../io/tree/paths.js";
+import type { Tree } from "../../../io/tree/tree.js";
+import { isCopy } from "./claude-md-copy.js";
+import type { Diagnosis, InstructionFile } from "../examination.js";
+import { writes, type Problem } from "../problem.js";
+
+const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const MOST_HOPS = 4;
+
+/** Whether Claude Code comes to load `target` from `path`. */
+async function leadsTo(tree: Tree, path: string, target: string, hops = 0): Promise<boolean> {
+  const real = await unlessRefused(() => resolvePath(tree, path, { stubs: true }));
+  if (real === undefined || real === target || hops === MOST_HOPS) return real === target;
+  const bytes = await readIfPossible(tree, real, HOST_BYTES);
+  for (const imported of new Set(importsIn(path, unfencedLines(String(bytes ?? ""))))) {
+    if (await leadsTo(tree, imported, target, hops + 1)) return true;
+  }
+  return false;
+}
+
+function withImport(claude: InstructionFile | undefined, line: string): string {
+  const saved = claude?.text ?? "";
+  const fence = findFences(toLines(plain(saved))).open;
+  const before = [...(fence ? [closingOf(fence)] : []), ...(isBlank(plain(saved)) ? [] : [""])];
+  return spliceLines(saved, savedLines(saved).length, 0, [...before, line]);
+}
+
+/** Claude Code reads AGENTS.md only while no CLAUDE file stands beside it or above it. */
+export const hiddenAgentsMd: Diagnosis = async (examination) => {
+  const { tree, instructions, uses } = examination;
+  const problems: Problem[] = [];
+  for (const agents of instructions.values()) {
+    const folder = posix.dirname(agents.path);
+    if (posix.basename(agents.path) !== "AGENTS.md" || isBlank(plain(agents.text)) || !uses("claude-code", folder))
+      continue;
+    const claudeFiles = foldersDownTo(folder).flatMap((above) =>
+      CLAUDE_FILES.flatMap((name) => instructions.get(posix.join(above, name)) ?? []),
+    );
+    const reaches = await Promise.all(
+      claudeFiles.map(async (claude) => isCopy(examination, claude, agents) || leadsTo(tree, claude.path, agents.real)),
+    );
+    const isOnlyAPointer = /^@\S*CLAUDE\.md$/.test(plain(agents.text).trim());
+    const hider = claudeFiles.at(-1);
+    if (!hider || reaches.includes(true) || isOnlyAPointer) continue;
+
+    const path = posix.join(folder, "CLAUDE.md");
+    const claude = instructions.get(path);
+    // A CLAUDE.md that is a link is shared with something else, which the import might not suit.
+    const isPlain = claude ? claude.real === path : !(await tree.entry(path));
+    const changes = writes(path, withImport(claude, importOf(path, agents.path)));
+    problems.push({
+      finding: warning(
+        "agents-md-hidden",
+        `Claude Code never loads ${agents.path}: this file turns that off, and nothing imports it.`,
+        { file: hider.path },
+      ),
+      subject: agents.path,
+      repairs: isPlain ? [{ name: "add-import", label: `import it from ${path}`, isSafe: true, changes }] : [],
+    });
+  }
+  return problems;
+};

@@ -1,0 +1,46 @@
+import { plain, savedLines, spliceLines, toLines } from "../../../io/documents/text.js";
+import { error } from "../../../findings/finding.js";
+import { ignoredAmong, ignoreRules } from "../../../io/git/ignored.js";
+import { OWN_GITIGNORE } from "../../../engine/write/file-changes.js";
+import { BASES, HOME, LOCK } from "../../../io/tree/layout.js";
+import { HOST_BYTES } from "../../../io/tree/limits.js";
+import type { FileChange } from "../../../io/tree/overlay.js";
+import { isWithin } from "../../../io/tree/paths.js";
+import type { Tree } from "../../../io/tree/tree.js";
+import type { Diagnosis } from "../examination.js";
+
+/** In a .gitignore the last match wins, so the lines go at the end, unless they end it already. */
+async function appended(tree: Tree, path: string, lines: readonly string[]): Promise<FileChange[]> {
+  const saved = (await tree.read(path, HOST_BYTES))?.toString() ?? "";
+  if (plain(saved).endsWith(`${lines.join("\n")}\n`)) return [];
+  return [{ path, bytes: Buffer.from(spliceLines(saved, savedLines(saved).length, 0, lines)) }];
+}
+
+export const ignoredLock: Diagnosis = async ({ tree, found }) => {
+  if (!found?.lock) return [];
+  const [file] = await ignoredAmong(tree, [LOCK, ...[...found.bases.keys()].filter((path) => isWithin(BASES, path))]);
+  if (file === undefined) return [];
+  // No rule inside an ignored folder counts, so that case takes a change to the user's own file.
+  const isFolderIgnored = await (await ignoreRules(tree))(`${HOME}/`);
+  const changes = async () => [
+    ...(isFolderIgnored ? await appended(tree, ".gitignore", [`!/${HOME}/`]) : []),
+    ...(await appended(tree, `${HOME}/.gitignore`, toLines(OWN_GITIGNORE))),
+  ];
+  return [
+    {
+      finding: error(
+        "lock-ignored",
+        "git ignores this file, so teammates and CI have nothing to merge or check against.",
+        { file },
+      ),
+      repairs: [
+        {
+          name: "unignore",
+          label: `stop ignoring ${isFolderIgnored ? `${HOME}/` : "the lock and the bases"}`,
+          isSafe: !isFolderIgnored,
+          changes,
+        },
+      ],
+    },
+  ];
+};

@@ -1,0 +1,34 @@
+import { warning } from "../../../findings/finding.js";
+import { shellWord } from "../../../findings/wording.js";
+import { importOf } from "../../../engine/render/entrypoint.js";
+import type { Diagnosis } from "../examination.js";
+import { type Problem, writes } from "../problem.js";
+
+/** With core.symlinks=false, git checks a link out as a file that holds its target's name, and an agent reads only that. */
+export const linkStubs: Diagnosis = async ({ tree, instructions, uses }) => {
+  const problems: Problem[] = [];
+  for (const { path, real } of instructions.values()) {
+    const isForClaude = /(?:^|\/)CLAUDE\.md$/.test(path);
+    if (real === path || (await tree.entry(path))?.kind !== "file" || (isForClaude && !uses("claude-code", path)))
+      continue;
+    const file = shellWord(path);
+    const finding = warning(
+      "link-stub",
+      `This is a link to ${real} checked out as text, so agents read only that name.`,
+      {
+        file: path,
+        line: 1,
+        hint: `Where links work: git config core.symlinks true, delete the file, then git checkout -- ${file}`,
+      },
+    );
+    // git would go on recording the file as a link, now to "@AGENTS.md", until it is added afresh.
+    const label = `make it an import (then: git rm --cached ${file} && git add ${file})`;
+    problems.push({
+      finding,
+      repairs: isForClaude
+        ? [{ name: "import-instead", label, changes: writes(path, `${importOf(path, real)}\n`) }]
+        : [],
+    });
+  }
+  return problems;
+};

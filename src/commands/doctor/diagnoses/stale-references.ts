@@ -1,0 +1,83 @@
+import { posix } from "node:path";
+import { groupBy } from "../../../io/documents/lists.js";
+import { bomOf, savedLines } from "../../../io/documents/text.js";
+import { unlessRefused } from "../../../findings/refusal.js";
+import { ignoreRules } from "../../../io/git/ignored.js";
+import { Index, indexTree } from "../../../io/git/index-tree.js";
+import { openRepository } from "../../../io/git/open.js";
+import { exists, idOf, isLeftOutOfGit } from "../../../engine/history/named-things.js";
+import { basesOf } from "../../../engine/history/references.js";
+import { ReferenceHistory, staleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
+import { stateOf } from "../../../engine/check/drift.js";
+import { fileChanges } from "../../../engine/write/file-changes.js";
+import { keepUpdates } from "../../../engine/plan/keep-restore.js";
+import { readRecords } from "../../../engine/state/locks.js";
+import { surveyUnits } from "../../../engine/state/state.js";
+import { overlay, type FileChange } from "../../../io/tree/overlay.js";
+import type { Diagnosis, Examination } from "../examination.js";
+import type { Problem } from "../problem.js";
+
+/** The new name, written from the same folder and in the same manner as the old one. */
+function respelled({ file, reference: { name }, thing, renamedTo = thing }: StaleReference): string {
+  if (renamedTo.script !== undefined) return renamedTo.script;
+  const base = basesOf(file).find((folder) => posix.join(folder, name, ".").replace(/\/$/, "") === thing.path) ?? ".";
+  const path = posix.relative(`/${base}`, `/${renamedTo.path}`);
+  const lead = path.startsWith("../") ? "" : (/^\.?\//.exec(name)?.[0] ?? "");
+  return lead + path + (name.endsWith("/") ? "/" : "");
+}
+
+function rewritten(saved: string, mentions: readonly StaleReference[]): string {
+  const lines = savedLines(saved);
+  for (const stale of mentions.toSorted((a, b) => b.reference.offset - a.reference.offset)) {
+    const { kind, line, offset, name } = stale.reference;
+    const text = lines[line - 1] ?? "";
+    // Only npm's own few script names work without `run`.
+    const before = kind === "script" ? text.slice(0, offset).replace(/\bnpm\s+$/, "$&run ") : text.slice(0, offset);
+    lines[line - 1] = before + respelled(stale) + text.slice(offset + name.length);
+  }
+  return bomOf(saved) + lines.join("");
+}
+
+/** A correction inside a unit is an edit. Where the unit had no drift before, the edit is kept at once. */
+async function keeping({ tree, found, overrides }: Examination, change: FileChange): Promise<FileChange[]> {
+  const settled = [...(found?.units.values() ?? [])].filter(
+    (unit) => unit.address.file === change.path && ["clean", "kept"].includes(stateOf(unit, overrides)),
+  );
+  if (settled.length === 0) return [change];
+  const after = await surveyUnits(await readRecords(overlay(tree, [change])));
+  return [change, ...(await fileChanges(after, keepUpdates(settled.flatMap(({ id }) => after.units.get(id) ?? []))))];
+}
+
+async function problemsIn(examination: Examination): Promise<Problem[]> {
+  const { tree, instructions } = examination;
+  const repository = instructions.size > 0 ? await openRepository(tree.root) : undefined;
+  const head = await repository?.resolve("HEAD");
+  if (!repository || head === undefined) return [];
+  const isIgnored = await ignoreRules(tree);
+  const history = new ReferenceHistory({
+    repository,
+    head,
+    index: indexTree(repository, await Index.of(repository)),
+    isExcused: async (thing) => (await exists(tree, thing)) || isLeftOutOfGit(thing, isIgnored),
+  });
+  const files = new Map(Array.from(instructions.values(), ({ real, text }) => [real, text]));
+  const byLine = groupBy(
+    await history.staleIn(files, false),
+    ({ file, reference, thing }) => `${file}:${reference.line}:${idOf(thing)}`,
+  );
+
+  return Array.from(byLine, ([subject, mentions]): Problem => {
+    const [first] = mentions;
+    const changes = () =>
+      keeping(examination, { path: first.file, bytes: Buffer.from(rewritten(files.get(first.file) ?? "", mentions)) });
+    return {
+      finding: staleFinding(first),
+      subject,
+      repairs: first.renamedTo ? [{ name: "rename", label: `write ${respelled(first)}`, changes }] : [],
+    };
+  });
+}
+
+/** Instructions that name something which the code has left behind. Without history there is no telling. */
+export const staleReferences: Diagnosis = async (examination) =>
+  (await unlessRefused(() => problemsIn(examination))) ?? [];

@@ -1,0 +1,19 @@
+import { plain } from "../../../io/documents/text.js";
+import { HOST_BYTES } from "../../../io/tree/limits.js";
+import type { Diagnosis } from "../examination.js";
+
+export const twoAgentfiles: Diagnosis = async ({ tree, agentfiles, obstacles }) => {
+  const finding = obstacles.find(({ code }) => code === "agentfile-ambiguous");
+  if (!finding) return [];
+  const texts = await Promise.all(
+    agentfiles.map(async (file) => plain((await tree.read(file, HOST_BYTES))?.toString() ?? "")),
+  );
+  const areCopies = new Set(texts).size === 1;
+  const repairs = agentfiles.map((kept, index) => ({
+    name: `keep-${index + 1}`,
+    label: `keep only ${kept}`,
+    isSafe: areCopies && index === 0,
+    changes: async () => agentfiles.filter((file) => file !== kept).map((path) => ({ path, bytes: undefined })),
+  }));
+  return [{ finding, subject: "Agentfile", repairs }];
+};

@@ -1,0 +1,123 @@
+import { posix } from "node:path";
+import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
+import { overridesOf, type Override } from "../../sources/agentfile/overrides.js";
+import { covers, scopesOf } from "../../sources/agentfile/scopes.js";
+import { decode } from "../../io/documents/text.js";
+import type { Finding } from "../../findings/finding.js";
+import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
+import type { Tool } from "../../io/generated/agentfile.js";
+import { findFiles } from "../../io/git/project-files.js";
+import type { Progress } from "../../io/git/remote.js";
+import { isInstructionFile } from "../../clients/places.js";
+import { librariesAtHand } from "../../engine/render/open-libraries.js";
+import { planProject, type Plan, type Project } from "../../engine/update.js";
+import { readRecords, type Records } from "../../engine/state/locks.js";
+import { recoverBases } from "../../engine/state/recover-bases.js";
+import type { Choices } from "../../engine/plan/resolve-unit.js";
+import { surveyUnits, type Survey } from "../../engine/state/state.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { resolvePath } from "../../io/tree/paths.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+import type { Problem } from "./problem.js";
+
+export interface InstructionFile {
+  readonly path: string;
+  /** Where its links lead. */
+  readonly real: string;
+  /** The real file's, as saved. */
+  readonly text: string;
+}
+
+/** All that could be read of a project. Each part is absent where it, or what it depends on, could not be. */
+export interface Examination {
+  readonly tree: WorkTree;
+  /** Also report what only `check --strict` would. */
+  readonly strict: boolean;
+  /** For a repair that updates: no conflict is settled, and the gate is as the flags say. */
+  readonly choices: Choices;
+  readonly agentfiles: readonly string[];
+  readonly project?: Project;
+  readonly overrides: readonly Override[];
+  readonly records?: Records | Refusal;
+  /** As the files are. */
+  readonly found?: Survey;
+  /** With every base that could be recovered. */
+  readonly survey?: Survey;
+  readonly plan?: Plan;
+  readonly instructions: ReadonlyMap<string, InstructionFile>;
+  /** Why each absent part is absent. */
+  readonly obstacles: readonly Finding[];
+  /** Whether a tool works in a folder. With no Agentfile to say, any might. */
+  readonly uses: (tool: Tool, folder: string) => boolean;
+}
+
+export type Diagnosis = (examination: Examination) => Problem[] | Promise<Problem[]>;
+
+export interface DoctorOptions {
+  readonly library?: readonly string[];
+  readonly progress?: Progress;
+  readonly strict?: boolean;
+  readonly allowExecAdapters?: boolean;
+}
+
+export async function examine(tree: WorkTree, options: DoctorOptions): Promise<Examination> {
+  const { library: libraryFolders = [], strict = false, allowExecAdapters = false } = options;
+  const choices = { byUnit: new Map(), allowed: () => allowExecAdapters };
+  const obstacles: Finding[] = [];
+  async function tryTo<T>(step: () => T | Promise<T>): Promise<T | undefined> {
+    const result = await attempt(step);
+    if (result instanceof Refusal) obstacles.push(...result.findings);
+    return result instanceof Refusal ? undefined : result;
+  }
+
+  const agentfiles = (await tryTo(() => findAgentfiles(tree))) ?? [];
+  const agentfile = agentfiles.length > 0 ? await tryTo(() => readAgentfile(tree)) : undefined;
+  const project = agentfile && { tree, agentfile, libraryFolders, progress: options.progress };
+  const overrides = (agentfile && (await tryTo(() => overridesOf(tree, agentfile)))) ?? [];
+  const records = project && (await attempt(() => readRecords(tree)));
+  const readable = records instanceof Refusal ? undefined : records;
+  const found = readable && (await tryTo(() => surveyUnits(readable)));
+  const plan =
+    project &&
+    readable &&
+    (await tryTo(async () => planProject(project, { records: readable, libraries: await librariesAtHand(project) })));
+  const survey = plan?.survey ?? (found && (await recoverBases(found, tree.root)));
+
+  const usual = ["AGENTS.md", "CLAUDE.md"].flatMap((name) =>
+    [...(found?.hosts.keys() ?? [])].map((host) => posix.join(posix.dirname(host), name)),
+  );
+  const discovered = await findFiles(tree, isInstructionFile);
+  // A skill may bring pictures and other files that are not text.
+  const written = [...(survey?.hosts ?? [])].flatMap(([path, host]) => (host.units.get("")?.bytes ? [] : [path]));
+  const instructions = new Map<string, InstructionFile>();
+  for (const path of new Set([...discovered, ...usual, ...written])) {
+    // A link that leads out of the project is not ours to judge, unless it is a host, and then the plan has said so.
+    const real = await unlessRefused(() => resolvePath(tree, path, { stubs: path.endsWith(".md") }));
+    if (real === undefined) continue;
+    await tryTo(async () => {
+      const bytes = await tree.read(real, HOST_BYTES);
+      if (bytes) instructions.set(path, { path, real, text: decode(bytes, real) });
+    });
+  }
+
+  const scopes = agentfile ? scopesOf(agentfile.value).sort((a, b) => b.path.length - a.path.length) : [];
+  const uses = (tool: Tool, folder: string) =>
+    (
+      scopes.find(({ path }) => path !== "." && covers(path, folder)) ?? scopes.find(({ path }) => path === ".")
+    )?.tools.includes(tool) ?? true;
+  return {
+    tree,
+    strict,
+    choices,
+    agentfiles,
+    project,
+    overrides,
+    records,
+    found,
+    survey,
+    plan,
+    instructions,
+    obstacles,
+    uses,
+  };
+}

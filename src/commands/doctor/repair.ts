@@ -1,0 +1,98 @@
+import { DEFAULT_SETTINGS, settingsOf } from "../../sources/agentfile/settings.js";
+import { diagnose } from "./diagnose.js";
+import { examine, type DoctorOptions } from "./examination.js";
+import { subjectOf, type Problem, type Repair } from "./problem.js";
+import type { Finding } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { command, libraryWords, ways } from "../../findings/wording.js";
+import { withOrigins } from "../../engine/history/attribution.js";
+import { recover, writeChanges } from "../../engine/write/write.js";
+import { overlay, type FileChange } from "../../io/tree/overlay.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+
+export interface Visit {
+  readonly tree: WorkTree;
+  readonly problems: readonly Problem[];
+  readonly hasAgentfile: boolean;
+  readonly retention: number;
+}
+
+export interface Repaired {
+  readonly problem: Problem;
+  readonly repair: Repair;
+}
+
+export const keyOfProblem = (problem: Problem): string => `${problem.finding.code} ${subjectOf(problem)}`;
+
+export async function visit(tree: WorkTree, options: DoctorOptions): Promise<Visit> {
+  const examination = await examine(tree, options);
+  const { project, agentfiles } = examination;
+  // An Agentfile that cannot be read may ask for every backup to be kept.
+  const retention = project
+    ? settingsOf(project.agentfile.value).backupRetention
+    : agentfiles.length > 0
+      ? 0
+      : DEFAULT_SETTINGS.backupRetention;
+  const found = await diagnose(examination);
+  const findings = await withOrigins(
+    tree,
+    found.map(({ finding }) => finding),
+  );
+  const problems = found.map((problem, index) => ({ ...problem, finding: findings[index] ?? problem.finding }));
+  return { tree, problems, hasAgentfile: agentfiles.length > 0, retention };
+}
+
+/** A problem's finding, with the command for each repair as its hint. */
+export function withCommands(problem: Problem, { library = [] }: DoctorOptions): Finding {
+  const { finding, repairs } = problem;
+  if (repairs.length === 0) return finding;
+  const words = (repair: Repair) => (repair.isSafe ? ["--fix"] : ["--repair", repair.name, subjectOf(problem)]);
+  const commandFor = (repair: Repair) =>
+    repair.command ?? command("doctor", ...words(repair), ...libraryWords(library));
+  const byHand = finding.hint && !finding.hint.includes("anamnesis ") ? [["or", finding.hint] as const] : [];
+  return { ...finding, hint: ways(...repairs.map((repair) => [repair.label, commandFor(repair)] as const), ...byHand) };
+}
+
+/** Writes one repair as a run of its own. Only the first of a session prunes, so that none loses its backup to the next. */
+export async function writeRepair({ tree, retention }: Visit, { problem, repair }: Repaired, isFirst: boolean) {
+  if (problem.finding.code === "interrupted")
+    return { changes: [], backup: undefined, findings: await recover(tree.root) };
+  const changes = await repair.changes();
+  repair.outside?.perform();
+  return {
+    changes,
+    backup: await writeChanges(tree, { command: "doctor", changes, retention: isFirst ? retention : 0 }),
+    findings: [],
+  };
+}
+
+/** Makes each repair that `pick` chooses, looking again after each, and writes them all as one run. */
+export async function repairAll(root: string, options: DoctorOptions, pick: (problem: Problem) => Repair | undefined) {
+  const disk = workTree(root);
+  const changes = new Map<string, FileChange>();
+  const tried = new Set<string>();
+  const repaired: Repaired[] = [];
+  const findings: Finding[] = [];
+  let current = await visit(disk, options);
+
+  for (;;) {
+    const problem = current.problems.find((each) => !tried.has(keyOfProblem(each)) && pick(each));
+    const repair = problem && pick(problem);
+    if (!problem || !repair) break;
+    tried.add(keyOfProblem(problem));
+    const made = await attempt(() => (repair.outside?.perform(), repair.changes()));
+    if (made instanceof Refusal) {
+      findings.push(...made.findings);
+      continue;
+    }
+    for (const change of made) changes.set(change.path, change);
+    repaired.push({ problem, repair });
+    current = await visit({ ...disk, ...overlay(disk, [...changes.values()]) }, options);
+  }
+  const backup = await writeChanges(disk, {
+    command: "doctor",
+    changes: [...changes.values()],
+    retention: current.retention,
+  });
+  return { repaired, changes: [...changes.values()], backup, findings };
+}

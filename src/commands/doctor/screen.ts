@@ -1,0 +1,160 @@
+import { SEVERITY_COLOURS } from "../../terminal/findings.js";
+import { reviewable } from "../../terminal/changes.js";
+import type { DoctorOptions } from "./examination.js";
+import { type Problem, subjectOf } from "./problem.js";
+import type { Finding } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { listed } from "../../findings/wording.js";
+import { keyOfProblem, type Repaired, visit, type Visit, writeRepair } from "./repair.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { filesView } from "../../terminal/screen/diff-view.js";
+import { findingsView } from "../../terminal/screen/findings-view.js";
+import { type Line, span } from "../../terminal/screen/lines.js";
+import { BLANK, row, type Row, Scroller } from "../../terminal/screen/pane.js";
+import { type Controls, DOWN, type KeyHint, type Screen, UP, type View } from "../../terminal/screen/screen.js";
+
+/** `doctor`: one problem at a time, with the diff of each way to repair it. A repair is written at once. */
+export class DoctorScreen implements Screen<undefined> {
+  readonly done = {
+    repaired: new Array<Repaired>(),
+    changes: new Array<FileChange>(),
+    backups: new Array<string>(),
+    findings: new Array<Finding>(),
+  };
+  private readonly passed = new Set<string>();
+  private readonly scroller = new Scroller();
+  private rows: Row[] = [];
+  private notice: Line | undefined;
+
+  private constructor(
+    private current: Visit,
+    private readonly options: DoctorOptions,
+  ) {}
+
+  static async open(first: Visit, options: DoctorOptions): Promise<DoctorScreen> {
+    const screen = new DoctorScreen(first, options);
+    await screen.present();
+    return screen;
+  }
+
+  private get waiting(): Problem[] {
+    return this.current.problems.filter(
+      (problem) => problem.repairs.length > 0 && !this.passed.has(keyOfProblem(problem)),
+    );
+  }
+
+  private async present(): Promise<void> {
+    const [problem] = this.waiting;
+    this.scroller.reset();
+    if (!problem) return;
+    const { finding, repairs } = problem;
+    const title = (index: number) =>
+      row(
+        [span(repairs[index]?.label ?? "", { bold: true })],
+        [span(repairs.length > 1 ? `${repairs[index]?.key ?? index + 1}  ` : "y  ", { bold: true, colour: "cyan" })],
+      );
+    const ways = await Promise.all(
+      repairs.map(async (repair, index) => {
+        const files = await attempt(async () => reviewable(this.current.tree, await repair.changes()));
+        const lines = repair.outside?.lines ?? ["Only the lock and the bases change."];
+        const unseen = [...lines.map((line) => row([span(line, { dim: true })])), BLANK];
+        return [
+          title(index),
+          ...(files instanceof Refusal ? findingsView(files.findings) : files.length > 0 ? filesView(files) : unseen),
+        ];
+      }),
+    );
+    this.rows = [...findingsView([finding], false), BLANK, ...ways.flat()];
+  }
+
+  private async lookAgain(): Promise<void> {
+    this.current = await visit(workTree(this.current.tree.root), this.options);
+    await this.present();
+  }
+
+  view(): View {
+    const { waiting, done, scroller, notice } = this;
+    const [problem] = waiting;
+    const entry = (mark: string, each: Problem, isCurrent = false): Line => [
+      span(mark, { bold: true }),
+      span(each.finding.code, { colour: SEVERITY_COLOURS[each.finding.severity], inverse: isCurrent }),
+      span(` ${subjectOf(each)}`, { dim: true }),
+    ];
+    const skipped = this.current.problems.filter((each) => this.passed.has(keyOfProblem(each)));
+    const lines = [
+      ...done.repaired.map((each) => entry(" ✓ ", each.problem)),
+      ...skipped.map((each) => entry(" – ", each)),
+      ...waiting.map((each) => entry(each === problem ? " > " : "   ", each, each === problem)),
+    ];
+    const repairs = problem?.repairs ?? [];
+    const choices = repairs.map(({ label, key }, index): KeyHint =>
+      repairs.length > 1 ? [key ?? String(index + 1), label] : ["y", "repair"],
+    );
+    return {
+      title: [span("anamnesis doctor", { bold: true })],
+      state: [span(`${done.repaired.length} repaired, ${waiting.length} to go`)],
+      list: { lines: lines.map((line) => () => line), selected: lines.length - waiting.length },
+      pane: () => (problem ? this.rows : [row([span("Nothing is left to repair.")])]),
+      scroller,
+      notice,
+      keys: () => [
+        [...choices, ["n", "skip"]],
+        [
+          ["↑↓ space/b", "scroll"],
+          ["q", "stop"],
+        ],
+      ],
+    };
+  }
+
+  async poll(): Promise<boolean> {
+    const [changed] = this.current.tree.changedSinceRead();
+    if (changed === undefined) return false;
+    await this.lookAgain();
+    this.notice = [span(` ${changed} changed on disk, so this was checked again.`, { colour: "yellow" })];
+    return true;
+  }
+
+  private async repair(chosen: Repaired): Promise<void> {
+    const { done } = this;
+    const written = await attempt(() => writeRepair(this.current, chosen, done.backups.length === 0));
+    if (written instanceof Refusal) {
+      this.notice = [span(` ${written.findings[0]?.file ?? ""} ${written.message}`, { colour: "red" })];
+      return;
+    }
+    done.repaired.push(chosen);
+    done.changes.push(...written.changes);
+    done.findings.push(...written.findings);
+    if (written.backup !== undefined) done.backups.push(written.backup);
+    await this.lookAgain();
+  }
+
+  async press(key: string, controls: Controls<undefined>): Promise<void> {
+    const [problem] = this.waiting;
+    this.notice = undefined;
+    if (key === "q" || !problem) return controls.close(undefined);
+    if (this.scroller.press(UP.includes(key) ? "K" : DOWN.includes(key) ? "J" : key)) return;
+
+    const { repairs } = problem;
+    const repair =
+      key === "y" && repairs.length === 1
+        ? repairs[0]
+        : repairs.find((each, index) => key === each.key || key === String(index + 1));
+    if (key === "y" && !repair)
+      this.notice = [
+        span(
+          ` There are several ways: press ${listed(
+            repairs.map((each, index) => each.key ?? String(index + 1)),
+            "or",
+          )}.`,
+          { colour: "yellow" },
+        ),
+      ];
+    if (key === "n") {
+      this.passed.add(keyOfProblem(problem));
+      await this.present();
+    } else if (repair && !(await this.poll())) await this.repair({ problem, repair });
+    if (this.waiting.length === 0) controls.close(undefined);
+  }
+}

@@ -1,0 +1,86 @@
+import { join, posix } from "node:path";
+import { withFinalNewline } from "../../io/documents/text.js";
+import type { GitLocation } from "../../io/git/location.js";
+import { runGit } from "../../io/git/run.js";
+import { ENTRY_FILES } from "../../clients/clients.js";
+import { AGENTFILE_NAMES, BASES, LOCK } from "../../io/tree/layout.js";
+import { LAUNCHER } from "./launcher.js";
+import { rawText, rewrite, type Task, toRaw } from "./task.js";
+
+const KEY = "merge.anamnesis.driver";
+
+/** If anamnesis fails without marking a conflict, git merges by line: a driver that only fails would leave ours as it is. */
+const DRIVER =
+  `${LAUNCHER} git merge-driver -- %O %A %B %P || ` +
+  `{ ! grep -q '<<<<<<< ours (anamnesis)' %A && git merge-file -L ours -L base -L theirs %A %O %B; } || exit 1`;
+
+const attributesFile = ({ commonFolder }: GitLocation) => join(commonFolder, "info", "attributes");
+
+const literal = (path: string) => path.replace(/[\\*?[]/g, "\\$&");
+
+/** The first and last line of one project's block of attributes. */
+const bounds = ({ prefix }: GitLocation) =>
+  ["start", "end"].map((edge) => `# anamnesis: ${edge} of ${JSON.stringify(`/${prefix}`)}\n`);
+
+function attributeLines(location: GitLocation, hosts: readonly string[]): string {
+  const usual = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+  const others = hosts.filter((host) => !usual.includes(posix.basename(host)) && !ENTRY_FILES.includes(host));
+  const patterns = [
+    ...AGENTFILE_NAMES,
+    LOCK,
+    `${BASES}/**`,
+    ...ENTRY_FILES,
+    ...usual.map((name) => `**/${name}`),
+    ...others.map(literal),
+  ];
+  const [start, end] = bounds(location);
+  const lines = patterns
+    .map((pattern) => `/${literal(location.prefix)}${pattern}`)
+    .map((pattern) => `${/[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern} merge=anamnesis\n`);
+  return toRaw([start, ...lines, end].join(""));
+}
+
+/** The attributes before and after this project's block. */
+function around(location: GitLocation): [before: string, after: string] {
+  const raw = rawText(attributesFile(location)) ?? "";
+  const [start = "", end = ""] = bounds(location).map(toRaw);
+  const [from, to] = [raw.indexOf(start), raw.indexOf(end)];
+  return from < 0 || to < from ? [raw, ""] : [raw.slice(0, from), raw.slice(to + end.length)];
+}
+
+function configure(location: GitLocation, isWanted: boolean): Task[] {
+  const current = runGit(location, ["config", "--local", "--get", KEY], { answers: [1] })
+    .toString()
+    .trimEnd();
+  if (current === (isWanted ? DRIVER : "")) return [];
+  const change = isWanted ? ["--replace-all", KEY, DRIVER] : ["--remove-section", "merge.anamnesis"];
+  return [
+    {
+      file: join(location.commonFolder, "config"),
+      what: isWanted ? "defines the merge driver" : "no longer defines the merge driver",
+      perform: () => void runGit(location, ["config", "--local", ...change]),
+    },
+  ];
+}
+
+/** `hosts` are the project's files that hold several units, or a unit beside the user's text. */
+export function addDriver(location: GitLocation, hosts: readonly string[]): Task[] {
+  const [before, after] = around(location);
+  const attributes = withFinalNewline(before) + attributeLines(location, hosts) + after;
+  return [
+    ...configure(location, true),
+    ...rewrite(attributesFile(location), attributes, "sends the managed files to the merge driver"),
+  ];
+}
+
+/** Whether another project of the repository still needs the driver and the launcher. */
+export const isUsedByOthers = (location: GitLocation): boolean => around(location).join("").includes("merge=anamnesis");
+
+export function removeDriver(location: GitLocation): Task[] {
+  const rest = around(location).join("");
+  const isChanged = rest !== (rawText(attributesFile(location)) ?? "");
+  return [
+    ...(isChanged ? rewrite(attributesFile(location), rest || undefined, "no longer names the merge driver") : []),
+    ...(isUsedByOthers(location) ? [] : configure(location, false)),
+  ];
+}

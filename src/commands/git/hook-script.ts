@@ -1,0 +1,85 @@
+import { lstatSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { withFinalNewline } from "../../io/documents/text.js";
+import { refuse } from "../../findings/refusal.js";
+import type { GitLocation } from "../../io/git/location.js";
+import { replaceFile } from "../../engine/write/disk.js";
+import { isStepLine, stepLine } from "./step.js";
+import { ADDED, fromRaw, rawText, REMOVED, rewrite, type Task, toRaw } from "./task.js";
+
+const SHEBANG = "#!/bin/sh\n";
+const SHELL = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?|\S*\/)(?:ba|da|k|z|a)?sh\b/;
+
+/** Where a hook that cannot take a line of shell is moved. One that goes by its own name is called through a link. */
+const ASIDE = "pre-commit-before-anamnesis";
+const LINK_FOLDER = "before-anamnesis";
+
+const handOver = (path: string) => `hook="$(dirname "$0")/${path}"; test ! -x "$hook" || exec "$hook" "$@"\n`;
+const WRAPPERS = [ASIDE, `${LINK_FOLDER}/pre-commit`].map((path) => SHEBANG + handOver(path));
+
+const linesOf = (raw: string) => raw.split(/(?<=\n)/);
+
+/** A script with our step before everything that could end it. husky 8 starts its hooks anew from their first line. */
+function withStep(raw: string, step: string): string {
+  const [head = ""] = /^(?:#!.*\n?)?(?:\s*\. .*husky\.sh"?\s*?(?:\n|$))?/.exec(raw) ?? [];
+  return `${withFinalNewline(head)}${step}\n${raw.slice(head.length)}`;
+}
+
+function wrap(file: string, raw: string, step: string): Task[] {
+  const folder = dirname(file);
+  const [aside, link] = [join(folder, ASIDE), join(folder, LINK_FOLDER, "pre-commit")];
+  if (lstatSync(aside, { throwIfNoEntry: false })) {
+    refuse("path-collision", "Another hook has replaced ours, and the one before that is still here.", {
+      file: aside,
+      hint: "Delete it if you no longer need it, or move it away.",
+    });
+  }
+  const goesByName = /basename|\.name\b|\$\{0##/i.test(raw);
+  function moveAside(): void {
+    renameSync(file, aside);
+    if (!goesByName) return;
+    mkdirSync(dirname(link), { recursive: true });
+    rmSync(link, { force: true });
+    symlinkSync(`../${ASIDE}`, link);
+  }
+  const script = Buffer.from(withStep(WRAPPERS[Number(goesByName)] ?? "", step), "latin1");
+  return [
+    { file: aside, what: "is your own hook, moved", perform: moveAside },
+    { file, what: `${ADDED}, then your own hook`, perform: () => replaceFile(file, script, 0o755) },
+  ];
+}
+
+export interface Hook {
+  readonly file: string;
+  /** It is in the work tree, so teammates run it too. */
+  readonly isShared: boolean;
+  /** A hook manager hands it to `sh`, whatever its mode and its first line are. */
+  readonly isSourced?: boolean;
+}
+
+export function addToScript(location: GitLocation, { file, isShared, isSourced }: Hook): Task[] {
+  const step = toRaw(stepLine(location, isShared));
+  const [stats, raw = ""] = [lstatSync(file, { throwIfNoEntry: false }), rawText(file)];
+  if (!stats) return rewrite(file, withStep(isSourced ? "" : SHEBANG, step), ADDED, 0o755);
+  if (linesOf(raw).some((line) => isStepLine(location, fromRaw(line)))) return [];
+  const isShell = raw.startsWith("#!") ? SHELL.test(raw) : !raw.includes("\0");
+  // A linked hook is some other file, and one that is not executable was switched off on purpose.
+  const takesLine = isSourced || (isShell && stats.isFile() && (stats.mode & 0o100) !== 0);
+  return takesLine ? rewrite(file, withStep(raw, step), ADDED) : wrap(file, raw, step);
+}
+
+export function removeFromScript(location: GitLocation, file: string): Task[] {
+  const [raw = "", folder] = [rawText(file), dirname(file)];
+  const rest = linesOf(raw)
+    .filter((line) => !isStepLine(location, fromRaw(line)))
+    .join("");
+  if (rest === raw) return [];
+  const aside = join(folder, ASIDE);
+  if (!WRAPPERS.includes(rest) || !lstatSync(aside, { throwIfNoEntry: false }))
+    return rewrite(file, ["", SHEBANG, ...WRAPPERS].includes(rest) ? undefined : rest, REMOVED);
+  function moveBack(): void {
+    renameSync(aside, file);
+    rmSync(join(folder, LINK_FOLDER), { recursive: true, force: true });
+  }
+  return [{ file, what: "is your own hook again", perform: moveBack }];
+}

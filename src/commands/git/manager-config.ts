@@ -1,0 +1,90 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { decode, fromLines, lineEndingOf, withFinalNewline } from "../../io/documents/text.js";
+import type { ValueEdit } from "../../io/documents/value-edits.js";
+import { isList, nested, type Path, valueAt } from "../../io/documents/values.js";
+import { blockYaml } from "../../io/documents/yaml-scalars.js";
+import { spliceYaml } from "../../io/documents/yaml-splice.js";
+import { yamlValue } from "../../io/documents/yaml.js";
+import { warning } from "../../findings/finding.js";
+import type { GitLocation } from "../../io/git/location.js";
+import { stepCommand, stepName } from "./step.js";
+import { ADDED, REMOVED, rewrite, type Task, type Tasks, toRaw } from "./task.js";
+
+/** A hook manager that lists its steps in a YAML file. */
+export interface Manager {
+  readonly name: string;
+  /** The names that its file may have, at the top of the work tree. */
+  readonly files: readonly string[];
+  /** Matches the hook that it puts in when it is switched on. */
+  readonly signature: RegExp;
+  /** Where a config has the step of that name. */
+  find(config: unknown, step: string): Path | undefined;
+  add(step: string, run: string): Exclude<ValueEdit, { kind: "remove" }>;
+}
+
+const LEFTHOOK: Manager = {
+  name: "lefthook",
+  files: ["yml", "yaml", "toml", "json", "jsonc"].flatMap((type) =>
+    ["", ".", ".config/"].map((start) => `${start}lefthook.${type}`),
+  ),
+  signature: /lefthook/,
+  find: (config, step) => [["pre-commit", "commands", step]].find((path) => valueAt(config, path) !== undefined),
+  add: (step, run) => ({ kind: "set", path: ["pre-commit", "commands", step], value: { run } }),
+};
+
+const PRE_COMMIT: Manager = {
+  name: "pre-commit",
+  files: [".pre-commit-config.yaml"],
+  signature: /pre-commit\.com|prek/,
+  find(config, step) {
+    const listAt = (...path: Path) => [valueAt(config, path)].filter(isList).flat();
+    return listAt("repos")
+      .flatMap((_repo, repo) => listAt("repos", repo, "hooks").map((_hook, hook) => ["repos", repo, "hooks", hook]))
+      .find((path) => valueAt(config, [...path, "id"]) === step);
+  },
+  add(id, entry) {
+    // Without `verbose`, pre-commit hides the warnings of a hook that passes.
+    const options = { pass_filenames: false, always_run: true, verbose: true, stages: ["pre-commit"] };
+    const hook = { id, name: id, entry, language: "system", ...options };
+    return { kind: "append", path: ["repos"], value: { repo: "local", hooks: [hook] } };
+  },
+};
+
+export const MANAGERS = [LEFTHOOK, PRE_COMMIT];
+
+/** The file that holds a manager's steps, if the repository has one. */
+export const configOf = ({ top }: GitLocation, { files }: Manager): string | undefined =>
+  files.map((name) => join(top, name)).find((file) => existsSync(file));
+
+const textOf = (file: string) => decode(readFileSync(file), file);
+
+export function addToConfig(location: GitLocation, manager: Manager, file: string): Tasks {
+  const [text, step] = [textOf(file), stepName(location)];
+  const config = yamlValue(text);
+  if (manager.find(config, step) || (config === undefined && text.includes(step))) return { tasks: [] };
+  const edit = manager.add(step, stepCommand(location, true));
+  const entry = blockYaml(nested(edit.path, edit.kind === "set" ? edit.value : [edit.value]));
+  // A manager's starter file holds only comments.
+  const edited =
+    config === null
+      ? withFinalNewline(text) + fromLines(entry).replaceAll("\n", lineEndingOf(text))
+      : spliceYaml(text, [edit]);
+  if (/\.ya?ml$/.test(file) && manager.find(yamlValue(edited), step))
+    return { tasks: rewrite(file, toRaw(edited), ADDED) };
+  const message = `The check is not in ${manager.name}'s steps, and this file cannot be edited for you.`;
+  const hint = `Add the equivalent of:\n${entry.join("\n")}`;
+  return { tasks: [], findings: [warning("git-hook-inactive", message, { file: relative(location.top, file), hint })] };
+}
+
+export function removeFromConfig(location: GitLocation, manager: Manager, file: string): Task[] {
+  const text = textOf(file);
+  const config = yamlValue(text);
+  let path = /\.ya?ml$/.test(file) ? manager.find(config, stepName(location)) : undefined;
+  if (!path) return [];
+  // What held nothing but the step goes with it. pre-commit needs its `repos`, though.
+  const isOnlyChild = (child: Path) => Object.keys(valueAt(config, child.slice(0, -1)) ?? {}).length === 1;
+  if (manager === PRE_COMMIT) path = isOnlyChild(path) ? path.slice(0, 2) : path;
+  else while (path.length > 1 && isOnlyChild(path)) path = path.slice(0, -1);
+  return rewrite(file, toRaw(spliceYaml(text, [{ kind: "remove", path }])), REMOVED);
+}

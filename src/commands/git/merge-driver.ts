@@ -1,0 +1,30 @@
+import { readFileSync, statSync } from "node:fs";
+import { BY_HAND } from "../../io/documents/pipeline.js";
+import { error } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
+import { command } from "../../findings/wording.js";
+import { mapSides } from "../../units/merge/three-way.js";
+import { mergeFile } from "../../engine/branches/merge-file.js";
+import { replaceFile } from "../../engine/write/disk.js";
+import { BASES, LOCK } from "../../io/tree/layout.js";
+import { HOST_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
+import type { Report } from "../../terminal/report.js";
+
+function readSide(file: string): Buffer {
+  const size = statSync(file, { throwIfNoEntry: false })?.size;
+  if (size === undefined)
+    refuse("usage", `There is no file ${file}.`, { hint: command("git", "merge-driver", "--help") });
+  refuseOverLimit(file, size, HOST_BYTES);
+  return readFileSync(file);
+}
+
+/** git's protocol for a merge driver: the result replaces ours, and the exit code says whether it is clean. */
+export async function mergeDriver([base = "", ours = "", theirs = "", path = ours]: string[]): Promise<Report> {
+  const { text, isClean } = await mergeFile(path, mapSides({ base, ours, theirs }, readSide));
+  replaceFile(ours, text);
+  const isDerived = path.endsWith(LOCK) || path.includes(`${BASES}/`);
+  const hint = isDerived ? `Settle the other files, then run ${command("update", "--apply")}.` : BY_HAND;
+  return {
+    findings: isClean ? [] : [error("conflict-markers", "Both branches changed the same thing.", { file: path, hint })],
+  };
+}

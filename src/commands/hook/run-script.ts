@@ -1,0 +1,55 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { jsonValue } from "../../io/documents/json.js";
+import { isRecord, valueAt } from "../../io/documents/values.js";
+import { systemCode } from "../../findings/refusal.js";
+import { type HookEvent, type Payload, textIn, type Verdict } from "../../clients/protocol.js";
+
+const MOST_OUTPUT = 16 * 1024 * 1024;
+/** A script may hand its payload back to `anamnesis hook`, which must then answer as to Claude Code. */
+const WITHOUT_SIGNATURES = { cursor_version: undefined, timestamp: undefined, client: undefined };
+const PLAIN_TEXT_IS_CONTEXT = ["SessionStart", "UserPromptSubmit"];
+
+/** What a script said, by Claude Code's protocol. */
+function verdictOf(event: string, status: number | null, stdout: string, stderr: string): Verdict {
+  const unexplained = "A project hook blocked this.";
+  if (status === 2) return { block: stderr.trim() || unexplained };
+  if (status !== 0) return {};
+  const reply = jsonValue(stdout);
+  if (!isRecord(reply)) return PLAIN_TEXT_IS_CONTEXT.includes(event) ? { context: stdout.trim() } : {};
+  const specific = reply.hookSpecificOutput;
+  // The other clients cannot be made to ask, and would go ahead.
+  const isRefused =
+    ["deny", "ask"].includes(textIn(specific, "permissionDecision") ?? "") ||
+    valueAt(specific, ["decision", "behavior"]) === "deny";
+  const isBlocked = isRefused || reply.decision === "block" || (reply.continue === false && !event.endsWith("Stop"));
+  const reason = textIn(specific, "permissionDecisionReason") ?? textIn(reply, "reason", "stopReason");
+  return { block: isBlocked ? reason || unexplained : undefined, context: textIn(specific, "additionalContext") };
+}
+
+/** Runs a script that was written for Claude Code, on any client's event. */
+export function runScript(script: string, event: HookEvent, payload: Payload): Verdict[] {
+  const { name, cwd, session, tool, input } = event;
+  const files = event.files
+    .filter(({ action }) => action !== "delete" || name === "PreToolUse")
+    .map(({ path }) => path);
+  // A patch can touch several files, and a script that asks for `file_path` expects one at a time.
+  const each = readFileSync(script).includes("file_path") ? files : files.slice(0, 1);
+  return (each.length > 0 ? each : [undefined]).map((file_path) => {
+    const translated = { ...payload, ...WITHOUT_SIGNATURES, hook_event_name: name, cwd, session_id: session };
+    const { status, stdout, stderr, error } = spawnSync("sh", ["-c", 'exec "$0"', script], {
+      input: JSON.stringify(
+        tool === undefined
+          ? translated
+          : { ...translated, tool_name: tool, tool_input: { ...input, ...(file_path && { file_path }) } },
+      ),
+      env: { ...process.env, ANAMNESIS_FILES: files.join("\n") },
+      encoding: "utf8",
+      maxBuffer: MOST_OUTPUT,
+    });
+    // A script need not read its input.
+    if (error && systemCode(error) !== "EPIPE") throw error;
+    process.stderr.write(stderr);
+    return verdictOf(name, status, stdout, stderr);
+  });
+}

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { placeText } from "../../terminal/findings.js";
+import { personalFolder } from "../../policy/dna/personal-folder.js";
+import { jsonValue } from "../../io/documents/json.js";
+import { isRecord, own } from "../../io/documents/values.js";
+import { Refusal, refuse } from "../../findings/refusal.js";
+import type { SituationFlags } from "../../policy/policy.js";
+import { dnaRoot } from "../../engine/project.js";
+import { claudeCode } from "../../clients/claude-code.js";
+import type { Client } from "../../clients/client.js";
+import { CLIENTS } from "../../clients/clients.js";
+import type { HookEvent, Payload, Verdict } from "../../clients/protocol.js";
+import { DNA_LAYERS } from "../../io/tree/layout.js";
+
+export interface HookOptions extends SituationFlags {
+  readonly client?: string;
+  /** A script to run in the place of the handlers. */
+  readonly run?: string;
+  readonly projectRoot?: string;
+}
+
+type Handler = (event: HookEvent, options: HookOptions, client: Client) => Promise<Verdict> | undefined;
+
+/** Each says at once whether an event concerns it, and only then loads its code. */
+const HANDLERS: Record<string, Handler> = {
+  handoff: ({ name }, { projectRoot }) =>
+    name === "SessionStart" ? import("./handoff.js").then(({ handoff }) => handoff({ projectRoot })) : undefined,
+  deepschema({ name, files }, { projectRoot }) {
+    const written = files.filter(({ action }) => action === "write").map(({ path }) => path);
+    if (name !== "PostToolUse" || written.length === 0) return undefined;
+    return import("../../contracts/deepschema/hook.js").then(({ afterWrite }) => afterWrite(written, { projectRoot }));
+  },
+  dna(event, options, client) {
+    if (!["SessionStart", "SubagentStart", "PreToolUse"].includes(event.name)) return undefined;
+    const root = dnaRoot(options);
+    if (![join(root, DNA_LAYERS), personalFolder()].some((folder) => existsSync(folder))) return undefined;
+    return import("../../policy/enforce/hook.js").then(({ answerPolicy }) =>
+      answerPolicy(root, event, client, options),
+    );
+  },
+};
+
+async function verdictsOn(
+  event: HookEvent,
+  payload: Payload,
+  names: readonly string[],
+  options: HookOptions,
+  client: Client,
+): Promise<Verdict[]> {
+  if (options.run !== undefined) return (await import("./run-script.js")).runScript(options.run, event, payload);
+  const projectRoot = options.projectRoot ?? (existsSync(event.cwd) ? event.cwd : undefined);
+  const handlers = (names.length > 0 ? names : Object.keys(HANDLERS)).map(
+    (name) => own(HANDLERS, name) ?? refuse("usage", `This release has no hook called ${name}.`),
+  );
+  return Promise.all(handlers.flatMap((handler) => handler(event, { ...options, projectRoot }, client) ?? []));
+}
+
+function complaint(thrown: unknown): string {
+  const [finding] = thrown instanceof Refusal ? thrown.findings : [];
+  const place = finding?.file ? `${placeText(finding)}: ` : "";
+  return `An anamnesis hook failed, and blocked nothing. ${place}${thrown instanceof Error ? thrown.message : String(thrown)}`;
+}
+
+/** Answers one hook payload. An error of our own is told to the agent, and never blocks. */
+export async function answerHook(
+  input: string,
+  names: readonly string[],
+  options: HookOptions,
+): Promise<{ stdout: string; stderr: string }> {
+  const parsed = jsonValue(input);
+  const payload = isRecord(parsed) ? parsed : {};
+  // Cursor and Copilot run the hooks that are registered for Claude Code, so there the payload counts for more.
+  const caller =
+    CLIENTS.find((client) => client.id === options.client && client !== claudeCode) ??
+    CLIENTS.findLast((client) => client.protocol.recognises(payload)) ??
+    claudeCode;
+  const { protocol } = caller;
+  const event = protocol.read(payload);
+
+  let [verdicts, stderr] = [new Array<Verdict>(), ""];
+  try {
+    if (event.name === "") refuse("usage", "Standard input is not a client's hook payload.");
+    verdicts = await verdictsOn(event, payload, names, options, caller);
+  } catch (thrown) {
+    stderr = complaint(thrown);
+    verdicts = [{ context: stderr }];
+  }
+  const joined = (part: keyof Verdict) =>
+    [...new Set(verdicts.flatMap((verdict) => verdict[part] || []))].join("\n\n") || undefined;
+  const [ask, context] = [joined("ask"), joined("context")];
+  const unasked =
+    ask && !caller.hooks.canAsk ? `${ask} This client cannot ask the user, so leave it to them.` : undefined;
+  const reply = protocol.reply(event.name, { block: joined("block") ?? unasked, ask, context });
+  return { stdout: reply ? `${JSON.stringify(reply)}\n` : "", stderr: stderr && `${stderr}\n` };
+}

@@ -1,0 +1,151 @@
+import { basename, relative } from "node:path";
+import { findAgentfiles } from "../../sources/agentfile/discover.js";
+import { newAgentfile } from "../../sources/agentfile/edit.js";
+import { covers } from "../../sources/agentfile/scopes.js";
+import { versionFor } from "../../sources/agentfile/versions.js";
+import { code } from "../../io/documents/markdown-text.js";
+import type { Finding } from "../../findings/finding.js";
+import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { command, shellWord, ways } from "../../findings/wording.js";
+import type { ScopeEntry, Tool } from "../../io/generated/agentfile.js";
+import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";
+import { conflictsWith, type Fragment } from "../../sources/library/manifest.js";
+import { missingParams } from "../../sources/library/params.js";
+import { openCatalogue } from "../../engine/render/open-libraries.js";
+import { planProject, type Project } from "../../engine/update.js";
+import type { Settlement } from "../../engine/plan/resolve.js";
+import { detectFragments, suggestionFinding, type Detected } from "../../engine/suggestions.js";
+import { CLIENTS } from "../../clients/clients.js";
+import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
+import { overlay, type FileChange } from "../../io/tree/overlay.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { declinedEntry } from "../add-remove/edit-fragments.js";
+import { findSubprojects } from "./subprojects.js";
+import { flagChoices, settleUpdate } from "../update/update.js";
+import { nearestHolding, startFolder, type Whereabouts } from "../../engine/project.js";
+
+/** What `init` finds before anything is chosen. */
+export interface Surroundings {
+  readonly place: Omit<Project, "agentfile">;
+  readonly catalogue: Catalogue;
+  readonly base: Fragment;
+  /** For each tool, a file that shows it to be in use. */
+  readonly tools: ReadonlyMap<Tool, string | undefined>;
+  /** Each folder that could be a scope, and why. */
+  readonly subprojects: ReadonlyMap<string, string>;
+  /** Those that can be installed as they are. */
+  readonly detected: readonly Detected[];
+  readonly findings: readonly Finding[];
+}
+
+export interface Answers {
+  readonly projectName?: string;
+  readonly allowExecAdapters?: boolean;
+  /** Run `git install` afterwards. */
+  readonly setsUpGit?: boolean;
+  readonly tools: readonly Tool[];
+  readonly scopes: readonly string[];
+  /** The detected fragments that are not wanted. */
+  readonly unwanted: ReadonlySet<Detected>;
+}
+
+async function refuseExisting(tree: WorkTree, where: Whereabouts): Promise<void> {
+  const [existing] = await findAgentfiles(tree);
+  if (existing !== undefined) {
+    refuse("agentfile-exists", "This project already has an Agentfile.", {
+      file: existing,
+      hint: command("update", "--apply"),
+    });
+  }
+  const above = where.projectRoot === undefined ? nearestHolding(tree.root, AGENTFILE_NAMES) : undefined;
+  if (above === undefined) return;
+  refuse("agentfile-exists", `This folder belongs to the project in ${above}, which has an Agentfile.`, {
+    hint: ways(
+      ["make it a scope", `anamnesis add ID --scope ${shellWord(relative(above, tree.root))}`],
+      ["make it a project", command("init", "-C", ".")],
+    ),
+  });
+}
+
+export async function lookAround(where: Whereabouts, withSubprojects: boolean): Promise<Surroundings> {
+  const tree = workTree(startFolder(where));
+  await refuseExisting(tree, where);
+  const place = { tree, libraryFolders: where.library ?? [] };
+  const catalogue = await openCatalogue(place);
+  const base = await catalogue.get("base");
+  const names = [...(await tree.list("")), ...(await tree.list(".github")).map((name) => `.github/${name}`)];
+  const tools = new Map(CLIENTS.map(({ id, signs }) => [id, signs.find((sign) => names.includes(sign))]));
+  const subprojects = withSubprojects ? await findSubprojects(tree) : new Map<string, string>();
+
+  const { detected: matching, findings } = await detectFragments(
+    tree,
+    catalogue,
+    [".", ...subprojects.keys()],
+    new Set(["base"]),
+  );
+  const chosen = (await withRequirements(catalogue, [base])).map((fragment) => ({ fragment, scope: "." }));
+  const detected: Detected[] = [];
+  for (const candidate of matching) {
+    const { scope } = candidate;
+    const visible = chosen.filter((each) => covers(each.scope, scope)).map(({ fragment }) => fragment);
+    if (scope !== "." && visible.includes(candidate.fragment)) continue;
+    const needed = await attempt(() => withRequirements(catalogue, [candidate.fragment]));
+    const isReady = (fragment: Fragment) =>
+      missingParams(fragment, {}).length === 0 && !visible.some((other) => conflictsWith(fragment, other));
+    if (needed instanceof Refusal || !needed.every(isReady)) findings.push(suggestionFinding(candidate));
+    else {
+      detected.push(candidate);
+      chosen.push(...needed.map((fragment) => ({ fragment, scope })));
+    }
+  }
+  return { place, catalogue, base, tools, subprojects, detected, findings };
+}
+
+/** The first Agentfile, and all that follows from it. Clients load parent files too, so a scope repeats nothing. */
+export async function settleInit(
+  { place, catalogue, base, detected }: Surroundings,
+  answers: Answers,
+): Promise<Settlement> {
+  const listed: { scope: string; id: string; version: number }[] = [];
+  const entriesOf = (path: string) =>
+    listed.filter(({ scope }) => scope === path).map(({ id, version }) => ({ id, version }));
+  for (const scope of [".", ...answers.scopes]) {
+    const wanted = detected
+      .filter((each) => each.scope === scope && !answers.unwanted.has(each))
+      .map(({ fragment }) => fragment);
+    const present = new Set(listed.filter((each) => covers(each.scope, scope)).map(({ id }) => id));
+    const fragments = await withRequirements(catalogue, scope === "." ? [base, ...wanted] : wanted, present);
+    listed.push(...fragments.filter(({ id }) => !present.has(id)).map(({ id, version }) => ({ scope, id, version })));
+  }
+  const scopes = answers.scopes.map((path): ScopeEntry => ({
+    path,
+    ...(entriesOf(path).length > 0 && { overrides: { fragments_add: entriesOf(path) } }),
+  }));
+  const refused = [...answers.unwanted]
+    .filter(({ scope }) => scope === "." || answers.scopes.includes(scope))
+    .map(({ fragment }) => fragment.id);
+  const declined = [...new Set(refused)]
+    .filter((id) => !listed.some((each) => each.id === id))
+    .map((id) => declinedEntry(id));
+
+  const agentfile = newAgentfile({
+    version: versionFor(answers.tools),
+    project: {
+      name: answers.projectName ?? (basename(place.tree.root) || "project"),
+      ...(scopes.length > 0 && { scopes }),
+    },
+    tools: [...answers.tools],
+    fragments: entriesOf("."),
+    ...(declined.length > 0 && { declined }),
+  });
+  const plan = await planProject({ ...place, agentfile });
+  const settlement = await settleUpdate(plan, flagChoices(plan, answers));
+  const written = overlay(place.tree, settlement.changes);
+  // A scope's CLAUDE.md imports its AGENTS.md, so one that no fragment fills is started for the user.
+  const started: FileChange[] = [];
+  for (const scope of answers.scopes) {
+    const path = `${scope}/AGENTS.md`;
+    if (!(await written.entry(path))) started.push({ path, bytes: Buffer.from(`# ${code(scope)}\n`) });
+  }
+  return { ...settlement, changes: [...settlement.changes, ...started] };
+}

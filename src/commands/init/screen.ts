@@ -1,0 +1,223 @@
+import { TOOLS } from "../../sources/agentfile/versions.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { type Setup, taskLines } from "../git/setup.js";
+import { type Answers, settleInit, type Surroundings } from "./first-agentfile.js";
+import type { Settlement } from "../../engine/plan/resolve.js";
+import { findingsView } from "../../terminal/screen/findings-view.js";
+import { type Line, span } from "../../terminal/screen/lines.js";
+import { BLANK, heading, row, type Row, Scroller, textRows } from "../../terminal/screen/pane.js";
+import { type Controls, DOWN, type Screen, UP, type View } from "../../terminal/screen/screen.js";
+import { summaryView } from "../../terminal/screen/summary-view.js";
+
+interface Option {
+  readonly group: "Tools" | "Fragments" | "Scopes" | "Git";
+  readonly name: string;
+  /** Why it is offered. */
+  readonly evidence: string;
+  readonly description?: string;
+  readonly isNested?: boolean;
+  readonly isTicked: (answers: Answers) => boolean;
+  /** The answers with it toggled, or why it cannot be. */
+  readonly toggled: (answers: Answers) => Answers | string;
+}
+
+const toggledIn = <T>(all: readonly T[], chosen: readonly T[], item: T) =>
+  all.filter((each) => chosen.includes(each) !== (each === item));
+
+const gitOption = (setup: Setup): Option => ({
+  group: "Git",
+  name: "hook and merge driver",
+  evidence: "not set up in this clone",
+  description: ["Check each commit for drift, and merge branches by fragment.", ...taskLines(setup)].join("\n"),
+  isTicked: (answers) => answers.setsUpGit === true,
+  toggled: (answers) => ({ ...answers, setsUpGit: !answers.setsUpGit }),
+});
+
+function optionsFor({ base, tools, subprojects, detected }: Surroundings): Option[] {
+  const withScope = (answers: Answers, scope: string) => ({
+    ...answers,
+    scopes: toggledIn([...subprojects.keys()], answers.scopes, scope),
+  });
+  const fragmentsIn = (scope: string) =>
+    detected
+      .filter((each) => each.scope === scope)
+      .map((each): Option => {
+        const isInPlay = (answers: Answers) => scope === "." || answers.scopes.includes(scope);
+        return {
+          group: scope === "." ? "Fragments" : "Scopes",
+          name: each.fragment.id,
+          evidence: each.evidence.join(", "),
+          description: each.fragment.manifest.value.description,
+          isNested: scope !== ".",
+          isTicked: (answers) => isInPlay(answers) && !answers.unwanted.has(each),
+          toggled: (answers) =>
+            isInPlay(answers)
+              ? { ...answers, unwanted: new Set(toggledIn(detected, [...answers.unwanted], each)) }
+              : {
+                  ...withScope(answers, scope),
+                  unwanted: new Set([...answers.unwanted].filter((other) => other !== each)),
+                },
+        };
+      });
+
+  return [
+    ...TOOLS.map((tool): Option => ({
+      group: "Tools",
+      name: tool,
+      evidence: tools.get(tool) ? `${tools.get(tool)} exists` : "not found here",
+      isTicked: (answers) => answers.tools.includes(tool),
+      toggled: (answers) =>
+        answers.tools.join() === tool
+          ? "A project needs at least one tool."
+          : { ...answers, tools: toggledIn(TOOLS, answers.tools, tool) },
+    })),
+    {
+      group: "Fragments",
+      name: base.id,
+      evidence: "for every project",
+      description: base.manifest.value.description,
+      isTicked: () => true,
+      toggled: () => "init always lists base.",
+    },
+    {
+      group: "Fragments",
+      name: "skills and hooks",
+      evidence: "they can run code, so they need your yes",
+      description: "Tick this, and the preview shows all of their content.",
+      isNested: true,
+      isTicked: (answers) => answers.allowExecAdapters === true,
+      toggled: (answers) => ({ ...answers, allowExecAdapters: !answers.allowExecAdapters }),
+    },
+    ...fragmentsIn("."),
+    ...[...subprojects].flatMap(([scope, evidence]): Option[] => [
+      {
+        group: "Scopes",
+        name: scope,
+        evidence,
+        description: "A scope gets instruction files of its own.",
+        isTicked: (answers) => answers.scopes.includes(scope),
+        toggled: (answers) => withScope(answers, scope),
+      },
+      ...fragmentsIn(scope),
+    ]),
+  ];
+}
+
+/** `init`: what was found on the left, and on the right the evidence and what the ticks would write. */
+export class InitScreen implements Screen<Settlement | undefined> {
+  private readonly options: Option[];
+  private readonly scroller = new Scroller();
+  private selected = 0;
+  private isConfirming = false;
+  private notice: Line | undefined;
+
+  private constructor(
+    private readonly around: Surroundings,
+    private readonly setup: Setup | undefined,
+    public answers: Answers,
+    private preview: { readonly settlement?: Settlement; readonly rows: Row[] },
+  ) {
+    this.options = [...optionsFor(around), ...(setup ? [gitOption(setup)] : [])];
+  }
+
+  /** `setup` is what `git install` would do, if there is anything to offer. */
+  static async open(around: Surroundings, answers: Answers, setup?: Setup): Promise<InitScreen> {
+    const settlement = await settleInit(around, answers);
+    return new InitScreen(around, setup, answers, { settlement, rows: await summaryView(settlement) });
+  }
+
+  view(): View {
+    const { options, answers, scroller, notice, preview } = this;
+    const common = { title: [span("anamnesis init", { bold: true })], scroller, notice };
+    if (this.isConfirming) {
+      const setupRows = this.setup && answers.setsUpGit ? [...textRows(taskLines(this.setup).join("\n")), BLANK] : [];
+      return {
+        ...common,
+        pane: () => [...setupRows, ...preview.rows],
+        keys: () => [
+          [
+            ["y", "write"],
+            ["esc", "back"],
+          ],
+          [
+            ["space/b", "scroll"],
+            ["q", "quit"],
+          ],
+        ],
+      };
+    }
+    const current = options[this.selected];
+    const lines: Line[] = [];
+    let selected = 0;
+    for (const [index, option] of options.entries()) {
+      const isSelected = option === current;
+      if (option.group !== options[index - 1]?.group) lines.push([span(` ${option.group}`, { bold: true })]);
+      if (isSelected) selected = lines.length;
+      const tick = option.isTicked(answers) ? span("[x] ", { colour: "green" }) : span("[ ] ");
+      lines.push([
+        span((isSelected ? "> " : "  ") + (option.isNested ? "  " : "")),
+        tick,
+        span(option.name, { bold: isSelected, inverse: isSelected }),
+      ]);
+    }
+    const found = options.filter(
+      (option) => option.group === current?.group && (option === current || option.group !== "Scopes"),
+    );
+    const about = [
+      heading([span("Evidence")]),
+      ...found.map((option) =>
+        row([
+          span(`${option.name}: `, { bold: option === current }),
+          span(option.evidence, { dim: option !== current }),
+        ]),
+      ),
+      ...textRows(current?.description ?? "", { colour: "cyan" }),
+      BLANK,
+      heading([span("Preview")]),
+    ];
+    return {
+      ...common,
+      list: { lines: lines.map((line) => () => line), selected },
+      pane: () => [...about, ...preview.rows],
+      keys: () => [
+        [
+          ["space", "tick or untick"],
+          ["enter", "preview and write"],
+        ],
+        [
+          ["↑↓", "move"],
+          ["J/K", "scroll"],
+          ["q", "quit"],
+        ],
+      ],
+    };
+  }
+
+  private async toggle(): Promise<void> {
+    const answers = this.options[this.selected]?.toggled(this.answers) ?? this.answers;
+    if (typeof answers === "string") {
+      this.notice = [span(` ${answers}`, { colour: "yellow" })];
+      return;
+    }
+    this.answers = answers;
+    const settlement = await attempt(() => settleInit(this.around, answers));
+    this.preview =
+      settlement instanceof Refusal
+        ? { rows: findingsView(settlement.findings) }
+        : { settlement, rows: await summaryView(settlement) };
+  }
+
+  async press(key: string, controls: Controls<Settlement | undefined>): Promise<void> {
+    const step = UP.includes(key) ? -1 : DOWN.includes(key) ? 1 : 0;
+    this.notice = undefined;
+    if (key === "q") return controls.close(undefined);
+    if (this.isConfirming && key === "y") return controls.close(this.preview.settlement);
+    if (!this.isConfirming && (key === " " || key === "x")) return this.toggle();
+    if (this.scroller.press(this.isConfirming && step !== 0 ? (step < 0 ? "K" : "J") : key)) return;
+
+    if (step !== 0) this.selected = Math.max(0, Math.min(this.options.length - 1, this.selected + step));
+    else if (key === "enter" || key === "a") this.isConfirming = this.preview.settlement !== undefined;
+    else if (key === "escape" || key === "n") this.isConfirming = false;
+    this.scroller.reset();
+  }
+}

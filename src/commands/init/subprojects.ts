@@ -1,0 +1,89 @@
+import { posix } from "node:path";
+import { jsonValue } from "../../io/documents/json.js";
+import { compare } from "../../io/documents/lists.js";
+import { plain } from "../../io/documents/text.js";
+import { tomlValue } from "../../io/documents/toml.js";
+import { isList, valueAt } from "../../io/documents/values.js";
+import { yamlValue } from "../../io/documents/yaml.js";
+import { findFiles } from "../../io/git/project-files.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { normalisePath, readIfPossible } from "../../io/tree/paths.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+
+const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod", "Gemfile"];
+const NOT_SUBPROJECTS = /(?:^|\/)(?:\.[^/]+|fixtures|__fixtures__|testdata|templates)\//;
+const SUBPROJECT_DEPTH = 4;
+
+const strings = (list: unknown) => (isList(list) ? list.filter((item) => typeof item === "string") : []);
+
+function membersIn(table: unknown): string[] {
+  return [...strings(valueAt(table, ["members"])), ...strings(valueAt(table, ["exclude"])).map((glob) => `!${glob}`)];
+}
+
+function goModules(text: string): string[] {
+  const directives = text.replace(/\/\/.*/g, "").matchAll(/^\s*use\b\s*(?:\(([^)]*)\)|(.*))/gm);
+  return Array.from(directives, ([, block, single = ""]) => (block ?? single).split("\n"))
+    .flat()
+    .map((line) => line.trim().replace(/^["`](.*)["`]$/, "$1"))
+    .filter(Boolean);
+}
+
+/** Where each tool lists a workspace's members, as globs. One that starts with `!` leaves folders out. */
+const WORKSPACES: readonly { file: string; manifest: string; globs(text: string): string[] }[] = [
+  {
+    file: "package.json",
+    manifest: "package.json",
+    globs: (text) =>
+      [["workspaces"], ["workspaces", "packages"]].flatMap((path) => strings(valueAt(jsonValue(text), path))),
+  },
+  {
+    file: "pnpm-workspace.yaml",
+    manifest: "package.json",
+    globs: (text) => strings(valueAt(yamlValue(text), ["packages"])),
+  },
+  {
+    file: "pyproject.toml",
+    manifest: "pyproject.toml",
+    globs: (text) => membersIn(valueAt(tomlValue(text), ["tool", "uv", "workspace"])),
+  },
+  { file: "Cargo.toml", manifest: "Cargo.toml", globs: (text) => membersIn(valueAt(tomlValue(text), ["workspace"])) },
+  { file: "go.work", manifest: "go.mod", globs: goModules },
+];
+
+/**
+ * The folders that should be scopes, each with the reason: a workspace's members, other folders with a manifest, and
+ * folders with an AGENTS.md, which Claude Code would stop reading once the root has a CLAUDE.md.
+ */
+export async function findSubprojects(tree: WorkTree): Promise<Map<string, string>> {
+  const { default: micromatch } = await import("micromatch");
+  const files = await findFiles(
+    tree,
+    (path) => path.includes("/") && [...MANIFESTS, "AGENTS.md"].includes(posix.basename(path)),
+  );
+  const declared = await Promise.all(
+    WORKSPACES.map(async (workspace) => {
+      const { file, manifest } = workspace;
+      const bytes = await readIfPossible(tree, file, DOCUMENT_BYTES);
+      const listed = bytes ? workspace.globs(plain(bytes.toString())) : [];
+      const matches = (folder: string, isExclusion: boolean) =>
+        listed.some(
+          (glob) =>
+            glob.startsWith("!") === isExclusion &&
+            micromatch.isMatch(folder, normalisePath(glob.replace(/^!/, "")), { dot: true }),
+        );
+      return { file, manifest, matches };
+    }),
+  );
+
+  const reasons = new Map<string, string>();
+  for (const path of files.sort(compare)) {
+    const [folder, name] = [posix.dirname(path), posix.basename(path)];
+    const workspaces = declared.filter(({ manifest }) => manifest === name);
+    if (workspaces.some(({ matches }) => matches(folder, true))) continue;
+    const member = workspaces.find(({ matches }) => matches(folder, false));
+    const isNear = name === "AGENTS.md" || folder.split("/").length <= SUBPROJECT_DEPTH;
+    if (member) reasons.set(folder, `is a workspace in ${member.file}`);
+    else if (isNear && !NOT_SUBPROJECTS.test(path) && !reasons.has(folder)) reasons.set(folder, `has its own ${name}`);
+  }
+  return new Map([...reasons].sort(([a], [b]) => compare(a, b)));
+}

@@ -1,0 +1,112 @@
+import { TOOLS } from "../../sources/agentfile/versions.js";
+import { distinct, error, warning, type Finding } from "../../findings/finding.js";
+import { attempt, findingsOf, Refusal, refuse } from "../../findings/refusal.js";
+import { command } from "../../findings/wording.js";
+import { shallowCommits } from "../../io/git/location.js";
+import { requireCommit } from "../../io/git/open.js";
+import { catalogueOf, type Catalogue } from "../../sources/library/catalogue.js";
+import { ARCHIVES, bundledLibrary, MANIFEST, ownIds, type Library } from "../../sources/library/libraries.js";
+import { archiveMismatch, readFragment, requirementsOf, type Fragment } from "../../sources/library/manifest.js";
+import { defaultFindings } from "../../sources/library/params.js";
+import { hasSameContent, unbumped } from "./version-bumps.js";
+import { trialFindings } from "../../engine/render/trial.js";
+import { readShippedSkill, skillsOf } from "../validate/fragments.js";
+
+/** Each client alone and all of them together, since what one gets depends on the others. */
+async function renderFindings(fragment: Fragment): Promise<Finding[]> {
+  const results = await Promise.all(
+    [TOOLS, ...TOOLS.map((tool) => [tool])].map((tools) => trialFindings(fragment, tools)),
+  );
+  return [...(await findingsOf(() => defaultFindings(fragment))), ...results.flat()];
+}
+
+async function requirementFindings(fragment: Fragment, catalogue: Catalogue): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [index, { id, min_version: least = 1 }] of requirementsOf(fragment).entries()) {
+    const required = await attempt(() => catalogue.find(id));
+    if (required instanceof Refusal || (required && required.version >= least)) continue;
+    const place = fragment.manifest.locate(["requires", index]);
+    findings.push(
+      required
+        ? error("fragment-requires", `${id} is only at version ${required.version}.`, {
+            ...place,
+            hint: "Lower `min_version`.",
+          })
+        : warning("fragment-requires", `Neither this library nor the bundled one has ${id}.`, {
+            ...place,
+            hint: "Projects will need another library that does.",
+          }),
+    );
+  }
+  return findings;
+}
+
+async function archiveFindings(current: Fragment, name: string): Promise<Finding[]> {
+  const archive = await readFragment({ ...current, folder: `${current.folder}/${ARCHIVES}/${name}` });
+  if (String(archive.version) !== name) return [archiveMismatch(archive, name)];
+  const isOutgrown =
+    archive.version < current.version ||
+    (archive.version === current.version && (await hasSameContent(current, archive)));
+  if (isOutgrown) return renderFindings(archive);
+  const hint = `Write \`version: ${archive.version + 1}\`.`;
+  return [
+    error("version-not-bumped", `${current.id} differs from its archive of version ${name}.`, {
+      ...current.manifest.locate(["version"]),
+      hint,
+    }),
+  ];
+}
+
+/** Judges every fragment of a library. `base` is the revision to compare versions with. */
+export async function checkLibrary(library: Library, base?: string): Promise<{ ids: string[]; findings: Finding[] }> {
+  const { tree, shelf } = library;
+  const ids = await ownIds(library);
+  const findings: Finding[] = [];
+  for (const name of await tree.list(shelf)) {
+    const file = `${shelf}/${name}`;
+    if (ids.includes(name) || name.startsWith(".") || (await tree.entry(file))?.kind !== "folder") continue;
+    const hint = `It needs a ${MANIFEST}, and a name of letters, digits, dots, hyphens and underscores.`;
+    findings.push(error("library-invalid", "This folder is not a fragment.", { file: tree.name(file), hint }));
+  }
+  if (ids.length + findings.length === 0)
+    refuse("library-invalid", "There is no fragment in this library.", {
+      file: tree.name(shelf),
+      hint: command("library", "new", "ID"),
+    });
+
+  const revision = await library.revision?.();
+  const baseCommit =
+    base === undefined
+      ? undefined
+      : revision
+        ? await requireCommit(revision.repository, base)
+        : refuse("git-missing", "--base needs a library that is in a git repository.", { hint: "Leave it out." });
+  if (library.kind !== "project" && !revision)
+    findings.push(
+      warning("git-missing", "With no git history, a change without a new version cannot be seen.", {
+        hint: "Commit the library.",
+      }),
+    );
+  if (revision && base === undefined && shallowCommits(revision.repository.location).size > 0)
+    findings.push(
+      warning("history-shallow", "In a shallow clone, a change without a new version can be missed.", {
+        hint: "git fetch --unshallow",
+      }),
+    );
+
+  const catalogue = catalogueOf([library, bundledLibrary()]);
+  for (const id of ids) {
+    const fragment = await attempt(() => catalogue.get(id));
+    if (fragment instanceof Refusal) {
+      findings.push(...fragment.findings);
+      continue;
+    }
+    findings.push(...(await renderFindings(fragment)), ...(await requirementFindings(fragment, catalogue)));
+    for (const skill of skillsOf(fragment))
+      findings.push(...(await findingsOf(async () => (await readShippedSkill(fragment, skill, {})).findings)));
+    for (const name of (await tree.list(`${fragment.folder}/${ARCHIVES}`)).filter((each) => !each.startsWith(".")))
+      findings.push(...(await findingsOf(() => archiveFindings(fragment, name))));
+    if (revision) findings.push(...(await findingsOf(() => unbumped(fragment, revision, baseCommit))));
+  }
+  return { ids, findings: distinct(findings) };
+}

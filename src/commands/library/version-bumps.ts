@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import { error, type Finding } from "../../findings/finding.js";
+import { shortId, ways } from "../../findings/wording.js";
+import type { Commit } from "../../io/git/repository.js";
+import type { Revision } from "../../sources/library/libraries.js";
+import type { Fragment } from "../../sources/library/manifest.js";
+import { fragmentAt } from "../../sources/library/past-versions.js";
+import { sourceHash } from "../../sources/library/sources.js";
+
+const sourcesOf = ({ manifest }: Fragment) => [
+  ...new Set(
+    (manifest.value.capabilities ?? []).flatMap((capability) => ("source" in capability ? [capability.source] : [])),
+  ),
+];
+
+export const hasSameContent = async (one: Fragment, other: Fragment): Promise<boolean> =>
+  (await sourceHash(one, sourcesOf(one))) === (await sourceHash(other, sourcesOf(one)));
+
+/** The commits that have each state of a fragment, newest first. A merged branch's own steps were never published. */
+async function* statesOf(fragment: Fragment, { repository, commit, prefix }: Revision): AsyncIterable<string> {
+  const paths = ["", ...sourcesOf(fragment)].map((source) => posix.join(prefix, fragment.folder, source));
+  for (let at: string | undefined = commit; at !== undefined;) {
+    yield at;
+    const changes: Commit[] = await repository.commits(paths, { from: at });
+    at = changes[0]?.parents[0];
+  }
+}
+
+/** Whether a fragment had other content under its present version, or a higher version: at `base`, or else at any time since it got that version. */
+export async function unbumped(fragment: Fragment, revision: Revision, base?: string): Promise<Finding[]> {
+  const { id, version, manifest } = fragment;
+  for await (const commit of base === undefined ? statesOf(fragment, revision) : [base]) {
+    const earlier = await fragmentAt(fragment, { ...revision, commit });
+    if (!earlier || earlier.version < version) return [];
+    if (earlier.version === version && (await hasSameContent(fragment, earlier))) continue;
+    const cause =
+      earlier.version > version ? `was at version ${earlier.version}` : `had other content as version ${version}`;
+    const hint = ways(
+      ["raise it", `version: ${earlier.version + 1}`],
+      ...(base === undefined
+        ? [["if that was never published", "give the published branch with --base"] as const]
+        : []),
+    );
+    return [
+      error("version-not-bumped", `${id} ${cause} in ${shortId(commit)}.`, {
+        ...manifest.locate(["version"]),
+        hint,
+      }),
+    ];
+  }
+  return [];
+}

@@ -1,0 +1,44 @@
+import { findAgentfiles, readAgentfile } from "../sources/agentfile/discover.js";
+import { paint, printable } from "../terminal/printable.js";
+import { Exit } from "../findings/refusal.js";
+import { catalogueOf } from "../sources/library/catalogue.js";
+import { findRoot } from "../engine/project.js";
+import { librariesAtHand } from "../engine/render/open-libraries.js";
+import { usesOf } from "../engine/render/requests.js";
+import { workTree } from "../io/tree/work-tree.js";
+import type { GlobalOptions, Report } from "../terminal/report.js";
+
+export async function list(flags: GlobalOptions): Promise<Report> {
+  const tree = workTree(findRoot(flags));
+  const agentfile = (await findAgentfiles(tree)).length > 0 ? await readAgentfile(tree) : undefined;
+  const listed = new Set(agentfile && usesOf(agentfile.value).map(({ id }) => id));
+  const declined = new Set(agentfile?.value.declined?.map(({ id }) => id));
+  const opened = await librariesAtHand({
+    tree,
+    agentfile,
+    libraryFolders: flags.library ?? [],
+    progress: flags.progress,
+  });
+  const offer = await catalogueOf(opened.libraries).all();
+
+  const fragments = offer.fragments.map(({ id, version, library, manifest: { value } }) => ({
+    id,
+    version,
+    library: library.name,
+    state: listed.has(id) ? "listed" : declined.has(id) ? "declined" : "available",
+    description: value.description?.trim() ?? "",
+    params: Object.keys(value.params?.properties ?? {}),
+  }));
+  const width = Math.max(...fragments.map(({ id, version }) => `${id}@${version}`.length));
+  const libraryWidth = Math.max(...fragments.map(({ library }) => library.length));
+  const body = fragments.map(({ id, version, library, state, description, params }) =>
+    [
+      paint("bold", `${id}@${version}`.padEnd(width)),
+      paint(state === "listed" ? "green" : "dim", state.padEnd(9)),
+      paint("dim", library.padEnd(libraryWidth)),
+      printable(description.replace(/\s+/g, " ")) +
+        (params.length > 0 ? paint("dim", ` (params: ${params.join(", ")})`) : ""),
+    ].join("  "),
+  );
+  return { exitCode: Exit.fine, findings: [...opened.findings, ...offer.findings], json: { fragments }, body };
+}

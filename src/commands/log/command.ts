@@ -1,0 +1,74 @@
+import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
+import { paint, printable } from "../../terminal/printable.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { warning } from "../../findings/finding.js";
+import { shortId } from "../../findings/wording.js";
+import type { UnitEvent } from "./timeline.js";
+import { logOf, type LogOptions } from "./log.js";
+import type { GlobalOptions, Report } from "../../terminal/report.js";
+
+export type LogFlags = GlobalOptions & LogOptions;
+
+const KIND_COLOURS = {
+  created: "green",
+  updated: "blue",
+  edited: "yellow",
+  kept: "cyan",
+  restored: "green",
+  removed: "red",
+} as const;
+
+function commitLines(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
+  const [{ commit }] = events;
+  return [
+    [
+      paint("yellow", shortId(commit.id)),
+      commit.date.slice(0, 10),
+      paint("bold", commit.author),
+      printable(commit.subject),
+    ].join("  "),
+    ...events.flatMap(({ unit, kind, change }) => [
+      `  ${paint(KIND_COLOURS[kind], kind.padEnd(8))}  ${printable(unit)}`,
+      ...(change ? paintedDiff({ name: unit, ...change }).slice(2) : []).map((line) => `    ${line}`),
+    ]),
+  ];
+}
+
+export async function log(selectors: string[], flags: LogFlags): Promise<Report> {
+  const { events, cut } = await logOf(selectors, flags);
+  const commits = [...groupBy(events, ({ commit }) => commit.id).values()];
+  const diffOf = ({ unit, change }: UnitEvent) =>
+    (change ? unifiedDiff({ name: unit, ...change }) : []).map((line) => `${line}\n`).join("");
+  return {
+    findings: cut
+      ? [
+          warning(
+            "history-shallow",
+            `This clone is shallow, so the timeline lacks ${shortId(cut.id)} and all before it.`,
+            { hint: "git fetch --unshallow" },
+          ),
+        ]
+      : [],
+    json: {
+      events: events.map((event) => {
+        const { commit, unit, kind } = event;
+        return {
+          commit: commit.id,
+          author: commit.author,
+          date: commit.date,
+          subject: commit.subject,
+          unit,
+          kind,
+          diff: flags.patch && diffOf(event),
+        };
+      }),
+    },
+    body: commits.flatMap((inCommit, index) => [...(index > 0 ? [""] : []), ...commitLines(inCommit)]),
+    closing:
+      events.length === 0 && !cut
+        ? [
+            `No commit${flags.since === undefined ? "" : " since then"} has changed ${selectors.length > 0 ? "that" : "a unit"}.`,
+          ]
+        : [],
+  };
+}

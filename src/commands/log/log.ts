@@ -1,0 +1,45 @@
+import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { unlessRefused } from "../../findings/refusal.js";
+import { requireCommit, requireRepository } from "../../io/git/open.js";
+import { lineagesIn, type Lineage } from "../../engine/history/lineages.js";
+import { nameIn, Past } from "../../engine/history/past.js";
+import { timelineOf, type Timeline } from "./timeline.js";
+import { readRecords } from "../../engine/state/locks.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { selectBy } from "../../engine/state/select.js";
+import { findRoot, type Whereabouts } from "../../engine/project.js";
+
+export interface LogOptions extends Whereabouts {
+  /** Leave out this commit and all before it. */
+  readonly since?: string;
+  readonly patch?: boolean;
+}
+
+/** The timeline of the units that `selectors` name, by any name that they have had. Units that are gone count too. */
+export async function logOf(selectors: readonly string[], options: LogOptions): Promise<Timeline> {
+  const tree = workTree(findRoot(options));
+  const repository = await requireRepository(tree.root, "log");
+  const since = options.since === undefined ? undefined : await requireCommit(repository, options.since);
+  const from = await repository.resolve("HEAD");
+  const past = new Past(repository);
+  const committed = from === undefined ? [] : await lineagesIn(past, { from, since });
+  if (committed.length === 0) await readAgentfile(tree);
+
+  // A unit that is not committed yet has an empty timeline, and is no typo.
+  const records = selectors.length > 0 ? await unlessRefused(() => readRecords(tree)) : undefined;
+  const local = Array.from(records?.units ?? [], ([id, { record }]): Lineage => ({
+    names: [nameIn("", id, record)],
+    fragment: record.fragment,
+  }));
+  const selected = await selectBy(tree, [...committed, ...local], selectors, ({ names, fragment }) => ({
+    paths: names.flatMap(({ id, file }) => [id, file]),
+    fragment,
+  }));
+  if (from === undefined) return { events: [], cut: undefined };
+  return timelineOf(
+    past,
+    committed.filter((each) => selected.has(each)),
+    { from, since },
+    options.patch ?? false,
+  );
+}

@@ -1,0 +1,30 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { type Finding, isError } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import type { Whereabouts } from "../../engine/project.js";
+
+export interface McpOptions extends Whereabouts {
+  readonly projectRoot: string;
+  /** It is for whoever starts the server to allow, and no argument of a tool. */
+  readonly runCommands?: boolean;
+}
+
+export const READS = { readOnlyHint: true, openWorldHint: false };
+
+/** What a command prints with `--json`. */
+export const report = <T extends { readonly findings: readonly Finding[] }>(fields: T) => ({
+  ok: !fields.findings.some(isError),
+  ...fields,
+});
+
+/** A tool's answer, as JSON. A refusal is the tool's error; a verdict against a file is not. */
+export async function reply(run: () => Promise<unknown>): Promise<CallToolResult> {
+  const result = await attempt(run);
+  const value = result instanceof Refusal ? report({ findings: result.findings }) : result;
+  return {
+    content: [{ type: "text", text: JSON.stringify(value) }],
+    // Where this is absent Gemini CLI makes it from the text, and then refuses it for being a list.
+    structuredContent: Array.isArray(value) ? { result: value } : undefined,
+    isError: result instanceof Refusal,
+  };
+}

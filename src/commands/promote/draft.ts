@@ -1,0 +1,79 @@
+import { readDocument } from "../../io/documents/pipeline.js";
+import { fromLines, plain, textOrSummary } from "../../io/documents/text.js";
+import type { ValueEdit } from "../../io/documents/value-edits.js";
+import { sameValue, withoutUndefined } from "../../io/documents/values.js";
+import { blockYaml } from "../../io/documents/yaml-scalars.js";
+import { spliceYaml } from "../../io/documents/yaml-splice.js";
+import type { Capability } from "../../io/generated/fragment.d.js";
+import { ARCHIVES, MANIFEST } from "../../sources/library/libraries.js";
+import { FRAGMENT, type Fragment, outputOf } from "../../sources/library/manifest.js";
+import { filesBelow } from "../../io/tree/folder-files.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+import { isWithin } from "../../io/tree/paths.js";
+import { type FragmentFile, type Part, textFile } from "./part.js";
+
+/** A fragment's next version, before it is written. */
+export interface Draft {
+  readonly id: string;
+  readonly version: number;
+  /** All of its files, by their paths within its folder. */
+  readonly files: ReadonlyMap<string, FragmentFile>;
+}
+
+const manifestText = ({ files }: Pick<Draft, "files">) => files.get(MANIFEST)?.bytes.toString() ?? "";
+
+export const withFiles = (draft: Draft, files: readonly FragmentFile[]): Draft => ({
+  ...draft,
+  files: new Map([...draft.files, ...files.map((file) => [file.name, file] as const)]),
+});
+
+const withManifest = (draft: Draft, edit: ValueEdit) =>
+  withFiles(draft, [textFile(MANIFEST, spliceYaml(manifestText(draft), [edit]))]);
+
+export const newDraft = (id: string): Draft =>
+  withFiles({ id, version: 1, files: new Map() }, [
+    textFile(MANIFEST, fromLines(blockYaml({ id, version: 1, capabilities: [] }))),
+  ]);
+
+/** The next version of `fragment`, with the present one archived. Under another `id` it starts again at 1. */
+export async function draftAfter(fragment: Fragment, id = fragment.id): Promise<Draft> {
+  const { tree, within } = fragment.library;
+  const all = (await filesBelow(tree, fragment.folder, { within })) ?? [];
+  const current = all.filter(({ name }) => !isWithin(ARCHIVES, name));
+  const archive = current.map((file) => ({ ...file, name: `${ARCHIVES}/${fragment.version}/${file.name}` }));
+  const version = id === fragment.id ? fragment.version + 1 : 1;
+  const copy = withFiles({ id, version, files: new Map() }, id === fragment.id ? [...archive, ...all] : current);
+  return withManifest(withManifest(copy, { kind: "set", path: ["id"], value: id }), {
+    kind: "set",
+    path: ["version"],
+    value: version,
+  });
+}
+
+const manifestOf = (draft: Draft) => readDocument(FRAGMENT, MANIFEST, Buffer.from(manifestText(draft))).value;
+
+export const regionsOf = (draft: Draft): string[] =>
+  (manifestOf(draft).capabilities ?? []).flatMap((capability) => ("region" in capability ? [capability.region] : []));
+
+/** Adds a part, unless the draft has one of that name: the `same`, or another, which is a `clash`. */
+export function withPart(draft: Draft, part: Part): Draft | "same" | "clash" {
+  const present = manifestOf(draft).capabilities ?? [];
+  const twins = part.capabilities.map((capability) => present.find((each) => outputOf(each) === outputOf(capability)));
+  const filesDiffer = part.files.some(({ name, bytes }) => {
+    const file = draft.files.get(name);
+    return file ? plain(textOrSummary(file.bytes)) !== plain(textOrSummary(bytes)) : twins.some(Boolean);
+  });
+  if (filesDiffer || twins.some((twin, index) => twin && !sameValue(twin, part.capabilities[index]))) return "clash";
+  const fresh = part.capabilities.filter((_capability, index) => !twins[index]);
+  if (fresh.length === 0) return "same";
+  const append = (edited: Draft, capability: Capability) =>
+    withManifest(edited, { kind: "append", path: ["capabilities"], value: withoutUndefined(capability) });
+  return fresh.reduce(append, withFiles(draft, part.files));
+}
+
+export const draftChanges = ({ files }: Draft, folder: string): FileChange[] =>
+  Array.from(files.values(), ({ name, bytes, executable }) => ({
+    path: `${folder}/${name}`,
+    bytes,
+    mode: executable ? 0o777 : undefined,
+  }));

@@ -1,0 +1,137 @@
+import { editAgentfile } from "../../sources/agentfile/edit.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { fromLines, toLines, withFinalNewline } from "../../io/documents/text.js";
+import type { ValueEdit } from "../../io/documents/value-edits.js";
+import { info, warning, type Finding } from "../../findings/finding.js";
+import { command, count } from "../../findings/wording.js";
+import { HOSTS } from "../../units/formats.js";
+import { catalogueOf } from "../../sources/library/catalogue.js";
+import { locate } from "../../sources/library/libraries.js";
+import type { Fragment } from "../../sources/library/manifest.js";
+import { withDefaults } from "../../sources/library/params.js";
+import { readSource, sourceHash } from "../../sources/library/sources.js";
+import { diffRuns } from "../../units/merge/line-diff.js";
+import { cleanText, mergeLines } from "../../units/merge/three-way.js";
+import { placeOf } from "../../engine/check/drift.js";
+import { lockedFragment, readLock } from "../../engine/state/lock.js";
+import { openLibraries } from "../../engine/render/open-libraries.js";
+import type { Project } from "../../engine/update.js";
+import type { Unit } from "../../engine/state/state.js";
+import { HOOKS } from "../../engine/render/hooks.js";
+import { fillFile, fillText } from "../../engine/render/template.js";
+import { usesOf, type FragmentUse } from "../../engine/render/requests.js";
+import { LOCK } from "../../io/tree/layout.js";
+import { isExecutable } from "../../io/tree/overlay.js";
+import { isWithin, resolvePath } from "../../io/tree/paths.js";
+import { draftAfter, withFiles } from "./draft.js";
+import { textFile, unfit, type FragmentFile, type PromoteOptions } from "./part.js";
+import { targetLibrary, type PromotionRequest } from "./promotion.js";
+
+/** The source that would render a unit as it is now. Lines that the edit left alone keep their placeholders. */
+async function editedSource(
+  unit: Unit,
+  fragment: Fragment,
+  use: FragmentUse,
+): Promise<{ file: FragmentFile; findings: Finding[] }> {
+  const { base, ours, record, address } = unit;
+  const name = record?.source ?? "";
+  const { tree, within } = fragment.library;
+  const entry = await tree.entry(await resolvePath(tree, `${fragment.folder}/${name}`, { within }));
+  const executable = entry?.kind === "file" && isExecutable(entry.mode);
+  if (ours?.bytes) return { file: { name, bytes: ours.bytes, executable }, findings: [] };
+
+  const source = await readSource(fragment, name, () => placeOf(unit));
+  const values = { project: use.inputs.project, params: withDefaults(fragment, use.inputs.params ?? {}) };
+  const isFilled =
+    !isWithin(HOOKS, address.file) && (address.host === "markdown" || fillFile(source, values) !== source.text);
+  const filled = withFinalNewline(
+    !isFilled ? source.text : address.host === "markdown" ? fillText(source, values) : fillFile(source, values),
+  );
+  // What rendering added, such as a rule's front matter, is taken out again as if it were the other side of a merge.
+  const theirs = HOSTS[address.host].normalise(filled);
+  const text = cleanText(mergeLines({ base: base?.text ?? "", ours: ours?.text ?? "", theirs }));
+  if (text === undefined || text === theirs)
+    return unfit(
+      address.file,
+      "This edit is in lines that rendering made, which the source does not have.",
+      `Edit ${source.file} instead.`,
+    );
+
+  let edited = text;
+  const frozen: string[] = [];
+  for (const run of diffRuns(toLines(source.text), toLines(filled))) {
+    if ("same" in run) continue;
+    const isLineForLine = run.added.length === run.removed.length;
+    const pairs = isLineForLine
+      ? run.added.map((line, at) => [[line], run.removed.slice(at, at + 1)])
+      : [[run.added, run.removed]];
+    for (const [rendered = [], written = []] of pairs) {
+      const at = `\n${edited}`.indexOf(`\n${fromLines(rendered)}`);
+      if (at < 0) frozen.push(...written);
+      else edited = edited.slice(0, at) + fromLines(written) + edited.slice(at + fromLines(rendered).length);
+    }
+  }
+  const message = `You edited ${count(frozen.length, "line")} that had a placeholder, so the source now has this project's value there.`;
+  return {
+    file: { ...textFile(name, edited), executable },
+    findings: frozen.length > 0 ? [warning("promoted", message, placeOf(unit))] : [],
+  };
+}
+
+/** The request that puts the edits of some units, all of one fragment, into its next version or into a copy called `as`. */
+export async function editRequest(
+  project: Project,
+  [first, ...others]: readonly [Unit, ...Unit[]],
+  { as, to }: PromoteOptions,
+): Promise<PromotionRequest> {
+  const { fragment: id = "", scope } = first.record ?? {};
+  const stranger = others.find(({ record }) => record?.fragment !== id);
+  if (stranger)
+    unfit(stranger.address.file, "These edits belong to different fragments.", "Promote them one at a time.");
+  const use = usesOf(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
+  const target = targetLibrary(project, to);
+  const { libraries } = await openLibraries(project);
+  const fragment = await catalogueOf([target, ...libraries]).get(id, placeOf(first));
+  const installed = lockedFragment(await readLock(project.tree, LOCK), scope ?? "", id);
+  if (
+    use?.kind !== "fragment" ||
+    installed?.sourceHash !== (await sourceHash(fragment, Object.keys(installed?.sources ?? {})))
+  )
+    return unfit(
+      first.address.file,
+      `${id} has changed since this was rendered, and promoting would undo that.`,
+      command("update", id, "--apply", ...(use?.kind === "fragment" && use.inputs.pinned ? ["--bump-pinned"] : [])),
+    );
+  const newId = as ?? id;
+  if (newId !== id && (await locate([target, ...libraries], newId)))
+    unfit(first.address.file, `There is already a fragment ${newId}.`, `Give --as ${id}, or a new id.`);
+
+  const sources = await Promise.all([first, ...others].map((unit) => editedSource(unit, fragment, use)));
+  for (const [name, [one, ...twins]] of groupBy(sources, ({ file }) => file.name)) {
+    if (twins.some(({ file }) => !file.bytes.equals(one.file.bytes)))
+      unfit(
+        first.address.file,
+        `Two copies of ${name} were edited differently.`,
+        "Promote one; the other's edit is then merged with it.",
+      );
+  }
+  const draft = withFiles(
+    await draftAfter(fragment, newId),
+    sources.map(({ file }) => file),
+  );
+  const message = `${newId} is now the project's own, so the library that it came from no longer updates it.`;
+  const edits: ValueEdit[] = [
+    { kind: "set", path: [...use.at, "id"], value: newId },
+    { kind: "set", path: [...use.at, "version"], value: draft.version },
+  ];
+  return {
+    draft,
+    parts: [],
+    replaces: id,
+    listed: ({ agentfile }) => editAgentfile(agentfile, ...edits),
+    findings: [
+      ...sources.flatMap(({ findings }) => findings),
+      ...(fragment.library === target || to !== undefined ? [] : [info("promoted", message)]),
+    ],
+  };
+}

@@ -1,0 +1,126 @@
+import { posix } from "node:path";
+import { frontMatterOf, listIn, withFrontMatter } from "../../io/documents/front-matter.js";
+import { slugOf } from "../../io/documents/names.js";
+import { plain, withFinalNewline } from "../../io/documents/text.js";
+import { tomlValue } from "../../io/documents/toml.js";
+import type { Capability } from "../../io/generated/fragment.d.js";
+import type { Client } from "../../clients/client.js";
+import { CLIENTS } from "../../clients/clients.js";
+import { textIn } from "../../clients/protocol.js";
+import { filesBelow } from "../../io/tree/folder-files.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { nameFor, textFile, unfit, type Part, type PromoteOptions } from "./part.js";
+
+export interface Native {
+  readonly client: Client;
+  readonly type: keyof Client["folders"];
+  readonly scope: string;
+  /** The client's folder for that type, and the path below it. */
+  readonly folder: string;
+  readonly rest: string;
+}
+
+/** What a path is, by the client's folder that it lies in. */
+export function nativeAt(path: string): Native | undefined {
+  for (const client of CLIENTS) {
+    for (const type of ["rule", "skill", "slash_command", "subagent"] as const) {
+      for (const folder of client.folders[type] ?? []) {
+        const at = `/${path}`.indexOf(`/${folder}/`);
+        if (at >= 0)
+          return {
+            client,
+            type,
+            scope: path.slice(0, Math.max(0, at - 1)) || ".",
+            folder: path.slice(0, at + folder.length),
+            rest: path.slice(at + folder.length + 1),
+          };
+      }
+    }
+  }
+  return undefined;
+}
+
+export async function skillPart(tree: Tree, folder: string, native?: Native): Promise<Part> {
+  const files = (await filesBelow(tree, folder)) ?? [];
+  if (!files.some(({ name }) => name === "SKILL.md"))
+    unfit(folder, "A skill is a folder with a SKILL.md.", "Give such a folder.");
+  const name = slugOf(nameFor(posix.basename(folder), folder));
+  return {
+    from: folder,
+    scope: native?.scope ?? ".",
+    capabilities: [{ type: "skill", name, source: `skills/${name}` }],
+    files: files.map((file) => ({ ...file, name: `skills/${name}/${file.name}` })),
+    originals: native ? files.map(({ file }) => ({ kind: "file", file, client: native.client })) : [],
+  };
+}
+
+function agentFromToml(path: string, text: string): string {
+  const agent = tomlValue(text);
+  const [name, description, body] = ["name", "description", "developer_instructions"].map((key) => textIn(agent, key));
+  if (body === undefined)
+    return unfit(path, "This agent has no `developer_instructions`, or is not valid TOML.", "Correct it first.");
+  return withFrontMatter({ name, description }, withFinalNewline(body));
+}
+
+function commandFromToml(path: string, text: string): string {
+  const [description, prompt] = ["description", "prompt"].map((key) => textIn(tomlValue(text), key));
+  if (prompt === undefined)
+    return unfit(path, "This command has no `prompt`, or is not valid TOML.", "Correct it first.");
+  if (/[!@]\{/.test(prompt))
+    unfit(path, "Only Gemini CLI can run or paste in what this command has in braces.", "Leave it where it is.");
+  const body = withFinalNewline(prompt.replaceAll("{{args}}", () => "$ARGUMENTS"));
+  return description === undefined ? body : withFrontMatter({ description }, body);
+}
+
+/** A client's file in the form that Claude Code reads, which is the form of a fragment's source. */
+function asSource(path: string, type: string | undefined, saved: string): string {
+  if (path.endsWith(".toml") && type === "subagent") return agentFromToml(path, saved);
+  if (path.endsWith(".toml") && type === "slash_command") return commandFromToml(path, saved);
+  if (!/(?:^|\/)\.opencode\/commands?\//.test(path)) return plain(saved);
+  return plain(saved).replace(/\$([1-9]\d*)/g, (_word, number: string) => `$${Number(number) - 1}`);
+}
+
+const FOLDERS = { rule: "rules", slash_command: "commands", subagent: "agents", task_harness: "task-harnesses" };
+
+/** A rule, a command, a subagent or other text. Outside a client's folders, the file is copied and left. */
+export function textPart(path: string, saved: string, id: string, options: PromoteOptions): Part {
+  const native = nativeAt(path);
+  const type = options.type ?? native?.type;
+  const text = asSource(path, type, saved);
+  const { fields, body } = frontMatterOf(text);
+  const stem = (native?.rest ?? posix.basename(path)).replace(/(?:\.(?:instructions|prompt|agent))?\.\w+$/, "");
+  const name = nameFor(type === "subagent" && typeof fields.name === "string" ? fields.name : stem, path);
+  const part = (capability: Capability & { source: string }, content = text): Part => ({
+    from: path,
+    scope: native?.scope ?? ".",
+    capabilities: [capability],
+    files: [textFile(capability.source, content)],
+    originals:
+      native || /(?:^|\/)\.anamnesis\//.test(path) ? [{ kind: "file", file: path, client: native?.client }] : [],
+  });
+
+  const written = fields.alwaysApply === true ? [] : (listIn(fields.paths ?? fields.globs ?? fields.applyTo) ?? []);
+  // Cursor matches a glob without a slash at the root alone.
+  const [glob, ...globs] =
+    options.glob ?? written.map((each) => (path.endsWith(".mdc") && !each.includes("/") ? `/${each}` : each));
+  if (type === "rule" && glob !== undefined)
+    return part({ type, name, source: `rules/${name}.md`, globs: [glob, ...globs] });
+  if (type === "rule" && options.type)
+    return unfit(path, "A rule needs the globs of the files that it is about.", "Add --glob, or leave --type out.");
+  if (type === "rule" && path.endsWith(".mdc") && fields.alwaysApply !== true)
+    return unfit(
+      path,
+      "Only Cursor has rules that the agent or a mention calls up.",
+      "Add --glob, or use --type project_memory to have it always loaded.",
+    );
+  if (type === "rule" || type === "project_memory")
+    return part({ type: "project_memory", region: name, source: `content/${name}.md` }, body);
+  if (type === "ontology") return part({ type, source: `ontology/${id}.yaml` });
+  if (type === "slash_command" || type === "subagent" || type === "task_harness")
+    return part({ type, name, source: `${FOLDERS[type]}/${name}.${type === "task_harness" ? "yaml" : "md"}` });
+  return unfit(
+    path,
+    "Its place does not say what kind of thing this is.",
+    "Say so with --type; for a part of AGENTS.md, give AGENTS.md#Heading.",
+  );
+}

@@ -1,0 +1,154 @@
+import { posix } from "node:path";
+import { groupBy } from "../../io/documents/lists.js";
+import { slugOf } from "../../io/documents/names.js";
+import { decode, plain, sha256 } from "../../io/documents/text.js";
+import { isRecord, keyOf, valueAt } from "../../io/documents/values.js";
+import { warning, type Finding } from "../../findings/finding.js";
+import { unlessRefused } from "../../findings/refusal.js";
+import { count } from "../../findings/wording.js";
+import { entryHostFor } from "../../units/entries.js";
+import { hooksIn, keyOfHook, type HookEntry } from "../../units/hook-entries.js";
+import type { Client } from "../../clients/client.js";
+import { CLIENTS } from "../../clients/clients.js";
+import { scriptName } from "../../engine/render/hooks.js";
+import { DOCUMENT_BYTES, HOST_BYTES } from "../../io/tree/limits.js";
+import { isWithin, normalisePath, pathFlaw, readThrough } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { textFile, unfit, type FragmentFile, type Part } from "./part.js";
+
+interface Registration {
+  readonly client: Client;
+  readonly command: string;
+  /** As a fragment writes it. Undefined where a fragment could not say all that the registration does. */
+  readonly event: string | undefined;
+  readonly timeout: number | undefined;
+  /** The project's file that the command does nothing but run. */
+  readonly script?: string;
+  readonly interpreter?: string;
+}
+
+const PROJECT_FOLDER = /\$\{?\w+_PROJECT_DIR(?::-[^}]*)?\}?\/|\$\(git rev-parse --show-toplevel\)\//g;
+const RUNS_SCRIPT = /^(?:(sh|bash|zsh|node|python3?|ruby) +)?([^;&|<>$`*]+)$/;
+const FINDS_NEIGHBOURS = /dirname|__file__|BASH_SOURCE|\$\{0%|["']\.\.?\//;
+
+function eventOf({ hooks }: Client, { event, value }: HookEntry): string | undefined {
+  const { hook, matcher, ...own } = value;
+  const { type = "command", command, timeout: _timeout, ...others } = isRecord(hook) ? hook : own;
+  const name = keyOf(hooks.events, event);
+  if (type !== "command" || typeof command !== "string" || Object.keys(others).length > 0 || !name) return undefined;
+  const pattern = typeof matcher === "string" ? matcher.replace(/^\^\((?:\?:)?([\w|]+)\)\$$/, "$1") : "";
+  const tools = pattern.split("|").flatMap((tool) => {
+    const names = ["Bash", "Edit", "Write", "Read", "Agent"].filter((each) => hooks.tool(each) === tool);
+    return names.length > 0 ? names : [tool];
+  });
+  return [name, tools.join("|")].filter(Boolean).join(":");
+}
+
+/** The hooks that the user has registered, in every client. */
+export async function registrationsIn(tree: Tree): Promise<Registration[]> {
+  const registrations: Registration[] = [];
+  for (const client of CLIENTS) {
+    const { file } = client.hooks;
+    const bytes = await readThrough(tree, file, HOST_BYTES);
+    for (const hook of hooksIn(bytes && entryHostFor(file).document(decode(bytes, file), file).value)) {
+      if (keyOfHook(hook)) continue;
+      const [, interpreter, path = ""] =
+        RUNS_SCRIPT.exec(hook.command.replace(/["']/g, "").replace(PROJECT_FOLDER, "").trim()) ?? [];
+      const entry = pathFlaw(path) ? undefined : await unlessRefused(() => tree.entry(normalisePath(path)));
+      const timeout = valueAt(hook.value, ["hook", "timeout"]) ?? hook.value.timeout;
+      registrations.push({
+        client,
+        command: hook.command,
+        event: eventOf(client, hook),
+        timeout:
+          typeof timeout === "number" ? Math.max(1, Math.ceil(timeout / (client.hooks.perSecond ?? 1))) : undefined,
+        ...(entry?.kind === "file" && { script: normalisePath(path), interpreter }),
+      });
+    }
+  }
+  return registrations;
+}
+
+function partFor(from: string, file: FragmentFile, registered: readonly Registration[], event?: string): Part {
+  const [first] = registered;
+  const own = registered.filter(({ client }) => client === first?.client);
+  const events: readonly Pick<Registration, "event" | "timeout">[] =
+    event === undefined ? own : [{ event, timeout: undefined }];
+  return {
+    from,
+    scope: ".",
+    capabilities: [...groupBy(events, (each) => each.event ?? "")].map(([name, [{ timeout }]]) => ({
+      type: "executable_hook",
+      event: name,
+      source: file.name,
+      timeout,
+    })),
+    files: [{ ...file, executable: true }],
+    originals: registered.map(({ client, command }) => ({ kind: "hook", file: client.hooks.file, command, client })),
+  };
+}
+
+/** Why a script cannot move into a fragment, if it cannot. */
+function obstacle(path: string, registrations: readonly Registration[]): string | undefined {
+  const other = registrations.find(
+    ({ command, script, event }) => command.includes(path) && (script !== path || !event),
+  );
+  return other && `${other.client.hooks.file} runs it with arguments or options that a fragment cannot give`;
+}
+
+export function scriptPart(path: string, saved: string, registrations: readonly Registration[], event?: string): Part {
+  const registered = registrations.filter(({ script }) => script === path);
+  const why = obstacle(path, registrations);
+  if (why) unfit(path, `This script cannot move: ${why}.`, "Promote that file instead, which wraps the whole command.");
+  if (registered.length === 0 && event === undefined)
+    unfit(
+      path,
+      "No client's settings say when this script runs.",
+      "Say so with --event, as in --event PostToolUse:Edit.",
+    );
+  const interpreter = registered[0]?.interpreter;
+  const text = interpreter && !saved.startsWith("#!") ? `#!/usr/bin/env ${interpreter}\n${saved}` : saved;
+  const part = partFor(path, textFile(`hooks/${scriptName(path)}`, plain(text)), registered, event);
+  const message = "This script seems to find other files from its own place, and that has changed.";
+  return {
+    ...part,
+    originals: [
+      ...part.originals,
+      ...(registered.length > 0 || /(?:^|\/)\.\w+\/hooks\//.test(path)
+        ? [{ kind: "file", file: path, client: registered[0]?.client } as const]
+        : []),
+    ],
+    findings: FINDS_NEIGHBOURS.test(saved)
+      ? [warning("promote-unfit", message, { file: path, hint: "Start its paths with $CLAUDE_PROJECT_DIR." })]
+      : [],
+  };
+}
+
+/** Every hook of one client. A script in the client's folder moves; any other command is wrapped in a script. */
+export async function hookParts(tree: Tree, client: Client): Promise<{ parts: Part[]; findings: Finding[] }> {
+  const { file } = client.hooks;
+  const all = await registrationsIn(tree);
+  const own = all.filter((each) => each.client === client);
+  const parts: Part[] = [];
+  for (const [{ script, command }] of groupBy(
+    own.filter(({ event }) => event),
+    (each) => each.script ?? each.command,
+  ).values()) {
+    const saved = script && decode((await tree.read(script, DOCUMENT_BYTES)) ?? Buffer.alloc(0), script);
+    const moves =
+      script &&
+      saved &&
+      isWithin(posix.dirname(file), script) &&
+      !obstacle(script, all) &&
+      !FINDS_NEIGHBOURS.test(saved);
+    if (moves) parts.push(scriptPart(script, saved, all));
+    else {
+      const name = `${slugOf(command.replace(PROJECT_FOLDER, "")).slice(0, 24).replace(/-?$/, "-")}${sha256(command).slice(-6)}.sh`;
+      const same = all.filter((each) => each.event && (script ? each.script === script : each.command === command));
+      parts.push(partFor(`${file}: ${command}`, textFile(`hooks/${name}`, `#!/usr/bin/env bash\n${command}\n`), same));
+    }
+  }
+  const left = own.filter(({ event }) => !event).length;
+  const message = `${count(left, "hook")} here ${left > 1 ? "have" : "has"} options that a fragment cannot give, and ${left > 1 ? "stay" : "stays"}.`;
+  return { parts, findings: left > 0 ? [warning("promote-unfit", message, { file })] : [] };
+}

@@ -1,0 +1,56 @@
+import { isId, slugOf } from "../../io/documents/names.js";
+import type { Finding } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
+import type { Capability } from "../../io/generated/fragment.d.js";
+import type { Client } from "../../clients/client.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+
+export interface FragmentFile {
+  /** Its path within the fragment's folder. */
+  readonly name: string;
+  readonly bytes: Buffer;
+  readonly executable?: boolean;
+}
+
+/** Something of the user's that a part replaces, once `client` gets the part. */
+export type Original = { readonly client?: Client; readonly file: string } & (
+  | { readonly kind: "file" }
+  | { readonly kind: "entry"; readonly key: string }
+  | { readonly kind: "hook"; readonly command: string }
+);
+
+/** One thing that was found in the project, as a fragment would have it. */
+export interface Part {
+  /** Where it was found, for messages. */
+  readonly from: string;
+  readonly scope: string;
+  readonly capabilities: readonly Capability[];
+  readonly files: readonly FragmentFile[];
+  readonly originals: readonly Original[];
+  /** What to do to the project before the fragment is rendered. */
+  readonly first?: FileChange;
+  readonly findings?: readonly Finding[];
+}
+
+export interface PromoteOptions {
+  readonly as?: string;
+  readonly type?: Exclude<Capability["type"], "intent_dna" | "deepschema">;
+  readonly event?: string;
+  readonly glob?: readonly string[];
+  /** A library's folder. By default the fragment is the project's own. */
+  readonly to?: string;
+  readonly allowExecAdapters?: boolean;
+}
+
+export function unfit(file: string, message: string, hint: string): never {
+  return refuse("promote-unfit", message, { file, hint });
+}
+
+/** A capability's name for something that was called `name`. */
+export const nameFor = (name: string, file: string): string =>
+  isId(name)
+    ? name
+    : slugOf(name).slice(0, 128) ||
+      unfit(file, "No name for a capability can be made of this one.", "Rename it, with Latin letters.");
+
+export const textFile = (name: string, text: string): FragmentFile => ({ name, bytes: Buffer.from(text) });

@@ -1,0 +1,134 @@
+import { existsSync } from "node:fs";
+import { editAgentfile } from "../../sources/agentfile/edit.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { requireId, slugOf } from "../../io/documents/names.js";
+import { error, warning, type Finding } from "../../findings/finding.js";
+import { Exit, Refusal, refuse, refuseErrors } from "../../findings/refusal.js";
+import { command } from "../../findings/wording.js";
+import { unitId } from "../../units/format.js";
+import { catalogueOf, type Catalogue } from "../../sources/library/catalogue.js";
+import { draftAfter, newDraft, regionsOf, withPart } from "./draft.js";
+import { editRequest } from "./from-edit.js";
+import { unfit, type Part, type PromoteOptions } from "./part.js";
+import { settlePromotion, targetLibrary, type Promotion, type PromotionRequest } from "./promotion.js";
+import { gather, locateSource } from "./sources.js";
+import { conflictMarkersFinding, isPromotable, nameOf } from "../../engine/check/drift.js";
+import { openCatalogue } from "../../engine/render/open-libraries.js";
+import type { Project } from "../../engine/update.js";
+import { readRecords } from "../../engine/state/locks.js";
+import { recoverBases } from "../../engine/state/recover-bases.js";
+import { surveyUnits, type Survey, type Unit } from "../../engine/state/state.js";
+import { usesOf } from "../../engine/render/requests.js";
+import { overlay } from "../../io/tree/overlay.js";
+import { resolvePath } from "../../io/tree/paths.js";
+import { withAdded } from "../add-remove/edit-fragments.js";
+
+async function partsRequest(
+  project: Project,
+  survey: Survey,
+  sources: readonly { path: string; key?: string }[],
+  options: PromoteOptions,
+): Promise<PromotionRequest> {
+  const { as: id } = options;
+  if (id === undefined)
+    return refuse("usage", "Give the fragment's id with --as.", { hint: command("promote", "--help") });
+  const target = targetLibrary(project, options.to);
+  const existing = await catalogueOf([target]).find(id);
+  if (!existing && (await (await openCatalogue(project)).find(id)))
+    refuse("promote-unfit", `Another library has a fragment ${id}, which this one would hide.`, {
+      hint: "Give --as another id, or that library with --to.",
+    });
+
+  const start = existing ? await draftAfter(existing) : newDraft(id);
+  const regions = new Set(regionsOf(start));
+  const [parts, findings] = [new Array<Part>(), new Array<Finding>()];
+  let draft = start;
+  for (const source of sources) {
+    const tree = {
+      ...project.tree,
+      ...overlay(
+        project.tree,
+        parts.flatMap(({ first }) => first ?? []),
+      ),
+    };
+    const found = await gather(source, { project: { ...project, tree }, survey, id, options, regions });
+    findings.push(...(found.findings ?? []));
+    for (const part of found.parts) {
+      const next = withPart(draft, part);
+      if (next === "clash") {
+        const hint = "Rename it and promote it again, or make the two alike.";
+        findings.push(
+          warning("promote-clash", `${id} has another of that name, so ${part.from} stays as it is.`, { hint }),
+        );
+        continue;
+      }
+      parts.push(part);
+      if (next !== "same") draft = next;
+    }
+  }
+
+  const [scope, other] = new Set(parts.map((part) => part.scope));
+  if (scope === undefined) {
+    const nothing = error("promote-unfit", "There is nothing new to promote there.", {
+      hint: command("promote", "--help"),
+    });
+    throw new Refusal([...findings, nothing], findings.length > 0 ? Exit.findings : Exit.unusable);
+  }
+  if (other !== undefined)
+    refuse("promote-unfit", `Some of these belong to ${scope} and some to ${other}.`, {
+      hint: "Promote each folder's on their own.",
+    });
+  async function listed(current: Project, catalogue: Catalogue): Promise<Agentfile> {
+    const agentfile = await withAdded(current, catalogue, { ids: [draft.id], scope });
+    const use = usesOf(agentfile.value).find((each) => each.id === id && each.scope === scope);
+    return use
+      ? editAgentfile(agentfile, { kind: "set", path: [...use.at, "version"], value: draft.version })
+      : agentfile;
+  }
+  return { draft, parts, listed, findings };
+}
+
+/** Turns files, sections and entries into a fragment, or edits of managed units into their fragment's next version. */
+export async function planPromotion(
+  project: Project,
+  given: readonly string[],
+  options: PromoteOptions,
+): Promise<Promotion> {
+  const { tree } = project;
+  if (options.as !== undefined) requireId(options.as, "--as", `--as ${slugOf(options.as) || "team"}`);
+  const named = project.agentfile.value.libraries?.find(({ name }) => name === options.to);
+  if (named && !existsSync(named.name))
+    refuse("usage", `--to takes a folder, and ${named.name} is a library's name.`, {
+      hint: named.dir === undefined ? `Give a checkout of ${named.git}.` : `Give ${named.dir}.`,
+    });
+  const survey = await recoverBases(await surveyUnits(await readRecords(tree)), tree.root);
+  refuseErrors(survey.broken);
+
+  const [sources, edited] = [new Array<{ path: string; key?: string }>(), new Array<Unit>()];
+  for (const word of given) {
+    const source = await locateSource(tree, word);
+    const unit = survey.units.get(
+      unitId({ file: await resolvePath(tree, source.path, { stubs: true }), key: source.key ?? "" }),
+    );
+    if (unit?.record?.base === undefined) sources.push(source);
+    else if (unit.ours?.conflictLine !== undefined) throw new Refusal([conflictMarkersFinding(unit)], Exit.findings);
+    else if (isPromotable(unit)) edited.push(unit);
+    else {
+      const { fragment, source: file } = unit.record;
+      unfit(
+        unit.address.file,
+        `${fragment} already writes ${nameOf(unit)}, and it has no edit that could go into a source.`,
+        `To change it for everyone, edit ${file === "Agentfile" ? "the Agentfile" : `that fragment's ${file}`}.`,
+      );
+    }
+  }
+  const [first, ...others] = edited;
+  if (first && sources.length > 0)
+    refuse("usage", "Some of these are edits of managed units, and some are new.", {
+      hint: "Promote the two kinds separately.",
+    });
+  const request = first
+    ? await editRequest(project, [first, ...others], options)
+    : await partsRequest(project, survey, sources, options);
+  return settlePromotion(project, request, options);
+}

@@ -1,0 +1,106 @@
+import { resolve } from "node:path";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { distinct, type Finding } from "../../findings/finding.js";
+import { Exit, Refusal, writeOutside } from "../../findings/refusal.js";
+import { type Catalogue, catalogueOf } from "../../sources/library/catalogue.js";
+import { type Library, libraryAt, locate, projectLibrary } from "../../sources/library/libraries.js";
+import { openLibraries } from "../../engine/render/open-libraries.js";
+import { type PlanOptions, planProject, type Project } from "../../engine/update.js";
+import { settle, type Settlement } from "../../engine/plan/resolve.js";
+import { putFile } from "../../engine/write/disk.js";
+import { FRAGMENTS } from "../../io/tree/layout.js";
+import { overlay } from "../../io/tree/overlay.js";
+import { type Draft, draftChanges } from "./draft.js";
+import { type Part, type PromoteOptions, unfit } from "./part.js";
+import { takeOverChoices, withoutOriginals } from "./originals.js";
+
+export interface Promotion extends Settlement {
+  readonly draft: Draft;
+  /** Where the fragment goes, for messages. */
+  readonly folder: string;
+  /** Writes the fragment, where that is in a library and so not among the changes. */
+  readonly writeLibrary?: () => void;
+}
+
+/** The library that a fragment is promoted into. A folder that the Agentfile lists goes by its name there. */
+export function targetLibrary({ tree, agentfile }: Project, to: string | undefined): Library {
+  if (to === undefined) return projectLibrary(tree);
+  const entry = agentfile.value.libraries?.find(
+    ({ dir }) => dir !== undefined && resolve(tree.root, dir) === resolve(to),
+  );
+  return libraryAt("folder", resolve(to), to, entry?.name);
+}
+
+export interface PromotionRequest {
+  readonly draft: Draft;
+  readonly parts: readonly Part[];
+  /** Gives the Agentfile that lists the draft. */
+  readonly listed: (project: Project, catalogue: Catalogue) => Promise<Agentfile> | Agentfile;
+  /** A fragment that the draft takes the place of. */
+  readonly replaces?: string;
+  readonly findings: readonly Finding[];
+}
+
+/** Plans the project as it is with the draft in its library: that fragment alone, with the originals taken over. */
+export async function settlePromotion(
+  project: Project,
+  request: PromotionRequest,
+  { to, allowExecAdapters = false }: PromoteOptions,
+): Promise<Promotion> {
+  const { draft, parts } = request;
+  const target = targetLibrary(project, to);
+  const folder = (await locate([target], draft.id))?.folder ?? `${target.shelf}/${draft.id}`;
+  const written = draftChanges(draft, folder);
+  const first = [...parts.flatMap((part) => part.first ?? []), ...(to === undefined ? written : [])];
+  const tree = { ...project.tree, ...overlay(project.tree, first) };
+
+  const opened = await openLibraries({ ...project, tree });
+  const libraries = [...opened.libraries];
+  if (to !== undefined) {
+    if (await locate(libraries.slice(0, 1), draft.id))
+      unfit(
+        `${FRAGMENTS}/${draft.id}`,
+        "The project's own fragment would hide the library's.",
+        "Move that folder to the library, or leave --to out.",
+      );
+    libraries.splice(1, 0, { ...target, tree: overlay(target.tree, written) });
+  }
+  const catalogue = catalogueOf(libraries);
+  const agentfile = await request.listed({ ...project, tree }, catalogue);
+  const libraryFolders = [
+    ...new Set([...project.libraryFolders, ...(to !== undefined && target.name === "folder" ? [to] : [])]),
+  ];
+  const only: PlanOptions["only"] = ({ id }) => id === draft.id || id === request.replaces;
+  const plan = await planProject(
+    { tree, agentfile, libraryFolders },
+    { libraries: { ...opened, libraries }, only, named: [draft.id] },
+  );
+
+  const { choices, findings: clashes } = takeOverChoices(
+    plan,
+    parts.flatMap(({ originals }) => originals),
+    allowExecAdapters,
+  );
+  const settlement = await settle(plan, choices);
+  if (settlement.held.size > 0) throw new Refusal(settlement.findings, Exit.findings);
+  const removed = await withoutOriginals(settlement, parts);
+  const changes = new Map([...first, ...settlement.changes, ...removed.changes].map((change) => [change.path, change]));
+  return {
+    ...settlement,
+    plan: { ...plan, project: { ...plan.project, tree: project.tree } },
+    changes: [...changes.values()],
+    findings: distinct([
+      ...request.findings,
+      ...parts.flatMap((part) => part.findings ?? []),
+      ...clashes,
+      ...settlement.findings,
+      ...removed.findings,
+    ]),
+    draft,
+    folder: target.tree.name(folder),
+    writeLibrary:
+      to === undefined
+        ? undefined
+        : () => writeOutside(() => written.forEach((change) => putFile(resolve(to), change))),
+  };
+}

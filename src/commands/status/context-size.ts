@@ -1,0 +1,94 @@
+import { posix } from "node:path";
+import { bomOf, plain, savedLines, toLines } from "../../io/documents/text.js";
+import { tomlValue } from "../../io/documents/toml.js";
+import { valueAt } from "../../io/documents/values.js";
+import { locateGit } from "../../io/git/location.js";
+import { scanMarkers } from "../../units/markers.js";
+import { DOCUMENT_BYTES, HOST_BYTES } from "../../io/tree/limits.js";
+import { foldersDownTo, readIfPossible } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+
+/** Codex reads this much of the AGENTS.md files from the repository's top down, all together, and drops the rest. */
+const CODEX_BUDGET = 32_768;
+export const CODEX_CONFIG = ".codex/config.toml";
+export const BUDGET_KEY = "project_doc_max_bytes";
+
+/** A stretch of one file: a region, or the user's own text between regions. */
+export interface Part {
+  readonly file: string;
+  readonly region?: string;
+  readonly line: number;
+  /** The size of each of its lines. */
+  readonly lineBytes: readonly number[];
+  readonly bytes: number;
+}
+
+export interface ContextSize {
+  readonly parts: readonly Part[];
+  readonly bytes: number;
+  readonly budget: number;
+  /** The file that sets the budget, if one in the project does. */
+  readonly budgetFile?: string;
+}
+
+export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+
+function partsOf(file: string, saved: string): Part[] {
+  const sizes = savedLines(saved).map((line, index) => Buffer.byteLength((index === 0 ? bomOf(saved) : "") + line));
+  const part = (from: number, to?: number, region?: string) => {
+    const lineBytes = sizes.slice(from, to);
+    return { file, region, line: from + 1, lineBytes, bytes: sum(lineBytes) };
+  };
+  const { regions } = scanMarkers(toLines(plain(saved)));
+  // The blank line after a region counts with it, so that it is not taken for the user's text.
+  const afterRegion = (end: number) => end + ((sizes[end + 1] ?? 3) <= 2 ? 2 : 1);
+  const parts = regions.flatMap(({ key, start, end }, index) => [
+    part(start, afterRegion(end), key),
+    part(afterRegion(end), regions[index + 1]?.start),
+  ]);
+  return [part(0, regions[0]?.start), ...parts].filter(({ bytes }) => bytes > 0);
+}
+
+const textAt = async (tree: Tree, path: string, limit: number) => (await readIfPossible(tree, path, limit))?.toString();
+
+async function budgetIn(tree: Tree, path: string): Promise<number | undefined> {
+  const text = await textAt(tree, path, DOCUMENT_BYTES);
+  if (!text?.includes(BUDGET_KEY)) return undefined;
+  const budget = valueAt(tomlValue(text), [BUDGET_KEY]);
+  return typeof budget === "number" ? budget : undefined;
+}
+
+/** Measures the instructions that an agent starts with in a folder of the project. `names` are tried in each folder. */
+export function contextMeter(tree: WorkTree, names: readonly string[] = ["AGENTS.override.md", "AGENTS.md"]) {
+  const { top, prefix = "" } = locateGit(tree.root) ?? {};
+  const outer = workTree(top ?? tree.root);
+  const above = prefix === "" ? [] : foldersDownTo(prefix.slice(0, -1)).slice(0, -1);
+  const levels = new Map<string, Promise<{ parts: Part[]; budget?: number; budgetFile?: string }>>();
+
+  async function readLevel(source: Tree, folder: string) {
+    const shown = (name: string) =>
+      source === tree ? posix.join(folder, name) : posix.relative(`/${prefix}`, `/${folder}/${name}`);
+    const texts = await Promise.all(names.map((name) => textAt(source, posix.join(folder, name), HOST_BYTES)));
+    const index = texts.findIndex(Boolean);
+    const budget = await budgetIn(source, posix.join(folder, CODEX_CONFIG));
+    return {
+      parts: partsOf(shown(names[index] ?? ""), texts[index] ?? ""),
+      budget,
+      budgetFile: source === tree ? shown(CODEX_CONFIG) : undefined,
+    };
+  }
+  const level = (source: Tree) => (folder: string) => {
+    const key = `${source === tree ? "" : "/"}${folder}`;
+    const read = levels.get(key) ?? readLevel(source, folder);
+    levels.set(key, read);
+    return read;
+  };
+
+  return async (folder: string): Promise<ContextSize> => {
+    const chain = await Promise.all([...above.map(level(outer)), ...foldersDownTo(folder).map(level(tree))]);
+    const parts = chain.flatMap((each) => each.parts);
+    const { budget = CODEX_BUDGET, budgetFile } = chain.findLast((each) => each.budget !== undefined) ?? {};
+    return { parts, bytes: sum(parts.map(({ bytes }) => bytes)), budget, budgetFile };
+  };
+}

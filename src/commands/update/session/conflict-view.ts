@@ -1,0 +1,85 @@
+import { fromLines, toLines } from "../../../io/documents/text.js";
+import { holdsEntries } from "../../../units/formats.js";
+import { suggestResolutions } from "../../../units/merge/suggestions.js";
+import { isConflict, type Sides } from "../../../units/merge/three-way.js";
+import { diffView, sideView } from "../../../terminal/screen/diff-view.js";
+import { type Look, span } from "../../../terminal/screen/lines.js";
+import { BLANK, columns, heading, row, type Row, textRows } from "../../../terminal/screen/pane.js";
+import { conflictsOf, draftOf, flawOf, openHunk, type Pick, type UnitReview } from "./unit-review.js";
+
+const CONTEXT_LINES = 2;
+const known = new WeakMap<Sides, Pick[]>();
+
+/** Each way to settle a hunk with one key. */
+export function picksFor(hunk: Sides, { plan }: UnitReview): Pick[] {
+  const picks = known.get(hunk) ?? [
+    { key: "o", label: "yours", text: hunk.ours },
+    { key: "t", label: plan.conflict?.kind === "markers" ? "theirs" : "the library's", text: hunk.theirs },
+    ...(plan.conflict?.isBinary || holdsEntries(plan.unit.address.host) ? [] : suggestResolutions(hunk)).map(
+      ({ label, text }, index) => ({ key: String(index + 1), label, text }),
+    ),
+  ];
+  known.set(hunk, picks);
+  return picks;
+}
+
+/** The result as it stands: each hunk's pick, or a gap, with a little of the text around it. */
+function preview({ hunks, picks }: UnitReview, current: number): Row[] {
+  let index = -1;
+  return hunks.flatMap((hunk, position) => {
+    if (isConflict(hunk)) {
+      const pick = picks[++index];
+      const gutter = [span(index === current ? "> " : "  ", { bold: true })];
+      if (!pick) return [row([span(`(hunk ${index + 1}: not decided)`, { colour: "yellow" })], gutter)];
+      return pick.text === ""
+        ? [row([span("(nothing)", { dim: true })], gutter)]
+        : textRows(pick.text, { colour: "green" }, gutter);
+    }
+    const lines = toLines(hunk.text);
+    const head = position === 0 ? [] : lines.slice(0, CONTEXT_LINES);
+    const tail = position === hunks.length - 1 ? [] : lines.slice(Math.max(head.length, lines.length - CONTEXT_LINES));
+    const gap = head.length + tail.length < lines.length ? ["⋯"] : [];
+    return textRows(fromLines([...head, ...gap, ...tail]), { dim: true }, [span("  ")]);
+  });
+}
+
+const LOOKS: Record<string, Look> = { o: { colour: "cyan" }, t: { colour: "magenta" } };
+
+export function conflictView(review: UnitReview, current: number, isWide: boolean, origin?: string): Row[] {
+  const conflicts = conflictsOf(review);
+  const hunk = conflicts[current];
+  const flaw = flawOf(review);
+  const warning = flaw ? [row([span(`The result ${flaw}. Press e to mend it.`, { colour: "red" })])] : [];
+  if (!hunk)
+    return [
+      ...warning,
+      heading([span("Result, against your file", { bold: true })]),
+      ...diffView(review.plan.unit.ours?.text ?? "", draftOf(review)),
+    ];
+
+  const hasBase = review.plan.conflict?.kind !== "two-way";
+  const offered = picksFor(hunk, review).map(({ key, label, text }) => {
+    const look = LOOKS[key] ?? { colour: "green" };
+    const chosen = review.picks[current]?.key === key ? [span(" ✓ chosen", { colour: "green", bold: true })] : [];
+    const against =
+      key === "o" || key === "t" ? (hasBase ? hunk.base : key === "o" ? hunk.theirs : hunk.ours) : hunk.base;
+    const when = key === "o" && origin ? [span(` (${origin})`, { dim: true })] : [];
+    return [
+      heading([span(`${key} `, { bold: true }), span(label, look), ...chosen, ...when]),
+      ...sideView(text, against, look),
+    ];
+  });
+  const base = [
+    heading([span("base")]),
+    ...(hasBase
+      ? sideView(hunk.base, hunk.base, {})
+      : textRows("(none: these lines were never recorded)", { dim: true })),
+  ];
+  const [sides, suggested] = [[base, ...offered.slice(0, 2)], offered.slice(2)];
+  const choices = isWide
+    ? [...columns(sides), BLANK, ...suggested.flatMap((rows) => [...rows, BLANK])]
+    : [...sides, ...suggested].flat();
+  const result = [heading([span("Result", { bold: true })]), ...preview(review, current)];
+  // Once every hunk is settled, the result is what matters.
+  return openHunk(review) < 0 ? [...warning, ...result, BLANK, ...choices] : [...choices, ...result];
+}

@@ -1,0 +1,34 @@
+import { span } from "../../../terminal/screen/lines.js";
+import { heading, row, type Row } from "../../../terminal/screen/pane.js";
+
+const SECTIONS: Record<string, Record<string, string>> = {
+  Move: {
+    "↑ ↓  j k": "the previous or next change",
+    "← →  h l": "the previous or next hunk of a conflict",
+    tab: "the next thing that needs a decision (marked ?)",
+    "space b": "scroll by a page; J K by a line; g G to the ends",
+  },
+  Decide: {
+    o: "ours: your lines, or your deletion",
+    t: "theirs: the library's",
+    "1 2 3": "a suggestion that combines the two",
+    e: "edit the result in $VISUAL or $EDITOR",
+    p: "promote: put your edit into the fragment",
+    "y n": "allow or withhold something that can run code",
+    "y d s": "add a detected fragment, decline it, or leave it for later",
+    s: "skip: the whole fragment stays as it is for now",
+    u: "take the last choice back",
+  },
+  Finish: {
+    a: "the summary; y there writes everything, with a backup",
+    "q ctrl-c": "leave with nothing written",
+  },
+};
+
+export const helpView = (): Row[] =>
+  Object.entries(SECTIONS).flatMap(([title, keys]) => [
+    heading([span(title, { bold: true })]),
+    ...Object.entries(keys).map(([key, action]) =>
+      row([span(action)], [span(`  ${key.padEnd(10)}`, { colour: "cyan", bold: true })]),
+    ),
+  ]);

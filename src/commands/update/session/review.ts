@@ -1,0 +1,198 @@
+import { groupBy } from "../../../io/documents/lists.js";
+import type { Finding } from "../../../findings/finding.js";
+import { attempt, Refusal } from "../../../findings/refusal.js";
+import { editOrigins } from "../../../engine/history/attribution.js";
+import { withAdded, withDeclined } from "../../add-remove/edit-fragments.js";
+import { flagChoices, isNews, planFor, settleUpdate, type UpdateOptions } from "../update.js";
+import { openProject, type Whereabouts } from "../../../engine/project.js";
+import { keyOfUse } from "../../../engine/state/lock.js";
+import { openCatalogue } from "../../../engine/render/open-libraries.js";
+import type { Plan } from "../../../engine/update.js";
+import { holdBack, type Outcome, type Settlement } from "../../../engine/plan/resolve.js";
+import { stepFor, type Choices, type Step } from "../../../engine/plan/resolve-unit.js";
+import { suggestionFinding, suggestionsFor, type Detected, type Suggestions } from "../../../engine/suggestions.js";
+import type { UnitPlan } from "../../../engine/plan/plan.js";
+import { workTree, type WorkTree } from "../../../io/tree/work-tree.js";
+import {
+  answered,
+  carriedOver,
+  choiceOf,
+  conflictsOf,
+  freshReview,
+  needsDecision,
+  type UnitReview,
+} from "./unit-review.js";
+
+export interface ReviewOptions extends UpdateOptions, Whereabouts {
+  readonly forceRescan?: boolean;
+}
+
+/** A fragment that was detected, and the answer about it. */
+export interface Offer {
+  readonly detected: Detected;
+  readonly answer?: "add" | "decline" | "later";
+  readonly reason?: string;
+}
+
+export type Item = { readonly id: string; readonly unit: UnitReview } | { readonly id: string; readonly offer: Offer };
+
+export const isOpen = (item: Item): boolean => ("unit" in item ? needsDecision(item.unit) : !item.offer.answer);
+
+const offerId = ({ fragment, scope }: Detected) => `+${keyOfUse({ id: fragment.id, scope })}`;
+
+/** An update under review: the plan, and every answer given about it. */
+export class Review {
+  private units = new Map<string, UnitReview>();
+  private offers = new Map<string, Offer>();
+  private readonly steps = new WeakMap<UnitReview, Step>();
+  private watched: WorkTree;
+  private news: readonly Finding[] = [];
+  items: readonly Item[] = [];
+  outcome: Outcome = holdBack([]);
+  /** Why the files on disk cannot be planned just now. The answers wait until they can. */
+  refusal: Refusal | undefined;
+  /** Every file that the editor has written, by unit. */
+  readonly editorFiles = new Map<string, string>();
+
+  /** When each edit was made, by unit. */
+  origins: ReadonlyMap<string, string> = new Map();
+
+  constructor(
+    public plan: Plan,
+    found: Suggestions,
+    private readonly options: ReviewOptions,
+  ) {
+    this.watched = plan.project.tree;
+    this.adopt(plan, found);
+  }
+
+  private initialReview(plan: UnitPlan, flags: Choices): UnitReview {
+    const review = { ...freshReview(plan), ...(this.options.allowExecAdapters && { allowed: true }) };
+    const side = flags.byUnit.get(plan.unit.id)?.kind;
+    if (side !== "ours" && side !== "theirs") return review;
+    const [key, label] = side === "ours" ? ["o", "yours"] : ["t", "the library's"];
+    return answered(review, { picks: conflictsOf(review).map((conflict) => ({ key, label, text: conflict[side] })) });
+  }
+
+  private adopt(plan: Plan, found: Suggestions): void {
+    const flags = flagChoices(plan, this.options);
+    const earlier = this.units;
+    this.plan = plan;
+    this.units = new Map(
+      plan.units.map((unit) => {
+        const old = earlier.get(unit.unit.id);
+        const carried = old?.previous && carriedOver(old, unit);
+        return [unit.unit.id, carried?.previous ? carried : this.initialReview(unit, flags)];
+      }),
+    );
+    const settled = [...this.offers].filter(([, { answer }]) => answer === "add" || answer === "decline");
+    const open = found.suggestions.map(
+      (detected) => [offerId(detected), this.offers.get(offerId(detected)) ?? { detected }] as const,
+    );
+    this.offers = new Map([...settled, ...open].sort(([a], [b]) => (a < b ? -1 : 1)));
+    this.news = found.findings;
+    this.refresh();
+  }
+
+  stepOf(review: UnitReview): Step {
+    let step = this.steps.get(review);
+    if (!step) {
+      const made = choiceOf(review);
+      step = stepFor(review.plan, {
+        byUnit: new Map(made && [[review.plan.unit.id, made]]),
+        allowed: () => review.allowed === true,
+      });
+      this.steps.set(review, step);
+    }
+    return step;
+  }
+
+  private refresh(): void {
+    const reviews = [...this.units.values()];
+    this.outcome = holdBack(reviews.map((review) => this.stepOf(review)));
+    const shown = reviews.filter((review) => review.previous ?? isNews(this.stepOf(review)));
+    const byFile = [...groupBy(shown, ({ plan }) => plan.unit.address.file).values()].flat();
+    this.items = [
+      ...byFile.map((unit) => ({ id: unit.plan.unit.id, unit })),
+      ...Array.from(this.offers, ([id, offer]) => ({ id, offer })),
+    ];
+  }
+
+  set(review: UnitReview): void {
+    const { id } = review.plan.unit;
+    this.units.set(id, review);
+    if (review.editedIn) this.editorFiles.set(id, review.editedIn);
+    this.refresh();
+  }
+
+  /** Answers an offer. If the project cannot be planned with that answer, it is taken back and the reason given. */
+  async answer(id: string, offer: Offer): Promise<Refusal | undefined> {
+    const before = new Map(this.offers);
+    this.offers.set(id, offer);
+    await this.replan();
+    const { refusal } = this;
+    if (refusal) {
+      this.offers = before;
+      await this.replan();
+    }
+    return refusal;
+  }
+
+  /** Plans again from the files on disk, with the fragments that were added or declined here. */
+  async replan(): Promise<void> {
+    const tree = (this.watched = workTree(this.watched.root));
+    const outcome = await attempt(async () => {
+      let project = await openProject({ ...this.options, progress: undefined }, tree);
+      for (const { detected, answer, reason } of this.offers.values()) {
+        const { fragment, scope } = detected;
+        if (answer === "add")
+          project = {
+            ...project,
+            agentfile: await withAdded(project, await openCatalogue(project), { ids: [fragment.id], scope }),
+          };
+        if (answer === "decline")
+          project = { ...project, agentfile: withDeclined(project.agentfile, fragment.id, reason) };
+      }
+      const plan = await planFor(project, this.options);
+      this.adopt(plan, await suggestionsFor(plan, this.options.forceRescan));
+      await this.traceEdits();
+    });
+    this.refusal = outcome instanceof Refusal ? outcome : undefined;
+  }
+
+  async traceEdits(): Promise<void> {
+    this.origins = await editOrigins(
+      this.watched.root,
+      this.plan.units.map(({ unit }) => unit),
+    );
+  }
+
+  changedOnDisk(): string[] {
+    return this.watched.changedSinceRead();
+  }
+
+  /** What the answers so far would write and say. */
+  async settle(): Promise<Settlement> {
+    const choices = [...this.units].flatMap(([id, review]) => {
+      const { choice } = this.stepOf(review);
+      return choice ? [[id, choice] as const] : [];
+    });
+    const settlement = await settleUpdate(this.plan, {
+      byUnit: new Map(choices),
+      allowed: (id) => this.units.get(id)?.allowed === true,
+    });
+    const waiting = [...this.offers.values()].filter(({ answer }) => answer === undefined || answer === "later");
+    return {
+      ...settlement,
+      findings: [...settlement.findings, ...this.news, ...waiting.map(({ detected }) => suggestionFinding(detected))],
+    };
+  }
+
+  /** The editor's files whose text is not part of what `settlement` writes. */
+  unusedEdits(settlement?: Settlement): string[] {
+    const written = new Set(
+      settlement?.steps.filter(({ update }) => update).map(({ plan }) => this.units.get(plan.unit.id)?.editedIn),
+    );
+    return [...this.editorFiles.values()].filter((file) => !written.has(file));
+  }
+}

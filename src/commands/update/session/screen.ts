@@ -1,0 +1,323 @@
+import { posix } from "node:path";
+import { attempt, Refusal } from "../../../findings/refusal.js";
+import { count } from "../../../findings/wording.js";
+import { writeProject } from "../update.js";
+import type { Settlement } from "../../../engine/plan/resolve.js";
+import { editInEditor } from "../../../terminal/screen/editor.js";
+import { findingsView } from "../../../terminal/screen/findings-view.js";
+import { type Line, span } from "../../../terminal/screen/lines.js";
+import { BLANK, row, type Row, Scroller } from "../../../terminal/screen/pane.js";
+import { type Controls, DOWN, type KeyHint, type Screen, UP, type View } from "../../../terminal/screen/screen.js";
+import { summaryView } from "../../../terminal/screen/summary-view.js";
+import { picksFor } from "./conflict-view.js";
+import { helpView } from "./help-view.js";
+import { canEdit, groupLine, groupOf, itemKeys, itemLine, offerView, unitTitle, unitView } from "./item-view.js";
+import { isOpen, type Item, type Offer, type Review } from "./review.js";
+import {
+  answered,
+  canPromote,
+  conflictsOf,
+  draftOf,
+  openHunk,
+  promoted,
+  questionOf,
+  type UnitReview,
+  withEditedText,
+  withPick,
+} from "./unit-review.js";
+
+/** Undefined where the user left without writing. */
+export type Written = { readonly settlement: Settlement; readonly backup: string | undefined } | undefined;
+
+type Mode =
+  | { readonly name: "review" | "help" }
+  | { readonly name: "reason"; readonly text: string }
+  | { readonly name: "summary"; readonly settlement: Settlement; readonly rows: Row[] };
+
+/** `update --apply`: the changes on the left, the one at hand on the right. */
+export class UpdateScreen implements Screen<Written> {
+  private mode: Mode = { name: "review" };
+  private selectedId: string | undefined;
+  private hunk = 0;
+  private notice: Line | undefined;
+  private readonly scroller = new Scroller();
+  /** The items that were answered, in turn, so that `u` finds the last choice after the cursor has moved on. */
+  private readonly trail: string[] = [];
+  private hasJustAnswered = false;
+  private cached: { readonly key: readonly unknown[]; readonly rows: Row[] } | undefined;
+
+  constructor(
+    private readonly review: Review,
+    private readonly command: string,
+  ) {
+    this.select(review.items.find(isOpen) ?? review.items[0]);
+  }
+
+  private get item(): Item | undefined {
+    return this.review.items.find(({ id }) => id === this.selectedId) ?? this.review.items[0];
+  }
+
+  private select(item: Item | undefined): void {
+    this.selectedId = item?.id ?? this.selectedId;
+    this.hunk = item && "unit" in item ? Math.max(0, openHunk(item.unit)) : 0;
+    this.scroller.reset();
+  }
+
+  private selectNextOpen(offset: number): void {
+    const { items } = this.review;
+    const from = items.findIndex(({ id }) => id === this.selectedId) + offset;
+    const next = items.slice(from).find(isOpen) ?? items.find(isOpen);
+    if (next) this.select(next);
+    else this.scroller.reset();
+  }
+
+  private switchTo(mode: Mode): void {
+    this.mode = mode;
+    this.scroller.reset();
+  }
+
+  private warn(text: string): void {
+    this.notice = [span(` ${text}`, { colour: "yellow" })];
+  }
+
+  private recordAnswer(id: string): void {
+    this.trail.push(id);
+    this.hasJustAnswered = true;
+    this.selectNextOpen(0);
+  }
+
+  private itemRows(item: Item | undefined, isWide: boolean): Row[] {
+    if (!item) return [row([span("Nothing to change.")])];
+    if ("offer" in item) return offerView(item.offer);
+    const step = this.review.stepOf(item.unit);
+    const origin = this.review.origins.get(item.id);
+    const key = [item.unit, this.hunk, isWide, origin];
+    if (!this.cached?.key.every((part, index) => part === key[index]))
+      this.cached = { key, rows: unitView(item.unit, step, this.hunk, isWide, origin) };
+    return [unitTitle(item.unit, step, this.review.outcome, this.hunk), ...this.cached.rows];
+  }
+
+  private list(): View["list"] {
+    const { items, outcome } = this.review;
+    const current = this.item;
+    const lines: ((width: number) => Line)[] = [];
+    let [selected, group] = [0, ""];
+    for (const item of items) {
+      if (groupOf(item) !== group) lines.push(groupLine((group = groupOf(item))));
+      if (item === current) selected = lines.length;
+      lines.push((width) =>
+        itemLine(item, "unit" in item ? this.review.stepOf(item.unit) : undefined, outcome, item === current, width),
+      );
+    }
+    return { lines, selected };
+  }
+
+  view(): View {
+    const { mode, review, item, scroller } = this;
+    const open = review.items.filter(isOpen).length;
+    const common = {
+      title: [
+        span("anamnesis update", { bold: true }),
+        span(`  ${review.plan.project.agentfile.value.project.name}`, { dim: true }),
+      ],
+      state: [
+        span(`${count(review.items.length, "change")}, `),
+        open > 0
+          ? span(`${open} to decide`, { colour: "yellow", bold: true })
+          : span("ready: press a", { colour: "green" }),
+      ],
+      scroller,
+      notice: this.notice,
+    };
+    const scroll: KeyHint = ["space/b", "scroll"];
+    const quit: KeyHint = ["q", "quit"];
+    const { refusal } = review;
+    if (refusal) {
+      const waiting = row([
+        span("The files cannot be planned as they are now. Your choices are kept until they can.", { bold: true }),
+      ]);
+      return {
+        ...common,
+        pane: () => [waiting, BLANK, ...findingsView(refusal.findings)],
+        keys: () => [[], [scroll, quit]],
+      };
+    }
+    if (mode.name === "help") return { ...common, pane: helpView, keys: () => [[], [["esc", "back"], scroll, quit]] };
+    if (mode.name === "summary")
+      return {
+        ...common,
+        pane: () => mode.rows,
+        keys: () => [
+          [
+            ["y", "write"],
+            ["esc", "back"],
+          ],
+          [scroll, quit],
+        ],
+      };
+
+    const reviewing = { ...common, list: this.list(), pane: (isWide: boolean) => this.itemRows(item, isWide) };
+    if (mode.name === "reason") {
+      const notice = [
+        span(" Reason: ", { bold: true }),
+        span(Array.from(mode.text).slice(-28).join("")),
+        span(" ", { inverse: true }),
+      ];
+      return {
+        ...reviewing,
+        notice,
+        keys: () => [
+          [
+            ["enter", "decline"],
+            ["esc", "back"],
+          ],
+          [],
+        ],
+      };
+    }
+    const takeBack: KeyHint[] =
+      this.hasJustAnswered && item?.id !== this.trail.at(-1) && !this.hasAnswer(item) ? [["u", "take back"]] : [];
+    const general: KeyHint[] = [["↑↓", "move"], scroll, ["a", "summary and write"], ["?", "help"], quit];
+    return {
+      ...reviewing,
+      keys: () => [[...(item ? itemKeys(item, this.hunk, scroller.atEnd) : []), ...takeBack], general],
+    };
+  }
+
+  private hasAnswer(item: Item | undefined): boolean {
+    return Boolean(item && ("unit" in item ? item.unit.previous : item.offer.answer));
+  }
+
+  async poll(): Promise<boolean> {
+    const [changed] = this.review.changedOnDisk();
+    if (changed === undefined) return false;
+    await this.review.replan();
+    if (this.mode.name === "summary") this.mode = { name: "review" };
+    this.select(this.item);
+    this.warn(`${changed} changed on disk. Planned again; the choices that still apply are kept.`);
+    return true;
+  }
+
+  async press(key: string, controls: Controls<Written>): Promise<void> {
+    const { mode } = this;
+    this.notice = undefined;
+    if (mode.name === "reason") return this.typeReason(key, mode.text);
+    if (key === "q") return controls.close(undefined);
+    if (this.scroller.press(key) || this.review.refusal) return;
+    if (mode.name === "review") return this.pressInReview(key, controls);
+    if (UP.includes(key) || DOWN.includes(key)) this.scroller.press(UP.includes(key) ? "K" : "J");
+    else if (mode.name === "summary" && key === "y") await this.write(mode.settlement, controls);
+    else if (mode.name === "help" || ["escape", "n", "backspace"].includes(key)) this.switchTo({ name: "review" });
+  }
+
+  private async write(settlement: Settlement, controls: Controls<Written>): Promise<void> {
+    controls.busy("Writing");
+    if (await this.poll()) return;
+    const backup = await attempt(() => writeProject(settlement.plan.project, this.command, settlement.changes));
+    if (!(backup instanceof Refusal)) return controls.close({ settlement, backup });
+    const rows = [...findingsView(backup.findings), BLANK, row([span("Your choices are kept. Press y to try again.")])];
+    this.switchTo({ name: "summary", settlement, rows });
+  }
+
+  private async pressInReview(key: string, controls: Controls<Written>): Promise<void> {
+    const { item, review } = this;
+    const position = review.items.findIndex((each) => each === item);
+    const hunks = item && "unit" in item ? conflictsOf(item.unit).length : 0;
+    if (key === "u") return this.takeBack();
+    if (UP.includes(key) || DOWN.includes(key) || key === "tab") this.hasJustAnswered = false;
+
+    if (UP.includes(key)) this.select(review.items[Math.max(0, position - 1)]);
+    else if (DOWN.includes(key)) this.select(review.items[position + 1] ?? item);
+    else if (key === "tab") this.selectNextOpen(1);
+    else if (["left", "h", "right", "l"].includes(key) && hunks > 0) {
+      this.hunk = (this.hunk + (key === "left" || key === "h" ? hunks - 1 : 1)) % hunks;
+      this.scroller.reset();
+    } else if (key === "?") this.switchTo({ name: "help" });
+    else if (key === "a") {
+      controls.busy("Summing up");
+      const settlement = await attempt(() => review.settle());
+      if (settlement instanceof Refusal) this.warn(settlement.message);
+      else
+        this.switchTo({
+          name: "summary",
+          settlement,
+          rows: await summaryView(settlement, review.items.filter(isOpen).length),
+        });
+    } else if (item && "offer" in item) {
+      if (key === "d") this.mode = { name: "reason", text: "" };
+      else if (key === "y" || key === "s") {
+        controls.busy("Planning");
+        await this.answerOffer(item.id, { detected: item.offer.detected, answer: key === "y" ? "add" : "later" });
+      }
+    } else if (item) {
+      const next = key === "e" ? await this.edit(item.unit, controls) : this.answerTo(item.unit, key);
+      if (!next) return;
+      review.set(next);
+      this.recordAnswer(item.id);
+    }
+  }
+
+  private answerTo(unit: UnitReview, key: string): UnitReview | undefined {
+    const question = questionOf(unit);
+    if (key === "s") return answered(unit, { answer: "skip" });
+    if (key === "p") return canPromote(unit) ? promoted(unit) : undefined;
+    if (question === "allow") {
+      if (key === "y" && !this.scroller.atEnd) this.warn("Read to the end first: space scrolls.");
+      return key === "n" || (key === "y" && this.scroller.atEnd) ? answered(unit, { allowed: key === "y" }) : undefined;
+    }
+    if (question === "conflict") {
+      const conflict = conflictsOf(unit)[this.hunk];
+      const pick = conflict && picksFor(conflict, unit).find((each) => each.key === key);
+      return pick && withPick(unit, this.hunk, pick);
+    }
+    if (!question || (key !== "o" && key !== "t")) return undefined;
+    return answered(unit, { answer: (question === "deleted") === (key === "o") ? "delete" : "accept" });
+  }
+
+  private async edit(unit: UnitReview, controls: Controls<Written>): Promise<UnitReview | undefined> {
+    if (!canEdit(unit) || questionOf(unit) === "allow") return undefined;
+    const { file, key, host } = unit.plan.unit.address;
+    const edited = await attempt(() =>
+      controls.suspend(() =>
+        editInEditor(
+          key ? `${posix.basename(key)}.${host === "markdown" ? "md" : "txt"}` : posix.basename(file),
+          draftOf(unit),
+        ),
+      ),
+    );
+    if (edited instanceof Refusal || edited.text === draftOf(unit)) {
+      this.warn(edited instanceof Refusal ? edited.message : "The editor changed nothing.");
+      return undefined;
+    }
+    const next = withEditedText(unit, edited.text, edited.file);
+    if (isOpen({ id: "", unit: next })) this.warn("Markers are left in the text, so it is still unresolved.");
+    return next;
+  }
+
+  private async answerOffer(id: string, offer: Offer): Promise<void> {
+    const refusal = await this.review.answer(id, offer);
+    if (refusal) this.warn(refusal.message);
+    else if (offer.answer) this.recordAnswer(id);
+  }
+
+  private async typeReason(key: string, text: string): Promise<void> {
+    const { item } = this;
+    const characters = Array.from(text);
+    if (key === "backspace") this.mode = { name: "reason", text: characters.slice(0, -1).join("") };
+    else if (/^\P{Cc}$/u.test(key)) this.mode = { name: "reason", text: text + key };
+    else if (key === "enter" || key === "escape") this.mode = { name: "review" };
+    if (key === "enter" && item && "offer" in item)
+      await this.answerOffer(item.id, { detected: item.offer.detected, answer: "decline", reason: text.trim() });
+  }
+
+  /** Takes back the last choice: on the item at hand, unless the cursor has only just been moved on from another. */
+  private async takeBack(): Promise<void> {
+    const id = this.hasJustAnswered || !this.hasAnswer(this.item) ? this.trail.at(-1) : this.selectedId;
+    const item = this.review.items.find((each) => each.id === id);
+    if (!item) return;
+    this.trail.splice(this.trail.lastIndexOf(item.id) >>> 0, 1);
+    if ("offer" in item) await this.answerOffer(item.id, { detected: item.offer.detected });
+    else if (item.unit.previous) this.review.set(item.unit.previous);
+    this.select(this.review.items.find((each) => each.id === id));
+  }
+}

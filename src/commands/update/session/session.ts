@@ -1,0 +1,56 @@
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { printable } from "../../../terminal/printable.js";
+import { groupBy } from "../../../io/documents/lists.js";
+import { attempt, Exit, findingsOf } from "../../../findings/refusal.js";
+import { checkTree } from "../../../engine/check/check.js";
+import type { Plan } from "../../../engine/update.js";
+import type { Suggestions } from "../../../engine/suggestions.js";
+import { workTree } from "../../../io/tree/work-tree.js";
+import { show } from "../../../terminal/screen/terminal.js";
+import { Review, type ReviewOptions } from "./review.js";
+import { UpdateScreen } from "./screen.js";
+import { promote } from "../../promote/command.js";
+import type { Report } from "../../../terminal/report.js";
+import { written } from "../output.js";
+
+/** Leaving exits as `check` would, so that a script never takes it for a finished update. */
+async function left(root: string): Promise<Report> {
+  const findings = await findingsOf(() => checkTree(workTree(root)));
+
+  return {
+    exitCode: findings.length === 0 ? Exit.fine : Exit.findings,
+    findings: [],
+    closing: ["Nothing was written."],
+  };
+}
+
+export async function reviewUpdate(
+  plan: Plan,
+  found: Suggestions,
+  options: ReviewOptions,
+  command: string,
+): Promise<Report> {
+  const review = new Review(plan, found, options);
+  await review.traceEdits();
+  const result = await show(new UpdateScreen(review, command));
+  let report = result ? await written(result.settlement, result.backup) : await left(plan.project.tree.root);
+  const promoted = review.items.flatMap((item) =>
+    result && "unit" in item && item.unit.promotes ? [item.unit.plan] : [],
+  );
+  for (const units of groupBy(promoted, ({ owner }) => owner.fragment).values()) {
+    const sources = units.map(({ unit }) => join(plan.project.tree.root, unit.id));
+    const next: Report = await attempt(() => promote(sources, options));
+    report = {
+      ...report,
+      findings: [...report.findings, ...next.findings],
+      closing: [...(report.closing ?? []), ...(next.closing ?? [])],
+    };
+  }
+
+  const unused = review.unusedEdits(result?.settlement);
+  for (const file of review.editorFiles.values())
+    if (!unused.includes(file)) rmSync(dirname(file), { recursive: true, force: true });
+  const notes = unused.map((file) => printable(`Text from your editor that was not written is in ${file}`));
+  return { ...report, closing: [...(report.closing ?? []), ...notes] };
+}

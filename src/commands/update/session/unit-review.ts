@@ -1,0 +1,140 @@
+import { HOSTS } from "../../../units/formats.js";
+import { parseConflictMarkers, withConflictMarkers } from "../../../units/merge/conflict-markers.js";
+import { type Hunk, isConflict, joinHunks, type Sides } from "../../../units/merge/three-way.js";
+import { isPromotable } from "../../../engine/check/drift.js";
+import type { Choice } from "../../../engine/plan/resolve-unit.js";
+import type { UnitPlan } from "../../../engine/plan/plan.js";
+
+/** What was chosen for one hunk. */
+export interface Pick {
+  readonly key: string;
+  readonly label: string;
+  readonly text: string;
+}
+
+/** The answers given so far about one unit. It never changes: each answer makes a new one, so `u` can go back. */
+export interface UnitReview {
+  readonly plan: UnitPlan;
+  /** The text as it stands, which is the plan's until the editor has been used. */
+  readonly hunks: readonly Hunk[];
+  /** By the position of each conflict among `hunks`' conflicts. */
+  readonly picks: readonly (Pick | undefined)[];
+  /** The editor's file, once `hunks` come from there. */
+  readonly editedIn?: string;
+  /** For a deleted or released unit: go ahead with the action, or delete it. */
+  readonly answer?: "accept" | "delete" | "skip";
+  /** For a unit that can run code. */
+  readonly allowed?: boolean;
+  /** Once the update is written, the edit goes into the fragment. */
+  readonly promotes?: boolean;
+  readonly previous?: UnitReview;
+}
+
+export const conflictsOf = ({ hunks }: UnitReview): Sides[] => hunks.filter(isConflict);
+
+function hunksIn({ unit }: UnitPlan, text: string): Hunk[] {
+  const hasMarkers = HOSTS[unit.address.host].conflictLine(text) !== undefined;
+  return (hasMarkers ? parseConflictMarkers(text) : undefined) ?? [{ text }];
+}
+
+export function freshReview(plan: UnitPlan): UnitReview {
+  const { conflict, result, unit } = plan;
+  const hunks =
+    conflict && conflict.kind !== "markers" ? conflict.hunks : hunksIn(plan, result ?? unit.ours?.text ?? "");
+  return { plan, hunks, picks: [] };
+}
+
+export const answered = (review: UnitReview, change: Partial<UnitReview>): UnitReview => ({
+  ...review,
+  answer: undefined,
+  promotes: undefined,
+  ...change,
+  previous: review,
+});
+
+export const withPick = (review: UnitReview, index: number, pick: Pick): UnitReview =>
+  answered(review, { picks: conflictsOf(review).map((_conflict, at) => (at === index ? pick : review.picks[at])) });
+
+/** Markers left in `text` become conflicts again. */
+export const withEditedText = (review: UnitReview, text: string, editedIn: string): UnitReview =>
+  answered(review, {
+    hunks: hunksIn(review.plan, HOSTS[review.plan.unit.address.host].normalise(text)),
+    picks: [],
+    editedIn,
+  });
+
+export const openHunk = (review: UnitReview): number =>
+  conflictsOf(review).findIndex((_conflict, index) => !review.picks[index]);
+
+/** The result so far, with markers around each hunk that is still open. */
+export const draftOf = ({ hunks, picks }: UnitReview): string =>
+  joinHunks(hunks, (conflict, index) => picks[index]?.text ?? withConflictMarkers([conflict]));
+
+/** Why the draft cannot be written although no hunk is open. */
+export function flawOf(review: UnitReview): string | undefined {
+  if (openHunk(review) >= 0 || !(review.editedIn || review.plan.conflict)) return undefined;
+  const [host, text] = [HOSTS[review.plan.unit.address.host], draftOf(review)];
+  return host.conflictLine(text) === undefined ? host.flaw(text)?.reason : "still holds a conflict marker";
+}
+
+export const canPromote = (review: UnitReview): boolean =>
+  ["keep", "merge", "conflict"].includes(review.plan.action) &&
+  review.plan.conflict?.kind !== "markers" &&
+  questionOf(review) !== "allow" &&
+  !review.plan.leftAlone &&
+  isPromotable(review.plan.unit);
+
+/** Each hunk that is still open takes the user's side, since that is what there is to promote. */
+export const promoted = (review: UnitReview): UnitReview =>
+  answered(review, {
+    promotes: true,
+    picks: conflictsOf(review).map(({ ours }, at) => review.picks[at] ?? { key: "o", label: "yours", text: ours }),
+  });
+
+export type Question = "allow" | "conflict" | "deleted" | "released";
+
+/** What a unit asks, whether or not it has been answered. */
+export function questionOf(review: UnitReview): Question | undefined {
+  const { action, gated } = review.plan;
+  if (gated && !review.allowed) return "allow";
+  if (action === "conflict" || conflictsOf(review).length > 0) return "conflict";
+  return action === "restore" ? "deleted" : action === "release" ? "released" : undefined;
+}
+
+export function needsDecision(review: UnitReview): boolean {
+  const question = questionOf(review);
+  if (review.answer) return false;
+  if (question === "allow") return review.allowed === undefined;
+  return question === "deleted" || question === "released" || openHunk(review) >= 0 || flawOf(review) !== undefined;
+}
+
+export function choiceOf(review: UnitReview): Choice | undefined {
+  const { answer, editedIn, plan } = review;
+  if (answer === "skip" || answer === "delete") return { kind: answer };
+  if (!editedIn && !plan.conflict) return undefined;
+  // An edit that is unfinished must not let the unedited result through.
+  if (openHunk(review) >= 0 || flawOf(review)) return editedIn ? { kind: "skip" } : undefined;
+  return { kind: "text", text: draftOf(review) };
+}
+
+const sameSides = (a: Sides, b: Sides) => a.base === b.base && a.ours === b.ours && a.theirs === b.theirs;
+const sidesOf = ({ unit, theirs }: UnitPlan): Sides => ({
+  base: unit.base?.text ?? "\0",
+  ours: unit.ours?.text ?? "\0",
+  theirs: theirs?.text ?? "\0",
+});
+
+/** Carries the answers that still apply over to a new plan of the same unit. */
+export function carriedOver(old: UnitReview, plan: UnitPlan): UnitReview {
+  if (sameSides(sidesOf(old.plan), sidesOf(plan)) && old.plan.action === plan.action) {
+    return { ...old, plan, previous: old.previous && carriedOver(old.previous, plan) };
+  }
+  const fresh = freshReview(plan);
+  const earlier = conflictsOf(old).map((conflict, index) => ({ conflict, pick: old.picks[index] }));
+  const picks = conflictsOf(fresh).map((conflict) => {
+    const match = earlier.findIndex((each) => sameSides(each.conflict, conflict));
+    return match < 0 ? undefined : earlier.splice(match, 1)[0]?.pick;
+  });
+  if (old.answer === "skip") return answered(fresh, { answer: "skip" });
+  return picks.some(Boolean) ? answered(fresh, { picks }) : fresh;
+}

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import { documentAt } from "../../io/documents/pipeline.js";
+import { unlessRefused } from "../../findings/refusal.js";
+import { readSkill, SKILL_FILE, type SkillRules } from "../../contracts/intentloom/skills.js";
+import { ARCHIVES, MANIFEST, projectLibrary, type Location } from "../../sources/library/libraries.js";
+import { FRAGMENT, type Fragment } from "../../sources/library/manifest.js";
+import { readSource } from "../../sources/library/sources.js";
+import { fillMarkdown } from "../../engine/render/template.js";
+import { sampleValues } from "../../engine/render/trial.js";
+import { FRAGMENTS } from "../../io/tree/layout.js";
+import { foldersDownTo, isWithin, normalisePath } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+
+/** A fragment that is met as a folder of `tree`, whichever library it belongs to. */
+export function locationAt(tree: Tree, folder: string): Location {
+  const [parent, name] = [posix.dirname(folder), posix.basename(folder)];
+  const id = posix.basename(parent) === ARCHIVES ? posix.basename(posix.dirname(parent)) : name;
+  return {
+    id,
+    folder,
+    library: { ...projectLibrary(tree), ...(!isWithin(FRAGMENTS, folder) && { within: undefined }) },
+  };
+}
+
+/** Undefined if the folder has no valid manifest. */
+export async function fragmentAt(tree: Tree, folder: string): Promise<Fragment | undefined> {
+  const manifest = await unlessRefused(() => documentAt(FRAGMENT, tree, posix.join(folder, MANIFEST)));
+  return manifest && { ...locationAt(tree, folder), manifest, version: manifest.value.version };
+}
+
+export interface ShippedSkill {
+  readonly index: number;
+  readonly name: string;
+  /** Its SKILL.md, from the fragment's folder and in the library's tree. */
+  readonly source: string;
+  readonly path: string;
+}
+
+export const skillsOf = ({ manifest, folder }: Fragment): ShippedSkill[] =>
+  (manifest.value.capabilities ?? []).flatMap((capability, index) => {
+    if (capability.type !== "skill") return [];
+    const source = posix.join(normalisePath(capability.source), SKILL_FILE);
+    return [{ index, name: capability.name, source, path: posix.join(folder, source) }];
+  });
+
+/** Judges a skill with its placeholders filled. It is installed under its capability's name, so that name will do too. */
+export async function readShippedSkill(fragment: Fragment, skill: ShippedSkill, rules: Omit<SkillRules, "folders">) {
+  const source = await readSource(fragment, skill.source, () =>
+    fragment.manifest.locate(["capabilities", skill.index, "source"]),
+  );
+  const folders = [skill.name, posix.basename(posix.dirname(skill.path))];
+  return readSkill(source.file, Buffer.from(fillMarkdown(source, sampleValues(fragment))), { ...rules, folders });
+}
+
+/** The fragment in whose folder `path` lies. */
+export async function fragmentAround(tree: Tree, path: string): Promise<Fragment | undefined> {
+  for (const folder of foldersDownTo(posix.dirname(path)).toReversed()) {
+    const fragment = await fragmentAt(tree, folder);
+    if (fragment) return fragment;
+  }
+  return undefined;
+}

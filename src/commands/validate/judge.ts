@@ -1,0 +1,79 @@
+import { commandFindings, hasCommands, structureFindings } from "../../contracts/deepschema/conformance.js";
+import { jsonValue } from "../../io/documents/json.js";
+import { valueAt } from "../../io/documents/values.js";
+import { yamlValue } from "../../io/documents/yaml.js";
+import { distinct, isError, type Finding } from "../../findings/finding.js";
+import { findingsOf } from "../../findings/refusal.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { isFile, readIfPossible, readThrough } from "../../io/tree/paths.js";
+import type { Kind, Rules, View } from "../../contracts/validation/kind.js";
+import { KINDS, typeAt } from "./kinds.js";
+import { resultOf, type Result } from "../../contracts/validation/result.js";
+
+export interface Judged {
+  readonly result: Result;
+  readonly findings: readonly Finding[];
+  /** It has commands, and they were not run. */
+  readonly isPartial: boolean;
+}
+
+/** The ids of the project's feature briefs, valid or not. */
+export async function featuresIn({ tree, files }: Pick<View, "tree" | "files">): Promise<Map<string, string>> {
+  const features = new Map<string, string>();
+  for (const path of await files("")) {
+    if (!path.endsWith(".json") || (await typeAt(tree, path)) !== "feature-brief") continue;
+    const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
+    const id = bytes ? valueAt(jsonValue(String(bytes)), ["id"]) : undefined;
+    if (typeof id === "string") features.set(id, path);
+  }
+  return features;
+}
+
+/** Null for a document that does not get as far as saying a version that we read. */
+function versionOf({ version }: Kind, bytes: Buffer | undefined, findings: readonly Finding[]): string | null {
+  const isUnread = findings.some(
+    (each) => isError(each) && /^(?:document-|json-(?!schema)|yaml-|skill-front|not-utf8)/.test(each.code),
+  );
+  if (!version) return isUnread ? null : "1";
+  const text = String(bytes ?? "");
+  const given = valueAt(jsonValue(text) ?? yamlValue(text), [version.field]);
+  return version.supported.find((each) => each === given)?.toString() ?? null;
+}
+
+/** Gives a function that judges one file of `view`, or gives undefined if it has no type and no DeepSchema. */
+export function judgeIn(view: View, rules: Rules & { readonly runCommands?: boolean }) {
+  const { tree, root } = view;
+  const skills = new Map<string, string>();
+  let features: Promise<string[]> | undefined;
+  const featureIds = () => (features ??= featuresIn(view).then((found) => [...found.keys()]));
+
+  return async (path: string, type: string | undefined): Promise<Judged | undefined> => {
+    const [kind, { schemas, broken }] = [KINDS.get(type ?? ""), await view.schemas.applyingTo(path)];
+    if ((!kind && schemas.length + broken.length === 0) || !(await isFile(tree, path))) return undefined;
+    const documentPath = tree.name(path);
+
+    let bytes: Buffer | undefined;
+    const own = await findingsOf(async () => {
+      bytes = kind && (await readThrough(tree, path, kind.limit));
+      if (!kind || !bytes) return [];
+      const isInPlace = [kind.paths, kind.shared?.paths].some((paths) => paths?.test(path));
+      return kind.inProject({ ...view, path, bytes, rules, isInPlace, skills, featureIds });
+    });
+    const all = [...own, ...broken];
+    for (const schema of schemas) {
+      all.push(...(await structureFindings(schema, tree, path)));
+      if (rules.runCommands && hasCommands(schema))
+        all.push(...(await view.onDisk(path, (absolute) => commandFindings(schema, root, documentPath, absolute))));
+    }
+
+    const findings = distinct(all);
+    const about = {
+      artifactType: type ?? "file",
+      schemaId: kind?.schemaId ?? null,
+      schemaVersion: kind ? versionOf(kind, bytes, own) : null,
+      documentPath,
+      deepSchemas: schemas.map(({ file }) => file),
+    };
+    return { result: resultOf(about, findings), findings, isPartial: !rules.runCommands && schemas.some(hasCommands) };
+  };
+}

@@ -1,0 +1,110 @@
+import { dirname, join } from "node:path";
+import { openSchemas } from "../../contracts/deepschema/schemas.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { distinct, info, warning, type Finding } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
+import { count, didYouMean, listed } from "../../findings/wording.js";
+import { locateGit } from "../../io/git/location.js";
+import { pathWithin } from "../../io/tree/paths.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { judgeIn, type Judged } from "./judge.js";
+import type { Rules, View } from "../../contracts/validation/kind.js";
+import { KINDS, typeAt } from "./kinds.js";
+import type { Result } from "../../contracts/validation/result.js";
+import { companionsOf, mapsOver, select } from "../../contracts/validation/selection.js";
+import { refuseUnknownBase, stagedView, workView } from "../../contracts/validation/views.js";
+import { contractRoot, isFolder, locateTyped, startFolder, type Whereabouts } from "../../engine/project.js";
+
+export interface ValidateOptions extends Whereabouts, Rules {
+  readonly type?: string;
+  readonly staged?: boolean;
+  /** The commit that holds each document's previous state. */
+  readonly base?: string;
+  readonly runCommands?: boolean;
+}
+
+export interface Validation {
+  readonly results: readonly Result[];
+  readonly findings: readonly Finding[];
+}
+
+/** A path in another repository, or outside the project, is judged among its own neighbours. */
+function rootFor(home: string, absolute: string): string {
+  const folder = isFolder(absolute) ? absolute : dirname(absolute);
+  if (pathWithin(home, absolute) !== undefined && locateGit(folder)?.top === locateGit(home)?.top) return home;
+  return contractRoot(folder.replace(/[\\/]\.(?:aif|anamnesis)$/, ""));
+}
+
+async function viewOf(
+  root: string,
+  home: string,
+  { staged, base }: ValidateOptions,
+): Promise<{ view: View; changed?: string[] }> {
+  await refuseUnknownBase(root, base);
+  if (staged) return stagedView(root, base);
+  const tree = workTree(root, (path) => (root === home ? path : join(root, path)));
+  return { view: workView(tree, await openSchemas(tree, root), base) };
+}
+
+async function validateIn(root: string, home: string, paths: readonly string[], options: ValidateOptions) {
+  const { view, changed } = await viewOf(root, home, options);
+  const { tree } = view;
+  const touched = changed && [...changed, ...(await mapsOver(view, changed))];
+  const { named, found } = await select(tree, paths, async (folder) => touched ?? view.files(folder));
+  const [judge, asked, pending] = [judgeIn(view, options), new Set(named), new Set([...named, ...found])];
+  const judged: Judged[] = [];
+  const findings = [...view.schemas.unreadable];
+
+  for (const path of pending) {
+    const type = (asked.has(path) ? options.type : undefined) ?? (await typeAt(tree, path, asked.has(path)));
+    // In a folder, --type picks the documents to judge.
+    if (options.type !== undefined && type !== options.type) continue;
+    const verdict = await judge(path, type);
+    if (verdict) judged.push(verdict);
+    else if (asked.has(path)) {
+      const hint = "If it is a document that anamnesis knows, say which with --type.";
+      findings.push(
+        warning("file-unrecognised", "No DeepSchema applies to this file, and its path gives no type.", {
+          file: tree.name(path),
+          hint,
+        }),
+      );
+    }
+    for (const companion of await companionsOf(view, path, type)) pending.add(companion);
+  }
+  return { judged, findings: [...findings, ...judged.flatMap((each) => each.findings)] };
+}
+
+export async function validate(paths: readonly string[], options: ValidateOptions): Promise<Validation> {
+  if (options.type !== undefined && !KINDS.has(options.type))
+    refuse("usage", "--type names no type of document.", {
+      hint: didYouMean(options.type, KINDS.keys()) ?? `Use ${listed([...KINDS.keys()], "or")}.`,
+    });
+  const start = startFolder(options);
+  const home = contractRoot(start);
+  const absolutes = paths.length > 0 ? paths.map((path) => locateTyped(start, path)) : [home];
+  const parts = [];
+  for (const [root, inRoot] of groupBy(absolutes, (absolute) => rootFor(home, absolute)))
+    parts.push(
+      await validateIn(
+        root,
+        home,
+        inRoot.flatMap((absolute) => pathWithin(root, absolute) ?? []),
+        options,
+      ),
+    );
+
+  const judged = parts.flatMap((part) => part.judged);
+  const partial = judged.filter(({ isPartial }) => isPartial).length;
+  const skipped = info(
+    "commands-skipped",
+    `The DeepSchemas of ${count(partial, "file")} have commands, which were not run.`,
+    {
+      hint: "If you trust this repository, add --run-commands.",
+    },
+  );
+  return {
+    results: judged.map(({ result }) => result),
+    findings: distinct([...parts.flatMap(({ findings }) => findings), ...(partial > 0 ? [skipped] : [])]),
+  };
+}

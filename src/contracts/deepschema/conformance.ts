@@ -1,0 +1,47 @@
+import { oneLine, shortened } from "../../io/documents/text.js";
+import { error, type Finding } from "../../findings/finding.js";
+import { findingsOf } from "../../findings/refusal.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { readThrough } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { jsonSchemaOwner, type Schema } from "./inheritance.js";
+import { jsonSchemaFindings } from "./json-schema.js";
+
+const SECONDS = 30;
+const SHOWN_OF_A_COMMAND = 100;
+
+export const hasCommands = ({ lineage }: Schema): boolean =>
+  lineage.some(({ manifest }) => manifest.value.verification_bash_command?.length);
+
+/** What the schema's JSON Schema says of a file. A standard schema's is applied by the reader of that format instead. */
+export async function structureFindings(schema: Schema, tree: Tree, path: string): Promise<readonly Finding[]> {
+  const owner = schema.origin === "standard" ? undefined : jsonSchemaOwner(schema);
+  if (!owner) return [];
+  return findingsOf(async () => {
+    const bytes = await readThrough(tree, path, HOST_BYTES);
+    return bytes ? jsonSchemaFindings(owner, tree.name(path), bytes) : [];
+  });
+}
+
+/** Runs every command of a schema from the project's root, whichever fail. `absolute` is where `file` is on disk. */
+export async function commandFindings(
+  schema: Schema,
+  root: string,
+  file: string,
+  absolute: string,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { manifest } of schema.lineage) {
+    for (const [index, text] of (manifest.value.verification_bash_command ?? []).entries()) {
+      const { runCommand } = await import("../../io/run-command.js");
+      const { outcome, how, output } = await runCommand(text, { cwd: root, seconds: SECONDS, args: [absolute] });
+      if (outcome === "passed") continue;
+      const [first, ...rest] = output.split(/\r?\n/);
+      const { line } = manifest.locate(["verification_bash_command", index]);
+      const message = `The command at ${manifest.file}:${line} ${how}${first ? `: ${first}` : "."}`;
+      const hint = [...rest, `$ ${shortened(oneLine(text), SHOWN_OF_A_COMMAND)}`].join("\n");
+      findings.push(error(outcome === "timeout" ? "command-timeout" : "command-failed", message, { file, hint }));
+    }
+  }
+  return findings;
+}

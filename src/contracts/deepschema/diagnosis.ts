@@ -1,0 +1,79 @@
+import { anonymousSchemas, isSkipped, type Found } from "./discovery.js";
+import { globTest } from "./globs.js";
+import { jsonSchemaOwner, type Schema } from "./inheritance.js";
+import { jsonSchemaOf } from "./json-schema.js";
+import { targetOf } from "./manifest.js";
+import { hasKeyword, onlyRestates } from "./requirements.js";
+import { matchersOf, openSchemas } from "./schemas.js";
+import { soundnessFindings } from "./soundness.js";
+import { distinct, warning, type Finding } from "../../findings/finding.js";
+import { findingsOf, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { findFiles } from "../../io/git/project-files.js";
+import type { Diagnosis } from "../../commands/doctor/examination.js";
+import { withoutRepair } from "../../commands/doctor/problem.js";
+
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/\{.*,.*\}|^!/, "Braces and `!` are plain characters here. Write one matcher for each case."],
+  [/^\.?\//, "Start it with a name in the project's root, without `./` or `/`."],
+  [/\/$/, "To match all that is in a folder, end it with `/**`."],
+  [/\\/, "Write `/` between folders."],
+  [/^[^/]*$/, "It is matched from the project's root. For any folder, start it with `**/`."],
+];
+
+function matcherFindings(schema: Schema, files: readonly string[]): Finding[] {
+  return matchersOf(schema).flatMap((matcher, index) => {
+    if (files.some(globTest(matcher))) return [];
+    const hint = SLIPS.find(([pattern]) => pattern.test(matcher))?.[1] ?? "If the files have moved, correct it.";
+    return [
+      warning("matcher-unmatched", "This matcher matches no file.", {
+        ...schema.manifest.locate(["matchers", index]),
+        hint,
+      }),
+    ];
+  });
+}
+
+async function targetFindings({ tree, path, file, origin }: Found): Promise<Finding[]> {
+  const target = origin === "anonymous" ? targetOf(path) : undefined;
+  if (target === undefined || (await tree.entry(target))) return [];
+  const hint = "Its name is `.deepschema.`, the file's whole name, and `.yml`.";
+  return [
+    warning("matcher-unmatched", `This schema is for ${target}, and there is no such file.`, { file, line: 1, hint }),
+  ];
+}
+
+async function requirementFindings(schema: Schema): Promise<Finding[]> {
+  const owner = jsonSchemaOwner(schema);
+  const structure = owner && (await unlessRefused(() => jsonSchemaOf(owner)));
+  return Object.entries(schema.manifest.value.requirements ?? {}).flatMap(([name, text]) => {
+    const place = () => schema.manifest.locate(["requirements", name], "key");
+    if (structure && onlyRestates(text, structure.value)) {
+      const hint = "Remove it. Requirements are for what a JSON Schema cannot say.";
+      return [warning("requirement-restates-schema", "The JSON Schema sees to this already.", { ...place(), hint })];
+    }
+    const hint = "Say it with MUST, SHOULD or MAY, or move it to `instructions`.";
+    const message = "This has no RFC 2119 word, so a reviewer cannot tell whether to fail a file for it.";
+    return hasKeyword(text) ? [] : [warning("requirement-keyword-missing", message, { ...place(), hint })];
+  });
+}
+
+/** The project's own DeepSchemas. One from a fragment is meant for many projects, so it need not match here. */
+export const deepSchemas: Diagnosis = async ({ tree, found: survey }) => {
+  const findings = await findingsOf(async () => {
+    const { named, resolve, unreadable } = await openSchemas(tree, tree.root);
+    const own = named.filter(({ origin }) => origin === "project");
+    const files = own.length > 0 ? await findFiles(tree, () => true, isSkipped) : [];
+    const all = [...unreadable];
+    for (const found of [...own, ...(await anonymousSchemas(tree))]) {
+      const schema = resolve(found);
+      all.push(...(await soundnessFindings(schema)), ...(await targetFindings(found)));
+      if (schema instanceof Refusal) continue;
+      all.push(
+        ...(survey?.units.has(found.path) ? [] : matcherFindings(schema, files)),
+        ...(await requirementFindings(schema)),
+      );
+    }
+    return all;
+  });
+  return distinct(findings).map(withoutRepair);
+};

@@ -1,0 +1,94 @@
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, join, posix, resolve } from "node:path";
+import { documentAt, type ValidDocument } from "../../io/documents/pipeline.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import type { DeepSchemaManifest } from "../../io/generated/deepschema.d.js";
+import { locateGit } from "../../io/git/location.js";
+import { installationFolder } from "../../io/tree/installation.js";
+import { BACKUPS, BASES, NAMED_SCHEMAS, STATE } from "../../io/tree/layout.js";
+import { pathWithin, resolvePath } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { DEEPSCHEMA, NAMED_MANIFEST, targetOf } from "./manifest.js";
+
+const SKIPPED =
+  /(?:^|\/)(?:\.git|node_modules|__pycache__|\.?venv|\.tox|\.(?:mypy|pytest|ruff)_cache|\.eggs|[^/]*\.egg-info)$/;
+
+/** The folders that no search for schemas or documents enters. */
+export const isSkipped = (folder: string): boolean =>
+  SKIPPED.test(folder) || [BASES, BACKUPS, STATE].some((ours) => folder === ours || folder.endsWith(`/${ours}`));
+
+/** A manifest as it was found, before inheritance. */
+export interface Found {
+  readonly name: string;
+  readonly origin: "project" | "standard" | "additional" | "anonymous";
+  /** What it may refer to. */
+  readonly tree: Tree;
+  readonly path: string;
+  /** For people: from the project's root, or else absolute. */
+  readonly file: string;
+  readonly manifest: ValidDocument<DeepSchemaManifest> | Refusal;
+}
+
+/** Undefined if there is no manifest at `path`. */
+export async function schemaAt(tree: Tree, path: string, origin: Found["origin"]): Promise<Found | undefined> {
+  const file = tree.name(path);
+  const manifest = await attempt(() => documentAt(DEEPSCHEMA, tree, path));
+  const name = posix.basename(targetOf(path) ?? posix.dirname(path));
+  return manifest && { name, origin, tree, path, file, manifest };
+}
+
+interface Shelf {
+  readonly origin: Found["origin"];
+  readonly tree: Tree;
+  readonly folder: string;
+}
+
+const outside = (root: string) => workTree(root, (path) => join(root, path));
+
+/** A schema in a folder outside the project may refer to the rest of that folder's repository. */
+function additionalShelves(project: Tree, root: string): Shelf[] {
+  const entries = (process.env.DEEPWORK_ADDITIONAL_SCHEMAS_FOLDERS ?? "").split(delimiter).map((entry) => entry.trim());
+  return entries.flatMap((entry): Shelf[] => {
+    if (entry === "" || !existsSync(resolve(root, entry))) return [];
+    const real = realpathSync(resolve(root, entry));
+    const inside = pathWithin(root, real);
+    const top = locateGit(real)?.top ?? real;
+    const [tree, folder] = inside === undefined ? [outside(top), pathWithin(top, real) ?? ""] : [project, inside];
+    return [{ origin: "additional", tree, folder }];
+  });
+}
+
+async function foldersOn({ tree, folder }: Shelf): Promise<string[]> {
+  const real = await resolvePath(tree, folder);
+  const names: string[] = [];
+  for (const name of await tree.list(real)) {
+    const kind = (await tree.entry(posix.join(real, name)))?.kind;
+    if (kind !== "file" && kind !== "special") names.push(name);
+  }
+  return names;
+}
+
+/** The named schemas, by priority and then by name. The first of a name wins, even if it is broken. */
+export async function namedSchemas(project: Tree, root: string): Promise<Map<string, Found>> {
+  const shelves: Shelf[] = [
+    { origin: "project", tree: project, folder: NAMED_SCHEMAS },
+    { origin: "standard", tree: outside(installationFolder()), folder: "standard_schemas" },
+    ...additionalShelves(project, root),
+  ];
+  const named = new Map<string, Found>();
+  for (const shelf of shelves) {
+    for (const name of (await foldersOn(shelf)).filter((each) => !named.has(each))) {
+      const found = await schemaAt(shelf.tree, posix.join(shelf.folder, name, NAMED_MANIFEST), shelf.origin);
+      if (found) named.set(name, found);
+    }
+  }
+  return named;
+}
+
+/** The anonymous schemas, by path. This walks the project. */
+export async function anonymousSchemas(tree: WorkTree, skips = isSkipped): Promise<Found[]> {
+  const { findFiles } = await import("../../io/git/project-files.js");
+  const paths = await findFiles(tree, (path) => targetOf(path) !== undefined, skips);
+  return (await Promise.all(paths.map((path) => schemaAt(tree, path, "anonymous")))).flatMap((found) => found ?? []);
+}

@@ -1,0 +1,61 @@
+import type { ValidDocument } from "../../io/documents/pipeline.js";
+import { error } from "../../findings/finding.js";
+import { Refusal } from "../../findings/refusal.js";
+import { didYouMean } from "../../findings/wording.js";
+import type { DeepSchemaManifest } from "../../io/generated/deepschema.d.js";
+import type { Found } from "./discovery.js";
+
+/** A schema with all that it inherits. */
+export interface Schema extends Found {
+  readonly manifest: ValidDocument<DeepSchemaManifest>;
+  readonly requirements: ReadonlyMap<string, string>;
+  /** Itself and then its ancestors, each once, in the order in which their commands run. */
+  readonly lineage: readonly Pick<Schema, "tree" | "path" | "file" | "manifest">[];
+}
+
+export type Ancestor = Schema["lineage"][number];
+
+/** The first in the lineage that has a JSON Schema. Its path starts from that one's folder. */
+export const jsonSchemaOwner = ({ lineage }: Schema): Ancestor | undefined =>
+  lineage.find(({ manifest }) => manifest.value.json_schema_path !== undefined);
+
+/** Gives a function that resolves a schema's parents among `named`. */
+export function resolverFor(named: ReadonlyMap<string, Found>): (found: Found) => Schema | Refusal {
+  const resolved = new Map<Found, Schema | Refusal>();
+
+  function inherit(found: Found, trail: readonly Found[]): Schema | Refusal {
+    const { manifest } = found;
+    if (manifest instanceof Refusal) return manifest;
+    const parents = (manifest.value.parent_deep_schemas ?? []).map((name, index) => {
+      const [parent, place] = [named.get(name), () => manifest.locate(["parent_deep_schemas", index])];
+      if (!parent) {
+        const hint = didYouMean(name, named.keys()) ?? "Give the name of a folder in .deepwork/schemas.";
+        return new Refusal([
+          error("deepschema-parent-unknown", "No named schema has this name.", { ...place(), hint }),
+        ]);
+      }
+      if (!trail.includes(parent)) return resolve(parent, trail);
+      const circle = [...trail.slice(trail.indexOf(parent)), parent].map((each) => each.name).join(" → ");
+      const message = `These schemas inherit in a circle: ${circle}.`;
+      return new Refusal([error("deepschema-cycle", message, { ...place(), hint: "Remove one of the parents." })]);
+    });
+    const sound = parents.flatMap((parent) => (parent instanceof Refusal ? [] : [parent]));
+    if (sound.length < parents.length)
+      return new Refusal(parents.flatMap((parent) => (parent instanceof Refusal ? parent.findings : [])));
+
+    const self = { ...found, manifest };
+    const inherited = sound.flatMap(({ requirements }) => [...requirements]);
+    return {
+      ...self,
+      requirements: new Map([...inherited, ...Object.entries(manifest.value.requirements ?? {})]),
+      lineage: [...new Set([self, ...sound.flatMap(({ lineage }) => lineage)])],
+    };
+  }
+
+  function resolve(found: Found, trail: readonly Found[]): Schema | Refusal {
+    const schema = resolved.get(found) ?? inherit(found, [...trail, found]);
+    resolved.set(found, schema);
+    return schema;
+  }
+  return (found) => resolve(found, []);
+}

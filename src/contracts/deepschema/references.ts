@@ -1,0 +1,43 @@
+import type { Path } from "../../io/documents/values.js";
+import { type Finding, warning } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { isAbsolute, readThrough } from "../../io/tree/paths.js";
+import { type Ancestor, jsonSchemaOwner, type Schema } from "./inheritance.js";
+import { pathFrom } from "./json-schema.js";
+
+/** A file that a reviewer is given. */
+export interface Reference {
+  /** Its path as the manifest has it. */
+  readonly label: string;
+  readonly file: string;
+  readonly description: string;
+  readonly bytes: Buffer;
+}
+
+export const isAddress = (path: string): boolean => /^https?:\/\//.test(path);
+
+async function read(owner: Ancestor, label: string, description: string, at: Path): Promise<Reference | Finding> {
+  const path = isAbsolute(label) ? label : pathFrom(owner, label);
+  const bytes = await attempt(() => readThrough(owner.tree, path, HOST_BYTES));
+  if (bytes instanceof Buffer) return { label, file: owner.tree.name(path), description, bytes };
+  const cause = bytes instanceof Refusal ? bytes.message : `There is no file at ${owner.tree.name(path)}.`;
+  return warning("reference-missing", `${cause} Reviews go without it.`, {
+    ...owner.manifest.locate(at),
+    hint: "Give a file in the project, by its path from this manifest's folder.",
+  });
+}
+
+/** A schema's own references in the order written, and then its JSON Schema. One that cannot be read is reported. */
+export async function referencesOf(schema: Schema): Promise<{ references: Reference[]; findings: Finding[] }> {
+  const owner = jsonSchemaOwner(schema);
+  const all = await Promise.all([
+    ...(schema.manifest.value.references ?? []).flatMap(({ path, description }, index) =>
+      isAddress(path) ? [] : [read(schema, path, description, ["references", index, "path"])],
+    ),
+    ...(owner
+      ? [read(owner, owner.manifest.value.json_schema_path ?? "", "The file's JSON Schema.", ["json_schema_path"])]
+      : []),
+  ]);
+  return { references: all.filter((each) => "bytes" in each), findings: all.filter((each) => "code" in each) };
+}

@@ -1,0 +1,52 @@
+import { distinct, type Finding } from "../../findings/finding.js";
+import { Refusal } from "../../findings/refusal.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { type Found, namedSchemas, schemaAt } from "./discovery.js";
+import { globTest } from "./globs.js";
+import { resolverFor, type Schema } from "./inheritance.js";
+import { manifestBeside } from "./manifest.js";
+
+export interface Applying {
+  readonly schemas: readonly Schema[];
+  /** Why some that should apply cannot be used. */
+  readonly broken: readonly Finding[];
+}
+
+/** A project's DeepSchemas. */
+export interface Schemas {
+  readonly named: readonly Found[];
+  /** What is wrong with the named manifests that cannot be read. Any file might be theirs. */
+  readonly unreadable: readonly Finding[];
+  readonly resolve: (found: Found) => Schema | Refusal;
+  /** The named schemas that match a file, and then its anonymous one. It walks no tree. */
+  applyingTo(path: string): Promise<Applying>;
+}
+
+export const matchersOf = ({ manifest, origin }: Found): readonly string[] =>
+  manifest instanceof Refusal || origin === "anonymous" ? [] : (manifest.value.matchers ?? []);
+
+export async function openSchemas(tree: Tree, root: string): Promise<Schemas> {
+  const byName = await namedSchemas(tree, root);
+  const named = [...byName.values()];
+  const resolve = resolverFor(byName);
+  const tests = named.map((found) => ({ found, matchers: matchersOf(found).map(globTest) }));
+  return {
+    named,
+    resolve,
+    unreadable: named.flatMap(({ manifest }) => (manifest instanceof Refusal ? manifest.findings : [])),
+    async applyingTo(path) {
+      const beside = manifestBeside(path);
+      // A file's name can be so long that it leaves no room for a schema's.
+      const canExist = Buffer.byteLength(beside.slice(beside.lastIndexOf("/") + 1)) < 256;
+      const anonymous = canExist ? await schemaAt(tree, beside, "anonymous") : undefined;
+      const all = [
+        ...tests.filter(({ matchers }) => matchers.some((matches) => matches(path))).map(({ found }) => found),
+        ...(anonymous ? [anonymous] : []),
+      ].map(resolve);
+      return {
+        schemas: all.flatMap((schema) => (schema instanceof Refusal ? [] : [schema])),
+        broken: distinct(all.flatMap((schema) => (schema instanceof Refusal ? schema.findings : []))),
+      };
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import { posix } from "node:path";
+import { parseJson } from "../../io/documents/json.js";
+import { AIF } from "../../io/tree/layout.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { foldersDownTo } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+
+/** What the formats of Intentloom's documents have in common. */
+export const INTENTLOOM = {
+  limit: DOCUMENT_BYTES,
+  parse: parseJson,
+  version: { field: "schemaVersion", supported: ["1"] },
+};
+
+/** Intentloom looks for no document in build output or in other people's code. */
+export const isInBuildFolder = (path: string): boolean =>
+  /(?:^|\/)(?:\.cache|\.next|\.turbo|build|coverage|dist|out|target|vendor|\.nx\/(?:cache|workspace-data|installation))\/(?!SKILL\.md$)/.test(
+    path,
+  );
+
+/** The folder from which the paths in a document start: the nearest above it that holds .aif, or else the root. */
+export async function baseOf(tree: Tree, path: string): Promise<string> {
+  for (const folder of foldersDownTo(posix.dirname(path)).toReversed())
+    if (await tree.entry(posix.join(folder, AIF))) return folder;
+  return ".";
+}

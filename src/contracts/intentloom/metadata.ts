@@ -1,0 +1,135 @@
+import { posix } from "node:path";
+import { repeatsIn } from "../../io/documents/lists.js";
+import { documentAt, type Format, type ValidDocument } from "../../io/documents/pipeline.js";
+import { spell } from "../../io/documents/pointers.js";
+import type { Problem } from "../../io/documents/schema-errors.js";
+import { plain, sha256 } from "../../io/documents/text.js";
+import type { Code } from "../../findings/codes.js";
+import { error, warning, type Finding } from "../../findings/finding.js";
+import { attempt, findingsOf, Refusal } from "../../findings/refusal.js";
+import { abridged, listed } from "../../findings/wording.js";
+import { validate as validateLock, type ManifestLock } from "../../io/generated/manifest-lock.js";
+import { validate as validateMap, type SourceMap } from "../../io/generated/source-map.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { collisionKey, readThrough } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { INTENTLOOM } from "./common.js";
+
+export const LOCK_NAME = "manifest.lock.json";
+export const MAP_NAME = "source-map.json";
+
+const REGENERATE = "Have Intentloom write it again.";
+const IDENTITY = ["frameworkVersion", "adapterOutputVersion", "adapterId", "canonicalSourceId"] as const;
+/** What Windows cannot have in a path. */
+const UNPORTABLE = /[\p{Cc}<>:"|?*]|[. /](?:\/|$)|(?:^|\/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:[./]|$)/iu;
+
+type Recorded = readonly { readonly path: string; readonly checksum: string; readonly ownership?: string }[];
+
+const repeatedIds = (code: Code, field: string, items: readonly { readonly id: string }[]) =>
+  repeatsIn(items.map(({ id }) => id)).map((index): Problem => ({
+    code,
+    message: `\`${field}[${index}]\` has the \`id\` of an earlier entry.`,
+    hint: "Keep one of the two.",
+    path: [field],
+  }));
+
+function destinationProblems(field: string, records: Recorded): Problem[] {
+  const twice = repeatsIn(records.map(({ path }) => collisionKey(path))).map((index): Problem => ({
+    code: "metadata-duplicate-destination",
+    message: `\`${field}[${index}]\` names the file of an earlier entry, if case and accents are folded.`,
+    hint: "Keep one of the two.",
+    path: [],
+  }));
+  const unportable = records.flatMap(({ path }, index): Problem[] => {
+    if (!UNPORTABLE.test(path) && path === path.normalize("NFC")) return [];
+    const at = [field, index, "path"];
+    const message = `\`${spell(at)}\` is not a path that every system can store.`;
+    return [{ code: "invalid-stored-path", message, hint: "Rename the file.", path: at }];
+  });
+  return [...twice, ...unportable];
+}
+
+export const MANIFEST_LOCK: Format<ManifestLock> = {
+  ...INTENTLOOM,
+  validate: validateLock,
+  check: ({ adapters, sourceHashes, generated }) => [
+    ...repeatedIds("manifest-duplicate-adapter", "adapters", adapters),
+    ...repeatedIds("manifest-duplicate-source", "sourceHashes", sourceHashes),
+    ...destinationProblems("generated", generated),
+  ],
+};
+
+export const SOURCE_MAP: Format<SourceMap> = {
+  ...INTENTLOOM,
+  validate: validateMap,
+  check: ({ files }) => destinationProblems("files", files),
+};
+
+/** A checkout may have changed the line endings, which is no edit. */
+const hasChecksum = (bytes: Buffer, checksum: string) =>
+  [bytes, plain(bytes.toString())].some((content) => sha256(content) === `sha256:${checksum}`);
+
+async function fileFindings(
+  { locate }: ValidDocument<unknown>,
+  tree: Tree,
+  path: string,
+  [field, records]: readonly [string, Recorded],
+  [missing, changed]: readonly [Code, Code],
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [index, record] of records.entries()) {
+    if (record.ownership === "project-owned") continue;
+    const file = posix.join(path, "../..", record.path);
+    const origin = () => locate([field, index, "path"]);
+    const judge = async () => {
+      const bytes = await readThrough(tree, file, HOST_BYTES, { origin });
+      if (!bytes) return [error(missing, `The generated file ${file} is missing.`, { ...origin(), hint: REGENERATE })];
+      const place = {
+        ...locate([field, index, "checksum"]),
+        hint: `Restore it from git, or have Intentloom write it again.`,
+      };
+      return hasChecksum(bytes, record.checksum) ? [] : [error(changed, `${file} no longer has this checksum.`, place)];
+    };
+    findings.push(...(await findingsOf(judge)));
+  }
+  return findings;
+}
+
+const lonely = (code: Code, { locate }: ValidDocument<unknown>, name: string) =>
+  warning(code, `There is no ${name} beside this file to compare it with.`, { ...locate([]), hint: REGENERATE });
+
+/** Judges the lock at `path` against the files. */
+export async function lockFindings(lock: ValidDocument<ManifestLock>, tree: Tree, path: string): Promise<Finding[]> {
+  const codes = ["manifest-destination-missing", "manifest-generated-checksum-mismatch"] as const;
+  return [
+    ...((await tree.entry(posix.join(path, "..", MAP_NAME))) ? [] : [lonely("source-map-missing", lock, MAP_NAME)]),
+    ...(await fileFindings(lock, tree, path, ["generated", lock.value.generated], codes)),
+  ];
+}
+
+function disagreements(lock: ManifestLock, map: SourceMap): string[] {
+  const locked = new Map(lock.generated.map(({ path, checksum }) => [path, checksum]));
+  const owned = map.files.filter(({ path, ownership }) => ownership !== "project-owned" || locked.has(path));
+  const mapped = new Map(owned.map(({ path, checksum }) => [path, checksum]));
+  return [
+    ...IDENTITY.filter((field) => lock[field] !== map[field]).map((field) => `\`${field}\``),
+    ...[...new Set([...locked.keys(), ...mapped.keys()])].filter((path) => locked.get(path) !== mapped.get(path)),
+  ];
+}
+
+/** Judges the source map at `path` against the files, and against the lock if that is valid. */
+export async function mapFindings(map: ValidDocument<SourceMap>, tree: Tree, path: string): Promise<Finding[]> {
+  const lockPath = posix.join(path, "..", LOCK_NAME);
+  const lock = await attempt(() => documentAt(MANIFEST_LOCK, tree, lockPath));
+  const differing = lock && !(lock instanceof Refusal) ? disagreements(lock.value, map.value) : [];
+  const named = abridged(differing, 5);
+  const message = `This source map and ${LOCK_NAME} disagree on ${listed(named)}.`;
+  const codes = ["source-map-destination-missing", "generated-checksum-mismatch"] as const;
+  return [
+    ...(lock ? [] : [lonely("manifest-lock-missing", map, LOCK_NAME)]),
+    ...(named.length > 0
+      ? [error("metadata-relationship-inconsistent", message, { ...map.locate([]), hint: REGENERATE })]
+      : []),
+    ...(await fileFindings(map, tree, path, ["files", map.value.files], codes)),
+  ];
+}

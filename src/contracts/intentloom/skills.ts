@@ -1,0 +1,107 @@
+import { headOf, yamlHeadOf } from "../../io/documents/front-matter.js";
+import { readDocument, type Format } from "../../io/documents/pipeline.js";
+import { decode, plain } from "../../io/documents/text.js";
+import { isList, isRecord } from "../../io/documents/values.js";
+import { parseYaml } from "../../io/documents/yaml.js";
+import type { Code } from "../../findings/codes.js";
+import { error, isError, warning, type Finding } from "../../findings/finding.js";
+import { Refusal, refuse } from "../../findings/refusal.js";
+import { validate, type AgentSkill } from "../../io/generated/agent-skill.js";
+import { unfencedLines } from "../../units/markdown.js";
+import { DOCUMENT_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
+import { escapingReferences } from "./skill-references.js";
+
+export const SKILL_FILE = "SKILL.md";
+
+const FRONT_MATTER: Format<AgentSkill> = { limit: DOCUMENT_BYTES, parse: parseYaml, validate };
+
+/** Beyond the open format, and read by Claude Code, Cursor or Copilot. */
+const CLIENT_KEYS = `agent argument-hint arguments background context disable-model-invocation disallowed-tools effort
+  hooks model paths shell user-invocable when_to_use`.split(/\s+/);
+
+const isForClients = ([key, value]: [string, unknown]) =>
+  CLIENT_KEYS.includes(key) || (key === "allowed-tools" && isList(value));
+
+const SECTIONS: readonly (readonly [Code, ...headings: string[]])[] = [
+  ["skill-trigger-required", "## Trigger"],
+  ["skill-inputs-required", "## Inputs"],
+  ["skill-outputs-required", "## Outputs", "## Exact outputs"],
+  ["skill-stop-condition-required", "## Stop condition", "## Stop conditions"],
+];
+
+export interface SkillRules {
+  /** What clients add to the format is an error, not a warning. */
+  readonly strict?: boolean;
+  readonly skillPolicy?: "open-format" | "catalog";
+  /** The names that it may have. Any, if it is in no folder of its own. */
+  readonly folders: readonly string[];
+}
+
+function catalogFindings(body: string, file: string): Finding[] {
+  const lines = new Set(unfencedLines(body).map((line) => line.trimEnd()));
+  const lacks = (code: Code, what: string) =>
+    error(code, `A skill in a catalogue needs ${what}.`, { file, line: 1, column: 1, pointer: "", hint: "Add it." });
+  return [
+    ...SECTIONS.flatMap(([code, ...headings]) =>
+      headings.some((heading) => lines.has(heading)) ? [] : [lacks(code, `the section \`${headings[0]}\``)],
+    ),
+    ...(/do\s+not\s+trigger/i.test(body)
+      ? []
+      : [lacks("skill-non-trigger-required", 'a sentence with "Do not trigger"')]),
+  ];
+}
+
+/** Judges a SKILL.md. It refuses if the front matter is not sound. */
+export function readSkill(file: string, bytes: Buffer, rules: SkillRules): { name: string; findings: Finding[] } {
+  refuseOverLimit(file, bytes.length, DOCUMENT_BYTES);
+  const text = plain(decode(bytes, file));
+  const head = headOf(text);
+  if (head === "")
+    refuse("skill-frontmatter-malformed", "A skill starts with front matter, from its first line on.", {
+      file,
+      line: 1,
+      column: 1,
+      pointer: "",
+      hint: "Put `name` and `description` between two `---` lines, with nothing above them.",
+    });
+
+  let extras: string[] = [];
+  const parse: Format<AgentSkill>["parse"] = (source) => {
+    const parsed = parseYaml(source);
+    if (rules.strict || !("value" in parsed) || !isRecord(parsed.value)) return parsed;
+    const entries = Object.entries(parsed.value);
+    extras = entries.filter(isForClients).map(([key]) => key);
+    return { ...parsed, value: Object.fromEntries(entries.filter((entry) => !isForClients(entry))) };
+  };
+  const { value, locate } = readDocument({ ...FRONT_MATTER, parse }, file, Buffer.from(yamlHeadOf(head)));
+
+  const [folder] = rules.folders;
+  const findings = [
+    ...extras.map((key) =>
+      warning(
+        key === "allowed-tools" ? "schema-type-mismatch" : "schema-unknown-property",
+        `\`${key}\`${key === "allowed-tools" ? " as a list" : ""} is beyond the open format, so some clients ignore it.`,
+        locate([key], "key"),
+      ),
+    ),
+    ...(folder === undefined || rules.folders.includes(value.name)
+      ? []
+      : [
+          error("skill-directory-name-mismatch", "`name` must be the name of the skill's folder.", {
+            ...locate(["name"]),
+            hint: `Write \`name: ${folder}\`, or rename the folder.`,
+          }),
+        ]),
+    ...escapingReferences(head.replace(/.+/g, "") + text.slice(head.length)).map((position) =>
+      error("skill-reference-escape", "This reference leads out of the skill's folder.", {
+        file,
+        ...position,
+        pointer: "",
+        hint: "Move the file into the folder, or link to it by an https address.",
+      }),
+    ),
+    ...(rules.skillPolicy === "catalog" ? catalogFindings(text.slice(head.length), file) : []),
+  ];
+  if (findings.some(isError)) throw new Refusal(findings);
+  return { name: value.name, findings };
+}

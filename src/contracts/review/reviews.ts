@@ -1,0 +1,105 @@
+import { anonymousSchemas, isSkipped } from "../deepschema/discovery.js";
+import type { Schema } from "../deepschema/inheritance.js";
+import { openSchemas } from "../deepschema/schemas.js";
+import { own } from "../../io/documents/values.js";
+import { distinct, error, type Finding } from "../../findings/finding.js";
+import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { findFiles } from "../../io/git/project-files.js";
+import { readLock } from "../../engine/state/lock.js";
+import { changedFiles } from "./changed-files.js";
+import { hasPassed, promptPath, reviewId, savePrompts } from "./passes.js";
+import { promptFor } from "./prompt.js";
+import { ruleOf, type Rule } from "./rules.js";
+import { LOCK } from "../../io/tree/layout.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { isFile, readThrough } from "../../io/tree/paths.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { select } from "../validation/selection.js";
+
+/** One rule for one file. */
+export interface Review {
+  readonly id: string;
+  readonly rule: string;
+  readonly file: string;
+  readonly schema: string;
+  readonly promptFile: string;
+  readonly prompt: string;
+}
+
+export interface Reviews {
+  /** Those that have not passed. */
+  readonly reviews: readonly Review[];
+  readonly rules: readonly Rule[];
+  readonly passed: number;
+  readonly findings: readonly Finding[];
+}
+
+export const outstandingFinding = ({ file, rule, promptFile }: Review): Finding =>
+  error("review-outstanding", `${rule} has not passed.`, { file, hint: `Give a reviewer its prompt: ${promptFile}` });
+
+/** A rule for a program to read. */
+export const ruleJson = ({ references, findings: _findings, ...rule }: Rule) => ({
+  ...rule,
+  references: references.map(({ file }) => file),
+});
+
+/** The files that are changed in git, and those of them that anamnesis wrote and a fragment's author answers for. */
+async function changedIn(tree: WorkTree, base: string | undefined) {
+  const files = await changedFiles(tree.root, base);
+  const lock = await unlessRefused(() => readLock(tree, LOCK));
+  return {
+    files,
+    managed: new Set(files.filter((file) => own(lock?.value.units, file))),
+  };
+}
+
+/** Writes a prompt for each review that is outstanding. `paths` are from the root; with none, git says what has changed. */
+export async function outstandingReviews(root: string, paths: readonly string[], base?: string): Promise<Reviews> {
+  const tree = workTree(root);
+  const schemas = await openSchemas(tree, root);
+  const { named, found } = await select(tree, paths, (folder) => findFiles(tree, () => true, isSkipped, folder));
+  const { files, managed } =
+    paths.length > 0 ? { files: [...named, ...found], managed: new Set() } : await changedIn(tree, base);
+
+  const rules = new Map<Schema, Rule | undefined>();
+  const [reviews, findings] = [new Array<Review>(), [...schemas.unreadable]];
+  let passed = 0;
+  for (const file of files) {
+    const applying = await schemas.applyingTo(file);
+    if (applying.schemas.length + applying.broken.length === 0 || !(await isFile(tree, file))) continue;
+    findings.push(...applying.broken);
+    for (const schema of applying.schemas.filter(({ origin }) => origin !== "standard" || !managed.has(file))) {
+      const rule = rules.has(schema) ? rules.get(schema) : await ruleOf(schema);
+      rules.set(schema, rule);
+      const bytes = rule && (await attempt(() => readThrough(tree, file, HOST_BYTES)));
+      if (bytes instanceof Refusal) findings.push(...bytes.findings);
+      if (!rule || !(bytes instanceof Buffer)) continue;
+      findings.push(...rule.findings);
+      const id = reviewId(rule, file, bytes);
+      if (hasPassed(root, id)) passed++;
+      else
+        reviews.push({
+          id,
+          rule: rule.name,
+          file,
+          schema: rule.schema,
+          promptFile: promptPath(id),
+          prompt: promptFor(rule, { id, root, file, bytes }),
+        });
+    }
+  }
+  await savePrompts(root, reviews);
+  return { reviews, passed, rules: [...rules.values()].flatMap((rule) => rule ?? []), findings: distinct(findings) };
+}
+
+/** Every rule: the named schemas' by priority, and then the anonymous ones' by path. */
+export async function allRules(root: string): Promise<Pick<Reviews, "rules" | "findings">> {
+  const tree = workTree(root);
+  const { named, resolve } = await openSchemas(tree, root);
+  const schemas = [...named, ...(await anonymousSchemas(tree))].map(resolve);
+  const rules = (
+    await Promise.all(schemas.flatMap((schema) => (schema instanceof Refusal ? [] : [ruleOf(schema)])))
+  ).flatMap((rule) => rule ?? []);
+  const failures = schemas.filter((schema) => schema instanceof Refusal);
+  return { rules, findings: distinct([...failures, ...rules].flatMap(({ findings }) => findings)) };
+}

@@ -1,0 +1,64 @@
+import type { Schema } from "../deepschema/inheritance.js";
+import { targetOf } from "../deepschema/manifest.js";
+import { isAddress, type Reference, referencesOf } from "../deepschema/references.js";
+import { matchersOf } from "../deepschema/schemas.js";
+import { pathFrom } from "../deepschema/json-schema.js";
+import { code } from "../../io/documents/markdown-text.js";
+import { oneLine } from "../../io/documents/text.js";
+import type { Finding } from "../../findings/finding.js";
+
+/** What a reviewer is to check of each file that a schema applies to. */
+export interface Rule {
+  readonly name: string;
+  /** Its manifest. */
+  readonly schema: string;
+  readonly strategy: "individual";
+  /** From the project's root. */
+  readonly patterns: readonly string[];
+  readonly instructions: string;
+  readonly references: readonly Reference[];
+  /** About the references that are left out. */
+  readonly findings: readonly Finding[];
+}
+
+const SEVERITY = `Judge each requirement by its RFC 2119 word:
+
+- Fail the review for any violation of a MUST or MUST NOT (SHALL, REQUIRED).
+- Fail it for a SHOULD or SHOULD NOT (RECOMMENDED) that could easily be followed and is not.
+- On anything else that applies, give feedback without failing.
+- Ignore a requirement that is not applicable to this file.`;
+
+const item = (text: string) => `- ${text.trim().replaceAll("\n", "\n  ")}`;
+
+function instructionsOf(schema: Schema): string {
+  const { summary, instructions, examples = [] } = schema.manifest.value;
+  const exampleItems = examples.map(({ path, description }) => {
+    const where = isAddress(path) ? path : schema.tree.name(pathFrom(schema, path));
+    return item(`${code(path)}${where === path ? "" : ` (at ${code(where)})`}: ${oneLine(description)}`);
+  });
+  return [
+    "Check the file under review against the requirements below. Change nothing.",
+    ...(schema.origin === "anonymous" ? [] : [summary, instructions].map((text) => text?.trim())),
+    SEVERITY,
+    "Requirements:",
+    Array.from(schema.requirements, ([name, text]) => item(`**${name}**: ${text}`)).join("\n"),
+    ...(examples.length > 0 ? ["Examples, to open if you need them:", exampleItems.join("\n")] : []),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** Undefined for a schema that has no requirement, or applies to no path. */
+export async function ruleOf(schema: Schema): Promise<Rule | undefined> {
+  const target = schema.origin === "anonymous" ? targetOf(schema.path) : undefined;
+  const patterns = target === undefined ? matchersOf(schema) : [target];
+  if (schema.requirements.size === 0 || patterns.length === 0) return undefined;
+  return {
+    name: `${schema.name} DeepSchema Compliance`,
+    schema: schema.file,
+    strategy: "individual",
+    patterns,
+    instructions: instructionsOf(schema),
+    ...(await referencesOf(schema)),
+  };
+}

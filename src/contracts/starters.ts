@@ -1,0 +1,124 @@
+import { posix } from "node:path";
+import { isSkipped } from "./deepschema/discovery.js";
+import { NAMED_MANIFEST } from "./deepschema/manifest.js";
+import { STARTER_SCHEMA } from "./deepschema/starter.js";
+import { requireId, SKILL_NAME_RULE, skillNameFor } from "../io/documents/names.js";
+import { refuse } from "../findings/refusal.js";
+import { didYouMean, listed } from "../findings/wording.js";
+import { findFiles } from "../io/git/project-files.js";
+import { SKILL_FILE } from "./intentloom/skills.js";
+import {
+  starterBrief,
+  starterChange,
+  starterDebt,
+  starterPack,
+  starterSkill,
+  type Feature,
+} from "./intentloom/starters.js";
+import { SHARED_SKILLS } from "../clients/client.js";
+import { NAMED_SCHEMAS } from "../io/tree/layout.js";
+import type { FileChange } from "../io/tree/overlay.js";
+import { entryThrough, resolvePath } from "../io/tree/paths.js";
+import type { WorkTree } from "../io/tree/work-tree.js";
+import { featuresIn } from "../commands/validate/judge.js";
+import { agentfileIn } from "../engine/project.js";
+
+const PLANS = "plans";
+
+/** Each type's word in a file's name, and in a name that is made up. */
+const STEMS = new Map([
+  ["feature-brief", "feature"],
+  ["context-pack", "context"],
+  ["change-request", "change"],
+  ["technical-debt", "debt"],
+  ["skill", "skill"],
+  ["agent-skill", "skill"],
+  ["deepschema", "schema"],
+]);
+
+export interface StarterOptions {
+  /** From the project's root. */
+  readonly folder?: string;
+  readonly feature?: string;
+}
+
+const json = (value: unknown) => `${JSON.stringify(value, undefined, 2)}\n`;
+
+function pathFor(stem: string, name: string, folder: string): string {
+  if (stem === "skill") return posix.join(folder, name, SKILL_FILE);
+  return stem === "schema" ? posix.join(folder, name, NAMED_MANIFEST) : posix.join(folder, `${name}.${stem}.json`);
+}
+
+async function freeName(tree: WorkTree, stem: string, folder: string): Promise<string> {
+  let number = 1;
+  while (await entryThrough(tree, pathFor(stem, `${stem}-${number}`, folder))) number++;
+  return `${stem}-${number}`;
+}
+
+/** A brief is valid only with its context pack. */
+async function briefFiles(tree: WorkTree, id: string, folder: string): Promise<[string, string][]> {
+  const pack = pathFor("context", id, folder);
+  const brief: [string, string] = [pathFor("feature", id, folder), json(starterBrief(id, pack))];
+  return (await entryThrough(tree, pack)) ? [brief] : [brief, [pack, json(starterPack(id))]];
+}
+
+/** The feature that a change or a debt belongs to, and its starter if it has no brief yet. */
+async function featureFor(tree: WorkTree, folder: string, wanted: string | undefined) {
+  const features = await featuresIn({ tree, files: () => findFiles(tree, () => true, isSkipped) });
+  const id = wanted ?? [...features.keys()].at(-1) ?? (await freeName(tree, "feature", folder));
+  const brief = features.get(id);
+  if (brief === undefined && wanted !== undefined && features.size > 0)
+    refuse("feature-reference-missing", `No feature brief has the id ${wanted}.`, {
+      hint: didYouMean(wanted, features.keys()) ?? "Start its brief first, with: anamnesis new feature-brief ID",
+    });
+  const feature: Feature = [id, brief ?? pathFor("feature", id, folder)];
+  return { feature, files: brief === undefined ? await briefFiles(tree, id, folder) : [] };
+}
+
+async function filesFor(
+  tree: WorkTree,
+  stem: string,
+  name: string,
+  folder: string,
+  wanted?: string,
+): Promise<[string, string][]> {
+  const path = pathFor(stem, name, folder);
+  if (stem === "feature") return briefFiles(tree, name, folder);
+  if (stem === "context") return [[path, json(starterPack(name))]];
+  if (stem === "skill" || stem === "schema") return [[path, stem === "skill" ? starterSkill(name) : STARTER_SCHEMA]];
+  const { feature, files } = await featureFor(tree, folder, wanted);
+  return [[path, json((stem === "change" ? starterChange : starterDebt)(name, feature))], ...files];
+}
+
+/** The files of a document that is valid as it stands, and how many backups the project keeps. */
+export async function starter(tree: WorkTree, type: string, given: string | undefined, options: StarterOptions) {
+  const stem =
+    STEMS.get(type) ??
+    refuse("usage", "There is no starter for this type.", {
+      hint: didYouMean(type, STEMS.keys()) ?? `Use ${listed([...STEMS.keys()], "or")}.`,
+    });
+  if (stem === "skill" && given !== undefined && given !== skillNameFor(given))
+    refuse("usage", SKILL_NAME_RULE, { hint: "For example: release-notes" });
+  for (const name of [given, options.feature]) if (name !== undefined) requireId(name, "A name", "search-2");
+
+  const { value: agentfile, retention } = await agentfileIn(tree);
+  const usesClaude = agentfile ? agentfile.tools.includes("claude-code") : await tree.entry(".claude");
+  const usual =
+    stem === "skill" ? (usesClaude ? ".claude/skills" : SHARED_SKILLS) : stem === "schema" ? NAMED_SCHEMAS : PLANS;
+  const folder = options.folder ?? usual;
+
+  const changes: FileChange[] = [];
+  for (const [file, text] of await filesFor(
+    tree,
+    stem,
+    given ?? (await freeName(tree, stem, folder)),
+    folder,
+    options.feature,
+  )) {
+    const path = await resolvePath(tree, file);
+    if (await tree.entry(path))
+      refuse("file-exists", "This file exists already.", { file, hint: "Choose another name." });
+    changes.push({ path, bytes: Buffer.from(text) });
+  }
+  return { changes, retention };
+}

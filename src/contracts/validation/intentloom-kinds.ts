@@ -1,0 +1,109 @@
+import { basename, posix } from "node:path";
+import { jsonValue } from "../../io/documents/json.js";
+import type { ValidDocument } from "../../io/documents/pipeline.js";
+import { error, type Finding } from "../../findings/finding.js";
+import { locateGit } from "../../io/git/location.js";
+import { AIF_CONFIG } from "../intentloom/config.js";
+import {
+  BRIEF_LIFECYCLE,
+  CHANGE_LIFECYCLE,
+  DEBT_LIFECYCLE,
+  type Lifecycle,
+  transitionFindings,
+} from "../intentloom/lifecycles.js";
+import { lockFindings, MANIFEST_LOCK, mapFindings, SOURCE_MAP } from "../intentloom/metadata.js";
+import { CHANGE_REQUEST, CONTEXT_PACK, FEATURE_BRIEF, TECHNICAL_DEBT } from "../intentloom/planning.js";
+import { featureFindings, packFindings, relatedFileFindings } from "../intentloom/references.js";
+import { readSkill } from "../intentloom/skills.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { fragmentAround, readShippedSkill, skillsOf } from "../../commands/validate/fragments.js";
+import { judgedAs, type Kind, type Subject } from "./kind.js";
+
+/** One skill is expected in several of these: each client's folder, and a fragment's earlier versions. */
+const COPY = /(?:^|\/)\.(?:claude|agents|codex|cursor|gemini|github|opencode|versions)\//;
+
+async function moves(lifecycle: Lifecycle, document: ValidDocument<unknown>, subject: Subject): Promise<Finding[]> {
+  const previous = await subject.previous(subject.path);
+  return previous ? transitionFindings(lifecycle, document, jsonValue(String(previous.bytes)), previous.revision) : [];
+}
+
+/** A repository's own folder can have any name, so a skill at its top may too. */
+function foldersOf({ path, root }: Subject): string[] {
+  if (path.includes("/")) return [posix.basename(posix.dirname(path))];
+  return locateGit(root)?.top === root ? [] : [basename(root)];
+}
+
+async function skillFindings(subject: Subject): Promise<Finding[]> {
+  const { tree, path, bytes, rules, skills } = subject;
+  const [file, fragment] = [tree.name(path), await fragmentAround(tree, path)];
+  const shipped = fragment && skillsOf(fragment).find((skill) => skill.path === path);
+  const { name, findings } = shipped
+    ? await readShippedSkill(fragment, shipped, rules)
+    : readSkill(file, bytes, { ...rules, folders: foldersOf(subject) });
+  if (rules.skillPolicy !== "catalog" || COPY.test(path)) return findings;
+  const earlier = skills.get(name);
+  if (earlier === undefined) skills.set(name, file);
+  const place = { file, line: 1, column: 1, pointer: "/name", hint: "Rename one of the two, with its folder." };
+  return earlier ? [...findings, error("duplicate-skill-name", `${earlier} has the same name.`, place)] : findings;
+}
+
+const planned = (type: string, suffix: string) => new RegExp(`(?:${type}|\\.${suffix})\\.json$`);
+
+const KINDS: Record<string, Omit<Kind, "schemaId">> = {
+  "aif-config": {
+    ...judgedAs(AIF_CONFIG),
+    shared: { paths: /(?:^|\/)\.aif\/config\.yaml$/, mark: /\b(?:schemaVersion|profile|adapters)\b/ },
+  },
+  "manifest-lock": {
+    ...judgedAs(MANIFEST_LOCK, async (lock, { isInPlace, tree, path }) =>
+      isInPlace ? lockFindings(lock, tree, path) : [],
+    ),
+    paths: /(?:^|\/)\.aif\/manifest\.lock\.json$/,
+  },
+  "source-map": {
+    ...judgedAs(SOURCE_MAP, async (map, { isInPlace, tree, path }) => (isInPlace ? mapFindings(map, tree, path) : [])),
+    paths: /(?:^|\/)\.aif\/source-map\.json$/,
+  },
+  "context-pack": {
+    ...judgedAs(CONTEXT_PACK),
+    paths: planned("context-pack", "context"),
+    shared: { paths: /(?:^|\/)plans\/[^/]+-context\.json$/, mark: /"(?:taskId|mustRead)"/ },
+  },
+  "change-request": {
+    ...judgedAs(CHANGE_REQUEST, async (change, subject) => [
+      ...(subject.isInPlace ? featureFindings(change, await subject.featureIds()) : []),
+      ...(await moves(CHANGE_LIFECYCLE, change, subject)),
+    ]),
+    paths: planned("change-request", "change"),
+  },
+  "technical-debt": {
+    ...judgedAs(TECHNICAL_DEBT, async (debt, subject) => [
+      ...(subject.isInPlace ? featureFindings(debt, await subject.featureIds()) : []),
+      ...(subject.isInPlace ? await relatedFileFindings(debt, subject.tree, subject.path) : []),
+      ...(await moves(DEBT_LIFECYCLE, debt, subject)),
+    ]),
+    paths: planned("technical-debt", "debt"),
+  },
+  "feature-brief": {
+    ...judgedAs(FEATURE_BRIEF, async (brief, subject) => [
+      ...(subject.isInPlace ? await packFindings(brief, subject.tree, subject.path) : []),
+      ...(await moves(BRIEF_LIFECYCLE, brief, subject)),
+    ]),
+    paths: planned("feature-brief", "feature"),
+    shared: { paths: /(?:^|\/)plans\/[^/]+\.json$/, mark: /"(?:contextPack|technicalDebtDecision)"/ },
+  },
+  "agent-skill": {
+    limit: DOCUMENT_BYTES,
+    paths: /(?:^|\/)SKILL\.md$/,
+    alone(file, bytes, rules) {
+      const folder = file.split(/[\\/]/).at(-2);
+      return readSkill(file, bytes, { ...rules, folders: folder === undefined ? [] : [folder] }).findings;
+    },
+    inProject: skillFindings,
+  },
+};
+
+export const INTENTLOOM_KINDS = Object.entries(KINDS).map(([type, kind]): [string, Kind] => [
+  type,
+  { ...kind, schemaId: `urn:aif:schema:${type}:1` },
+]);

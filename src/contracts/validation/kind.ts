@@ -1,0 +1,61 @@
+import type { Schemas } from "../deepschema/schemas.js";
+import { type Format, readDocument, type ValidDocument } from "../../io/documents/pipeline.js";
+import type { Finding } from "../../findings/finding.js";
+import type { SkillRules } from "../intentloom/skills.js";
+import type { Tree } from "../../io/tree/tree.js";
+
+export type Rules = Omit<SkillRules, "folders">;
+
+/** The project in which documents are judged: its work tree, or what is being committed. */
+export interface View {
+  readonly root: string;
+  readonly tree: Tree;
+  readonly schemas: Schemas;
+  /** Every file that a search of a folder finds. The root is "". */
+  readonly files: (folder: string) => Promise<readonly string[]>;
+  /** A file as the commit to compare with has it, if there is one. */
+  previous(path: string): Promise<{ readonly bytes: Buffer; readonly revision: string } | undefined>;
+  /** Calls `run` with a file on disk that holds what the tree has at `path`. */
+  onDisk<T>(path: string, run: (absolute: string) => Promise<T>): Promise<T>;
+}
+
+export interface Subject extends View {
+  readonly path: string;
+  readonly bytes: Buffer;
+  readonly rules: Rules;
+  /** Its path says what it is. A file that is only said to be of a type is not judged against other files. */
+  readonly isInPlace: boolean;
+  /** The skills judged so far, by name. */
+  readonly skills: Map<string, string>;
+  featureIds(): Promise<readonly string[]>;
+}
+
+/** One type of document. */
+export interface Kind {
+  readonly schemaId: string;
+  readonly limit: number;
+  readonly version?: Format<unknown>["version"];
+  /** Where documents of this type are. */
+  readonly paths?: RegExp;
+  /** Paths that other tools use too, and what tells ours. */
+  readonly shared?: { readonly paths: RegExp; readonly mark: RegExp };
+  /** Judges a document by itself. It refuses one that is not valid. */
+  alone(file: string, bytes: Buffer, rules: Rules): readonly Finding[];
+  inProject(subject: Subject): Promise<readonly Finding[]>;
+}
+
+/** The part of a kind that follows from its format. `more` judges a document that is valid by itself. */
+export function judgedAs<T>(
+  format: Format<T>,
+  more?: (document: ValidDocument<T>, subject: Subject) => Promise<readonly Finding[]>,
+): Pick<Kind, "limit" | "version" | "alone" | "inProject"> {
+  return {
+    limit: format.limit,
+    version: format.version,
+    alone: (file, bytes) => readDocument(format, file, bytes).warnings ?? [],
+    async inProject(subject) {
+      const document = readDocument(format, subject.tree.name(subject.path), subject.bytes);
+      return [...(document.warnings ?? []), ...((await more?.(document, subject)) ?? [])];
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { compare } from "../../io/documents/lists.js";
+import { isError, type Finding } from "../../findings/finding.js";
+
+/** The codes of the stages up to structure. */
+const STRUCTURAL =
+  /^(?:document-|json-(?!schema)|yaml-|schema-|skill-frontmatter-|not-utf8|conflict-markers|unreadable)/;
+
+interface Issue extends Pick<Finding, "code" | "message" | "file" | "line" | "column" | "hint"> {
+  /** A JSON Pointer, which is "" for the whole document. */
+  readonly fieldPath: string;
+}
+
+/** The verdict on one file, in the fields that Intentloom's validator has. */
+export interface Result {
+  readonly status: "valid" | "invalid";
+  /** `file` is one that only DeepSchemas apply to. */
+  readonly artifactType: string;
+  readonly schemaId: string | null;
+  readonly schemaVersion: string | null;
+  readonly documentPath: string;
+  /** The manifests of the DeepSchemas that apply. */
+  readonly deepSchemas: readonly string[];
+  readonly structuralErrors: readonly Issue[];
+  readonly semanticErrors: readonly Issue[];
+  readonly warnings: readonly Issue[];
+}
+
+export function resultOf(
+  about: Pick<Result, "artifactType" | "schemaId" | "schemaVersion" | "documentPath" | "deepSchemas">,
+  findings: readonly Finding[],
+): Result {
+  const issues = (isAmong: (finding: Finding) => boolean) =>
+    findings
+      .filter(isAmong)
+      .map(({ code, message, pointer = "", file, line, column, hint }) => ({
+        code,
+        message,
+        fieldPath: pointer,
+        file,
+        line,
+        column,
+        hint,
+      }))
+      .sort((a, b) => compare(a.fieldPath, b.fieldPath) || compare(a.code, b.code));
+  return {
+    status: findings.some(isError) ? "invalid" : "valid",
+    ...about,
+    structuralErrors: issues((finding) => isError(finding) && STRUCTURAL.test(finding.code)),
+    semanticErrors: issues((finding) => isError(finding) && !STRUCTURAL.test(finding.code)),
+    warnings: issues((finding) => !isError(finding)),
+  };
+}

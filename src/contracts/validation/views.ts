@@ -1,0 +1,91 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, posix } from "node:path";
+import { isSkipped } from "../deepschema/discovery.js";
+import { openSchemas, type Schemas } from "../deepschema/schemas.js";
+import { commitTree } from "../../io/git/commit-tree.js";
+import { Index, indexTree } from "../../io/git/index-tree.js";
+import { memo } from "../../io/tree/memo.js";
+import { openRepository, requireCommit, requireRepository } from "../../io/git/open.js";
+import { findFiles } from "../../io/git/project-files.js";
+import type { Repository } from "../../io/git/repository.js";
+import { DOCUMENT_BYTES, HOST_BYTES } from "../../io/tree/limits.js";
+import { foldersDownTo, readIfPossible } from "../../io/tree/paths.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import type { View } from "./kind.js";
+
+/** Reads files as `base` has them, or HEAD. A file that has been renamed since is found under its old name. */
+function pastOf(root: string, base: string | undefined): View["previous"] {
+  const open = memo(async () => {
+    const repository = await openRepository(root);
+    const commit = await repository?.resolve(base ?? "HEAD");
+    if (!repository || !commit) return undefined;
+    const renames = memo(
+      async () => new Map(Array.from(await repository.departures(commit), ([from, to]) => [to, from])),
+    );
+    return { tree: commitTree(repository, commit, ""), prefix: repository.location.prefix, renames };
+  });
+  return async (path) => {
+    const past = await open("");
+    if (!past) return undefined;
+    const read = (old: string) => readIfPossible(past.tree, old, DOCUMENT_BYTES);
+    const whole = past.prefix + path;
+    const bytes = (await read(whole)) ?? (await read((await past.renames("")).get(whole) ?? whole));
+    return bytes && { bytes, revision: base ?? "HEAD" };
+  };
+}
+
+export async function refuseUnknownBase(root: string, base: string | undefined): Promise<void> {
+  if (base !== undefined) await requireCommit(await requireRepository(root, "--base"), base);
+}
+
+export function workView(tree: WorkTree, schemas: Schemas, base?: string): View {
+  const { root } = tree;
+  return {
+    root,
+    tree,
+    schemas,
+    files: memo((folder) => findFiles(tree, () => true, isSkipped, folder)),
+    previous: pastOf(root, base),
+    onDisk: (path, run) => run(join(root, path)),
+  };
+}
+
+/** Those of a repository's `paths` that lie in the project and in no skipped folder, from the project's root. */
+export function inProject({ location: { prefix } }: Repository, paths: readonly string[]): string[] {
+  const isSearched = memo((folder) => !foldersDownTo(folder).some(isSkipped));
+  return paths
+    .filter((path) => path.startsWith(prefix))
+    .map((path) => path.slice(prefix.length))
+    .filter((path) => isSearched(posix.dirname(path)));
+}
+
+/** What is being committed, and the files that it adds, changes or deletes since `base`, or HEAD. */
+export async function stagedView(root: string, base?: string): Promise<{ view: View; changed: string[] }> {
+  const repository = await requireRepository(root, "validate --staged");
+  const index = await Index.of(repository);
+  const [tree, disk] = [indexTree(repository, index), workTree(root)];
+  const files = async (folder: string) =>
+    inProject(
+      repository,
+      Array.from(index.startingWith(repository.location.prefix + (folder && `${folder}/`)), ({ path }) => path),
+    );
+
+  /** A command gets the file itself where it can, since it may look at the neighbours too. */
+  const onDisk: View["onDisk"] = async (path, run) => {
+    const [staged, saved] = await Promise.all([tree, disk].map((each) => readIfPossible(each, path, HOST_BYTES)));
+    if (!staged || saved?.equals(staged)) return run(join(root, path));
+    const scratch = mkdtempSync(join(tmpdir(), "anamnesis-staged-"));
+    try {
+      mkdirSync(dirname(join(scratch, path)), { recursive: true });
+      writeFileSync(join(scratch, path), staged);
+      return await run(join(scratch, path));
+    } finally {
+      rmSync(scratch, { recursive: true, force: true });
+    }
+  };
+  return {
+    view: { root, tree, schemas: await openSchemas(tree, root), files, previous: pastOf(root, base), onDisk },
+    changed: inProject(repository, await repository.changedFiles(await repository.resolve(base ?? "HEAD"), "index")),
+  };
+}

@@ -1,8 +1,0 @@
-import { lostBits } from "../reconcile/executable-bits.js";
-import type { Diagnosis } from "./examination.js";
-
-export const executableBits: Diagnosis = async ({ found }) =>
-  (found ? await lostBits(found) : []).map(({ finding, change }) => ({
-    finding,
-    repairs: [{ name: "chmod", label: "make it executable", isSafe: true, changes: async () => [change] }],
-  }));

@@ -1,0 +1,54 @@
+import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { overridesOf } from "../../sources/agentfile/overrides.js";
+import { error, type Finding } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { command } from "../../findings/wording.js";
+import { LOCK } from "../../io/tree/layout.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { driftFinding, stateOf, unknownRegions } from "./drift.js";
+import { readLock } from "../state/lock.js";
+import { recordsOf } from "../state/locks.js";
+import { staleFindings } from "./staleness.js";
+import { surveyUnits } from "../state/state.js";
+
+export const lockMissing = (): Finding =>
+  error("lock-missing", "There is no lock, so nothing records what was rendered.", {
+    file: LOCK,
+    hint: command("update", "--apply"),
+  });
+
+/**
+ * The drift gate. It reads one tree and nothing else: no library, no history, no personal state. So everyone gets the
+ * same verdict on the same files.
+ */
+export async function checkTree(tree: Tree, strict = false): Promise<Finding[]> {
+  const agentfile = await readAgentfile(tree);
+  const lock = await attempt(() => readLock(tree, LOCK));
+  if (!lock) return [lockMissing()];
+  if (lock instanceof Refusal) {
+    if (lock.findings.every(({ code }) => code === "conflict-markers")) return [...lock.findings];
+    throw lock;
+  }
+
+  // Together, so that git can read the sources while the hosts are being scanned.
+  const [stale, survey] = await Promise.all([
+    attempt(() => staleFindings(tree, agentfile, lock)),
+    recordsOf(tree, lock).then(surveyUnits),
+  ]);
+  if (stale instanceof Refusal) throw stale;
+  const overrides = await overridesOf(tree, agentfile);
+  const unknown = strict ? unknownRegions(survey, overrides) : [];
+  return [
+    ...stale,
+    ...Array.from(survey.conflictedBases, ([file, line]) =>
+      error("conflict-markers", "This base holds conflict markers from an unfinished merge.", {
+        file,
+        line,
+        hint: command("update", "--apply"),
+      }),
+    ),
+    ...survey.broken,
+    ...[...survey.units.values()].flatMap((unit) => driftFinding(unit, stateOf(unit, overrides), strict) ?? []),
+    ...unknown.map((finding): Finding => ({ ...finding, severity: "error" })),
+  ];
+}

@@ -1,0 +1,109 @@
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { missingScopes } from "../../sources/agentfile/scope-folders.js";
+import { layersHash } from "../../policy/dna/layer-files.js";
+import { own, sameValue } from "../../io/documents/values.js";
+import { error, type Finding } from "../../findings/finding.js";
+import { mapOrRefuse } from "../../findings/refusal.js";
+import { command, listed } from "../../findings/wording.js";
+import type { LockedFragment } from "../../io/generated/lock.js";
+import { archived, type Library, locate, projectLibrary } from "../../sources/library/libraries.js";
+import { sourceHash } from "../../sources/library/sources.js";
+import { type Use, usesOf } from "../render/requests.js";
+import { DNA_LAYERS, FRAGMENTS } from "../../io/tree/layout.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { installedIn, keyOfUse, type Lock, lockedFragment } from "../state/lock.js";
+import { stalePins } from "./pins.js";
+
+/** The lock's names for the inputs, as the Agentfile spells them. */
+const SPELLING: Record<string, string> = {
+  agentsMd: "agents_md_path",
+  claudeMd: "claude_md_path",
+  ontologyFile: "ontology_file",
+  project: "project.name",
+  tools: "tools` or `adapters",
+};
+
+async function sourceChange(
+  tree: Tree,
+  library: Library,
+  use: Use,
+  locked: LockedFragment,
+): Promise<string | undefined> {
+  if (use.kind === "dna")
+    return (await layersHash(tree)) === locked.sourceHash ? undefined : `a layer in ${DNA_LAYERS} changed`;
+  const current = use.kind === "fragment" ? await locate([library], use.id) : undefined;
+  if (!current) return locked.library === "project" ? `its folder in ${library.shelf} is gone` : undefined;
+  if (locked.library !== "project") return `${current.folder} now takes its place`;
+  const location = (locked.inputs.pinned === true && (await archived(current, use.version))) || current;
+  return (await sourceHash(location, Object.keys(locked.sources))) === locked.sourceHash
+    ? undefined
+    : `its source in ${location.folder} changed`;
+}
+
+function inputChange(use: Use, locked: LockedFragment): string | undefined {
+  if (use.version !== locked.version) return `the Agentfile has version ${use.version} and the lock ${locked.version}`;
+  if (sameValue(use.inputs, locked.inputs)) return undefined;
+  const inputs: Record<string, unknown> = use.inputs;
+  const changed = Object.keys({ ...locked.inputs, ...inputs }).filter(
+    (key) => !sameValue(inputs[key], locked.inputs[key]),
+  );
+  return `${listed(changed.map((key) => `\`${own(SPELLING, key) ?? key}\``))} changed`;
+}
+
+/** Where the lock no longer records what the Agentfile and the project's own fragments ask for. It needs no library. */
+export async function staleUses(
+  tree: Tree,
+  agentfile: Agentfile,
+  lock: Lock | undefined,
+): Promise<{ id: string; finding: Finding }[]> {
+  const uses = usesOf(agentfile.value);
+  const library = projectLibrary(tree.beneath?.(FRAGMENTS) ?? tree);
+  const noFolder = await missingScopes(tree, agentfile);
+  const lastPosition = new Map(uses.map(({ id }, index) => [id, index]));
+  const hint = command("update", "--apply");
+  const nameOf = ({ id, scope }: { id: string; scope: string }) => (scope === "." ? id : `${id} in ${scope}`);
+
+  const outdated = await mapOrRefuse(uses.entries(), async ([position, use]) => {
+    const locked = lockedFragment(lock, use.scope, use.id);
+    // To see that a project has its first DeepSchema, `check` would have to search all of it.
+    if (!locked && (noFolder.has(use.scope) || use.kind === "deepschema")) return [];
+    if (!locked && use.kind === "dna" && (await layersHash(tree)) === undefined) return [];
+    const gone = Object.keys(locked?.yieldsTo ?? {}).find((winner) => (lastPosition.get(winner) ?? -1) < position);
+    const changedInput = locked && inputChange(use, locked);
+    const cause = !locked
+      ? "it has not been rendered"
+      : (changedInput ??
+        (await sourceChange(tree, library, use, locked)) ??
+        (gone && `${gone} no longer overrides it`));
+    if (!cause) return [];
+    // A plain update leaves a pinned fragment as it is.
+    const isHeldByPin = locked?.inputs.pinned === true && !changedInput && !gone;
+    const cure = isHeldByPin ? command("update", use.id, "--apply", "--bump-pinned") : hint;
+    return [
+      {
+        id: use.id,
+        finding: error("stale", `${nameOf(use)} is out of date: ${cause}.`, {
+          ...agentfile.locate(use.at),
+          hint: cure,
+        }),
+      },
+    ];
+  });
+
+  const wanted = new Set(uses.map(keyOfUse));
+  const dropped = installedIn(lock)
+    .filter((installed) => !wanted.has(keyOfUse(installed)))
+    .map((installed) => {
+      const message = `${nameOf(installed)} is still installed, and the Agentfile no longer asks for it.`;
+      return {
+        id: installed.id,
+        finding: error("stale", message, { ...agentfile.locate(["fragments"], "key"), hint }),
+      };
+    });
+  return [...outdated.flat(), ...dropped];
+}
+
+export const staleFindings = async (tree: Tree, agentfile: Agentfile, lock: Lock): Promise<Finding[]> => [
+  ...stalePins(agentfile, lock),
+  ...(await staleUses(tree, agentfile, lock)).map(({ finding }) => finding),
+];

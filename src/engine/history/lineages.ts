@@ -1,0 +1,52 @@
+import { own } from "../../io/documents/values.js";
+import { LOCK } from "../../io/tree/layout.js";
+import { nameIn, type Past, type UnitName } from "./past.js";
+import { formerName, formerPrefix } from "./renames.js";
+
+/** One unit through history. */
+export interface Lineage {
+  /** Every name that it has had, the latest first. */
+  readonly names: [UnitName, ...UnitName[]];
+  readonly fragment: string;
+}
+
+export interface Range {
+  readonly from: string;
+  readonly since?: string;
+}
+
+/** Every unit that a lock in the range has had, with those that were renamed joined up. */
+export async function lineagesIn(past: Past, range: Range): Promise<Lineage[]> {
+  const byName = new Map<string, Lineage>();
+  const keyOf = ({ prefix, id }: Pick<UnitName, "prefix" | "id">) => `${prefix}\0${id}`;
+  async function meet(commit: string, prefix: string) {
+    const records = (await past.records(commit, prefix)) ?? {};
+    for (const [id, record] of Object.entries(records)) {
+      if (!byName.has(keyOf({ prefix, id })))
+        byName.set(keyOf({ prefix, id }), { names: [nameIn(prefix, id, record)], fragment: record.fragment });
+    }
+    return records;
+  }
+
+  const prefixes = new Set([past.repository.location.prefix]);
+  await meet(range.from, past.repository.location.prefix);
+  for (const prefix of prefixes) {
+    for (const { id: commit, parents } of await past.repository.commits([prefix + LOCK], range)) {
+      const records = Object.entries(await meet(commit, prefix));
+      for (const parent of records.length > 0 ? parents : []) {
+        const before = await past.records(parent, prefix);
+        for (const [id, record] of records.filter(([each]) => !own(before, each))) {
+          const former = await formerName(past, nameIn(prefix, id, record), commit, parent);
+          const lineage = byName.get(keyOf({ prefix, id }));
+          // A name that a later unit has taken over stays with that one.
+          if (!former || !lineage || byName.has(keyOf(former))) continue;
+          lineage.names.push(former);
+          byName.set(keyOf(former), lineage);
+        }
+        if (!before) prefixes.add(await formerPrefix(past, prefix, commit, parent));
+      }
+      for (const parent of parents) await meet(parent, prefix);
+    }
+  }
+  return [...new Set(byName.values())];
+}

@@ -1,0 +1,69 @@
+import { posix } from "node:path";
+import { jsonValue } from "../../io/documents/json.js";
+import { isRecord, own } from "../../io/documents/values.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { foldersDownTo, isWithin, resolvePath } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { basesOf, meaningsOf, type Reference } from "./references.js";
+
+/** A file or folder of the project, or a script in the package.json at `path`. */
+export interface Thing {
+  readonly path: string;
+  readonly script?: string;
+}
+
+export const idOf = ({ path, script }: Thing): string => (script === undefined ? path : `${path}#scripts/${script}`);
+
+export function thingsNamedBy({ kind, name }: Reference, file: string): Thing[] {
+  if (kind === "path") return meaningsOf(name, file).map((path) => ({ path }));
+  const folders = new Set(basesOf(file).flatMap((base) => foldersDownTo(base).toReversed()));
+  return Array.from(folders, (folder) => ({ path: posix.join(folder, "package.json"), script: name }));
+}
+
+/** Undefined where the file cannot be read, which says nothing about its scripts. */
+async function scriptsIn(tree: Tree, path: string): Promise<Record<string, unknown> | undefined> {
+  const bytes = await attempt(() => tree.read(path, DOCUMENT_BYTES));
+  const manifest = bytes instanceof Refusal ? undefined : jsonValue(String(bytes ?? "{}"));
+  if (!isRecord(manifest)) return undefined;
+  return isRecord(manifest.scripts) ? manifest.scripts : {};
+}
+
+/** Where it cannot be told, as inside a submodule, a thing counts as there. */
+export async function exists(tree: Tree, { path, script }: Thing): Promise<boolean> {
+  if (script !== undefined) {
+    const scripts = await scriptsIn(tree, path);
+    return !scripts || Object.hasOwn(scripts, script);
+  }
+  const entry = await attempt(async () => (await tree.entry(path)) ?? tree.entry(await resolvePath(tree, path)));
+  return entry !== undefined;
+}
+
+/** The script that took the place of one that is gone: a new name for the same command. */
+export async function renamedScript(
+  before: Tree,
+  after: Tree,
+  { path, script = "" }: Thing,
+): Promise<Thing | undefined> {
+  const [old = {}, fresh = {}] = [await scriptsIn(before, path), await scriptsIn(after, path)];
+  const heirs = Object.keys(fresh).filter((name) => !Object.hasOwn(old, name) && fresh[name] === own(old, script));
+  return heirs.length === 1 ? { path, script: heirs[0] } : undefined;
+}
+
+/** A file's new path, or a folder's where most of its files moved to one place together. */
+export function renamedPath(path: string, departures: ReadonlyMap<string, string | undefined>): string | undefined {
+  const inside = [...departures].filter(([old]) => isWithin(path, old));
+  const votes = new Map<string, number>();
+  for (const [old, fresh] of inside) {
+    const rest = old.slice(path.length);
+    const target = fresh?.endsWith(rest) ? fresh.slice(0, fresh.length - rest.length) : undefined;
+    if (target) votes.set(target, (votes.get(target) ?? 0) + 1);
+  }
+  return [...votes].find(([, count]) => count * 2 > inside.length)?.[0];
+}
+
+/** Build output and local settings are named in instructions, and rightly absent. A name does not say if it is a folder. */
+export const isLeftOutOfGit = async (
+  { path, script }: Thing,
+  isIgnored: (path: string) => Promise<boolean>,
+): Promise<boolean> => script === undefined && ((await isIgnored(path)) || isIgnored(`${path}/`));

@@ -1,0 +1,61 @@
+import type { Finding } from "../../findings/finding.js";
+import { count, shortId } from "../../findings/wording.js";
+import type { Commit } from "../../io/git/repository.js";
+import type { Past } from "./past.js";
+
+/** A fact about something that may have gone by other names, such as "this file holds that line". */
+export interface Fact<Name> {
+  /** The fact changes only where one of these does. */
+  paths(name: Name): readonly string[];
+  holds(commit: string, name: Name): Promise<boolean>;
+  /** The name in `parent`, where `commit` changed it. */
+  renamedFrom?(name: Name, commit: string, parent: string): Promise<Name | undefined>;
+}
+
+export interface Origin<Name> {
+  readonly commit: Commit;
+  readonly name: Name;
+}
+
+/**
+ * The commit since which a fact has held, all the way to `start`. At a merge it follows the side that the fact came
+ * from. Undefined if it does not hold in `start`, or if its paths never changed.
+ */
+export async function originOf<Name>(
+  past: Past,
+  fact: Fact<Name>,
+  name: Name,
+  start: string,
+): Promise<Origin<Name> | undefined> {
+  const commit = (await fact.holds(start, name)) ? await past.lastChange(fact.paths(name), start) : undefined;
+  if (!commit) return undefined;
+  for (const parent of commit.parents) {
+    const former = (await fact.holds(parent, name)) ? name : await fact.renamedFrom?.(name, commit.id, parent);
+    const earlier = former === undefined ? undefined : await originOf(past, fact, former, parent);
+    if (earlier) return earlier;
+  }
+  return { commit, name };
+}
+
+const SPANS = [
+  ["year", 365 * 24 * 60],
+  ["month", 30 * 24 * 60],
+  ["day", 24 * 60],
+  ["hour", 60],
+  ["minute", 1],
+] as const;
+
+/** "in 3f9c1ab, 6 days ago" */
+export function whenText(commit: Commit | undefined): string {
+  if (!commit) return "not committed";
+  if (commit.isCut) return `in ${shortId(commit.id)} or before it, where this shallow clone ends`;
+  const minutes = (Date.now() - Date.parse(commit.date)) / 60_000;
+  const span = SPANS.find(([, length]) => minutes >= length);
+  return `in ${shortId(commit.id)}, ${span ? `${count(Math.floor(minutes / span[1]), span[0])} ago` : "just now"}`;
+}
+
+/** A finding that says where in history it comes from. A shallow clone's first commit is never blamed. */
+export function attributed(finding: Finding, commit: Commit | undefined, when = whenText(commit)): Finding {
+  const message = finding.message.replace(/(\))?\.$/, (_end, bracket) => (bracket ? `, ${when}).` : ` (${when}).`));
+  return { ...finding, message, ...(commit && !commit.isCut && { commit: commit.id }) };
+}

@@ -1,0 +1,137 @@
+import { readDocument } from "../../io/documents/pipeline.js";
+import { own } from "../../io/documents/values.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import type { LockDocument, LockedUnit } from "../../io/generated/lock.js";
+import { commitItem } from "../../io/git/commit-tree.js";
+import { memo } from "../../io/tree/memo.js";
+import { Mode, type Commit, type Repository } from "../../io/git/repository.js";
+import { hostFile } from "../../units/managed-file.js";
+import type { Found, HostKind } from "../../units/format.js";
+import { baseHash } from "../state/fingerprints.js";
+import { addressOf, LOCK_FORMAT } from "../state/lock.js";
+import { basePath } from "../state/locks.js";
+import { LOCK } from "../../io/tree/layout.js";
+
+/** What a unit was called at some time. Its host, and the project itself, may have moved since. */
+export interface UnitName {
+  readonly prefix: string;
+  readonly id: string;
+  readonly host: HostKind;
+  readonly file: string;
+  readonly key: string;
+}
+
+/** A unit as one commit has it. */
+export interface UnitVersion {
+  readonly name: UnitName;
+  readonly record: LockedUnit;
+  readonly text: string | undefined;
+  /** Undefined where the commit lacks it. */
+  readonly base: string | undefined;
+}
+
+export const nameIn = (prefix: string, id: string, record: LockedUnit): UnitName => ({
+  prefix,
+  id,
+  ...addressOf(id, record),
+});
+
+/** The files whose changes can change a unit. */
+export const pathsOf = ({ prefix, file }: UnitName): string[] => [prefix + LOCK, prefix + file];
+
+const VERSIONS_AT_HAND = 16;
+
+/** Reads locks and units out of commits, and remembers what one walk through history needs again. */
+export class Past {
+  private readonly parsers = new Map<string, (id: string) => Promise<ReadonlyMap<string, Found> | Refusal>>();
+  private readonly lockIn = this.parser((bytes) => readDocument(LOCK_FORMAT, LOCK, bytes).value);
+  private readonly lastChanges = new Map<string, Promise<Commit | undefined>>();
+  private readonly edges = memo(
+    (edge) => this.repository.departures(edge.split(" ")[0] ?? "", edge.split(" ")[1]),
+    VERSIONS_AT_HAND,
+  );
+
+  constructor(readonly repository: Repository) {}
+
+  private parser<T>(parse: (bytes: Buffer) => T): (id: string) => Promise<T | Refusal> {
+    return memo(async (id) => {
+      const { bytes } = await this.repository.blob(id);
+      return bytes ? attempt(() => parse(bytes)) : new Refusal([]);
+    }, VERSIONS_AT_HAND);
+  }
+
+  lastChange(paths: readonly string[], from: string): Promise<Commit | undefined> {
+    const key = [from, ...paths].join("\0");
+    const commit = this.lastChanges.get(key) ?? this.repository.lastChange(paths, from);
+    this.lastChanges.set(key, commit);
+    return commit;
+  }
+
+  departures(parent: string, commit: string) {
+    return this.edges(`${parent} ${commit}`);
+  }
+
+  /** The path in `parent` of a file that `commit` renamed. */
+  async formerPath(path: string, commit: string, parent: string): Promise<string | undefined> {
+    if (await commitItem(this.repository, parent, path)) return undefined;
+    return [...(await this.departures(parent, commit))].find(([, renamed]) => renamed === path)?.[0];
+  }
+
+  /** The id of a regular file's content. */
+  async blobAt(commit: string, path: string): Promise<string | undefined> {
+    const item = await commitItem(this.repository, commit, path);
+    return item && !Object.values<number>(Mode).includes(item.mode) ? item.id : undefined;
+  }
+
+  /** A file that was committed broken counts as unchanged, so that its units do not seem to go and come back. */
+  private async lastSound<T>(
+    commit: string,
+    path: string,
+    parse: (id: string) => Promise<T | Refusal>,
+  ): Promise<T | undefined> {
+    for (let at: string | undefined = commit; at; at = (await this.lastChange([path], at))?.parents[0]) {
+      const id = await this.blobAt(at, path);
+      const value = id === undefined ? undefined : await parse(id);
+      if (!(value instanceof Refusal)) return value;
+    }
+    return undefined;
+  }
+
+  async records(commit: string, prefix: string): Promise<LockDocument["units"] | undefined> {
+    return (await this.lastSound(commit, prefix + LOCK, this.lockIn))?.units;
+  }
+
+  private async textIn(commit: string, path: string, { host, key }: UnitName): Promise<string | undefined> {
+    const parse = this.parsers.get(host) ?? this.parser((bytes) => hostFile(host, "", bytes).units);
+    this.parsers.set(host, parse);
+    return (await this.lastSound(commit, path, parse))?.get(key)?.text;
+  }
+
+  /** The first of `names` that the commit's lock has, with its record. A withheld unit was never written. */
+  async recorded(
+    commit: string,
+    names: readonly UnitName[],
+  ): Promise<Pick<UnitVersion, "name" | "record"> | undefined> {
+    for (const name of names) {
+      const record = own(await this.records(commit, name.prefix), name.id);
+      if (record?.base !== undefined) return { name, record };
+    }
+    return undefined;
+  }
+
+  /** The unit that has had `names`. Its host may move a commit before the lock does, or after. */
+  async unit(commit: string, names: readonly UnitName[]): Promise<UnitVersion | undefined> {
+    const recorded = await this.recorded(commit, names);
+    if (!recorded) return undefined;
+    const { name, record } = recorded;
+    let text: string | undefined;
+    for (const each of new Set([name, ...names])) text ??= await this.textIn(commit, each.prefix + each.file, each);
+    const stored = await this.textIn(commit, name.prefix + basePath(name.file, false), name);
+    return {
+      name,
+      record,
+      text,
+      base: [stored, text].find((each) => each !== undefined && baseHash(each) === record.base),
+    };
+  }
+}

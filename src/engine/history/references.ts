@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+import { plain, toLines } from "../../io/documents/text.js";
+import { findFences } from "../../units/fences.js";
+import { pathFlaw } from "../../io/tree/paths.js";
+
+/** Something in instructions that may be the name of a file, a folder or a package script. History tells which are. */
+export interface Reference {
+  readonly kind: "path" | "script";
+  /** As written. */
+  readonly name: string;
+  readonly line: number;
+  /** Where in the line `name` starts. */
+  readonly offset: number;
+  /** The line without its references, which stays the same when another of them is corrected. */
+  readonly context: string;
+}
+
+export const SILENCER = "anamnesis:ignore";
+
+const SCRIPT =
+  /\b(?:(?:npm|pnpm|yarn|bun)\s+run(?:-script)?(?:\s+-[\w-]+)*|pnpm|yarn|npm(?=\s+(?:test|start|stop)\b))\s+(\w(?:[\w:.-]*\w)?)/dg;
+const URL = /\b[a-z][a-z+]{1,15}:\/\/\S+/g;
+const CODE_SPAN = /`([^`]{1,255})`/g;
+const WORD = /(?:[\p{L}\p{M}\p{N}_.@+~$%*/-]|(?<=\/)[[(][\w.-]+[\])])+/gu;
+
+function namesIn(line: string): Pick<Reference, "kind" | "name" | "offset">[] {
+  const text = line.replace(URL, (url) => " ".repeat(url.length));
+  const scripts = Array.from(text.matchAll(SCRIPT), (match) => ({
+    kind: "script" as const,
+    name: match[1] ?? "",
+    offset: match.indices?.[1]?.[0] ?? 0,
+  }));
+  const spans = Array.from(text.matchAll(CODE_SPAN), ({ 1: name = "", index }) => ({ name, offset: index + 1 }));
+  const words = Array.from(text.matchAll(WORD), ({ 0: word, index }) => {
+    // Emphasis, a full stop, the @ of an import and the glob that follows a folder are no part of the name.
+    const [lead = ""] = /^(?:\*+(?![/.*])|@)/.exec(word) ?? [];
+    const name = word.slice(lead.length, 300).replace(/(?<=\/)[^/]*\*.*(?<![^/*]\*+\.?)$|[*.]+$/, "");
+    return { name, offset: index + lead.length };
+  }).filter(({ name }) => /\/|\.\p{L}/u.test(name));
+  // Only backticks can mark a name that has a space in it, or that looks like any other word.
+  const quoted = spans.filter(
+    ({ name, offset }) => !words.some((word) => word.offset === offset && word.name === name),
+  );
+  const paths = [...words, ...quoted].filter(({ name }) => /[\p{L}\p{N}]/u.test(name) && !/[*$~|<>"'=]/.test(name));
+  return [...scripts, ...paths.map((path) => ({ kind: "path" as const, ...path }))];
+}
+
+export function referencesIn(saved: string): Reference[] {
+  const lines = toLines(plain(saved));
+  const fences = findFences(lines).of;
+  const isBareSilencer = (line = "") => line.includes(SILENCER) && /^\s*(?:<!--.*-->\s*|#.*)$/.test(line);
+  const above = (index: number) => lines[lines[index - 1] === "" ? index - 2 : index - 1];
+
+  return lines.flatMap((text, index) => {
+    const fence = fences[index];
+    if (text.includes(SILENCER) || isBareSilencer(above(fence?.start ?? index)) || isBareSilencer(above(index)))
+      return [];
+    const names = namesIn(text);
+    const masked = text.split("");
+    for (const { name, offset } of names) if (!name.includes(" ")) masked.fill(" ", offset, offset + name.length);
+    const context = masked
+      .join("")
+      .replace(/[\s*_|-]+/g, " ")
+      .trim();
+    return names.map((name) => ({ ...name, line: index + 1, context }));
+  });
+}
+
+/** The folders that a file's references may start from, nearest first: its own, the one that it instructs, and the root. */
+export function basesOf(file: string): string[] {
+  const folder = posix.dirname(file);
+  return [
+    ...new Set([folder, folder.replace(/(?:^|\/)\.(?:claude|cursor|codex|agents|github)(?:\/.*)?$/, "") || ".", "."]),
+  ];
+}
+
+/** What a path that is written in `file` could mean, from the project's root. */
+export function meaningsOf(name: string, file: string): string[] {
+  const bases = name.startsWith("/") ? ["."] : basesOf(file);
+  const paths = bases.map((base) => posix.join(base, name).replace(/\/$/, ""));
+  return [...new Set(paths)].filter((path) => path !== "." && !pathFlaw(path));
+}

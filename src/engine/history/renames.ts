@@ -1,0 +1,38 @@
+import { own } from "../../io/documents/values.js";
+import { LOCK } from "../../io/tree/layout.js";
+import { nameIn, type Past, type UnitName } from "./past.js";
+
+/** Where the project was in `parent`, if `commit` has it at `prefix`. */
+export async function formerPrefix(past: Past, prefix: string, commit: string, parent: string): Promise<string> {
+  const lock = await past.formerPath(prefix + LOCK, commit, parent);
+  return lock?.endsWith(LOCK) ? lock.slice(0, -LOCK.length) : prefix;
+}
+
+/** What `parent` called a unit that has another name in `commit`: the project moved, or the unit's file did. */
+export async function formerName(
+  past: Past,
+  name: UnitName,
+  commit: string,
+  parent: string,
+): Promise<UnitName | undefined> {
+  const prefix = await formerPrefix(past, name.prefix, commit, parent);
+  const [before, after] = [await past.records(parent, prefix), await past.records(commit, name.prefix)];
+  const record = own(after, name.id);
+  if (!before || !record) return undefined;
+  if (own(before, name.id)) return prefix === name.prefix ? undefined : { ...name, prefix };
+
+  const gone = Object.entries(before).flatMap(([id, old]) => {
+    const former = nameIn(prefix, id, old);
+    const isTwin = old.fragment === record.fragment && old.source === record.source && former.key === name.key;
+    return isTwin && !own(after, id) ? [{ former, scope: old.scope }] : [];
+  });
+  const inScope = gone.find(({ scope }) => scope === record.scope);
+  if (inScope || gone.length === 0) return inScope?.former;
+
+  // Its scope is another one. Git tells a folder that moved from one that was dropped while another was added.
+  const made = await past.lastChange([name.prefix + name.file], commit);
+  const [from] = made?.parents ?? [];
+  const moves = made && from ? [...(await past.departures(from, made.id))] : [];
+  const moved = moves.filter(([, to]) => to === name.prefix + name.file).map(([old]) => old);
+  return gone.find(({ former }) => moved.includes(former.prefix + former.file))?.former;
+}

@@ -1,0 +1,41 @@
+import type { Finding } from "../../findings/finding.js";
+import { ignoreRules } from "../../io/git/ignored.js";
+import { type Index, indexTree } from "../../io/git/index-tree.js";
+import type { Repository } from "../../io/git/repository.js";
+import { readLock } from "../state/lock.js";
+import { LOCK } from "../../io/tree/layout.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+import { isInstructionFile } from "../../clients/places.js";
+import { isLeftOutOfGit } from "./named-things.js";
+import { ReferenceHistory, staleFinding } from "./stale-references.js";
+
+/** Warnings about the instructions that the next commit would leave naming something that is gone. */
+export async function stagedReferences(
+  repository: Repository,
+  index: Index,
+  head: string,
+  project: WorkTree,
+): Promise<Finding[]> {
+  const { prefix } = repository.location;
+  const tree = indexTree(repository, index);
+  const hosts = Object.values((await readLock(tree, LOCK))?.value.units ?? {}).filter(
+    ({ host }) => host === "markdown",
+  );
+  const paths = new Set(hosts.map(({ file }) => file));
+  for (const path of index.pathsEnding(/\.(?:mdc?|toml|cursorrules)/)) {
+    if (path.startsWith(prefix) && isInstructionFile(path)) paths.add(path.slice(prefix.length));
+  }
+  const files = await Promise.all(
+    Array.from(paths, async (path) => [path, (await tree.read(path, HOST_BYTES))?.toString() ?? ""] as const),
+  );
+
+  const isIgnored = await ignoreRules(project);
+  const history = new ReferenceHistory({
+    repository,
+    head,
+    index: tree,
+    isExcused: (thing) => isLeftOutOfGit(thing, isIgnored),
+  });
+  return (await history.staleIn(new Map(files), true)).map((stale) => staleFinding(stale, "in this commit"));
+}

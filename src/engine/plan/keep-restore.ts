@@ -1,0 +1,43 @@
+import { error, type Finding } from "../../findings/finding.js";
+import { Exit, Refusal } from "../../findings/refusal.js";
+import { command } from "../../findings/wording.js";
+import { conflictMarkersFinding, nameOf, placeOf } from "../check/drift.js";
+import type { UnitUpdate } from "../write/file-changes.js";
+import { keptHash } from "../state/fingerprints.js";
+import { isBaseLost, type Unit } from "../state/state.js";
+
+export function baseLostFinding(unit: Unit, side: "ours" | "theirs"): Finding {
+  return error("base-lost", `The base of ${nameOf(unit)} is lost, and git history does not have it.`, {
+    ...placeOf(unit),
+    hint: command("update", unit.record?.fragment ?? "", "--apply", "--on-conflict", side),
+  });
+}
+
+function refuseAny(findings: readonly Finding[]): void {
+  if (findings.length > 0) throw new Refusal(findings, Exit.findings);
+}
+
+/** Records each unit's edit, or its deletion, as accepted. Units that need nothing are left out. */
+export function keepUpdates(units: readonly Unit[]): UnitUpdate[] {
+  refuseAny([
+    ...units.filter(({ ours }) => ours?.conflictLine !== undefined).map(conflictMarkersFinding),
+    ...units
+      .filter((unit) => unit.ours && isBaseLost(unit) && !unit.record?.inherited)
+      .map((unit) => baseLostFinding(unit, "ours")),
+  ]);
+  return units.flatMap((unit) => {
+    const { record, base, ours } = unit;
+    const kept = keptHash(base?.text ?? "", ours?.text);
+    return record?.base === undefined || kept === record.kept ? [] : [{ unit, base, record: { ...record, kept } }];
+  });
+}
+
+/** Puts each unit back to its base. Units that need nothing are left out. */
+export function restoreUpdates(units: readonly Unit[]): UnitUpdate[] {
+  refuseAny(units.filter(isBaseLost).map((unit) => baseLostFinding(unit, "theirs")));
+  return units.flatMap((unit): UnitUpdate[] => {
+    const { record, base, ours } = unit;
+    if (!record || !base || (ours?.text === base.text && record.kept === undefined)) return [];
+    return [{ unit, base, edit: { kind: "write", content: base }, record: { ...record, kept: undefined } }];
+  });
+}

@@ -1,0 +1,119 @@
+import { posix } from "node:path";
+import { fromLines } from "../../io/documents/text.js";
+import { own } from "../../io/documents/values.js";
+import { listed, shellWord } from "../../findings/wording.js";
+import { hookKey } from "../../units/hook-entries.js";
+import { HOME } from "../../io/tree/layout.js";
+import { normalisePath } from "../../io/tree/paths.js";
+import { claudeCode } from "../../clients/claude-code.js";
+import type { Client, Output, Written } from "../../clients/client.js";
+import { asText, type TemplateValues } from "./template.js";
+
+/** One script on one event. */
+export interface Hook {
+  readonly fragment: string;
+  readonly script: string;
+  readonly event: string;
+  /** Claude Code's matchers. None, or an empty one, matches everything. */
+  readonly matchers: readonly string[];
+  readonly timeout?: number;
+}
+
+export const HOOKS = `${HOME}/hooks`;
+export const LAUNCHER_NAME = "run";
+
+/** A script's name once it is installed. It stands in a command unquoted, so it is kept plain. */
+export function scriptName(source: string): string {
+  const name = posix
+    .basename(normalisePath(source))
+    .replace(/[^\w.-]/gu, (other) => `_${other.codePointAt(0)?.toString(16)}`);
+  return name.toLowerCase() === LAUNCHER_NAME ? `${name}_` : name;
+}
+
+/** `PostToolUse:Edit|Write` as its event and its matcher. */
+export function splitEvent(text: string): { event: string; matcher: string } {
+  const [event = "", ...rest] = text.split(":");
+  return { event: event.trim(), matcher: rest.join(":").trim() };
+}
+
+const INTERPRETERS: Record<string, string> = {
+  ".js": "node",
+  ".mjs": "node",
+  ".cjs": "node",
+  ".py": "python3",
+  ".rb": "ruby",
+  ".bash": "bash",
+};
+
+export const withShebang = (name: string, text: string): string =>
+  text.startsWith("#!") ? text : `#!/usr/bin/env ${own(INTERPRETERS, posix.extname(name)) ?? "sh"}\n${text}`;
+
+const variableFor = (param: string) => `ANAMNESIS_PARAM_${param.toUpperCase().replace(/\W/g, "_")}`;
+
+export const FIND_ANAMNESIS = [
+  'export ANAMNESIS_BIN="$PWD/node_modules/.bin/anamnesis"',
+  '[ -x "$ANAMNESIS_BIN" ] || ANAMNESIS_BIN=$(command -v anamnesis) ||',
+  '  ANAMNESIS_BIN="$(git rev-parse --git-common-dir 2>/dev/null)/hooks/anamnesis"',
+];
+
+/** Starts a fragment's scripts. All that may change is in here, so that the registered commands never have to. */
+export function launcherText(fragment: string, { project, params }: TemplateValues): string {
+  const variables = Object.keys(params)
+    .sort()
+    .map((name) => [variableFor(name), asText(params[name])] as const);
+  // A line break is spelled out, so that no value can pass for a line of this file.
+  const word = (value: string) =>
+    value
+      .replaceAll("\0", "")
+      .split(/\r\n?|\n/)
+      .map(shellWord)
+      .join('"$nl"');
+  const exports = [["ANAMNESIS_PROJECT_NAME", project] as const, ...variables].map(
+    ([name, value]) => `export ${name}=${word(value)}`,
+  );
+  return fromLines([
+    "#!/bin/sh",
+    "# Starts a hook script of this folder, from the project's root. Usage: run CLIENT SCRIPT",
+    ...(exports.some((line) => line.includes('"$nl"')) ? ["nl='\n'"] : []),
+    ...exports,
+    'export CLAUDE_PROJECT_DIR="$PWD"',
+    ...FIND_ANAMNESIS,
+    `script="$PWD/${HOOKS}/${fragment}/$2"`,
+    "# Scripts speak Claude Code's protocol, and anamnesis translates for the other clients.",
+    '[ "$1" = claude-code ] && [ -z "$CURSOR_PROJECT_DIR" ] && exec "$script"',
+    '[ -x "$ANAMNESIS_BIN" ] && exec "$ANAMNESIS_BIN" hook --client "$1" --run "$script"',
+    'echo "anamnesis is not installed, so $2 gets the client\'s payload as it is." >&2',
+    'exec "$script"',
+  ]);
+}
+
+/** Finds the launcher from any folder of the project. Codex asks for approval again if a command changes, so this must not. */
+function commandFor({ id, hooks }: Client, { fragment, script }: Hook): string {
+  const start = hooks.folderVariable ? `cd "\${${hooks.folderVariable}:-.}"; ` : "";
+  // It names no variable that the environment has, since Gemini CLI pastes those in as it loads its settings.
+  const search = 'until [ -f "$0" ] || [ -e .git ] || [ . -ef .. ]; do cd .. || break; done';
+  return `sh -c '${start}${search}; [ -f "$0" ] && exec sh "$0" "$@"; echo "$0 is missing" >&2' ${HOOKS}/${fragment}/${LAUNCHER_NAME} ${id} ${script}`;
+}
+
+export function hookOutputs(client: Client, hook: Hook, written: Written): Output[] {
+  const { hooks, title } = client;
+  if (hooks.alsoRuns?.some(written)) return [];
+  // Events go by Claude Code's names, and it gains new ones often.
+  const event = own(hooks.events, hook.event) ?? (client === claudeCode ? hook.event : undefined);
+  if (event === undefined) return [{ note: `${title} has no ${hook.event} event, so it does not run hooks on that.` }];
+
+  const matchesAll = hook.matchers.some((matcher) => matcher === "" || matcher === "*");
+  const names = hook.matchers.flatMap((matcher) =>
+    matcher.includes("(") ? [matcher] : matcher.split("|").map((name) => name.trim()),
+  );
+  const tools = [...new Set(names.flatMap((name) => hooks.tool(name) ?? []))];
+  if (!matchesAll && tools.length === 0)
+    return [{ note: `${title} has no ${listed(names, "or")} tool, so it does not run hooks on that.` }];
+  const value = hooks.entry({
+    event,
+    matcher: matchesAll ? undefined : tools.join("|"),
+    command: commandFor(client, hook),
+    timeout: hook.timeout && hook.timeout * (hooks.perSecond ?? 1),
+  });
+  return [{ file: hooks.file, key: hookKey(event, hook.fragment, hook.script), value }, ...(hooks.besides ?? [])];
+}

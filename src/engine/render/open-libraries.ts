@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { isGitEntry } from "../../sources/agentfile/library-entries.js";
+import { own } from "../../io/documents/values.js";
+import { type Finding, warning } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import type { Pin } from "../../io/generated/lock.d.js";
+import type { Progress } from "../../io/git/remote.js";
+import { type Catalogue, catalogueOf } from "../../sources/library/catalogue.js";
+import { gitLibrary } from "../../sources/library/git-library.js";
+import { bundledLibrary, folderLibrary, type Library, projectLibrary } from "../../sources/library/libraries.js";
+import { LOCK } from "../../io/tree/layout.js";
+import { normalisePath } from "../../io/tree/paths.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+import { readLock } from "../state/lock.js";
+import type { Pins } from "../check/pins.js";
+
+/** All that says where a project's fragments come from. */
+export interface Sources {
+  readonly tree: WorkTree;
+  readonly agentfile?: Agentfile;
+  /** The `--library` folders. */
+  readonly libraryFolders: readonly string[];
+  readonly progress?: Progress;
+}
+
+export interface OpenLibraries {
+  /** In lookup order. */
+  readonly libraries: readonly Library[];
+  /** What the lock is to hold. */
+  readonly pins: Pins;
+  readonly findings: readonly Finding[];
+}
+
+/** A git library that has no pin in `pinned` gets one now. Any other is fetched only once something is read from it. */
+export async function openLibraries(sources: Sources, pinned?: Pins): Promise<OpenLibraries> {
+  const { tree, agentfile, libraryFolders, progress } = sources;
+  const libraries = [
+    projectLibrary(tree),
+    ...(await Promise.all(libraryFolders.map((folder) => folderLibrary(folder)))),
+  ];
+  const entries = agentfile?.value.libraries ?? [];
+  const known = pinned ?? (entries.some(isGitEntry) ? (await readLock(tree, LOCK))?.value.libraries : undefined);
+  const [pins, findings] = [new Map<string, Pin>(), new Array<Finding>()];
+
+  for (const [index, entry] of entries.entries()) {
+    const { name, dir = "" } = entry;
+    const place = agentfile?.locate(["libraries", index]) ?? {};
+    const folder = resolve(tree.root, normalisePath(dir));
+    if (isGitEntry(entry)) {
+      const cache = new (await import("../../sources/library/cache.js")).LibraryCache(
+        entry,
+        tree.root,
+        place,
+        progress,
+      );
+      const { commit, ref } = own(known, name) ?? { commit: await cache.latest(), ref: entry.ref };
+      pins.set(name, { commit, git: entry.git, path: entry.path, ref });
+      libraries.push(gitLibrary(entry, commit, () => cache.holding(commit), place));
+    } else if (existsSync(folder)) libraries.push(await folderLibrary(folder, dir, name));
+    else {
+      const hint = "Check it out there, or correct `dir`.";
+      findings.push(
+        warning("library-missing", `The folder of the library ${name} does not exist.`, { ...place, hint }),
+      );
+    }
+  }
+  return { libraries: [...libraries, bundledLibrary()], pins: Object.fromEntries(pins), findings };
+}
+
+export const openCatalogue = async (sources: Sources): Promise<Catalogue> =>
+  catalogueOf((await openLibraries(sources)).libraries);
+
+/** For a command that only reports: a library that cannot be fetched is left out, with a warning. */
+export async function librariesAtHand(sources: Sources): Promise<OpenLibraries> {
+  const { libraries, pins, findings } = await openLibraries(sources);
+  const probes = await Promise.all(libraries.map(({ tree }) => attempt(() => tree.entry(""))));
+  const faults = probes.flatMap((probe) => (probe instanceof Refusal ? probe.findings : []));
+  return {
+    libraries: libraries.filter((_library, index) => !(probes[index] instanceof Refusal)),
+    pins,
+    findings: [...findings, ...faults.map((fault): Finding => ({ ...fault, severity: "warning" }))],
+  };
+}

@@ -1,0 +1,39 @@
+import { fromLines } from "../../io/documents/text.js";
+import type { Client, Output } from "../../clients/client.js";
+import { FIND_ANAMNESIS, type Hook, hookOutputs, HOOKS, LAUNCHER_NAME } from "./hooks.js";
+import { eachOf } from "./pieces.js";
+
+/** One of the handlers of `anamnesis hook`, and when the clients are to call it. */
+export interface OwnHook {
+  readonly id: string;
+  readonly handler: string;
+  readonly on: readonly Pick<Hook, "event" | "matchers" | "timeout">[];
+  /** What is lost where anamnesis is not installed, and the one event at which the agent hears of that. */
+  readonly absence: { readonly event: string; readonly effect: string };
+}
+
+function launcherText({ handler, absence: { event, effect } }: OwnHook): string {
+  const note = `anamnesis is not installed, so ${effect}.`;
+  const reply = JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext: note } });
+  return fromLines([
+    "#!/bin/sh",
+    "# Hands a client's hook to anamnesis, from the project's root. Usage: run CLIENT EVENT",
+    ...FIND_ANAMNESIS,
+    `[ -x "$ANAMNESIS_BIN" ] && exec "$ANAMNESIS_BIN" hook ${handler} --client "$1" --project-root .`,
+    `echo '${note}' >&2`,
+    `[ "$2" != ${event} ] || echo '${reply}'`,
+  ]);
+}
+
+/** The launcher and its registrations. The runtime speaks every client's protocol, so no script stands between. */
+export function ownHookOutputs(hook: OwnHook, clients: readonly Client[]): Output[] {
+  const registrations = hook.on.flatMap((each) =>
+    eachOf((client, written) => hookOutputs(client, { ...each, fragment: hook.id, script: each.event }, written))(
+      clients,
+    ),
+  );
+  return [
+    { file: `${HOOKS}/${hook.id}/${LAUNCHER_NAME}`, text: launcherText(hook), executable: true },
+    ...registrations,
+  ];
+}

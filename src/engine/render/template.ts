@@ -1,0 +1,139 @@
+import { posix } from "node:path";
+import { isScalar, parseDocument, Scalar, visit } from "yaml";
+import { yamlHeadOf } from "../../io/documents/front-matter.js";
+import { jsonValue } from "../../io/documents/json.js";
+import { applySplices, type Splice } from "../../io/documents/splices.js";
+import { lineAt } from "../../io/documents/text.js";
+import { inlineToml, TOML_TEXTS, tomlValue } from "../../io/documents/toml.js";
+import { isList, own, valueAt } from "../../io/documents/values.js";
+import { inlineYaml, quoted } from "../../io/documents/yaml-scalars.js";
+import { parseYaml } from "../../io/documents/yaml.js";
+import { refuse } from "../../findings/refusal.js";
+import { didYouMean } from "../../findings/wording.js";
+import type { Params } from "../../sources/library/params.js";
+import type { Source } from "../../sources/library/sources.js";
+
+export interface TemplateValues {
+  readonly project: string;
+  readonly params: Params;
+}
+
+const PLACEHOLDER = /\{\{[ \t]*(?:params\.([\p{L}\p{M}\p{N}_-]+)|project\.name)[ \t]*\}\}/gu;
+
+/** Replaces each placeholder with what `write` makes of its value. Every other `{{ }}` is literal. */
+function substitute(source: Source, { project, params }: TemplateValues, write: (value: unknown) => string): string {
+  return source.text.replace(PLACEHOLDER, (_match, name: string | undefined, offset: number) => {
+    const value = name === undefined ? project : own(params, name);
+    if (value !== undefined) return write(value);
+    return refuse("param-missing", `The parameter \`${name}\` has no value.`, {
+      file: source.file,
+      line: lineAt(source.text, offset),
+      hint:
+        didYouMean(name ?? "", Object.keys(params)) ??
+        "Set it in the Agentfile, or give it a default in fragment.yaml.",
+    });
+  });
+}
+
+export function asText(value: unknown): string {
+  if (typeof value === "string") return value;
+  if (value === null) return "";
+  return isList(value) ? value.map(asText).join(", ") : JSON.stringify(value);
+}
+
+export const fillText = (source: Source, values: TemplateValues): string =>
+  substitute(source, values, (value) => asText(value).replace(/\r\n?/g, "\n"));
+
+/**
+ * Fills a YAML source so that each value stays data, wherever its placeholder stands. The placeholders first become
+ * plain words, which lets the parser say what kind of scalar holds each.
+ */
+export function fillYaml(source: Source, values: TemplateValues): string {
+  const filled: unknown[] = [];
+  let prefix = "anamnesisValue";
+  while (source.text.includes(prefix)) prefix += "X";
+  const marked = substitute(source, values, (value) => `${prefix}${filled.push(value) - 1}X`);
+  if (filled.length === 0) return marked;
+
+  const parsed = parseYaml(marked);
+  if ("problems" in parsed) {
+    const [{ code, message, hint, offset }] = parsed.problems;
+    refuse(code, message, { file: source.file, line: lineAt(marked, offset), hint });
+  }
+
+  const words = new RegExp(`${prefix}(\\d+)X`, "g");
+  const fill = (text: string, write = asText) =>
+    text.replace(words, (_word, index: string) => write(filled[Number(index)]));
+  const splices: Splice[] = [];
+  visit(parseDocument(marked, { uniqueKeys: false }), {
+    Scalar(role, { value, type, range }, ancestors) {
+      if (typeof value !== "string" || !value.includes(prefix) || !range) return;
+      const inFlow = ancestors.some((ancestor) => !isScalar(ancestor) && "flow" in ancestor && ancestor.flow);
+      const [from, to] = range;
+      const [, whole] = new RegExp(`^${words.source}$`).exec(value) ?? [];
+      if (type === Scalar.PLAIN) {
+        const typed = whole === undefined || role === "key" ? fill(value) : filled[Number(whole)];
+        splices.push({ from, to, text: inlineYaml(typed, inFlow) });
+      } else if (type === Scalar.QUOTE_DOUBLE || type === Scalar.QUOTE_SINGLE) {
+        splices.push({ from, to, text: quoted(fill(value)) });
+      } else {
+        // A block scalar keeps its layout unless a value could disturb that.
+        const isSimple =
+          fill(value, (item) => (/^\S(?:\P{Cc}*\S)?$/u.test(asText(item)) ? asText(item) : "\0")) === fill(value);
+        splices.push({ from, to, text: isSimple ? fill(marked.slice(from, to)) : `${quoted(fill(value))}\n` });
+      }
+    },
+  });
+  // The words that are left stand in comments.
+  return fill(applySplices(marked, splices), (value) => asText(value).replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " "));
+}
+
+/** The front matter is filled as YAML, and the rest as text. */
+export function fillMarkdown({ file, text }: Source, values: TemplateValues): string {
+  const head = yamlHeadOf(text);
+  // The padding keeps the line numbers in messages right.
+  const padding = head.replace(/.+/g, "");
+  const body = fillText({ file, text: padding + text.slice(head.length) }, values).slice(padding.length);
+  return fillYaml({ file, text: head }, values) + body;
+}
+
+interface Literals {
+  /** Matches each string and comment. */
+  readonly tokens: RegExp;
+  read(literal: string): unknown;
+  write(value: unknown): string;
+}
+
+/** A string that holds a placeholder is written anew, and a placeholder that stands alone becomes a whole value. */
+const fillWith =
+  (syntax: Literals) =>
+  (source: Source, values: TemplateValues): string => {
+    fillText(source, values);
+    return source.text.replace(new RegExp(`${syntax.tokens.source}|${PLACEHOLDER.source}`, "gu"), (token) => {
+      if (token.search(PLACEHOLDER) < 0) return token;
+      if (token.startsWith("{{")) return substitute({ ...source, text: token }, values, (value) => syntax.write(value));
+      const text = syntax.read(token);
+      return typeof text === "string" ? syntax.write(fillText({ ...source, text }, values)) : token;
+    });
+  };
+
+const fillJson = fillWith({ tokens: /"(?:[^"\\\n]|\\.)*"/, read: jsonValue, write: JSON.stringify });
+
+const fillToml = fillWith({
+  tokens: TOML_TEXTS,
+  read: (literal) => valueAt(tomlValue(`value = ${literal}`), ["value"]),
+  write: inlineToml,
+});
+
+const FILLERS: Record<string, typeof fillText> = {
+  ".md": fillMarkdown,
+  ".txt": fillText,
+  ".yaml": fillYaml,
+  ".yml": fillYaml,
+  ".json": fillJson,
+  ".toml": fillToml,
+};
+
+/** Fills a file by its kind. Any other kind may be a script, into which no value is ever pasted. */
+export const fillFile = (source: Source, values: TemplateValues): string =>
+  own(FILLERS, posix.extname(source.file).toLowerCase())?.(source, values) ?? source.text;

@@ -1,0 +1,28 @@
+import type { Finding } from "../../findings/finding.js";
+import { findingsOf } from "../../findings/refusal.js";
+import type { Tool } from "../../io/generated/agentfile.d.js";
+import type { Fragment } from "../../sources/library/manifest.js";
+import { sampleParams, withDefaults } from "../../sources/library/params.js";
+import { renderFragment } from "./fragment.js";
+import type { TemplateValues } from "./template.js";
+
+/** What to fill a fragment with outside any project. */
+export const sampleValues = (fragment: Fragment): TemplateValues => ({
+  project: "sample",
+  params: withDefaults(fragment, sampleParams(fragment)),
+});
+
+/** What goes wrong when a fragment is rendered for `tools`. */
+export function trialFindings(fragment: Fragment, tools: readonly Tool[]): Promise<readonly Finding[]> {
+  const { id, version } = fragment;
+  const inputs = {
+    agentsMd: "AGENTS.md",
+    claudeMd: "CLAUDE.md",
+    ...sampleValues(fragment),
+    tools: Object.fromEntries(tools.map((tool) => [tool, true])),
+  };
+  return findingsOf(async () => {
+    const { findings } = await renderFragment(fragment, { kind: "fragment", scope: ".", id, version, at: [], inputs });
+    return findings.filter(({ code }) => code !== "client-limit");
+  });
+}

@@ -1,0 +1,63 @@
+import { relative } from "node:path";
+import { Refusal, refuse, refuseErrors, unlessRefused } from "../../findings/refusal.js";
+import { didYouMean } from "../../findings/wording.js";
+import { unitId } from "../../units/format.js";
+import { lockMissing } from "../check/check.js";
+import type { Project } from "../update.js";
+import { readRecords } from "./locks.js";
+import { recoverBases } from "./recover-bases.js";
+import { surveyUnits, type Survey, type Unit } from "./state.js";
+import { normalisePath, resolvePath } from "../../io/tree/paths.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+
+/** The units in the locks, with ours and base. It needs no library. */
+export async function surveyInstalled({ tree }: Project): Promise<Survey> {
+  const records = await readRecords(tree);
+  if (!records.lock) throw new Refusal([lockMissing()]);
+  const survey = await surveyUnits(records);
+  refuseErrors(survey.broken);
+  return recoverBases(survey, tree.root);
+}
+
+/** A file may be given from the working directory or from the root, and by a link to it. */
+async function spellings(tree: WorkTree, selector: string): Promise<string[]> {
+  const [, file = selector, key = ""] = /^(.*)#([^#]+)$/.exec(selector) ?? [];
+  const paths = [relative(tree.root, file), file].map(normalisePath);
+  const real = await Promise.all(paths.map((path) => unlessRefused(() => resolvePath(tree, path, { stubs: true }))));
+  return real.flatMap((path) => (path === undefined ? [] : [unitId({ file: path, key })]));
+}
+
+/** The items that `selectors` name: each is a unit id, a file or a fragment id. None names them all. */
+export async function selectBy<T>(
+  tree: WorkTree,
+  items: readonly T[],
+  selectors: readonly string[],
+  namesOf: (item: T) => { readonly paths: readonly string[]; readonly fragment: string },
+): Promise<Set<T>> {
+  const selected = new Set(selectors.length === 0 ? items : []);
+  for (const selector of selectors) {
+    const byPath = [...(await spellings(tree, selector)), selector].map((name) =>
+      items.filter((item) => namesOf(item).paths.includes(name)),
+    );
+    const matches =
+      byPath.find((some) => some.length > 0) ?? items.filter((item) => namesOf(item).fragment === selector);
+    if (matches.length === 0) {
+      const names = items.map(namesOf).flatMap(({ paths, fragment }) => [...paths, fragment]);
+      refuse("unit-unknown", `anamnesis manages no unit, file or fragment called ${selector}.`, {
+        hint: didYouMean(selector, names) ?? "`anamnesis status` lists the units.",
+      });
+    }
+    for (const item of matches) selected.add(item);
+  }
+  return selected;
+}
+
+export async function selectUnits(tree: WorkTree, survey: Survey, selectors: readonly string[]): Promise<Unit[]> {
+  const units = [...survey.units.values()].filter(({ record }) => record);
+  return [
+    ...(await selectBy(tree, units, selectors, ({ id, address, record }) => ({
+      paths: [id, address.file],
+      fragment: record?.fragment ?? id,
+    }))),
+  ];
+}

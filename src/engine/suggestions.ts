@@ -1,0 +1,95 @@
+import { covers, scopesOf } from "../sources/agentfile/scopes.js";
+import { type Finding, info, warning } from "../findings/finding.js";
+import { command, ways } from "../findings/wording.js";
+import type { Catalogue } from "../sources/library/catalogue.js";
+import { detectorFor } from "../sources/library/detect.js";
+import { conflictsWith, type Fragment } from "../sources/library/manifest.js";
+import type { WorkTree } from "../io/tree/work-tree.js";
+import type { Plan } from "./update.js";
+
+export interface Detected {
+  readonly fragment: Fragment;
+  readonly scope: string;
+  readonly evidence: readonly string[];
+}
+
+/** The fragments whose `detect` rule matches in each scope. */
+export async function detectFragments(
+  tree: WorkTree,
+  catalogue: Catalogue,
+  scopes: readonly string[],
+  except?: ReadonlySet<string>,
+) {
+  const { fragments, findings } = await catalogue.all(except);
+  const rules = fragments.flatMap((fragment) =>
+    fragment.manifest.value.detect ? [[fragment, fragment.manifest.value.detect] as const] : [],
+  );
+  const detected: Detected[] = [];
+  for (const scope of scopes) {
+    const detector = detectorFor(tree, scope);
+    for (const [fragment, rule] of rules) {
+      const evidence = await detector.evidence(rule);
+      if (evidence) detected.push({ fragment, scope, evidence });
+    }
+    findings.push(...detector.findings);
+  }
+  return { detected, findings };
+}
+
+export function suggestionFinding({ fragment: { id }, scope, evidence }: Detected): Finding {
+  const where = scope === "." ? [] : ["--scope", scope];
+  return info("fragment-suggested", `${id} fits ${scope === "." ? "this project" : scope}: ${evidence.join(", ")}.`, {
+    hint: ways(["add it", command("add", id, ...where)], ["never ask again", command("decline", id)]),
+  });
+}
+
+export interface Suggestions {
+  readonly suggestions: readonly Detected[];
+  readonly findings: readonly Finding[];
+}
+
+/** What fits the project and is neither listed nor declined, and the declined entries that no longer matter. */
+export async function suggestionsFor(plan: Plan, forceRescan = false): Promise<Suggestions> {
+  if (plan.options.only) return { suggestions: [], findings: [] };
+  const { tree, agentfile } = plan.project;
+  const scopes = scopesOf(agentfile.value);
+  const declined = (agentfile.value.declined ?? []).map(({ id }) => id);
+  const inRoot = scopes[0]?.fragments.map(({ entry }) => entry.id).filter((id) => !declined.includes(id));
+  const { detected, findings } = await detectFragments(
+    tree,
+    plan.catalogue,
+    scopes.map(({ path }) => path),
+    new Set(inRoot),
+  );
+
+  const suggestions = detected.filter(({ fragment, scope }) => {
+    const seen = plan.renderings.filter(({ use }) => covers(use.scope, scope));
+    const isTaken = seen.some(
+      ({ use, fresh }) => use.id === fragment.id || (fresh?.fragment && conflictsWith(fresh.fragment, fragment)),
+    );
+    return !isTaken && (forceRescan || !declined.includes(fragment.id));
+  });
+  const stale = declined.flatMap((id, index) =>
+    detected.some(({ fragment }) => fragment.id === id)
+      ? []
+      : [
+          warning("declined-stale", `${id} is declined, but nothing here would suggest it.`, {
+            ...agentfile.locate(["declined", index]),
+            hint: "You can remove the entry.",
+          }),
+        ],
+  );
+  return { suggestions, findings: [...findings, ...stale] };
+}
+
+/** The fragments that the plan moves to a higher version. A pin that holds one back is among the plan's own findings. */
+export function availableUpdates({ renderings, project, updateCommand }: Plan): Finding[] {
+  return renderings.flatMap(({ use, locked, fresh }) => {
+    const installed = (locked ?? use).version;
+    if (!fresh || fresh.entry.version <= installed) return [];
+    const message = `${use.id} is at version ${installed}, and the library has ${fresh.entry.version}.`;
+    return [
+      info("update-available", message, { ...project.agentfile.locate([...use.at, "version"]), hint: updateCommand() }),
+    ];
+  });
+}

@@ -1,0 +1,63 @@
+import fs from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
+import { systemCode } from "../../findings/refusal.js";
+import { STATE } from "../../io/tree/layout.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+
+/** The same name every time, so that recovery can find one that a killed run left behind. */
+const scratchFor = (file: string) => join(dirname(file), `.${basename(file)}.anamnesis-tmp`);
+
+export function writeNew(file: string, bytes: Buffer | string, mode?: number): void {
+  fs.mkdirSync(dirname(file), { recursive: true });
+  // "wx" never follows a link that someone left under this name.
+  fs.writeFileSync(file, bytes, { flag: "wx", flush: true, mode });
+}
+
+/** Readers see the old file or the new one, never a part. An existing file keeps its owner, and its mode unless `setsMode`. */
+export function replaceFile(file: string, bytes: Buffer | string, mode?: number, setsMode = false): void {
+  const scratch = scratchFor(file);
+  const existing = fs.lstatSync(file, { throwIfNoEntry: false });
+  fs.rmSync(scratch, { force: true });
+  writeNew(scratch, bytes, existing ? 0o600 : mode);
+  if (existing) fs.chmodSync(scratch, (setsMode ? mode : undefined) ?? existing.mode & 0o777);
+  if (existing && process.getuid?.() === 0) fs.chownSync(scratch, existing.uid, existing.gid);
+  fs.renameSync(scratch, file);
+}
+
+/** Removes the folders that are left empty, but only within a tool's dot-folder: the others are the user's. */
+function pruneFolders(root: string, path: string): void {
+  for (let folder = posix.dirname(path); /(?:^|\/)\.[^/]/.test(folder); folder = posix.dirname(folder)) {
+    try {
+      fs.rmdirSync(join(root, folder));
+    } catch (thrown) {
+      if (systemCode(thrown) !== "ENOENT") return;
+    }
+  }
+}
+
+/** Makes the file at `path` hold `bytes`, or deletes it. */
+export function putFile(root: string, { path, bytes, mode, setsMode }: FileChange): void {
+  if (bytes) return replaceFile(join(root, path), bytes, mode, setsMode);
+  fs.rmSync(join(root, path), { force: true });
+  pruneFolders(root, path);
+}
+
+export function clearScratch(root: string, path: string): void {
+  fs.rmSync(scratchFor(join(root, path)), { force: true });
+}
+
+/** A folder that git never sees, even after `undo` has taken .anamnesis/.gitignore away. */
+export function ensureIgnoredFolder(root: string, folder: string): void {
+  const file = join(root, folder, ".gitignore");
+  fs.mkdirSync(dirname(file), { recursive: true });
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (!stats || (stats.isFile() && stats.size === 0)) fs.writeFileSync(file, "*\n");
+}
+
+/** Takes a folder away in one step, so that a kill cannot leave half of it in place. */
+export function discardFolder(root: string, folder: string): void {
+  const bin = join(root, STATE, "discarded");
+  fs.rmSync(bin, { recursive: true, force: true });
+  fs.renameSync(join(root, folder), bin);
+  fs.rmSync(bin, { recursive: true });
+}

@@ -1,0 +1,122 @@
+import { join } from "node:path";
+import { documentAt, type Format } from "../../io/documents/pipeline.js";
+import { STORED } from "../../io/documents/stored.js";
+import { sha256 } from "../../io/documents/text.js";
+import { canonicalJson } from "../../io/documents/values.js";
+import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { validate, type RunFile, type RunRecord } from "../../io/generated/run.js";
+import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { isWithin, readThrough } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+import { replaceFile, writeNew } from "./disk.js";
+
+/**
+ * A run's folder holds run.json and each changed file before and after. It is the journal while it lies in
+ * state/journal/, and becomes the backup by one rename.
+ */
+export interface Run {
+  /** When it began, as in 2026-03-01T09-30-00-000Z. */
+  readonly name: string;
+  readonly folder: string;
+  readonly record: RunRecord;
+}
+
+export interface Transition {
+  readonly path: string;
+  readonly before: Buffer | undefined;
+  readonly after: Buffer | undefined;
+  readonly mode: number | undefined;
+  /** Only where the run changes it. */
+  readonly newMode: number | undefined;
+}
+
+const RUN: Format<RunRecord> = { ...STORED, validate };
+const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)-(\d{3}Z)$/;
+
+/** The suffix keeps formatters and agents from taking a copy for the real thing. */
+const copyPath = (folder: string, path: string, side: "before" | "after") => `${folder}/files/${path}.${side}`;
+
+export const hashOf = (bytes: Buffer | undefined): string | undefined => bytes && sha256(bytes);
+
+export const timeOf = (name: string): Date => new Date(name.replace(NAME, "$1:$2:$3.$4"));
+
+/**
+ * The runs' names in `parent`, oldest first. One that git tracks came from somebody else, and a backup with no run.json
+ * from the original anamnesis. Both are ignored.
+ */
+export async function runNames(tree: WorkTree, parent: typeof BACKUPS | typeof JOURNALS): Promise<string[]> {
+  const names: string[] = [];
+  for (const name of await tree.list(parent)) {
+    if (
+      NAME.test(name) &&
+      !Number.isNaN(timeOf(name).getTime()) &&
+      (await tree.entry(`${parent}/${name}`))?.kind === "folder" &&
+      (parent === JOURNALS || (await tree.entry(`${parent}/${name}/run.json`)))
+    )
+      names.push(name);
+  }
+  if (names.length === 0) return [];
+  const tracked = await (await import("../../io/git/open.js")).trackedAmong(tree.root, [parent]);
+  return names.filter((name) => !tracked.some((path) => isWithin(`${parent}/${name}`, path)));
+}
+
+/** Later than every backup, even if the clock has gone back. */
+export function nextRunName(backups: readonly string[]): string {
+  const latest = backups.at(-1);
+  const time = Math.max(Date.now(), latest === undefined ? 0 : timeOf(latest).getTime() + 1);
+  return new Date(time).toISOString().replace(/[:.]/g, "-");
+}
+
+/** Undefined if the folder has no run.json; a refusal if that is damaged. */
+export async function readRun(tree: Tree, parent: string, name: string): Promise<Run | Refusal | undefined> {
+  const folder = `${parent}/${name}`;
+  return attempt(async () => {
+    const document = await documentAt(RUN, tree, `${folder}/run.json`);
+    return document && { name, folder, record: document.value };
+  });
+}
+
+export async function readCopy(
+  tree: Tree,
+  { folder }: Run,
+  file: RunFile,
+  side: "before" | "after",
+): Promise<Buffer | undefined> {
+  if (file[side] === undefined) return undefined;
+  const path = copyPath(folder, file.path, side);
+  const bytes = await readThrough(tree, path, HOST_BYTES, { within: { folder, called: "its backup" } });
+  if (hashOf(bytes) === file[side]) return bytes;
+  return refuse("backup-damaged", "This copy is missing or has been changed.", {
+    file: path,
+    hint: "Restore the file from git instead.",
+  });
+}
+
+/** Writes run.json last: until it is there, the run has touched nothing. */
+export function writeRun(
+  root: string,
+  folder: string,
+  about: Omit<RunRecord, "files" | "schemaVersion">,
+  transitions: readonly Transition[],
+): RunRecord {
+  for (const transition of transitions) {
+    for (const side of ["before", "after"] as const) {
+      const bytes = transition[side];
+      // A copy is no more readable than the file itself.
+      if (bytes)
+        writeNew(join(root, copyPath(folder, transition.path, side)), bytes, (transition.mode ?? 0o666) & 0o666);
+    }
+  }
+  const files = transitions.map(({ path, before, after, mode, newMode }) => ({
+    path,
+    before: hashOf(before),
+    after: hashOf(after),
+    mode,
+    newMode,
+  }));
+  const record: RunRecord = { schemaVersion: "1", ...about, files };
+  replaceFile(join(root, folder, "run.json"), canonicalJson(record));
+  return record;
+}

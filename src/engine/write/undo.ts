@@ -1,0 +1,89 @@
+import { basename } from "node:path";
+import { error, type Finding } from "../../findings/finding.js";
+import { Exit, Refusal, refuse, unlessRefused } from "../../findings/refusal.js";
+import { command, didYouMean } from "../../findings/wording.js";
+import type { RunFile } from "../../io/generated/run.js";
+import { hashOf, readCopy, readRun, runNames, type Run } from "./runs.js";
+import { writeChanges } from "./write.js";
+import { BACKUPS } from "../../io/tree/layout.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+import { resolvePath } from "../../io/tree/paths.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+import { unmerge } from "./unmerge.js";
+
+export interface Backup {
+  readonly name: string;
+  /** A refusal if its record is damaged. */
+  readonly run: Run | Refusal;
+  /** A later `undo`, which still stands, took it back. */
+  readonly undone: boolean;
+}
+
+/** Newest first. */
+export async function listBackups(tree: WorkTree): Promise<Backup[]> {
+  const undone = new Set<string | undefined>();
+  const backups: Backup[] = [];
+  for (const name of (await runNames(tree, BACKUPS)).toReversed()) {
+    const run = await readRun(tree, BACKUPS, name);
+    if (!run) continue;
+    backups.push({ name, run, undone: undone.has(name) });
+    if (!undone.has(name) && !(run instanceof Refusal)) undone.add(run.record.undoes);
+  }
+  return backups;
+}
+
+function chooseRun(backups: readonly Backup[], wanted: string | undefined): Run {
+  const backup = backups.find(({ name, run, undone }) =>
+    wanted === undefined
+      ? !undone && (run instanceof Refusal || run.record.undoes === undefined)
+      : name === basename(wanted),
+  );
+  const hint = command("undo", "--list");
+  if (!backup && wanted === undefined) refuse("nothing-to-undo", "There is no run left to take back.", { hint });
+  if (!backup) {
+    return refuse("backup-unknown", `There is no backup ${wanted}.`, {
+      hint:
+        didYouMean(
+          wanted ?? "",
+          backups.map(({ name }) => name),
+        ) ?? hint,
+    });
+  }
+  if (backup.run instanceof Refusal) throw backup.run;
+  return backup.run;
+}
+
+/** The change that takes one file back, or the finding that says why it cannot be. */
+async function takeBack(tree: WorkTree, run: Run, file: RunFile): Promise<FileChange | Finding> {
+  const { path, mode } = file;
+  const setsMode = file.newMode !== undefined;
+  const before = await readCopy(tree, run, file, "before");
+  const isMoved = (await resolvePath(tree, path)) !== path;
+  const now = isMoved ? undefined : await tree.read(path, HOST_BYTES);
+  if (!isMoved && [file.after, file.before].includes(hashOf(now))) return { path, bytes: before, mode, setsMode };
+
+  const after = await readCopy(tree, run, file, "after");
+  const merged = now && after && (await unlessRefused(() => unmerge(path, { before, after, now })));
+  if (merged) return { path, bytes: merged.bytes, mode, setsMode };
+  return error(
+    "undo-conflict",
+    "This file was edited after that run, in the lines that the run changed. Nothing was undone.",
+    {
+      file: path,
+      hint: `Take that edit back first, or copy what you need from ${run.folder}/files.`,
+    },
+  );
+}
+
+/** Takes back one run, and keeps whatever was edited since. */
+export async function undoRun(tree: WorkTree, wanted?: string) {
+  const run = chooseRun(await listBackups(tree), wanted);
+  const results = await Promise.all(run.record.files.map((file) => takeBack(tree, run, file)));
+  const conflicts = results.filter((result) => "code" in result);
+  if (conflicts.length > 0) throw new Refusal(conflicts, Exit.findings);
+  const changes = results.filter((result) => "bytes" in result);
+  // Pruning here would eat the very backups that the next `undo` needs.
+  const backup = await writeChanges(tree, { command: "undo", changes, retention: 0, undoes: run.name });
+  return { run, changes, backup };
+}

@@ -1,0 +1,34 @@
+import { refuse } from "../../findings/refusal.js";
+
+/** What the schemas take as the id of a fragment, a library or a capability. */
+export const isId = (name: string): boolean => /^[A-Za-z0-9][\w.-]{0,127}$/.test(name);
+
+/** Lower-case letters, digits and single hyphens: a name that every client takes. */
+export const slugOf = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .replace(/^-|-$/g, "");
+
+/** Refuses what was typed for an id. `what` starts the sentence. */
+export function requireId(name: string, what: string, example: string): void {
+  if (!isId(name))
+    refuse("usage", `${what} takes letters, digits, dots, hyphens and underscores.`, {
+      hint: `For example: ${example}`,
+    });
+}
+
+export const SKILL_NAME_RULE = "A skill's name is at most 64 lower-case letters, digits and single hyphens.";
+
+export const skillNameFor = (name: string): string => slugOf(slugOf(name).slice(0, 64));
+
+/** The values of an option that takes NAME=VALUE. */
+export const namedValues = (pairs: readonly string[], option: string, example: string): Map<string, string> =>
+  new Map(
+    pairs.map((pair) => {
+      const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+      return name
+        ? [name, value]
+        : refuse("usage", `${option} takes NAME=VALUE.`, { hint: `For example: ${option} ${example}` });
+    }),
+  );

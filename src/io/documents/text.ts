@@ -1,0 +1,82 @@
+import { isUtf8 } from "node:buffer";
+import { hash } from "node:crypto";
+import { refuse } from "../../findings/refusal.js";
+
+const BOM = "\uFEFF";
+
+export const isText = (bytes: Buffer): boolean => isUtf8(bytes) && !bytes.includes(0);
+
+/** Text as it is, and any other file as one line that tells it from others. */
+export const textOrSummary = (bytes: Buffer): string =>
+  isText(bytes) ? bytes.toString() : `(binary, ${bytes.length} bytes, ${sha256(bytes)})\n`;
+
+/** Keeps a BOM, so that encoding the text again gives the same bytes. */
+export function decode(bytes: Buffer, file: string): string {
+  const text = bytes.toString();
+  if (isText(bytes)) return text;
+  return refuse("not-utf8", "This file is not UTF-8 text.", {
+    file,
+    line: lineAt(text, text.search(/[\0\uFFFD]/)),
+    hint: "Save it as UTF-8, then run the command again.",
+  });
+}
+
+export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
+
+export const bomOf = (text: string): string => (text.startsWith(BOM) ? BOM : "");
+
+/** Without a BOM, and with `\n` for every line ending. */
+export const plain = (text: string): string =>
+  (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text).slice(bomOf(text).length);
+
+export const withFinalNewline = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
+
+/** The line ending that most lines of `text` have. */
+export function lineEndingOf(text: string): string {
+  if (!text.includes("\r")) return "\n";
+  const uses = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
+  const [crlf, lf, cr] = [uses(/\r\n/g), uses(/(?<!\r)\n/g), uses(/\r(?!\n)/g)];
+  if (lf >= crlf && lf >= cr) return "\n";
+  return crlf >= cr ? "\r\n" : "\r";
+}
+
+/** Gives plain `text` the BOM and the line endings of `model`. */
+export const styledLike = (model: string, text: string): string =>
+  bomOf(model) + text.replaceAll("\n", lineEndingOf(model));
+
+/** The lines of plain text, without their endings. */
+export const toLines = (text: string): string[] => (text === "" ? [] : withFinalNewline(text).slice(0, -1).split("\n"));
+
+/** The lines of `text` as saved, each with its ending. The BOM is left out. */
+export const savedLines = (text: string): string[] =>
+  text.slice(bomOf(text).length).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [""];
+
+export const fromLines = (lines: readonly string[]): string => (lines.length === 0 ? "" : `${lines.join("\n")}\n`);
+
+export const isBlank = (text: string): boolean => !/\S/.test(text);
+
+export function withoutBlankEnds(lines: readonly string[]): string[] {
+  const hasText = (line: string) => !isBlank(line);
+  return lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1);
+}
+
+export const sha256 = (content: string | Buffer): string => `sha256:${hash("sha256", content)}`;
+
+/** A flag such as Scotland's is a black flag and then tag characters, which elsewhere are hidden text. */
+export const FLAG_EMOJI = /(\u{1f3f4}[\u{e0061}-\u{e007a}\u{e0030}-\u{e0039}]{3,6}\u{e007f})/u;
+
+export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+
+/** `saved` with `removed` lines from index `at` replaced by `added`, in the file's own line endings. */
+export function spliceLines(saved: string, at: number, removed: number, added: readonly string[]): string {
+  const lines = saved === bomOf(saved) ? [] : savedLines(saved);
+  const ending = lineEndingOf(saved);
+  const before = lines.slice(0, at).join("");
+  const inserted =
+    (added.length > 0 && /[^\r\n]$/.test(before) ? ending : "") + added.map((line) => line + ending).join("");
+  return bomOf(saved) + before + inserted + lines.slice(at + removed).join("");
+}
+
+/** The start of `text`, with an ellipsis if that is not all of it. */
+export const shortened = (text: string, most: number): string =>
+  text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;

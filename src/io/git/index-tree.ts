@@ -1,0 +1,123 @@
+import { createHash } from "node:crypto";
+import { refuse } from "../../findings/refusal.js";
+import { command, ways } from "../../findings/wording.js";
+import { HOME } from "../tree/layout.js";
+import { parentOf } from "../tree/paths.js";
+import type { Tree } from "../tree/tree.js";
+import { type Item, Mode, type Repository } from "./repository.js";
+import { snapshotTree } from "./snapshot-tree.js";
+
+export interface Staged extends Item {
+  readonly path: string;
+  /** 0, or during a merge 1 for the base, 2 for ours and 3 for theirs. */
+  readonly stage: number;
+}
+
+const decoded = (bytes: string) => (/[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes);
+
+const EMPTY_BLOBS = ["sha1", "sha256"].map((hash) => createHash(hash).update("blob 0\0").digest("hex"));
+
+/** The index. It is searched where it lies, since parsing 100,000 entries would take longer than all of `check`. */
+export class Index {
+  /** One character for each byte, which sorts as git does and is searched faster than a buffer. */
+  private constructor(private readonly listing: string) {}
+
+  static async of(repository: Repository): Promise<Index> {
+    return new Index((await repository.index()).toString("latin1"));
+  }
+
+  /** The entries whose paths start with `start`, in order. */
+  *startingWith(start: string): Generator<Staged> {
+    const { listing } = this;
+    const wanted = Buffer.from(start).toString("latin1");
+    let [low, high] = [0, listing.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      const at = middle === 0 ? 0 : listing.lastIndexOf("\0", middle - 1) + 1;
+      const end = listing.indexOf("\0", at);
+      if (listing.slice(listing.indexOf("\t", at) + 1, end) < wanted) low = end + 1;
+      else high = at;
+    }
+    for (let at = low; at < listing.length;) {
+      const [tab, end] = [listing.indexOf("\t", at), listing.indexOf("\0", at)];
+      const [mode = "", id = "", stage] = listing.slice(at, tab).split(" ");
+      const path = decoded(listing.slice(tab + 1, end));
+      if (!path.startsWith(start)) return;
+      yield { path, id, mode: Number.parseInt(mode, 8), stage: Number(stage) };
+      at = end + 1;
+    }
+  }
+
+  /** The paths that end in a match of `ending`, which is ASCII. */
+  pathsEnding(ending: RegExp): string[] {
+    const { listing } = this;
+    return Array.from(listing.matchAll(new RegExp(`(?:${ending.source})\0`, "g")), ({ index, 0: { length } }) =>
+      decoded(listing.slice(listing.indexOf("\t", listing.lastIndexOf("\0", index) + 1) + 1, index + length - 1)),
+    );
+  }
+
+  /** The entries of every file whose merge is not settled. */
+  unmerged(): Staged[] {
+    const paths = this.pathsEnding(/ [123]\t[^\0]*/);
+    return [...new Set(paths)].flatMap((path) => this.at(path)).filter(({ stage }) => stage > 0);
+  }
+
+  /** One entry, or one for each side of an unsettled merge, or none. */
+  at(path: string): Staged[] {
+    const stages: Staged[] = [];
+    for (const entry of this.startingWith(path)) {
+      if (entry.path !== path) break;
+      stages.push(entry);
+    }
+    return stages;
+  }
+}
+
+const asFolder = (path: string) => path.replace(/(?<=[^/])$/, "/");
+
+const FOLDER: Item = { mode: Mode.folder, id: "" };
+
+/** The files below `folder`, with the folders that hold them. It leaves out whatever needs a closer look. */
+function plainItems(index: Index, folder: string): ReadonlyMap<string, Item> {
+  const items = new Map<string, Item>();
+  for (const entry of index.startingWith(folder)) {
+    if (entry.stage > 0) return new Map();
+    if (!EMPTY_BLOBS.includes(entry.id)) items.set(parentOf(entry.path), FOLDER).set(entry.path, entry);
+  }
+  return items;
+}
+
+/** The project as it would be committed now. */
+export function indexTree(repository: Repository, index: Index, prefix = repository.location.prefix): Tree {
+  const isReal = async ({ id, path }: Staged) => !EMPTY_BLOBS.includes(id) || !(await repository.isPlaceholder(path));
+
+  // Most of what is asked for lies here, and one pass is cheaper than a search for each.
+  const home = `${prefix}${HOME}/`;
+  let items: ReadonlyMap<string, Item> | undefined;
+
+  return snapshotTree(repository, prefix, {
+    async item(path) {
+      const own = path.startsWith(home) ? (items ??= plainItems(index, home)).get(path) : undefined;
+      if (own) return own;
+      const [entry] = index.at(path);
+      if (entry && entry.stage > 0) {
+        refuse("conflict-markers", "git's merge of this file is not settled.", {
+          file: path.slice(prefix.length),
+          hint: ways(["merge it", command("doctor")], ["then", "git add it"]),
+        });
+      }
+      if (entry) return (await isReal(entry)) ? entry : undefined;
+      for (const inside of index.startingWith(asFolder(path))) if (await isReal(inside)) return FOLDER;
+      return undefined;
+    },
+    async names(path) {
+      const folder = asFolder(path);
+      const names = new Set<string>();
+      for (const entry of index.startingWith(folder)) {
+        const [name = ""] = entry.path.slice(folder.length).split("/");
+        if (!names.has(name) && (await isReal(entry))) names.add(name);
+      }
+      return [...names];
+    },
+  });
+}

@@ -1,0 +1,137 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { Refusal, refuse } from "../../findings/refusal.js";
+import { HOST_BYTES } from "../tree/limits.js";
+import { readIndex } from "./isomorphic-index.js";
+import { gitFileText, type GitLocation, shallowCommits } from "./location.js";
+import { memo } from "../tree/memo.js";
+import { folderMemo } from "./folder-memo.js";
+import type { Repository } from "./repository.js";
+import { commitsTouching, departuresBetween, filesIn, lastChangeOf, type Objects } from "./walks.js";
+import * as git from "isomorphic-git";
+
+function needsGit(thrown: unknown): never {
+  if (thrown instanceof Refusal) throw thrown;
+  const cause =
+    thrown instanceof git.Errors.InternalError ? thrown.data.message : thrown instanceof Error ? thrown.message : "";
+  return refuse("git-failed", `This cannot be read without the git executable: ${cause.replace(/\.$/, "")}.`, {
+    hint: "Install git.",
+  });
+}
+
+function isoDate({ timestamp, timezoneOffset }: git.CommitObject["author"]): string {
+  const local = new Date((timestamp - timezoneOffset * 60) * 1000).toISOString().slice(0, 19);
+  return (
+    local + (timezoneOffset > 0 ? "-" : "+") + new Date(Math.abs(timezoneOffset) * 60_000).toISOString().slice(11, 16)
+  );
+}
+
+/** The back end where there is no git executable. What it cannot read is refused, never guessed. */
+export function isomorphicRepository(
+  location: GitLocation,
+  unreadable: (thrown: unknown) => never = needsGit,
+): Repository {
+  const { gitFolder, commonFolder } = location;
+  const format = /^\s*(?:objectformat|refstorage)\s*=\s*(sha256|reftable)/im.exec(
+    gitFileText(join(commonFolder, "config")),
+  )?.[1];
+  if (format) unreadable(new Error(`the repository uses ${format}`));
+  const store = { fs, gitdir: commonFolder, cache: {} };
+  const cut = shallowCommits(location);
+  const index = memo(() => readIndex(location).catch(unreadable));
+
+  const staged = async () =>
+    new Map((await index("")).filter(({ isPlaceholder }) => !isPlaceholder).map(({ path, id }) => [path, id]));
+
+  const objects: Objects = {
+    folder: folderMemo(async (oid) => {
+      const { tree } = await git.readTree({ ...store, oid }).catch(unreadable);
+      return new Map(tree.map(({ path, mode, oid: id }) => [path, { mode: Number.parseInt(mode, 8), id }]));
+    }),
+    commit: memo(async (oid) => {
+      const { oid: id, commit } = await git.readCommit({ ...store, oid }).catch(unreadable);
+      return {
+        id,
+        parents: cut.has(id) ? [] : commit.parent,
+        author: commit.author.name,
+        date: isoDate(commit.author),
+        subject: (commit.message.trim().split("\n\n")[0] ?? "").replaceAll("\n", " "),
+        isCut: cut.has(id),
+        committed: commit.committer.timestamp,
+      };
+    }),
+  };
+
+  /** HEAD and its like belong to each work tree, and the refs that they name to the repository. */
+  async function resolveName(name: string): Promise<string | undefined> {
+    const own = /^[A-Z_]*HEAD$/.test(name)
+      ? /^(?:ref: )?(\S+)/.exec(gitFileText(join(gitFolder, name)))?.[1]
+      : undefined;
+    const orNothing = (thrown: unknown) =>
+      thrown instanceof git.Errors.NotFoundError ? undefined : unreadable(thrown);
+    const id = await git.resolveRef({ ...store, ref: own ?? name }).catch(orNothing);
+    return id ?? (/^[0-9a-f]{4,}$/.test(name) ? git.expandOid({ ...store, oid: name }).catch(orNothing) : undefined);
+  }
+
+  async function resolve(revision: string): Promise<string | undefined> {
+    const [, name, steps = ""] = /^([^~^:]+?)((?:[~^]\d*)*)$/.exec(revision) ?? [];
+    if (name === undefined || name.includes("@{"))
+      return unreadable(new Error("a revision must be a name or an id, with ~ or ^"));
+    const named = name.includes("..") ? undefined : await resolveName(name === "@" ? "HEAD" : name);
+    let id = named && (await objects.commit(named)).id;
+    for (const [, sign, digits] of steps.matchAll(/([~^])(\d*)/g)) {
+      const number = digits ? Number(digits) : 1;
+      const [times, parent] = sign === "~" ? [number, 0] : [Math.min(number, 1), number - 1];
+      for (let step = 0; id && step < times; step++) id = (await objects.commit(id)).parents[parent];
+    }
+    return id;
+  }
+
+  async function everyTip(): Promise<string[]> {
+    const names = await git.listRefs({ ...store, filepath: "refs" }).catch(unreadable);
+    const branches = names.filter((name) => /^(?:heads|remotes)\//.test(name)).map((name) => `refs/${name}`);
+    return (await Promise.all(["HEAD", ...branches].map(resolveName))).flatMap((id) => id ?? []);
+  }
+
+  return {
+    location,
+    resolve,
+    folder: objects.folder,
+    index: async () =>
+      Buffer.from(
+        (await index("")).map(({ mode, id, stage, path }) => `${mode.toString(8)} ${id} ${stage}\t${path}\0`).join(""),
+      ),
+    isPlaceholder: async (path) => (await index("")).some((entry) => entry.path === path && entry.isPlaceholder),
+    async blob(oid) {
+      const { blob } = await git.readBlob({ ...store, oid }).catch(unreadable);
+      return { size: blob.length, bytes: blob.length > HOST_BYTES ? undefined : Buffer.from(blob) };
+    },
+    commits: async (paths, { from, since }) => commitsTouching(objects, paths, from ? [from] : await everyTip(), since),
+    lastChange: (paths, from) => lastChangeOf(objects, paths, from),
+    async mergeBase(...oids) {
+      const bases: unknown[] = await git.findMergeBase({ ...store, oids }).catch(unreadable);
+      return bases.find((base) => typeof base === "string");
+    },
+    async stagedChanges(from) {
+      const files = await staged();
+      return new Map(
+        (await filesIn(objects, from))
+          .filter(([path, id]) => files.get(path) !== id)
+          .map(([path]) => [path, !files.has(path)]),
+      );
+    },
+    async changedFiles(from, where) {
+      const [before, files] = [new Map(from ? await filesIn(objects, from) : []), await staged()];
+      const changed = [...before.keys(), ...files.keys()].filter((path) => before.get(path) !== files.get(path));
+      const options = { fs, dir: location.top, gitdir: gitFolder, refresh: false };
+      const rows = where === "index" ? [] : await git.statusMatrix(options).catch(unreadable);
+      const unstaged = rows.filter(([, , inWorkTree, inIndex]) => inWorkTree !== inIndex).map(([path]) => path);
+      return [...new Set([...changed, ...unstaged])].sort();
+    },
+    departures: async (from, to) =>
+      departuresBetween(
+        new Map(await filesIn(objects, from, to)),
+        to ? new Map(await filesIn(objects, to, from)) : await staged(),
+      ),
+  };
+}

@@ -1,0 +1,38 @@
+import { posix } from "node:path";
+import { unlessRefused } from "../../findings/refusal.js";
+import { resolvePath } from "../tree/paths.js";
+import type { WorkTree } from "../tree/work-tree.js";
+import { ignoreRules } from "./ignored.js";
+
+/** Other people's code, and ours. Most repositories ignore these, but a folder need not be a repository. */
+export const NEVER_THE_PROJECTS = new Set([".git", ".anamnesis", "node_modules", ".venv", "vendor"]);
+/** Many repositories ignore these, and the clients load their files all the same. */
+const IN_CLIENT_FOLDER = /(?:^|\/)\.(?:claude|cursor|codex|agents)(?:$|\/(?:rules|skills|commands|agents)(?:$|\/))/;
+
+/**
+ * The files and links that `isWanted`. It does not enter a folder that git ignores, a link or
+ * another repository. An ignored file in a folder that it does enter counts: CLAUDE.local.md is one.
+ */
+export async function findFiles(
+  tree: WorkTree,
+  isWanted: (path: string) => boolean,
+  skips = (folder: string) => NEVER_THE_PROJECTS.has(posix.basename(folder)),
+  start = "",
+): Promise<string[]> {
+  const isIgnored = await ignoreRules(tree);
+  const found: string[] = [];
+
+  async function walk(folder: string): Promise<void> {
+    for (const { name, isFolder } of (await unlessRefused(() => tree.children(folder))) ?? []) {
+      const path = posix.join(folder, name);
+      if (!isFolder) {
+        if (isWanted(path)) found.push(path);
+      } else if (!skips(path)) {
+        const isOwn = (await unlessRefused(() => resolvePath(tree, path))) !== undefined;
+        if (isOwn && (IN_CLIENT_FOLDER.test(path) || !(await isIgnored(`${path}/`)))) await walk(path);
+      }
+    }
+  }
+  await walk(start);
+  return found;
+}

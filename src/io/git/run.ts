@@ -1,0 +1,38 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { refuse } from "../../findings/refusal.js";
+import { gitEnvironment, type GitLocation } from "./location.js";
+
+export const GIT_OPTIONS = ["--literal-pathspecs", "--no-optional-locks"];
+
+const isProgram = (file: string) => existsSync(file) && statSync(file).isFile();
+
+let isFound: boolean | undefined;
+
+export const hasGit = (): boolean =>
+  (isFound ??= (process.env.PATH ?? "")
+    .split(delimiter)
+    .some((folder) => ["git", "git.exe"].some((name) => isProgram(join(folder, name)))));
+
+export function gitFailed(what: string, complaint: string): never {
+  return refuse("git-failed", `git ${what} failed: ${complaint.trim().split("\n")[0]}`, {
+    hint: "Check that `git status` works here.",
+  });
+}
+
+/** Runs git at the top of the work tree. `answers` are the exit codes, besides 0, that are no failure. */
+export function runGit(
+  location: GitLocation,
+  args: readonly string[],
+  { input = "", answers = [] }: { readonly input?: string; readonly answers?: readonly number[] } = {},
+): Buffer {
+  const { status, stdout, stderr, error } = spawnSync("git", [...GIT_OPTIONS, ...args], {
+    cwd: location.top,
+    env: gitEnvironment(location),
+    input,
+    maxBuffer: Infinity,
+  });
+  if (status === 0 || (status !== null && answers.includes(status))) return stdout;
+  return gitFailed(args[0] ?? "", status === null && error ? error.message : String(stderr));
+}

@@ -1,0 +1,117 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { refuse, systemCode } from "../../findings/refusal.js";
+import { refuseOverLimit } from "./limits.js";
+import { memo } from "./memo.js";
+import { parentOf, pathWithin } from "./paths.js";
+import type { Entry, Tree } from "./tree.js";
+
+/** A folder on disk. It reads each path once, so that one command sees one consistent state. */
+export interface WorkTree extends Tree {
+  readonly root: string;
+  /** As `list`, and tells folders from the rest without looking at each. */
+  children(path: string): { readonly name: string; readonly isFolder: boolean }[];
+  /** The files that are no longer as this tree saw them. */
+  changedSinceRead(): string[];
+}
+
+interface Seen {
+  /** Only what is needed of them, since a large project has thousands. */
+  readonly stats: Pick<Stats, "mode" | "size" | "ino" | "ctimeMs"> | undefined;
+  readonly entry: Entry | undefined;
+  bytes?: Buffer;
+}
+
+/** The entry for a link at the absolute path `link`. */
+export function linkEntry(link: string, target: string): Entry {
+  const fromLink = isAbsolute(target) ? relative(dirname(link), target) : target;
+  return { kind: "link", target: fromLink.replaceAll(sep, "/") };
+}
+
+export function workTree(root: string, name = (path: string) => path): WorkTree {
+  const seen = new Map<string, Seen>();
+
+  /** Callers resolve their paths, and a link that one overlooks must still not lead out of the tree. */
+  const isInside = memo((folder): boolean => {
+    if (folder === "") return true;
+    if (/(?:^|\/)\.\.$/.test(folder)) return false;
+    if (look(folder).entry?.kind !== "link") return isInside(parentOf(folder));
+    const target = access(folder, (absolute) => realpathSync(absolute));
+    return target !== undefined && pathWithin(realpathSync(root), target) !== undefined;
+  });
+
+  function access<T>(path: string, read: (absolute: string) => T): T | undefined {
+    if (!isInside(parentOf(path))) return undefined;
+    try {
+      return read(path === "" ? root : root + sep + path);
+    } catch (thrown) {
+      const code = systemCode(thrown);
+      if (code === undefined) throw thrown;
+      if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+      return refuse("unreadable", `This path cannot be read (${code}).`, {
+        file: name(path),
+        hint: "Check its name and its permissions.",
+      });
+    }
+  }
+
+  const stat = (path: string) => access(path, (absolute) => lstatSync(absolute, { throwIfNoEntry: false }));
+
+  function describe(path: string, stats: Stats): Entry {
+    if (stats.isFile()) return { kind: "file", mode: stats.mode & 0o777 };
+    if (stats.isDirectory())
+      return {
+        kind:
+          path !== "" && access(path, (absolute) => lstatSync(`${absolute}${sep}.git`, { throwIfNoEntry: false }))
+            ? "repository"
+            : "folder",
+      };
+    if (!stats.isSymbolicLink()) return { kind: "special" };
+    return linkEntry(join(root, path), readlinkSync(join(root, path)));
+  }
+
+  function look(path: string): Seen {
+    let known = seen.get(path);
+    if (!known) {
+      const stats = stat(path);
+      known = {
+        stats: stats && { mode: stats.mode, size: stats.size, ino: stats.ino, ctimeMs: stats.ctimeMs },
+        entry: stats && describe(path, stats),
+      };
+      seen.set(path, known);
+    }
+    return known;
+  }
+
+  const listing = <T>(path: string, read: (absolute: string) => T[]) =>
+    (isInside(path) ? access(path, read) : undefined) ?? [];
+  const content = (path: string) => access(path, (absolute) => readFileSync(absolute));
+
+  function changed(path: string, { stats, entry, bytes }: Seen): boolean {
+    const now = stat(path);
+    // Folders come and go with the files in them, and those are compared on their own.
+    if (!stats) return now !== undefined && !now.isDirectory();
+    if (!now) return entry?.kind !== "folder" && entry?.kind !== "repository";
+    if (now.mode !== stats.mode) return true;
+    if (!bytes || (now.ctimeMs === stats.ctimeMs && now.size === stats.size && now.ino === stats.ino)) return false;
+    return !content(path)?.equals(bytes);
+  }
+
+  return {
+    root,
+    name,
+    entry: async (path) => look(path).entry,
+    async read(path, limit) {
+      const known = look(path);
+      if (!known.stats || known.entry?.kind !== "file") return undefined;
+      refuseOverLimit(name(path), known.stats.size, limit);
+      return (known.bytes ??= content(path));
+    },
+    list: async (path) => listing(path, (absolute) => readdirSync(absolute).sort()),
+    children: (path) =>
+      listing(path, (absolute) => readdirSync(absolute, { withFileTypes: true }))
+        .map((child) => ({ name: child.name, isFolder: child.isDirectory() }))
+        .sort((a, b) => (a.name < b.name ? -1 : 1)),
+    changedSinceRead: () => [...seen].filter(([path, known]) => changed(path, known)).map(([path]) => path),
+  };
+}

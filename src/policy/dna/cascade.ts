@@ -1,0 +1,140 @@
+import type { Path } from "../../io/documents/values.js";
+import { type Finding, warning } from "../../findings/finding.js";
+import type { Codon, Context, DnaServer, Marker, Role, Workflow } from "../../io/generated/intent-dna.d.js";
+import type { Layer } from "./layers.js";
+import { workflowsIn } from "./workflow-rules.js";
+
+/** A part of a layer, and where in that it stands. */
+export interface Placed<T> {
+  readonly value: T;
+  readonly layer: Layer;
+  readonly at: Path;
+}
+
+export interface MergedGene {
+  readonly description: Placed<string>;
+  readonly tags: readonly string[];
+  /** From every layer. */
+  readonly thresholds: readonly Placed<string>[];
+  /** From the highest layer that has any. */
+  readonly codons: readonly Placed<Exclude<Codon, { type: "threshold" }>>[];
+}
+
+export interface Variable {
+  readonly description: string | undefined;
+  readonly value: string | undefined;
+}
+
+/** All layers as one. Roles and workflows have their namespaces. */
+export interface Cascade {
+  readonly layers: readonly Layer[];
+  readonly genes: ReadonlyMap<string, MergedGene>;
+  readonly contexts: ReadonlyMap<string, Placed<Context>>;
+  readonly roles: ReadonlyMap<string, Placed<Role>>;
+  readonly workflows: ReadonlyMap<string, Placed<Workflow>>;
+  readonly servers: ReadonlyMap<string, Placed<DnaServer>>;
+  readonly markers: ReadonlyMap<string, Placed<Marker>>;
+  readonly findings: readonly Finding[];
+}
+
+const prefixed = ({ value: { namespace } }: Layer, name: string) => (namespace ? `${namespace}_${name}` : name);
+
+function mergedGenes(layers: readonly Layer[]): Map<string, MergedGene> {
+  const genes = new Map<string, MergedGene>();
+  for (const layer of layers) {
+    for (const [name, { description, tags = [], codons }] of Object.entries(layer.value.genes)) {
+      const lower = genes.get(name);
+      const at = (index: number) => ["genes", name, "codons", index];
+      const thresholds = codons.flatMap((codon, index) =>
+        codon.type === "threshold" ? [{ value: codon.condition, layer, at: at(index) }] : [],
+      );
+      const others = codons.flatMap((value, index) =>
+        value.type === "threshold" ? [] : [{ value, layer, at: at(index) }],
+      );
+      genes.set(name, {
+        description: { value: description, layer, at: ["genes", name] },
+        tags: [...new Set([...(lower?.tags ?? []), ...tags])],
+        thresholds: [...(lower?.thresholds ?? []), ...thresholds],
+        codons: others.length > 0 ? others : (lower?.codons ?? []),
+      });
+    }
+  }
+  return genes;
+}
+
+/** The higher layer wins for each name. */
+export function variablesOf(layers: readonly Layer[]): Map<string, Variable> {
+  return new Map(
+    layers
+      .flatMap(({ value }) => Object.entries(value.variables ?? {}))
+      .map(([name, given]) => [
+        name,
+        typeof given === "object"
+          ? { description: given.description, value: given.default?.toString() }
+          : { description: undefined, value: String(given) },
+      ]),
+  );
+}
+
+function droppedOverrides(
+  all: readonly (readonly [string, Placed<Context>])[],
+  winners: ReadonlyMap<string, Placed<Context>>,
+): Finding[] {
+  return all.flatMap(([name, lower]) => {
+    const winner = winners.get(name) ?? lower;
+    const kept = winner.value.threshold_overrides?.map(({ condition }) => condition);
+    if (!lower.value.threshold_overrides?.some(({ condition }) => !kept?.includes(condition))) return [];
+    const message = `This replaces the whole context of ${lower.layer.file}, and so drops \`threshold_overrides\` that it has.`;
+    return [
+      warning("dna-doubtful", message, {
+        ...winner.layer.locate(winner.at, "key"),
+        hint: "Repeat them here, or rename this context.",
+      }),
+    ];
+  });
+}
+
+/** Merges `layers`, which come lowest first. */
+export function cascade(layers: readonly Layer[]): Cascade {
+  const entries = <T>(
+    field: string,
+    of: (layer: Layer) => Record<string, T> | undefined,
+    nameIn = (_layer: Layer, name: string) => name,
+  ) =>
+    layers.flatMap((layer) =>
+      Object.entries(of(layer) ?? {}).map(
+        ([name, value]) => [nameIn(layer, name), { value, layer, at: [field, name] }] as const,
+      ),
+    );
+
+  const roles = new Map(entries("roles", ({ value }) => value.roles, prefixed));
+  const workflows = layers.flatMap((layer) =>
+    workflowsIn(layer.value).map(({ key, workflow, at }) => {
+      const steps = workflow.steps.map((step) => ({
+        ...step,
+        role: roles.has(prefixed(layer, step.role)) ? prefixed(layer, step.role) : step.role,
+      }));
+      return [
+        prefixed(layer, key),
+        { value: { ...workflow, name: prefixed(layer, workflow.name), steps }, layer, at },
+      ] as const;
+    }),
+  );
+  const markers = layers.flatMap((layer) =>
+    (layer.value.epigenetic?.markers ?? []).map(
+      (value, index) => [value.id, { value, layer, at: ["epigenetic", "markers", index] }] as const,
+    ),
+  );
+  const allContexts = entries("contexts", ({ value }) => value.contexts);
+  const contexts = new Map(allContexts);
+  return {
+    layers,
+    genes: mergedGenes(layers),
+    contexts,
+    roles,
+    workflows: new Map(workflows),
+    servers: new Map(entries("mcp", ({ value }) => value.mcp)),
+    markers: new Map(markers),
+    findings: droppedOverrides(allContexts, contexts),
+  };
+}

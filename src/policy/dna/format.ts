@@ -1,0 +1,156 @@
+import { BRACES_RULE, withoutBraces } from "../../io/documents/braces.js";
+import type { Format } from "../../io/documents/pipeline.js";
+import type { Problem } from "../../io/documents/schema-errors.js";
+import type { Path } from "../../io/documents/values.js";
+import { parseYaml } from "../../io/documents/yaml.js";
+import { didYouMean, listed } from "../../findings/wording.js";
+import {
+  validate,
+  type Context,
+  type DnaDocument,
+  type Marker,
+  type Modifier,
+  type Role,
+} from "../../io/generated/intent-dna.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { doubt, fault } from "./problems.js";
+import { scopeTest } from "./scopes.js";
+import { pathProblems, workflowProblems, workflowsIn } from "./workflow-rules.js";
+
+export const TOOL_NAMES = [
+  "Read",
+  "Edit",
+  "Write",
+  "Bash",
+  "Grep",
+  "Glob",
+  "NotebookEdit",
+  "Agent",
+  "WebFetch",
+  "WebSearch",
+];
+const MODELS = ["sonnet", "opus", "haiku"];
+
+/** A time with no zone is in UTC, so that it is the same time everywhere. */
+export function timeOf(text: string): number {
+  const time = Date.parse(/[T ]\d\d:[\d:.]+$/.test(text) ? `${text.replace(" ", "T")}Z` : text);
+  const day = Date.parse(text.slice(0, 10));
+  return !Number.isNaN(day) && text.startsWith(new Date(day).toISOString().slice(0, 10)) ? time : Number.NaN;
+}
+
+const modifierProblems = (modifiers: readonly Modifier[], at: Path) =>
+  modifiers.flatMap(({ action, factor = 1 }, index) =>
+    doubt(
+      (action === "amplify" && factor < 1) || (action === "suppress" && factor > 1),
+      [...at, index, "factor"],
+      `The level is multiplied by this, so it does not ${action}.`,
+      `Give a factor ${action === "amplify" ? "above" : "below"} 1.`,
+    ),
+  );
+
+const overlaps = (on: readonly string[] = [], off: readonly string[] = [], at: Path) =>
+  off.flatMap((gene, index) =>
+    fault(
+      on.includes(gene),
+      "dna-contradiction",
+      [...at, index],
+      "This gene is also activated here.",
+      "Keep it in one of the two lists.",
+    ),
+  );
+
+const contextProblems = ({ modifiers = [], activate_genes, deactivate_genes }: Context, at: Path) => [
+  ...modifierProblems(modifiers, [...at, "modifiers"]),
+  ...overlaps(activate_genes, deactivate_genes, [...at, "deactivate_genes"]),
+];
+
+function roleProblems(role: Role, at: Path): Problem[] {
+  const { model, tool_permissions, scope, output_schema: output } = role;
+  const path = typeof output === "object" ? output.path : undefined;
+  return [
+    ...doubt(
+      model !== undefined && !MODELS.includes(model),
+      [...at, "model"],
+      "This is none of the format's models.",
+      didYouMean(model ?? "", MODELS) ?? `Use ${listed(MODELS, "or")}.`,
+    ),
+    ...(["allow", "deny"] as const).flatMap((list) =>
+      (tool_permissions?.[list] ?? []).flatMap((tool, index) =>
+        doubt(
+          !TOOL_NAMES.includes(tool) && !tool.startsWith("mcp__"),
+          [...at, "tool_permissions", list, index],
+          "This is not the name of one of Claude Code's tools.",
+          didYouMean(tool, TOOL_NAMES) ?? `Use ${listed(TOOL_NAMES, "or")}.`,
+          "dna-tool-unknown",
+        ),
+      ),
+    ),
+    ...(["read", "write"] as const).flatMap((kind) =>
+      (scope?.[kind] ?? []).flatMap((glob, index) =>
+        fault(
+          !withoutBraces(glob),
+          "schema-constraint-failed",
+          [...at, "scope", kind, index],
+          BRACES_RULE,
+          "Use a wildcard.",
+        ),
+      ),
+    ),
+    ...overlaps(role.activates_genes, role.suppresses_genes, [...at, "suppresses_genes"]),
+    ...pathProblems(path, [...at, "output_schema", "path"]),
+    ...doubt(
+      path !== undefined && !scopeTest(scope?.write)(path),
+      [...at, "output_schema", "path"],
+      "This role may not write its own output.",
+      "Add the path to `scope.write`.",
+    ),
+  ];
+}
+
+const markerProblems = ({ timestamp, effects }: Marker, at: Path) => [
+  ...fault(
+    Number.isNaN(timeOf(timestamp)),
+    "schema-constraint-failed",
+    [...at, "timestamp"],
+    "There is no such time.",
+    "Correct it.",
+  ),
+  ...modifierProblems(effects, [...at, "effects"]),
+];
+
+/** The rules that one layer can be held to by itself. Its references are checked after the cascade. */
+function layerProblems(document: DnaDocument): Problem[] {
+  const { contexts, roles = {}, mcp = {}, epigenetic } = document;
+  return [
+    ...Object.entries(contexts).flatMap(([name, context]) => contextProblems(context, ["contexts", name])),
+    ...Object.entries(roles).flatMap(([name, role]) => roleProblems(role, ["roles", name])),
+    ...fault(
+      Boolean(document.workflow && document.workflows),
+      "dna-contradiction",
+      ["workflows"],
+      "A layer has `workflow` or `workflows`, and not both.",
+      "Move the single one into `workflows`.",
+    ),
+    ...workflowsIn(document).flatMap(workflowProblems),
+    ...Object.entries(mcp).flatMap(([name, { command, url }]) =>
+      fault(
+        (command === undefined) === (url === undefined),
+        "schema-constraint-failed",
+        ["mcp", name],
+        "A server needs `command` or `url`, and not both.",
+        "Give one of the two.",
+      ),
+    ),
+    ...(epigenetic?.markers ?? []).flatMap((marker, index) => markerProblems(marker, ["epigenetic", "markers", index])),
+  ];
+}
+
+/** JSON is YAML, so one parser reads both. */
+export const DNA: Format<DnaDocument> = {
+  limit: DOCUMENT_BYTES,
+  parse: parseYaml,
+  version: { field: "version", supported: ["0.1.0"] },
+  isOpen: true,
+  validate,
+  check: layerProblems,
+};

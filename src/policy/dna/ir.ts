@@ -1,0 +1,54 @@
+import type { Codon, DnaDocument, DnaServer, Role, Workflow } from "../../io/generated/intent-dna.d.js";
+import type { Expression } from "./activation.js";
+import type { Comparison } from "./conditions.js";
+import type { Source } from "./layers.js";
+
+/** A threshold codon or a context's override, in one form. */
+export interface Threshold extends Source {
+  readonly type: "threshold";
+  readonly condition: string;
+  /** A codon's condition has to stay true, and an override's sets off its response. */
+  readonly reading: "invariant" | "trigger";
+  /** Null where the condition is prose. */
+  readonly violatedWhen: Comparison | null;
+  readonly response: string;
+  readonly gene?: string;
+  readonly context?: string;
+}
+
+export type Guidance = Exclude<Codon, { type: "threshold" }> &
+  Source & { readonly gene: string; readonly level: number };
+
+export type Constraint = Threshold | Guidance;
+
+export type IrGene = Source &
+  Expression & { readonly name: string; readonly description: string; readonly tags: readonly string[] };
+export type IrRole = Source & Role & { readonly name: string };
+/** Its checkpoints' commands still hold their placeholders. */
+export type IrWorkflow = Source & Workflow & { readonly key: string };
+export type IrServer = Source & DnaServer & { readonly name: string };
+
+/** All that is in force in one situation: the Constraint IR. */
+export interface Ir {
+  readonly irVersion: 1;
+  /** Lowest first. */
+  readonly layers: readonly (Pick<DnaDocument, "id" | "name" | "type"> & {
+    readonly priority: number;
+    readonly file: string;
+    readonly personal: boolean;
+  })[];
+  readonly contexts: readonly (Source & {
+    readonly name: string;
+    readonly description: string | undefined;
+    readonly active: boolean;
+  })[];
+  readonly role: string | undefined;
+  readonly variables: Readonly<Record<string, string>>;
+  /** Strongest first. */
+  readonly genes: readonly IrGene[];
+  /** The thresholds, and then the codons of each gene that is not switched off. */
+  readonly constraints: readonly Constraint[];
+  readonly roles: readonly IrRole[];
+  readonly workflows: readonly IrWorkflow[];
+  readonly mcp: readonly IrServer[];
+}

@@ -1,0 +1,29 @@
+import { posix } from "node:path";
+import { sha256, textOrSummary } from "../../io/documents/text.js";
+import { isRecord } from "../../io/documents/values.js";
+import { yamlValue } from "../../io/documents/yaml.js";
+import { DNA_LAYERS } from "../../io/tree/layout.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { readThrough, resolvePath } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+
+/** Not a hidden file, which is an editor's. */
+const isLayerName = (name: string): boolean => /^[^.].*\.(?:ya?ml|json)$/.test(name);
+
+export async function layerPaths(tree: Tree, folder = DNA_LAYERS): Promise<string[]> {
+  return (await tree.list(await resolvePath(tree, folder))).filter(isLayerName).map((name) => posix.join(folder, name));
+}
+
+/**
+ * Covers what the committed output is rendered from, or is undefined where there is no layer. Markers are left out, since
+ * they reach an agent by the hook alone, and so are comments and layout.
+ */
+export async function layersHash(tree: Tree): Promise<string | undefined> {
+  const layers = [];
+  for (const path of await layerPaths(tree)) {
+    const bytes = await readThrough(tree, path, DOCUMENT_BYTES);
+    const value = bytes && yamlValue(textOrSummary(bytes));
+    if (bytes) layers.push([path, isRecord(value) ? { ...value, epigenetic: undefined, metadata: undefined } : null]);
+  }
+  return layers.length > 0 ? sha256(JSON.stringify(layers)) : undefined;
+}

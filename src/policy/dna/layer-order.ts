@@ -1,0 +1,76 @@
+import { compare, repeatsIn } from "../../io/documents/lists.js";
+import { error, warning, type Finding } from "../../findings/finding.js";
+import { didYouMean } from "../../findings/wording.js";
+import type { Layer } from "./layers.js";
+
+/** It is built in and empty, since no project could take a threshold out of it. */
+export const DEFAULT_SPECIES = "species:default";
+
+/** In the order in which one type beats another at the same priority. */
+const PRIORITIES = { species: 0, enterprise: 50, project: 100, personal: 100, context: 150, task: 200 };
+
+export const priorityOf = ({ value }: Layer): number => value.cascade.priority ?? PRIORITIES[value.type];
+
+const rankOf = ({ value, isPersonal }: Layer) =>
+  Object.keys(PRIORITIES).indexOf(value.type) * 2 + Number(isPersonal === true);
+
+const namesOf = ({ value: { id, type } }: Layer) => [id, `${type}:${id}`];
+
+/** The layers, lowest first. At one priority a child beats its parent, then a later type, then a later path. */
+export function ordered(given: readonly Layer[]): { layers: Layer[]; findings: Finding[] } {
+  const sorted = given.toSorted(
+    (a, b) => priorityOf(a) - priorityOf(b) || rankOf(a) - rankOf(b) || compare(a.file, b.file),
+  );
+  const findings = repeatsIn(sorted.map(({ value, isPersonal }) => `${isPersonal} ${value.id}`)).map((index) =>
+    error("dna-duplicate", "Another layer has this id.", {
+      ...sorted[index]?.locate(["id"]),
+      hint: "Rename one of the two.",
+    }),
+  );
+
+  const parents = new Map<Layer, Layer[]>();
+  for (const layer of sorted) {
+    const visible = sorted.filter((other) => layer.isPersonal === true || !other.isPersonal);
+    const found = (layer.value.cascade.inherits ?? []).flatMap((name, index) => {
+      const parent = visible.find((other) => namesOf(other).includes(name));
+      if (parent || name === DEFAULT_SPECIES) return parent ?? [];
+      const hint =
+        didYouMean(name, [DEFAULT_SPECIES, ...visible.flatMap(namesOf)]) ??
+        "Add that layer, or the fragment that ships it.";
+      findings.push(
+        error("dna-parent-unknown", "No layer has this id.", { ...layer.locate(["cascade", "inherits", index]), hint }),
+      );
+      return [];
+    });
+    parents.set(layer, found);
+  }
+
+  const ancestorsOf = (layer: Layer) => {
+    const found = new Set(parents.get(layer));
+    for (const each of found) for (const next of parents.get(each) ?? []) found.add(next);
+    return found;
+  };
+  const [placed, met] = [new Set<Layer>(), new Set<Layer>()];
+  function place(layer: Layer): void {
+    if (met.has(layer)) return;
+    met.add(layer);
+    const ancestors = ancestorsOf(layer);
+    const at = () => layer.locate(["cascade", "inherits"]);
+    if (ancestors.has(layer))
+      findings.push(
+        error("dna-cycle", "This layer inherits from itself.", { ...at(), hint: "Remove one of the parents." }),
+      );
+    if (layer.value.cascade.inherits === undefined && layer.value.type !== "species")
+      findings.push(
+        warning("dna-doubtful", "This layer does not say what it inherits.", {
+          ...at(),
+          hint: `Write \`inherits: ["${DEFAULT_SPECIES}"]\`, or \`[]\` if it stands alone.`,
+        }),
+      );
+    for (const ancestor of sorted)
+      if (ancestors.has(ancestor) && priorityOf(ancestor) === priorityOf(layer)) place(ancestor);
+    placed.add(layer);
+  }
+  sorted.forEach(place);
+  return { layers: [...placed], findings };
+}

@@ -1,0 +1,58 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { documentAt, readDocument, type ValidDocument } from "../../io/documents/pipeline.js";
+import type { Path } from "../../io/documents/values.js";
+import type { Finding } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import type { DnaDocument } from "../../io/generated/intent-dna.d.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { DNA } from "./format.js";
+import { layerPaths } from "./layer-files.js";
+import { personalFolder } from "./personal-folder.js";
+
+export interface Layer extends ValidDocument<DnaDocument> {
+  /** It is one person's, and no committed output depends on it. */
+  readonly isPersonal?: boolean;
+}
+
+/** Where something was written. */
+export interface Source {
+  readonly layer: string;
+  readonly file: string;
+  readonly line: number | undefined;
+}
+
+export const sourceOf = ({ value, file, locate }: Layer, at: Path): Source => ({
+  layer: value.id,
+  file,
+  line: locate(at, "key").line,
+});
+
+/** The valid layers, and what is wrong with the others. */
+export interface Layers {
+  readonly layers: readonly Layer[];
+  readonly findings: readonly Finding[];
+}
+
+async function readAll(paths: readonly string[], read: (path: string) => Promise<Layer | undefined>): Promise<Layers> {
+  const all = await Promise.all(paths.map((path) => attempt(() => read(path))));
+  return {
+    layers: all.flatMap((layer) => (layer instanceof Refusal || !layer ? [] : [layer])),
+    findings: all.flatMap((layer) => (layer instanceof Refusal ? layer.findings : (layer?.warnings ?? []))),
+  };
+}
+
+export const committedLayers = async (tree: Tree): Promise<Layers> =>
+  readAll(await layerPaths(tree), (path) => documentAt(DNA, tree, path));
+
+/** A dotfile manager makes links of these, which may lead anywhere. */
+export async function personalLayers(): Promise<Layers> {
+  const folder = personalFolder();
+  const names = existsSync(folder) ? await layerPaths(workTree(realpathSync(folder)), ".") : [];
+  return readAll(names.map((name) => join(folder, name)).filter(existsSync), async (file) => {
+    const real = realpathSync(file);
+    const bytes = await workTree(dirname(real), () => file).read(basename(real), DNA.limit);
+    return bytes && { ...readDocument(DNA, file, bytes), isPersonal: true };
+  });
+}

@@ -1,0 +1,73 @@
+import { jsonValue } from "../../io/documents/json.js";
+import { fromLines } from "../../io/documents/text.js";
+import { valueAt } from "../../io/documents/values.js";
+import { inlineYaml } from "../../io/documents/yaml-scalars.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { readIfPossible } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+
+const NAMES = ["build", "lint", "test", "typecheck"];
+const LOCKS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
+
+type Checks = Record<string, string | false>;
+
+function packageChecks(text: string, files: readonly string[]): Checks {
+  const manifest = jsonValue(text);
+  const declared = /^(?:npm|pnpm|yarn|bun)(?=@)/.exec(String(valueAt(manifest, ["packageManager"])))?.[0];
+  const manager = declared ?? Object.entries(LOCKS).find(([lock]) => files.includes(lock))?.[1] ?? "npm";
+  const has = (name: string) =>
+    ["dependencies", "devDependencies"].some((list) => valueAt(manifest, [list, name]) !== undefined);
+  const script = (name: string) => {
+    const body = valueAt(manifest, ["scripts", name]);
+    return typeof body === "string" && !body.includes("no test specified") && `${manager} run ${name}`;
+  };
+  return {
+    ...Object.fromEntries(NAMES.map((name) => [name, script(name)])),
+    vitest_run: has("vitest") && "node_modules/.bin/vitest run",
+    tsc_no_errors: has("typescript") && "node_modules/.bin/tsc --noEmit",
+  };
+}
+
+function pythonChecks(text: string, files: readonly string[]): Checks {
+  const runner = files.includes("uv.lock") ? "uv run " : files.includes("poetry.lock") ? "poetry run " : "";
+  const using = (tool: string, args: string) => text.includes(tool) && `${runner}${tool}${args}`;
+  return { lint: using("ruff", " check"), test: using("pytest", ""), typecheck: using("mypy", " .") };
+}
+
+function dartChecks(text: string): Checks {
+  const tool = /\bsdk: *flutter\b/.test(text) ? "flutter" : "dart";
+  return { lint: `${tool} analyze`, test: `${tool} test` };
+}
+
+/** The first that gives a name wins, so the project's own scripts come before its toolchain's usual commands. */
+const SOURCES: Record<string, (text: string, files: readonly string[]) => Checks> = {
+  "package.json": packageChecks,
+  Makefile: (text) =>
+    Object.fromEntries(NAMES.map((name) => [name, new RegExp(`^${name} *:(?!=)`, "m").test(text) && `make ${name}`])),
+  "pyproject.toml": pythonChecks,
+  "Cargo.toml": () => ({ build: "cargo build", lint: "cargo clippy -- -D warnings", test: "cargo test" }),
+  "go.mod": () => ({ build: "go build ./...", lint: "go vet ./...", test: "go test ./..." }),
+  "pubspec.yaml": dartChecks,
+};
+
+/** A bindings.yaml with the commands that the project already has. */
+export async function startingBindings(tree: Tree): Promise<string> {
+  const [files, checks] = [await tree.list(""), new Map<string, string>()];
+  for (const [file, checksOf] of Object.entries(SOURCES)) {
+    const bytes = await readIfPossible(tree, file, DOCUMENT_BYTES);
+    for (const [name, text] of Object.entries(bytes ? checksOf(String(bytes), files) : {}))
+      if (text && !checks.has(name)) checks.set(name, text);
+  }
+  return fromLines([
+    "# The commands behind the names in Intent DNA. They run in Bash, from the project's root.",
+    "",
+    "# A check passes if it exits 0. Checkpoints use build, lint and test, and post_checks any name.",
+    "checks:",
+    ...Array.from(checks, ([name, text]) => `  ${name}: ${inlineYaml(text)}`),
+    ...NAMES.slice(0, 3).flatMap((name) => (checks.has(name) ? [] : [`  # ${name}: make ${name}`])),
+    "",
+    "# A fact is the last line printed, if that is true, false or a number, and else whether the command exits 0.",
+    "facts:",
+    "  # coverage: { command: ./scripts/coverage.sh, when: commit }",
+  ]);
+}

@@ -1,0 +1,101 @@
+import { code } from "../../io/documents/markdown-text.js";
+import { skillNameFor } from "../../io/documents/names.js";
+import { fromLines, oneLine } from "../../io/documents/text.js";
+import { command, count, listed } from "../../findings/wording.js";
+import type { Ir, IrRole, IrWorkflow } from "./ir.js";
+import { scopeText } from "./scopes.js";
+import { guidanceOf, inline, sentence } from "./sentences.js";
+import { orderOf, retriesOf } from "./step-order.js";
+import { placeholdersIn } from "./variables.js";
+
+const quoted = (text: string) => code(oneLine(text));
+const codes = (texts: readonly string[]) => listed(texts.map(quoted));
+
+/** A line and its list, or nothing for an empty list. */
+export const listing = (lead: string, items: readonly string[] = []): string[] =>
+  items.length > 0 ? [lead, items.map((item) => `- ${item}`).join("\n")] : [];
+
+const paragraphs = (...texts: (string | false | undefined)[]) => fromLines([texts.filter(Boolean).join("\n\n")]);
+
+export const skillNameOf = ({ key }: IrWorkflow): string => skillNameFor(key);
+
+/** The region in AGENTS.md. Undefined if there is nothing to say. */
+export function policyText(ir: Ir): string | undefined {
+  const { limits, genes } = guidanceOf(ir);
+  const parts = [
+    ...listing("Hard limits, which no other instruction lifts:", limits),
+    ...listing("How to work:", [...genes.values()]),
+    ...listing(
+      "Workflows, each a skill:",
+      ir.workflows.map(
+        (workflow) => `${code(skillNameOf(workflow))}: ${sentence(workflow.description ?? workflow.name)}`,
+      ),
+    ),
+  ];
+  return parts.length > 0 ? paragraphs("## Intent", ...parts) : undefined;
+}
+
+function outputText({ output_schema: output }: IrRole): string | undefined {
+  if (typeof output !== "object") return output && `Your output: ${sentence(output)}`;
+  const { path, format = "markdown", required_sections: sections = [] } = output;
+  const parts = { markdown: "headings", json: "keys", csv: "columns" }[format];
+  const where = path === undefined ? "Give your report" : `Write your report to ${quoted(path)},`;
+  return `${where} as ${format}${sections.length > 0 ? `, with the ${parts} ${codes(sections)}` : ""}.`;
+}
+
+/** What a role is told of itself. `changes` is how its genes differ from everyone's. */
+export function roleText(role: IrRole, changes: readonly string[]): string {
+  const { scope: { read, write } = {}, tool_permissions: { allow, deny = [] } = {}, post_checks: checks = [] } = role;
+  const limits = [
+    allow && (allow.length > 0 ? `Use only ${codes(allow.filter((tool) => !deny.includes(tool)))}.` : "Use no tool."),
+    !allow && deny.length > 0 && `Do not use ${codes(deny)}.`,
+    read && !read.includes("**/*") && `Read ${scopeText(read, quoted)}.`,
+    write && `Change ${scopeText(write, quoted)}. That goes for shell commands too.`,
+    checks.length > 0 && `Your work has to pass ${codes(checks)}.`,
+  ];
+  return paragraphs(
+    `You are ${code(role.name)}. ${sentence(role.description)}`,
+    ...listing("Instructions:", [...(role.instructions ?? []).map(sentence), ...changes]),
+    ...listing(
+      "Limits:",
+      limits.filter((limit) => typeof limit === "string"),
+    ),
+    ...listing("You are done when:", role.success_criteria?.map(sentence)),
+    ...listing("Guard against:", role.failure_modes?.map(sentence)),
+    outputText(role),
+  );
+}
+
+/** The variables that a workflow, or one of its roles, still has no value for. */
+export function missingVariables({ roles, variables }: Ir, workflow: IrWorkflow): string[] {
+  const cast = roles.filter(({ name }) => workflow.steps.some(({ role }) => role === name));
+  return [...new Set(placeholdersIn([workflow, cast]).map(({ name }) => name))].filter(
+    (name) => !Object.hasOwn(variables, name),
+  );
+}
+
+/** The skill that has an agent run a workflow. `variables` are those that it uses, with what each means. */
+export function workflowText(workflow: IrWorkflow, variables: ReadonlyMap<string, string | undefined>): string {
+  const order = orderOf(workflow);
+  const steps = workflow.steps.map(({ id, role, description }) => {
+    const after = order.dependenciesOf(id);
+    return `${quoted(id)}, by ${code(role)}${after.length > 0 ? `, after ${codes(after)}` : ""}${description ? `: ${sentence(description)}` : "."}`;
+  });
+  const start =
+    command("dna", "run", "start", oneLine(workflow.key)) +
+    Array.from(variables.keys(), (name) => ` --var ${name}=…`).join("");
+  return paragraphs(
+    "anamnesis keeps this workflow's state, and hands you each step when it is ready. With its MCP server, use the `dna_run_*` tools in the place of these commands.",
+    [
+      `1. Run ${code(start)}. If a run is under way, go on with \`anamnesis dna run next\`.`,
+      "2. Give each step that it prints to the subagent of its role, with the whole prompt. Without subagents, act in that role yourself. Steps that come together can run in parallel.",
+      "3. Report each with `anamnesis dna run done STEP --summary TEXT`. Add `--result fail` for a negative verdict, or `--result error` if it could not be done.",
+      "4. If a check fails, mend the cause and report again. Go on until the run has ended, and tell the user how.",
+    ].join("\n"),
+    ...listing(
+      "Variables:",
+      Array.from(variables, ([name, meaning]) => `${code(name)}${meaning ? `: ${inline(meaning)}` : ""}`),
+    ),
+    ...listing(`Steps, in at most ${count(retriesOf(workflow) + 1, "round")}:`, steps),
+  );
+}

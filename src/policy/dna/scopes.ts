@@ -1,0 +1,34 @@
+import { globTest } from "../../contracts/deepschema/globs.js";
+import { withoutBraces } from "../../io/documents/braces.js";
+import { listed } from "../../findings/wording.js";
+
+/**
+ * A role's scope, as a test of a path from the project's root. With no scope, every path passes. A folder's name stands
+ * for all that is in it, and a glob that starts with `!` takes paths away.
+ */
+export function scopeTest(globs: readonly string[] | undefined): (path: string) => boolean {
+  if (globs === undefined) return () => true;
+  const testOf = (some: readonly string[]) => {
+    const plain = some
+      .map((glob) => glob.replace(/^!?(?:\.?\/)?|\/$/g, ""))
+      .flatMap((glob) => withoutBraces(glob) ?? glob);
+    const tests = plain.flatMap((glob) => (glob.includes("*") ? [glob] : [glob, `${glob}/**`])).map(globTest);
+    return (path: string) => tests.some((test) => test(path));
+  };
+  const isIn = testOf(globs.filter((glob) => !glob.startsWith("!")));
+  const isOut = testOf(globs.filter((glob) => glob.startsWith("!")));
+  return (path) => isIn(path) && !isOut(path);
+}
+
+/** A scope in words, with `show` for each glob. */
+export function scopeText(globs: readonly string[], show = (glob: string) => glob): string {
+  const [allowed, excepted] = [
+    globs.filter((glob) => !glob.startsWith("!")),
+    globs.filter((glob) => glob.startsWith("!")),
+  ];
+  if (allowed.length === 0) return "no file";
+  const whole = allowed.some((glob) => /^\*\*(?:\/\*)?$/.test(glob))
+    ? "any file in the project"
+    : `only ${listed(allowed.map(show))}`;
+  return excepted.length > 0 ? `${whole}, except ${listed(excepted.map((glob) => show(glob.slice(1))))}` : whole;
+}

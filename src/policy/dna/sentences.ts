@@ -1,0 +1,87 @@
+import { code } from "../../io/documents/markdown-text.js";
+import { oneLine } from "../../io/documents/text.js";
+import { own } from "../../io/documents/values.js";
+import { listed } from "../../findings/wording.js";
+import { holds } from "./conditions.js";
+import { BUILT_IN_FACTS, isBuiltIn } from "./facts.js";
+import type { Guidance, Ir, IrGene, Threshold } from "./ir.js";
+
+const RESPONSES: Record<string, string> = {
+  block: "stop",
+  escalate_to_human: "ask the user",
+  verify_before_share: "verify it before you pass it on",
+  compare_alternatives: "compare the alternatives",
+  retry_with_more_depth: "try again, in more depth",
+  warn: "warn the user",
+  log: "note it",
+};
+
+/** A layer's text on one line, where it cannot open a comment that hides what follows. */
+export const inline = (text: string): string => oneLine(text).replaceAll("<!--", "&lt;!--");
+
+/** `small_steps` as words. */
+const words = (text: string) => (/^[\p{L}\p{M}\p{N}_]+$/u.test(text) ? text.replaceAll("_", " ").trim() : inline(text));
+
+export const sentence = (text: string): string => inline(text).replace(/(?<![.!?:。])$/, ".");
+
+const responseText = (response: string): string => own(RESPONSES, response) ?? words(response);
+
+export function thresholdSentence({ condition, reading, violatedWhen, response }: Threshold): string {
+  const shown = violatedWhen ? code(oneLine(condition)) : inline(condition).replace(/\.$/, "");
+  const forbids = violatedWhen && response === "block" && holds(violatedWhen, true) && !holds(violatedWhen, false);
+  if (forbids && isBuiltIn(violatedWhen.fact)) return BUILT_IN_FACTS[violatedWhen.fact];
+  if (reading === "trigger") return `When ${shown}, ${responseText(response)}.`;
+  return forbids ? `Allow no ${words(violatedWhen.fact)}.` : `Keep this true: ${shown}.`;
+}
+
+export function guidanceSentence(codon: Guidance): string {
+  if (codon.type === "sense") return `On ${words(codon.signal)}, ${responseText(codon.response)}.`;
+  if (codon.type !== "weight")
+    return sentence(`${codon.type === "attract" ? "Prefer" : "Avoid"} ${words(codon.target)}`);
+  const share = Math.round(codon.ratio * 100);
+  return `Weigh ${words(codon.a)} ${share}% against ${words(codon.b)} ${100 - share}%.`;
+}
+
+const emphasis = (level: number) =>
+  level >= 1.95 ? "Above all: " : level >= 1.05 ? "Important: " : level <= 0.95 ? "Less important: " : "";
+
+/** Undefined for a gene that is switched off, or that has only thresholds. */
+export function geneSentences({ constraints }: Ir, { name, description, level }: IrGene): string | undefined {
+  const codons = constraints.filter((each) => each.type !== "threshold").filter(({ gene }) => gene === name);
+  if (codons.length === 0) return undefined;
+  const targets = (type: string, verb: string) => {
+    const all = codons.flatMap((codon) =>
+      codon.type === type && "target" in codon ? [words(codon.target).replace(/\.$/, "")] : [],
+    );
+    return all.length > 0 ? [`${verb} ${listed(all)}.`] : [];
+  };
+  const others = codons.filter((codon) => !("target" in codon)).map(guidanceSentence);
+  return [
+    emphasis(level) + sentence(description),
+    ...targets("attract", "Prefer"),
+    ...targets("repel", "Avoid"),
+    ...others,
+  ].join(" ");
+}
+
+/** What an agent is told, by the limit or the gene that each line is about. */
+export function guidanceOf(ir: Ir): { limits: string[]; genes: Map<string, string> } {
+  return {
+    limits: [...new Set(ir.constraints.filter((each) => each.type === "threshold").map(thresholdSentence))],
+    genes: new Map(
+      ir.genes.flatMap((gene) => [geneSentences(ir, gene) ?? []].flat().map((text) => [gene.name, text] as const)),
+    ),
+  };
+}
+
+/** The lines that turn what an agent has been told, `before`, into `after`. */
+export function changedGuidance(before: Ir, after: Ir): string[] {
+  const [was, is] = [guidanceOf(before), guidanceOf(after)];
+  return [
+    ...is.limits.filter((limit) => !was.limits.includes(limit)).map((limit) => `A hard limit: ${limit}`),
+    ...[...is.genes].filter(([name, text]) => was.genes.get(name) !== text).map(([, text]) => text),
+    ...before.genes
+      .filter(({ name }) => was.genes.has(name) && !is.genes.has(name))
+      .map(({ description }) => `Set aside for now: ${sentence(description)}`),
+  ];
+}

@@ -1,0 +1,140 @@
+import { repeatsIn } from "../../io/documents/lists.js";
+import { slugOf } from "../../io/documents/names.js";
+import { spell } from "../../io/documents/pointers.js";
+import type { Problem } from "../../io/documents/schema-errors.js";
+import type { Path } from "../../io/documents/values.js";
+import { didYouMean } from "../../findings/wording.js";
+import type { DnaDocument, WorkflowStep } from "../../io/generated/intent-dna.d.js";
+import { pathFlaw } from "../../io/tree/paths.js";
+import { parseCondition } from "./conditions.js";
+import { doubt, fault } from "./problems.js";
+import { orderOf, type StepOrder } from "./step-order.js";
+
+const MOST_STEPS = 200;
+
+/** Each predefined checkpoint, and the check in bindings.yaml that it runs. */
+export const ASSERTS: Readonly<Record<string, string | undefined>> = {
+  clean_working_tree: undefined,
+  no_test_regression: "test",
+  lint_passing: "lint",
+  build_passing: "build",
+};
+
+/** A layer's workflows, each with the name that identifies it and its place. */
+export const workflowsIn = ({ workflow, workflows = {} }: DnaDocument) => [
+  ...(workflow ? [{ key: workflow.name, workflow, at: ["workflow"] }] : []),
+  ...Object.entries(workflows).map(([key, each]) => ({ key, workflow: each, at: ["workflows", key] })),
+];
+
+export const pathProblems = (path: string | undefined, at: Path): Problem[] =>
+  fault(
+    path !== undefined && pathFlaw(path) !== undefined,
+    "path-unsafe",
+    at,
+    `This path ${pathFlaw(path ?? "")}.`,
+    "Give it from the project's root.",
+  );
+
+function stepProblems(
+  step: WorkflowStep,
+  at: Path,
+  order: StepOrder,
+  known: (id: string | undefined, path: Path) => Problem[],
+): Problem[] {
+  const {
+    id,
+    depends_on = [],
+    run_if = "always",
+    checkpoints = [],
+    handoff: { consumes = [], produces = [] } = {},
+  } = step;
+  const condition = parseCondition(run_if);
+  return [
+    ...depends_on.flatMap((other, index) => [
+      ...known(other, [...at, "depends_on", index]),
+      ...fault(
+        other === id || order.upstreamOf(other).has(id),
+        "dna-cycle",
+        [...at, "depends_on", index],
+        other === id ? "A step cannot depend on itself." : "That step waits for this one, so neither could start.",
+        "Remove it. To go back to a step, use a transition.",
+      ),
+    ]),
+    ...doubt(
+      run_if !== "always" && (condition?.fact !== "round" || typeof condition.value !== "number"),
+      [...at, "run_if"],
+      "This condition cannot be decided, so the step always runs.",
+      "Use `always`, or `round == 1`.",
+    ),
+    ...checkpoints.flatMap(({ assert, command }, index) =>
+      fault(
+        command === undefined && !Object.hasOwn(ASSERTS, assert),
+        "schema-required-property",
+        [...at, "checkpoints", index, "command"],
+        "An `assert` of your own needs a `command`.",
+        didYouMean(assert, Object.keys(ASSERTS)) ?? "Add a command that exits 0 when all is well.",
+      ),
+    ),
+    ...consumes.flatMap(({ from, path }, index) => {
+      const here = [...at, "handoff", "consumes", index];
+      const unknown = known(from, [...here, "from"]);
+      const isAstray = from !== undefined && unknown.length === 0 && !order.upstreamOf(id).has(from);
+      const message = "This step does not come after the one that it takes from.";
+      return [
+        ...unknown,
+        ...doubt(isAstray, [...here, "from"], message, "Add that one to `depends_on`."),
+        ...pathProblems(path, [...here, "path"]),
+      ];
+    }),
+    ...produces.flatMap(({ path }, index) => pathProblems(path, [...at, "handoff", "produces", index, "path"])),
+  ];
+}
+
+export function workflowProblems({ key, workflow, at }: ReturnType<typeof workflowsIn>[number]): Problem[] {
+  const { steps, transitions = [], retry_policy, max_rounds } = workflow;
+  // To find the workflow's line in so large a file would take seconds.
+  if (steps.length > MOST_STEPS)
+    return fault(true, "document-too-large", [], `\`${spell(at)}\` has more than ${MOST_STEPS} steps.`, "Split it.");
+  const [ids, order] = [steps.map(({ id }) => id), orderOf(workflow)];
+  const known = (id: string | undefined, path: Path) =>
+    id === undefined || ids.includes(id)
+      ? []
+      : fault(
+          true,
+          "dna-step-unknown",
+          path,
+          "This workflow has no such step.",
+          didYouMean(id, ids) ?? "Give a step's `id`.",
+        );
+  const retries = retry_policy?.max_retries;
+  return [
+    ...fault(
+      slugOf(key) === "",
+      "schema-constraint-failed",
+      [...at, "name"],
+      "A workflow's name needs a Latin letter or a digit, since it names a skill.",
+      "Add one, or put it under `workflows` with such a key.",
+    ),
+    ...repeatsIn(ids).flatMap((index) =>
+      fault(
+        true,
+        "dna-duplicate",
+        [...at, "steps", index, "id"],
+        "An earlier step has this id.",
+        "Rename one of the two.",
+      ),
+    ),
+    ...steps.flatMap((step, index) => stepProblems(step, [...at, "steps", index], order, known)),
+    ...transitions.flatMap((transition, index) =>
+      (["from", "to"] as const).flatMap((end) => known(transition[end], [...at, "transitions", index, end])),
+    ),
+    ...known(retry_policy?.retry_from, [...at, "retry_policy", "retry_from"]),
+    ...fault(
+      retries !== undefined && max_rounds !== undefined && max_rounds !== retries + 1,
+      "dna-contradiction",
+      [...at, "max_rounds"],
+      "`max_rounds` must be one more than `max_retries`.",
+      "Keep one of the two.",
+    ),
+  ];
+}

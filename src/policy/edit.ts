@@ -1,0 +1,120 @@
+import { DEFAULT_DECAY } from "./dna/activation.js";
+import { DNA } from "./dna/format.js";
+import { layerPaths } from "./dna/layer-files.js";
+import type { Layer } from "./dna/layers.js";
+import { startingBindings } from "./dna/project-commands.js";
+import { STARTER_LAYER, templateNames, templateOf } from "./dna/templates.js";
+import { spliceJson } from "../io/documents/json-splice.js";
+import { readDocument } from "../io/documents/pipeline.js";
+import { type ValueEdit, withEdits } from "../io/documents/value-edits.js";
+import { own, sameValue, withoutUndefined } from "../io/documents/values.js";
+import { spliceYaml } from "../io/documents/yaml-splice.js";
+import { yamlValue } from "../io/documents/yaml.js";
+import { refuse } from "../findings/refusal.js";
+import { command } from "../findings/wording.js";
+import type { Marker, Modifier } from "../io/generated/intent-dna.d.js";
+import { readLock } from "../engine/state/lock.js";
+import { BINDINGS, DNA_LAYERS, LOCK } from "../io/tree/layout.js";
+import type { FileChange } from "../io/tree/overlay.js";
+import { resolvePath } from "../io/tree/paths.js";
+import type { Tree } from "../io/tree/tree.js";
+import { meant, nowOf, type Policy } from "./policy.js";
+
+/** A layer, from a template or else a small first one, and the bindings if there are none yet. */
+export async function startingFiles(tree: Tree, template: string | undefined): Promise<FileChange[]> {
+  const name = template === undefined ? undefined : meant(template, await templateNames(), "template", "usage");
+  const files: (readonly [string, string])[] = [];
+  if (name !== undefined) files.push([`${DNA_LAYERS}/${name}.yaml`, (await templateOf(name)).text]);
+  else if ((await layerPaths(tree)).length === 0) files.push([`${DNA_LAYERS}/project.yaml`, STARTER_LAYER]);
+  if (!(await tree.entry(BINDINGS))) files.push([BINDINGS, await startingBindings(tree)]);
+
+  const changes: FileChange[] = [];
+  for (const [file, text] of files) {
+    const path = await resolvePath(tree, file);
+    if (await tree.entry(path))
+      refuse("file-exists", "This layer exists already.", { file, hint: "Edit it, or delete it first." });
+    changes.push({ path, bytes: Buffer.from(text) });
+  }
+  return changes;
+}
+
+export interface MarkOptions {
+  readonly action?: Modifier["action"];
+  readonly factor?: string;
+  readonly decay?: string;
+  readonly trigger?: string;
+  readonly id?: string;
+  readonly layer?: string;
+  readonly now?: string;
+}
+
+/** Of the layers that the team wrote itself, the highest that has the gene, or else of type `project`, or else of all. */
+async function layerToMark({ tree, merged }: Policy, gene: string, wanted: string | undefined): Promise<Layer> {
+  const committed = merged.layers.filter(({ isPersonal }) => !isPersonal);
+  const id =
+    wanted === undefined
+      ? undefined
+      : meant(
+          wanted,
+          committed.map(({ value }) => value.id),
+          "layer",
+          "usage",
+        );
+  const lock = await readLock(tree, LOCK);
+  const ours = committed.filter(({ file, value }) =>
+    id === undefined ? !own(lock?.value.units, file) : value.id === id,
+  );
+  return (
+    ours.findLast(({ value }) => own(value.genes, gene)) ??
+    ours.findLast(({ value }) => value.type === "project") ??
+    ours.at(-1) ??
+    refuse("dna-missing", "The project has no layer of its own to hold a marker.", {
+      hint: command("dna", "init", "--template", "NAME"),
+    })
+  );
+}
+
+function numberOf(text: string, option: string, isFine: (value: number) => boolean, range: string): number {
+  return /^\d*\.?\d+$/.test(text) && isFine(Number(text))
+    ? Number(text)
+    : refuse("usage", `${option} takes a number ${range}.`, { hint: `For example: ${option} 0.8` });
+}
+
+/** Adds a marker to a layer, and keeps its other bytes. */
+export async function withMarker(
+  policy: Policy,
+  typed: string,
+  options: MarkOptions,
+): Promise<{ marker: Marker; changes: FileChange[] }> {
+  const { genes, markers } = policy.merged;
+  const gene = meant(typed, [...genes.keys()], "gene", "dna-gene-unknown");
+  const factor =
+    options.factor === undefined ? undefined : numberOf(options.factor, "--factor", (value) => value > 0, "above 0");
+  const { action = (factor ?? 1) < 1 ? "suppress" : "amplify", decay = String(DEFAULT_DECAY), trigger } = options;
+  const timestamp = new Date(nowOf(options)).toISOString().replace(/\.\d+/, "");
+  // With the time in it, two branches do not pick the same id.
+  const stem = `${gene}-${timestamp.replace(/\D/g, "")}`;
+  const id =
+    options.id ??
+    [stem, ...Array.from(markers.keys(), (_id, index) => `${stem}-${index + 2}`)].find((each) => !markers.has(each)) ??
+    stem;
+  if (markers.has(id)) refuse("dna-duplicate", `A marker has the id ${id} already.`, { hint: "Give another --id." });
+  const marker = {
+    id,
+    trigger,
+    timestamp,
+    decay: numberOf(decay, "--decay", (value) => value <= 1, "from 0 to 1"),
+    effects: [{ gene, action, factor }],
+  };
+
+  const { file, text } = await layerToMark(policy, gene, options.layer);
+  const edit: ValueEdit = { kind: "append", path: ["epigenetic", "markers"], value: withoutUndefined(marker) };
+  const edited = file.endsWith(".json") ? spliceJson(text, edit) : spliceYaml(text, [edit]);
+  if (!sameValue(yamlValue(edited), withEdits(yamlValue(text), [edit])))
+    refuse("entry-edit-failed", "A marker cannot be added here without changing something else too.", {
+      file,
+      hint: "Add it by hand.",
+    });
+  readDocument(DNA, file, Buffer.from(edited));
+  return { marker, changes: [{ path: await resolvePath(policy.tree, file), bytes: Buffer.from(edited) }] };
+}

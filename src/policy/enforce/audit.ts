@@ -1,0 +1,56 @@
+import { appendFileSync, closeSync, constants, openSync, renameSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { jsonValue } from "../../io/documents/json.js";
+import { shortened, toLines } from "../../io/documents/text.js";
+import { isRecord, mapStrings } from "../../io/documents/values.js";
+import { writeOutside } from "../../findings/refusal.js";
+import { openStateFolder } from "../../engine/write/run-lock.js";
+import { holdsToken } from "../../engine/render/secrets.js";
+import { DNA_STATE } from "../../io/tree/layout.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { readThrough } from "../../io/tree/paths.js";
+import { workTree } from "../../io/tree/work-tree.js";
+
+const LOGS = [`${DNA_STATE}/audit.1.jsonl`, `${DNA_STATE}/audit.jsonl`] as const;
+/** At this size the log becomes the earlier one, and the one before that goes. */
+const MOST_BYTES = 256 * 1024;
+const LONGEST_FIELD = 300;
+
+/** Who tried what, and which rule had a say. It holds no command and nothing that is in a file. */
+export interface AuditEntry {
+  readonly decision: string;
+  readonly rule: string;
+  readonly layer?: string;
+  readonly file?: string;
+  readonly line?: number;
+  readonly fact?: string;
+  readonly client?: string;
+  readonly role?: string;
+  readonly tool?: string;
+  readonly path?: string;
+}
+
+export async function record(root: string, entries: readonly AuditEntry[]): Promise<void> {
+  if (entries.length === 0) return;
+  await openStateFolder(root, DNA_STATE);
+  const safe = (text: string) => (holdsToken(text) ? "(withheld)" : shortened(text, LONGEST_FIELD));
+  const lines = entries.map(
+    (entry) => `${JSON.stringify(mapStrings({ time: new Date().toISOString(), ...entry }, safe))}\n`,
+  );
+  const [earlier, current] = [join(root, LOGS[0]), join(root, LOGS[1])];
+  writeOutside(() => {
+    if ((statSync(current, { throwIfNoEntry: false })?.size ?? 0) > MOST_BYTES) renameSync(current, earlier);
+    const log = openSync(current, constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW);
+    appendFileSync(log, lines.join(""));
+    closeSync(log);
+  });
+}
+
+/** Oldest first. A line that a kill has cut short is left out. */
+export async function auditLog(root: string): Promise<Record<string, unknown>[]> {
+  const logs = await Promise.all(LOGS.map((path) => readThrough(workTree(root), path, HOST_BYTES)));
+  return logs
+    .flatMap((bytes) => toLines(String(bytes ?? "")))
+    .map(jsonValue)
+    .filter(isRecord);
+}

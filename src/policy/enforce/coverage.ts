@@ -1,0 +1,96 @@
+import { DNA_ID } from "../../sources/agentfile/format.js";
+import type { Bindings } from "../dna/bindings.js";
+import { isBuiltIn } from "../dna/facts.js";
+import type { Ir } from "../dna/ir.js";
+import type { Source } from "../dna/layers.js";
+import { ASSERTS } from "../dna/workflow-rules.js";
+import { jsoncValue } from "../../io/documents/json.js";
+import { own } from "../../io/documents/values.js";
+import type { Tool } from "../../io/generated/agentfile.d.js";
+import { hooksIn, keyOfHook } from "../../units/hook-entries.js";
+import { CLIENTS } from "../../clients/clients.js";
+import { BINDINGS } from "../../io/tree/layout.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { readIfPossible } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { rulesOf, type Rule } from "./rules.js";
+
+/** One rule or check, and what sees to it. */
+export interface Coverage extends Source {
+  readonly type: Rule["type"] | "check";
+  readonly text: string;
+  readonly enforced: boolean;
+  /** When it is checked, or what it lacks. */
+  readonly how: string;
+}
+
+const EFFECTS: Record<string, string> = { block: "Blocks", escalate_to_human: "Asks the user", log: "Is logged" };
+
+function howOf({ when, moment, response }: Rule): string {
+  if (!when) return "It is not of the form `name == value`, so no program can decide it.";
+  const state = `${when.fact} ${when.operator === "==" ? "is" : when.operator} ${JSON.stringify(when.value)}`;
+  const at = moment === "action" ? "before each tool call" : "before a commit, a push and the end of a step";
+  if (moment) return `${own(EFFECTS, response) ?? "Warns"} when ${state}, checked ${at}.`;
+  if (/\s/.test(when.fact)) return "Its signal is in words, for the agent to recognise.";
+  if (when.fact === "test_regression") return `It needs \`checks.test\` in ${BINDINGS}.`;
+  return isBuiltIn(when.fact)
+    ? `${when.fact} is only ever true or false.`
+    : `Nothing measures it. Bind \`facts.${when.fact}\` in ${BINDINGS}.`;
+}
+
+/** The names from bindings.yaml that the roles and the workflows ask for. */
+export function checksIn({ roles, workflows }: Pick<Ir, "roles" | "workflows">): Map<string, Source> {
+  return new Map([
+    ...roles.flatMap((role) => (role.post_checks ?? []).map((name): [string, Source] => [name, role])),
+    ...workflows.flatMap((workflow) =>
+      workflow.steps
+        .flatMap(({ checkpoints = [] }) => checkpoints)
+        .flatMap(({ assert, command }) => (command === undefined ? (own(ASSERTS, assert) ?? []) : []))
+        .map((name): [string, Source] => [name, workflow]),
+    ),
+  ]);
+}
+
+export function coverageOf(ir: Ir, bindings: Bindings): Coverage[] {
+  return [
+    ...rulesOf(ir, bindings).map((rule) => {
+      const { type, text, moment, layer, file, line } = rule;
+      return { type, text, enforced: moment !== undefined, how: howOf(rule), layer, file, line };
+    }),
+    ...Array.from(checksIn(ir), ([name, { layer, file, line }]): Coverage => {
+      const enforced = bindings.checks.has(name);
+      const how = enforced
+        ? "It runs at the end of a step."
+        : `It has no command. Bind \`checks.${name}\` in ${BINDINGS}.`;
+      return { type: "check", text: `The check ${name} passes.`, enforced, how, layer, file, line };
+    }),
+  ];
+}
+
+export interface ClientCoverage {
+  readonly client: Tool;
+  /** The hook is registered where this client looks. */
+  readonly installed: boolean;
+  readonly summary: string;
+}
+
+async function hasHook(tree: Tree, file: string): Promise<boolean> {
+  const bytes = await readIfPossible(tree, file, HOST_BYTES);
+  return hooksIn(jsoncValue(String(bytes ?? ""))).some((hook) => keyOfHook(hook)?.endsWith(`/${DNA_ID}/PreToolUse`));
+}
+
+export function clientCoverage(tree: Tree, tools: readonly Tool[]): Promise<ClientCoverage[]> {
+  return Promise.all(
+    CLIENTS.filter(({ id }) => tools.includes(id)).map(async ({ id, title, hooks }) => {
+      const installed = (
+        await Promise.all([hooks.file, ...(hooks.alsoRuns ?? [])].map((file) => hasHook(tree, file)))
+      ).includes(true);
+      const roles = hooks.namesAgent ? "for subagents and running steps" : "for running steps only";
+      const more = (hooks.besides ?? []).flatMap((output) => ("note" in output ? [` ${output.note}`] : [])).join("");
+      const summary = installed
+        ? `${title} enforces thresholds, and roles ${roles}. It ${hooks.canAsk ? "asks" : "blocks"} on escalate_to_human.${more}`
+        : `${title} has no hook, so there everything is guidance.`;
+      return { client: id, installed, summary };
+    }),
+  );
+}

@@ -1,0 +1,101 @@
+import type { Bindings } from "../dna/bindings.js";
+import { type Comparison, holds, literalIn, type Value } from "../dna/conditions.js";
+import { isBuiltIn } from "../dna/facts.js";
+import type { Source } from "../dna/layers.js";
+import { toLines } from "../../io/documents/text.js";
+import { own } from "../../io/documents/values.js";
+import { memo } from "../../io/tree/memo.js";
+import { runCommand } from "../../io/run-command.js";
+import type { Action } from "./action.js";
+import { DETECTORS } from "./detectors.js";
+import { publishes } from "./git-commands.js";
+import type { Rule } from "./rules.js";
+import { regression } from "./tests.js";
+
+export interface Decision extends Source {
+  /** `unmeasured` is a rule whose command gave no answer, which blocks nothing. */
+  readonly decision: "block" | "escalate" | "warn" | "log" | "unmeasured";
+  readonly rule: string;
+  readonly fact?: string;
+  readonly role?: string;
+  readonly path?: string;
+  /** For the agent alone, since it may quote a command's output. */
+  readonly detail?: string;
+}
+
+/** Any other response is advice, which the agent is given. */
+const DECISIONS: Record<string, Decision["decision"]> = { block: "block", escalate_to_human: "escalate", log: "log" };
+const READING_TOOLS = ["Read", "Grep", "Glob"];
+
+interface Measured {
+  readonly value?: Value;
+  /** The last line of its command's output, for a condition that compares text. */
+  readonly printed?: string;
+  readonly detail?: string;
+}
+
+async function testsMeasure(root: string, { checks }: Bindings): Promise<Measured> {
+  const tests = checks.get("test");
+  if (!tests) return {};
+  const { ran, isRegression } = await regression(root, tests);
+  const advice = "If these failed before your work, the user can record that with `anamnesis dna baseline`.";
+  return { value: isRegression, detail: `The tests ${ran.how}.\n${ran.output}${isRegression ? `\n${advice}` : ""}` };
+}
+
+async function boundMeasure(
+  root: string,
+  fact: string,
+  { facts }: Bindings,
+  action: Action | undefined,
+): Promise<Measured> {
+  const bound = facts.get(fact);
+  if (!bound) return {};
+  const { tool, input, command, agent, files = [] } = action ?? {};
+  const about = JSON.stringify({ tool, input, command, agent, files: files.map(({ path }) => path) });
+  const { outcome, how, output, stdout } = await runCommand(bound.command, {
+    cwd: root,
+    seconds: bound.seconds,
+    input: about,
+  });
+  const [detail, printed = ""] = [`The command for ${fact} ${how}.\n${output}`.trim(), toLines(stdout).at(-1)?.trim()];
+  if (outcome !== "passed" && outcome !== "failed") return { detail };
+  return { value: literalIn(printed) ?? outcome === "passed", printed, detail };
+}
+
+/** What the rules say of an action, or with none, of the work tree at the end of a step. */
+export async function decide(
+  rules: readonly Rule[],
+  bindings: Bindings,
+  root: string,
+  action?: Action,
+): Promise<Decision[]> {
+  const measure = memo(async (fact): Promise<Measured> => {
+    if (!isBuiltIn(fact)) return boundMeasure(root, fact, bindings, action);
+    return fact === "test_regression"
+      ? testsMeasure(root, bindings)
+      : { value: action && (await DETECTORS[fact](action)) };
+  });
+  const isDue = ({ fact }: Comparison, moment: Rule["moment"]) =>
+    moment === "commit"
+      ? (action?.git.some(publishes) ?? true)
+      : moment === "action" && action !== undefined && (isBuiltIn(fact) || !READING_TOOLS.includes(action.tool ?? ""));
+
+  const decisions: Decision[] = [];
+  // The slow facts come last, and are not needed once something has blocked.
+  for (const { text: rule, when, moment, response, layer, file, line } of rules.toSorted(
+    (a, b) => Number(a.moment === "commit") - Number(b.moment === "commit"),
+  )) {
+    if (
+      !when ||
+      !isDue(when, moment) ||
+      (moment === "commit" && action && decisions.some(({ decision }) => decision === "block"))
+    )
+      continue;
+    const { value, printed, detail } = await measure(when.fact);
+    const actual = typeof when.value === "string" ? printed : value;
+    const isSo = actual === undefined ? undefined : holds(when, actual);
+    const decision = isSo === undefined ? "unmeasured" : (own(DECISIONS, response) ?? "warn");
+    if (isSo !== false) decisions.push({ decision, rule, fact: when.fact, layer, file, line, detail });
+  }
+  return decisions;
+}

@@ -1,0 +1,67 @@
+import { optionsOf, type SimpleCommand } from "./simple-commands.js";
+
+const GLOBAL_WITH_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
+
+const WITH_VALUE = new Map([
+  ["commit", ["-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--trailer"]],
+  ["merge", ["-m", "-F", "-s", "-X", "--message"]],
+  ["push", ["-o", "--push-option", "--repo"]],
+  ["clean", ["-e", "--exclude"]],
+]);
+
+export interface GitCommand extends ReturnType<typeof optionsOf> {
+  readonly name: string;
+  /** Each `-c`, and each variable of its environment. */
+  readonly settings: readonly string[];
+}
+
+/** Undefined for any other program. An alias counts only if the same command defines it. */
+export function gitCommandOf({ program, args, env }: SimpleCommand): GitCommand | undefined {
+  if (program !== "git") return undefined;
+  const settings = [...env];
+  let at = 0;
+  for (let arg = args[0]; arg?.startsWith("-"); arg = args[at]) {
+    if (arg === "-c") settings.push(args[at + 1] ?? "");
+    at += GLOBAL_WITH_VALUE.includes(arg) ? 2 : 1;
+  }
+  const [given = "", ...rest] = args.slice(at);
+  const alias = settings.find((setting) => setting.startsWith(`alias.${given}=`))?.replace(/^[^=]*=(?:!git )?/, "");
+  const [name = "", ...aliased] = (alias ?? given).split(" ");
+  return { name, settings, ...optionsOf([...aliased, ...rest], WITH_VALUE.get(name)) };
+}
+
+/** git takes any beginning of a long option that could be no other. */
+const has = (
+  { options }: GitCommand,
+  short: string | undefined,
+  ...shortest: (readonly [option: string, least: number])[]
+) =>
+  options.some(
+    (given) => given === short || shortest.some(([option, least]) => given.length >= least && option.startsWith(given)),
+  );
+
+const isDryRun = (git: GitCommand) => has(git, "-n", ["--dry-run", 4]);
+
+export const isForcePush = (git: GitCommand): boolean =>
+  git.name === "push" &&
+  !isDryRun(git) &&
+  (has(git, "-f", ["--force-with-lease", 5], ["--mirror", 3]) || git.operands.some((ref) => ref.startsWith("+")));
+
+export const discardsWork = (git: GitCommand): boolean =>
+  (git.name === "clean" && has(git, "-f", ["--force", 3]) && !isDryRun(git)) ||
+  (git.name === "reset" && has(git, undefined, ["--hard", 4]));
+
+const HOOKS_OFF = /^(?:core\.hookspath=|(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE)=.)/i;
+
+/** `exported` are the variables that the same script has set for all its commands. */
+export function skipsHooks(git: GitCommand, exported: readonly string[]): boolean {
+  if (git.name === "config") return /^(?:set )?core\.hookspath (?:\/dev\/null)?$/i.test(git.operands.join(" "));
+  if (!["commit", "push", "merge", "pull", "rebase", "am", "cherry-pick"].includes(git.name)) return false;
+  return (
+    has(git, git.name === "commit" ? "-n" : undefined, ["--no-verify", 9]) ||
+    [...exported, ...git.settings].some((each) => HOOKS_OFF.test(each))
+  );
+}
+
+/** The moments at which work leaves the work tree. */
+export const publishes = (git: GitCommand): boolean => git.name === "commit" || git.name === "push";

@@ -1,0 +1,138 @@
+import { existsSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { globTest } from "../../contracts/deepschema/globs.js";
+import { TOOL_NAMES } from "../dna/format.js";
+import type { IrRole } from "../dna/ir.js";
+import { scopeTest, scopeText } from "../dna/scopes.js";
+import { own } from "../../io/documents/values.js";
+import type { Client } from "../../clients/client.js";
+import { textIn } from "../../clients/protocol.js";
+import type { SimpleCommand } from "./simple-commands.js";
+import { type Action, filesChanged, filesRead, PRINTERS, realPathIn } from "./action.js";
+import type { Decision } from "./decide.js";
+
+const SAME_TOOLS: Record<string, string> = { MultiEdit: "Edit", Delete: "Edit", Task: "Agent" };
+
+/** As the `cat` of a here-document is. */
+const isInert = ({ program, args, reads }: SimpleCommand) =>
+  /^(?:cd|echo|printf)$/.test(program) || (program === "cat" && args.length + reads.length === 0);
+
+const isOnly = ({ commands }: Action, isFine: (command: SimpleCommand) => boolean) =>
+  commands.some(isFine) &&
+  commands.every(
+    (command) => command.writes.every((path) => path === "/dev/null") && (isInert(command) || isFine(command)),
+  );
+
+/** Whoever runs a workflow has to be able to report a step, whatever the step's role may use. */
+const isControl = (action: Action) =>
+  /^mcp_+anamnesis_/.test(action.tool ?? "") ||
+  isOnly(
+    action,
+    ({ program, args }) =>
+      program === "anamnesis" && /^(?:dna (?:run|explain|graph)|review|validate)\b/.test(args.join(" ")),
+  );
+
+const onlyReads = ({ program, args }: SimpleCommand) =>
+  (PRINTERS.test(program) && !args.some((arg) => arg.startsWith("--pre"))) ||
+  /^(?:ls|pwd)$/.test(program) ||
+  (program === "sed" && /^-n \d+(?:,\d+)?p(?: [^-]\S*)*$/.test(args.join(" "))) ||
+  (program === "find" && !args.some((arg) => /^-(?:delete|exec|ok|fprint|fls)/.test(arg)));
+
+/** What an action amounts to among Claude Code's tools. */
+function toolsOf(action: Action, { hooks }: Client): string[] {
+  const { tool = "", files } = action;
+  // Codex has no other way to read a file.
+  if (hooks.tool("Read") === undefined && isOnly(action, onlyReads)) return ["Read"];
+  const isPatch =
+    /^(?:Edit|Write)$/.test(tool) &&
+    (textIn(action.input, "file_path", "filePath", "path") === undefined || hooks.tool("Edit") === hooks.tool("Write"));
+  if (isPatch && files.length > 0) return files.map(({ path }) => (existsSync(path) ? "Edit" : "Write"));
+  return [own(SAME_TOOLS, tool) ?? tool];
+}
+
+function mayUse({ tool_permissions: { allow, deny = [] } = {} }: IrRole, tool: string): boolean {
+  const names = (entry: string) =>
+    globTest(entry)(tool) || (entry.startsWith("mcp__") && tool.startsWith(`${entry}__`));
+  if (deny.some(names)) return false;
+  // A client's own bookkeeping, such as its list of things to do, is no permission to give.
+  if (allow === undefined || !(TOOL_NAMES.includes(tool) || tool.startsWith("mcp__"))) return true;
+  return allow.some((entry) => names(entry.replace(/\(.*/s, "")));
+}
+
+interface Touch {
+  readonly kind: "read" | "write";
+  /** From the root. Undefined outside the project. */
+  readonly path: string | undefined;
+  readonly isFolder?: boolean;
+}
+
+function touchesOf(action: Action): Touch[] {
+  const { files, commands, tool, input, cwd } = action;
+  const byTool = files.flatMap(({ path, written, action: what }) =>
+    [path, written].map((each): Touch => ({
+      kind: what === "read" ? "read" : "write",
+      path: realPathIn(action, each),
+    })),
+  );
+  if (tool === "Grep" || tool === "Glob") {
+    const start = tool === "Glob" ? (textIn(input, "pattern") ?? "").replace(/[^/]*[*?{[][^]*/, "") : "";
+    return [
+      {
+        kind: "read",
+        path: realPathIn(action, resolve(cwd, textIn(input, "path", "dir_path") ?? ".", start)),
+        isFolder: true,
+      },
+    ];
+  }
+  // Of a shell's paths only the plain ones count, and only in the project.
+  const plain = (paths: string[]) =>
+    commands.some(({ program }) => /^(?:cd|pushd)$/.test(program)) ? [] : paths.filter((path) => !/[$`~*?]/.test(path));
+  const byShell: Touch[] = [
+    ...plain(commands.flatMap(filesChanged)).map(
+      (path) => ({ kind: "write", path: realPathIn(action, path) }) as const,
+    ),
+    ...plain(commands.flatMap(filesRead))
+      .filter((path) => existsSync(resolve(cwd, path)))
+      .map((path) => ({ kind: "read", path: realPathIn(action, path), isFolder: true }) as const),
+  ];
+  return [...byTool, ...byShell.filter(({ path }) => path !== undefined)];
+}
+
+function isInScope({ scope }: IrRole, { kind, path, isFolder }: Touch): boolean {
+  const [globs, test] = [scope?.[kind], scopeTest(scope?.[kind])];
+  // A role that may read all of the project may also read its skills, its tools and their manuals.
+  if (path === undefined) return globs === undefined || (kind === "read" && test("any/thing"));
+  return test(path) || (isFolder === true && test(posix.join(path, "any/thing")));
+}
+
+/**
+ * Why none of `roles` may take an action. They are a subagent's own role, or else, with `isStandIn`, those of the running
+ * steps, which the main agent may be about to hand on.
+ */
+export function roleDecisions(
+  roles: readonly IrRole[],
+  action: Action,
+  client: Client,
+  isStandIn: boolean,
+): Decision[] {
+  if (roles.length === 0 || isControl(action)) return [];
+  const tools = toolsOf(action, client).filter((tool) => !(isStandIn && tool === "Agent"));
+  const touches = touchesOf(action);
+
+  const refusals = roles.map((role): Decision | undefined => {
+    const { name, layer, file, line, scope } = role;
+    const blocked = { decision: "block", role: name, layer, file, line } as const;
+    const tool = tools.find((each) => !mayUse(role, each));
+    if (tool !== undefined) return { ...blocked, rule: `The role ${name} may not use ${tool}.` };
+    const touch = touches.find((each) => !isInScope(role, each));
+    if (!touch) return undefined;
+    const rule = `The role ${name} may ${touch.kind} ${scopeText(scope?.[touch.kind] ?? [])}.`;
+    return {
+      ...blocked,
+      rule,
+      path: touch.path,
+      detail: `This would ${touch.kind} ${touch.path === undefined ? "outside the project" : touch.path || "the whole project"}.`,
+    };
+  });
+  return refusals.includes(undefined) ? [] : refusals.flatMap((refusal) => refusal ?? []);
+}

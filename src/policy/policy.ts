@@ -1,0 +1,93 @@
+import type { Situation } from "./dna/activation.js";
+import { NO_BINDINGS, readBindings, type Bindings } from "./dna/bindings.js";
+import type { Cascade } from "./dna/cascade.js";
+import { compile, merge } from "./dna/compile.js";
+import { timeOf } from "./dna/format.js";
+import type { Ir } from "./dna/ir.js";
+import { committedLayers, personalLayers } from "./dna/layers.js";
+import type { Values } from "./dna/variables.js";
+import { namedValues, slugOf } from "../io/documents/names.js";
+import type { Code } from "../findings/codes.js";
+import type { Finding } from "../findings/finding.js";
+import { attempt, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
+import { command, didYouMean, listed } from "../findings/wording.js";
+import { SETTINGS } from "./local-state.js";
+import { workTree, type WorkTree } from "../io/tree/work-tree.js";
+
+/** A project's Intent DNA, as far as it can be read. */
+export interface Policy {
+  readonly tree: WorkTree;
+  readonly merged: Cascade;
+  readonly bindings: Bindings;
+  /** The contexts that are switched on in this clone. */
+  readonly contexts: readonly string[];
+  readonly findings: readonly Finding[];
+}
+
+/** What is broken is left out and reported, so that one layer's typo does not switch off another's thresholds. */
+export async function readPolicy(root: string): Promise<Policy> {
+  const tree = workTree(root);
+  const all = [await committedLayers(tree), await personalLayers()];
+  const merged = merge(all.flatMap(({ layers }) => layers));
+  const [bindings, settings] = [await attempt(() => readBindings(tree)), await attempt(() => SETTINGS.read(root))];
+  const failures = [bindings, settings].filter((each) => each instanceof Refusal);
+  return {
+    tree,
+    merged,
+    bindings: bindings instanceof Refusal ? NO_BINDINGS : bindings,
+    contexts: settings instanceof Refusal ? [] : (settings?.contexts ?? []).filter((name) => merged.contexts.has(name)),
+    findings: [...all, merged, ...failures].flatMap(({ findings }) => findings),
+  };
+}
+
+/** For a command, which needs all of it to be sound. */
+export async function requirePolicy(root: string): Promise<Policy> {
+  const policy = await readPolicy(root);
+  refuseErrors(policy.findings);
+  if (policy.merged.layers.length === 0)
+    refuse("dna-missing", "This project has no Intent DNA.", { hint: command("dna", "init") });
+  return policy;
+}
+
+/** The one of `names` that a person means, who may leave out a namespace where that is not needed. */
+export function meant(typed: string, names: readonly string[], what: string, code: Code): string {
+  const alike = [
+    names.filter((name) => name === typed),
+    names.filter((name) => slugOf(name) === slugOf(typed)),
+    names.filter((name) => slugOf(name.replace(/^[a-z][a-z0-9]{1,7}_/, "")) === slugOf(typed)),
+  ].find((some) => some.length > 0);
+  if (alike?.[0] !== undefined && alike.length === 1) return alike[0];
+  const choices = names.length > 0 ? `Use ${listed(alike ?? names, "or")}.` : `No layer has a ${what}.`;
+  return refuse(code, alike ? `${typed} could be more than one ${what}.` : `There is no ${what} called ${typed}.`, {
+    hint: (alike ? undefined : didYouMean(typed, names)) ?? choices,
+  });
+}
+
+export interface SituationFlags {
+  readonly context?: readonly string[];
+  readonly role?: string;
+  readonly var?: readonly string[];
+  readonly now?: string;
+}
+
+export const valuesOf = (pairs: readonly string[] = []): Values => namedValues(pairs, "--var", "task_id=PROJ-12");
+
+export function nowOf({ now }: SituationFlags): number {
+  const time = now === undefined ? Date.now() : timeOf(now);
+  return Number.isNaN(time)
+    ? refuse("usage", "--now takes a date.", { hint: "For example: 2026-03-21, or 2026-03-21T10:00:00Z" })
+    : time;
+}
+
+export const situationOf = ({ merged, contexts }: Policy, flags: SituationFlags): Situation => ({
+  contexts: [
+    ...contexts,
+    ...(flags.context ?? []).map((name) => meant(name, [...merged.contexts.keys()], "context", "dna-context-unknown")),
+  ],
+  role: flags.role === undefined ? undefined : meant(flags.role, [...merged.roles.keys()], "role", "dna-role-unknown"),
+  now: nowOf(flags),
+});
+
+/** What is in force here and now, unless the flags say otherwise. */
+export const inForce = (policy: Policy, flags: SituationFlags = {}, values = valuesOf(flags.var)): Ir =>
+  compile(policy.merged, situationOf(policy, flags), values);

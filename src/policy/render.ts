@@ -1,0 +1,135 @@
+import { DNA_ID } from "../sources/agentfile/format.js";
+import { type Cascade, variablesOf } from "./dna/cascade.js";
+import { compile, merge } from "./dna/compile.js";
+import type { Ir, IrRole, IrWorkflow } from "./dna/ir.js";
+import { committedLayers } from "./dna/layers.js";
+import { policyText, roleText, skillNameOf, workflowText } from "./dna/prompts.js";
+import { changedGuidance, sentence } from "./dna/sentences.js";
+import { placeholdersIn } from "./dna/variables.js";
+import { withFrontMatter } from "../io/documents/front-matter.js";
+import { oneLine, shortened } from "../io/documents/text.js";
+import { error, type Finding, warning } from "../findings/finding.js";
+import { refuseErrors } from "../findings/refusal.js";
+import { ignoredAmong } from "../io/git/ignored.js";
+import type { Tree } from "../io/tree/tree.js";
+import type { WorkTree } from "../io/tree/work-tree.js";
+import type { Client, Prompt, Server } from "../clients/client.js";
+import { type OwnHook, ownHookOutputs } from "../engine/render/own-hooks.js";
+import { eachOf, type Piece } from "../engine/render/pieces.js";
+import { subagentOf } from "../engine/render/prompts.js";
+import { refuseSecrets, serverOutputs, serverWith } from "../engine/render/servers.js";
+import type { DnaUse } from "../engine/render/requests.js";
+
+const LONGEST_DESCRIPTION = 900;
+
+/** It is called for every tool, since a personal layer or a context may add any rule. */
+export const POLICY_HOOK: OwnHook = {
+  id: DNA_ID,
+  handler: "dna",
+  on: [
+    { event: "SessionStart", matchers: [""] },
+    { event: "SubagentStart", matchers: [""] },
+    // The tests may have to run before a commit.
+    { event: "PreToolUse", matchers: [""], timeout: 900 },
+  ],
+  absence: { event: "SessionStart", effect: "the hard limits and the roles are not enforced. Keep to them yourself" },
+};
+
+function promptFor(name: string, given: string, more: Record<string, unknown>, body: string): Prompt {
+  const description = shortened(oneLine(given), LONGEST_DESCRIPTION);
+  const fields = { name, description, ...more };
+  return { name, description, fields, body, text: withFrontMatter(fields, body) };
+}
+
+/** `ir` is what is in force with no role. */
+export function rolePrompt(role: IrRole, ir: Ir, inRole: Ir): Prompt {
+  const { name, description, model, tool_permissions: { allow, deny = [] } = {} } = role;
+  const list = (tools: readonly string[]) => (tools.length > 0 ? tools.join(", ") : []);
+  const fields = {
+    tools: allow && list(allow.filter((tool) => !deny.includes(tool))),
+    disallowedTools: deny.length > 0 ? list(deny) : undefined,
+    model,
+  };
+  return promptFor(name, description, fields, roleText(role, changedGuidance(ir, inRole)));
+}
+
+function workflowSkill(workflow: IrWorkflow, merged: Cascade) {
+  const declared = variablesOf(merged.layers);
+  const unfilled = [
+    merged.workflows.get(workflow.key)?.value,
+    ...workflow.steps.map(({ role }) => merged.roles.get(role)?.value),
+  ];
+  const variables = new Map(
+    placeholdersIn(unfilled).map(({ name }) => {
+      const { description = "", value } = declared.get(name) ?? {};
+      return [
+        name,
+        `${description && sentence(description)} ${value === undefined ? "Required." : sentence(`By default, ${value}`)}`,
+      ];
+    }),
+  );
+  const description = `${sentence(workflow.description ?? workflow.name)} Use it to run the ${workflow.name} workflow.`;
+  const prompt = promptFor(skillNameOf(workflow), description, {}, workflowText(workflow, variables));
+  return { ...prompt, files: [{ name: "SKILL.md", source: workflow.file, text: prompt.text }] };
+}
+
+/** The servers that can be started. One that lacks a variable is an error, unless it is optional. */
+export function serversOf({ mcp, variables }: Ir): { servers: Server[]; findings: Finding[] } {
+  const findings: Finding[] = [];
+  const servers = mcp.flatMap((given) => {
+    const { file, line, optional, timeout } = given;
+    const server = serverWith(given, String);
+    const missing = placeholdersIn(server).find(({ name }) => !Object.hasOwn(variables, name));
+    if (!missing) {
+      refuseSecrets(server, () => ({ file, line }));
+      return [{ ...server, timeout }];
+    }
+    const message = `The server ${given.name} needs the variable \`${missing.name}\`${optional ? ", so it is left out" : ""}.`;
+    const hint = "Give it a value under `variables`, or write ${NAME} to take it from the environment.";
+    findings.push((optional ? warning : error)("dna-variable-missing", message, { file, line, hint }));
+    return [];
+  });
+  return { servers, findings };
+}
+
+/** What the committed layers come to, with no context, marker or personal layer. */
+export async function dnaPieces({ inputs }: DnaUse, clients: readonly Client[], sources: Tree, disk: WorkTree) {
+  const { layers, findings: own } = await committedLayers(sources);
+  refuseErrors(own);
+  const merged = merge(layers);
+  refuseErrors(merged.findings);
+  const ir = compile(merged, { contexts: [] });
+  const { servers, findings: missing } = serversOf(ir);
+  refuseErrors(missing);
+
+  const from = (source: string, pieces: Piece[]) => pieces.map((piece) => ({ ...piece, source }));
+  const text = policyText(ir);
+  const pieces: Piece[] = [
+    ...(text === undefined ? [] : [{ file: inputs.agentsMd, region: "intent-dna", text }]),
+    ...ir.roles.flatMap((role) => {
+      const subagent = subagentOf(rolePrompt(role, ir, compile(merged, { contexts: [], role: role.name })));
+      // The hook holds a role to its tools, whatever the client's own file can say.
+      const outputs = eachOf((client) =>
+        client.subagent(subagent).filter((output) => "file" in output || !client.hooks.namesAgent),
+      )(clients);
+      return from(role.file, outputs);
+    }),
+    ...ir.workflows.flatMap((workflow) =>
+      eachOf((client, written) => client.skill(workflowSkill(workflow, merged), written))(clients),
+    ),
+    ...servers.flatMap((server) => eachOf((client, written) => serverOutputs(client, server, written))(clients)),
+    ...ownHookOutputs(POLICY_HOOK, clients),
+  ];
+  const ignored = Array.from(
+    await ignoredAmong(
+      disk,
+      layers.map(({ file }) => file),
+    ),
+    (file) =>
+      warning("dna-layer-ignored", "git ignores this layer, yet committed files are rendered from it.", {
+        file,
+        hint: "Commit it, or move it to anamnesis/dna/ in your config folder.",
+      }),
+  );
+  return { pieces, findings: [...own, ...merged.findings, ...missing, ...ignored] };
+}

@@ -1,0 +1,163 @@
+import { asCheck, type Bindings } from "../dna/bindings.js";
+import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
+import { scopeTest } from "../dna/scopes.js";
+import { sentence } from "../dna/sentences.js";
+import { forShell } from "../dna/variables.js";
+import { ASSERTS } from "../dna/workflow-rules.js";
+import { decode } from "../../io/documents/text.js";
+import { own } from "../../io/documents/values.js";
+import { error, warning, type Finding } from "../../findings/finding.js";
+import { findingsOf } from "../../findings/refusal.js";
+import { abridged, listed } from "../../findings/wording.js";
+import type { Checkpoint, WorkflowStep } from "../../io/generated/intent-dna.d.js";
+import type { StepRecord } from "../../io/generated/workflow-run.d.js";
+import { decide } from "../enforce/decide.js";
+import { rulesOf } from "../enforce/rules.js";
+import { regression, runCheck } from "../enforce/tests.js";
+import { runCommand, type Ran } from "../../io/run-command.js";
+import { BINDINGS } from "../../io/tree/layout.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { entryThrough, normalisePath, readThrough } from "../../io/tree/paths.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+import { changedSince, fileState } from "./file-state.js";
+import { outputFlaw } from "./output.js";
+
+const MOST_NAMED = 10;
+
+/** A step that is said to have passed. */
+export interface Attempt {
+  readonly tree: WorkTree;
+  readonly ir: Ir;
+  readonly bindings: Bindings;
+  readonly workflow: IrWorkflow;
+  readonly step: WorkflowStep;
+  readonly role: IrRole;
+  readonly record: StepRecord;
+  readonly summary: string | undefined;
+  /** Paths that somebody else has changed meanwhile. */
+  readonly allowed: readonly string[];
+}
+
+export const unbound = (name: string): Finding =>
+  warning("check-unbound", `The check ${name} has no command, so it is not run.`, {
+    hint: `Bind \`checks.${name}\` in ${BINDINGS}.`,
+  });
+
+const reportPath = ({ output_schema: output }: IrRole) => (typeof output === "object" ? output.path : undefined);
+
+/** The files and folders that a step has to leave. */
+export const outputPaths = ({ step, role }: Pick<Attempt, "step" | "role">): string[] => [
+  ...new Set(
+    [...(step.handoff?.produces ?? []).map(({ path }) => path), reportPath(role)].flatMap((path) =>
+      path ? [normalisePath(path)] : [],
+    ),
+  ),
+];
+
+async function outputFindings(attempt: Attempt): Promise<Finding[]> {
+  const { tree, step, role, summary = "", record } = attempt;
+  const findings: Finding[] = [];
+  for (const file of outputPaths(attempt))
+    if (!(await entryThrough(tree, file)))
+      findings.push(
+        error("output-missing", `The step ${step.id} has to produce this.`, {
+          file,
+          hint: "Write it, then report the step again.",
+        }),
+      );
+  if (
+    record.before &&
+    step.handoff?.produces?.some(({ type }) => type === "git_commit") &&
+    (await fileState(tree.root))?.commit === record.before.commit
+  )
+    findings.push(warning("output-missing", `The step ${step.id} was to produce a commit, and there is no new one.`));
+  if (typeof role.output_schema !== "object") return findings;
+
+  const file = reportPath(role);
+  const bytes = file === undefined ? Buffer.from(summary) : await readThrough(tree, file, HOST_BYTES);
+  const flaw = bytes && outputFlaw(role.output_schema, decode(bytes, file ?? "--summary"));
+  const hint = `The role ${role.name} reports in ${role.output_schema.format ?? "markdown"}${file ? "" : ", with --summary"}.`;
+  return flaw ? [...findings, error("output-invalid", `The report ${flaw}.`, { file, hint })] : findings;
+}
+
+/** No hook sees what a shell writes, so the files themselves are compared. Steps that ran together share the blame. */
+async function scopeFindings({ tree, ir, workflow, step, role, record, allowed }: Attempt): Promise<Finding[]> {
+  if (!record.before || role.scope?.write === undefined) return [];
+  const together = workflow.steps.filter(({ id }) => id === step.id || record.alongside?.includes(id));
+  const tests = [
+    ...ir.roles.filter(({ name }) => together.some((each) => each.role === name)).map(({ scope }) => scope?.write),
+    allowed,
+  ].map(scopeTest);
+  const outside = (await changedSince(tree.root, record.before)).filter((path) => !tests.some((test) => test(path)));
+  const hint = "Take the change back. If somebody else made it, say so with --allow PATH.";
+  return outside.slice(0, MOST_NAMED).map((file) =>
+    error("scope-exceeded", `This changed during ${step.id}, and is outside the scope of ${role.name}.`, {
+      file,
+      hint,
+    }),
+  );
+}
+
+const failure = (what: string, { outcome, how, output }: Ran, report = error): Finding[] =>
+  outcome === "passed"
+    ? []
+    : [
+        report("check-failed", `${what} Its command ${how}.`, {
+          hint: output || "Mend the cause, then report the step again.",
+        }),
+      ];
+
+async function checkpointFindings({ assert, message, action, command }: Checkpoint, { tree, ir, bindings }: Attempt) {
+  const [report, what] = [
+    action === "warn" ? warning : error,
+    message ? sentence(message) : `The checkpoint ${assert} does not hold.`,
+  ];
+  if (command !== undefined) {
+    const { command: text, env } = forShell(command, new Map(Object.entries(ir.variables)));
+    return failure(what, await runCommand(text, { cwd: tree.root, seconds: asCheck(text).seconds, env }), report);
+  }
+  const name = own(ASSERTS, assert);
+  if (name === undefined) {
+    const state = await fileState(tree.root);
+    const dirty = Object.keys(state?.changed ?? {});
+    const hint = state
+      ? `Not committed: ${listed(abridged(dirty, MOST_NAMED))}.`
+      : "This folder is in no git repository.";
+    return state && dirty.length === 0 ? [] : [report("check-failed", what, { hint })];
+  }
+  const check = bindings.checks.get(name);
+  if (!check) return [unbound(name)];
+  if (name !== "test") return failure(what, await runCheck(tree.root, check), report);
+  const { ran, isRegression } = await regression(tree.root, check);
+  return isRegression === false ? [] : failure(what, ran, report);
+}
+
+/** The thresholds that are measured on the work tree. Nobody can be asked here, so an escalation holds the step too. */
+async function thresholdFindings({ tree, ir, bindings }: Attempt): Promise<Finding[]> {
+  return (await decide(rulesOf(ir, bindings), bindings, tree.root)).flatMap(
+    ({ decision, rule, file, line, detail: hint }) => {
+      if (decision === "log") return [];
+      const message = decision === "unmeasured" ? `This could not be checked: ${rule}` : rule;
+      return [
+        (decision === "block" || decision === "escalate" ? error : warning)("check-failed", message, {
+          file,
+          line,
+          hint,
+        }),
+      ];
+    },
+  );
+}
+
+/** Everything that stands between a step and its pass, but for the DeepSchemas of its outputs. */
+export async function checkStep(attempt: Attempt): Promise<Finding[]> {
+  const { tree, step, role, bindings } = attempt;
+  // These come first, since a command may leave files of its own.
+  const findings = [...(await scopeFindings(attempt)), ...(await findingsOf(() => outputFindings(attempt)))];
+  for (const checkpoint of step.checkpoints ?? []) findings.push(...(await checkpointFindings(checkpoint, attempt)));
+  for (const name of role.post_checks ?? []) {
+    const check = bindings.checks.get(name);
+    findings.push(...(check ? failure(`The check ${name} fails.`, await runCheck(tree.root, check)) : [unbound(name)]));
+  }
+  return [...findings, ...(await thresholdFindings(attempt))];
+}

@@ -1,0 +1,41 @@
+import { sha256 } from "../../io/documents/text.js";
+import { own } from "../../io/documents/values.js";
+import { attempt } from "../../findings/refusal.js";
+import type { FileState } from "../../io/generated/workflow-run.d.js";
+import { openRepository } from "../../io/git/open.js";
+import { HOST_BYTES } from "../../io/tree/limits.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { inProject } from "../../contracts/validation/views.js";
+
+async function hashesOf(root: string, paths: readonly string[]): Promise<Record<string, string>> {
+  const hashOf = async (path: string) => {
+    // A tree of its own for each, so that no file is kept in memory.
+    const tree = workTree(root);
+    const bytes = await attempt(() => tree.read(path, HOST_BYTES));
+    return bytes instanceof Buffer ? sha256(bytes) : JSON.stringify((await attempt(() => tree.entry(path))) ?? null);
+  };
+  const hashes: [string, string][] = [];
+  for (const path of paths) hashes.push([path, await hashOf(path)]);
+  return Object.fromEntries(hashes);
+}
+
+/** Enough to tell later what has changed. Undefined outside a repository. */
+export async function fileState(root: string): Promise<FileState | undefined> {
+  const repository = await openRepository(root);
+  if (!repository) return undefined;
+  const commit = await repository.resolve("HEAD");
+  return {
+    commit,
+    changed: await hashesOf(root, inProject(repository, await repository.changedFiles(commit, "anywhere"))),
+  };
+}
+
+/** The files that differ from `before`, by whatever means, committed or not. */
+export async function changedSince(root: string, before: FileState): Promise<string[]> {
+  const repository = await openRepository(root);
+  const differing = repository ? inProject(repository, await repository.changedFiles(before.commit, "anywhere")) : [];
+  const earlier = await hashesOf(root, Object.keys(before.changed));
+  return [...new Set([...differing, ...Object.keys(earlier)])].filter(
+    (path) => own(earlier, path) === undefined || own(earlier, path) !== own(before.changed, path),
+  );
+}

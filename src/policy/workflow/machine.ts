@@ -1,0 +1,238 @@
+import { holds, parseCondition } from "../dna/conditions.js";
+import { orderOf, retriesOf, type StepOrder } from "../dna/step-order.js";
+import { mapValues, own, setOwn } from "../../io/documents/values.js";
+import type { Consumed, Workflow, WorkflowStep } from "../../io/generated/intent-dna.d.js";
+import type { StepRecord, WorkflowRun } from "../../io/generated/workflow-run.d.js";
+
+const BACKOFF_SECONDS = 5;
+const LONGEST_WAIT_SECONDS = 3600;
+
+export type StepResult = NonNullable<StepRecord["result"]>;
+
+/** What the machine needs to know of the world. */
+export interface World {
+  readonly now: number;
+  /** The handoff paths that exist. */
+  readonly onDisk: ReadonlySet<string>;
+}
+
+export const recordOf = (run: WorkflowRun, id: string): StepRecord =>
+  own(run.steps, id) ?? { state: "pending", attempts: 0 };
+
+export const secondsToWait = ({ notBefore }: WorkflowRun, now: number): number =>
+  notBefore === undefined ? 0 : Math.max(0, Math.ceil((Date.parse(notBefore) - now) / 1000));
+
+const consumedBy = (step: WorkflowStep) => step.handoff?.consumes ?? [];
+const producedBy = (step: WorkflowStep | undefined) => step?.handoff?.produces ?? [];
+
+/** A run on its way from one state to the next. It changes a copy, and reads nothing but its arguments. */
+class Machine {
+  readonly run: WorkflowRun;
+  private readonly order: StepOrder;
+
+  constructor(
+    run: WorkflowRun,
+    private readonly workflow: Workflow,
+    private readonly world: World,
+  ) {
+    this.run = structuredClone(run);
+    this.order = orderOf(workflow);
+  }
+
+  private set(id: string, fields: Partial<StepRecord>): void {
+    setOwn(this.run.steps, id, { ...recordOf(this.run, id), ...fields });
+  }
+
+  private is(id: string, ...states: StepRecord["state"][]): boolean {
+    return states.includes(recordOf(this.run, id).state);
+  }
+
+  private stepsIn(...states: StepRecord["state"][]): WorkflowStep[] {
+    return this.workflow.steps.filter(({ id }) => this.is(id, ...states));
+  }
+
+  private isAfter(id: string, other: string): boolean {
+    return this.order.upstreamOf(id).has(other);
+  }
+
+  private targetsFrom(id: string, ...conditions: (string | undefined)[]): string[] {
+    return (this.workflow.transitions ?? [])
+      .filter(({ from, condition }) => from === id && conditions.includes(condition))
+      .map(({ to }) => to);
+  }
+
+  private producerOf({ from, path }: Consumed): WorkflowStep | undefined {
+    return this.workflow.steps.find((step) =>
+      from === undefined ? producedBy(step).some((made) => path && made.path === path) : step.id === from,
+    );
+  }
+
+  /** Where a step's result sends the run back to, if anywhere. */
+  private retryTarget(id: string): string | undefined {
+    const { result } = recordOf(this.run, id);
+    const back = this.targetsFrom(id, result, "always").filter((to) => !this.isAfter(to, id));
+    if (result === "pass") return back.find((to) => (to === id || this.isAfter(id, to)) && !this.is(to, "pending"));
+    return this.targetsFrom(id, result)[0] ?? back[0] ?? this.workflow.retry_policy?.retry_from ?? id;
+  }
+
+  private retry(returns: readonly (readonly [id: string, target: string])[]): void {
+    const starts = returns.flat();
+    for (const step of this.workflow.steps.filter(({ id }) =>
+      starts.some((start) => id === start || this.isAfter(id, start)),
+    )) {
+      this.set(step.id, { state: "pending", isDue: undefined, waitsFor: undefined });
+      this.run.present = this.run.present.filter((path) => !producedBy(step).some((made) => made.path === path));
+    }
+    // A step that mends what failed may come later in the order, and goes first all the same.
+    for (const [id, target] of returns.filter(([from, to]) => from !== to && !this.isAfter(from, to))) {
+      this.set(id, { waitsFor: [target] });
+      if (this.isAfter(target, id)) this.set(target, { isDue: true });
+    }
+    const retries = this.run.round++;
+    const { backoff = "none" } = this.workflow.retry_policy ?? {};
+    const seconds = BACKOFF_SECONDS * { none: 0, linear: retries, exponential: 2 ** (retries - 1) }[backoff];
+    this.run.notBefore =
+      seconds > 0 ? new Date(this.world.now + Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000).toISOString() : undefined;
+  }
+
+  /** A pass skips the steps on the way to its target. A failure that is final still leads to its own. */
+  private goForward(id: string): void {
+    const { result } = recordOf(this.run, id);
+    for (const target of this.targetsFrom(id, result, "always").filter((to) => this.isAfter(to, id))) {
+      if (result !== "pass") this.set(target, { isDue: true });
+      else
+        for (const step of this.stepsIn("pending"))
+          if (this.isAfter(step.id, id) && this.isAfter(target, step.id)) this.set(step.id, { state: "skipped" });
+    }
+  }
+
+  /** False while a retry waits for the steps that still run, so that one round covers all their failures. */
+  private actOnResults(): boolean {
+    const fresh = this.workflow.steps.map(({ id }) => id).filter((id) => recordOf(this.run, id).isNew);
+    const returns = fresh.flatMap((id) => [this.retryTarget(id) ?? []].flat().map((target) => [id, target] as const));
+    const retries = returns.length > 0 && this.run.round <= retriesOf(this.workflow);
+    if (retries && this.stepsIn("running").length > 0) return false;
+    if (retries) this.retry(returns);
+    for (const id of fresh) {
+      if (!this.is(id, "pending")) this.goForward(id);
+      this.set(id, { isNew: undefined });
+    }
+    return true;
+  }
+
+  /** The steps that one still depends on: not those from which it takes only what an earlier run has left. */
+  private awaited(step: WorkflowStep): string[] {
+    const { isDue, waitsFor = [] } = recordOf(this.run, step.id);
+    const needed = this.order.dependenciesOf(step.id).filter((id) => {
+      const taken = consumedBy(step).filter((artifact) => this.producerOf(artifact)?.id === id);
+      return taken.length === 0 || !taken.every(({ path }) => path !== undefined && this.run.present.includes(path));
+    });
+    return isDue ? [] : [...waitsFor, ...needed.flatMap((id) => [id, ...this.order.upstreamOf(id)])];
+  }
+
+  private isCutOff(step: WorkflowStep): boolean {
+    return this.awaited(step).some((id) => this.is(id, "failed", "dropped"));
+  }
+
+  /** What a step takes, and neither a producer has passed on nor the disk holds. */
+  unmet(step: WorkflowStep): Consumed[] {
+    return consumedBy(step).filter((artifact) => {
+      const producer = this.producerOf(artifact)?.id;
+      if (artifact.path !== undefined && this.world.onDisk.has(artifact.path)) return false;
+      if (producer === undefined) return artifact.path !== undefined;
+      // What a later step makes is there only in a later round.
+      return producer !== step.id && !this.isAfter(producer, step.id) && this.is(producer, "pending", "running");
+    });
+  }
+
+  /** What becomes of a pending step without anybody running it. */
+  private shortcut(step: WorkflowStep): StepRecord["state"] | undefined {
+    if (this.isCutOff(step)) return step.optional ? "dropped" : undefined;
+    if (this.awaited(step).some((id) => this.is(id, "pending", "running"))) return undefined;
+    const condition = parseCondition(step.run_if ?? "");
+    const hasFailed = (recordOf(this.run, step.id).result ?? "pass") !== "pass";
+    if (condition?.fact === "round" && holds(condition, this.run.round) === false && !hasFailed) return "skipped";
+    const made = producedBy(step);
+    return made.length > 0 && made.every(({ path }) => path !== undefined && this.run.present.includes(path))
+      ? "reused"
+      : undefined;
+  }
+
+  private takeShortcuts(): void {
+    for (let isMoving = true; isMoving;) {
+      isMoving = false;
+      for (const step of this.stepsIn("pending")) {
+        const state = this.shortcut(step);
+        if (state) this.set(step.id, { state });
+        isMoving ||= state !== undefined;
+      }
+    }
+  }
+
+  private handOut(steps: readonly WorkflowStep[]): void {
+    for (const { id } of steps)
+      this.set(id, {
+        state: "running",
+        attempts: recordOf(this.run, id).attempts + 1,
+        isDue: undefined,
+        waitsFor: undefined,
+        alongside: [],
+        before: undefined,
+      });
+    const running = this.stepsIn("running").map(({ id }) => id);
+    for (const id of running)
+      this.set(id, {
+        alongside: [...new Set([...(recordOf(this.run, id).alongside ?? []), ...running])].filter(
+          (other) => other !== id,
+        ),
+      });
+  }
+
+  private readyAmong(open: readonly WorkflowStep[]): WorkflowStep[] {
+    const ready = open.filter(
+      (step) => !this.awaited(step).some((id) => this.is(id, "pending", "running")) && this.unmet(step).length === 0,
+    );
+    const lacksFile = open.some((step) => this.unmet(step).some((artifact) => !this.producerOf(artifact)));
+    if (ready.length > 0 || lacksFile || this.stepsIn("running").length > 0) return ready;
+    // Handoffs and transitions can make steps wait for each other, and then `depends_on` alone decides.
+    return open
+      .filter(({ id }) => recordOf(this.run, id).isDue ?? !open.some((other) => this.isAfter(id, other.id)))
+      .slice(0, 1);
+  }
+
+  advance(): WorkflowRun {
+    if (this.run.status !== "running" || !this.actOnResults()) return this.run;
+    this.takeShortcuts();
+    const pending = this.stepsIn("pending");
+    const isDoomed = pending.some((step) => this.isCutOff(step));
+    const open = pending.filter(({ id }) => !isDoomed || recordOf(this.run, id).isDue);
+    if (secondsToWait(this.run, this.world.now) === 0) this.handOut(this.readyAmong(open));
+    if (open.length + this.stepsIn("running").length === 0)
+      this.run.status = isDoomed || this.stepsIn("failed").some(({ optional }) => !optional) ? "failed" : "done";
+    return this.run;
+  }
+}
+
+/** Acts on the results that have come in, and starts every step that is ready. */
+export const advance = (run: WorkflowRun, workflow: Workflow, world: World): WorkflowRun =>
+  new Machine(run, workflow, world).advance();
+
+export const unmetHandoffs = (run: WorkflowRun, workflow: Workflow, world: World, step: WorkflowStep): Consumed[] =>
+  new Machine(run, workflow, world).unmet(step);
+
+export function withResult(run: WorkflowRun, id: string, result: StepResult, summary: string | undefined): WorkflowRun {
+  const { attempts } = recordOf(run, id);
+  return {
+    ...run,
+    steps: {
+      ...run.steps,
+      [id]: { state: result === "pass" ? "passed" : "failed", attempts, result, summary, isNew: true },
+    },
+  };
+}
+
+export const aborted = (run: WorkflowRun): WorkflowRun => ({
+  ...run,
+  status: "aborted",
+  steps: mapValues(run.steps, (step) => (step.state === "running" ? { ...step, state: "pending" } : step)),
+});

@@ -1,0 +1,41 @@
+import { jsonValue } from "../../io/documents/json.js";
+import { plain } from "../../io/documents/text.js";
+import { isRecord } from "../../io/documents/values.js";
+import { listed } from "../../findings/wording.js";
+import type { OutputSchema } from "../../io/generated/intent-dna.d.js";
+import { unfencedLines } from "../../units/markdown.js";
+
+const folded = (name: string) =>
+  name
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(/^[\s*_"#\d.)]+|[\s*_":#]+$/g, "");
+
+function headingsIn(text: string): string[] {
+  const lines = unfencedLines(text);
+  return lines.filter(
+    (line, index) => /^ {0,3}#{1,6}\s/.test(line) || /^ {0,3}(?:=+|-+)\s*$/.test(lines[index + 1] ?? "x"),
+  );
+}
+
+/** Undefined if the text is not of that format at all. */
+function sectionsIn(text: string, format: OutputSchema["format"]): string[] | undefined {
+  if (format === "csv") return (plain(text).split("\n")[0] ?? "").split(/[,;\t]/);
+  if (format !== "json") return headingsIn(text);
+  const value = jsonValue(text);
+  return isRecord(value) ? Object.keys(value) : value === undefined ? undefined : [];
+}
+
+/** What a report lacks, as the end of a sentence. Undefined if it fits. */
+export function outputFlaw(
+  { format, required_sections: required = [] }: OutputSchema,
+  text: string,
+): string | undefined {
+  const sections = sectionsIn(text, format)?.map(folded);
+  if (!sections) return "is not valid JSON";
+  // "Verdict: PASS" is the section Verdict.
+  const missing = required.filter(
+    (name) => !sections.some((section) => section === folded(name) || section.startsWith(`${folded(name)}:`)),
+  );
+  return missing.length > 0 ? `lacks ${listed(missing)}` : undefined;
+}

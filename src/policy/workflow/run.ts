@@ -1,0 +1,218 @@
+import type { Ir, IrWorkflow } from "../dna/ir.js";
+import { missingVariables } from "../dna/prompts.js";
+import type { Values } from "../dna/variables.js";
+import { shortened } from "../../io/documents/text.js";
+import { setOwn } from "../../io/documents/values.js";
+import { error, isError } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
+import { command, listed, ways } from "../../findings/wording.js";
+import type { WorkflowStep } from "../../io/generated/intent-dna.d.js";
+import type { WorkflowRun } from "../../io/generated/workflow-run.d.js";
+import { record as audit } from "../enforce/audit.js";
+import { checksIn } from "../enforce/coverage.js";
+import { RUN } from "../local-state.js";
+import { rulesOf } from "../enforce/rules.js";
+import { recordBaseline } from "../enforce/tests.js";
+import { checkStep, unbound, type Attempt } from "./checks.js";
+import { fileState } from "./file-state.js";
+import { aborted, advance, recordOf, withResult, type StepResult } from "./machine.js";
+import { inForce, meant, requirePolicy } from "../policy.js";
+import { gateFindings } from "../../commands/dna/output-gate.js";
+import { reportOf, roleOf, worldOf, type Opened, type RunReport } from "./report.js";
+
+const LONGEST_SUMMARY = 16_000;
+
+/** A workflow by its key or its name. With one workflow, neither is needed. */
+export function workflowNamed({ workflows }: Ir, typed: string | undefined): IrWorkflow {
+  const keys = workflows.map(({ key }) => key);
+  const byName = workflows.filter(
+    ({ name }) => typed !== undefined && [name, name.replace(/^[a-z\d]+_/, "")].includes(typed),
+  );
+  const given =
+    (byName.length === 1 && !keys.includes(typed ?? "") ? byName[0]?.key : typed) ??
+    (keys.length === 1 ? keys[0] : undefined);
+  const key = given === undefined ? undefined : meant(given, keys, "workflow", "workflow-unknown");
+  const hint = keys.length > 0 ? `Name ${listed(keys, "or")}.` : command("dna", "templates");
+  return (
+    workflows.find((each) => each.key === key) ??
+    refuse("workflow-unknown", keys.length > 0 ? "There are several workflows." : "No layer has a workflow.", { hint })
+  );
+}
+
+const noRun = () => refuse("workflow-not-running", "No workflow is running.", { hint: command("dna", "run", "start") });
+const underWay = (run: WorkflowRun | undefined) => (run?.status === "running" ? run : noRun());
+
+async function open(root: string, run: WorkflowRun): Promise<Opened> {
+  const [policy, values] = [await requirePolicy(root), new Map(Object.entries(run.variables))];
+  const ir = inForce(policy, {}, values);
+  const workflow =
+    ir.workflows.find(({ key }) => key === run.workflow) ??
+    refuse("workflow-unknown", `No layer has the workflow ${run.workflow} any more.`, {
+      hint: command("dna", "run", "abort"),
+    });
+  return { policy, values, ir, workflow };
+}
+
+/** Moves on, and notes how the files stand as each new step begins. */
+async function moved(root: string, run: WorkflowRun, workflow: IrWorkflow): Promise<WorkflowRun> {
+  const next = advance(run, workflow, await worldOf(root, workflow));
+  const begun = workflow.steps.filter(({ id }) => recordOf(next, id).attempts > recordOf(run, id).attempts);
+  const before = begun.length > 0 ? await fileState(root) : undefined;
+  for (const { id } of begun) setOwn(next.steps, id, { ...recordOf(next, id), before });
+  return next;
+}
+
+function refuseSecondRun(run: WorkflowRun | undefined): void {
+  if (run?.status !== "running") return;
+  refuse("workflow-running", `The workflow ${run.workflow} is under way.`, {
+    hint: ways(["go on", command("dna", "run", "next")], ["give it up", command("dna", "run", "abort")]),
+  });
+}
+
+/** With `isFresh`, what an earlier run has left does not stand in for the step that produces it. */
+export async function startRun(
+  root: string,
+  name: string | undefined,
+  values: Values,
+  isFresh = false,
+): Promise<RunReport> {
+  const policy = await requirePolicy(root);
+  const ir = inForce(policy, {}, values);
+  const workflow = workflowNamed(ir, name);
+  refuseSecondRun(await RUN.read(root));
+  const missing = missingVariables(ir, workflow);
+  if (missing.length > 0)
+    refuse("dna-variable-missing", `This workflow needs ${listed(missing)}.`, {
+      hint: `Add ${missing.map((each) => `--var ${each}=…`).join(" ")}`,
+    });
+
+  const { checks } = policy.bindings;
+  const tests = checks.get("test");
+  const comparesTests =
+    workflow.steps.some(({ checkpoints = [] }) => checkpoints.some(({ assert }) => assert === "no_test_regression")) ||
+    rulesOf(ir, policy.bindings).some(({ when }) => when?.fact === "test_regression");
+  if (tests && comparesTests) await recordBaseline(root, tests);
+
+  const run = await RUN.change(root, async (current) => {
+    refuseSecondRun(current);
+    const present = isFresh ? [] : [...(await worldOf(root, workflow)).onDisk];
+    const about = {
+      workflow: workflow.key,
+      startedAt: new Date().toISOString(),
+      variables: Object.fromEntries(values),
+    };
+    return moved(root, { schemaVersion: "1", ...about, status: "running", round: 1, present, steps: {} }, workflow);
+  });
+  const wanted = checksIn({ roles: workflow.steps.map((step) => roleOf(ir, step)), workflows: [workflow] });
+  return reportOf(
+    run,
+    { policy, values, ir, workflow },
+    [...wanted.keys()].filter((check) => !checks.has(check)).map(unbound),
+  );
+}
+
+export async function runStatus(root: string): Promise<RunReport> {
+  const run = (await RUN.read(root)) ?? noRun();
+  return reportOf(run, await open(root, run));
+}
+
+export async function nextSteps(root: string): Promise<RunReport> {
+  const seen = (await RUN.read(root)) ?? noRun();
+  const opened = await open(root, seen);
+  const run = await RUN.change(root, (current = seen) =>
+    current.workflow === seen.workflow ? moved(root, current, opened.workflow) : current,
+  );
+  return run.workflow === seen.workflow ? reportOf(run, opened) : runStatus(root);
+}
+
+/** It needs no layer, so that a run can be ended whatever has become of them. Gives the workflow's name. */
+export async function abortRun(root: string): Promise<string> {
+  underWay(await RUN.read(root));
+  return (await RUN.change(root, (run) => aborted(underWay(run)))).workflow;
+}
+
+function runningStep(run: WorkflowRun, { steps }: IrWorkflow, id: string | undefined): WorkflowStep {
+  const running = steps.filter((step) => recordOf(run, step.id).state === "running");
+  const named =
+    id === undefined
+      ? undefined
+      : meant(
+          id,
+          steps.map((step) => step.id),
+          "step",
+          "dna-step-unknown",
+        );
+  const [step, another] = running.filter((each) => named === undefined || each.id === named);
+  if (step && !another) return step;
+  const message =
+    named === undefined
+      ? "Say which step is done."
+      : `The step ${named} is ${recordOf(run, named).state}, and not running.`;
+  const hint =
+    running.length > 0 ? `Running now: ${listed(running.map((each) => each.id))}.` : command("dna", "run", "next");
+  return refuse("step-not-running", message, { hint });
+}
+
+export interface StepReport {
+  readonly step?: string;
+  readonly result?: StepResult;
+  readonly summary?: string;
+  readonly allow?: readonly string[];
+}
+
+/** Records a step's result. A pass counts only if its checks do, and otherwise the step goes on running. */
+export async function finishStep(
+  root: string,
+  { step: id, result = "pass", summary, allow = [] }: StepReport,
+): Promise<RunReport> {
+  const opened = await open(root, underWay(await RUN.read(root)));
+  const { policy, values, workflow } = opened;
+  const seen = await RUN.change(root, (current) => moved(root, underWay(current), workflow));
+  const step = runningStep(seen, workflow, id);
+  const [ir, record] = [inForce(policy, { role: step.role }, values), recordOf(seen, step.id)];
+  const role = roleOf(ir, step);
+
+  // The checks can take minutes, so they run outside the lock.
+  const attempt: Attempt = {
+    tree: policy.tree,
+    ir,
+    bindings: policy.bindings,
+    workflow,
+    step,
+    role,
+    record,
+    summary,
+    allowed: allow,
+  };
+  const checked = result === "pass" ? await checkStep(attempt) : [];
+  const findings =
+    result === "pass" && !checked.some(isError) ? [...checked, ...(await gateFindings(attempt))] : checked;
+  const about = { layer: workflow.layer, file: workflow.file, role: role.name };
+  await audit(root, [
+    ...findings
+      .filter(isError)
+      .slice(0, 1)
+      .map(({ code }) => ({ ...about, decision: "block", rule: `The step ${step.id} is not done: ${code}.` })),
+    ...allow.map((path) => ({
+      ...about,
+      decision: "allow",
+      rule: `A change outside the scope of ${step.id} was excused.`,
+      path,
+    })),
+  ]);
+  if (findings.some(isError)) return { ...(await reportOf(seen, opened, findings)), ready: [] };
+
+  const run = await RUN.change(root, (stored) => {
+    const current = underWay(stored);
+    runningStep(current, workflow, step.id);
+    if (current.startedAt !== seen.startedAt || recordOf(current, step.id).attempts !== record.attempts)
+      refuse("step-not-running", `The step ${step.id} has begun again meanwhile.`, {
+        hint: command("dna", "run", "next"),
+      });
+    return moved(root, withResult(current, step.id, result, summary && shortened(summary, LONGEST_SUMMARY)), workflow);
+  });
+  const failed = error("workflow-failed", `The workflow ${run.workflow} has failed, and has no retry left.`, {
+    hint: "Tell the user what is still wrong.",
+  });
+  return reportOf(run, opened, run.status === "failed" ? [...findings, failed] : findings);
+}

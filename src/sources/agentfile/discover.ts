@@ -1,0 +1,43 @@
+import { readDocument } from "../../io/documents/pipeline.js";
+import { refuse } from "../../findings/refusal.js";
+import { listed } from "../../findings/wording.js";
+import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
+import { readThrough, resolvePath } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { AGENTFILE, type Agentfile } from "./format.js";
+
+/** The real path of each Agentfile in the project's root. A link to one of the others is not a second one. */
+export async function findAgentfiles(tree: Tree): Promise<string[]> {
+  const found = new Set<string>();
+  for (const name of AGENTFILE_NAMES) {
+    const path = await resolvePath(tree, name);
+    if ((await tree.entry(path))?.kind === "file") found.add(path);
+  }
+  return [...found];
+}
+
+/** An update reads it again to see what `check` will say, and a tree gives the same buffer for the same file. */
+const parsed = new WeakMap<Buffer, Agentfile>();
+
+export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Agentfile> {
+  const found = await findAgentfiles(tree);
+  const [file, second] = found;
+  if (second !== undefined) {
+    const hint = "Move what you need into one of them, and delete the rest.";
+    refuse("agentfile-ambiguous", `A project has one Agentfile, and this one has ${listed(found)}.`, {
+      file: second,
+      line: 1,
+      hint,
+    });
+  }
+  const bytes = file === undefined ? undefined : await readThrough(tree, file, AGENTFILE.limit);
+  if (file !== undefined && bytes && format !== AGENTFILE) return readDocument(format, file, bytes);
+  if (file !== undefined && bytes) {
+    const agentfile = parsed.get(bytes) ?? readDocument(format, file, bytes);
+    parsed.set(bytes, agentfile);
+    return agentfile;
+  }
+  return refuse("agentfile-missing", "There is no Agentfile here, nor in a folder above within this repository.", {
+    hint: "anamnesis init",
+  });
+}

@@ -1,0 +1,38 @@
+import { readDocument } from "../../io/documents/pipeline.js";
+import { spell } from "../../io/documents/pointers.js";
+import { withEdits, type ValueEdit } from "../../io/documents/value-edits.js";
+import { sameValue } from "../../io/documents/values.js";
+import { blockYaml, inlineYaml } from "../../io/documents/yaml-scalars.js";
+import { spliceYaml } from "../../io/documents/yaml-splice.js";
+import { yamlValue } from "../../io/documents/yaml.js";
+import { refuse } from "../../findings/refusal.js";
+import type { AgentfileDocument } from "../../io/generated/agentfile.js";
+import { AGENTFILE, type Agentfile } from "./format.js";
+
+/** Edits the Agentfile and keeps every other byte. Give several edits at once only if each sets a value that exists. */
+export function editAgentfile(agentfile: Agentfile, ...edits: readonly ValueEdit[]): Agentfile {
+  const [first] = edits;
+  if (!first) return agentfile;
+  const text = spliceYaml(agentfile.text, edits);
+  if (!sameValue(yamlValue(text), withEdits(agentfile.value, edits))) {
+    refuse("agentfile-edit-failed", `\`${spell(first.path)}\` cannot be changed without changing something else too.`, {
+      ...agentfile.locate(first.path),
+      hint: "Write out any YAML anchor or alias that it uses, or make the change by hand.",
+    });
+  }
+  return readDocument(AGENTFILE, agentfile.file, Buffer.from(text));
+}
+
+export function newAgentfile({ version, project, tools, ...lists }: AgentfileDocument): Agentfile {
+  const sections = [
+    [`version: ${version}`],
+    blockYaml({ project }),
+    [`tools: ${inlineYaml(tools)}`],
+    ...Object.entries(lists).map(([key, value]) => blockYaml({ [key]: value })),
+  ];
+  return readDocument(
+    AGENTFILE,
+    "Agentfile",
+    Buffer.from(`${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`),
+  );
+}

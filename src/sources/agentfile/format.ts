@@ -1,0 +1,115 @@
+import { BY_HAND, type Format, type ValidDocument } from "../../io/documents/pipeline.js";
+import { spell } from "../../io/documents/pointers.js";
+import type { Problem } from "../../io/documents/schema-errors.js";
+import type { Path } from "../../io/documents/values.js";
+import { parseYaml } from "../../io/documents/yaml.js";
+import type { Code } from "../../findings/codes.js";
+import { command, didYouMean, ways } from "../../findings/wording.js";
+import { validate, type AgentfileDocument } from "../../io/generated/agentfile.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { collisionKey, normalisePath, pathFlaw } from "../../io/tree/paths.js";
+import { libraryProblems } from "./library-entries.js";
+import { fragmentLists } from "./lists.js";
+import { beyondVersion1 } from "./versions.js";
+
+export type Agentfile = ValidDocument<AgentfileDocument>;
+
+/** The ids under which the lock records what anamnesis renders by itself. */
+export const DESCRIPTION_ID = "anamnesis-project";
+export const ENTRYPOINT_ID = "anamnesis-claude-code";
+export const GEMINI_ENTRYPOINT_ID = "anamnesis-gemini-cli";
+export const DEEPSCHEMA_ID = "anamnesis-deepschema";
+export const DNA_ID = "anamnesis-dna";
+
+const RESERVED_IDS = [DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID, DEEPSCHEMA_ID, DNA_ID];
+
+function repeats(code: Code, at: Path, field: string, values: readonly string[]): Problem[] {
+  const first = new Map<string, number>();
+  return values.flatMap((value, index) => {
+    const earlier = first.get(value);
+    if (earlier === undefined) first.set(value, index);
+    if (earlier === undefined) return [];
+    const message = `\`${spell([...at, index])}\` has the same ${field} as \`${spell([...at, earlier])}\`.`;
+    return [{ code, message, hint: "Keep one of the two.", path: [...at, index, field] }];
+  });
+}
+
+function fragmentProblems(document: AgentfileDocument): Problem[] {
+  return fragmentLists(document).flatMap(({ at, entries }) => {
+    const ids = entries.map(({ id }) => id);
+    const reserved = ids.flatMap((id, index): Problem[] => {
+      if (!RESERVED_IDS.includes(id)) return [];
+      const message = "This id belongs to something that anamnesis writes by itself.";
+      return [{ code: "fragment-reserved", message, hint: "Remove the entry.", path: [...at, index, "id"] }];
+    });
+    return [...repeats("fragment-duplicate", at, "id", ids), ...reserved];
+  });
+}
+
+function scopeProblems({ project: { scopes = [] } }: AgentfileDocument): Problem[] {
+  const paths = scopes.map(({ path }) => normalisePath(path));
+  const parents = new Map(
+    scopes.map((scope) => [normalisePath(scope.path), scope.extends && normalisePath(scope.extends)]),
+  );
+
+  function comesBackTo(start: string): boolean {
+    const seen = new Set<string>();
+    for (let at = parents.get(start); at !== undefined && !seen.has(at); at = parents.get(at)) seen.add(at);
+    return seen.has(start);
+  }
+
+  const inheritance = scopes.flatMap((scope, index): Problem[] => {
+    if (scope.extends === undefined) return [];
+    const [self, parent] = [normalisePath(scope.path), normalisePath(scope.extends)];
+    const path = ["project", "scopes", index, "extends"];
+    if (parent === self) {
+      return [{ code: "scope-extends-self", message: "This scope extends itself.", hint: "Remove `extends`.", path }];
+    }
+    if (parent !== "." && !parents.has(parent)) {
+      const hint = didYouMean(parent, paths) ?? "Declare that scope, or remove `extends`.";
+      return [{ code: "scope-extends-unknown", message: "`extends` names no declared scope.", hint, path }];
+    }
+    if (self !== "." && !comesBackTo(self)) return [];
+    const message =
+      self === "." ? "The root scope cannot extend another." : "This scope extends itself through others.";
+    return [{ code: "scope-extends-cycle", message, hint: "Remove `extends`.", path }];
+  });
+  return [...repeats("scope-duplicate", ["project", "scopes"], "path", paths.map(collisionKey)), ...inheritance];
+}
+
+function pathProblems({ project, settings, overrides }: AgentfileDocument): Problem[] {
+  const paths: (readonly [Path, string | undefined])[] = [
+    ...(project.scopes ?? []).map(({ path }, index) => [["project", "scopes", index, "path"], path] as const),
+    ...(["ontology_file", "agents_md_path", "claude_md_path"] as const).map(
+      (key) => [["settings", key], settings?.[key]] as const,
+    ),
+    ...(overrides?.regions ?? []).map(({ file }, index) => [["overrides", "regions", index, "file"], file] as const),
+    ...(overrides?.files ?? []).map(({ path }, index) => [["overrides", "files", index, "path"], path] as const),
+  ];
+  return paths.flatMap(([path, value]): Problem[] => {
+    const flaw = value && pathFlaw(value);
+    const hint = "Use a relative path that stays inside the project.";
+    return flaw ? [{ code: "path-unsafe", message: `The path in \`${spell(path)}\` ${flaw}.`, hint, path }] : [];
+  });
+}
+
+const problemsInAnyVersion = (document: AgentfileDocument) => [
+  ...fragmentProblems(document),
+  ...repeats("declined-duplicate", ["declined"], "id", document.declined?.map(({ id }) => id) ?? []),
+  ...repeats("library-duplicate", ["libraries"], "name", document.libraries?.map(({ name }) => name) ?? []),
+  ...(document.libraries ?? []).flatMap((entry, index) => libraryProblems(entry, ["libraries", index])),
+  ...scopeProblems(document),
+  ...pathProblems(document),
+];
+
+export const AGENTFILE: Format<AgentfileDocument> = {
+  limit: DOCUMENT_BYTES,
+  parse: parseYaml,
+  version: { field: "version", supported: [1, 2] },
+  validate,
+  conflictHint: ways(["merge it by fragment", command("doctor")], ["or", BY_HAND]),
+  check: (document) => [...(document.version === 1 ? beyondVersion1(document) : []), ...problemsInAnyVersion(document)],
+};
+
+/** For `migrate`, which has to read a version 1 file that already holds what only version 2 allows. */
+export const UNMIGRATED_AGENTFILE: Format<AgentfileDocument> = { ...AGENTFILE, check: problemsInAnyVersion };

@@ -1,0 +1,88 @@
+import { compare } from "../../io/documents/lists.js";
+import { readDocument } from "../../io/documents/pipeline.js";
+import { toPointer } from "../../io/documents/pointers.js";
+import { withFinalNewline } from "../../io/documents/text.js";
+import { editsBetween, type ValueEdit } from "../../io/documents/value-edits.js";
+import { isRecord, sameValue, type Path } from "../../io/documents/values.js";
+import { spliceYaml } from "../../io/documents/yaml-splice.js";
+import { yamlValue } from "../../io/documents/yaml.js";
+import { unlessRefused } from "../../findings/refusal.js";
+import { mergeText } from "../../units/merge/merge-text.js";
+import { asConflict, type MergedFile } from "../../units/merge/merged-file.js";
+import { joinHunks, mapSides, type Sides } from "../../units/merge/three-way.js";
+import { itemsOf, mergeValues } from "../../units/merge/values.js";
+import { AGENTFILE } from "./format.js";
+
+/** A fragment is known by its id, a library by its name, a scope by its path, and an override by what it names. */
+function identity(item: unknown, path: Path): string | undefined {
+  if (path.includes("params")) return undefined;
+  if (typeof item === "string") return item;
+  return isRecord(item) ? JSON.stringify(item.name ?? [item.id, item.path, item.file, item.region_id]) : undefined;
+}
+
+/** The edits that give one list the items of another, their order aside. Each assumes that those before it were made. */
+function inLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefined {
+  const [present, wanted] = [itemsOf(from, path, identity), itemsOf(to, path, identity)];
+  if (!present || !wanted) return undefined;
+  return [
+    ...[...wanted].flatMap(([key, value]): ValueEdit[] => (present.has(key) ? [] : [{ kind: "append", path, value }])),
+    ...[...present]
+      .map(([key, item], index) => editsBetween(item, wanted.get(key), [...path, index], inLists))
+      .toReversed(),
+  ].flat();
+}
+
+/** Every item of every list, in the order of the document. */
+function itemNames(value: unknown, path: Path = []): string[] {
+  const items = itemsOf(value, path, identity);
+  const children = items ? [...items] : Object.entries(isRecord(value) ? value : {}).sort(([a], [b]) => compare(a, b));
+  return children.flatMap(([key, child]) => [
+    ...(items ? [toPointer([...path, key])] : []),
+    ...itemNames(child, [...path, key]),
+  ]);
+}
+
+/** Of two fragments that write one unit the later wins, so a side that only reordered a list has changed something. */
+function keepsOrder(values: Sides<unknown>, merged: unknown): boolean {
+  const names = mapSides(values, (value) => itemNames(value));
+  const everywhere = Object.values({ ...names }).map((list) => new Set(list));
+  const orderOf = (list: string[]) => list.filter((name) => everywhere.every((side) => side.has(name))).join("\n");
+  const { base, ours, theirs } = mapSides(names, orderOf);
+  const order = orderOf(itemNames(merged));
+  return [ours, theirs].every((side) => side === base || side === order);
+}
+
+function keepsNewComments(texts: Sides, merged: string): boolean {
+  const { base, ours, theirs } = mapSides(texts, (text) => new Set(text.match(/(?<=^|\s)#.*\S/gm)));
+  return [...ours, ...theirs].every((comment) => base.has(comment) || merged.includes(comment));
+}
+
+/**
+ * Merges Agentfiles by fragment id. The values say what the result must mean; the text is the first way of merging the
+ * lines that can be edited to mean that. Refuses if ours or theirs is no Agentfile.
+ */
+export async function mergeAgentfile(file: string, saved: Sides): Promise<MergedFile> {
+  const read = (text: string) => readDocument(AGENTFILE, file, Buffer.from(text)).value;
+  const values = { base: yamlValue(saved.base) ?? undefined, ours: read(saved.ours), theirs: read(saved.theirs) };
+  const wanted = mergeValues(values, { identity, settle: ({ ours }) => ours });
+  if (!sameValue(wanted, mergeValues(values, { identity, settle: ({ theirs }) => theirs }))) return asConflict(saved);
+
+  const { hunks } = mergeText(saved);
+  const drafts = [
+    joinHunks(hunks, ({ ours, theirs }) => withFinalNewline(ours) + theirs),
+    joinHunks(hunks, ({ ours }) => ours),
+    joinHunks(hunks, ({ theirs }) => theirs),
+    saved.ours,
+    saved.theirs,
+  ];
+  for (const draft of new Set(drafts)) {
+    const value = yamlValue(draft);
+    if (!isRecord(value)) continue;
+    const text = editsBetween(value, wanted, [], inLists).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
+    const merged = yamlValue(text);
+    const isRight = editsBetween(merged, wanted, [], inLists).length === 0 && keepsOrder(values, merged);
+    if (isRight && keepsNewComments(saved, text) && (await unlessRefused(() => read(text))))
+      return { text, isClean: true };
+  }
+  return asConflict(saved);
+}

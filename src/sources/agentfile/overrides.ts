@@ -1,0 +1,37 @@
+import type { Path } from "../../io/documents/values.js";
+import { unitId, type Address } from "../../units/format.js";
+import { resolvePath } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import type { Agentfile } from "./format.js";
+
+export interface Override {
+  /** A unit id, or a file for all of the units in it. */
+  readonly target: string;
+  readonly locked: boolean;
+  readonly at: Path;
+}
+
+export async function overridesOf(tree: Tree, agentfile: Agentfile): Promise<Override[]> {
+  const { regions = [], files = [] } = agentfile.value.overrides ?? {};
+  const written = [
+    ...regions.map(({ file, region_id: key, locked }, index) => ({
+      file,
+      key,
+      locked,
+      at: ["overrides", "regions", index],
+    })),
+    ...files.map(({ path: file, locked }, index) => ({ file, key: "", locked, at: ["overrides", "files", index] })),
+  ];
+  return Promise.all(
+    written.map(async ({ file, key, locked = false, at }) => {
+      const real = await resolvePath(tree, file, { origin: () => agentfile.locate(at), stubs: true });
+      return { target: unitId({ file: real, key }), locked, at };
+    }),
+  );
+}
+
+export const appliesTo = ({ target }: Override, address: Address): boolean =>
+  target === address.file || target === unitId(address);
+
+export const isLocked = (overrides: readonly Override[], address: Address): boolean =>
+  overrides.some((override) => override.locked && appliesTo(override, address));

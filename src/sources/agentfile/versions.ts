@@ -1,0 +1,50 @@
+import { spell } from "../../io/documents/pointers.js";
+import type { Problem } from "../../io/documents/schema-errors.js";
+import type { Path } from "../../io/documents/values.js";
+import { command } from "../../findings/wording.js";
+import type { AgentfileDocument, Tool } from "../../io/generated/agentfile.d.js";
+import { fragmentLists } from "./lists.js";
+
+export const LATEST_VERSION = 2;
+
+export const FIRST_TOOLS: readonly Tool[] = ["claude-code", "codex", "cursor"];
+export const TOOLS: readonly Tool[] = [...FIRST_TOOLS, "copilot", "gemini-cli", "opencode"];
+
+const isLaterTool = (name: string) => !FIRST_TOOLS.some((tool) => tool === name);
+
+/** The lowest version that can list these tools. */
+export const versionFor = (tools: readonly Tool[]): 1 | 2 => (tools.some(isLaterTool) ? 2 : 1);
+
+/** What a document holds that version 1, which is frozen, does not have. */
+export function beyondVersion1(document: AgentfileDocument): Problem[] {
+  const hint = command("migrate", "agentfile", "--apply");
+  const fields: Path[] = [
+    ...(document.libraries ? [["libraries"]] : []),
+    ...fragmentLists(document).flatMap(({ at, entries }) =>
+      entries.flatMap(({ adapters = {} }, index) =>
+        Object.keys(adapters)
+          .filter(isLaterTool)
+          .map((tool) => [...at, index, "adapters", tool]),
+      ),
+    ),
+  ];
+  const toolLists = [
+    { at: ["tools"], tools: document.tools },
+    ...(document.project.scopes ?? []).map(({ overrides }, index) => ({
+      at: ["project", "scopes", index, "overrides", "tools"],
+      tools: overrides?.tools ?? [],
+    })),
+  ];
+  return [
+    ...fields.map((path): Problem => {
+      const message = `\`${spell(path)}\` needs version 2 of the Agentfile.`;
+      return { code: "schema-unknown-property", message, hint, path, part: "key" };
+    }),
+    ...toolLists.flatMap(({ at, tools }) =>
+      tools.flatMap((tool, index): Problem[] => {
+        const message = `The tool in \`${spell([...at, index])}\` needs version 2 of the Agentfile.`;
+        return isLaterTool(tool) ? [{ code: "schema-constraint-failed", message, hint, path: [...at, index] }] : [];
+      }),
+    ),
+  ];
+}

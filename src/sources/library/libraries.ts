@@ -1,0 +1,115 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { isId } from "../../io/documents/names.js";
+import { refuse } from "../../findings/refusal.js";
+import type { Repository } from "../../io/git/repository.js";
+import { installationFolder } from "../../io/tree/installation.js";
+import { FRAGMENTS } from "../../io/tree/layout.js";
+import { resolvePath, type ResolveOptions } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { workTree } from "../../io/tree/work-tree.js";
+
+export const MANIFEST = "fragment.yaml";
+/** In a fragment's folder: one folder for each earlier version. */
+export const ARCHIVES = ".versions";
+
+/** A library's place in git's history. */
+export interface Revision {
+  readonly repository: Repository;
+  readonly commit: string;
+  /** Its folder in the repository, ending in `/`, or "". */
+  readonly prefix: string;
+}
+
+export interface Library {
+  /** A `folder` is a `--library` or a `dir`: what it holds can differ from one machine to the next. */
+  readonly kind: "project" | "folder" | "git" | "bundled";
+  /** What the lock records: its name in the Agentfile, or else its kind. */
+  readonly name: string;
+  /** Absent, or undefined, where it has no history that could be used. */
+  revision?(): Promise<Revision | undefined>;
+  readonly tree: Tree;
+  /** The folder that holds one folder for each fragment. */
+  readonly shelf: string;
+  /** What a fragment may read. */
+  readonly within: ResolveOptions["within"];
+}
+
+/** Where one version of a fragment is. */
+export interface Location {
+  readonly id: string;
+  readonly library: Library;
+  readonly folder: string;
+}
+
+export const projectLibrary = (tree: Tree): Library => ({
+  kind: "project",
+  name: "project",
+  tree,
+  shelf: FRAGMENTS,
+  within: { folder: FRAGMENTS, called: FRAGMENTS },
+});
+
+async function headOf(root: string): Promise<Revision | undefined> {
+  const repository = await (await import("../../io/git/open.js")).openRepository(root);
+  const commit = await repository?.resolve("HEAD");
+  return repository && commit ? { repository, commit, prefix: repository.location.prefix } : undefined;
+}
+
+export const libraryAt = (kind: "folder" | "bundled", root: string, shown: string, name: string = kind): Library => ({
+  kind,
+  name,
+  tree: workTree(root, (path) => join(shown, path)),
+  shelf: "fragments",
+  within: { folder: "", called: "its library" },
+  ...(kind === "folder" && { revision: () => headOf(root) }),
+});
+
+export const bundledLibrary = (): Library => libraryAt("bundled", installationFolder(), installationFolder());
+
+/** Refuses a folder that is missing, or that lies inside a library. */
+export async function folderLibrary(root: string, shown = root, name?: string): Promise<Library> {
+  const place = { file: shown, hint: "A library is a folder that holds fragments/<id>/fragment.yaml." };
+  if (!existsSync(root)) refuse("library-invalid", "This library's folder does not exist.", place);
+  const library = libraryAt("folder", realpathSync(root), shown, name);
+  const names = await library.tree.list("");
+  const misplaced = [MANIFEST, ...names.filter((each) => each !== "base").map((each) => `${each}/${MANIFEST}`)];
+  if (
+    !names.includes("fragments") &&
+    (await Promise.all(misplaced.map((path) => library.tree.entry(path)))).some(Boolean)
+  )
+    refuse("library-invalid", "This folder is not the top of a library.", place);
+  return library;
+}
+
+export async function holdsFragment({ library: { tree, within }, folder }: Location): Promise<boolean> {
+  return (await tree.entry(await resolvePath(tree, `${folder}/${MANIFEST}`, { within })))?.kind === "file";
+}
+
+/** The current version of a fragment, in the first library that has it. */
+export async function locate(libraries: readonly Library[], id: string): Promise<Location | undefined> {
+  for (const library of libraries) {
+    const folders = [`${library.shelf}/${id}`, ...(id === "base" && library.kind !== "project" ? ["base"] : [])];
+    for (const folder of folders) if (await holdsFragment({ id, library, folder })) return { id, library, folder };
+  }
+  return undefined;
+}
+
+export async function archived(current: Location, version: number): Promise<Location | undefined> {
+  const location = { ...current, folder: `${current.folder}/${ARCHIVES}/${version}` };
+  return (await holdsFragment(location)) ? location : undefined;
+}
+
+/** The ids that may be on offer, sorted. `locate` tells whether one really is. */
+export async function candidateIds(libraries: readonly Library[]): Promise<string[]> {
+  const names = await Promise.all(
+    libraries.map(async ({ tree, shelf, within }) => tree.list(await resolvePath(tree, shelf, { within }))),
+  );
+  return [...new Set(["base", ...names.flat()])].filter(isId).sort();
+}
+
+/** The ids of the fragments that one library really has. */
+export async function ownIds(library: Library): Promise<string[]> {
+  const locations = await Promise.all((await candidateIds([library])).map((id) => locate([library], id)));
+  return locations.flatMap((location) => location?.id ?? []);
+}

@@ -1,0 +1,91 @@
+import { repeatsIn } from "../../io/documents/lists.js";
+import { SKILL_NAME_RULE, skillNameFor } from "../../io/documents/names.js";
+import { readDocument, type Format, type ValidDocument } from "../../io/documents/pipeline.js";
+import type { Problem } from "../../io/documents/schema-errors.js";
+import { parseYaml } from "../../io/documents/yaml.js";
+import { error, type Finding } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
+import { validate, type Capability, type FragmentManifest } from "../../io/generated/fragment.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { readThrough } from "../../io/tree/paths.js";
+import { MANIFEST, type Location } from "./libraries.js";
+
+/** One version of a fragment, before its sources are read. */
+export interface Fragment extends Location {
+  readonly manifest: ValidDocument<FragmentManifest>;
+  readonly version: number;
+}
+
+/** Equal for two capabilities that would write the same unit. */
+export function outputOf(capability: Capability): string {
+  if (capability.type === "executable_hook") return `hook ${capability.event} ${capability.source}`;
+  const name = "region" in capability ? capability.region : "name" in capability ? capability.name : "";
+  return [capability.type, name, ...(capability.adapters_supported ?? [])].join(" ");
+}
+
+const duplicateCapabilities = ({ capabilities = [] }: FragmentManifest) =>
+  repeatsIn(capabilities.map(outputOf)).map((index): Problem => ({
+    code: "capability-duplicate",
+    message: "An earlier capability of this fragment writes the same unit.",
+    hint: "Give it another region or name, or join the two sources.",
+    path: ["capabilities", index],
+  }));
+
+function capabilityProblems(capability: Capability, index: number): Problem[] {
+  const problem = (field: string, message: string, hint: string): Problem[] => [
+    { code: "schema-constraint-failed", message, hint, path: ["capabilities", index, field] },
+  ];
+  if (capability.type === "skill" && capability.name !== skillNameFor(capability.name))
+    return problem("name", SKILL_NAME_RULE, `Call it ${skillNameFor(capability.name)}.`);
+  if (capability.type !== "mcp_server") return [];
+  const [isLocal, isRemote] = [
+    capability.command ?? capability.args ?? capability.env,
+    capability.url ?? capability.headers,
+  ];
+  if ((capability.command && !isRemote) || (capability.url && !isLocal)) return [];
+  return problem(
+    "type",
+    "A server has either `command`, with `args` and `env`, or `url`, with `headers`.",
+    "Give one of the two.",
+  );
+}
+
+export const FRAGMENT: Format<FragmentManifest> = {
+  limit: DOCUMENT_BYTES,
+  parse: parseYaml,
+  validate,
+  check: (manifest) => [
+    ...duplicateCapabilities(manifest),
+    ...(manifest.capabilities ?? []).flatMap(capabilityProblems),
+  ],
+};
+
+export async function readFragment(location: Location): Promise<Fragment> {
+  const { tree, within } = location.library;
+  const path = `${location.folder}/${MANIFEST}`;
+  const bytes = await readThrough(tree, path, FRAGMENT.limit, { within });
+  const manifest = readDocument(FRAGMENT, tree.name(path), bytes ?? Buffer.alloc(0));
+  if (manifest.value.id !== location.id) {
+    refuse("fragment-id-mismatch", "A fragment's `id` must be the name of its folder.", {
+      ...manifest.locate(["id"]),
+      hint: `Write \`id: ${location.id}\`, or rename the folder.`,
+    });
+  }
+  return { ...location, manifest, version: manifest.value.version };
+}
+
+export function requirementsOf({ manifest }: Fragment): { id: string; min_version?: number }[] {
+  return (manifest.value.requires ?? []).map((required) =>
+    typeof required === "string" ? { id: required } : required,
+  );
+}
+
+export const conflictsWith = (one: Fragment, other: Fragment): boolean =>
+  Boolean(one.manifest.value.conflicts?.includes(other.id) || other.manifest.value.conflicts?.includes(one.id));
+
+/** About an archive whose folder says `name`, and whose manifest says otherwise. */
+export const archiveMismatch = ({ id, manifest }: Fragment, name: string | number): Finding =>
+  error("pinned-archive-mismatch", `This archive of ${id} should be version ${name}.`, {
+    ...manifest.locate(["version"]),
+    hint: "Correct `version`, or rename the archive's folder.",
+  });

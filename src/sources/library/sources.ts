@@ -1,0 +1,66 @@
+import { posix } from "node:path";
+import { decode, plain, sha256, textOrSummary, withFinalNewline } from "../../io/documents/text.js";
+import type { Place } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
+import { filesBelow, type FolderFile } from "../../io/tree/folder-files.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { normalisePath, readThrough } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { type Location, MANIFEST } from "./libraries.js";
+
+export interface Source {
+  /** For messages. */
+  readonly file: string;
+  /** Plain text. */
+  readonly text: string;
+}
+
+const pathOf = ({ folder }: Location, source: string) =>
+  posix.isAbsolute(source) ? source : `${folder}/${normalisePath(source)}`;
+
+const bytesOf = ({ library }: Location, path: string, origin?: () => Place) =>
+  readThrough(library.tree, path, DOCUMENT_BYTES, { within: library.within, origin });
+
+const missing = (file: string, what: string, origin: () => Place) =>
+  refuse("source-missing", `There is no ${what} at ${file}.`, { ...origin(), hint: "Create it, or correct `source`." });
+
+export async function readSource(location: Location, source: string, origin: () => Place): Promise<Source> {
+  const file = location.library.tree.name(normalisePath(pathOf(location, source)));
+  const bytes = await bytesOf(location, pathOf(location, source), origin);
+  return bytes ? { file, text: plain(decode(bytes, file)) } : missing(file, "file", origin);
+}
+
+export async function readSourceFolder(location: Location, source: string, origin: () => Place): Promise<FolderFile[]> {
+  const { tree, within } = location.library;
+  const files = await filesBelow(tree, pathOf(location, source), { within, origin });
+  return files ?? missing(tree.name(normalisePath(pathOf(location, source))), "folder", origin);
+}
+
+const comparable = (bytes: Buffer) => withFinalNewline(plain(textOrSummary(bytes)));
+
+async function hashOf(location: Location, names: readonly string[]): Promise<string> {
+  const { tree, within } = location.library;
+  const contents = await Promise.all(
+    names.map(async (source) => {
+      const bytes = await bytesOf(location, pathOf(location, source));
+      if (bytes) return comparable(bytes);
+      const files = await filesBelow(tree, pathOf(location, source), { within });
+      return files?.map((file) => [file.name, comparable(file.bytes)]);
+    }),
+  );
+  return sha256(JSON.stringify(contents));
+}
+
+/** An update asks again to see what `check` will say, and a tree's files never change. */
+const hashes = new WeakMap<Tree, Map<string, string>>();
+
+/** Covers the manifest and `sources`. The way that an editor or git saved them does not change it. */
+export async function sourceHash(location: Location, sources: readonly string[]): Promise<string> {
+  const names = [MANIFEST, ...sources.toSorted()];
+  const key = JSON.stringify([location.folder, names]);
+  const known = hashes.get(location.library.tree) ?? new Map<string, string>();
+  hashes.set(location.library.tree, known);
+  const hash = known.get(key) ?? (await hashOf(location, names));
+  known.set(key, hash);
+  return hash;
+}

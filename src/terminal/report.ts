@@ -1,0 +1,72 @@
+import { findingLines } from "./findings.js";
+import { type Finding, isError, warning } from "../findings/finding.js";
+import { Exit, type ExitCode } from "../findings/refusal.js";
+import type { Whereabouts } from "../engine/project.js";
+import { clearProgress } from "./progress.js";
+
+export interface GlobalOptions extends Whereabouts {
+  readonly json?: boolean;
+  readonly yes?: boolean;
+}
+
+/** What a command has to say, in both forms. */
+export interface Report {
+  /** By default 1 if a finding is an error, and else 0. */
+  readonly exitCode?: ExitCode;
+  readonly findings: readonly Finding[];
+  /** The fields that `--json` adds to `ok` and `findings`. */
+  readonly json?: Readonly<Record<string, unknown>>;
+  /** For people: the lines before the findings, and those after. */
+  readonly body?: readonly string[];
+  readonly closing?: readonly string[];
+  /** Takes the place of all three, for a format that a program reads. */
+  readonly document?: readonly string[];
+}
+
+/** Where several findings in a row have one cure, it is said after the last. */
+const withoutRepeatedHints = (findings: readonly Finding[]) =>
+  findings.map((finding, index) =>
+    finding.hint === findings[index + 1]?.hint ? { ...finding, hint: undefined } : finding,
+  );
+
+/** A fragment's skills and hooks are many units, and people need to hear only once that those wait for a yes. */
+function withheldAsOne(findings: readonly Finding[]): readonly Finding[] {
+  const [first, ...others] = findings.filter(({ code }) => code === "withheld");
+  if (!first || others.length === 0) return findings;
+  const message = `${others.length + 1} units can run code, so they are not written without your consent.`;
+  return findings.flatMap((finding) =>
+    finding === first ? warning("withheld", message, { hint: first.hint }) : others.includes(finding) ? [] : finding,
+  );
+}
+
+/** JSON leaves DEL and the C1 controls as they are, and a terminal would act on them. */
+export const jsonText = (value: unknown): string =>
+  JSON.stringify(value, undefined, 2).replace(
+    /[\u007f-\u009f]/g,
+    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+  );
+
+/** Prints a report, and gives the exit code. */
+export function print(
+  report: Report,
+  options: Pick<GlobalOptions, "json">,
+  stream: NodeJS.WriteStream = process.stdout,
+): ExitCode {
+  const { findings, body = [], closing = [] } = report;
+  clearProgress();
+  const exitCode = report.exitCode ?? (findings.some(isError) ? Exit.findings : Exit.fine);
+  if (options.json) {
+    process.stdout.write(`${jsonText({ ok: exitCode === Exit.fine, findings, ...report.json })}\n`);
+    return exitCode;
+  }
+  const blocks = (
+    report.document
+      ? [report.document]
+      : [body, withoutRepeatedHints(withheldAsOne(findings)).flatMap(findingLines), closing]
+  ).filter((lines) => lines.length > 0);
+  if (blocks.length > 0) stream.write(`${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`);
+  return exitCode;
+}
+
+export const isInteractive = ({ json, yes }: GlobalOptions): boolean =>
+  process.stdin.isTTY && process.stdout.isTTY && !json && !yes && !process.env.CI;

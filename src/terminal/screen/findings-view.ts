@@ -1,0 +1,18 @@
+import { placeText, SEVERITY_COLOURS } from "../findings.js";
+import type { Finding } from "../../findings/finding.js";
+import { span } from "./lines.js";
+import { row, textRows, type Row } from "./pane.js";
+
+export function findingsView(findings: readonly Finding[], withHints = true): Row[] {
+  return findings.flatMap((finding) => {
+    const place = placeText(finding);
+    return [
+      row([
+        span(place && `${place}  `, { bold: true }),
+        span(`${finding.code}  `, { colour: SEVERITY_COLOURS[finding.severity] }),
+        span(finding.message),
+      ]),
+      ...(withHints ? textRows(finding.hint ?? "", { dim: true }, [span("  ")]) : []),
+    ];
+  });
+}

@@ -1,0 +1,96 @@
+import stringWidth from "string-width";
+import { printable } from "../printable.js";
+
+export interface Look {
+  readonly colour?: "red" | "green" | "yellow" | "blue" | "magenta" | "cyan" | "gray";
+  readonly bold?: boolean;
+  readonly dim?: boolean;
+  readonly inverse?: boolean;
+}
+
+export interface Span extends Look {
+  readonly text: string;
+}
+
+export type Line = readonly Span[];
+
+/** The only way that text reaches the screen, so nothing in it can act on the terminal. */
+export const span = (text: string, look: Look = {}): Span => ({
+  ...look,
+  text: printable(text).replaceAll("\t", "    "),
+});
+
+const isNarrow = (text: string) => /^[ -~\u2500-\u259f]*$/.test(text);
+const segmenter = new Intl.Segmenter();
+const widths = new Map<string, number>();
+
+function cellsOf(grapheme: string): number {
+  const known = widths.get(grapheme) ?? stringWidth(grapheme);
+  widths.set(grapheme, known);
+  return known;
+}
+
+const graphemesOf = (text: string) =>
+  isNarrow(text) ? text.split("") : Array.from(segmenter.segment(text), ({ segment }) => segment);
+
+export function widthOf(line: Line): number {
+  return line.reduce(
+    (sum, { text }) =>
+      sum + (isNarrow(text) ? text.length : graphemesOf(text).reduce((cells, each) => cells + cellsOf(each), 0)),
+    0,
+  );
+}
+
+interface Cell {
+  readonly text: string;
+  readonly width: number;
+  readonly of: Span;
+}
+
+const toCells = (line: Line): Cell[] =>
+  line.flatMap((of) => graphemesOf(of.text).map((text) => ({ text, width: cellsOf(text), of })));
+
+function toLine(cells: readonly Cell[]): Line {
+  const line: Span[] = [];
+  for (const [index, { text, of }] of cells.entries()) {
+    const start = cells[index - 1]?.of === of ? (line.pop()?.text ?? "") : "";
+    line.push({ ...of, text: start + text });
+  }
+  return line;
+}
+
+/** How many of `cells`, from `start` on, fit in `width`. */
+function fitting(cells: readonly Cell[], start: number, width: number): number {
+  let [end, used] = [start, 0];
+  while (end < cells.length && (used += cells[end]?.width ?? 0) <= width) end++;
+  return end - start;
+}
+
+/** Breaks a line at spaces where it can. Nothing is left out. */
+export function wrap(line: Line, width: number): Line[] {
+  if (widthOf(line) <= width) return [line];
+  const cells = toCells(line);
+  const lines: Line[] = [];
+  for (let start = 0; start < cells.length;) {
+    const taken = cells.slice(start, start + Math.max(1, fitting(cells, start, width)));
+    const space = start + taken.length < cells.length ? taken.findLastIndex(({ text }) => text === " ") + 1 : 0;
+    const length = space > taken.length / 2 ? space : taken.length;
+    lines.push(toLine(taken.slice(0, length)));
+    start += length;
+  }
+  return lines;
+}
+
+/** Cuts a line to `width`: at its end, or at its start where the end matters more, as in a path. */
+export function clip(line: Line, width: number, from: "start" | "end" = "end"): Line {
+  if (widthOf(line) <= width) return line;
+  const cells = from === "end" ? toCells(line) : toCells(line).reverse();
+  const kept = cells.slice(0, fitting(cells, 0, width - 1));
+  return from === "end" ? [...toLine(kept), span("…")] : [span("…"), ...toLine(kept.reverse())];
+}
+
+/** Exactly `width` cells wide. */
+export function fill(line: Line, width: number): Line {
+  const clipped = clip(line, width);
+  return [...clipped, span(" ".repeat(Math.max(0, width - widthOf(clipped))))];
+}

@@ -1,0 +1,180 @@
+import { spliceJson } from "../io/documents/json-splice.js";
+import { jsoncValue, parseJsonc } from "../io/documents/json.js";
+import { BY_HAND, readDocument, type Format, type ValidDocument } from "../io/documents/pipeline.js";
+import { fromPointer, spell, toPointer } from "../io/documents/pointers.js";
+import type { Parsed } from "../io/documents/syntax.js";
+import { bomOf, isBlank, plain, toLines } from "../io/documents/text.js";
+import { spliceToml, tomlHeaders, withoutBareHeader } from "../io/documents/toml-splice.js";
+import { parseToml } from "../io/documents/toml.js";
+import { editsBetween, withEdits, type ValueEdit } from "../io/documents/value-edits.js";
+import { isList, isRecord, sameValue, valueAt, type Path } from "../io/documents/values.js";
+import { refuse } from "../findings/refusal.js";
+import { command, ways } from "../findings/wording.js";
+import { HOST_BYTES } from "../io/tree/limits.js";
+import { entryText, entryValue, mergeEntry, readEntry } from "./entry-text.js";
+import { conflictLineIn } from "./fences.js";
+import { hookEdits, hookRemoval, hooksIn, keyOfHook, type HookEntry } from "./hook-entries.js";
+import type { Found, Host, UnitEdit } from "./format.js";
+
+interface Syntax {
+  parse(text: string): Parsed;
+  splice(saved: string, edit: ValueEdit): string;
+  /** The tables and lists that are written out to hold entries, innermost first. */
+  containers(saved: string): Path[];
+  withoutIfEmpty(saved: string, container: Path): string;
+}
+
+interface Entry {
+  readonly path: Path;
+  readonly value: unknown;
+  readonly hook?: HookEntry;
+}
+
+const keyFor = (path: Path) => toPointer(path).slice(1);
+const isContainer = (value: unknown) => isRecord(value) || isList(value);
+
+/** What could be a unit: our hooks, each key of a top-level table, and each other top-level value. */
+function entriesIn(document: Record<string, unknown>): Map<string, Entry> {
+  const entries = new Map<string, Entry>();
+  for (const [name, table] of Object.entries(document)) {
+    if (name === "hooks") continue;
+    const found = isRecord(table)
+      ? Object.entries(table).map(([key, value]) => ({ path: [name, key], value }))
+      : [{ path: [name], value: table }];
+    for (const entry of found) entries.set(keyFor(entry.path), entry);
+  }
+  // A copy of one of our hooks is the user's own.
+  for (const hook of hooksIn(document).toReversed()) {
+    const key = keyOfHook(hook);
+    if (key) entries.set(key, { path: hook.path, value: hook.value, hook });
+  }
+  return entries;
+}
+
+/** TOML has no way to keep a table that only its children imply. */
+const withoutEmptyTables = (value: unknown): unknown => {
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, inner]) => [key, withoutEmptyTables(inner)] as const);
+  return Object.fromEntries(entries.filter(([, inner]) => !sameValue(inner, {})));
+};
+
+function editsFor(key: string, present: Entry | undefined, edit: UnitEdit): ValueEdit[] {
+  if (edit.kind === "release") return [];
+  const value = edit.kind === "write" ? entryValue(edit.content.text) : undefined;
+  const path = fromPointer(`/${key}`);
+  if (path[0] !== "hooks") return editsBetween(present?.value, value, path);
+  if (edit.kind === "write") return hookEdits(path[1] ?? "", present?.hook, value);
+  return present?.hook ? [hookRemoval(present.hook)] : [];
+}
+
+export interface EntryHost extends Host {
+  /** Refuses a file that does not parse. */
+  document(saved: string, file: string): ValidDocument<Record<string, unknown>>;
+  /** Makes `edits` in turn, and refuses unless the result means just that. */
+  edit(saved: string, file: string, edits: readonly ValueEdit[]): string;
+}
+
+function entryHost(syntax: Syntax): EntryHost {
+  const format: Format<Record<string, unknown>> = {
+    limit: HOST_BYTES,
+    parse: (text) => syntax.parse(text),
+    validate: isRecord,
+    conflictHint: ways(["merge it by entry", command("doctor")], ["or", BY_HAND]),
+  };
+  const document = (saved: string, file: string) => readDocument(format, file, Buffer.from(saved));
+
+  function edit(saved: string, file: string, edits: readonly ValueEdit[]): string {
+    const [first] = edits;
+    if (!first) return saved;
+    const before = document(saved, file);
+    const text = edits.reduce((edited, each) => syntax.splice(edited, each), saved);
+    const after = syntax.parse(plain(text));
+    const blocker = first.path.findIndex(
+      (_key, depth) => !isContainer(valueAt(before.value, first.path.slice(0, depth)) ?? {}),
+    );
+    const isRight =
+      "value" in after &&
+      sameValue(withoutEmptyTables(after.value), withoutEmptyTables(withEdits(before.value, edits)));
+    if (isRight && blocker < 0 && text !== saved) return text;
+    return refuse(
+      "entry-edit-failed",
+      `\`${spell(first.path)}\` cannot be written here without changing something else.`,
+      {
+        ...before.locate(first.path),
+        hint: `Check that \`${spell(first.path.slice(0, blocker < 0 ? 1 : blocker))}\` has the form that the client documents.`,
+      },
+    );
+  }
+
+  return {
+    document,
+    edit,
+    merge: mergeEntry,
+    normalise: (text) => (entryValue(text) === undefined ? text : entryText(entryValue(text))),
+    conflictLine: (text) => conflictLineIn(toLines(text)),
+    flaw(text) {
+      const read = readEntry(text);
+      return "line" in read
+        ? { line: read.line, reason: "is not one `key = value` a line, with JSON for each value" }
+        : undefined;
+    },
+
+    read(saved, file) {
+      const read = document(saved, file);
+      // Few of a file's entries are ours, so each is located only when it is asked for.
+      return new Map(
+        Array.from(entriesIn(read.value), ([key, { path, value }]): [string, Found] => [
+          key,
+          {
+            text: entryText(value),
+            get line() {
+              return read.locate(path, "key").line ?? 1;
+            },
+          },
+        ]),
+      );
+    },
+
+    splice(saved, edits, _order, file = "") {
+      let text = saved ?? "";
+      for (const [key, each] of edits)
+        text = edit(text, file, editsFor(key, entriesIn(document(text, file).value).get(key), each));
+      return saved === undefined && text === "" ? undefined : text;
+    },
+
+    scaffolding: (saved) => (isBlank(plain(saved)) ? [] : [...syntax.containers(saved).map(keyFor), ""]),
+
+    withoutScaffolding(saved, isOurs) {
+      const ours = syntax.containers(saved).filter((path) => isOurs(keyFor(path)));
+      const text = ours.reduce((edited, path) => syntax.withoutIfEmpty(edited, path), saved);
+      return isOurs("") && plain(text).trim() === "{}" ? bomOf(text) : text;
+    },
+  };
+}
+
+export const jsonHost = entryHost({
+  parse: parseJsonc,
+  splice: spliceJson,
+  containers(saved) {
+    const document = jsoncValue(saved);
+    const below = (path: Path) => {
+      const table = valueAt(document, path);
+      return Object.keys(isRecord(table) ? table : {}).map((key) => [...path, key]);
+    };
+    return [...below(["hooks"]), ...below([])].filter((path) => isContainer(valueAt(document, path)));
+  },
+  withoutIfEmpty(saved, path) {
+    const value = valueAt(jsoncValue(saved), path);
+    return isContainer(value) && Object.keys(value).length === 0 ? spliceJson(saved, { kind: "remove", path }) : saved;
+  },
+});
+
+export const tomlHost = entryHost({
+  parse: parseToml,
+  splice: spliceToml,
+  containers: (saved) => tomlHeaders(saved).filter((path) => path.length === 1),
+  withoutIfEmpty: withoutBareHeader,
+});
+
+export const entryHostFor = (file: string): EntryHost =>
+  file.replace(/\.base$/, "").endsWith(".toml") ? tomlHost : jsonHost;

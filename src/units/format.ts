@@ -1,0 +1,62 @@
+import type { LockedUnit } from "../io/generated/lock.js";
+import type { Hunk, Sides } from "./merge/three-way.js";
+
+export type HostKind = LockedUnit["host"];
+
+/** Where a unit lives. `key` tells the units of one file apart, and is "" where the unit is the whole file. */
+export interface Address {
+  readonly host: HostKind;
+  readonly file: string;
+  readonly key: string;
+}
+
+export const unitId = ({ file, key }: Pick<Address, "file" | "key">): string => (key === "" ? file : `${file}#${key}`);
+
+/** One version of a unit. */
+export interface Content {
+  /** Plain text: no BOM, `\n` line endings, and a final newline unless it is empty. */
+  readonly text: string;
+  /** The `fragment@version` on a region's marker. It never counts in a comparison. */
+  readonly label?: string;
+  /** The content of a whole file that is not text. `text` then describes it in one line. */
+  readonly bytes?: Buffer;
+  /** For a whole file. It never counts in a comparison either: some checkouts have no such bit. */
+  readonly executable?: boolean;
+}
+
+/** A unit as a file holds it. */
+export interface Found extends Content {
+  readonly line: number;
+  readonly conflictLine?: number;
+}
+
+export type UnitEdit =
+  | { readonly kind: "write"; readonly content: Content }
+  | { readonly kind: "remove" }
+  /** Leaves the text and drops whatever marks it as a unit. */
+  | { readonly kind: "release" };
+
+/** How units sit in one kind of file. A host leaves every byte outside the units that it is told to edit alone. */
+export interface Host {
+  /** The units in `text`, by key. Refuses a file whose structure is broken; `expected` are the keys in the lock. */
+  read(text: string, file: string, expected?: readonly string[]): ReadonlyMap<string, Found>;
+  /** `text` after `edits`, by key. Undefined is no file. New units are placed by `order`. */
+  splice(
+    text: string | undefined,
+    edits: ReadonlyMap<string, UnitEdit>,
+    order: readonly string[],
+    file?: string,
+  ): string | undefined;
+  /** Merges two changes of one unit. */
+  merge(sides: Sides): Hunk[];
+  /** `text` as `read` would give it back after it was written. */
+  normalise(text: string): string;
+  /** What stops `text` from being read back as one unit, if anything does. */
+  flaw(text: string): { readonly line: number; readonly reason: string } | undefined;
+  /** The line of the first conflict marker in a unit's text. */
+  conflictLine(text: string): number | undefined;
+  /** Names for the tables and lists in `text` that hold units. "" is the outermost. */
+  scaffolding?(text: string): string[];
+  /** `text` without those of them that are empty, and that we added. */
+  withoutScaffolding?(text: string, isOurs: (name: string) => boolean): string;
+}

@@ -1,0 +1,93 @@
+import { bomOf, lineEndingOf, plain, savedLines, toLines } from "../io/documents/text.js";
+import { sameValue } from "../io/documents/values.js";
+import { withConflictMarkers } from "./merge/conflict-markers.js";
+import { asConflict, mergeByLine, type MergedFile } from "./merge/merged-file.js";
+import { changedSide, cleanText, mapSides, type Sides } from "./merge/three-way.js";
+import { looseLines, mergeKeepingSpace } from "./merge/trailing-space.js";
+import type { Content } from "./format.js";
+import { markdownHost } from "./markdown.js";
+import { brokenIn, scanMarkers } from "./markers.js";
+
+/** Stands for a whole region while the prose is merged. No text that anamnesis reads holds a NUL. */
+const PLACEHOLDER = /\0(.*)\0/g;
+
+interface Outline {
+  /** The file with one line in the place of each region. */
+  readonly text: string;
+  /** Each region as saved, markers included, without its last line ending. */
+  readonly regions: ReadonlyMap<string, string>;
+}
+
+function outlineOf(saved: string, without: readonly string[]): Outline {
+  const rest = markdownHost.splice(saved, new Map(without.map((key) => [key, { kind: "remove" }])), []) ?? "";
+  const lines = savedLines(rest);
+  const regions = new Map<string, string>();
+  for (const { key, start, end } of scanMarkers(toLines(plain(rest))).regions.toReversed()) {
+    const whole = lines.slice(start, end + 1).join("");
+    const region = whole.replace(/\r?\n?$/, "");
+    regions.set(key, region);
+    lines.splice(start, end + 1 - start, `\0${key}\0${whole.slice(region.length)}`);
+  }
+  return { text: bomOf(rest) + lines.join(""), regions };
+}
+
+/** Undefined for a region that one side removed and the other left alone. */
+function mergeRegion(found: Sides<Content | undefined>): (Content & MergedFile) | undefined {
+  const { base, ours, theirs } = found;
+  const sides = mapSides(found, (side) => side?.text ?? "");
+  const left = ours ?? theirs;
+  if (!left) return undefined;
+  const isRemoved = base !== undefined && !(ours && theirs);
+  if (isRemoved && sameValue(looseLines(left.text), looseLines(base.text))) return undefined;
+
+  const label = changedSide(mapSides(found, (side) => side?.label)) ?? left.label;
+  const hunks = isRemoved ? [sides] : mergeKeepingSpace(sides);
+  const text = cleanText(hunks);
+  if (text !== undefined && !markdownHost.flaw(text))
+    return { text: markdownHost.normalise(text), label, isClean: true };
+  return { text: withConflictMarkers(text === undefined ? hunks : [sides]), label, isClean: false };
+}
+
+/** Merges a Markdown host or its base: each region on its own, and the user's prose by line. Refuses broken markers. */
+export function mergeMarkdown(file: string, saved: Sides): MergedFile {
+  const { base, ours, theirs } = mapSides(saved, (text) => markdownHost.read(text, file));
+  const keys = [...new Set([...ours.keys(), ...theirs.keys(), ...base.keys()])];
+  const merged = new Map(
+    keys.flatMap((key) => {
+      const region = mergeRegion({ base: base.get(key), ours: ours.get(key), theirs: theirs.get(key) });
+      return region ? [[key, region] as const] : [];
+    }),
+  );
+
+  /** The prose, with the regions in their places, but for the removed ones and those `aside`. */
+  function proseWithout(aside: (key: string) => boolean): MergedFile {
+    const isRemoved = (key: string) => base.has(key) && !(ours.has(key) && theirs.has(key));
+    const without = keys.filter((key) => isRemoved(key) || aside(key));
+    const outlines = mapSides(saved, (text) => outlineOf(text, without));
+    const sides = mapSides(outlines, ({ text }) => text);
+    const byLine = mergeByLine(sides);
+    const placed = Array.from(byLine.text.matchAll(PLACEHOLDER), ([, key]) => key);
+    const prose = new Set(placed).size < placed.length ? asConflict(sides) : byLine;
+    const theirsAsOurs = (key: string) =>
+      plain(outlines.theirs.regions.get(key) ?? "").replaceAll("\n", lineEndingOf(prose.text));
+    return {
+      ...prose,
+      text: prose.text.replace(
+        PLACEHOLDER,
+        (_line, key: string) => outlines.ours.regions.get(key) ?? theirsAsOurs(key),
+      ),
+    };
+  }
+  // A new region that is in the way of the other side's change is taken out, and goes after the user's text.
+  let prose = proseWithout(() => false);
+  if (!prose.isClean) prose = proseWithout((key) => !base.has(key) && !ours.has(key));
+  if (!prose.isClean) prose = proseWithout((key) => !base.has(key));
+
+  const edits = new Map([...merged].map(([key, content]) => [key, { kind: "write", content } as const]));
+  const text = markdownHost.splice(prose.text, edits, [...theirs.keys()]) ?? "";
+  const isClean = prose.isClean && [...merged.values()].every((region) => region.isClean);
+  // Two sound edits of the prose can still add up to a code fence that swallows a region.
+  return isClean && brokenIn(scanMarkers(toLines(plain(text))), [...merged.keys()]).length > 0
+    ? asConflict(saved)
+    : { text, isClean };
+}

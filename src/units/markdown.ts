@@ -1,0 +1,183 @@
+import {
+  bomOf,
+  fromLines,
+  isBlank,
+  lineEndingOf,
+  plain,
+  savedLines,
+  toLines,
+  withoutBlankEnds,
+} from "../io/documents/text.js";
+import { Refusal } from "../findings/refusal.js";
+import { mergeKeepingSpace } from "./merge/trailing-space.js";
+import { memo } from "../io/tree/memo.js";
+import { closingOf, conflictLineIn, findFences } from "./fences.js";
+import type { Content, Found, Host, UnitEdit } from "./format.js";
+import { brokenIn, END_MARKER, markerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
+
+/** A file as the user's prose and our regions in turn, each exactly as saved. Only a region has a key. */
+interface Piece {
+  readonly key?: string;
+  text: string;
+}
+
+const LEADING_BLANK_LINE = /^(?:\r\n?|\n)/;
+const TRAILING_BLANK_LINE = /(?<=^|\n|\r(?!\n))(?:\r\n?|\n)$/;
+
+const bodyOf = (lines: readonly string[], { start, end }: Region) =>
+  fromLines(withoutBlankEnds(lines.slice(start + 1, end)));
+
+/** An update reads a text, splices it and reads the result back, and then does all that again for the base. */
+const parsed = memo((saved) => {
+  const lines = toLines(plain(saved));
+  const scan = scanMarkers(lines);
+  const mayConflict = /<{7}|\|{7}|>{7}/.test(saved);
+  const units: ReadonlyMap<string, Found> = new Map(
+    scan.regions.map((region) => {
+      const { key, label, start, end } = region;
+      const conflict = mayConflict ? conflictLineIn(lines.slice(start + 1, end)) : undefined;
+      return [
+        key,
+        { text: bodyOf(lines, region), label, line: start + 1, conflictLine: conflict && start + 1 + conflict },
+      ];
+    }),
+  );
+  return { lines, scan, units };
+}, 2);
+
+/** The blank lines inside the markers are where Markdown formatters would put them. */
+const padded = (body: string) => (body === "" ? "\n" : `\n${body}\n`);
+
+class Layout {
+  /** Prose at the even indexes, first and last included, and regions between. */
+  private readonly pieces: Piece[] = [];
+  private readonly lineEnding: string;
+  private fenceToClose: string | undefined;
+
+  constructor(
+    private readonly saved: string,
+    edits: ReadonlyMap<string, UnitEdit>,
+  ) {
+    this.lineEnding = lineEndingOf(saved);
+    const { lines, scan } = parsed(saved);
+    const { regions, openFence } = scan;
+    const raw = savedLines(saved);
+    this.fenceToClose = openFence && closingOf(openFence);
+
+    let prose: Piece = { text: raw.slice(0, regions[0]?.start).join("") };
+    this.pieces.push(prose);
+    for (const [index, region] of regions.entries()) {
+      const following = regions[index + 1];
+      const next = { text: raw.slice(region.end + 1, following?.start).join("") };
+      const edit = edits.get(region.key);
+      if (edit?.kind === "remove") {
+        const opensFile = prose.text === "" && this.pieces.length === 1;
+        prose.text = joinAcrossGap(prose.text, next.text, opensFile, following === undefined);
+      } else if (edit?.kind === "release") {
+        prose.text += withoutBlankEnds(raw.slice(region.start + 1, region.end)).join("") + next.text;
+      } else {
+        this.pieces.push({ key: region.key, text: this.rewritten(region, lines, raw, edit?.content) }, next);
+        prose = next;
+      }
+    }
+  }
+
+  private styled(text: string): string {
+    return text.replaceAll("\n", this.lineEnding);
+  }
+
+  private rewritten(region: Region, lines: readonly string[], raw: readonly string[], content?: Content): string {
+    const { key, label, start, end } = region;
+    const keepsLabel = content?.label === undefined || content.label === label;
+    const keepsBody = !content || content.text === bodyOf(lines, region);
+    return [
+      keepsLabel ? raw[start] : this.styled(`${startMarker(key, content.label)}\n`),
+      keepsBody ? raw.slice(start + 1, end).join("") : this.styled(padded(content.text)),
+      raw[end],
+    ].join("");
+  }
+
+  keys(): Set<string | undefined> {
+    return new Set(this.pieces.map(({ key }) => key));
+  }
+
+  /** Adds a region after all of the user's text, before the regions there that each `comesLater`. */
+  add(key: string, content: Content, comesLater: (key: string) => boolean): void {
+    const region = {
+      key,
+      text: this.styled(`${startMarker(key, content.label)}\n${padded(content.text)}${END_MARKER}\n`),
+    };
+    let at = this.pieces.length;
+    while (at > 1 && isBlank(this.pieces[at - 1]?.text ?? "") && comesLater(this.pieces[at - 2]?.key ?? "")) at -= 2;
+    if (at < this.pieces.length) {
+      this.pieces.splice(at, 0, region, { text: this.lineEnding });
+      return;
+    }
+    const last = this.pieces.findLast(({ text }) => text !== "");
+    if (last) {
+      if (!/[\r\n]$/.test(last.text)) last.text += this.lineEnding;
+      const gap = this.styled(this.fenceToClose === undefined ? "\n" : `${this.fenceToClose}\n\n`);
+      this.pieces.push({ text: (this.pieces.pop()?.text ?? "") + gap });
+    }
+    this.fenceToClose = undefined;
+    this.pieces.push(region, { text: "" });
+  }
+
+  toString(): string {
+    return bomOf(this.saved) + this.pieces.map(({ text }) => text).join("");
+  }
+}
+
+/** Takes away the one blank line that came with a removed region, unless two paragraphs would then run together. */
+function joinAcrossGap(before: string, after: string, opensFile: boolean, isLast: boolean): string {
+  if (opensFile) return after.replace(LEADING_BLANK_LINE, "");
+  const staysApart = LEADING_BLANK_LINE.test(after) || (after === "" && isLast);
+  return (staysApart ? before.replace(TRAILING_BLANK_LINE, "") : before) + after;
+}
+
+export const markdownHost: Host = {
+  normalise: (text) => fromLines(withoutBlankEnds(toLines(plain(text)))),
+  conflictLine: (text) => conflictLineIn(toLines(text)),
+  merge: mergeKeepingSpace,
+
+  read(saved, file, expected) {
+    const { lines, scan, units } = parsed(saved);
+    const broken = brokenIn(scan, expected);
+    if (broken.length > 0) throw new Refusal(markerFindings(file, lines, broken));
+    return units;
+  },
+
+  splice(saved, edits, order) {
+    const layout = new Layout(saved ?? "", edits);
+    const present = layout.keys();
+    const rank = new Map(order.map((key, index) => [key, index]));
+    for (const [key, edit] of edits) {
+      if (edit.kind !== "write" || present.has(key)) continue;
+      layout.add(key, edit.content, (other) => (rank.get(other) ?? -1) > (rank.get(key) ?? order.length));
+    }
+    const text = layout.toString();
+    return saved === undefined && text === "" ? undefined : text;
+  },
+
+  flaw(text) {
+    const { regions, broken, openFence } = scanMarkers(toLines(text));
+    const marker = regions[0]?.start ?? broken[0]?.index;
+    if (marker !== undefined) return { line: marker + 1, reason: "holds a region marker outside a code fence" };
+    if (openFence?.margin === 0) return { line: openFence.start + 1, reason: "opens a code fence and never closes it" };
+    return undefined;
+  },
+};
+
+/** The lines outside code fences. The others are left empty, so that line numbers hold. */
+export function unfencedLines(saved: string): string[] {
+  const lines = toLines(plain(saved));
+  const fences = findFences(lines).of;
+  return lines.map((line, index) => (fences[index] ? "" : line));
+}
+
+/** As `unfencedLines`, and without the regions. */
+export function proseLines(saved: string): string[] {
+  const prose = unfencedLines(saved);
+  for (const { start, end } of scanMarkers(prose).regions) prose.fill("", start, end + 1);
+  return prose;
+}

@@ -1,0 +1,93 @@
+import { fromLines, isBlank, toLines } from "../../io/documents/text.js";
+import { align } from "./alignment.js";
+import { commonEnds } from "./line-diff.js";
+import type { Sides } from "./three-way.js";
+import { mergeWords, opposite, type Side } from "./word-merge.js";
+import { wording } from "./words.js";
+
+/** Both sides' changes to a hunk in one text, and what it took to get there. */
+export interface Combination {
+  readonly text: string;
+  /** Both sides inserted lines at one place. */
+  readonly stacked: boolean;
+  /** Both sides changed one line, in different words. */
+  readonly byWord: boolean;
+  /** Both sides changed the same words, or one deleted what the other edited, and the first side won. */
+  readonly clashed: boolean;
+}
+
+const NUMBERED = /^(\s*)(\d+)([.)]\s)/;
+
+/** Makes the items of an ordered list count up again, unless its writers give every item the same number. */
+export function renumbered(lines: readonly string[], sides: readonly (readonly string[])[]): string[] {
+  const repeats = (side: readonly string[]) =>
+    side.flatMap((line) => NUMBERED.exec(line)?.[0] ?? []).some((start, index, all) => start === all[index - 1]);
+  if (sides.some(repeats)) return [...lines];
+  const last = new Map<number, number>();
+  return lines.map((line) => {
+    const indent = line.search(/\S/);
+    const [, , number] = NUMBERED.exec(line) ?? [];
+    // Text ends the lists that are indented as far as it is, and an item ends those inside the item before it.
+    for (const level of last.keys())
+      if (indent >= 0 && level >= indent + (number === undefined ? 0 : 1)) last.delete(level);
+    if (number === undefined) return line;
+    const next = (last.get(indent) ?? Number(number) - 1) + 1;
+    last.set(indent, next);
+    return line.replace(NUMBERED, `$1${next}$3`);
+  });
+}
+
+const hasAll = (outer: readonly string[], inner: readonly string[]) =>
+  inner.every((line) => isBlank(line) || outer.includes(line));
+
+/** One block after the other. Lines that both start or end with appear once, unless a code fence makes them needed. */
+export function stack(one: readonly string[], other: readonly string[]): string[] {
+  if (hasAll(one, other) && one.length >= other.length) return [...one];
+  if (hasAll(other, one)) return [...other];
+  const hasFence = [...one, ...other].some((line) => /^\s*(?:```|~~~)/.test(line));
+  const { head, tail } = hasFence ? { head: 0, tail: 0 } : commonEnds(one, other);
+  const [first, second] = [one.slice(0, one.length - tail), other.slice(head)];
+  const isParagraph = !/^\s*(?:[-*+|]|\d+[.)])/.test(second[0] ?? "") && [one[0], one.at(-1)].some((end) => end === "");
+  const needsGap =
+    !isBlank(first.at(-1) ?? "") && !isBlank(second[0] ?? "") && (isParagraph || /^#+ /.test(second[0] ?? ""));
+  return [...first, ...(needsGap ? [""] : []), ...second];
+}
+
+/** Two versions of one line, of which the first wins a clash. Undefined is a deletion. */
+function mergeLine(
+  was: string,
+  one: string | undefined,
+  other: string | undefined,
+): { line?: string; needed?: "byWord" | "clashed" } {
+  if (one === was || other === was || one === other) return { line: one === was ? other : one };
+  const words =
+    one === undefined || other === undefined ? undefined : mergeWords({ base: was, ours: one, theirs: other }, "ours");
+  if (words && !words.clashed) return { line: words.text, needed: "byWord" };
+  // A change of layout alone gives way.
+  const [isLayout, otherIsLayout] = [one, other].map((line) => line !== undefined && wording(line) === wording(was));
+  if (isLayout || otherIsLayout) return { line: isLayout ? other : one };
+  return { line: words?.text ?? one, needed: "clashed" };
+}
+
+/** Lines up both sides with the base, and takes each change. `first` goes first, and wins a clash. */
+export function combine(sides: Sides, first: Side): Combination {
+  const base = toLines(sides.base);
+  const [mine, others] = [toLines(sides[first]), toLines(sides[opposite(first)])];
+  const [one, other] = [align(base, mine), align(base, others)];
+  const how = { stacked: false, byWord: false, clashed: false };
+  const lines: string[] = [];
+
+  for (let index = 0; index <= base.length; index++) {
+    const [a = [], b = []] = [one.gaps[index], other.gaps[index]];
+    const inserted = stack(a, b);
+    how.stacked ||= inserted.length > Math.max(a.length, b.length);
+    lines.push(...inserted);
+
+    const was = base[index];
+    if (was === undefined) break;
+    const { line, needed } = mergeLine(was, one.lines[index], other.lines[index]);
+    if (needed) how[needed] = true;
+    if (line !== undefined) lines.push(line);
+  }
+  return { text: fromLines(renumbered(lines, [mine, others])), ...how };
+}

@@ -1,0 +1,36 @@
+import { bomOf, lineEndingOf, plain, withFinalNewline } from "../../io/documents/text.js";
+import { suggestResolutions } from "./suggestions.js";
+import { changedSide, isConflict, mapSides, mergeLines, type Sides } from "./three-way.js";
+
+export interface MergeResult {
+  clean: boolean;
+  hunks: (
+    { text: string } | { base: string; ours: string; theirs: string; suggestions: { kind: string; text: string }[] }
+  )[];
+}
+
+export const plainSides = (saved: Sides): Sides => mapSides(saved, (text) => withFinalNewline(plain(text)));
+
+/**
+ * Merges two edits of a text by line. The BOM, the line ending and the final newline never conflict: each is merged as
+ * a property of the whole text.
+ */
+export function mergeText(input: Sides): MergeResult {
+  const { base, ours, theirs } = input;
+  if (ours === base) return { clean: true, hunks: [{ text: theirs }] };
+  if (theirs === base || theirs === ours) return { clean: true, hunks: [{ text: ours }] };
+
+  const merged = <T>(of: (text: string) => T): T => changedSide(mapSides(input, of));
+  const [bom, lineEnding] = [merged(bomOf), merged(lineEndingOf)];
+  const endsMidLine = merged((text) => /[^\n]$/.test(plain(text)));
+
+  const hunks = mergeLines(plainSides(input)).map((hunk, index, all) => {
+    const styled = (text: string) =>
+      (index === 0 ? bom : "") +
+      (endsMidLine && index === all.length - 1 ? text.replace(/\n$/, "") : text).replaceAll("\n", lineEnding);
+    if (!isConflict(hunk)) return { text: styled(hunk.text) };
+    const suggestions = suggestResolutions(hunk).map(({ kind, text }) => ({ kind, text: styled(text) }));
+    return { base: styled(hunk.base), ours: styled(hunk.ours), theirs: styled(hunk.theirs), suggestions };
+  });
+  return { clean: hunks.every((hunk) => "text" in hunk), hunks };
+}

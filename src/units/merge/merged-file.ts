@@ -1,0 +1,27 @@
+import { styledLike } from "../../io/documents/text.js";
+import { withConflictMarkers } from "./conflict-markers.js";
+import { mergeText, plainSides } from "./merge-text.js";
+import { cleanText, compareLines, type Hunk, mergeLines, type Sides } from "./three-way.js";
+
+/** A file as a merge of branches leaves it. Unless it is clean, it holds conflict markers. */
+export interface MergedFile {
+  readonly text: string;
+  readonly isClean: boolean;
+}
+
+const marked = (hunks: readonly Hunk[], model: string): MergedFile => ({
+  text: styledLike(model, withConflictMarkers(hunks)),
+  isClean: false,
+});
+
+export function mergeByLine(saved: Sides): MergedFile {
+  const text = cleanText(mergeText(saved).hunks);
+  return text === undefined ? marked(mergeLines(plainSides(saved)), saved.ours) : { text, isClean: true };
+}
+
+/** For sides that clash in meaning. Their lines may merge all the same, and then every difference is marked. */
+export function asConflict(saved: Sides): MergedFile {
+  const byLine = mergeByLine(saved);
+  const { ours, theirs } = plainSides(saved);
+  return byLine.isClean ? marked(compareLines(ours, theirs), saved.ours) : byLine;
+}

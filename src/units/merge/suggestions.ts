@@ -1,0 +1,85 @@
+import { fromLines, toLines } from "../../io/documents/text.js";
+import { shareALine } from "./alignment.js";
+import { type Combination, combine, renumbered, stack } from "./combine.js";
+import { addUpCounts } from "./counts.js";
+import type { Sides } from "./three-way.js";
+import { mergeWords, opposite, type Side } from "./word-merge.js";
+import { wording } from "./words.js";
+
+export interface Suggestion {
+  /** Part of the library's contract. */
+  readonly kind: string;
+  /** What it does, for people. */
+  readonly label: string;
+  readonly text: string;
+}
+
+const MOST_SUGGESTIONS = 3;
+/** A larger hunk is a rewrite, where no rule would be right. */
+const MOST_CHARACTERS = 200_000;
+const SIDES = ["ours", "theirs"] as const;
+const NAMES = { ours: "yours", theirs: "theirs" };
+
+/** A side that needs nothing from the other. It repeats `o` or `t`, and says why that key is safe. */
+function sufficientSide(hunk: Sides, clean: readonly Combination[]): Suggestion[] {
+  const reformatted = SIDES.find((side) => wording(hunk[opposite(side)]) === wording(hunk.base));
+  if (reformatted) {
+    return [
+      { kind: "reformatted", label: `${NAMES[reformatted]}: the other only changed layout`, text: hunk[reformatted] },
+    ];
+  }
+  const larger = SIDES.find((side) => clean.some(({ text }) => text === hunk[side]));
+  return larger ? [{ kind: "superset", label: `${NAMES[larger]}, which contains the other`, text: hunk[larger] }] : [];
+}
+
+function describe({ text, stacked, byWord, clashed }: Combination, side: Side, orderMatters: boolean): Suggestion {
+  const order = orderMatters ? `, ${NAMES[side]} first` : "";
+  if (clashed) return { kind: `prefer-${side}`, label: `both edits, ${NAMES[side]} where they clash`, text };
+  if (stacked) return { kind: `${side}-first`, label: `both insertions${order}`, text };
+  return byWord
+    ? { kind: "words", label: `word by word${order}`, text }
+    : { kind: "adjacent", label: "both edits, which only touch", text };
+}
+
+/** Word by word across line breaks, for text that one side re-wrapped as it edited. */
+function acrossLines(hunk: Sides): Suggestion[] {
+  const { text, clashed } = mergeWords(hunk, "ours");
+  return clashed || !text.endsWith("\n") ? [] : [{ kind: "words", label: "word by word", text }];
+}
+
+function counts(hunk: Sides): Suggestion[] {
+  const text = addUpCounts(hunk);
+  return text === undefined ? [] : [{ kind: "counts", label: "both changes to the numbers, added up", text }];
+}
+
+/** Both replacements in full, unless they are two wordings of the same thing. */
+function bothVersions(hunk: Sides): Suggestion[] {
+  return SIDES.flatMap((side) => {
+    const blocks = [toLines(hunk[side]), toLines(hunk[opposite(side)])] as const;
+    if (blocks[0].length === blocks[1].length && shareALine(...blocks)) return [];
+    return [
+      {
+        kind: `${side}-first`,
+        label: `both versions, ${NAMES[side]} first`,
+        text: fromLines(renumbered(stack(...blocks), blocks)),
+      },
+    ];
+  });
+}
+
+/** Ways to settle a conflict, best first. A person picks one: a clean word merge can say what neither side wrote. */
+export function suggestResolutions(hunk: Sides): Suggestion[] {
+  if (hunk.base.length + hunk.ours.length + hunk.theirs.length > MOST_CHARACTERS) return [];
+  const both = { ours: combine(hunk, "ours"), theirs: combine(hunk, "theirs") };
+  const combined = SIDES.map((side) => describe(both[side], side, both.ours.text !== both.theirs.text));
+  const clean = [both.ours, both.theirs].filter(({ clashed }) => !clashed);
+  const candidates =
+    clean.length > 0 ? combined : [...acrossLines(hunk), ...counts(hunk), ...combined, ...bothVersions(hunk)];
+
+  const suggestions = sufficientSide(hunk, clean);
+  for (const candidate of candidates) {
+    if (![hunk.ours, hunk.theirs, ...suggestions.map(({ text }) => text)].includes(candidate.text))
+      suggestions.push(candidate);
+  }
+  return suggestions.slice(0, MOST_SUGGESTIONS);
+}
