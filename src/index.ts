@@ -1,13 +1,13 @@
-import { error, isError, type Finding } from "./findings/finding.js";
-import { attempt, findingsOf, Refusal, refuse } from "./findings/refusal.js";
-import { listed } from "./findings/wording.js";
 import { checkWorkTree } from "./commands/check/work-tree.js";
-import { changesOf, flagChoices, planFor, settleUpdate, writeProject } from "./commands/update/update.js";
-import { openProject } from "./engine/project.js";
-import type { Settlement } from "./engine/plan/resolve.js";
-import { ON_CONFLICT } from "./engine/plan/on-conflict.js";
-import { recover } from "./engine/write/write.js";
+import { flagChoices, listChanges, planFor, settleUpdate, writeProject } from "./commands/update/update.js";
 import { KINDS } from "./commands/validate/kinds.js";
+import { ON_CONFLICT } from "./engine/plan/on-conflict.js";
+import type { ResolvedPlan } from "./engine/plan/resolve.js";
+import { openProject } from "./engine/project.js";
+import { recover } from "./engine/write/write.js";
+import { error, isError, type Finding } from "./findings/finding.js";
+import { attempt, collectFindings, Refusal, refuse } from "./findings/refusal.js";
+import { joinWords } from "./findings/wording.js";
 
 export type { Finding } from "./findings/finding.js";
 export { mergeText } from "./units/merge/merge-text.js";
@@ -40,14 +40,14 @@ export interface PlanUpdateOptions {
 const resultOf = (findings: readonly Finding[]): Result => ({ ok: !findings.some(isError), findings });
 
 /** What each plan would write stays private, so that its shape is free to change. */
-const settlements = new WeakMap<UpdatePlan, Settlement | Refusal>();
+const settlements = new WeakMap<UpdatePlan, ResolvedPlan | Refusal>();
 
 /** Plans an update. It writes nothing. */
 export async function planUpdate(options: PlanUpdateOptions = {}): Promise<UpdatePlan> {
   const settlement = await attempt(async () => {
     // A caller in JavaScript has no types, and a misspelt side must not be taken for the other one.
     if (!ON_CONFLICT.includes(options.onConflict ?? "skip"))
-      refuse("usage", `\`onConflict\` must be ${listed(ON_CONFLICT, "or")}.`);
+      refuse("usage", `\`onConflict\` must be ${joinWords(ON_CONFLICT, "or")}.`);
     if (![options.library ?? [], options.ids ?? []].every(Array.isArray))
       refuse("usage", "`library` and `ids` must be lists.");
     const plan = await planFor(await openProject(options), options);
@@ -55,7 +55,7 @@ export async function planUpdate(options: PlanUpdateOptions = {}): Promise<Updat
   });
   const plan = {
     ...resultOf(settlement.findings),
-    changes: settlement instanceof Refusal ? [] : changesOf(settlement),
+    changes: settlement instanceof Refusal ? [] : listChanges(settlement),
   };
   settlements.set(plan, settlement);
   return plan;
@@ -79,7 +79,7 @@ export async function applyPlan(plan: UpdatePlan): Promise<Result & { readonly b
 export async function checkProject(
   options: { readonly projectRoot?: string; readonly strict?: boolean } = {},
 ): Promise<Result> {
-  return resultOf(await findingsOf(() => checkWorkTree(options)));
+  return resultOf(await collectFindings(() => checkWorkTree(options)));
 }
 
 export type DocumentType =

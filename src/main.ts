@@ -1,7 +1,7 @@
 import { CommanderError } from "commander";
+import { buildProgram } from "./commands/program.js";
 import { error } from "./findings/finding.js";
 import { Exit, Refusal, systemCode } from "./findings/refusal.js";
-import { buildProgram } from "./commands/program.js";
 import { print, type Report } from "./terminal/report.js";
 
 const args = process.argv.slice(2);

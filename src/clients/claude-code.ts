@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { type Client, groupedEntry, sameNames, skillIn, usesEvents } from "./client.js";
-import { nestedReply, readEvent } from "./protocol.js";
+import { groupedEntry, sameNames, skillIn, usesServerSentEvents, type Client } from "./client.js";
+import { formatClaudeReply, parseEvent } from "./protocol.js";
 
 export const claudeCode: Client = {
   id: "claude-code",
   title: "Claude Code",
-  signs: ["CLAUDE.md", ".claude", "CLAUDE.local.md"],
+  detectedBy: ["CLAUDE.md", ".claude", "CLAUDE.local.md"],
   folders: {
     rule: [".claude/rules"],
     skill: [".claude/skills"],
@@ -37,7 +37,7 @@ export const claudeCode: Client = {
     canAsk: true,
     entry: groupedEntry,
   },
-  protocol: { recognises: (payload) => "prompt_id" in payload, read: readEvent, reply: nestedReply },
+  protocol: { recognises: (payload) => "prompt_id" in payload, read: parseEvent, reply: formatClaudeReply },
 
   servers: [
     {
@@ -46,7 +46,7 @@ export const claudeCode: Client = {
       // An entry with a `url` and no `type` is dropped.
       write(server) {
         const { name: _name, ...fields } = server;
-        return server.url === undefined ? fields : { type: usesEvents(server) ? "sse" : "http", ...fields };
+        return server.url === undefined ? fields : { type: usesServerSentEvents(server) ? "sse" : "http", ...fields };
       },
     },
   ],

@@ -1,4 +1,4 @@
-import type { Tool } from "../io/generated/agentfile.d.js";
+import type { Tool } from "../io/generated/agentfile.js";
 import type { Protocol } from "./protocol.js";
 
 /** A Markdown source with front matter, in the form that Claude Code reads. */
@@ -68,7 +68,7 @@ export type Output =
   | { readonly note: string; readonly isLeftOut?: boolean };
 
 /** Whether an earlier client already gets a file for this capability. Some clients read each other's files. */
-export type Written = (file: string) => boolean;
+export type IsWritten = (file: string) => boolean;
 
 export interface Hooks {
   readonly file: string;
@@ -93,7 +93,7 @@ export interface Hooks {
     readonly timeout?: number;
   }): unknown;
   /** What else its hooks need. */
-  readonly besides?: readonly Output[];
+  readonly supportingOutputs?: readonly Output[];
 }
 
 /** A file in which a client keeps MCP servers. */
@@ -115,13 +115,13 @@ export interface Client {
   readonly id: Tool;
   readonly title: string;
   /** Files that show it to be in use. */
-  readonly signs: readonly string[];
+  readonly detectedBy: readonly string[];
   /** The folders from which it loads each type, for `promote`. */
   readonly folders: Partial<Record<"rule" | "skill" | "slash_command" | "subagent", readonly string[]>>;
   /** Absent if it has no path-scoped rules. */
-  rule?(rule: Rule, written: Written): Output[];
-  skill(skill: Skill, written: Written): Output[];
-  command(command: Prompt, written: Written): Output[];
+  rule?(rule: Rule, written: IsWritten): Output[];
+  skill(skill: Skill, written: IsWritten): Output[];
+  command(command: Prompt, written: IsWritten): Output[];
   subagent(subagent: Subagent): Output[];
   readonly hooks: Hooks;
   readonly protocol: Protocol;
@@ -134,7 +134,7 @@ export const skillIn = (folder: string, { name, files }: Skill): Output[] =>
 
 export const SHARED_SKILLS = ".agents/skills";
 
-export const hasSkill = (name: string, written: Written): boolean =>
+export const hasSkill = (name: string, written: IsWritten): boolean =>
   [".claude/skills", SHARED_SKILLS].some((folder) => written(`${folder}/${name}/SKILL.md`));
 
 /** For a client that reads both folders. */
@@ -148,7 +148,7 @@ export const withArgumentsExplained = (body: string, kind: string): string =>
     : body;
 
 /** By convention, a server that speaks the older transport has this ending. */
-export const usesEvents = ({ url = "" }: Server): boolean => /\/sse\/?(?:\?|$)/.test(url);
+export const usesServerSentEvents = ({ url = "" }: Server): boolean => /\/sse\/?(?:\?|$)/.test(url);
 
 export const sameNames = (...names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, name]));

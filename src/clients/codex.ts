@@ -1,6 +1,5 @@
-import { slugOf } from "../io/documents/names.js";
+import { slugify } from "../io/documents/names.js";
 import { isList, isRecord, orAbsent } from "../io/documents/values.js";
-import { forShell, referenceTo, soleVariable, variablesIn } from "./environment.js";
 import {
   groupedEntry,
   sameNames,
@@ -11,7 +10,8 @@ import {
   type Output,
   type Server,
 } from "./client.js";
-import { nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
+import { referenceTo, soleVariable, toShellWord, variablesIn } from "./environment.js";
+import { findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
 
 const POLICY = "agents/openai.yaml";
 const CONFIG = ".codex/config.toml";
@@ -45,8 +45,8 @@ function localServer({ command = "", args, env = {} }: Server) {
   if (referring.every(isPassedOn) && words.flatMap(variablesIn).length === 0) return { command, args, ...common };
   const exports = referring
     .filter((entry) => !isPassedOn(entry))
-    .map(([name, value]) => `export ${name}=${forShell(value)}; `);
-  return { command: "sh", args: ["-c", `${exports.join("")}exec ${words.map(forShell).join(" ")}`], ...common };
+    .map(([name, value]) => `export ${name}=${toShellWord(value)}; `);
+  return { command: "sh", args: ["-c", `${exports.join("")}exec ${words.map(toShellWord).join(" ")}`], ...common };
 }
 
 function remoteServer({ url = "", headers = {} }: Server) {
@@ -72,7 +72,7 @@ function remoteServer({ url = "", headers = {} }: Server) {
 export const codex: Client = {
   id: "codex",
   title: "Codex",
-  signs: [".codex", "AGENTS.override.md"],
+  detectedBy: [".codex", "AGENTS.override.md"],
   folders: { skill: [SHARED_SKILLS, ".codex/skills"], subagent: [".codex/agents"] },
 
   skill(skill) {
@@ -87,7 +87,7 @@ export const codex: Client = {
   },
 
   command(command) {
-    const name = slugOf(command.name);
+    const name = slugify(command.name);
     const fields = { name, description: command.description, "disable-model-invocation": true };
     return [
       { file: `${SHARED_SKILLS}/${name}/SKILL.md`, fields, body: withArgumentsExplained(command.body, "skill") },
@@ -111,18 +111,18 @@ export const codex: Client = {
     tool: (name) => (Object.hasOwn(TOOLS, name) ? TOOLS[name] : name),
     namesAgent: true,
     entry: groupedEntry,
-    besides: [{ note: "Codex skips a hook until each person has approved it with /hooks." }],
+    supportingOutputs: [{ note: "Codex skips a hook until each person has approved it with /hooks." }],
   },
 
   protocol: {
     recognises: (payload) => "turn_id" in payload,
     read(payload) {
-      const event = readEvent(payload);
+      const event = parseEvent(payload);
       if (event.tool === TOOLS.Agent) return { ...event, tool: "Agent" };
       if (event.tool !== TOOLS.Edit) return event;
-      return { ...event, tool: "Edit", files: patchedFiles(textIn(event.input, "command") ?? "", event.cwd) };
+      return { ...event, tool: "Edit", files: listPatchedFiles(findText(event.input, "command") ?? "", event.cwd) };
     },
-    reply: nestedReply,
+    reply: formatClaudeReply,
   },
 
   servers: [

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
-import { slugOf } from "../io/documents/names.js";
-import { own } from "../io/documents/values.js";
-import { forVsCode, inSyntax } from "./environment.js";
+import { slugify } from "../io/documents/names.js";
+import { getOwn } from "../io/documents/values.js";
 import {
   hasSkill,
   sameNames,
@@ -10,7 +9,8 @@ import {
   type Client,
   type Server,
 } from "./client.js";
-import { asContext, nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
+import { forVsCode, inSyntax } from "./environment.js";
+import { asContext, findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
 
 const HOOKS = ".github/hooks/anamnesis.json";
 
@@ -51,7 +51,7 @@ const typeOf = ({ url }: Server) => (url === undefined ? "stdio" : "http");
 export const copilot: Client = {
   id: "copilot",
   title: "Copilot",
-  signs: [".github/copilot-instructions.md", ".github/instructions", ".github/prompts", ".github/agents"],
+  detectedBy: [".github/copilot-instructions.md", ".github/instructions", ".github/prompts", ".github/agents"],
   folders: {
     rule: [".github/instructions"],
     skill: [".github/skills"],
@@ -72,7 +72,7 @@ export const copilot: Client = {
   },
   skill: skillInEitherFolder,
   command: ({ name, description, body }, written) =>
-    hasSkill(slugOf(name), written)
+    hasSkill(slugify(name), written)
       ? []
       : [
           {
@@ -96,26 +96,27 @@ export const copilot: Client = {
       ..."SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure".split(" "),
       ..."PermissionRequest SubagentStart SubagentStop Stop PreCompact".split(" "),
     ),
-    tool: (name) => [name, own(TOOLS, name)].filter(Boolean).join("|"),
+    tool: (name) => [name, getOwn(TOOLS, name)].filter(Boolean).join("|"),
     alsoRuns: [".claude/settings.json"],
     entry: ({ matcher, command, timeout }) => ({ type: "command", matcher, bash: command, timeoutSec: timeout }),
-    besides: [{ file: HOOKS, key: "version", value: 1, isSetting: true }],
+    supportingOutputs: [{ file: HOOKS, key: "version", value: 1, isSetting: true }],
   },
 
   protocol: {
     recognises: (payload) => "timestamp" in payload,
     read(payload) {
-      const event = readEvent({
+      const event = parseEvent({
         ...payload,
-        tool_name: own(TOOLS_IN_PAYLOADS, textIn(payload, "tool_name") ?? "") ?? payload.tool_name,
+        tool_name: getOwn(TOOLS_IN_PAYLOADS, findText(payload, "tool_name") ?? "") ?? payload.tool_name,
       });
-      const patch = typeof payload.tool_input === "string" ? payload.tool_input : textIn(event.input, "input", "patch");
-      return event.tool === "Edit" && patch ? { ...event, files: patchedFiles(patch, event.cwd) } : event;
+      const patch =
+        typeof payload.tool_input === "string" ? payload.tool_input : findText(event.input, "input", "patch");
+      return event.tool === "Edit" && patch ? { ...event, files: listPatchedFiles(patch, event.cwd) } : event;
     },
     // The CLI reads flat keys, and VS Code nested ones.
     reply(event, verdict) {
       const { block } = verdict;
-      const nested = nestedReply(event, verdict);
+      const nested = formatClaudeReply(event, verdict);
       if (block !== undefined && event === "PreToolUse")
         return { permissionDecision: "deny", permissionDecisionReason: block, ...nested };
       if (block !== undefined && event === "PermissionRequest") return { behavior: "deny", message: block, ...nested };

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { slugOf } from "../io/documents/names.js";
+import { slugify } from "../io/documents/names.js";
 import { fromLines, oneLine } from "../io/documents/text.js";
-import { keyOf, mapStrings, mapValues, own } from "../io/documents/values.js";
-import { forVsCode, inSyntax } from "./environment.js";
+import { findKey, getOwn, mapStrings, mapValues } from "../io/documents/values.js";
 import { hasSkill, skillInEitherFolder, type Client } from "./client.js";
-import { asContext, readEvent, textIn } from "./protocol.js";
+import { forVsCode, inSyntax } from "./environment.js";
+import { asContext, findText, parseEvent } from "./protocol.js";
 
 const EVENTS: Record<string, string> = {
   SessionStart: "sessionStart",
@@ -33,7 +33,7 @@ const TOOLS_IN_PAYLOADS: Record<string, string> = { Shell: "Bash", Task: "Agent"
 export const cursor: Client = {
   id: "cursor",
   title: "Cursor",
-  signs: [".cursor", ".cursorrules"],
+  detectedBy: [".cursor", ".cursorrules"],
   folders: {
     rule: [".cursor/rules"],
     skill: [".cursor/skills"],
@@ -52,7 +52,7 @@ export const cursor: Client = {
   },
   skill: skillInEitherFolder,
   command: ({ name, body }, written) =>
-    hasSkill(slugOf(name), written) ? [] : [{ file: `.cursor/commands/${name}.md`, text: body }],
+    hasSkill(slugify(name), written) ? [] : [{ file: `.cursor/commands/${name}.md`, text: body }],
 
   // Cursor also reads the other clients' agents, and its own file wins.
   subagent: ({ name, description, body, isRestricted, isReadOnly }) => [
@@ -65,24 +65,25 @@ export const cursor: Client = {
   hooks: {
     file: ".cursor/hooks.json",
     events: EVENTS,
-    tool: (name) => own(TOOLS, name) ?? name.replace(/^mcp__(?:.+?__)?/, "MCP:"),
+    tool: (name) => getOwn(TOOLS, name) ?? name.replace(/^mcp__(?:.+?__)?/, "MCP:"),
     folderVariable: "CURSOR_PROJECT_DIR",
     alsoRuns: [".claude/settings.json"],
     entry: ({ matcher, command, timeout }) => ({ matcher, command, timeout }),
-    besides: [{ file: ".cursor/hooks.json", key: "version", value: 1, isSetting: true }],
+    supportingOutputs: [{ file: ".cursor/hooks.json", key: "version", value: 1, isSetting: true }],
   },
 
   protocol: {
     recognises: (payload) => "cursor_version" in payload,
     read(payload) {
-      const [native = "", named = ""] = [textIn(payload, "hook_event_name"), textIn(payload, "tool_name")];
-      const [event, tool] = own(TOOL_EVENTS, native) ?? [];
-      return readEvent({
-        hook_event_name: event ?? keyOf(EVENTS, native) ?? native,
-        cwd: textIn(payload, "cwd") || textIn(payload.workspace_roots, "0"),
-        session_id: textIn(payload, "conversation_id", "session_id"),
+      const native = findText(payload, "hook_event_name") ?? "";
+      const named = findText(payload, "tool_name") ?? "";
+      const [event, tool] = getOwn(TOOL_EVENTS, native) ?? [];
+      return parseEvent({
+        hook_event_name: event ?? findKey(EVENTS, native) ?? native,
+        cwd: findText(payload, "cwd") || findText(payload.workspace_roots, "0"),
+        session_id: findText(payload, "conversation_id", "session_id"),
         agent_type: payload.subagent_type,
-        tool_name: tool ?? own(TOOLS_IN_PAYLOADS, named) ?? payload.tool_name,
+        tool_name: tool ?? getOwn(TOOLS_IN_PAYLOADS, named) ?? payload.tool_name,
         tool_input: tool ? { command: payload.command, file_path: payload.file_path } : payload.tool_input,
       });
     },

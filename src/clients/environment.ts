@@ -1,5 +1,5 @@
-import { mapStrings, mapValues } from "../io/documents/values.js";
 import { shellWord } from "../findings/wording.js";
+import { mapStrings, mapValues } from "../io/documents/values.js";
 
 const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
@@ -31,7 +31,7 @@ export const soleVariable = (text: string): string | undefined =>
   variablesIn(text).find((name) => text === referenceTo(name));
 
 /** One shell word in which only the references are expanded. */
-export function forShell(text: string): string {
+export function toShellWord(text: string): string {
   const pieces = text.split(REFERENCE);
   let word = "";
   for (let at = 0; at < pieces.length; at += 3) {

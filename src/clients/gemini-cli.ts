@@ -1,7 +1,7 @@
-import { slugOf } from "../io/documents/names.js";
-import { keyOf, own } from "../io/documents/values.js";
-import { groupedEntry, SHARED_SKILLS, skillIn, usesEvents, type Client } from "./client.js";
-import { asContext, readEvent, textIn } from "./protocol.js";
+import { slugify } from "../io/documents/names.js";
+import { findKey, getOwn } from "../io/documents/values.js";
+import { groupedEntry, SHARED_SKILLS, skillIn, usesServerSentEvents, type Client } from "./client.js";
+import { asContext, findText, parseEvent } from "./protocol.js";
 
 const SETTINGS = ".gemini/settings.json";
 
@@ -33,7 +33,7 @@ const asPrompt = (body: string) => body.replace(/([!@])\{/g, "$1\\{").replace(/\
 export const geminiCli: Client = {
   id: "gemini-cli",
   title: "Gemini CLI",
-  signs: ["GEMINI.md", ".gemini"],
+  detectedBy: ["GEMINI.md", ".gemini"],
   folders: { skill: [".gemini/skills"], slash_command: [".gemini/commands"], subagent: [".gemini/agents"] },
 
   skill: (skill) => [
@@ -53,7 +53,7 @@ export const geminiCli: Client = {
   // Any other key would make it drop the agent.
   subagent(subagent) {
     const { description, body, isRestricted } = subagent;
-    const name = slugOf(subagent.name);
+    const name = slugify(subagent.name);
     const tools = Object.entries(TOOLS).flatMap(([tool, native]) => (subagent.has(tool) ? [native] : []));
     return [
       {
@@ -69,7 +69,7 @@ export const geminiCli: Client = {
     file: SETTINGS,
     events: EVENTS,
     tool: (name) =>
-      own(TOOLS, name === "MultiEdit" ? "Edit" : name) ??
+      getOwn(TOOLS, name === "MultiEdit" ? "Edit" : name) ??
       name.replace(/^mcp__(.*)/, (_name, rest: string) => `mcp_${rest.replace("__", "_")}`),
     perSecond: 1000,
     // It looks for a tool's matcher anywhere in the name.
@@ -78,13 +78,13 @@ export const geminiCli: Client = {
   },
 
   protocol: {
-    recognises: (payload) => /^(?:Before|After|PreCompress)/.test(textIn(payload, "hook_event_name") ?? ""),
+    recognises: (payload) => /^(?:Before|After|PreCompress)/.test(findText(payload, "hook_event_name") ?? ""),
     read(payload) {
-      const [server, tool] = ["server_name", "tool_name"].map((key) => textIn(payload.mcp_context, key));
-      return readEvent({
+      const [server, tool] = ["server_name", "tool_name"].map((key) => findText(payload.mcp_context, key));
+      return parseEvent({
         ...payload,
-        hook_event_name: keyOf(EVENTS, payload.hook_event_name) ?? payload.hook_event_name,
-        tool_name: server ? `mcp__${server}__${tool}` : (keyOf(TOOLS, payload.tool_name) ?? payload.tool_name),
+        hook_event_name: findKey(EVENTS, payload.hook_event_name) ?? payload.hook_event_name,
+        tool_name: server ? `mcp__${server}__${tool}` : (findKey(TOOLS, payload.tool_name) ?? payload.tool_name),
       });
     },
     reply(event, verdict) {
@@ -94,7 +94,7 @@ export const geminiCli: Client = {
       if (block !== undefined && !isPast) return { decision: "deny", reason: block };
       const additionalContext = asContext(verdict);
       return additionalContext
-        ? { hookSpecificOutput: { hookEventName: own(EVENTS, event), additionalContext } }
+        ? { hookSpecificOutput: { hookEventName: getOwn(EVENTS, event), additionalContext } }
         : undefined;
     },
   },
@@ -107,7 +107,7 @@ export const geminiCli: Client = {
       write(server) {
         const { name: _name, url, ...fields } = server;
         // A bare `url` is taken for server-sent events.
-        return { [usesEvents(server) ? "url" : "httpUrl"]: url, ...fields };
+        return { [usesServerSentEvents(server) ? "url" : "httpUrl"]: url, ...fields };
       },
       read: ({ httpUrl, ...entry }) => ({ url: httpUrl, ...entry }),
     },

@@ -1,8 +1,8 @@
-import { isList, mapStrings, mapValues, own } from "../io/documents/values.js";
+import { getOwn, isList, mapStrings, mapValues } from "../io/documents/values.js";
+import { sameNames, skillInEitherFolder, type Client } from "./client.js";
 import { inSyntax, referenceTo } from "./environment.js";
-import { type Client, sameNames, skillInEitherFolder } from "./client.js";
 import { OPENCODE_HOOKS, OPENCODE_PLUGIN } from "./opencode-plugin.js";
-import { nestedReply, patchedFiles, readEvent, textIn } from "./protocol.js";
+import { findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
 
 const TOOLS: Record<string, string> = {
   Bash: "bash",
@@ -40,7 +40,7 @@ const PERMISSIONS = {
 export const opencode: Client = {
   id: "opencode",
   title: "OpenCode",
-  signs: ["opencode.json", "opencode.jsonc", ".opencode"],
+  detectedBy: ["opencode.json", "opencode.jsonc", ".opencode"],
   folders: {
     skill: [".opencode/skills", ".opencode/skill"],
     slash_command: [".opencode/commands", ".opencode/command"],
@@ -71,22 +71,22 @@ export const opencode: Client = {
   hooks: {
     file: OPENCODE_HOOKS,
     events: sameNames("SessionStart", "PreToolUse", "PostToolUse"),
-    tool: (name) => own(TOOLS, name) ?? name.replace(/^mcp__/, "").replace("__", "_"),
+    tool: (name) => getOwn(TOOLS, name) ?? name.replace(/^mcp__/, "").replace("__", "_"),
     entry: ({ matcher, command, timeout }) => ({ matcher, command, timeout }),
-    besides: [{ file: ".opencode/plugins/anamnesis.js", text: OPENCODE_PLUGIN, isSetting: true }],
+    supportingOutputs: [{ file: ".opencode/plugins/anamnesis.js", text: OPENCODE_PLUGIN, isSetting: true }],
   },
 
   protocol: {
     recognises: (payload) => payload.client === "opencode",
     read(payload) {
-      const event = readEvent({
+      const event = parseEvent({
         ...payload,
-        tool_name: own(TOOLS_IN_PAYLOADS, textIn(payload, "tool_name") ?? "") ?? payload.tool_name,
+        tool_name: getOwn(TOOLS_IN_PAYLOADS, findText(payload, "tool_name") ?? "") ?? payload.tool_name,
       });
-      const patch = textIn(event.input, "patchText");
-      return patch ? { ...event, files: patchedFiles(patch, event.cwd) } : event;
+      const patch = findText(event.input, "patchText");
+      return patch ? { ...event, files: listPatchedFiles(patch, event.cwd) } : event;
     },
-    reply: nestedReply,
+    reply: formatClaudeReply,
   },
 
   servers: [

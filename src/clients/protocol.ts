@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { isRecord, own, valueAt } from "../io/documents/values.js";
+import { getOwn, isRecord, valueAt } from "../io/documents/values.js";
 
 export type Payload = Record<string, unknown>;
 
@@ -25,7 +25,7 @@ export interface HookEvent {
   readonly files: readonly TouchedFile[];
 }
 
-export interface Verdict {
+export interface HookVerdict {
   /** Why the action must not go ahead, or the agent must not stop. */
   readonly block?: string;
   /** Why the user has to agree first. For a client that cannot ask, the runtime makes it a block. */
@@ -40,10 +40,10 @@ export interface Protocol {
   recognises(payload: Payload): boolean;
   read(payload: Payload): HookEvent;
   /** What to print, as JSON. Undefined is nothing. */
-  reply(event: string, verdict: Verdict): Payload | undefined;
+  reply(event: string, verdict: HookVerdict): Payload | undefined;
 }
 
-export const textIn = (value: unknown, ...keys: string[]): string | undefined =>
+export const findText = (value: unknown, ...keys: string[]): string | undefined =>
   keys.map((key) => valueAt(value, [key])).find((each) => typeof each === "string");
 
 const ACTIONS: Record<string, TouchedFile["action"]> = {
@@ -56,24 +56,26 @@ const ACTIONS: Record<string, TouchedFile["action"]> = {
 };
 
 /** Reads a payload that has Claude Code's fields. */
-export function readEvent(payload: Payload): HookEvent {
-  const [cwd = process.cwd(), tool] = [textIn(payload, "cwd"), textIn(payload, "tool_name")];
+export function parseEvent(payload: Payload): HookEvent {
+  const cwd = findText(payload, "cwd") ?? process.cwd();
+  const tool = findText(payload, "tool_name");
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
-  const [path, action] = [textIn(input, "file_path", "filePath", "notebook_path", "path"), own(ACTIONS, tool ?? "")];
+  const path = findText(input, "file_path", "filePath", "notebook_path", "path");
+  const action = getOwn(ACTIONS, tool ?? "");
   return {
-    name: textIn(payload, "hook_event_name") ?? "",
+    name: findText(payload, "hook_event_name") ?? "",
     cwd,
-    session: textIn(payload, "session_id"),
-    agent: textIn(payload, "agent_type"),
+    session: findText(payload, "session_id"),
+    agent: findText(payload, "agent_type"),
     tool,
     input,
-    command: tool === "Bash" ? textIn(input, "command") : undefined,
+    command: tool === "Bash" ? findText(input, "command") : undefined,
     files: path && action ? [{ path: resolve(cwd, path), written: path, action }] : [],
   };
 }
 
 /** For an event that cannot be blocked, where the reason is still worth telling the model. */
-export const asContext = ({ block, context }: Verdict): string => [block, context].filter(Boolean).join("\n\n");
+export const asContext = ({ block, context }: HookVerdict): string => [block, context].filter(Boolean).join("\n\n");
 
 const TAKES_CONTEXT = [
   "SessionStart",
@@ -85,7 +87,7 @@ const TAKES_CONTEXT = [
 ];
 
 /** Claude Code's replies, with no other key: Codex takes the same, and discards a reply that has one. */
-export function nestedReply(hookEventName: string, { block, ask, context }: Verdict): Payload | undefined {
+export function formatClaudeReply(hookEventName: string, { block, ask, context }: HookVerdict): Payload | undefined {
   const additionalContext = TAKES_CONTEXT.includes(hookEventName) ? context : undefined;
   if (block !== undefined && hookEventName === "PreToolUse")
     return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: block } };
@@ -109,12 +111,13 @@ export function nestedReply(hookEventName: string, { block, ask, context }: Verd
 const PATCH_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.*)/s;
 
 /** Every file that a patch names. Inside an update, a line that starts with a space is context. */
-export function patchedFiles(patch: string, cwd: string): TouchedFile[] {
+export function listPatchedFiles(patch: string, cwd: string): TouchedFile[] {
   const files: TouchedFile[] = [];
   let isUpdating = false;
   for (const line of patch.split("\n")) {
     const header: RegExpExecArray | null = PATCH_HEADER.exec(isUpdating ? line : line.trimStart());
-    const [verb, name] = [header?.[1], header?.[2]?.trim()];
+    const verb = header?.[1];
+    const name = header?.[2]?.trim();
     if (!name) continue;
     const moved = verb === "Move to" && isUpdating && files.pop();
     if (moved) files.push({ ...moved, action: "delete" });

@@ -1,25 +1,25 @@
-import { findAgentfiles, readAgentfile } from "../sources/agentfile/discover.js";
-import { paint, printable } from "../terminal/printable.js";
-import { Exit } from "../findings/refusal.js";
-import { catalogueOf } from "../sources/library/catalogue.js";
 import { findRoot } from "../engine/project.js";
-import { librariesAtHand } from "../engine/render/open-libraries.js";
-import { usesOf } from "../engine/render/requests.js";
+import { openReachableLibraries } from "../engine/render/open-libraries.js";
+import { listRequests } from "../engine/render/requests.js";
+import { Exit } from "../findings/refusal.js";
 import { workTree } from "../io/tree/work-tree.js";
+import { findAgentfiles, readAgentfile } from "../sources/agentfile/discover.js";
+import { createCatalogue } from "../sources/library/catalogue.js";
+import { paint, toPrintable } from "../terminal/printable.js";
 import type { GlobalOptions, Report } from "../terminal/report.js";
 
 export async function list(flags: GlobalOptions): Promise<Report> {
   const tree = workTree(findRoot(flags));
   const agentfile = (await findAgentfiles(tree)).length > 0 ? await readAgentfile(tree) : undefined;
-  const listed = new Set(agentfile && usesOf(agentfile.value).map(({ id }) => id));
+  const listed = new Set(agentfile && listRequests(agentfile.value).map(({ id }) => id));
   const declined = new Set(agentfile?.value.declined?.map(({ id }) => id));
-  const opened = await librariesAtHand({
+  const opened = await openReachableLibraries({
     tree,
     agentfile,
     libraryFolders: flags.library ?? [],
     progress: flags.progress,
   });
-  const offer = await catalogueOf(opened.libraries).all();
+  const offer = await createCatalogue(opened.libraries).all();
 
   const fragments = offer.fragments.map(({ id, version, library, manifest: { value } }) => ({
     id,
@@ -36,7 +36,7 @@ export async function list(flags: GlobalOptions): Promise<Report> {
       paint("bold", `${id}@${version}`.padEnd(width)),
       paint(state === "listed" ? "green" : "dim", state.padEnd(9)),
       paint("dim", library.padEnd(libraryWidth)),
-      printable(description.replace(/\s+/g, " ")) +
+      toPrintable(description.replace(/\s+/g, " ")) +
         (params.length > 0 ? paint("dim", ` (params: ${params.join(", ")})`) : ""),
     ].join("  "),
   );

@@ -1,4 +1,7 @@
 import { Command } from "commander";
+import { VERSION } from "../io/version.js";
+import { showProgress } from "../terminal/progress.js";
+import type { GlobalOptions, Report } from "../terminal/report.js";
 import { defineCompletionCommands } from "./definitions/completion.js";
 import { defineContractCommands } from "./definitions/contracts.js";
 import { repeated } from "./definitions/define.js";
@@ -8,9 +11,6 @@ import { defineGitCommands } from "./definitions/git.js";
 import { defineHookCommand } from "./definitions/hook.js";
 import { defineLibraryCommands } from "./definitions/library.js";
 import { defineProjectCommands } from "./definitions/project.js";
-import { showProgress } from "../terminal/progress.js";
-import type { GlobalOptions, Report } from "../terminal/report.js";
-import { VERSION } from "../io/version.js";
 
 /** The command line. Each command's code is loaded only when it runs, and hands its report to `finish`. */
 export function buildProgram(finish: (report: Report) => void): Command {

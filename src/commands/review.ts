@@ -1,9 +1,10 @@
-import { paint, printable } from "../terminal/printable.js";
-import { mapOrRefuse, refuse } from "../findings/refusal.js";
-import { command, count } from "../findings/wording.js";
-import { allRules, outstandingFinding, outstandingReviews, ruleJson } from "../contracts/review/reviews.js";
-import { contractRoot, pathInProject, startFolder } from "../engine/project.js";
+import { findContractRoot } from "../contracts/layout.js";
 import { markPassed } from "../contracts/review/passes.js";
+import { allRules, outstandingFinding, outstandingReviews, ruleJson } from "../contracts/review/reviews.js";
+import { pathInProject, resolveStartFolder } from "../engine/project.js";
+import { mapOrRefuse, refuse } from "../findings/refusal.js";
+import { command, pluralise } from "../findings/wording.js";
+import { paint, toPrintable } from "../terminal/printable.js";
 import type { GlobalOptions, Report } from "../terminal/report.js";
 
 export interface ReviewFlags extends GlobalOptions {
@@ -17,20 +18,20 @@ async function listRules(root: string): Promise<Report> {
   const { rules, findings } = await allRules(root);
   const body = rules.flatMap(({ name, schema, patterns }) => [
     `${paint("bold", name)}  ${paint("dim", schema)}`,
-    printable(`  ${patterns.join("  ")}`),
+    toPrintable(`  ${patterns.join("  ")}`),
   ]);
   return { findings, json: { rules: rules.map(ruleJson) }, body };
 }
 
 export async function review(files: string[], flags: ReviewFlags): Promise<Report> {
-  const start = startFolder(flags);
-  const root = contractRoot(start);
+  const start = resolveStartFolder(flags);
+  const root = findContractRoot(start);
   if (files.length > 0 && (flags.base ?? flags.list ?? flags.pass) !== undefined)
     refuse("usage", "Files do not go with --base, --list or --pass.", { hint: command("review", "--help") });
   if (flags.list) return listRules(root);
   if (flags.pass) {
     await mapOrRefuse(flags.pass, (id) => markPassed(root, id));
-    return { findings: [], closing: [`${count(flags.pass.length, "review")} marked as passed.`] };
+    return { findings: [], closing: [`${pluralise(flags.pass.length, "review")} marked as passed.`] };
   }
 
   const paths = files.map((file) => pathInProject(root, start, file));
@@ -41,7 +42,7 @@ export async function review(files: string[], flags: ReviewFlags): Promise<Repor
       findings,
       json,
       closing: [
-        passed > 0 ? `${count(passed, "review")} passed, and none is outstanding.` : "There is nothing to review.",
+        passed > 0 ? `${pluralise(passed, "review")} passed, and none is outstanding.` : "There is nothing to review.",
       ],
     };
   return {
@@ -50,11 +51,11 @@ export async function review(files: string[], flags: ReviewFlags): Promise<Repor
     body: flags.gate
       ? []
       : reviews.flatMap(({ file, rule, promptFile }) => [
-          `${paint("bold", file)}  ${printable(rule)}`,
+          `${paint("bold", file)}  ${toPrintable(rule)}`,
           `  ${paint("dim", promptFile)}`,
         ]),
     closing: [
-      `${count(reviews.length, "review")} outstanding. Give each prompt to a reviewer; it says how to mark a pass.`,
+      `${pluralise(reviews.length, "review")} outstanding. Give each prompt to a reviewer; it says how to mark a pass.`,
     ],
   };
 }

@@ -1,11 +1,11 @@
-import { paint, printable } from "../terminal/printable.js";
-import { writtenLines } from "../terminal/changes.js";
-import { refuse, Refusal } from "../findings/refusal.js";
-import { command, count } from "../findings/wording.js";
-import { listBackups, undoRun } from "../engine/write/undo.js";
 import { findRoot } from "../engine/project.js";
-import { timeOf } from "../engine/write/runs.js";
+import { parseRunTime } from "../engine/write/runs.js";
+import { listBackups, undoRun } from "../engine/write/undo.js";
+import { Refusal, refuse } from "../findings/refusal.js";
+import { command, pluralise } from "../findings/wording.js";
 import { workTree } from "../io/tree/work-tree.js";
+import { describeWrite } from "../terminal/changes.js";
+import { paint, toPrintable } from "../terminal/printable.js";
 import type { GlobalOptions, Report } from "../terminal/report.js";
 import { afterRecovery } from "./update/output.js";
 
@@ -14,7 +14,7 @@ async function listed(root: string): Promise<Report> {
     const { command: made = "(damaged)", files = [], undoes } = run instanceof Refusal ? {} : run.record;
     return {
       name,
-      date: timeOf(name).toISOString(),
+      date: parseRunTime(name).toISOString(),
       command: made,
       files: files.map(({ path }) => path),
       undoes,
@@ -23,7 +23,7 @@ async function listed(root: string): Promise<Report> {
   });
   const body = backups.map(
     ({ name, command: made, files, undoes, undone }) =>
-      `${name}  ${printable(undoes ? `${made} ${undoes}` : made)}${paint("dim", `  ${count(files.length, "file")}${undone ? ", undone" : ""}`)}`,
+      `${name}  ${toPrintable(undoes ? `${made} ${undoes}` : made)}${paint("dim", `  ${pluralise(files.length, "file")}${undone ? ", undone" : ""}`)}`,
   );
   return { findings: [], json: { backups }, body: body.length > 0 ? body : ["There are no backups."] };
 }
@@ -41,8 +41,8 @@ export async function undo(
     return {
       findings: [],
       json: { undone: run.name, files: changes.map(({ path }) => path), backup },
-      body: [printable(`Took back \`${run.record.command}\` (${run.name}).`)],
-      closing: writtenLines(changes, backup, command("undo", backup)),
+      body: [toPrintable(`Took back \`${run.record.command}\` (${run.name}).`)],
+      closing: describeWrite(changes, backup, command("undo", backup)),
     };
   });
 }

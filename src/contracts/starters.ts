@@ -1,11 +1,17 @@
 import { posix } from "node:path";
+import { SHARED_SKILLS } from "../clients/client.js";
+import { featuresIn } from "../commands/validate/judge.js";
+import { agentfileIn } from "../engine/project.js";
+import { refuse } from "../findings/refusal.js";
+import { didYouMean, joinWords } from "../findings/wording.js";
+import { requireId, SKILL_NAME_RULE, skillNameFor } from "../io/documents/names.js";
+import { findFiles } from "../io/git/project-files.js";
+import type { FileChange } from "../io/tree/overlay.js";
+import { entryThrough, resolvePath } from "../io/tree/paths.js";
+import type { WorkTree } from "../io/tree/work-tree.js";
 import { isSkipped } from "./deepschema/discovery.js";
 import { NAMED_MANIFEST } from "./deepschema/manifest.js";
 import { STARTER_SCHEMA } from "./deepschema/starter.js";
-import { requireId, SKILL_NAME_RULE, skillNameFor } from "../io/documents/names.js";
-import { refuse } from "../findings/refusal.js";
-import { didYouMean, listed } from "../findings/wording.js";
-import { findFiles } from "../io/git/project-files.js";
 import { SKILL_FILE } from "./intentloom/skills.js";
 import {
   starterBrief,
@@ -15,13 +21,7 @@ import {
   starterSkill,
   type Feature,
 } from "./intentloom/starters.js";
-import { SHARED_SKILLS } from "../clients/client.js";
-import { NAMED_SCHEMAS } from "../io/tree/layout.js";
-import type { FileChange } from "../io/tree/overlay.js";
-import { entryThrough, resolvePath } from "../io/tree/paths.js";
-import type { WorkTree } from "../io/tree/work-tree.js";
-import { featuresIn } from "../commands/validate/judge.js";
-import { agentfileIn } from "../engine/project.js";
+import { NAMED_SCHEMAS } from "./layout.js";
 
 const PLANS = "plans";
 
@@ -95,7 +95,7 @@ export async function starter(tree: WorkTree, type: string, given: string | unde
   const stem =
     STEMS.get(type) ??
     refuse("usage", "There is no starter for this type.", {
-      hint: didYouMean(type, STEMS.keys()) ?? `Use ${listed([...STEMS.keys()], "or")}.`,
+      hint: didYouMean(type, STEMS.keys()) ?? `Use ${joinWords([...STEMS.keys()], "or")}.`,
     });
   if (stem === "skill" && given !== undefined && given !== skillNameFor(given))
     refuse("usage", SKILL_NAME_RULE, { hint: "For example: release-notes" });

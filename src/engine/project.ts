@@ -1,16 +1,16 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { readAgentfile } from "../sources/agentfile/discover.js";
-import { DEFAULT_SETTINGS, settingsOf } from "../sources/agentfile/settings.js";
 import { refuse, unlessRefused } from "../findings/refusal.js";
 import { locateGit, upwardFrom } from "../io/git/location.js";
 import type { Progress } from "../io/git/remote.js";
-import type { Project } from "./update.js";
-import { AGENTFILE_NAMES, AIF, BACKUPS, DNA_LAYERS, JOURNALS, NAMED_SCHEMAS } from "../io/tree/layout.js";
+import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../io/tree/layout.js";
 import { pathWithin } from "../io/tree/paths.js";
 import { workTree, type WorkTree } from "../io/tree/work-tree.js";
+import { readAgentfile } from "../sources/agentfile/discover.js";
+import { DEFAULT_SETTINGS, getSettings } from "../sources/agentfile/settings.js";
+import type { Project } from "./update.js";
 
-export interface Whereabouts {
+export interface StartOptions {
   /** The folder to start in. The working directory by default. */
   readonly projectRoot?: string;
   /** The `--library` folders. */
@@ -20,13 +20,13 @@ export interface Whereabouts {
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
-export function startFolder({ projectRoot = "." }: Whereabouts): string {
+export function resolveStartFolder({ projectRoot = "." }: StartOptions): string {
   if (isFolder(projectRoot)) return realpathSync(projectRoot);
   return refuse("usage", `There is no folder ${projectRoot}.`, { hint: "Give --project-root a folder that exists." });
 }
 
 /** The nearest of `start` and the folders above it, up to the top of its repository, that holds one of `names`. */
-export function nearestHolding(start: string, names: readonly string[]): string | undefined {
+export function findNearestWith(start: string, names: readonly string[]): string | undefined {
   const folders = upwardFrom(start);
   const searched = folders.slice(0, folders.indexOf(locateGit(start)?.top ?? start) + 1);
   // .anamnesis/agentfile.yaml belongs to the project above it.
@@ -36,27 +36,17 @@ export function nearestHolding(start: string, names: readonly string[]): string 
 }
 
 /** The project's root. After `undo` has taken back `init` there is no Agentfile, and the backups mark it. */
-export function findRoot(where: Whereabouts): string {
-  const start = startFolder(where);
-  return nearestHolding(start, AGENTFILE_NAMES) ?? nearestHolding(start, [BACKUPS, JOURNALS]) ?? start;
+export function findRoot(where: StartOptions): string {
+  const start = resolveStartFolder(where);
+  return findNearestWith(start, AGENTFILE_NAMES) ?? findNearestWith(start, [BACKUPS, JOURNALS]) ?? start;
 }
 
-export async function openProject(where: Whereabouts, tree = workTree(findRoot(where))): Promise<Project> {
+export async function openProject(where: StartOptions, tree = workTree(findRoot(where))): Promise<Project> {
   return { tree, agentfile: await readAgentfile(tree), libraryFolders: where.library ?? [], progress: where.progress };
 }
 
-/** The root of the project whose contracts apply in `start`. That needs no Agentfile. */
-export const contractRoot = (start: string): string =>
-  nearestHolding(start, [...AGENTFILE_NAMES, NAMED_SCHEMAS, AIF]) ?? locateGit(start)?.top ?? start;
-
-/** As `contractRoot`, for Intent DNA. */
-export function dnaRoot(where: Whereabouts): string {
-  const start = startFolder(where);
-  return nearestHolding(start, [...AGENTFILE_NAMES, DNA_LAYERS]) ?? locateGit(start)?.top ?? start;
-}
-
 /** The absolute path that a person means by `typed`, with the links on the way to it followed. */
-export function locateTyped(start: string, typed: string): string {
+export function resolveTypedPath(start: string, typed: string): string {
   const absolute = resolve(start, typed);
   const folder = upwardFrom(absolute).find(isFolder) ?? start;
   return join(realpathSync(folder), relative(folder, absolute));
@@ -64,11 +54,11 @@ export function locateTyped(start: string, typed: string): string {
 
 /** As `locateTyped`, from the project's root. It refuses a path outside. */
 export const pathInProject = (root: string, start: string, typed: string): string =>
-  pathWithin(root, locateTyped(start, typed)) ??
+  pathWithin(root, resolveTypedPath(start, typed)) ??
   refuse("path-unsafe", `The path ${typed} leaves the project.`, { hint: `Give one in ${root}.` });
 
 /** The Agentfile, for a command that can do without one. */
 export async function agentfileIn(tree: WorkTree) {
   const value = (await unlessRefused(() => readAgentfile(tree)))?.value;
-  return { value, retention: (value ? settingsOf(value) : DEFAULT_SETTINGS).backupRetention };
+  return { value, retention: (value ? getSettings(value) : DEFAULT_SETTINGS).backupRetention };
 }

@@ -1,10 +1,10 @@
-import { covers, scopesOf } from "../sources/agentfile/scopes.js";
-import { type Finding, info, warning } from "../findings/finding.js";
-import { command, ways } from "../findings/wording.js";
+import { info, warning, type Finding } from "../findings/finding.js";
+import { command, formatWays } from "../findings/wording.js";
+import type { WorkTree } from "../io/tree/work-tree.js";
+import { covers, listScopes } from "../sources/agentfile/scopes.js";
 import type { Catalogue } from "../sources/library/catalogue.js";
 import { detectorFor } from "../sources/library/detect.js";
 import { conflictsWith, type Fragment } from "../sources/library/manifest.js";
-import type { WorkTree } from "../io/tree/work-tree.js";
 import type { Plan } from "./update.js";
 
 export interface Detected {
@@ -39,7 +39,7 @@ export async function detectFragments(
 export function suggestionFinding({ fragment: { id }, scope, evidence }: Detected): Finding {
   const where = scope === "." ? [] : ["--scope", scope];
   return info("fragment-suggested", `${id} fits ${scope === "." ? "this project" : scope}: ${evidence.join(", ")}.`, {
-    hint: ways(["add it", command("add", id, ...where)], ["never ask again", command("decline", id)]),
+    hint: formatWays(["add it", command("add", id, ...where)], ["never ask again", command("decline", id)]),
   });
 }
 
@@ -49,10 +49,10 @@ export interface Suggestions {
 }
 
 /** What fits the project and is neither listed nor declined, and the declined entries that no longer matter. */
-export async function suggestionsFor(plan: Plan, forceRescan = false): Promise<Suggestions> {
+export async function findSuggestions(plan: Plan, forceRescan = false): Promise<Suggestions> {
   if (plan.options.only) return { suggestions: [], findings: [] };
   const { tree, agentfile } = plan.project;
-  const scopes = scopesOf(agentfile.value);
+  const scopes = listScopes(agentfile.value);
   const declined = (agentfile.value.declined ?? []).map(({ id }) => id);
   const inRoot = scopes[0]?.fragments.map(({ entry }) => entry.id).filter((id) => !declined.includes(id));
   const { detected, findings } = await detectFragments(
@@ -63,9 +63,10 @@ export async function suggestionsFor(plan: Plan, forceRescan = false): Promise<S
   );
 
   const suggestions = detected.filter(({ fragment, scope }) => {
-    const seen = plan.renderings.filter(({ use }) => covers(use.scope, scope));
+    const seen = plan.renderings.filter(({ request: use }) => covers(use.scope, scope));
     const isTaken = seen.some(
-      ({ use, fresh }) => use.id === fragment.id || (fresh?.fragment && conflictsWith(fresh.fragment, fragment)),
+      ({ request: use, fresh }) =>
+        use.id === fragment.id || (fresh?.fragment && conflictsWith(fresh.fragment, fragment)),
     );
     return !isTaken && (forceRescan || !declined.includes(fragment.id));
   });
@@ -83,8 +84,8 @@ export async function suggestionsFor(plan: Plan, forceRescan = false): Promise<S
 }
 
 /** The fragments that the plan moves to a higher version. A pin that holds one back is among the plan's own findings. */
-export function availableUpdates({ renderings, project, updateCommand }: Plan): Finding[] {
-  return renderings.flatMap(({ use, locked, fresh }) => {
+export function reportAvailableUpdates({ renderings, project, updateCommand }: Plan): Finding[] {
+  return renderings.flatMap(({ request: use, installed: locked, fresh }) => {
     const installed = (locked ?? use).version;
     if (!fresh || fresh.entry.version <= installed) return [];
     const message = `${use.id} is at version ${installed}, and the library has ${fresh.entry.version}.`;

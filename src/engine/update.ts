@@ -1,35 +1,35 @@
-import type { Agentfile } from "../sources/agentfile/format.js";
-import { appliesTo, isLocked, overridesOf, type Override } from "../sources/agentfile/overrides.js";
-import { missingScopes } from "../sources/agentfile/scope-folders.js";
 import { distinct, info, warning, type Finding } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
 import { command, didYouMean, libraryWords } from "../findings/wording.js";
 import { ignoredAmong } from "../io/git/ignored.js";
-import { catalogueOf, type Catalogue } from "../sources/library/catalogue.js";
-import { SOURCE_FOLDERS } from "./render/derived.js";
-import { isDerived, RENDERER_VERSION, usesOf, type Use } from "./render/requests.js";
 import { ORIGINAL_MANIFEST } from "../io/tree/layout.js";
 import { overlay, type FileChange } from "../io/tree/overlay.js";
 import { isWithin } from "../io/tree/paths.js";
 import type { WorkTree } from "../io/tree/work-tree.js";
-import type { VersionContext } from "./render/choose-version.js";
-import { settleClaims, type Claims } from "./plan/owners.js";
-import { isSource, sourceChanges } from "./plan/derived-sources.js";
-import { unknownRegions } from "./check/drift.js";
-import { refuseCollisions } from "./state/unit-paths.js";
-import { withLeftovers } from "./takeover/leftovers.js";
-import { keyOfUse } from "./state/lock.js";
-import { openLibraries, type OpenLibraries, type Sources } from "./render/open-libraries.js";
+import type { Agentfile } from "../sources/agentfile/format.js";
+import { appliesTo, isFrozen, readOverrides, type Override } from "../sources/agentfile/overrides.js";
+import { findMissingScopes } from "../sources/agentfile/scope-folders.js";
+import { createCatalogue, type Catalogue } from "../sources/library/catalogue.js";
+import { findUnknownRegions } from "./check/drift.js";
 import type { Pins } from "./check/pins.js";
-import { readRecords, type Records } from "./state/locks.js";
-import { recoverBases } from "./state/recover-bases.js";
+import { isSource, sourceChanges } from "./plan/derived-sources.js";
+import { assignOwners, type Claims } from "./plan/owners.js";
+import { planUnit, type PlannedUnit } from "./plan/plan.js";
+import { resolveUnit } from "./plan/resolve-unit.js";
+import type { VersionContext } from "./render/choose-version.js";
+import { SOURCE_FOLDERS } from "./render/derived.js";
+import { openLibraries, type LibrarySources, type OpenedLibraries } from "./render/open-libraries.js";
 import { relationFindings } from "./render/relations.js";
 import { renderUses, type Rendering, type Selection } from "./render/render.js";
-import { stepFor } from "./plan/resolve-unit.js";
-import { surveyUnits, type Survey } from "./state/state.js";
-import { planUnit, type UnitPlan } from "./plan/plan.js";
+import { isDerived, listRequests, RENDERER_VERSION, type FragmentRequest } from "./render/requests.js";
+import { requestKey } from "./state/lock.js";
+import { readLocks, type Locks } from "./state/locks.js";
+import { recoverBases } from "./state/recover-bases.js";
+import { readState, type ProjectState } from "./state/state.js";
+import { refuseCollisions } from "./state/unit-paths.js";
+import { withLeftovers } from "./takeover/leftovers.js";
 
-export interface Project extends Sources {
+export interface Project extends LibrarySources {
   /** It may hold edits that are not on disk yet; applying the plan writes them. */
   readonly agentfile: Agentfile;
 }
@@ -41,9 +41,9 @@ export interface PlanOptions {
   readonly named?: readonly string[];
   readonly bumpPinned?: boolean;
   /** Stands in for the locks on disk. */
-  readonly records?: Records;
+  readonly records?: Locks;
   /** Stands in for the libraries that the project names. */
-  readonly libraries?: OpenLibraries;
+  readonly libraries?: OpenedLibraries;
   /** What the run does to the sources of the derived uses, where that is known. */
   readonly assumed?: readonly FileChange[];
 }
@@ -57,23 +57,23 @@ export interface Plan {
   readonly pins: Pins;
   readonly renderings: readonly Rendering[];
   readonly claims: Claims;
-  readonly survey: Survey;
+  readonly survey: ProjectState;
   readonly overrides: readonly Override[];
-  readonly units: readonly UnitPlan[];
+  readonly units: readonly PlannedUnit[];
   /** The hosts that git ignores. */
   readonly personalHosts: ReadonlySet<string>;
   readonly findings: readonly Finding[];
   readonly updateCommand: VersionContext["updateCommand"];
 }
 
-function unknownOverrides(agentfile: Agentfile, overrides: readonly Override[], survey: Survey): Finding[] {
+function unknownOverrides(agentfile: Agentfile, overrides: readonly Override[], survey: ProjectState): Finding[] {
   const units = [...survey.units.values()];
   return overrides
     .filter((override) => !units.some(({ address }) => appliesTo(override, address)))
     .map(({ target, at }) =>
       warning("override-unknown", `This override names ${target}, which anamnesis does not manage.`, {
         ...agentfile.locate(at),
-        hint: didYouMean(target, [...survey.units.keys(), ...survey.hosts.keys()]) ?? "Remove the override.",
+        hint: didYouMean(target, [...survey.units.keys(), ...survey.files.keys()]) ?? "Remove the override.",
       }),
     );
 }
@@ -87,51 +87,51 @@ const takeoverNotice = ({ updateCommand }: VersionContext) =>
 async function planUnits(
   renderings: readonly Rendering[],
   selected: Selection,
-  records: Records,
+  records: Locks,
   tree: WorkTree,
   overrides: readonly Override[],
 ): Promise<Pick<Plan, "claims" | "survey" | "units">> {
-  const claims = settleClaims(renderings, records);
+  const claims = assignOwners(renderings, records);
   const wanted = [...claims.byUnit.values()].flatMap(({ rendered }) =>
     rendered && !rendered.disabled ? [rendered.address] : [],
   );
   await refuseCollisions(tree, wanted);
 
-  const found = await surveyUnits(records, wanted);
+  const found = await readState(records, wanted);
   refuseErrors(found.broken);
   const survey = await recoverBases(found, tree.root, (id) => claims.byUnit.get(id)?.rendered?.content);
 
-  const rendered = renderings.flatMap(({ use, fresh }) => (fresh ? [use] : []));
-  const renderedKeys = new Set(rendered.map(keyOfUse));
+  const rendered = renderings.flatMap(({ request: use, fresh }) => (fresh ? [use] : []));
+  const renderedKeys = new Set(rendered.map(requestKey));
   const planned = [...survey.units.values()].flatMap((unit) => {
     const claim = claims.byUnit.get(unit.id);
     const owner = unit.record && { scope: unit.record.scope, id: unit.record.fragment };
-    const isInPlay = claim ? claim.rendered : owner && (selected(owner) || renderedKeys.has(keyOfUse(owner)));
-    return (isInPlay && planUnit(unit, claim, isLocked(overrides, unit.address))) || [];
+    const isInPlay = claim ? claim.rendered : owner && (selected(owner) || renderedKeys.has(requestKey(owner)));
+    return (isInPlay && planUnit(unit, claim, isFrozen(overrides, unit.address))) || [];
   });
   return { claims, survey, units: withLeftovers(planned, new Set(rendered.map(({ id }) => id))) };
 }
 
 /** What becomes of the derived uses' sources if everything is allowed. */
-const hopedFor = (units: readonly UnitPlan[]) =>
-  sourceChanges(units.map((unit) => stepFor(unit, { byUnit: new Map(), allowed: () => true })));
+const hopedFor = (units: readonly PlannedUnit[]) =>
+  sourceChanges(units.map((unit) => resolveUnit(unit, { byUnit: new Map(), allowed: () => true })));
 
 export async function planProject(project: Project, options: PlanOptions = {}): Promise<Plan> {
   const { tree, agentfile, libraryFolders } = project;
-  const records = options.records ?? (await readRecords(tree));
+  const records = options.records ?? (await readLocks(tree));
   const selected = options.only ?? (() => true);
   const opened = options.libraries ?? (await openLibraries(project, records.lock?.value.libraries ?? {}));
   const context: VersionContext = {
     agentfile,
-    catalogue: catalogueOf(opened.libraries),
+    catalogue: createCatalogue(opened.libraries),
     bumpPinned: options.bumpPinned ?? false,
     named: new Set(options.named),
     rendererIsNewer: (records.lock?.value.rendererVersion ?? 0) > RENDERER_VERSION,
     updateCommand: (...words) => command("update", ...words, "--apply", ...libraryWords(libraryFolders)),
   };
 
-  const overrides = await overridesOf(tree, agentfile);
-  const uses = usesOf(agentfile.value);
+  const overrides = await readOverrides(tree, agentfile);
+  const uses = listRequests(agentfile.value);
 
   const listed = await renderUses(
     uses.filter((use) => !isDerived(use)),
@@ -147,7 +147,8 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
   const assumed =
     options.assumed ??
     (files.some(isSource) ? hopedFor((await planUnits(listed, selected, records, tree, overrides)).units) : []);
-  const follows = (use: Use) => isDerived(use) && assumed.some(({ path }) => isWithin(SOURCE_FOLDERS[use.kind], path));
+  const follows = (use: FragmentRequest) =>
+    isDerived(use) && assumed.some(({ path }) => isWithin(SOURCE_FOLDERS[use.kind], path));
   const trees = { disk: tree, sources: overlay(tree, assumed) };
   const derived = await renderUses(
     uses.filter(isDerived),
@@ -168,12 +169,12 @@ export async function planProject(project: Project, options: PlanOptions = {}): 
     ...(options.only
       ? []
       : [
-          ...(await missingScopes(tree, agentfile)).values(),
-          ...unknownRegions(survey, overrides),
+          ...(await findMissingScopes(tree, agentfile)).values(),
+          ...findUnknownRegions(survey, overrides),
           ...unknownOverrides(agentfile, overrides, survey),
         ]),
   ]);
-  const personalHosts = await ignoredAmong(tree, [...survey.hosts.keys()]);
+  const personalHosts = await ignoredAmong(tree, [...survey.files.keys()]);
   const { catalogue, updateCommand } = context;
   return {
     project,

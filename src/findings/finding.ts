@@ -43,3 +43,7 @@ export function distinct(findings: readonly Finding[]): Finding[] {
     [code, file, line, pointer, unit, message].join("\0");
   return [...new Map(findings.map((each) => [identity(each), each])).values()];
 }
+
+export function formatPlace({ file, line, column, unit }: Finding): string {
+  return file === undefined ? (unit ?? "") : [file, line, column].filter((part) => part !== undefined).join(":");
+}

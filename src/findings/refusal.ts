@@ -40,7 +40,7 @@ export async function unlessRefused<T>(step: () => T | Promise<T>): Promise<T | 
 }
 
 /** For a step that judges something, where a refusal's findings are its result as the others are. */
-export async function findingsOf(step: () => Promise<readonly Finding[]>): Promise<readonly Finding[]> {
+export async function collectFindings(step: () => Promise<readonly Finding[]>): Promise<readonly Finding[]> {
   const result = await attempt(step);
   return result instanceof Refusal ? result.findings : result;
 }

@@ -8,17 +8,17 @@ export function shellWord(word: string): string {
 export const command = (...words: string[]): string => ["anamnesis", ...words.map(shellWord)].join(" ");
 
 /** A hint with several ways forward, each a label and what to do, in two columns. */
-export function ways(...rows: (readonly [label: string, step: string])[]): string {
+export function formatWays(...rows: (readonly [label: string, step: string])[]): string {
   const width = Math.max(...rows.map(([label]) => label.length));
   return rows.map(([label, step]) => `${label.padEnd(width)}   ${step}`).join("\n");
 }
 
 export const shortId = (commit: string): string => commit.slice(0, 7);
 
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+export const pluralise = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 
 /** "a, b or c" */
-export function listed(words: readonly string[], conjunction: "and" | "or" = "and"): string {
+export function joinWords(words: readonly string[], conjunction: "and" | "or" = "and"): string {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
 }
 

@@ -1,30 +1,31 @@
+import { readLock } from "../engine/state/lock.js";
+import { refuse } from "../findings/refusal.js";
+import { command } from "../findings/wording.js";
+import { spliceJson } from "../io/documents/json-splice.js";
+import { readDocument } from "../io/documents/pipeline.js";
+import { withEdits, type ValueEdit } from "../io/documents/value-edits.js";
+import { getOwn, sameValue, withoutUndefined } from "../io/documents/values.js";
+import { spliceYaml } from "../io/documents/yaml-splice.js";
+import { yamlValue } from "../io/documents/yaml.js";
+import type { Marker, Modifier } from "../io/generated/intent-dna.js";
+import { LOCK } from "../io/tree/layout.js";
+import type { FileChange } from "../io/tree/overlay.js";
+import { resolvePath } from "../io/tree/paths.js";
+import type { Tree } from "../io/tree/tree.js";
 import { DEFAULT_DECAY } from "./dna/activation.js";
 import { DNA } from "./dna/format.js";
 import { layerPaths } from "./dna/layer-files.js";
 import type { Layer } from "./dna/layers.js";
 import { startingBindings } from "./dna/project-commands.js";
-import { STARTER_LAYER, templateNames, templateOf } from "./dna/templates.js";
-import { spliceJson } from "../io/documents/json-splice.js";
-import { readDocument } from "../io/documents/pipeline.js";
-import { type ValueEdit, withEdits } from "../io/documents/value-edits.js";
-import { own, sameValue, withoutUndefined } from "../io/documents/values.js";
-import { spliceYaml } from "../io/documents/yaml-splice.js";
-import { yamlValue } from "../io/documents/yaml.js";
-import { refuse } from "../findings/refusal.js";
-import { command } from "../findings/wording.js";
-import type { Marker, Modifier } from "../io/generated/intent-dna.d.js";
-import { readLock } from "../engine/state/lock.js";
-import { BINDINGS, DNA_LAYERS, LOCK } from "../io/tree/layout.js";
-import type { FileChange } from "../io/tree/overlay.js";
-import { resolvePath } from "../io/tree/paths.js";
-import type { Tree } from "../io/tree/tree.js";
-import { meant, nowOf, type Policy } from "./policy.js";
+import { readTemplate, STARTER_LAYER, templateNames } from "./dna/templates.js";
+import { BINDINGS, DNA_LAYERS } from "./layout.js";
+import { parseNow, resolveName, type Policy } from "./policy.js";
 
 /** A layer, from a template or else a small first one, and the bindings if there are none yet. */
 export async function startingFiles(tree: Tree, template: string | undefined): Promise<FileChange[]> {
-  const name = template === undefined ? undefined : meant(template, await templateNames(), "template", "usage");
+  const name = template === undefined ? undefined : resolveName(template, await templateNames(), "template", "usage");
   const files: (readonly [string, string])[] = [];
-  if (name !== undefined) files.push([`${DNA_LAYERS}/${name}.yaml`, (await templateOf(name)).text]);
+  if (name !== undefined) files.push([`${DNA_LAYERS}/${name}.yaml`, (await readTemplate(name)).text]);
   else if ((await layerPaths(tree)).length === 0) files.push([`${DNA_LAYERS}/project.yaml`, STARTER_LAYER]);
   if (!(await tree.entry(BINDINGS))) files.push([BINDINGS, await startingBindings(tree)]);
 
@@ -54,7 +55,7 @@ async function layerToMark({ tree, merged }: Policy, gene: string, wanted: strin
   const id =
     wanted === undefined
       ? undefined
-      : meant(
+      : resolveName(
           wanted,
           committed.map(({ value }) => value.id),
           "layer",
@@ -62,10 +63,10 @@ async function layerToMark({ tree, merged }: Policy, gene: string, wanted: strin
         );
   const lock = await readLock(tree, LOCK);
   const ours = committed.filter(({ file, value }) =>
-    id === undefined ? !own(lock?.value.units, file) : value.id === id,
+    id === undefined ? !getOwn(lock?.value.units, file) : value.id === id,
   );
   return (
-    ours.findLast(({ value }) => own(value.genes, gene)) ??
+    ours.findLast(({ value }) => getOwn(value.genes, gene)) ??
     ours.findLast(({ value }) => value.type === "project") ??
     ours.at(-1) ??
     refuse("dna-missing", "The project has no layer of its own to hold a marker.", {
@@ -87,11 +88,11 @@ export async function withMarker(
   options: MarkOptions,
 ): Promise<{ marker: Marker; changes: FileChange[] }> {
   const { genes, markers } = policy.merged;
-  const gene = meant(typed, [...genes.keys()], "gene", "dna-gene-unknown");
+  const gene = resolveName(typed, [...genes.keys()], "gene", "dna-gene-unknown");
   const factor =
     options.factor === undefined ? undefined : numberOf(options.factor, "--factor", (value) => value > 0, "above 0");
   const { action = (factor ?? 1) < 1 ? "suppress" : "amplify", decay = String(DEFAULT_DECAY), trigger } = options;
-  const timestamp = new Date(nowOf(options)).toISOString().replace(/\.\d+/, "");
+  const timestamp = new Date(parseNow(options)).toISOString().replace(/\.\d+/, "");
   // With the time in it, two branches do not pick the same id.
   const stem = `${gene}-${timestamp.replace(/\D/g, "")}`;
   const id =

@@ -1,21 +1,21 @@
 import { join } from "node:path";
-import { documentAt, type Format } from "../io/documents/pipeline.js";
-import { STORED } from "../io/documents/stored.js";
-import { attempt, Refusal, writeOutside } from "../findings/refusal.js";
-import { validate as validateSettings, type DnaState } from "../io/generated/dna-state.js";
-import { validate as validateRun, type WorkflowRun } from "../io/generated/workflow-run.js";
 import { replaceFile } from "../engine/write/disk.js";
 import { openStateFolder, withRunLock } from "../engine/write/run-lock.js";
-import { DNA_STATE } from "../io/tree/layout.js";
+import { attempt, Refusal, writeOutside } from "../findings/refusal.js";
+import { documentAt, type DocumentFormat } from "../io/documents/pipeline.js";
+import { STORED } from "../io/documents/stored.js";
+import { validate as validateSettings, type DnaState } from "../io/generated/dna-state.js";
+import { validate as validateRun, type WorkflowRun } from "../io/generated/workflow-run.js";
 import { workTree } from "../io/tree/work-tree.js";
+import { DNA_STATE } from "./layout.js";
 
 /** Each change takes a moment, and many agents may come at once. */
 const MOST_TRIES = 300;
 
 /** One of this clone's own files, which outlives any process. */
-function stored<T>(name: string, validate: Format<T>["validate"]) {
+function stored<T>(name: string, validate: DocumentFormat<T>["validate"]) {
   const path = `${DNA_STATE}/${name}`;
-  const format: Format<T> = { ...STORED, validate };
+  const format: DocumentFormat<T> = { ...STORED, validate };
 
   async function read(root: string): Promise<T | undefined> {
     const document = await attempt(() => documentAt(format, workTree(root), path));

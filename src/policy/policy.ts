@@ -1,18 +1,18 @@
-import type { Situation } from "./dna/activation.js";
-import { NO_BINDINGS, readBindings, type Bindings } from "./dna/bindings.js";
-import type { Cascade } from "./dna/cascade.js";
-import { compile, merge } from "./dna/compile.js";
-import { timeOf } from "./dna/format.js";
-import type { Ir } from "./dna/ir.js";
-import { committedLayers, personalLayers } from "./dna/layers.js";
-import type { Values } from "./dna/variables.js";
-import { namedValues, slugOf } from "../io/documents/names.js";
 import type { Code } from "../findings/codes.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
-import { command, didYouMean, listed } from "../findings/wording.js";
-import { SETTINGS } from "./local-state.js";
+import { command, didYouMean, joinWords } from "../findings/wording.js";
+import { namedValues, slugify } from "../io/documents/names.js";
 import { workTree, type WorkTree } from "../io/tree/work-tree.js";
+import type { Situation } from "./dna/activation.js";
+import { NO_BINDINGS, readBindings, type Bindings } from "./dna/bindings.js";
+import type { Cascade } from "./dna/cascade.js";
+import { compileIr, mergeLayers } from "./dna/compile.js";
+import { parseTime } from "./dna/format.js";
+import type { Ir } from "./dna/ir.js";
+import { committedLayers, personalLayers } from "./dna/layers.js";
+import type { Values } from "./dna/variables.js";
+import { SETTINGS } from "./local-state.js";
 
 /** A project's Intent DNA, as far as it can be read. */
 export interface Policy {
@@ -28,8 +28,9 @@ export interface Policy {
 export async function readPolicy(root: string): Promise<Policy> {
   const tree = workTree(root);
   const all = [await committedLayers(tree), await personalLayers()];
-  const merged = merge(all.flatMap(({ layers }) => layers));
-  const [bindings, settings] = [await attempt(() => readBindings(tree)), await attempt(() => SETTINGS.read(root))];
+  const merged = mergeLayers(all.flatMap(({ layers }) => layers));
+  const bindings = await attempt(() => readBindings(tree));
+  const settings = await attempt(() => SETTINGS.read(root));
   const failures = [bindings, settings].filter((each) => each instanceof Refusal);
   return {
     tree,
@@ -50,14 +51,14 @@ export async function requirePolicy(root: string): Promise<Policy> {
 }
 
 /** The one of `names` that a person means, who may leave out a namespace where that is not needed. */
-export function meant(typed: string, names: readonly string[], what: string, code: Code): string {
+export function resolveName(typed: string, names: readonly string[], what: string, code: Code): string {
   const alike = [
     names.filter((name) => name === typed),
-    names.filter((name) => slugOf(name) === slugOf(typed)),
-    names.filter((name) => slugOf(name.replace(/^[a-z][a-z0-9]{1,7}_/, "")) === slugOf(typed)),
+    names.filter((name) => slugify(name) === slugify(typed)),
+    names.filter((name) => slugify(name.replace(/^[a-z][a-z0-9]{1,7}_/, "")) === slugify(typed)),
   ].find((some) => some.length > 0);
   if (alike?.[0] !== undefined && alike.length === 1) return alike[0];
-  const choices = names.length > 0 ? `Use ${listed(alike ?? names, "or")}.` : `No layer has a ${what}.`;
+  const choices = names.length > 0 ? `Use ${joinWords(alike ?? names, "or")}.` : `No layer has a ${what}.`;
   return refuse(code, alike ? `${typed} could be more than one ${what}.` : `There is no ${what} called ${typed}.`, {
     hint: (alike ? undefined : didYouMean(typed, names)) ?? choices,
   });
@@ -70,24 +71,29 @@ export interface SituationFlags {
   readonly now?: string;
 }
 
-export const valuesOf = (pairs: readonly string[] = []): Values => namedValues(pairs, "--var", "task_id=PROJ-12");
+export const parseVariables = (pairs: readonly string[] = []): Values => namedValues(pairs, "--var", "task_id=PROJ-12");
 
-export function nowOf({ now }: SituationFlags): number {
-  const time = now === undefined ? Date.now() : timeOf(now);
+export function parseNow({ now }: SituationFlags): number {
+  const time = now === undefined ? Date.now() : parseTime(now);
   return Number.isNaN(time)
     ? refuse("usage", "--now takes a date.", { hint: "For example: 2026-03-21, or 2026-03-21T10:00:00Z" })
     : time;
 }
 
-export const situationOf = ({ merged, contexts }: Policy, flags: SituationFlags): Situation => ({
+export const resolveSituation = ({ merged, contexts }: Policy, flags: SituationFlags): Situation => ({
   contexts: [
     ...contexts,
-    ...(flags.context ?? []).map((name) => meant(name, [...merged.contexts.keys()], "context", "dna-context-unknown")),
+    ...(flags.context ?? []).map((name) =>
+      resolveName(name, [...merged.contexts.keys()], "context", "dna-context-unknown"),
+    ),
   ],
-  role: flags.role === undefined ? undefined : meant(flags.role, [...merged.roles.keys()], "role", "dna-role-unknown"),
-  now: nowOf(flags),
+  role:
+    flags.role === undefined
+      ? undefined
+      : resolveName(flags.role, [...merged.roles.keys()], "role", "dna-role-unknown"),
+  now: parseNow(flags),
 });
 
 /** What is in force here and now, unless the flags say otherwise. */
-export const inForce = (policy: Policy, flags: SituationFlags = {}, values = valuesOf(flags.var)): Ir =>
-  compile(policy.merged, situationOf(policy, flags), values);
+export const compileInForce = (policy: Policy, flags: SituationFlags = {}, values = parseVariables(flags.var)): Ir =>
+  compileIr(policy.merged, resolveSituation(policy, flags), values);

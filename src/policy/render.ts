@@ -1,24 +1,24 @@
-import { DNA_ID } from "../sources/agentfile/format.js";
-import { type Cascade, variablesOf } from "./dna/cascade.js";
-import { compile, merge } from "./dna/compile.js";
-import type { Ir, IrRole, IrWorkflow } from "./dna/ir.js";
-import { committedLayers } from "./dna/layers.js";
-import { policyText, roleText, skillNameOf, workflowText } from "./dna/prompts.js";
-import { changedGuidance, sentence } from "./dna/sentences.js";
-import { placeholdersIn } from "./dna/variables.js";
+import type { Client, Prompt, Server } from "../clients/client.js";
+import { ownHookOutputs, type OwnHook } from "../engine/render/own-hooks.js";
+import { collectOutputs, type Piece } from "../engine/render/pieces.js";
+import { toSubagent } from "../engine/render/prompts.js";
+import type { DnaUse } from "../engine/render/requests.js";
+import { refuseSecrets, serverOutputs, serverWith } from "../engine/render/servers.js";
+import { error, warning, type Finding } from "../findings/finding.js";
+import { refuseErrors } from "../findings/refusal.js";
 import { withFrontMatter } from "../io/documents/front-matter.js";
 import { oneLine, shortened } from "../io/documents/text.js";
-import { error, type Finding, warning } from "../findings/finding.js";
-import { refuseErrors } from "../findings/refusal.js";
 import { ignoredAmong } from "../io/git/ignored.js";
 import type { Tree } from "../io/tree/tree.js";
 import type { WorkTree } from "../io/tree/work-tree.js";
-import type { Client, Prompt, Server } from "../clients/client.js";
-import { type OwnHook, ownHookOutputs } from "../engine/render/own-hooks.js";
-import { eachOf, type Piece } from "../engine/render/pieces.js";
-import { subagentOf } from "../engine/render/prompts.js";
-import { refuseSecrets, serverOutputs, serverWith } from "../engine/render/servers.js";
-import type { DnaUse } from "../engine/render/requests.js";
+import { DNA_ID } from "../sources/agentfile/format.js";
+import { collectVariables, type Cascade } from "./dna/cascade.js";
+import { compileIr, mergeLayers } from "./dna/compile.js";
+import type { Ir, IrRole, IrWorkflow } from "./dna/ir.js";
+import { committedLayers } from "./dna/layers.js";
+import { policyText, roleText, toSkillName, workflowText } from "./dna/prompts.js";
+import { changedGuidance, sentence } from "./dna/sentences.js";
+import { placeholdersIn } from "./dna/variables.js";
 
 const LONGEST_DESCRIPTION = 900;
 
@@ -54,7 +54,7 @@ export function rolePrompt(role: IrRole, ir: Ir, inRole: Ir): Prompt {
 }
 
 function workflowSkill(workflow: IrWorkflow, merged: Cascade) {
-  const declared = variablesOf(merged.layers);
+  const declared = collectVariables(merged.layers);
   const unfilled = [
     merged.workflows.get(workflow.key)?.value,
     ...workflow.steps.map(({ role }) => merged.roles.get(role)?.value),
@@ -69,12 +69,12 @@ function workflowSkill(workflow: IrWorkflow, merged: Cascade) {
     }),
   );
   const description = `${sentence(workflow.description ?? workflow.name)} Use it to run the ${workflow.name} workflow.`;
-  const prompt = promptFor(skillNameOf(workflow), description, {}, workflowText(workflow, variables));
+  const prompt = promptFor(toSkillName(workflow), description, {}, workflowText(workflow, variables));
   return { ...prompt, files: [{ name: "SKILL.md", source: workflow.file, text: prompt.text }] };
 }
 
 /** The servers that can be started. One that lacks a variable is an error, unless it is optional. */
-export function serversOf({ mcp, variables }: Ir): { servers: Server[]; findings: Finding[] } {
+export function listServers({ mcp, variables }: Ir): { servers: Server[]; findings: Finding[] } {
   const findings: Finding[] = [];
   const servers = mcp.flatMap((given) => {
     const { file, line, optional, timeout } = given;
@@ -96,10 +96,10 @@ export function serversOf({ mcp, variables }: Ir): { servers: Server[]; findings
 export async function dnaPieces({ inputs }: DnaUse, clients: readonly Client[], sources: Tree, disk: WorkTree) {
   const { layers, findings: own } = await committedLayers(sources);
   refuseErrors(own);
-  const merged = merge(layers);
+  const merged = mergeLayers(layers);
   refuseErrors(merged.findings);
-  const ir = compile(merged, { contexts: [] });
-  const { servers, findings: missing } = serversOf(ir);
+  const ir = compileIr(merged, { contexts: [] });
+  const { servers, findings: missing } = listServers(ir);
   refuseErrors(missing);
 
   const from = (source: string, pieces: Piece[]) => pieces.map((piece) => ({ ...piece, source }));
@@ -107,17 +107,19 @@ export async function dnaPieces({ inputs }: DnaUse, clients: readonly Client[], 
   const pieces: Piece[] = [
     ...(text === undefined ? [] : [{ file: inputs.agentsMd, region: "intent-dna", text }]),
     ...ir.roles.flatMap((role) => {
-      const subagent = subagentOf(rolePrompt(role, ir, compile(merged, { contexts: [], role: role.name })));
+      const subagent = toSubagent(rolePrompt(role, ir, compileIr(merged, { contexts: [], role: role.name })));
       // The hook holds a role to its tools, whatever the client's own file can say.
-      const outputs = eachOf((client) =>
+      const outputs = collectOutputs((client) =>
         client.subagent(subagent).filter((output) => "file" in output || !client.hooks.namesAgent),
       )(clients);
       return from(role.file, outputs);
     }),
     ...ir.workflows.flatMap((workflow) =>
-      eachOf((client, written) => client.skill(workflowSkill(workflow, merged), written))(clients),
+      collectOutputs((client, written) => client.skill(workflowSkill(workflow, merged), written))(clients),
     ),
-    ...servers.flatMap((server) => eachOf((client, written) => serverOutputs(client, server, written))(clients)),
+    ...servers.flatMap((server) =>
+      collectOutputs((client, written) => serverOutputs(client, server, written))(clients),
+    ),
     ...ownHookOutputs(POLICY_HOOK, clients),
   ];
   const ignored = Array.from(

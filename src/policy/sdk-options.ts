@@ -1,8 +1,8 @@
-import type { Ir } from "./dna/ir.js";
-import { policyText } from "./dna/prompts.js";
-import { orAbsent } from "../io/documents/values.js";
 import { claudeCode } from "../clients/claude-code.js";
 import type { Server } from "../clients/client.js";
+import { orAbsent } from "../io/documents/values.js";
+import type { Ir } from "./dna/ir.js";
+import { policyText } from "./dna/prompts.js";
 import { POLICY_HOOK, rolePrompt } from "./render.js";
 
 export interface SdkInputs {

@@ -1,6 +1,6 @@
-import { plain, toLines } from "../io/documents/text.js";
+import { toLines, toPlainText } from "../io/documents/text.js";
 import { diffRuns } from "../units/merge/line-diff.js";
-import { paint, printable } from "./printable.js";
+import { paint, toPrintable } from "./printable.js";
 
 export interface DiffRow {
   readonly sign: " " | "-" | "+" | "@";
@@ -12,8 +12,9 @@ export interface DiffRow {
 /** A unified diff, with `context` unchanged lines around each change. */
 export function diffRows(before: string, after: string, context = 3): DiffRow[] {
   const rows: DiffRow[] = [];
-  const runs = diffRuns(toLines(plain(before)), toLines(plain(after)));
-  let [oldLine, newLine] = [1, 1];
+  const runs = diffRuns(toLines(toPlainText(before)), toLines(toPlainText(after)));
+  let oldLine = 1;
+  let newLine = 1;
   let hunk = { oldLine, newLine, rows: new Array<DiffRow>() };
 
   function add(sign: DiffRow["sign"], lines: readonly string[], others: readonly string[] = []): void {
@@ -69,6 +70,6 @@ const COLOURS = new Map([
 export function paintedDiff(change: TextChange): string[] {
   return unifiedDiff(change).map((line, index) => {
     const colour = index < 2 ? "bold" : [...COLOURS].find(([sign]) => line.startsWith(sign))?.[1];
-    return colour ? paint(colour, line) : printable(line);
+    return colour ? paint(colour, line) : toPrintable(line);
   });
 }

@@ -9,7 +9,7 @@ function pictured(character: string): string {
 }
 
 /** One line of somebody's text, with whatever a terminal would act on, or hide, made visible. */
-export const printable = (text: string): string =>
+export const toPrintable = (text: string): string =>
   text
     .split(FLAG_EMOJI)
     .map((part, index) => (index % 2 === 1 ? part : part.replace(UNSAFE, pictured)))
@@ -21,6 +21,6 @@ const hasColour = (stream: NodeJS.WriteStream) => stream.isTTY && stream.hasColo
 
 /** Makes `text` printable, and colours it if it goes to a terminal that wants colour. */
 export function paint(style: Style, text: string): string {
-  const shown = printable(text);
+  const shown = toPrintable(text);
   return hasColour(process.stdout) && hasColour(process.stderr) ? styleText(style, shown) : shown;
 }

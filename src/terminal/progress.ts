@@ -1,5 +1,5 @@
-import { printable } from "./printable.js";
 import type { Progress } from "../io/git/remote.js";
+import { toPrintable } from "./printable.js";
 
 let isShowing = false;
 
@@ -14,6 +14,6 @@ export const showProgress: Progress = (line, isPassing) => {
   const { stderr } = process;
   clearProgress();
   isShowing = isPassing === true && stderr.isTTY;
-  if (isShowing) stderr.write(printable(line).slice(0, stderr.columns - 1));
-  else if (!isPassing) stderr.write(`${printable(line)}\n`);
+  if (isShowing) stderr.write(toPrintable(line).slice(0, stderr.columns - 1));
+  else if (!isPassing) stderr.write(`${toPrintable(line)}\n`);
 };

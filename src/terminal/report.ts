@@ -1,10 +1,10 @@
-import { findingLines } from "./findings.js";
-import { type Finding, isError, warning } from "../findings/finding.js";
+import type { StartOptions } from "../engine/project.js";
+import { isError, warning, type Finding } from "../findings/finding.js";
 import { Exit, type ExitCode } from "../findings/refusal.js";
-import type { Whereabouts } from "../engine/project.js";
+import { findingLines } from "./findings.js";
 import { clearProgress } from "./progress.js";
 
-export interface GlobalOptions extends Whereabouts {
+export interface GlobalOptions extends StartOptions {
   readonly json?: boolean;
   readonly yes?: boolean;
 }

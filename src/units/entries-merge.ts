@@ -1,14 +1,14 @@
+import { pickEntryFormat } from "./entries.js";
+import type { UnitEdit } from "./format.js";
 import { asConflict, mergeByLine, type MergedFile } from "./merge/merged-file.js";
 import { cleanText, mapSides, type Sides } from "./merge/three-way.js";
-import { entryHostFor } from "./entries.js";
-import type { UnitEdit } from "./format.js";
 
 /**
  * Merges a JSON or TOML host, or its base. The entries that theirs changed are merged by key, and the rest of the file by
  * line. Where that does not settle it, all of it is merged by line. Refuses a side that does not parse.
  */
 export function mergeEntryFile(file: string, saved: Sides): MergedFile {
-  const host = entryHostFor(file);
+  const host = pickEntryFormat(file);
   const entries = mapSides(saved, (text) => host.read(text, file));
   const textsOf = (key: string) => mapSides(entries, (side) => side.get(key)?.text);
   const editTo = (text: string | undefined): UnitEdit =>

@@ -1,20 +1,20 @@
+import { refuse } from "../findings/refusal.js";
+import { command, formatWays } from "../findings/wording.js";
 import { spliceJson } from "../io/documents/json-splice.js";
 import { jsoncValue, parseJsonc } from "../io/documents/json.js";
-import { BY_HAND, readDocument, type Format, type ValidDocument } from "../io/documents/pipeline.js";
-import { fromPointer, spell, toPointer } from "../io/documents/pointers.js";
+import { BY_HAND, readDocument, type DocumentFormat, type ValidDocument } from "../io/documents/pipeline.js";
+import { formatPath, fromPointer, toPointer } from "../io/documents/pointers.js";
 import type { Parsed } from "../io/documents/syntax.js";
-import { bomOf, isBlank, plain, toLines } from "../io/documents/text.js";
+import { bomOf, isBlank, toLines, toPlainText } from "../io/documents/text.js";
 import { spliceToml, tomlHeaders, withoutBareHeader } from "../io/documents/toml-splice.js";
 import { parseToml } from "../io/documents/toml.js";
 import { editsBetween, withEdits, type ValueEdit } from "../io/documents/value-edits.js";
 import { isList, isRecord, sameValue, valueAt, type Path } from "../io/documents/values.js";
-import { refuse } from "../findings/refusal.js";
-import { command, ways } from "../findings/wording.js";
-import { HOST_BYTES } from "../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
 import { entryText, entryValue, mergeEntry, readEntry } from "./entry-text.js";
 import { conflictLineIn } from "./fences.js";
-import { hookEdits, hookRemoval, hooksIn, keyOfHook, type HookEntry } from "./hook-entries.js";
-import type { Found, Host, UnitEdit } from "./format.js";
+import type { FileFormat, FoundContent, UnitEdit } from "./format.js";
+import { findHookKey, hookEdits, hookRemoval, hooksIn, type HookEntry } from "./hook-entries.js";
 
 interface Syntax {
   parse(text: string): Parsed;
@@ -45,7 +45,7 @@ function entriesIn(document: Record<string, unknown>): Map<string, Entry> {
   }
   // A copy of one of our hooks is the user's own.
   for (const hook of hooksIn(document).toReversed()) {
-    const key = keyOfHook(hook);
+    const key = findHookKey(hook);
     if (key) entries.set(key, { path: hook.path, value: hook.value, hook });
   }
   return entries;
@@ -67,19 +67,19 @@ function editsFor(key: string, present: Entry | undefined, edit: UnitEdit): Valu
   return present?.hook ? [hookRemoval(present.hook)] : [];
 }
 
-export interface EntryHost extends Host {
+export interface EntryFormat extends FileFormat {
   /** Refuses a file that does not parse. */
   document(saved: string, file: string): ValidDocument<Record<string, unknown>>;
   /** Makes `edits` in turn, and refuses unless the result means just that. */
   edit(saved: string, file: string, edits: readonly ValueEdit[]): string;
 }
 
-function entryHost(syntax: Syntax): EntryHost {
-  const format: Format<Record<string, unknown>> = {
-    limit: HOST_BYTES,
+function entryHost(syntax: Syntax): EntryFormat {
+  const format: DocumentFormat<Record<string, unknown>> = {
+    limit: MANAGED_FILE_BYTES,
     parse: (text) => syntax.parse(text),
     validate: isRecord,
-    conflictHint: ways(["merge it by entry", command("doctor")], ["or", BY_HAND]),
+    conflictHint: formatWays(["merge it by entry", command("doctor")], ["or", BY_HAND]),
   };
   const document = (saved: string, file: string) => readDocument(format, file, Buffer.from(saved));
 
@@ -88,7 +88,7 @@ function entryHost(syntax: Syntax): EntryHost {
     if (!first) return saved;
     const before = document(saved, file);
     const text = edits.reduce((edited, each) => syntax.splice(edited, each), saved);
-    const after = syntax.parse(plain(text));
+    const after = syntax.parse(toPlainText(text));
     const blocker = first.path.findIndex(
       (_key, depth) => !isContainer(valueAt(before.value, first.path.slice(0, depth)) ?? {}),
     );
@@ -98,10 +98,10 @@ function entryHost(syntax: Syntax): EntryHost {
     if (isRight && blocker < 0 && text !== saved) return text;
     return refuse(
       "entry-edit-failed",
-      `\`${spell(first.path)}\` cannot be written here without changing something else.`,
+      `\`${formatPath(first.path)}\` cannot be written here without changing something else.`,
       {
         ...before.locate(first.path),
-        hint: `Check that \`${spell(first.path.slice(0, blocker < 0 ? 1 : blocker))}\` has the form that the client documents.`,
+        hint: `Check that \`${formatPath(first.path.slice(0, blocker < 0 ? 1 : blocker))}\` has the form that the client documents.`,
       },
     );
   }
@@ -123,7 +123,7 @@ function entryHost(syntax: Syntax): EntryHost {
       const read = document(saved, file);
       // Few of a file's entries are ours, so each is located only when it is asked for.
       return new Map(
-        Array.from(entriesIn(read.value), ([key, { path, value }]): [string, Found] => [
+        Array.from(entriesIn(read.value), ([key, { path, value }]): [string, FoundContent] => [
           key,
           {
             text: entryText(value),
@@ -142,17 +142,17 @@ function entryHost(syntax: Syntax): EntryHost {
       return saved === undefined && text === "" ? undefined : text;
     },
 
-    scaffolding: (saved) => (isBlank(plain(saved)) ? [] : [...syntax.containers(saved).map(keyFor), ""]),
+    scaffolding: (saved) => (isBlank(toPlainText(saved)) ? [] : [...syntax.containers(saved).map(keyFor), ""]),
 
     withoutScaffolding(saved, isOurs) {
       const ours = syntax.containers(saved).filter((path) => isOurs(keyFor(path)));
       const text = ours.reduce((edited, path) => syntax.withoutIfEmpty(edited, path), saved);
-      return isOurs("") && plain(text).trim() === "{}" ? bomOf(text) : text;
+      return isOurs("") && toPlainText(text).trim() === "{}" ? bomOf(text) : text;
     },
   };
 }
 
-export const jsonHost = entryHost({
+export const jsonFormat = entryHost({
   parse: parseJsonc,
   splice: spliceJson,
   containers(saved) {
@@ -169,12 +169,12 @@ export const jsonHost = entryHost({
   },
 });
 
-export const tomlHost = entryHost({
+export const tomlFormat = entryHost({
   parse: parseToml,
   splice: spliceToml,
   containers: (saved) => tomlHeaders(saved).filter((path) => path.length === 1),
   withoutIfEmpty: withoutBareHeader,
 });
 
-export const entryHostFor = (file: string): EntryHost =>
-  file.replace(/\.base$/, "").endsWith(".toml") ? tomlHost : jsonHost;
+export const pickEntryFormat = (file: string): EntryFormat =>
+  file.replace(/\.base$/, "").endsWith(".toml") ? tomlFormat : jsonFormat;

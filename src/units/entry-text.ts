@@ -43,7 +43,8 @@ export function readEntry(text: string): { value: unknown } | { line: number } {
     const value = jsonValue(json);
     let parent: unknown = root;
     for (const [depth, key] of path.entries()) {
-      const [present, wanted] = [valueAt(parent, [key]), depth === path.length - 1 ? value : {}];
+      const present = valueAt(parent, [key]);
+      const wanted = depth === path.length - 1 ? value : {};
       if (present === undefined && isRecord(parent)) setOwn(parent, key, wanted);
       else if (!isRecord(present) || !isRecord(wanted) || Object.keys(wanted).length > 0) return { line: index + 1 };
       parent = valueAt(parent, [key]);

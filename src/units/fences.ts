@@ -11,7 +11,7 @@ export interface Fence {
 }
 
 /** The line that would close a fence. */
-export const closingOf = ({ margin, run }: Fence): string => " ".repeat(margin) + run;
+export const formatClosingFence = ({ margin, run }: Fence): string => " ".repeat(margin) + run;
 
 const LIST_MARKER = /^(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?! |$)| |$)/;
 const OPENING = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
@@ -35,7 +35,8 @@ export function findFences(lines: readonly string[]): { of: (Fence | undefined)[
   let above: "text" | "quoted text" | "empty item" | undefined;
 
   const of = lines.map((saved, start) => {
-    const [line, previous] = [saved.includes("\t") ? withoutTabs(saved) : saved, above];
+    const line = saved.includes("\t") ? withoutTabs(saved) : saved;
+    const previous = above;
     let indent = line.search(/[^ ]/);
     above = undefined;
     if (indent < 0 && previous === "empty item") margins.pop();

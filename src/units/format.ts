@@ -1,11 +1,11 @@
-import type { LockedUnit } from "../io/generated/lock.js";
+import type { UnitRecord } from "../io/generated/lock.js";
 import type { Hunk, Sides } from "./merge/three-way.js";
 
-export type HostKind = LockedUnit["host"];
+export type FormatName = UnitRecord["host"];
 
 /** Where a unit lives. `key` tells the units of one file apart, and is "" where the unit is the whole file. */
 export interface Address {
-  readonly host: HostKind;
+  readonly format: FormatName;
   readonly file: string;
   readonly key: string;
 }
@@ -25,7 +25,7 @@ export interface Content {
 }
 
 /** A unit as a file holds it. */
-export interface Found extends Content {
+export interface FoundContent extends Content {
   readonly line: number;
   readonly conflictLine?: number;
 }
@@ -37,9 +37,9 @@ export type UnitEdit =
   | { readonly kind: "release" };
 
 /** How units sit in one kind of file. A host leaves every byte outside the units that it is told to edit alone. */
-export interface Host {
+export interface FileFormat {
   /** The units in `text`, by key. Refuses a file whose structure is broken; `expected` are the keys in the lock. */
-  read(text: string, file: string, expected?: readonly string[]): ReadonlyMap<string, Found>;
+  read(text: string, file: string, expected?: readonly string[]): ReadonlyMap<string, FoundContent>;
   /** `text` after `edits`, by key. Undefined is no file. New units are placed by `order`. */
   splice(
     text: string | undefined,

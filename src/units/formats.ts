@@ -1,13 +1,13 @@
-import { jsonHost, tomlHost } from "./entries.js";
-import type { Host, HostKind } from "./format.js";
-import { markdownHost } from "./markdown.js";
-import { wholeFileHost } from "./whole-file.js";
+import { jsonFormat, tomlFormat } from "./entries.js";
+import type { FileFormat, FormatName } from "./format.js";
+import { markdownFormat } from "./markdown.js";
+import { wholeFileFormat } from "./whole-file.js";
 
-export const HOSTS: Readonly<Record<HostKind, Host>> = {
-  markdown: markdownHost,
-  file: wholeFileHost,
-  json: jsonHost,
-  toml: tomlHost,
+export const FILE_FORMATS: Readonly<Record<FormatName, FileFormat>> = {
+  markdown: markdownFormat,
+  file: wholeFileFormat,
+  json: jsonFormat,
+  toml: tomlFormat,
 };
 
-export const holdsEntries = (kind: HostKind): boolean => kind === "json" || kind === "toml";
+export const holdsEntries = (kind: FormatName): boolean => kind === "json" || kind === "toml";

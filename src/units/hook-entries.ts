@@ -1,5 +1,5 @@
 import { editsBetween, type ValueEdit } from "../io/documents/value-edits.js";
-import { isList, isRecord, type Path, valueAt } from "../io/documents/values.js";
+import { isList, isRecord, valueAt, type Path } from "../io/documents/values.js";
 
 /**
  * A hook is known by the script that its command starts, so it stays ours whatever else about it is edited. In an
@@ -32,7 +32,8 @@ export function hooksIn(document: unknown): HookEntry[] {
   const events = valueAt(document, ["hooks"]);
   return Object.entries(isRecord(events) ? events : {}).flatMap(([event, list]) =>
     recordsIn(list).flatMap(({ item, index }): HookEntry[] => {
-      const [at, { hooks, ...shared }] = [["hooks", event, index], item];
+      const at = ["hooks", event, index];
+      const { hooks, ...shared } = item;
       if (!isList(hooks)) return [{ event, path: at, value: item, command: commandOf(item), hasCompany: false }];
       return recordsIn(hooks).map((handler) => ({
         event,
@@ -47,7 +48,7 @@ export function hooksIn(document: unknown): HookEntry[] {
 }
 
 /** Undefined for a hook that is not one of ours. */
-export function keyOfHook({ event, command }: HookEntry): string | undefined {
+export function findHookKey({ event, command }: HookEntry): string | undefined {
   const [, fragment, script] = STARTS.exec(command) ?? [];
   return fragment && script && hookKey(event, fragment, script);
 }

@@ -1,46 +1,50 @@
-import { decode, isText, textOrSummary } from "../io/documents/text.js";
 import { refuse, unlessRefused } from "../findings/refusal.js";
-import { HOST_BYTES } from "../io/tree/limits.js";
+import { decode, isText, textOrSummary } from "../io/documents/text.js";
+import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
 import { readThrough } from "../io/tree/paths.js";
 import type { Tree } from "../io/tree/tree.js";
-import type { Found, HostKind, UnitEdit } from "./format.js";
-import { holdsEntries, HOSTS } from "./formats.js";
+import type { FormatName, FoundContent, UnitEdit } from "./format.js";
+import { FILE_FORMATS, holdsEntries } from "./formats.js";
 
-export interface HostFile {
-  readonly kind: HostKind;
+export interface ManagedFile {
+  readonly format: FormatName;
   /** As saved. Undefined if there is no file. */
   readonly text: string | undefined;
-  readonly units: ReadonlyMap<string, Found>;
+  readonly units: ReadonlyMap<string, FoundContent>;
 }
 
-export function hostFile(
-  kind: HostKind,
+export function parseManagedFile(
+  kind: FormatName,
   file: string,
   bytes: Buffer | undefined,
   expected?: readonly string[],
-): HostFile {
+): ManagedFile {
   if (kind === "file" && bytes && !isText(bytes)) {
     const text = textOrSummary(bytes);
-    return { kind, text, units: new Map([["", { text, bytes, line: 1 }]]) };
+    return { format: kind, text, units: new Map([["", { text, bytes, line: 1 }]]) };
   }
   const text = bytes && decode(bytes, file);
-  return { kind, text, units: text === undefined ? new Map() : HOSTS[kind].read(text, file, expected) };
+  return { format: kind, text, units: text === undefined ? new Map() : FILE_FORMATS[kind].read(text, file, expected) };
 }
 
 /** The units of the file at `path`. None if it cannot be read. */
-export const unitsAt = async (kind: HostKind, tree: Tree, path: string): Promise<HostFile["units"]> =>
-  (await unlessRefused(async () => hostFile(kind, path, await readThrough(tree, path, HOST_BYTES)).units)) ?? new Map();
+export const readUnitsAt = async (kind: FormatName, tree: Tree, path: string): Promise<ManagedFile["units"]> =>
+  (await unlessRefused(
+    async () => parseManagedFile(kind, path, await readThrough(tree, path, MANAGED_FILE_BYTES)).units,
+  )) ?? new Map();
 
 /** Splices, then reads the result back: nothing is written that the next run would understand differently. */
-export async function spliced(
-  { kind, text, units }: HostFile,
+export async function spliceUnits(
+  { format: kind, text, units }: ManagedFile,
   file: string,
   edits: ReadonlyMap<string, UnitEdit>,
   order: readonly string[],
 ): Promise<string | undefined> {
-  const result = HOSTS[kind].splice(text, edits, order, file);
+  const result = FILE_FORMATS[kind].splice(text, edits, order, file);
   const after =
-    result === undefined ? new Map<string, Found>() : await unlessRefused(() => HOSTS[kind].read(result, file));
+    result === undefined
+      ? new Map<string, FoundContent>()
+      : await unlessRefused(() => FILE_FORMATS[kind].read(result, file));
   const readsBack = (key: string) => {
     const edit = edits.get(key);
     return edit

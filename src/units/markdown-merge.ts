@@ -1,12 +1,12 @@
-import { bomOf, lineEndingOf, plain, savedLines, toLines } from "../io/documents/text.js";
+import { bomOf, detectLineEnding, savedLines, toLines, toPlainText } from "../io/documents/text.js";
 import { sameValue } from "../io/documents/values.js";
+import type { Content } from "./format.js";
+import { markdownFormat } from "./markdown.js";
+import { brokenIn, scanMarkers } from "./markers.js";
 import { withConflictMarkers } from "./merge/conflict-markers.js";
 import { asConflict, mergeByLine, type MergedFile } from "./merge/merged-file.js";
 import { changedSide, cleanText, mapSides, type Sides } from "./merge/three-way.js";
 import { looseLines, mergeKeepingSpace } from "./merge/trailing-space.js";
-import type { Content } from "./format.js";
-import { markdownHost } from "./markdown.js";
-import { brokenIn, scanMarkers } from "./markers.js";
 
 /** Stands for a whole region while the prose is merged. No text that anamnesis reads holds a NUL. */
 const PLACEHOLDER = /\0(.*)\0/g;
@@ -19,10 +19,10 @@ interface Outline {
 }
 
 function outlineOf(saved: string, without: readonly string[]): Outline {
-  const rest = markdownHost.splice(saved, new Map(without.map((key) => [key, { kind: "remove" }])), []) ?? "";
+  const rest = markdownFormat.splice(saved, new Map(without.map((key) => [key, { kind: "remove" }])), []) ?? "";
   const lines = savedLines(rest);
   const regions = new Map<string, string>();
-  for (const { key, start, end } of scanMarkers(toLines(plain(rest))).regions.toReversed()) {
+  for (const { key, start, end } of scanMarkers(toLines(toPlainText(rest))).regions.toReversed()) {
     const whole = lines.slice(start, end + 1).join("");
     const region = whole.replace(/\r?\n?$/, "");
     regions.set(key, region);
@@ -43,14 +43,14 @@ function mergeRegion(found: Sides<Content | undefined>): (Content & MergedFile) 
   const label = changedSide(mapSides(found, (side) => side?.label)) ?? left.label;
   const hunks = isRemoved ? [sides] : mergeKeepingSpace(sides);
   const text = cleanText(hunks);
-  if (text !== undefined && !markdownHost.flaw(text))
-    return { text: markdownHost.normalise(text), label, isClean: true };
+  if (text !== undefined && !markdownFormat.flaw(text))
+    return { text: markdownFormat.normalise(text), label, isClean: true };
   return { text: withConflictMarkers(text === undefined ? hunks : [sides]), label, isClean: false };
 }
 
 /** Merges a Markdown host or its base: each region on its own, and the user's prose by line. Refuses broken markers. */
 export function mergeMarkdown(file: string, saved: Sides): MergedFile {
-  const { base, ours, theirs } = mapSides(saved, (text) => markdownHost.read(text, file));
+  const { base, ours, theirs } = mapSides(saved, (text) => markdownFormat.read(text, file));
   const keys = [...new Set([...ours.keys(), ...theirs.keys(), ...base.keys()])];
   const merged = new Map(
     keys.flatMap((key) => {
@@ -69,7 +69,7 @@ export function mergeMarkdown(file: string, saved: Sides): MergedFile {
     const placed = Array.from(byLine.text.matchAll(PLACEHOLDER), ([, key]) => key);
     const prose = new Set(placed).size < placed.length ? asConflict(sides) : byLine;
     const theirsAsOurs = (key: string) =>
-      plain(outlines.theirs.regions.get(key) ?? "").replaceAll("\n", lineEndingOf(prose.text));
+      toPlainText(outlines.theirs.regions.get(key) ?? "").replaceAll("\n", detectLineEnding(prose.text));
     return {
       ...prose,
       text: prose.text.replace(
@@ -84,10 +84,10 @@ export function mergeMarkdown(file: string, saved: Sides): MergedFile {
   if (!prose.isClean) prose = proseWithout((key) => !base.has(key));
 
   const edits = new Map([...merged].map(([key, content]) => [key, { kind: "write", content } as const]));
-  const text = markdownHost.splice(prose.text, edits, [...theirs.keys()]) ?? "";
+  const text = markdownFormat.splice(prose.text, edits, [...theirs.keys()]) ?? "";
   const isClean = prose.isClean && [...merged.values()].every((region) => region.isClean);
   // Two sound edits of the prose can still add up to a code fence that swallows a region.
-  return isClean && brokenIn(scanMarkers(toLines(plain(text))), [...merged.keys()]).length > 0
+  return isClean && brokenIn(scanMarkers(toLines(toPlainText(text))), [...merged.keys()]).length > 0
     ? asConflict(saved)
     : { text, isClean };
 }

@@ -1,19 +1,19 @@
+import { Refusal } from "../findings/refusal.js";
 import {
   bomOf,
+  detectLineEnding,
   fromLines,
   isBlank,
-  lineEndingOf,
-  plain,
   savedLines,
   toLines,
+  toPlainText,
   withoutBlankEnds,
 } from "../io/documents/text.js";
-import { Refusal } from "../findings/refusal.js";
-import { mergeKeepingSpace } from "./merge/trailing-space.js";
 import { memo } from "../io/tree/memo.js";
-import { closingOf, conflictLineIn, findFences } from "./fences.js";
-import type { Content, Found, Host, UnitEdit } from "./format.js";
+import { conflictLineIn, findFences, formatClosingFence } from "./fences.js";
+import type { Content, FileFormat, FoundContent, UnitEdit } from "./format.js";
 import { brokenIn, END_MARKER, markerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
+import { mergeKeepingSpace } from "./merge/trailing-space.js";
 
 /** A file as the user's prose and our regions in turn, each exactly as saved. Only a region has a key. */
 interface Piece {
@@ -29,10 +29,10 @@ const bodyOf = (lines: readonly string[], { start, end }: Region) =>
 
 /** An update reads a text, splices it and reads the result back, and then does all that again for the base. */
 const parsed = memo((saved) => {
-  const lines = toLines(plain(saved));
+  const lines = toLines(toPlainText(saved));
   const scan = scanMarkers(lines);
   const mayConflict = /<{7}|\|{7}|>{7}/.test(saved);
-  const units: ReadonlyMap<string, Found> = new Map(
+  const units: ReadonlyMap<string, FoundContent> = new Map(
     scan.regions.map((region) => {
       const { key, label, start, end } = region;
       const conflict = mayConflict ? conflictLineIn(lines.slice(start + 1, end)) : undefined;
@@ -58,11 +58,11 @@ class Layout {
     private readonly saved: string,
     edits: ReadonlyMap<string, UnitEdit>,
   ) {
-    this.lineEnding = lineEndingOf(saved);
+    this.lineEnding = detectLineEnding(saved);
     const { lines, scan } = parsed(saved);
     const { regions, openFence } = scan;
     const raw = savedLines(saved);
-    this.fenceToClose = openFence && closingOf(openFence);
+    this.fenceToClose = openFence && formatClosingFence(openFence);
 
     let prose: Piece = { text: raw.slice(0, regions[0]?.start).join("") };
     this.pieces.push(prose);
@@ -135,8 +135,8 @@ function joinAcrossGap(before: string, after: string, opensFile: boolean, isLast
   return (staysApart ? before.replace(TRAILING_BLANK_LINE, "") : before) + after;
 }
 
-export const markdownHost: Host = {
-  normalise: (text) => fromLines(withoutBlankEnds(toLines(plain(text)))),
+export const markdownFormat: FileFormat = {
+  normalise: (text) => fromLines(withoutBlankEnds(toLines(toPlainText(text)))),
   conflictLine: (text) => conflictLineIn(toLines(text)),
   merge: mergeKeepingSpace,
 
@@ -170,7 +170,7 @@ export const markdownHost: Host = {
 
 /** The lines outside code fences. The others are left empty, so that line numbers hold. */
 export function unfencedLines(saved: string): string[] {
-  const lines = toLines(plain(saved));
+  const lines = toLines(toPlainText(saved));
   const fences = findFences(lines).of;
   return lines.map((line, index) => (fences[index] ? "" : line));
 }

@@ -1,6 +1,6 @@
 import { error, type Finding } from "../findings/finding.js";
-import { command, ways } from "../findings/wording.js";
-import { conflictLineIn, type Fence, findFences } from "./fences.js";
+import { command, formatWays } from "../findings/wording.js";
+import { conflictLineIn, findFences, type Fence } from "./fences.js";
 
 export const END_MARKER = "<!-- /anamnesis:region -->";
 
@@ -108,7 +108,7 @@ export function markerFindings(file: string, lines: readonly string[], broken: r
       hint:
         conflict === undefined
           ? hint
-          : ways(
+          : formatWays(
               ["merge it by region", command("doctor")],
               ["or", `Settle the merge conflict that starts on line ${conflict}.`],
             ),

@@ -1,12 +1,12 @@
-import { plain, styledLike, toLines, withFinalNewline } from "../io/documents/text.js";
-import { mergeKeepingSpace } from "./merge/trailing-space.js";
+import { styledLike, toLines, toPlainText, withFinalNewline } from "../io/documents/text.js";
 import { conflictLineIn } from "./fences.js";
-import type { Host } from "./format.js";
+import type { FileFormat } from "./format.js";
+import { mergeKeepingSpace } from "./merge/trailing-space.js";
 
-const normalise = (text: string) => withFinalNewline(plain(text));
+const normalise = (text: string) => withFinalNewline(toPlainText(text));
 const conflictLine = (text: string) => conflictLineIn(toLines(text));
 
-export const wholeFileHost: Host = {
+export const wholeFileFormat: FileFormat = {
   normalise,
   conflictLine,
   flaw: () => undefined,

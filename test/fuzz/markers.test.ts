@@ -1,10 +1,10 @@
 import { Parser } from "commonmark";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { plain, toLines } from "../../src/io/documents/text.js";
+import { toPlainText, toLines } from "../../src/io/documents/text.js";
 import { attempt, Refusal } from "../../src/findings/refusal.js";
-import { hostFile, spliced } from "../../src/units/managed-file.js";
-import { markdownHost } from "../../src/units/markdown.js";
+import { parseManagedFile, spliceUnits } from "../../src/units/managed-file.js";
+import { markdownFormat } from "../../src/units/markdown.js";
 import { END_MARKER, scanMarkers, startMarker } from "../../src/units/markers.js";
 import { fuzz, fuzzAsync, joined, mangled, oneOf, pick, saved } from "../support/fuzz.js";
 
@@ -43,12 +43,12 @@ const files = saved(
 
 function unitsIn(text) {
   try {
-    return Object.fromEntries(Array.from(markdownHost.read(text, "f"), ([key, unit]) => [key, unit.text]));
+    return Object.fromEntries(Array.from(markdownFormat.read(text, "f"), ([key, unit]) => [key, unit.text]));
   } catch (thrown) {
     if (!(thrown instanceof Refusal)) throw thrown;
     for (const finding of thrown.findings) {
       expect(finding.code).toBe("broken-markers");
-      expect(toLines(plain(text))[finding.line - 1]).toContain("anamnesis:region");
+      expect(toLines(toPlainText(text))[finding.line - 1]).toContain("anamnesis:region");
     }
     return undefined;
   }
@@ -57,7 +57,7 @@ function unitsIn(text) {
 /** Undefined if it is refused, which only a fence that is left open can cause. */
 async function splice(text, key, edit) {
   const result = await attempt(() =>
-    spliced(hostFile("markdown", "f", Buffer.from(text)), "f", new Map([[key, edit]]), ["a", "b", "c"]),
+    spliceUnits(parseManagedFile("markdown", "f", Buffer.from(text)), "f", new Map([[key, edit]]), ["a", "b", "c"]),
   );
   if (!(result instanceof Refusal)) return result;
   expect([result.findings[0].code, text + edit.content?.text]).toEqual([
@@ -67,12 +67,12 @@ async function splice(text, key, edit) {
   return undefined;
 }
 
-const worded = (text) => toLines(plain(text)).filter((line) => /\S/.test(line));
+const worded = (text) => toLines(toPlainText(text)).filter((line) => /\S/.test(line));
 
 test("any text is read, or refused at a marker's line", () => {
   fuzz(mangled(files, ["\n", "\r", "-->", "<!--", "```", " ", "=", "\uFEFF"]), (text) => {
     fc.pre(unitsIn(text) !== undefined);
-    expect(markdownHost.splice(text, new Map(), [])).toBe(text);
+    expect(markdownFormat.splice(text, new Map(), [])).toBe(text);
   });
 });
 
@@ -89,8 +89,8 @@ test("a marker counts unless CommonMark takes it for fenced code", () => {
 
 test("a sound body reads back wherever it is written, and so do the other regions", async () => {
   await fuzzAsync(files, oneOf("a", "b", "c"), prose, async (text, key, written) => {
-    const [before, body] = [unitsIn(text), markdownHost.normalise(written)];
-    fc.pre(before && !markdownHost.flaw(body));
+    const [before, body] = [unitsIn(text), markdownFormat.normalise(written)];
+    fc.pre(before && !markdownFormat.flaw(body));
     const after = await splice(text, key, { kind: "write", content: { text: body, label: "x@2" } });
     // Only a marker that somebody has indented can end up in the body's last list item.
     if (after === undefined) expect(text).toContain(" <!--");
@@ -103,8 +103,8 @@ test.each(["remove", "release"])("to %s a region leaves the others, and the user
     const before = unitsIn(text);
     fc.pre(before && Object.keys(before).length > 0);
     const key = pick(Object.keys(before), number);
-    const { start, end } = scanMarkers(toLines(plain(text))).regions.find((region) => region.key === key);
-    const staying = toLines(plain(text)).filter((_line, at) =>
+    const { start, end } = scanMarkers(toLines(toPlainText(text))).regions.find((region) => region.key === key);
+    const staying = toLines(toPlainText(text)).filter((_line, at) =>
       kind === "remove" ? at < start || at > end : at !== start && at !== end,
     );
     const after = await splice(text, key, { kind });

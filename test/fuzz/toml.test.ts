@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parseToml, tomlValue } from "../../src/io/documents/toml.js";
 import { withEdits } from "../../src/io/documents/value-edits.js";
 import { isRecord, valueAt } from "../../src/io/documents/values.js";
-import { tomlHost } from "../../src/units/entries.js";
+import { tomlFormat } from "../../src/units/entries.js";
 import { fuzz, joined, mangled, notesIn, numbered, oneOf, pathsIn, pick, plainly, saved } from "../support/fuzz.js";
 
 const key = oneOf("a", "b", "c", "d", "'e'", '"x.y"', "0");
@@ -54,7 +54,7 @@ test("edits of TOML give the value that was meant, and keep every comment", () =
   );
   fuzz(saved(texts).filter(meaningOf), step, (text, chosen) => {
     const edit = editOf(meaningOf(text), chosen);
-    const after = tomlHost.edit(text, "f.toml", [edit]);
+    const after = tomlFormat.edit(text, "f.toml", [edit]);
     expect(pruned(meaningOf(after)), after).toEqual(pruned(withEdits(meaningOf(text), [edit])));
     expect(notesIn(after)).toEqual(notesIn(text));
   });

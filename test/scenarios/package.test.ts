@@ -48,15 +48,21 @@ test("npm start runs in the folder that it was called from", () => {
   expect(JSON.parse(stdout).units).toMatchObject([{ unit: "AGENTS.md#rules" }]);
 });
 
-test("the import rule finds an upward import and a cycle along a row", () => {
+test("the import rule finds an upward import, an unlisted folder, and engine code in the terminal's", () => {
   const project = new Sandbox({
-    "src/tree/a.ts": lines('const b = await import("../cli/b.js");'),
-    "src/hosts/c.ts": lines('import { d } from "../merge/d.js";'),
-    "src/merge/d.ts": lines('export { c } from "../hosts/c.js";'),
+    "src/engine/a.ts": lines('const b = await import("../policy/b.js");'),
+    "src/engine/fine.ts": lines('import { c } from "../units/c.js";'),
+    "src/terminal/fine.ts": lines('import type { A } from "../engine/a.js";'),
+    "src/terminal/view.ts": lines("import {", "  a,", '} from "../engine/a.js";'),
+    "src/units/c.ts": lines('export { a } from "../engine/a.js";'),
+    "src/utils/d.ts": "",
   });
   const { status, output } = project.spawn(process.execPath, [join(CHECKOUT, "scripts/import-direction.js")]);
-  expect([status, output]).toEqual([
-    1,
-    expect.stringMatching(/tree may not import cli[^]*cycle: hosts -> merge -> hosts/),
+  expect(status).toBe(1);
+  expect(output.trim().split("\n").toSorted()).toEqual([
+    "engine/a.ts: engine may not import policy, which is above it",
+    "terminal/view.ts: terminal may import only types from engine",
+    "units/c.ts: units may not import engine, which is above it",
+    "utils/d.ts: utils is not listed in scripts/import-direction.js",
   ]);
 });

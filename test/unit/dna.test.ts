@@ -1,18 +1,18 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { validateDocument } from "../../dist/index.js";
-import { compile, merge } from "../../src/policy/dna/compile.js";
+import { compileIr, mergeLayers } from "../../src/policy/dna/compile.js";
 import { parseCondition } from "../../src/policy/dna/conditions.js";
 import { DNA } from "../../src/policy/dna/format.js";
 import { scopeTest } from "../../src/policy/dna/scopes.js";
-import { guidanceOf } from "../../src/policy/dna/sentences.js";
+import { listGuidance } from "../../src/policy/dna/sentences.js";
 import { readDocument } from "../../src/io/documents/pipeline.js";
 import { attract, gene, layer, threshold } from "../support/dna.js";
 
 const merged = (...values) =>
-  merge(values.map((value) => readDocument(DNA, `${value.id}.yaml`, Buffer.from(JSON.stringify(value)))));
+  mergeLayers(values.map((value) => readDocument(DNA, `${value.id}.yaml`, Buffer.from(JSON.stringify(value)))));
 const compiled = (values, situation = {}, given = {}) =>
-  compile(merged(...values), { contexts: [], ...situation }, new Map(Object.entries(given)));
+  compileIr(merged(...values), { contexts: [], ...situation }, new Map(Object.entries(given)));
 
 describe("a layer", () => {
   const roles = { r: { description: "d" } };
@@ -258,7 +258,7 @@ describe("the cascade", () => {
         ),
       );
       expect(new Set(blocking)).toEqual(new Set(written));
-      expect(guidanceOf(ir).limits.length).toBeGreaterThanOrEqual(new Set(written).size);
+      expect(listGuidance(ir).limits.length).toBeGreaterThanOrEqual(new Set(written).size);
     });
     fc.assert(property, { seed: 1, numRuns: 150 });
   });

@@ -4,7 +4,7 @@ import { format } from "prettier";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { multilineToml } from "../../src/io/documents/toml.js";
-import { jsonHost, tomlHost } from "../../src/units/entries.js";
+import { jsonFormat, tomlFormat } from "../../src/units/entries.js";
 import { entryText, entryValue } from "../../src/units/entry-text.js";
 import { mergeFile } from "../../src/engine/branches/merge-file.js";
 import { lines } from "../support/sandbox.js";
@@ -69,8 +69,8 @@ const TOML_FILES = [
 ];
 
 describe.each([
-  ["JSON", jsonHost, "mcpServers", JSON_FILES, (text) => parseJsonc(text, [], { allowTrailingComma: true })],
-  ["TOML", tomlHost, "mcp_servers", TOML_FILES, (text) => parseToml(text, { integersAsBigInt: "asNeeded" })],
+  ["JSON", jsonFormat, "mcpServers", JSON_FILES, (text) => parseJsonc(text, [], { allowTrailingComma: true })],
+  ["TOML", tomlFormat, "mcp_servers", TOML_FILES, (text) => parseToml(text, { integersAsBigInt: "asNeeded" })],
 ])("in %s", (_name, host, table, files, parse) => {
   test.each([...files, ...files.slice(2).map(crlf)])(
     "an entry is added, changed and removed, and every byte of %j is back",
@@ -117,7 +117,7 @@ test("JSON that we write is as Prettier would have it", async () => {
   );
   await fc.assert(
     fc.asyncProperty(ascii, async (value) => {
-      const text = write(jsonHost, undefined, "mcpServers/db", value);
+      const text = write(jsonFormat, undefined, "mcpServers/db", value);
       expect(text).toBe(await format(text, { parser: "json" }));
     }),
     { seed: 1, numRuns: 60 },
@@ -126,7 +126,7 @@ test("JSON that we write is as Prettier would have it", async () => {
 
 describe.each([
   [
-    jsonHost,
+    jsonFormat,
     "mcpServers/db",
     lines(
       '{ "mcpServers": {',
@@ -139,7 +139,7 @@ describe.each([
       "} }",
     ),
   ],
-  [tomlHost, "mcp_servers/db", lines("[mcp_servers.db] # first", "args = [", '  "a", # second', "]")],
+  [tomlFormat, "mcp_servers/db", lines("[mcp_servers.db] # first", "args = [", '  "a", # second', "]")],
 ])("a comment inside our entry (%#)", (host, key, text) => {
   test("survives a change of the value that it is in", () => {
     const changed = write(host, text, key, { args: ["b"] });
@@ -163,16 +163,16 @@ test("a setting joins its table, however that is written", () => {
     "[features.x]\ny = 1\n",
     "[features]\n[features.x]\ny = 1\n",
   ]) {
-    const written = write(tomlHost, text, "features/on", true);
+    const written = write(tomlFormat, text, "features/on", true);
     expect(parseToml(written).features.on, text).toBe(true);
-    expect(remove(tomlHost, written, "features/on", text)).toBe(text);
+    expect(remove(tomlFormat, written, "features/on", text)).toBe(text);
   }
 });
 
 test("our handler leaves a group that it shares, and does not change the other's matcher", () => {
   const [ours, theirs] = [{ command: "sh .anamnesis/hooks/f/run codex a.sh" }, { command: "mine" }];
   const text = JSON.stringify({ hooks: { Stop: [{ matcher: "A", hooks: [ours, theirs] }] } });
-  expect(JSON.parse(write(jsonHost, text, "hooks/Stop/f/a.sh", { matcher: "B", hook: ours })).hooks.Stop).toEqual([
+  expect(JSON.parse(write(jsonFormat, text, "hooks/Stop/f/a.sh", { matcher: "B", hook: ours })).hooks.Stop).toEqual([
     { matcher: "A", hooks: [theirs] },
     { matcher: "B", hooks: [ours] },
   ]);

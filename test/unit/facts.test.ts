@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { actionOf } from "../../src/policy/enforce/action.js";
+import { toAgentAction } from "../../src/policy/enforce/action.js";
 import { DETECTORS } from "../../src/policy/enforce/detectors.js";
 import { failuresIn } from "../../src/policy/enforce/tests.js";
-import { readEvent } from "../../src/clients/protocol.js";
+import { parseEvent } from "../../src/clients/protocol.js";
 import { Sandbox } from "../support/sandbox.js";
 
 const TOKEN = `ghp_${"a1".repeat(18)}`;
 
 const detected = (fact, tool_name, tool_input, root = "/project") =>
-  DETECTORS[fact](actionOf(readEvent({ cwd: root, tool_name, tool_input }), root));
+  DETECTORS[fact](toAgentAction(parseEvent({ cwd: root, tool_name, tool_input }), root));
 
 describe.each(
   Object.entries({

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { markdownHost } from "../../src/units/markdown.js";
+import { markdownFormat } from "../../src/units/markdown.js";
 import { lines, region } from "../support/sandbox.js";
 
 const write = (id, text = "Body\n") => [id, { kind: "write", content: { text, label: `${id}@1` } }];
-const splice = (text, ...edits) => markdownHost.splice(text, new Map(edits), ["a", "b", "c"]);
+const splice = (text, ...edits) => markdownFormat.splice(text, new Map(edits), ["a", "b", "c"]);
 const [A, B, C] = ["a", "b", "c"].map((id) => region(id, "Body\n"));
 
 describe("a marker after", () => {
@@ -21,7 +21,7 @@ describe("a marker after", () => {
     ["a closing fence with text after it", lines("```", "``` x"), false],
     ["a closing fence that is indented too far", lines("```", "\t```"), false],
   ])("%s counts: %j %s", (_name, before, counts) => {
-    expect(markdownHost.read(before + A, "f").has("a")).toBe(counts);
+    expect(markdownFormat.read(before + A, "f").has("a")).toBe(counts);
   });
 });
 
@@ -30,7 +30,7 @@ test.each([
   ["a duplicate", A + A, 6],
   ["a nested region", A.replace("Body\n", B), 1],
 ])("%s is broken", (_name, text, line) => {
-  expect(() => markdownHost.read(text, "f")).toThrow(
+  expect(() => markdownFormat.read(text, "f")).toThrow(
     expect.objectContaining({
       findings: expect.arrayContaining([expect.objectContaining({ code: "broken-markers", line })]),
     }),
@@ -66,7 +66,7 @@ test("adding regions and removing them in any order gives the user's bytes back"
       const saved = bom + lines(...texts).replaceAll("\n", ending);
       const added = ids.reduce((text, id) => splice(text, write(id)), saved);
       expect(added.startsWith(saved)).toBe(true);
-      expect([...markdownHost.read(added, "f").keys()]).toEqual(ids.toSorted());
+      expect([...markdownFormat.read(added, "f").keys()]).toEqual(ids.toSorted());
       expect(ids.reduce((text, id) => splice(text, [id, { kind: "remove" }]), added)).toBe(saved);
     },
   );

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { markdownHost } from "../../src/units/markdown.js";
+import { markdownFormat } from "../../src/units/markdown.js";
 import { mergeFile } from "../../src/engine/branches/merge-file.js";
 import { lines, region } from "../support/sandbox.js";
 
@@ -120,7 +120,7 @@ test("changes to different regions always merge, and so does the prose around th
       ];
       const { text, isClean } = await merge("AGENTS.md", ...sides);
       expect(isClean).toBe(true);
-      const found = Array.from(markdownHost.read(text, ""), ([id, unit]) => [id, unit.label, unit.text]);
+      const found = Array.from(markdownFormat.read(text, ""), ([id, unit]) => [id, unit.label, unit.text]);
       expect(found.sort()).toEqual(wanted.map(({ id, version }) => [id, `${id}@${version}`, `${id} v${version}\n`]));
       expect(text).toMatch(/^# B[^]*The end\./);
       expect(text.replaceAll(ending, "")).not.toMatch(/[\r\n]/);

@@ -1,13 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advance, recordOf, secondsToWait, withResult } from "../../src/policy/workflow/machine.js";
+import { advance, getStepRecord, secondsToWait, withResult } from "../../src/policy/workflow/machine.js";
 import { outputFlaw } from "../../src/policy/workflow/output.js";
 
 const WORLD = { now: 0, onDisk: new Set() };
 const NEW = { status: "running", round: 1, present: [], steps: {} };
 
 const stepsOf = (steps) => Object.entries(steps).map(([id, fields]) => ({ id, role: "r", ...fields }));
-const running = (run, { steps }) => steps.map(({ id }) => id).filter((id) => recordOf(run, id).state === "running");
+const running = (run, { steps }) =>
+  steps.map(({ id }) => id).filter((id) => getStepRecord(run, id).state === "running");
 
 /** Plays a run to its end. Each step takes its results from `results` in turn, and then passes. `a+b` ran together. */
 function play(workflow, results = {}, { present = [] } = {}) {

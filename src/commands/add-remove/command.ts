@@ -1,13 +1,13 @@
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { namedValues } from "../../io/documents/names.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
-import { planEdit, refuseUnlisted, withAdded, withDeclined, withRemoved } from "./edit-fragments.js";
-import { flagChoices, settleUpdate } from "../update/update.js";
 import { findRoot, openProject } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
 import type { Project } from "../../engine/update.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { namedValues } from "../../io/documents/names.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { afterRecovery, applied } from "../update/output.js";
+import { flagChoices, settleUpdate } from "../update/update.js";
+import { planEdit, refuseUnlisted, withAdded, withDeclined, withRemoved } from "./edit-fragments.js";
 
 export interface FragmentFlags extends GlobalOptions {
   readonly param?: readonly string[];

@@ -1,20 +1,20 @@
-import { editAgentfile } from "../../sources/agentfile/edit.js";
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { fragmentLists } from "../../sources/agentfile/lists.js";
-import { covers, type Scope, scopesOf } from "../../sources/agentfile/scopes.js";
-import { own, type Path, sameValue } from "../../io/documents/values.js";
+import { listRequests } from "../../engine/render/requests.js";
+import { listInstalled, requestKey } from "../../engine/state/lock.js";
+import { readLocks, type Locks } from "../../engine/state/locks.js";
+import { planProject, type Plan, type Project } from "../../engine/update.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
+import { getOwn, sameValue, type Path } from "../../io/documents/values.js";
 import type { FragmentEntry } from "../../io/generated/agentfile.js";
-import { type Catalogue, withRequirements } from "../../sources/library/catalogue.js";
-import { declaresParam, paramFromText } from "../../sources/library/params.js";
-import { installedIn, keyOfUse } from "../../engine/state/lock.js";
-import { type Plan, planProject, type Project } from "../../engine/update.js";
-import { readRecords, type Records } from "../../engine/state/locks.js";
-import { usesOf } from "../../engine/render/requests.js";
 import { normalisePath, resolvePath } from "../../io/tree/paths.js";
+import { editAgentfile } from "../../sources/agentfile/edit.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { findFragmentLists } from "../../sources/agentfile/lists.js";
+import { covers, listScopes, type Scope } from "../../sources/agentfile/scopes.js";
+import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";
+import { declaresParam, paramFromText } from "../../sources/library/params.js";
 
-const scopeAt = ({ value }: Agentfile, path: string) => scopesOf(value).find((scope) => scope.path === path);
+const scopeAt = ({ value }: Agentfile, path: string) => listScopes(value).find((scope) => scope.path === path);
 const listedIn = (scope: Scope | undefined, id: string) => scope?.fragments.find(({ entry }) => entry.id === id);
 
 /** Takes `id` out of the list at `path`, if `ids`, the list's items, have it. */
@@ -83,7 +83,7 @@ export async function withAdded(
     });
   }
   const asked = await Promise.all(addition.ids.map((id) => catalogue.get(id)));
-  const present = usesOf(agentfile.value).filter((use) => covers(use.scope, scope));
+  const present = listRequests(agentfile.value).filter((use) => covers(use.scope, scope));
   const fragments = await withRequirements(catalogue, asked, new Set(present.map(({ id }) => id)));
 
   const params = [...(addition.params ?? [])];
@@ -106,7 +106,7 @@ export async function withAdded(
 }
 
 function withoutEverywhere(agentfile: Agentfile, id: string, among: (at: Path) => boolean = () => true): Agentfile {
-  const list = fragmentLists(agentfile.value).find(
+  const list = findFragmentLists(agentfile.value).find(
     ({ at, entries }) => among(at) && entries.some((entry) => entry.id === id),
   );
   return list
@@ -158,15 +158,17 @@ export function withDeclined(original: Agentfile, id: string, reason?: string): 
  * user named: they are also brought in line where the Agentfile had already been edited by hand.
  */
 export async function planEdit(project: Project, edited: Agentfile, ids: readonly string[]): Promise<Plan> {
-  const records = await readRecords(project.tree);
+  const records = await readLocks(project.tree);
   const [before, after] = [project.agentfile, edited].map(
-    ({ value }) => new Map(usesOf(value).map((use) => [keyOfUse(use), use.inputs])),
+    ({ value }) => new Map(listRequests(value).map((use) => [requestKey(use), use.inputs])),
   );
-  const installed = new Map(installedIn(records.lock).map((each) => [keyOfUse(each), each.locked]));
+  const installed = new Map(listInstalled(records.lock).map((each) => [requestKey(each), each.record]));
   const only = (use: { scope: string; id: string }) => {
-    const key = keyOfUse(use);
+    const key = requestKey(use);
     const isPending = ids.includes(use.id) && installed.has(key) !== after?.has(key);
-    const inherits = ids.some((id) => own(installed.get(key)?.yieldsTo, id) ?? own(installed.get(key)?.reliesOn, id));
+    const inherits = ids.some(
+      (id) => getOwn(installed.get(key)?.yieldsTo, id) ?? getOwn(installed.get(key)?.reliesOn, id),
+    );
     return isPending || inherits || !sameValue(before?.get(key), after?.get(key));
   };
   return planProject({ ...project, agentfile: edited }, { records, only });
@@ -177,13 +179,13 @@ export async function refuseUnlisted(
   { tree, agentfile }: Project,
   ids: readonly string[],
   scope?: string,
-  records?: Records,
+  records?: Locks,
 ): Promise<void> {
-  const { lock } = records ?? (await readRecords(tree));
-  const present = [...usesOf(agentfile.value), ...installedIn(lock)].filter(
+  const { lock } = records ?? (await readLocks(tree));
+  const present = [...listRequests(agentfile.value), ...listInstalled(lock)].filter(
     (use) => scope === undefined || use.scope === normalisePath(scope),
   );
-  const written = scope === undefined ? fragmentLists(agentfile.value).flatMap(({ entries }) => entries) : [];
+  const written = scope === undefined ? findFragmentLists(agentfile.value).flatMap(({ entries }) => entries) : [];
   const known = new Set([...present, ...written].map(({ id }) => id));
   for (const id of ids.filter((each) => !known.has(each))) {
     refuse("fragment-not-listed", `The Agentfile does not list ${id}${scope === undefined ? "" : ` in ${scope}`}.`, {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Finding } from "../../findings/finding.js";
-import { printable } from "../../terminal/printable.js";
+import { toPrintable } from "../../terminal/printable.js";
 
-const textOf = ({ message, hint }: Finding) => [message, ...(hint?.split("\n") ?? [])].map(printable).join("\n");
+const textOf = ({ message, hint }: Finding) => [message, ...(hint?.split("\n") ?? [])].map(toPrintable).join("\n");
 
 /** GitHub Actions' workflow commands. `prefix` leads from the repository's top to the project. */
 export function githubAnnotations(findings: readonly Finding[], prefix: string): string[] {

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import { githubAnnotations, sarifLog } from "./ci-formats.js";
+import { findRoot } from "../../engine/project.js";
 import { attempt, Refusal, refuse, unlessRefused } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
-import type { Verdict } from "./in-git.js";
-import { checkWorkTree } from "./work-tree.js";
-import { findRoot } from "../../engine/project.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { VERSION } from "../../io/version.js";
+import type { GlobalOptions, Report } from "../../terminal/report.js";
+import { githubAnnotations, sarifLog } from "./ci-formats.js";
+import type { CheckResult } from "./in-git.js";
+import { checkWorkTree } from "./work-tree.js";
 
 export interface CheckFlags extends GlobalOptions {
   readonly strict?: boolean;
@@ -17,7 +17,7 @@ export interface CheckFlags extends GlobalOptions {
   readonly format?: "github" | "sarif";
 }
 
-async function verdictFor(flags: CheckFlags): Promise<Verdict | undefined> {
+async function verdictFor(flags: CheckFlags): Promise<CheckResult | undefined> {
   if (flags.rev !== undefined) return (await import("./in-git.js")).checkRevision(flags.rev, flags);
   if (!flags.staged) return { root: findRoot(flags), findings: await checkWorkTree(flags) };
   if (flags.ifPresent && !existsSync(flags.projectRoot ?? ".")) return undefined;

@@ -1,20 +1,20 @@
 import { join } from "node:path";
+import { checkTree } from "../../engine/check/check.js";
+import { findRoot, resolveStartFolder } from "../../engine/project.js";
 import { distinct, isError, warning, type Finding } from "../../findings/finding.js";
 import { attempt, Exit, Refusal, unlessRefused } from "../../findings/refusal.js";
 import { commitTree } from "../../io/git/commit-tree.js";
 import { Index, indexTree } from "../../io/git/index-tree.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
 import type { Repository } from "../../io/git/repository.js";
-import { checkTree } from "../../engine/check/check.js";
-import { AGENTFILE_NAMES, HOME, LOCK } from "../../io/tree/layout.js";
+import { AGENTFILE_NAMES, DATA_DIR, LOCK } from "../../io/tree/layout.js";
 import { foldersDownTo } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { CheckOptions } from "./work-tree.js";
-import { findRoot, startFolder } from "../../engine/project.js";
 
 /** What a check found, and the folder that its findings' paths start from. */
-export interface Verdict {
+export interface CheckResult {
   readonly root: string;
   readonly findings: readonly Finding[];
 }
@@ -24,7 +24,7 @@ async function projectIn(repository: Repository, whole: Tree): Promise<Repositor
   const { location } = repository;
   for (const folder of foldersDownTo(location.prefix.slice(0, -1) || ".").toReversed()) {
     const prefix = folder === "." ? "" : `${folder}/`;
-    if (folder.endsWith(HOME)) continue;
+    if (folder.endsWith(DATA_DIR)) continue;
     for (const name of [...AGENTFILE_NAMES, LOCK]) {
       if (await attempt(() => whole.entry(prefix + name))) return { ...repository, location: { ...location, prefix } };
     }
@@ -34,8 +34,8 @@ async function projectIn(repository: Repository, whole: Tree): Promise<Repositor
 
 const rootOf = ({ location }: Repository) => join(location.top, location.prefix, ".").replace(/(?<=.)[\\/]$/, "");
 
-export async function checkRevision(revision: string, options: CheckOptions): Promise<Verdict> {
-  const opened = await requireRepository(startFolder(options), "check --rev");
+export async function checkRevision(revision: string, options: CheckOptions): Promise<CheckResult> {
+  const opened = await requireRepository(resolveStartFolder(options), "check --rev");
   const commit = await requireCommit(opened, revision);
   const repository = (await projectIn(opened, commitTree(opened, commit, ""))) ?? opened;
   const tree = commitTree(repository, commit);
@@ -58,13 +58,14 @@ async function referenceWarnings(repository: Repository, index: Index): Promise<
 /** Judges what is being committed. Undefined, with `ifPresent`, where the commit holds no project. */
 export async function checkStaged(
   options: CheckOptions & { readonly ifPresent?: boolean },
-): Promise<Verdict | undefined> {
+): Promise<CheckResult | undefined> {
   const opened = await requireRepository(findRoot(options), "check --staged");
   const index = await Index.of(opened);
   const present = await projectIn(opened, indexTree(opened, index, ""));
   if (!present && options.ifPresent) return undefined;
   const repository = present ?? opened;
-  const [root, tree] = [rootOf(repository), indexTree(repository, index)];
+  const root = rootOf(repository);
+  const tree = indexTree(repository, index);
 
   const checked = await attempt(() => checkTree(tree, options.strict));
   let findings = checked instanceof Refusal ? checked.findings : checked;

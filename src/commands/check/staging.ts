@@ -1,10 +1,10 @@
-import { plain } from "../../io/documents/text.js";
-import { attempt, findingsOf } from "../../findings/refusal.js";
-import { ways } from "../../findings/wording.js";
-import { gitAdd } from "../../io/git/add-command.js";
 import { checkTree } from "../../engine/check/check.js";
-import { BASES, HOME } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { attempt, collectFindings } from "../../findings/refusal.js";
+import { formatWays } from "../../findings/wording.js";
+import { toPlainText } from "../../io/documents/text.js";
+import { gitAdd } from "../../io/git/add-command.js";
+import { BASES, DATA_DIR } from "../../io/tree/layout.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isWithin } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
@@ -29,19 +29,19 @@ async function contentOf(tree: Tree, path: string): Promise<string | undefined> 
   const entry = await tree.entry(path);
   if (entry?.kind === "link") return `link ${entry.target}`;
   return entry?.kind === "file"
-    ? `file ${plain((await tree.read(path, HOST_BYTES))?.toString("latin1") ?? "")}`
+    ? `file ${toPlainText((await tree.read(path, MANAGED_FILE_BYTES))?.toString("latin1") ?? "")}`
     : undefined;
 }
 
 /** Where the work tree passes `check` and only staging is missing, the command that stages what is needed. */
 export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean): Promise<string | undefined> {
-  const visited = new Set([`${HOME}/.gitignore`, `${HOME}/.gitattributes`]);
+  const visited = new Set([`${DATA_DIR}/.gitignore`, `${DATA_DIR}/.gitattributes`]);
   const watched = (tree: Tree): Tree => ({
     ...tree,
     entry: (path) => (visited.add(path), tree.entry(path)),
     read: (path, limit) => (visited.add(path), tree.read(path, limit)),
   });
-  const passes = async (tree: Tree) => (await findingsOf(() => checkTree(tree, strict))).length === 0;
+  const passes = async (tree: Tree) => (await collectFindings(() => checkTree(tree, strict))).length === 0;
   if (!(await passes(watched(disk)))) return undefined;
   await passes(watched(index));
 
@@ -52,11 +52,11 @@ export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean)
   }
   if (!(await passes(afterAdding(index, disk, paths)))) return undefined;
   // A file may differ by work that is not meant for this commit. The bases and the like go with the lock regardless.
-  const optional = paths.filter((path) => !isWithin(BASES, path) && !path.startsWith(`${HOME}/.git`));
+  const optional = paths.filter((path) => !isWithin(BASES, path) && !path.startsWith(`${DATA_DIR}/.git`));
   for (const path of optional.length > MOST_TRIALS ? [] : optional) {
     const fewer = paths.filter((each) => each !== path);
     if (await passes(afterAdding(index, disk, fewer))) paths = fewer;
   }
 
-  return ways(["the work tree is right; stage it", gitAdd(disk.root, paths)]);
+  return formatWays(["the work tree is right; stage it", gitAdd(disk.root, paths)]);
 }

@@ -1,9 +1,9 @@
-import type { Finding } from "../../findings/finding.js";
 import { checkTree } from "../../engine/check/check.js";
+import { findRoot, type StartOptions } from "../../engine/project.js";
+import type { Finding } from "../../findings/finding.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { findRoot, type Whereabouts } from "../../engine/project.js";
 
-export interface CheckOptions extends Whereabouts {
+export interface CheckOptions extends StartOptions {
   readonly strict?: boolean;
 }
 

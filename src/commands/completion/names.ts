@@ -1,25 +1,25 @@
-import { readAgentfile } from "../../sources/agentfile/discover.js";
-import { fragmentLists } from "../../sources/agentfile/lists.js";
-import { refuse, unlessRefused } from "../../findings/refusal.js";
-import { candidateIds } from "../../sources/library/libraries.js";
-import { librariesAtHand } from "../../engine/render/open-libraries.js";
-import { readRecords } from "../../engine/state/locks.js";
+import { findRoot, openProject, type StartOptions } from "../../engine/project.js";
+import { openReachableLibraries } from "../../engine/render/open-libraries.js";
+import { readLocks } from "../../engine/state/locks.js";
 import { runNames } from "../../engine/write/runs.js";
+import { refuse, unlessRefused } from "../../findings/refusal.js";
 import { BACKUPS } from "../../io/tree/layout.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { findRoot, openProject, type Whereabouts } from "../../engine/project.js";
+import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { findFragmentLists } from "../../sources/agentfile/lists.js";
+import { candidateIds } from "../../sources/library/libraries.js";
 
 const idsIn = async (tree: WorkTree) =>
-  fragmentLists((await readAgentfile(tree)).value).flatMap(({ entries }) => entries.map(({ id }) => id));
+  findFragmentLists((await readAgentfile(tree)).value).flatMap(({ entries }) => entries.map(({ id }) => id));
 
 async function offered(tree: WorkTree): Promise<string[]> {
   // A fetch says so before it starts, and one that asks for a password has no place behind the Tab key.
   const progress = () => refuse("library-unreachable", "This library is not in the cache.");
-  return candidateIds((await librariesAtHand(await openProject({ progress }, tree))).libraries);
+  return candidateIds((await openReachableLibraries(await openProject({ progress }, tree))).libraries);
 }
 
 const NAMES = {
-  units: async (tree: WorkTree) => [...(await readRecords(tree)).units.keys(), ...(await idsIn(tree))],
+  units: async (tree: WorkTree) => [...(await readLocks(tree)).units.keys(), ...(await idsIn(tree))],
   listed: idsIn,
   offered,
   backups: (tree: WorkTree) => runNames(tree, BACKUPS),
@@ -29,6 +29,6 @@ const NAMES = {
 export type NameKind = keyof typeof NAMES;
 
 /** A project's names of one kind. None where they cannot be read. */
-export const namesOf = async (kind: NameKind, where: Whereabouts): Promise<string[]> => [
+export const listNames = async (kind: NameKind, where: StartOptions): Promise<string[]> => [
   ...new Set(await unlessRefused(() => NAMES[kind](workTree(findRoot(where))))),
 ];

@@ -1,9 +1,9 @@
 import type { Command, Option } from "commander";
-import { printable } from "../../terminal/printable.js";
-import { own } from "../../io/documents/values.js";
-import { namesOf, type NameKind } from "./names.js";
+import { getOwn } from "../../io/documents/values.js";
+import { toPrintable } from "../../terminal/printable.js";
+import { listNames, type NameKind } from "./names.js";
 
-export type Offer = readonly [value: string, about?: string];
+export type Completion = readonly [value: string, about?: string];
 
 /** The project's names that each command takes as arguments. */
 const ARGUMENTS: Readonly<Record<string, NameKind>> = {
@@ -39,25 +39,25 @@ function follow(program: Command, words: readonly string[]) {
   return { command, path: path.join(" "), waiting, projectRoot };
 }
 
-async function candidates(program: Command, words: readonly string[], last: string): Promise<Offer[]> {
+async function candidates(program: Command, words: readonly string[], last: string): Promise<Completion[]> {
   const { command, path, waiting, projectRoot } = follow(program, words);
   if (waiting) return (waiting.argChoices ?? []).map((choice) => [choice]);
   if (last.startsWith("-"))
     return optionsOf(command).flatMap(({ long, description }) => (long ? [[long, description]] : []));
-  const kind = own(ARGUMENTS, path);
+  const kind = getOwn(ARGUMENTS, path);
   return [
     ...command
       .createHelp()
       .visibleCommands(command)
-      .map((inner): Offer => [inner.name(), inner.summary() || inner.description()]),
-    ...(command.registeredArguments[0]?.argChoices ?? []).map((choice): Offer => [choice]),
-    ...(kind ? await namesOf(kind, { projectRoot }) : []).map((name): Offer => [name]),
+      .map((inner): Completion => [inner.name(), inner.summary() || inner.description()]),
+    ...(command.registeredArguments[0]?.argChoices ?? []).map((choice): Completion => [choice]),
+    ...(kind ? await listNames(kind, { projectRoot }) : []).map((name): Completion => [name]),
   ];
 }
 
 /** What the last of `words` could become. */
-export async function offersFor(program: Command, words: readonly string[]): Promise<Offer[]> {
+export async function findCompletions(program: Command, words: readonly string[]): Promise<Completion[]> {
   const last = (words.at(-1) ?? "").replace(/^=$/, "");
   const all = await candidates(program, words.slice(0, -1), last);
-  return all.filter(([value]) => value.startsWith(last) && value === printable(value) && !value.includes("\t"));
+  return all.filter(([value]) => value.startsWith(last) && value === toPrintable(value) && !value.includes("\t"));
 }

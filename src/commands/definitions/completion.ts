@@ -14,7 +14,7 @@ export function defineCompletionCommands(program: Command, define: Define): void
   );
 
   define(program.command("__complete", { hidden: true }).argument("[word...]"), async (words) => {
-    const offers = await (await import("../completion/offers.js")).offersFor(program, words);
+    const offers = await (await import("../completion/offers.js")).findCompletions(program, words);
     return {
       findings: [],
       exitCode: offers.length > 0 ? Exit.fine : Exit.findings,

@@ -1,10 +1,12 @@
-import { type Command, Option } from "commander";
+import { Option, type Command } from "commander";
+import { findContractRoot } from "../../contracts/layout.js";
+import { resolveStartFolder } from "../../engine/project.js";
+import { VERSION } from "../../io/version.js";
 import type { McpOptions } from "../mcp/reply.js";
 import type { NewFlags } from "../new.js";
 import type { ReviewFlags } from "../review.js";
 import type { ValidateFlags } from "../validate/command.js";
-import { VERSION } from "../../io/version.js";
-import { type Define, examples, repeated } from "./define.js";
+import { examples, repeated, type Define } from "./define.js";
 
 const runCommands = () => new Option("--run-commands", "also run the commands of this repository's DeepSchemas");
 
@@ -73,9 +75,9 @@ export function defineContractCommands(program: Command, define: Define): void {
     .addOption(runCommands());
   mcp.action(async () => {
     const flags = mcp.optsWithGlobals<McpOptions>();
-    const { contractRoot, startFolder } = await import("../../engine/project.js");
+
     await (
       await import("../mcp/server.js")
-    ).serve({ ...flags, projectRoot: contractRoot(startFolder(flags)) }, VERSION);
+    ).serve({ ...flags, projectRoot: findContractRoot(resolveStartFolder(flags)) }, VERSION);
   });
 }

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { Option, type Command } from "commander";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 
 /** Gives a command its action. Its code is loaded only when it runs. */

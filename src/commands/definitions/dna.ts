@@ -1,8 +1,8 @@
-import { type Command, Option } from "commander";
+import { Option, type Command } from "commander";
+import type { DnaFlags } from "../dna/command.js";
 import type { DnaEditFlags } from "../dna/edit.js";
 import type { RunFlags } from "../dna/run.js";
-import type { DnaFlags } from "../dna/command.js";
-import { type Define, examples, repeated } from "./define.js";
+import { examples, repeated, type Define } from "./define.js";
 
 const variables = () => new Option("--var <name=value>", "give a variable a value (repeatable)").argParser(repeated);
 
@@ -58,7 +58,8 @@ function defineRunCommands(dna: Command, define: Define): void {
 
 export function defineDnaCommands(program: Command, define: Define): void {
   const dna = program.command("dna").description("compile, enforce and run the policy in .anamnesis/dna/");
-  const [code, editing] = [() => import("../dna/command.js"), () => import("../dna/edit.js")];
+  const code = () => import("../dna/command.js");
+  const editing = () => import("../dna/edit.js");
 
   define<DnaEditFlags>(
     dna

@@ -1,7 +1,7 @@
-import { type Command, Option } from "commander";
+import { Option, type Command } from "commander";
 import type { FragmentFlags } from "../add-remove/command.js";
 import type { PromoteFlags } from "../promote/command.js";
-import { allowExec, type Define, examples, repeated } from "./define.js";
+import { allowExec, examples, repeated, type Define } from "./define.js";
 
 export function defineFragmentCommands(program: Command, define: Define): void {
   define<FragmentFlags>(

@@ -1,30 +1,30 @@
-import { scopesOf } from "../../sources/agentfile/scopes.js";
-import { explanation } from "./explanation.js";
-import { paint, printable } from "../../terminal/printable.js";
-import { mermaidGraph, terminalGraph } from "./graph.js";
+import { agentfileIn } from "../../engine/project.js";
 import type { Finding } from "../../findings/finding.js";
 import { refuse, refuseErrors } from "../../findings/refusal.js";
-import { command, count, shellWord } from "../../findings/wording.js";
-import {
-  inForce,
-  meant,
-  type Policy,
-  requirePolicy,
-  type SituationFlags,
-  situationOf,
-  valuesOf,
-} from "../../policy/policy.js";
-import { workflowNamed } from "../../policy/workflow/run.js";
-import { agentfileIn, dnaRoot } from "../../engine/project.js";
-import { auditLog } from "../../policy/enforce/audit.js";
-import { clientCoverage, coverageOf } from "../../policy/enforce/coverage.js";
-import { NO_SETTINGS, SETTINGS } from "../../policy/local-state.js";
-import { recordBaseline } from "../../policy/enforce/tests.js";
-import { serversOf } from "../../policy/render.js";
-import { sdkOptions } from "../../policy/sdk-options.js";
+import { command, pluralise, shellWord } from "../../findings/wording.js";
 import { commandScript } from "../../io/tree/installation.js";
-import { BINDINGS } from "../../io/tree/layout.js";
-import { type GlobalOptions, jsonText, type Report } from "../../terminal/report.js";
+import { auditLog } from "../../policy/enforce/audit.js";
+import { clientCoverage, computeCoverage } from "../../policy/enforce/coverage.js";
+import { recordBaseline } from "../../policy/enforce/tests.js";
+import { BINDINGS, findDnaRoot } from "../../policy/layout.js";
+import { NO_SETTINGS, SETTINGS } from "../../policy/local-state.js";
+import {
+  compileInForce,
+  parseVariables,
+  requirePolicy,
+  resolveName,
+  resolveSituation,
+  type Policy,
+  type SituationFlags,
+} from "../../policy/policy.js";
+import { listServers } from "../../policy/render.js";
+import { sdkOptions } from "../../policy/sdk-options.js";
+import { workflowNamed } from "../../policy/workflow/run.js";
+import { listScopes } from "../../sources/agentfile/scopes.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
+import { jsonText, type GlobalOptions, type Report } from "../../terminal/report.js";
+import { explanation } from "./explanation.js";
+import { mermaidGraph, terminalGraph } from "./graph.js";
 
 export interface DnaFlags extends GlobalOptions, SituationFlags {
   readonly target?: "ir" | "sdk";
@@ -34,19 +34,17 @@ export interface DnaFlags extends GlobalOptions, SituationFlags {
 
 /** A variable that the command line gives needs no declaration. */
 function findingsFor({ findings }: Policy, flags: DnaFlags): Finding[] {
-  const given = [...valuesOf(flags.var).keys()];
+  const given = [...parseVariables(flags.var).keys()];
   return findings.filter(
     ({ code, message }) => code !== "dna-variable-undeclared" || !given.some((name) => message.includes(`\`${name}\``)),
   );
 }
 
 function sdkReport(policy: Policy, flags: DnaFlags): Report {
-  const [{ root }, { role, contexts }, ir] = [
-    policy.tree,
-    situationOf(policy, flags),
-    inForce(policy, { ...flags, role: undefined }),
-  ];
-  const { servers, findings } = serversOf(ir);
+  const { root } = policy.tree;
+  const { role, contexts } = resolveSituation(policy, flags);
+  const ir = compileInForce(policy, { ...flags, role: undefined });
+  const { servers, findings } = listServers(ir);
   refuseErrors(findings);
   const words = [
     process.execPath,
@@ -59,26 +57,24 @@ function sdkReport(policy: Policy, flags: DnaFlags): Report {
     ...contexts.flatMap((name) => ["--context", name]),
     ...(flags.var ?? []).flatMap((pair) => ["--var", pair]),
   ];
-  const inRole = (name: string) => inForce(policy, { ...flags, role: name });
+  const inRole = (name: string) => compileInForce(policy, { ...flags, role: name });
   const options = sdkOptions({ root, ir, inRole, role, servers, hook: words.map(shellWord).join(" ") });
   return { findings: [...findingsFor(policy, flags), ...findings], json: { options }, document: [jsonText(options)] };
 }
 
 export async function compileDna(flags: DnaFlags): Promise<Report> {
-  const policy = await requirePolicy(dnaRoot(flags));
+  const policy = await requirePolicy(findDnaRoot(flags));
   if (flags.target === "sdk") return sdkReport(policy, flags);
-  const ir = inForce(policy, flags);
+  const ir = compileInForce(policy, flags);
   return { findings: findingsFor(policy, flags), json: { ir }, document: [jsonText(ir)] };
 }
 
 export async function explain(flags: DnaFlags): Promise<Report> {
-  const policy = await requirePolicy(dnaRoot(flags));
-  const ir = inForce(policy, flags);
+  const policy = await requirePolicy(findDnaRoot(flags));
+  const ir = compileInForce(policy, flags);
   const { value } = await agentfileIn(policy.tree);
-  const [rules, clients] = [
-    coverageOf(ir, policy.bindings),
-    await clientCoverage(policy.tree, value ? scopesOf(value).flatMap(({ tools }) => tools) : []),
-  ];
+  const rules = computeCoverage(ir, policy.bindings);
+  const clients = await clientCoverage(policy.tree, value ? listScopes(value).flatMap(({ tools }) => tools) : []);
   return {
     findings: findingsFor(policy, flags),
     json: { rules, clients, genes: ir.genes },
@@ -87,7 +83,7 @@ export async function explain(flags: DnaFlags): Promise<Report> {
 }
 
 export async function graph(name: string | undefined, flags: DnaFlags): Promise<Report> {
-  const workflow = workflowNamed(inForce(await requirePolicy(dnaRoot(flags))), name);
+  const workflow = workflowNamed(compileInForce(await requirePolicy(findDnaRoot(flags))), name);
   const mermaid = mermaidGraph(workflow);
   return {
     findings: [],
@@ -97,19 +93,19 @@ export async function graph(name: string | undefined, flags: DnaFlags): Promise<
 }
 
 export async function switchContext(isOn: boolean, typed: string, flags: DnaFlags): Promise<Report> {
-  const root = dnaRoot(flags);
+  const root = findDnaRoot(flags);
   // One that no layer has any more can still be switched off.
   const known = new Set([
     ...(await requirePolicy(root)).merged.contexts.keys(),
     ...(isOn ? [] : ((await SETTINGS.read(root))?.contexts ?? [])),
   ]);
-  const name = meant(typed, [...known], "context", "dna-context-unknown");
+  const name = resolveName(typed, [...known], "context", "dna-context-unknown");
   const { contexts } = await SETTINGS.change(root, (settings = NO_SETTINGS) => ({
     ...settings,
     contexts: [...settings.contexts.filter((other) => other !== name), ...(isOn ? [name] : [])],
   }));
   const closing = [
-    printable(
+    toPrintable(
       `${name} is ${isOn ? "on" : "off"} in this clone. Its thresholds follow at once, and its guidance with the next session.`,
     ),
   ];
@@ -117,7 +113,7 @@ export async function switchContext(isOn: boolean, typed: string, flags: DnaFlag
 }
 
 export async function baseline(flags: DnaFlags): Promise<Report> {
-  const { tree, bindings } = await requirePolicy(dnaRoot(flags));
+  const { tree, bindings } = await requirePolicy(findDnaRoot(flags));
   const tests =
     bindings.checks.get("test") ??
     refuse("check-unbound", "There is no test command.", { hint: `Bind \`checks.test\` in ${BINDINGS}.` });
@@ -127,17 +123,17 @@ export async function baseline(flags: DnaFlags): Promise<Report> {
   const said =
     failures === null
       ? "The tests fail and give no count, so no regression can be seen until they pass."
-      : `The baseline is ${count(failures, "failing test")}.`;
+      : `The baseline is ${pluralise(failures, "failing test")}.`;
   return { findings: [], json: { failures }, closing: [said] };
 }
 
 export async function audit(flags: DnaFlags): Promise<Report> {
   if (!/^[1-9]\d*$/.test(flags.limit ?? "1"))
     refuse("usage", "--limit takes a whole number.", { hint: command("dna", "audit", "--limit", "20") });
-  const decisions = (await auditLog(dnaRoot(flags))).slice(-Number(flags.limit ?? 50));
+  const decisions = (await auditLog(findDnaRoot(flags))).slice(-Number(flags.limit ?? 50));
   const texts = (...values: unknown[]) => values.filter((value) => typeof value === "string").join("  ");
   const body = decisions.flatMap(({ time, decision, rule, client, role, tool, path, file }) => [
-    `${paint("dim", texts(time))}  ${paint(decision === "block" ? "red" : "yellow", texts(decision))}  ${printable(texts(rule))}`,
+    `${paint("dim", texts(time))}  ${paint(decision === "block" ? "red" : "yellow", texts(decision))}  ${toPrintable(texts(rule))}`,
     `  ${paint("dim", texts(client, role, tool, path, file))}`,
   ]);
   return {

@@ -1,20 +1,20 @@
+import { joinWords, pluralise } from "../../findings/wording.js";
+import { oneLine } from "../../io/documents/text.js";
 import type { Influence } from "../../policy/dna/activation.js";
 import type { Ir, IrRole } from "../../policy/dna/ir.js";
-import type { Source } from "../../policy/dna/layers.js";
+import type { LayerPlace } from "../../policy/dna/layers.js";
 import { scopeText } from "../../policy/dna/scopes.js";
 import { geneSentences } from "../../policy/dna/sentences.js";
-import { retriesOf } from "../../policy/dna/step-order.js";
-import { oneLine } from "../../io/documents/text.js";
-import { count, listed } from "../../findings/wording.js";
+import { countRetries } from "../../policy/dna/step-order.js";
 import type { ClientCoverage, Coverage } from "../../policy/enforce/coverage.js";
-import { paint, printable } from "../../terminal/printable.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
 
 const rounded = (value: number) => String(Number(value.toFixed(2)));
-const from = ({ layer, file, line }: Source) => `From ${layer}, ${file}:${line}.`;
+const from = ({ layer, file, line }: LayerPlace) => `From ${layer}, ${file}:${line}.`;
 
 /** One statement, and below it the reasons. */
 const entry = (text: string, ...reasons: string[]) => [
-  `  ${printable(text)}`,
+  `  ${toPrintable(text)}`,
   ...reasons.map((reason) => `    ${paint("dim", reason)}`),
 ];
 
@@ -27,8 +27,8 @@ const influence = ({ by, name, action, factor }: Influence) =>
 function roleLine({ name, tool_permissions: { allow, deny = [] } = {}, scope: { read, write } = {} }: IrRole): string {
   const limits = [
     allow
-      ? `uses ${listed(allow.filter((tool) => !deny.includes(tool))) || "no tool"}`
-      : deny.length > 0 && `uses all but ${listed(deny)}`,
+      ? `uses ${joinWords(allow.filter((tool) => !deny.includes(tool))) || "no tool"}`
+      : deny.length > 0 && `uses all but ${joinWords(deny)}`,
     read && `reads ${scopeText(read)}`,
     write && `writes ${scopeText(write)}`,
   ];
@@ -41,7 +41,7 @@ export function explanation(ir: Ir, coverage: readonly Coverage[], clients: read
     coverage.filter(({ enforced }) => enforced === isEnforced).map((rule) => entry(rule.text, rule.how, from(rule)));
   const genes = ir.genes.flatMap((gene) => {
     const text = gene.level === 0 ? `${gene.name} is switched off, but for its thresholds.` : geneSentences(ir, gene);
-    const why = gene.influences.length > 0 ? `, since ${listed(gene.influences.map(influence))}` : "";
+    const why = gene.influences.length > 0 ? `, since ${joinWords(gene.influences.map(influence))}` : "";
     return text === undefined
       ? []
       : [entry(text, `${gene.name} is at level ${rounded(gene.level)}${why}. ${from(gene)}`)];
@@ -64,7 +64,7 @@ export function explanation(ir: Ir, coverage: readonly Coverage[], clients: read
       "Workflows",
       ir.workflows.map((workflow) =>
         entry(
-          `${workflow.key}: ${listed(workflow.steps.map(({ id }) => id))}, in at most ${count(retriesOf(workflow) + 1, "round")}.`,
+          `${workflow.key}: ${joinWords(workflow.steps.map(({ id }) => id))}, in at most ${pluralise(countRetries(workflow) + 1, "round")}.`,
           from(workflow),
         ),
       ),

@@ -1,12 +1,12 @@
-import { type Finding, isError } from "../../findings/finding.js";
-import { isFile, isWithin } from "../../io/tree/paths.js";
-import { type Attempt, outputPaths } from "../../policy/workflow/checks.js";
-import { changedSince } from "../../policy/workflow/file-state.js";
 import { outstandingFinding, outstandingReviews } from "../../contracts/review/reviews.js";
-import { validate } from "../validate/validate.js";
+import { isError, type Finding } from "../../findings/finding.js";
+import { isFile, isWithin } from "../../io/tree/paths.js";
+import { outputPaths, type Attempt } from "../../policy/workflow/checks.js";
+import { changedSince } from "../../policy/workflow/file-state.js";
+import { validatePaths } from "../validate/validate.js";
 
 /** Holds a step's outputs to their DeepSchemas: first to the checks, then to the reviews. Of a folder, what the step changed. */
-export async function gateFindings(attempt: Attempt): Promise<Finding[]> {
+export async function judgeOutputs(attempt: Attempt): Promise<Finding[]> {
   const { tree, record } = attempt;
   const declared = outputPaths(attempt);
   if (declared.length === 0) return [];
@@ -20,7 +20,9 @@ export async function gateFindings(attempt: Attempt): Promise<Finding[]> {
   }
   if (outputs.length === 0) return [];
 
-  const invalid = (await validate(outputs, { projectRoot: tree.root, runCommands: true })).findings.filter(isError);
+  const invalid = (await validatePaths(outputs, { projectRoot: tree.root, runCommands: true })).findings.filter(
+    isError,
+  );
   if (invalid.length > 0) return invalid;
   const { reviews, findings } = await outstandingReviews(tree.root, outputs);
   return [...findings, ...reviews.map(outstandingFinding)];

@@ -1,12 +1,13 @@
-import { paint, printable } from "../../terminal/printable.js";
-import { plain, toLines } from "../../io/documents/text.js";
-import { command, count, listed } from "../../findings/wording.js";
-import { valuesOf } from "../../policy/policy.js";
+import { command, joinWords, pluralise } from "../../findings/wording.js";
+import { toLines, toPlainText } from "../../io/documents/text.js";
+import { findDnaRoot } from "../../policy/layout.js";
+import { parseVariables } from "../../policy/policy.js";
 import type { RunReport } from "../../policy/workflow/report.js";
 import { abortRun, finishStep, nextSteps, runStatus, startRun, type StepReport } from "../../policy/workflow/run.js";
-import { dnaRoot } from "../../engine/project.js";
 import { standardInput } from "../../terminal/input.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
+import { judgeOutputs } from "./output-gate.js";
 
 export interface RunFlags extends GlobalOptions, StepReport {
   readonly var?: readonly string[];
@@ -24,7 +25,7 @@ function closingOf({ status, waitSeconds, steps }: RunReport["run"]): string {
       status
     ];
   if (waitSeconds > 0)
-    return `The retry begins in ${count(waitSeconds, "second")}. Then run: ${command("dna", "run", "next")}`;
+    return `The retry begins in ${pluralise(waitSeconds, "second")}. Then run: ${command("dna", "run", "next")}`;
   return steps.some(({ state }) => state === "running")
     ? `Report a step with: ${command("dna", "run", "done", "STEP", "--summary", "TEXT")}`
     : `No step is running. Once nothing is missing, run: ${command("dna", "run", "next")}`;
@@ -32,11 +33,13 @@ function closingOf({ status, waitSeconds, steps }: RunReport["run"]): string {
 
 function shown({ findings, run, ready }: RunReport, withPrompts = true): Report {
   const steps = run.steps.map(({ id, role, state, needs }) => {
-    const note = needs.length > 0 ? `needs ${listed(needs)}` : NOTES[state];
+    const note = needs.length > 0 ? `needs ${joinWords(needs)}` : NOTES[state];
     const colour = state === "passed" ? "green" : state === "failed" ? "red" : state === "running" ? "cyan" : "dim";
-    return `  ${paint(colour, state.padEnd(7))}  ${printable(id)}  ${paint("dim", [role, note].filter(Boolean).join(", "))}`;
+    return `  ${paint(colour, state.padEnd(7))}  ${toPrintable(id)}  ${paint("dim", [role, note].filter(Boolean).join(", "))}`;
   });
-  const prompts = withPrompts ? ready.flatMap(({ prompt }) => ["", ...toLines(plain(prompt)).map(printable)]) : [];
+  const prompts = withPrompts
+    ? ready.flatMap(({ prompt }) => ["", ...toLines(toPlainText(prompt)).map(toPrintable)])
+    : [];
   return {
     findings,
     json: { run, ready },
@@ -46,22 +49,22 @@ function shown({ findings, run, ready }: RunReport, withPrompts = true): Report 
 }
 
 export const start = async (name: string | undefined, flags: RunFlags): Promise<Report> =>
-  shown(await startRun(dnaRoot(flags), name, valuesOf(flags.var), flags.fresh));
+  shown(await startRun(findDnaRoot(flags), name, parseVariables(flags.var), flags.fresh));
 
-export const next = async (flags: RunFlags): Promise<Report> => shown(await nextSteps(dnaRoot(flags)));
+export const next = async (flags: RunFlags): Promise<Report> => shown(await nextSteps(findDnaRoot(flags)));
 
-export const status = async (flags: RunFlags): Promise<Report> => shown(await runStatus(dnaRoot(flags)), false);
+export const status = async (flags: RunFlags): Promise<Report> => shown(await runStatus(findDnaRoot(flags)), false);
 
 export async function done(step: string | undefined, flags: RunFlags): Promise<Report> {
   const summary = flags.summary === "-" ? await standardInput() : flags.summary;
-  return shown(await finishStep(dnaRoot(flags), { ...flags, step, summary }));
+  return shown(await finishStep(findDnaRoot(flags), { ...flags, step, summary }, judgeOutputs));
 }
 
 export async function abort(flags: RunFlags): Promise<Report> {
-  const workflow = await abortRun(dnaRoot(flags));
+  const workflow = await abortRun(findDnaRoot(flags));
   return {
     findings: [],
     json: { run: { workflow, status: "aborted" } },
-    closing: [printable(`${workflow} was given up. Its files stay as they are.`)],
+    closing: [toPrintable(`${workflow} was given up. Its files stay as they are.`)],
   };
 }

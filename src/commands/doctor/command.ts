@@ -1,23 +1,23 @@
-import { findAgentfiles } from "../../sources/agentfile/discover.js";
-import { paint, printable } from "../../terminal/printable.js";
-import { writtenLines } from "../../terminal/changes.js";
-import type { DoctorOptions } from "./examination.js";
-import { type Problem, subjectOf } from "./problem.js";
+import { findRoot } from "../../engine/project.js";
 import { refuse } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
-import { repairAll, type Repaired, visit, type Visit, withCommands } from "./repair.js";
-import { findRoot } from "../../engine/project.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { type GlobalOptions, isInteractive, type Report } from "../../terminal/report.js";
+import { findAgentfiles } from "../../sources/agentfile/discover.js";
+import { describeWrite } from "../../terminal/changes.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
+import { isInteractive, type GlobalOptions, type Report } from "../../terminal/report.js";
 import { afterRecovery } from "../update/output.js";
+import type { DoctorOptions } from "./examination.js";
+import { getSubject, type Problem } from "./problem.js";
+import { repairAll, runCheckup, withCommands, type Checkup, type Repaired } from "./repair.js";
 
 export interface DoctorFlags extends GlobalOptions, DoctorOptions {
   readonly fix?: boolean;
   readonly repair?: string;
 }
 
-function reportOf({ problems, hasAgentfile }: Visit, flags: DoctorFlags, repaired: readonly Repaired[] = []): Report {
+function reportOf({ problems, hasAgentfile }: Checkup, flags: DoctorFlags, repaired: readonly Repaired[] = []): Report {
   const healthy = hasAgentfile
     ? "No problems found."
     : `No problems found. There is no Agentfile; ${command("init")} writes one.`;
@@ -26,13 +26,13 @@ function reportOf({ problems, hasAgentfile }: Visit, flags: DoctorFlags, repaire
     json: {
       repaired: repaired.map(({ problem, repair }) => ({
         code: problem.finding.code,
-        subject: subjectOf(problem),
+        subject: getSubject(problem),
         repair: repair.name,
       })),
     },
     body: repaired.map(
       ({ problem, repair }) =>
-        `  ${paint("green", "repaired")}  ${printable(`${problem.finding.code} ${subjectOf(problem)}`.trim())}: ${printable(repair.label)}`,
+        `  ${paint("green", "repaired")}  ${toPrintable(`${problem.finding.code} ${getSubject(problem)}`.trim())}: ${toPrintable(repair.label)}`,
     ),
     closing: problems.length === 0 ? [healthy] : [],
   };
@@ -41,7 +41,7 @@ function reportOf({ problems, hasAgentfile }: Visit, flags: DoctorFlags, repaire
 function repairUnattended(root: string, subject: string | undefined, flags: DoctorFlags): Promise<Report> {
   const pick = (problem: Problem) =>
     problem.repairs.find(
-      ({ name }) => name === flags.repair && (subject ?? subjectOf(problem)) === subjectOf(problem),
+      ({ name }) => name === flags.repair && (subject ?? getSubject(problem)) === getSubject(problem),
     ) ?? problem.repairs.find(({ isSafe }) => flags.fix && isSafe);
   return afterRecovery(root, async () => {
     const { repaired, changes, backup, findings } = await repairAll(root, flags, pick);
@@ -50,12 +50,12 @@ function repairUnattended(root: string, subject: string | undefined, flags: Doct
         hint: `${command("doctor")} prints the command for each repair.`,
       });
     }
-    const report = reportOf(await visit(workTree(root), flags), flags, repaired);
+    const report = reportOf(await runCheckup(workTree(root), flags), flags, repaired);
     return {
       ...report,
       findings: [...findings, ...report.findings],
       json: { ...report.json, backup },
-      closing: [...(backup === undefined ? [] : writtenLines(changes, backup)), ...(report.closing ?? [])],
+      closing: [...(backup === undefined ? [] : describeWrite(changes, backup)), ...(report.closing ?? [])],
     };
   });
 }
@@ -69,7 +69,7 @@ export async function doctor(subject: string | undefined, flags: DoctorFlags): P
   const root = isManaged ? start : (locateGit(start)?.top ?? start);
   if (flags.fix || flags.repair !== undefined) return repairUnattended(root, subject, flags);
 
-  const first = await visit(workTree(root), flags);
+  const first = await runCheckup(workTree(root), flags);
   if (!isInteractive(flags) || first.problems.every(({ repairs }) => repairs.length === 0))
     return reportOf(first, flags);
   const [{ show }, { DoctorScreen }] = await Promise.all([
@@ -80,9 +80,9 @@ export async function doctor(subject: string | undefined, flags: DoctorFlags): P
   await show(screen);
 
   const { repaired, changes, backups, findings } = screen.done;
-  const report = reportOf(await visit(workTree(root), flags), flags, repaired);
+  const report = reportOf(await runCheckup(workTree(root), flags), flags, repaired);
   const undo =
     backups.length > 1 ? `${command("undo")}, once for each of the ${backups.length} repairs` : command("undo");
-  const written = backups.slice(-1).flatMap((backup) => writtenLines(changes, backup, undo));
+  const written = backups.slice(-1).flatMap((backup) => describeWrite(changes, backup, undo));
   return { ...report, findings: [...findings, ...report.findings], closing: [...written, ...(report.closing ?? [])] };
 }

@@ -1,12 +1,11 @@
+import { diagnoseSchemas } from "../../contracts/deepschema/diagnosis.js";
+import { diagnosePolicy } from "../../policy/diagnosis.js";
 import { agentfileEntries } from "./diagnoses/agentfile-entries.js";
 import { brokenMarkers } from "./diagnoses/broken-markers.js";
 import { claudeMdCopy } from "./diagnoses/claude-md-copy.js";
 import { contextBudget } from "./diagnoses/context-budget.js";
 import { damagedBases } from "./diagnoses/damaged-bases.js";
-import { deepSchemas } from "../../contracts/deepschema/diagnosis.js";
-import { dnaCoverage } from "../../policy/diagnosis.js";
 import { edits } from "./diagnoses/edits.js";
-import type { Diagnosis, Examination } from "./examination.js";
 import { executableBits } from "./diagnoses/executable-bits.js";
 import { gitSetup } from "./diagnoses/git-setup.js";
 import { hiddenAgentsMd } from "./diagnoses/hidden-agents-md.js";
@@ -16,12 +15,19 @@ import { interruptedRun } from "./diagnoses/interrupted-run.js";
 import { linkStubs } from "./diagnoses/link-stubs.js";
 import { lostLock } from "./diagnoses/lost-lock.js";
 import { orphans } from "./diagnoses/orphans.js";
-import { type Problem, withoutRepair } from "./problem.js";
 import { staleOutput } from "./diagnoses/stale-output.js";
 import { staleReferences } from "./diagnoses/stale-references.js";
 import { twoAgentfiles } from "./diagnoses/two-agentfiles.js";
 import { unknownRegionsIn } from "./diagnoses/unknown-regions.js";
 import { conflictedFiles, unstagedMerges } from "./diagnoses/unmerged-files.js";
+import type { Diagnosis, Examination } from "./examination.js";
+import { withoutRepair, type Problem } from "./problem.js";
+
+const deepSchemas: Diagnosis = async ({ tree, found }) =>
+  (await diagnoseSchemas(tree, (file) => found?.units.has(file) ?? false)).map(withoutRepair);
+
+const dnaCoverage: Diagnosis = async ({ tree, project, plan }) =>
+  (await diagnosePolicy(tree, project?.agentfile, plan !== undefined)).map(withoutRepair);
 
 /** In the order of their repairs: an earlier one often clears, or uncovers, a later one. */
 const DIAGNOSES: readonly Diagnosis[] = [

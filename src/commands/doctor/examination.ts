@@ -1,23 +1,23 @@
 import { posix } from "node:path";
-import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
-import { overridesOf, type Override } from "../../sources/agentfile/overrides.js";
-import { covers, scopesOf } from "../../sources/agentfile/scopes.js";
-import { decode } from "../../io/documents/text.js";
+import { isInstructionFile } from "../../clients/places.js";
+import type { Choices } from "../../engine/plan/resolve-unit.js";
+import { openReachableLibraries } from "../../engine/render/open-libraries.js";
+import { readLocks, type Locks } from "../../engine/state/locks.js";
+import { recoverBases } from "../../engine/state/recover-bases.js";
+import { readState, type ProjectState } from "../../engine/state/state.js";
+import { planProject, type Plan, type Project } from "../../engine/update.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { decode } from "../../io/documents/text.js";
 import type { Tool } from "../../io/generated/agentfile.js";
 import { findFiles } from "../../io/git/project-files.js";
 import type { Progress } from "../../io/git/remote.js";
-import { isInstructionFile } from "../../clients/places.js";
-import { librariesAtHand } from "../../engine/render/open-libraries.js";
-import { planProject, type Plan, type Project } from "../../engine/update.js";
-import { readRecords, type Records } from "../../engine/state/locks.js";
-import { recoverBases } from "../../engine/state/recover-bases.js";
-import type { Choices } from "../../engine/plan/resolve-unit.js";
-import { surveyUnits, type Survey } from "../../engine/state/state.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
+import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
+import { readOverrides, type Override } from "../../sources/agentfile/overrides.js";
+import { covers, listScopes } from "../../sources/agentfile/scopes.js";
 import type { Problem } from "./problem.js";
 
 export interface InstructionFile {
@@ -38,11 +38,11 @@ export interface Examination {
   readonly agentfiles: readonly string[];
   readonly project?: Project;
   readonly overrides: readonly Override[];
-  readonly records?: Records | Refusal;
+  readonly records?: Locks | Refusal;
   /** As the files are. */
-  readonly found?: Survey;
+  readonly found?: ProjectState;
   /** With every base that could be recovered. */
-  readonly survey?: Survey;
+  readonly survey?: ProjectState;
   readonly plan?: Plan;
   readonly instructions: ReadonlyMap<string, InstructionFile>;
   /** Why each absent part is absent. */
@@ -73,34 +73,36 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
   const agentfiles = (await tryTo(() => findAgentfiles(tree))) ?? [];
   const agentfile = agentfiles.length > 0 ? await tryTo(() => readAgentfile(tree)) : undefined;
   const project = agentfile && { tree, agentfile, libraryFolders, progress: options.progress };
-  const overrides = (agentfile && (await tryTo(() => overridesOf(tree, agentfile)))) ?? [];
-  const records = project && (await attempt(() => readRecords(tree)));
+  const overrides = (agentfile && (await tryTo(() => readOverrides(tree, agentfile)))) ?? [];
+  const records = project && (await attempt(() => readLocks(tree)));
   const readable = records instanceof Refusal ? undefined : records;
-  const found = readable && (await tryTo(() => surveyUnits(readable)));
+  const found = readable && (await tryTo(() => readState(readable)));
   const plan =
     project &&
     readable &&
-    (await tryTo(async () => planProject(project, { records: readable, libraries: await librariesAtHand(project) })));
+    (await tryTo(async () =>
+      planProject(project, { records: readable, libraries: await openReachableLibraries(project) }),
+    ));
   const survey = plan?.survey ?? (found && (await recoverBases(found, tree.root)));
 
   const usual = ["AGENTS.md", "CLAUDE.md"].flatMap((name) =>
-    [...(found?.hosts.keys() ?? [])].map((host) => posix.join(posix.dirname(host), name)),
+    [...(found?.files.keys() ?? [])].map((host) => posix.join(posix.dirname(host), name)),
   );
   const discovered = await findFiles(tree, isInstructionFile);
   // A skill may bring pictures and other files that are not text.
-  const written = [...(survey?.hosts ?? [])].flatMap(([path, host]) => (host.units.get("")?.bytes ? [] : [path]));
+  const written = [...(survey?.files ?? [])].flatMap(([path, host]) => (host.units.get("")?.bytes ? [] : [path]));
   const instructions = new Map<string, InstructionFile>();
   for (const path of new Set([...discovered, ...usual, ...written])) {
     // A link that leads out of the project is not ours to judge, unless it is a host, and then the plan has said so.
     const real = await unlessRefused(() => resolvePath(tree, path, { stubs: path.endsWith(".md") }));
     if (real === undefined) continue;
     await tryTo(async () => {
-      const bytes = await tree.read(real, HOST_BYTES);
+      const bytes = await tree.read(real, MANAGED_FILE_BYTES);
       if (bytes) instructions.set(path, { path, real, text: decode(bytes, real) });
     });
   }
 
-  const scopes = agentfile ? scopesOf(agentfile.value).sort((a, b) => b.path.length - a.path.length) : [];
+  const scopes = agentfile ? listScopes(agentfile.value).sort((a, b) => b.path.length - a.path.length) : [];
   const uses = (tool: Tool, folder: string) =>
     (
       scopes.find(({ path }) => path !== "." && covers(path, folder)) ?? scopes.find(({ path }) => path === ".")

@@ -23,7 +23,7 @@ export interface Problem {
   readonly repairs: readonly Repair[];
 }
 
-export const subjectOf = ({ subject, finding }: Problem): string => subject ?? finding.unit ?? finding.file ?? "";
+export const getSubject = ({ subject, finding }: Problem): string => subject ?? finding.unit ?? finding.file ?? "";
 
 export const withoutRepair = (finding: Finding): Problem => ({ finding, repairs: [] });
 

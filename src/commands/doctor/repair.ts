@@ -1,16 +1,16 @@
-import { DEFAULT_SETTINGS, settingsOf } from "../../sources/agentfile/settings.js";
-import { diagnose } from "./diagnose.js";
-import { examine, type DoctorOptions } from "./examination.js";
-import { subjectOf, type Problem, type Repair } from "./problem.js";
-import type { Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
-import { command, libraryWords, ways } from "../../findings/wording.js";
 import { withOrigins } from "../../engine/history/attribution.js";
 import { recover, writeChanges } from "../../engine/write/write.js";
+import type { Finding } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { command, formatWays, libraryWords } from "../../findings/wording.js";
 import { overlay, type FileChange } from "../../io/tree/overlay.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/settings.js";
+import { diagnose } from "./diagnose.js";
+import { examine, type DoctorOptions } from "./examination.js";
+import { getSubject, type Problem, type Repair } from "./problem.js";
 
-export interface Visit {
+export interface Checkup {
   readonly tree: WorkTree;
   readonly problems: readonly Problem[];
   readonly hasAgentfile: boolean;
@@ -22,14 +22,14 @@ export interface Repaired {
   readonly repair: Repair;
 }
 
-export const keyOfProblem = (problem: Problem): string => `${problem.finding.code} ${subjectOf(problem)}`;
+export const identifyProblem = (problem: Problem): string => `${problem.finding.code} ${getSubject(problem)}`;
 
-export async function visit(tree: WorkTree, options: DoctorOptions): Promise<Visit> {
+export async function runCheckup(tree: WorkTree, options: DoctorOptions): Promise<Checkup> {
   const examination = await examine(tree, options);
   const { project, agentfiles } = examination;
   // An Agentfile that cannot be read may ask for every backup to be kept.
   const retention = project
-    ? settingsOf(project.agentfile.value).backupRetention
+    ? getSettings(project.agentfile.value).backupRetention
     : agentfiles.length > 0
       ? 0
       : DEFAULT_SETTINGS.backupRetention;
@@ -46,15 +46,18 @@ export async function visit(tree: WorkTree, options: DoctorOptions): Promise<Vis
 export function withCommands(problem: Problem, { library = [] }: DoctorOptions): Finding {
   const { finding, repairs } = problem;
   if (repairs.length === 0) return finding;
-  const words = (repair: Repair) => (repair.isSafe ? ["--fix"] : ["--repair", repair.name, subjectOf(problem)]);
+  const words = (repair: Repair) => (repair.isSafe ? ["--fix"] : ["--repair", repair.name, getSubject(problem)]);
   const commandFor = (repair: Repair) =>
     repair.command ?? command("doctor", ...words(repair), ...libraryWords(library));
   const byHand = finding.hint && !finding.hint.includes("anamnesis ") ? [["or", finding.hint] as const] : [];
-  return { ...finding, hint: ways(...repairs.map((repair) => [repair.label, commandFor(repair)] as const), ...byHand) };
+  return {
+    ...finding,
+    hint: formatWays(...repairs.map((repair) => [repair.label, commandFor(repair)] as const), ...byHand),
+  };
 }
 
 /** Writes one repair as a run of its own. Only the first of a session prunes, so that none loses its backup to the next. */
-export async function writeRepair({ tree, retention }: Visit, { problem, repair }: Repaired, isFirst: boolean) {
+export async function writeRepair({ tree, retention }: Checkup, { problem, repair }: Repaired, isFirst: boolean) {
   if (problem.finding.code === "interrupted")
     return { changes: [], backup: undefined, findings: await recover(tree.root) };
   const changes = await repair.changes();
@@ -73,13 +76,13 @@ export async function repairAll(root: string, options: DoctorOptions, pick: (pro
   const tried = new Set<string>();
   const repaired: Repaired[] = [];
   const findings: Finding[] = [];
-  let current = await visit(disk, options);
+  let current = await runCheckup(disk, options);
 
   for (;;) {
-    const problem = current.problems.find((each) => !tried.has(keyOfProblem(each)) && pick(each));
+    const problem = current.problems.find((each) => !tried.has(identifyProblem(each)) && pick(each));
     const repair = problem && pick(problem);
     if (!problem || !repair) break;
-    tried.add(keyOfProblem(problem));
+    tried.add(identifyProblem(problem));
     const made = await attempt(() => (repair.outside?.perform(), repair.changes()));
     if (made instanceof Refusal) {
       findings.push(...made.findings);
@@ -87,7 +90,7 @@ export async function repairAll(root: string, options: DoctorOptions, pick: (pro
     }
     for (const change of made) changes.set(change.path, change);
     repaired.push({ problem, repair });
-    current = await visit({ ...disk, ...overlay(disk, [...changes.values()]) }, options);
+    current = await runCheckup({ ...disk, ...overlay(disk, [...changes.values()]) }, options);
   }
   const backup = await writeChanges(disk, {
     command: "doctor",

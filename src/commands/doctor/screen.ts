@@ -1,18 +1,18 @@
-import { SEVERITY_COLOURS } from "../../terminal/findings.js";
-import { reviewable } from "../../terminal/changes.js";
-import type { DoctorOptions } from "./examination.js";
-import { type Problem, subjectOf } from "./problem.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { listed } from "../../findings/wording.js";
-import { keyOfProblem, type Repaired, visit, type Visit, writeRepair } from "./repair.js";
+import { joinWords } from "../../findings/wording.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { workTree } from "../../io/tree/work-tree.js";
+import { listReviewableChanges } from "../../terminal/changes.js";
+import { SEVERITY_COLOURS } from "../../terminal/findings.js";
 import { filesView } from "../../terminal/screen/diff-view.js";
 import { findingsView } from "../../terminal/screen/findings-view.js";
-import { type Line, span } from "../../terminal/screen/lines.js";
-import { BLANK, row, type Row, Scroller } from "../../terminal/screen/pane.js";
-import { type Controls, DOWN, type KeyHint, type Screen, UP, type View } from "../../terminal/screen/screen.js";
+import { span, type Line } from "../../terminal/screen/lines.js";
+import { BLANK, row, Scroller, type Row } from "../../terminal/screen/pane.js";
+import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../../terminal/screen/screen.js";
+import type { DoctorOptions } from "./examination.js";
+import { getSubject, type Problem } from "./problem.js";
+import { identifyProblem, runCheckup, writeRepair, type Checkup, type Repaired } from "./repair.js";
 
 /** `doctor`: one problem at a time, with the diff of each way to repair it. A repair is written at once. */
 export class DoctorScreen implements Screen<undefined> {
@@ -28,11 +28,11 @@ export class DoctorScreen implements Screen<undefined> {
   private notice: Line | undefined;
 
   private constructor(
-    private current: Visit,
+    private current: Checkup,
     private readonly options: DoctorOptions,
   ) {}
 
-  static async open(first: Visit, options: DoctorOptions): Promise<DoctorScreen> {
+  static async open(first: Checkup, options: DoctorOptions): Promise<DoctorScreen> {
     const screen = new DoctorScreen(first, options);
     await screen.present();
     return screen;
@@ -40,7 +40,7 @@ export class DoctorScreen implements Screen<undefined> {
 
   private get waiting(): Problem[] {
     return this.current.problems.filter(
-      (problem) => problem.repairs.length > 0 && !this.passed.has(keyOfProblem(problem)),
+      (problem) => problem.repairs.length > 0 && !this.passed.has(identifyProblem(problem)),
     );
   }
 
@@ -56,7 +56,7 @@ export class DoctorScreen implements Screen<undefined> {
       );
     const ways = await Promise.all(
       repairs.map(async (repair, index) => {
-        const files = await attempt(async () => reviewable(this.current.tree, await repair.changes()));
+        const files = await attempt(async () => listReviewableChanges(this.current.tree, await repair.changes()));
         const lines = repair.outside?.lines ?? ["Only the lock and the bases change."];
         const unseen = [...lines.map((line) => row([span(line, { dim: true })])), BLANK];
         return [
@@ -69,7 +69,7 @@ export class DoctorScreen implements Screen<undefined> {
   }
 
   private async lookAgain(): Promise<void> {
-    this.current = await visit(workTree(this.current.tree.root), this.options);
+    this.current = await runCheckup(workTree(this.current.tree.root), this.options);
     await this.present();
   }
 
@@ -79,9 +79,9 @@ export class DoctorScreen implements Screen<undefined> {
     const entry = (mark: string, each: Problem, isCurrent = false): Line => [
       span(mark, { bold: true }),
       span(each.finding.code, { colour: SEVERITY_COLOURS[each.finding.severity], inverse: isCurrent }),
-      span(` ${subjectOf(each)}`, { dim: true }),
+      span(` ${getSubject(each)}`, { dim: true }),
     ];
-    const skipped = this.current.problems.filter((each) => this.passed.has(keyOfProblem(each)));
+    const skipped = this.current.problems.filter((each) => this.passed.has(identifyProblem(each)));
     const lines = [
       ...done.repaired.map((each) => entry(" ✓ ", each.problem)),
       ...skipped.map((each) => entry(" – ", each)),
@@ -144,7 +144,7 @@ export class DoctorScreen implements Screen<undefined> {
     if (key === "y" && !repair)
       this.notice = [
         span(
-          ` There are several ways: press ${listed(
+          ` There are several ways: press ${joinWords(
             repairs.map((each, index) => each.key ?? String(index + 1)),
             "or",
           )}.`,
@@ -152,7 +152,7 @@ export class DoctorScreen implements Screen<undefined> {
         ),
       ];
     if (key === "n") {
-      this.passed.add(keyOfProblem(problem));
+      this.passed.add(identifyProblem(problem));
       await this.present();
     } else if (repair && !(await this.poll())) await this.repair({ problem, repair });
     if (this.waiting.length === 0) controls.close(undefined);

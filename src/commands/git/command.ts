@@ -1,10 +1,10 @@
 import { isAbsolute, sep } from "node:path";
-import { printable } from "../../terminal/printable.js";
-import { performSetup, planInstall, planUninstall, type Setup, shownPath, taskLines } from "./setup.js";
-import { gitAdd } from "../../io/git/add-command.js";
 import { findRoot } from "../../engine/project.js";
+import { gitAdd } from "../../io/git/add-command.js";
 import { workTree } from "../../io/tree/work-tree.js";
+import { toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
+import { performSetup, planInstall, planUninstall, shownPath, taskLines, type Setup } from "./setup.js";
 
 const BOTH = "The pre-commit check and the merge driver";
 
@@ -19,10 +19,10 @@ function setUp(setup: Setup, done: string, idle: string): Report {
   return {
     findings,
     json: { files },
-    body: taskLines(setup).map((line) => `  ${printable(line)}`),
+    body: taskLines(setup).map((line) => `  ${toPrintable(line)}`),
     closing: [
       ...(findings.length > 0 ? [] : [tasks.length > 0 ? done : idle]),
-      ...(shared.length > 0 ? [printable(`Your team shares this change: ${gitAdd(location.top, shared)}`)] : []),
+      ...(shared.length > 0 ? [toPrintable(`Your team shares this change: ${gitAdd(location.top, shared)}`)] : []),
     ],
   };
 }

@@ -1,11 +1,11 @@
 import { join, posix } from "node:path";
+import { ENTRY_FILES } from "../../clients/clients.js";
 import { withFinalNewline } from "../../io/documents/text.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { runGit } from "../../io/git/run.js";
-import { ENTRY_FILES } from "../../clients/clients.js";
 import { AGENTFILE_NAMES, BASES, LOCK } from "../../io/tree/layout.js";
 import { LAUNCHER } from "./launcher.js";
-import { rawText, rewrite, type Task, toRaw } from "./task.js";
+import { rawText, rewrite, toRaw, type Task } from "./task.js";
 
 const KEY = "merge.anamnesis.driver";
 
@@ -44,7 +44,8 @@ function attributeLines(location: GitLocation, hosts: readonly string[]): string
 function around(location: GitLocation): [before: string, after: string] {
   const raw = rawText(attributesFile(location)) ?? "";
   const [start = "", end = ""] = bounds(location).map(toRaw);
-  const [from, to] = [raw.indexOf(start), raw.indexOf(end)];
+  const from = raw.indexOf(start);
+  const to = raw.indexOf(end);
   return from < 0 || to < from ? [raw, ""] : [raw.slice(0, from), raw.slice(to + end.length)];
 }
 

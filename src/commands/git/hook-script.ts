@@ -1,11 +1,11 @@
 import { lstatSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { withFinalNewline } from "../../io/documents/text.js";
-import { refuse } from "../../findings/refusal.js";
-import type { GitLocation } from "../../io/git/location.js";
 import { replaceFile } from "../../engine/write/disk.js";
+import { refuse } from "../../findings/refusal.js";
+import { withFinalNewline } from "../../io/documents/text.js";
+import type { GitLocation } from "../../io/git/location.js";
 import { isStepLine, stepLine } from "./step.js";
-import { ADDED, fromRaw, rawText, REMOVED, rewrite, type Task, toRaw } from "./task.js";
+import { ADDED, fromRaw, rawText, REMOVED, rewrite, toRaw, type Task } from "./task.js";
 
 const SHEBANG = "#!/bin/sh\n";
 const SHELL = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?|\S*\/)(?:ba|da|k|z|a)?sh\b/;
@@ -27,7 +27,8 @@ function withStep(raw: string, step: string): string {
 
 function wrap(file: string, raw: string, step: string): Task[] {
   const folder = dirname(file);
-  const [aside, link] = [join(folder, ASIDE), join(folder, LINK_FOLDER, "pre-commit")];
+  const aside = join(folder, ASIDE);
+  const link = join(folder, LINK_FOLDER, "pre-commit");
   if (lstatSync(aside, { throwIfNoEntry: false })) {
     refuse("path-collision", "Another hook has replaced ours, and the one before that is still here.", {
       file: aside,
@@ -49,7 +50,7 @@ function wrap(file: string, raw: string, step: string): Task[] {
   ];
 }
 
-export interface Hook {
+export interface GitHook {
   readonly file: string;
   /** It is in the work tree, so teammates run it too. */
   readonly isShared: boolean;
@@ -57,9 +58,10 @@ export interface Hook {
   readonly isSourced?: boolean;
 }
 
-export function addToScript(location: GitLocation, { file, isShared, isSourced }: Hook): Task[] {
+export function addToScript(location: GitLocation, { file, isShared, isSourced }: GitHook): Task[] {
   const step = toRaw(stepLine(location, isShared));
-  const [stats, raw = ""] = [lstatSync(file, { throwIfNoEntry: false }), rawText(file)];
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  const raw = rawText(file) ?? "";
   if (!stats) return rewrite(file, withStep(isSourced ? "" : SHEBANG, step), ADDED, 0o755);
   if (linesOf(raw).some((line) => isStepLine(location, fromRaw(line)))) return [];
   const isShell = raw.startsWith("#!") ? SHELL.test(raw) : !raw.includes("\0");
@@ -69,7 +71,8 @@ export function addToScript(location: GitLocation, { file, isShared, isSourced }
 }
 
 export function removeFromScript(location: GitLocation, file: string): Task[] {
-  const [raw = "", folder] = [rawText(file), dirname(file)];
+  const raw = rawText(file) ?? "";
+  const folder = dirname(file);
   const rest = linesOf(raw)
     .filter((line) => !isStepLine(location, fromRaw(line)))
     .join("");

@@ -4,7 +4,7 @@ import { info } from "../../findings/finding.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { runGit } from "../../io/git/run.js";
 import { addToScript, removeFromScript } from "./hook-script.js";
-import { addToConfig, configOf, MANAGERS, removeFromConfig } from "./manager-config.js";
+import { addToConfig, findManagerConfig, MANAGERS, removeFromConfig } from "./manager-config.js";
 import { rawText, type Tasks } from "./task.js";
 
 /** Where git looks for the hook: `core.hooksPath` decides, and linked work trees share the main one's. */
@@ -50,7 +50,7 @@ export function addHook(location: GitLocation): Tasks {
           },
         ]),
     ...MANAGERS.flatMap((manager) => {
-      const file = configOf(location, manager);
+      const file = findManagerConfig(location, manager);
       const off = switchedOff(manager.name, `${manager.name} install`);
       return file ? [{ isOn: manager.signature.test(text), add: () => addToConfig(location, manager, file), off }] : [];
     }),
@@ -75,7 +75,7 @@ export function removeHook(location: GitLocation): Tasks {
     tasks: [
       ...[...scripts].flatMap((file) => removeFromScript(location, file)),
       ...MANAGERS.flatMap((manager) => {
-        const file = configOf(location, manager);
+        const file = findManagerConfig(location, manager);
         return file ? removeFromConfig(location, manager, file) : [];
       }),
     ],

@@ -1,15 +1,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { decode, fromLines, lineEndingOf, withFinalNewline } from "../../io/documents/text.js";
+import { warning } from "../../findings/finding.js";
+import { decode, detectLineEnding, fromLines, withFinalNewline } from "../../io/documents/text.js";
 import type { ValueEdit } from "../../io/documents/value-edits.js";
-import { isList, nested, type Path, valueAt } from "../../io/documents/values.js";
+import { isList, nested, valueAt, type Path } from "../../io/documents/values.js";
 import { blockYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { yamlValue } from "../../io/documents/yaml.js";
-import { warning } from "../../findings/finding.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { stepCommand, stepName } from "./step.js";
-import { ADDED, REMOVED, rewrite, type Task, type Tasks, toRaw } from "./task.js";
+import { ADDED, REMOVED, rewrite, toRaw, type Task, type Tasks } from "./task.js";
 
 /** A hook manager that lists its steps in a YAML file. */
 export interface Manager {
@@ -54,13 +54,14 @@ const PRE_COMMIT: Manager = {
 export const MANAGERS = [LEFTHOOK, PRE_COMMIT];
 
 /** The file that holds a manager's steps, if the repository has one. */
-export const configOf = ({ top }: GitLocation, { files }: Manager): string | undefined =>
+export const findManagerConfig = ({ top }: GitLocation, { files }: Manager): string | undefined =>
   files.map((name) => join(top, name)).find((file) => existsSync(file));
 
 const textOf = (file: string) => decode(readFileSync(file), file);
 
 export function addToConfig(location: GitLocation, manager: Manager, file: string): Tasks {
-  const [text, step] = [textOf(file), stepName(location)];
+  const text = textOf(file);
+  const step = stepName(location);
   const config = yamlValue(text);
   if (manager.find(config, step) || (config === undefined && text.includes(step))) return { tasks: [] };
   const edit = manager.add(step, stepCommand(location, true));
@@ -68,7 +69,7 @@ export function addToConfig(location: GitLocation, manager: Manager, file: strin
   // A manager's starter file holds only comments.
   const edited =
     config === null
-      ? withFinalNewline(text) + fromLines(entry).replaceAll("\n", lineEndingOf(text))
+      ? withFinalNewline(text) + fromLines(entry).replaceAll("\n", detectLineEnding(text))
       : spliceYaml(text, [edit]);
   if (/\.ya?ml$/.test(file) && manager.find(yamlValue(edited), step))
     return { tasks: rewrite(file, toRaw(edited), ADDED) };

@@ -1,20 +1,20 @@
 import { readFileSync, statSync } from "node:fs";
-import { BY_HAND } from "../../io/documents/pipeline.js";
+import { mergeFile } from "../../engine/branches/merge-file.js";
+import { replaceFile } from "../../engine/write/disk.js";
 import { error } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
-import { mapSides } from "../../units/merge/three-way.js";
-import { mergeFile } from "../../engine/branches/merge-file.js";
-import { replaceFile } from "../../engine/write/disk.js";
+import { BY_HAND } from "../../io/documents/pipeline.js";
 import { BASES, LOCK } from "../../io/tree/layout.js";
-import { HOST_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
 import type { Report } from "../../terminal/report.js";
+import { mapSides } from "../../units/merge/three-way.js";
 
 function readSide(file: string): Buffer {
   const size = statSync(file, { throwIfNoEntry: false })?.size;
   if (size === undefined)
     refuse("usage", `There is no file ${file}.`, { hint: command("git", "merge-driver", "--help") });
-  refuseOverLimit(file, size, HOST_BYTES);
+  refuseOverLimit(file, size, MANAGED_FILE_BYTES);
   return readFileSync(file);
 }
 

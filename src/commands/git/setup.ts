@@ -1,9 +1,9 @@
 import { relative, sep } from "node:path";
+import { readLock } from "../../engine/state/lock.js";
 import { refuse, unlessRefused, writeOutside } from "../../findings/refusal.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { requireGit } from "../../io/git/open.js";
 import { hasGit } from "../../io/git/run.js";
-import { readLock } from "../../engine/state/lock.js";
 import { LOCK } from "../../io/tree/layout.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { addDriver, isUsedByOthers, removeDriver } from "./driver.js";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import type { Finding } from "../../findings/finding.js";
 import { replaceFile } from "../../engine/write/disk.js";
+import type { Finding } from "../../findings/finding.js";
 
 /** One change to the repository's set-up. */
 export interface Task {

@@ -1,6 +1,6 @@
-import { answerHook, type HookOptions } from "./runtime.js";
 import { standardInput } from "../../terminal/input.js";
 import type { GlobalOptions } from "../../terminal/report.js";
+import { answerHook, type HookOptions } from "./runtime.js";
 
 export type HookFlags = GlobalOptions & HookOptions;
 

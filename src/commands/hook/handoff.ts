@@ -1,16 +1,16 @@
 import { posix } from "node:path";
-import { scopesOf } from "../../sources/agentfile/scopes.js";
-import { settingsOf } from "../../sources/agentfile/settings.js";
-import { decode, isBlank, plain, shortened, toLines } from "../../io/documents/text.js";
-import { abridged, listed } from "../../findings/wording.js";
-import { openProject, type Whereabouts } from "../../engine/project.js";
+import type { HookVerdict } from "../../clients/protocol.js";
+import { openProject, type StartOptions } from "../../engine/project.js";
 import type { Project } from "../../engine/update.js";
-import type { Verdict } from "../../clients/protocol.js";
-import { HOME } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { abridged, joinWords } from "../../findings/wording.js";
+import { decode, isBlank, shortened, toLines, toPlainText } from "../../io/documents/text.js";
+import { DATA_DIR } from "../../io/tree/layout.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
+import { listScopes } from "../../sources/agentfile/scopes.js";
+import { getSettings } from "../../sources/agentfile/settings.js";
 
-const HANDOFF = `${HOME}/handoff/active.md`;
+const HANDOFF = `${DATA_DIR}/handoff/active.md`;
 const DIGEST_CHARACTERS = 1200;
 const LINES_OF_A_SECTION = 5;
 const LONGEST_LINE = 200;
@@ -18,7 +18,7 @@ const MOST_NAMED = 20;
 
 /** The first lines of each section, so that a long list of what is done cannot crowd out what comes next. */
 function digest(text: string): string {
-  const sections = plain(text)
+  const sections = toPlainText(text)
     .split(/^(?=#{1,6} )/m)
     .map((section) => toLines(section).filter((line) => !isBlank(line)));
   const cut = (most: number) =>
@@ -32,9 +32,9 @@ function digest(text: string): string {
 }
 
 async function ontologyFiles({ tree, agentfile }: Project): Promise<string[]> {
-  const candidates = [settingsOf(agentfile.value).ontologyFile];
-  for (const { path } of scopesOf(agentfile.value)) {
-    const folder = posix.join(path, HOME, "ontology");
+  const candidates = [getSettings(agentfile.value).ontologyFile];
+  for (const { path } of listScopes(agentfile.value)) {
+    const folder = posix.join(path, DATA_DIR, "ontology");
     candidates.push(
       ...(await tree.list(folder)).filter((name) => /\.ya?ml$/.test(name)).map((name) => `${folder}/${name}`),
     );
@@ -44,16 +44,16 @@ async function ontologyFiles({ tree, agentfile }: Project): Promise<string[]> {
 }
 
 /** At the start of a session: what the last agent left, and where the system is described. */
-export async function handoff(where: Whereabouts): Promise<Verdict> {
+export async function handoff(where: StartOptions): Promise<HookVerdict> {
   const project = await openProject(where);
-  const bytes = await readThrough(project.tree, HANDOFF, HOST_BYTES);
+  const bytes = await readThrough(project.tree, HANDOFF, MANAGED_FILE_BYTES);
   const summary = digest(bytes ? decode(bytes, HANDOFF) : "");
   const files = await ontologyFiles(project);
   const named = abridged(files, MOST_NAMED);
   const paragraphs = [
     summary &&
       `An earlier session left ${HANDOFF}. Read all of it before you go on with that work. In short:\n${summary}`,
-    files.length > 0 && `The system is described in ${listed(named)}.`,
+    files.length > 0 && `The system is described in ${joinWords(named)}.`,
   ];
   return { context: paragraphs.filter(Boolean).join("\n\n") };
 }

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { findText, type HookEvent, type HookVerdict, type Payload } from "../../clients/protocol.js";
+import { systemCode } from "../../findings/refusal.js";
 import { jsonValue } from "../../io/documents/json.js";
 import { isRecord, valueAt } from "../../io/documents/values.js";
-import { systemCode } from "../../findings/refusal.js";
-import { type HookEvent, type Payload, textIn, type Verdict } from "../../clients/protocol.js";
 
 const MOST_OUTPUT = 16 * 1024 * 1024;
 /** A script may hand its payload back to `anamnesis hook`, which must then answer as to Claude Code. */
@@ -11,7 +11,7 @@ const WITHOUT_SIGNATURES = { cursor_version: undefined, timestamp: undefined, cl
 const PLAIN_TEXT_IS_CONTEXT = ["SessionStart", "UserPromptSubmit"];
 
 /** What a script said, by Claude Code's protocol. */
-function verdictOf(event: string, status: number | null, stdout: string, stderr: string): Verdict {
+function verdictOf(event: string, status: number | null, stdout: string, stderr: string): HookVerdict {
   const unexplained = "A project hook blocked this.";
   if (status === 2) return { block: stderr.trim() || unexplained };
   if (status !== 0) return {};
@@ -20,15 +20,15 @@ function verdictOf(event: string, status: number | null, stdout: string, stderr:
   const specific = reply.hookSpecificOutput;
   // The other clients cannot be made to ask, and would go ahead.
   const isRefused =
-    ["deny", "ask"].includes(textIn(specific, "permissionDecision") ?? "") ||
+    ["deny", "ask"].includes(findText(specific, "permissionDecision") ?? "") ||
     valueAt(specific, ["decision", "behavior"]) === "deny";
   const isBlocked = isRefused || reply.decision === "block" || (reply.continue === false && !event.endsWith("Stop"));
-  const reason = textIn(specific, "permissionDecisionReason") ?? textIn(reply, "reason", "stopReason");
-  return { block: isBlocked ? reason || unexplained : undefined, context: textIn(specific, "additionalContext") };
+  const reason = findText(specific, "permissionDecisionReason") ?? findText(reply, "reason", "stopReason");
+  return { block: isBlocked ? reason || unexplained : undefined, context: findText(specific, "additionalContext") };
 }
 
 /** Runs a script that was written for Claude Code, on any client's event. */
-export function runScript(script: string, event: HookEvent, payload: Payload): Verdict[] {
+export function runScript(script: string, event: HookEvent, payload: Payload): HookVerdict[] {
   const { name, cwd, session, tool, input } = event;
   const files = event.files
     .filter(({ action }) => action !== "delete" || name === "PreToolUse")

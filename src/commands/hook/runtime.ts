@@ -1,17 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { placeText } from "../../terminal/findings.js";
-import { personalFolder } from "../../policy/dna/personal-folder.js";
-import { jsonValue } from "../../io/documents/json.js";
-import { isRecord, own } from "../../io/documents/values.js";
-import { Refusal, refuse } from "../../findings/refusal.js";
-import type { SituationFlags } from "../../policy/policy.js";
-import { dnaRoot } from "../../engine/project.js";
 import { claudeCode } from "../../clients/claude-code.js";
 import type { Client } from "../../clients/client.js";
 import { CLIENTS } from "../../clients/clients.js";
-import type { HookEvent, Payload, Verdict } from "../../clients/protocol.js";
-import { DNA_LAYERS } from "../../io/tree/layout.js";
+import type { HookEvent, HookVerdict, Payload } from "../../clients/protocol.js";
+import { formatPlace } from "../../findings/finding.js";
+import { Refusal, refuse } from "../../findings/refusal.js";
+import { jsonValue } from "../../io/documents/json.js";
+import { getOwn, isRecord } from "../../io/documents/values.js";
+import { DNA_LAYERS, findDnaRoot, personalFolder } from "../../policy/layout.js";
+import type { SituationFlags } from "../../policy/policy.js";
 
 export interface HookOptions extends SituationFlags {
   readonly client?: string;
@@ -20,7 +18,7 @@ export interface HookOptions extends SituationFlags {
   readonly projectRoot?: string;
 }
 
-type Handler = (event: HookEvent, options: HookOptions, client: Client) => Promise<Verdict> | undefined;
+type Handler = (event: HookEvent, options: HookOptions, client: Client) => Promise<HookVerdict> | undefined;
 
 /** Each says at once whether an event concerns it, and only then loads its code. */
 const HANDLERS: Record<string, Handler> = {
@@ -29,11 +27,14 @@ const HANDLERS: Record<string, Handler> = {
   deepschema({ name, files }, { projectRoot }) {
     const written = files.filter(({ action }) => action === "write").map(({ path }) => path);
     if (name !== "PostToolUse" || written.length === 0) return undefined;
-    return import("../../contracts/deepschema/hook.js").then(({ afterWrite }) => afterWrite(written, { projectRoot }));
+    const loadKinds = async () => (await import("../validate/kinds.js")).KINDS;
+    return import("../../contracts/deepschema/hook.js").then(({ afterWrite }) =>
+      afterWrite(written, { projectRoot }, loadKinds),
+    );
   },
   dna(event, options, client) {
     if (!["SessionStart", "SubagentStart", "PreToolUse"].includes(event.name)) return undefined;
-    const root = dnaRoot(options);
+    const root = findDnaRoot(options);
     if (![join(root, DNA_LAYERS), personalFolder()].some((folder) => existsSync(folder))) return undefined;
     return import("../../policy/enforce/hook.js").then(({ answerPolicy }) =>
       answerPolicy(root, event, client, options),
@@ -47,18 +48,18 @@ async function verdictsOn(
   names: readonly string[],
   options: HookOptions,
   client: Client,
-): Promise<Verdict[]> {
+): Promise<HookVerdict[]> {
   if (options.run !== undefined) return (await import("./run-script.js")).runScript(options.run, event, payload);
   const projectRoot = options.projectRoot ?? (existsSync(event.cwd) ? event.cwd : undefined);
   const handlers = (names.length > 0 ? names : Object.keys(HANDLERS)).map(
-    (name) => own(HANDLERS, name) ?? refuse("usage", `This release has no hook called ${name}.`),
+    (name) => getOwn(HANDLERS, name) ?? refuse("usage", `This release has no hook called ${name}.`),
   );
   return Promise.all(handlers.flatMap((handler) => handler(event, { ...options, projectRoot }, client) ?? []));
 }
 
 function complaint(thrown: unknown): string {
   const [finding] = thrown instanceof Refusal ? thrown.findings : [];
-  const place = finding?.file ? `${placeText(finding)}: ` : "";
+  const place = finding?.file ? `${formatPlace(finding)}: ` : "";
   return `An anamnesis hook failed, and blocked nothing. ${place}${thrown instanceof Error ? thrown.message : String(thrown)}`;
 }
 
@@ -78,7 +79,8 @@ export async function answerHook(
   const { protocol } = caller;
   const event = protocol.read(payload);
 
-  let [verdicts, stderr] = [new Array<Verdict>(), ""];
+  let verdicts: HookVerdict[] = [];
+  let stderr = "";
   try {
     if (event.name === "") refuse("usage", "Standard input is not a client's hook payload.");
     verdicts = await verdictsOn(event, payload, names, options, caller);
@@ -86,9 +88,10 @@ export async function answerHook(
     stderr = complaint(thrown);
     verdicts = [{ context: stderr }];
   }
-  const joined = (part: keyof Verdict) =>
+  const joined = (part: keyof HookVerdict) =>
     [...new Set(verdicts.flatMap((verdict) => verdict[part] || []))].join("\n\n") || undefined;
-  const [ask, context] = [joined("ask"), joined("context")];
+  const ask = joined("ask");
+  const context = joined("context");
   const unasked =
     ask && !caller.hooks.canAsk ? `${ask} This client cannot ask the user, so leave it to them.` : undefined;
   const reply = protocol.reply(event.name, { block: joined("block") ?? unasked, ask, context });

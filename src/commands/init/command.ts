@@ -1,11 +1,11 @@
-import { FIRST_TOOLS, TOOLS, versionFor } from "../../sources/agentfile/versions.js";
+import { resolveStartFolder } from "../../engine/project.js";
 import { refuse } from "../../findings/refusal.js";
-import { didYouMean, listed } from "../../findings/wording.js";
+import { didYouMean, joinWords } from "../../findings/wording.js";
 import type { Tool } from "../../io/generated/agentfile.js";
-import { type Answers, lookAround, settleInit } from "./first-agentfile.js";
-import { startFolder } from "../../engine/project.js";
-import { type GlobalOptions, isInteractive, type Report } from "../../terminal/report.js";
+import { FIRST_TOOLS, TOOLS, versionFor } from "../../sources/agentfile/versions.js";
+import { isInteractive, type GlobalOptions, type Report } from "../../terminal/report.js";
 import { afterRecovery, applied, previewed } from "../update/output.js";
+import { inspectFolder, planInit, type Answers } from "./first-agentfile.js";
 
 export interface InitFlags extends GlobalOptions {
   readonly tools?: string;
@@ -16,7 +16,7 @@ export interface InitFlags extends GlobalOptions {
 }
 
 function parseTools(list: string): Tool[] {
-  const choices = `Give \`all\`, or a list of ${listed(TOOLS)} with commas between.`;
+  const choices = `Give \`all\`, or a list of ${joinWords(TOOLS)} with commas between.`;
   const names = new Set(list.split(",").map((name) => name.trim()));
   const hasAll = names.delete("all");
   const named = [...names].map(
@@ -34,7 +34,7 @@ export async function init(flags: InitFlags): Promise<Report> {
 
   async function run(): Promise<Report> {
     const asks = isInteractive(flags) && !flags.dryRun;
-    const around = await lookAround(flags, asks || flags.monorepo === true);
+    const around = await inspectFolder(flags, asks || flags.monorepo === true);
     const answers: Answers = {
       ...flags,
       tools,
@@ -42,10 +42,10 @@ export async function init(flags: InitFlags): Promise<Report> {
       unwanted: new Set(),
     };
     if (asks) return (await import("./session.js")).reviewInit(around, answers, flags.tools !== undefined);
-    const settlement = await settleInit(around, answers);
+    const settlement = await planInit(around, answers);
     return flags.dryRun
       ? previewed(settlement, "run it again without --dry-run", around.findings)
       : applied(settlement, "init", around.findings);
   }
-  return flags.dryRun ? run() : afterRecovery(startFolder(flags), run);
+  return flags.dryRun ? run() : afterRecovery(resolveStartFolder(flags), run);
 }

@@ -1,31 +1,31 @@
 import { basename, relative } from "node:path";
+import { CLIENTS } from "../../clients/clients.js";
+import type { ResolvedPlan } from "../../engine/plan/resolve.js";
+import { findNearestWith, resolveStartFolder, type StartOptions } from "../../engine/project.js";
+import { openCatalogue } from "../../engine/render/open-libraries.js";
+import { detectFragments, suggestionFinding, type Detected } from "../../engine/suggestions.js";
+import { planProject, type Project } from "../../engine/update.js";
+import type { Finding } from "../../findings/finding.js";
+import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { command, formatWays, shellWord } from "../../findings/wording.js";
+import { toInlineCode } from "../../io/documents/markdown-text.js";
+import type { ScopeEntry, Tool } from "../../io/generated/agentfile.js";
+import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
+import { overlay, type FileChange } from "../../io/tree/overlay.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles } from "../../sources/agentfile/discover.js";
 import { newAgentfile } from "../../sources/agentfile/edit.js";
 import { covers } from "../../sources/agentfile/scopes.js";
 import { versionFor } from "../../sources/agentfile/versions.js";
-import { code } from "../../io/documents/markdown-text.js";
-import type { Finding } from "../../findings/finding.js";
-import { attempt, Refusal, refuse } from "../../findings/refusal.js";
-import { command, shellWord, ways } from "../../findings/wording.js";
-import type { ScopeEntry, Tool } from "../../io/generated/agentfile.js";
 import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";
 import { conflictsWith, type Fragment } from "../../sources/library/manifest.js";
 import { missingParams } from "../../sources/library/params.js";
-import { openCatalogue } from "../../engine/render/open-libraries.js";
-import { planProject, type Project } from "../../engine/update.js";
-import type { Settlement } from "../../engine/plan/resolve.js";
-import { detectFragments, suggestionFinding, type Detected } from "../../engine/suggestions.js";
-import { CLIENTS } from "../../clients/clients.js";
-import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
-import { overlay, type FileChange } from "../../io/tree/overlay.js";
-import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { declinedEntry } from "../add-remove/edit-fragments.js";
-import { findSubprojects } from "./subprojects.js";
 import { flagChoices, settleUpdate } from "../update/update.js";
-import { nearestHolding, startFolder, type Whereabouts } from "../../engine/project.js";
+import { findSubprojects } from "./subprojects.js";
 
 /** What `init` finds before anything is chosen. */
-export interface Surroundings {
+export interface FolderInspection {
   readonly place: Omit<Project, "agentfile">;
   readonly catalogue: Catalogue;
   readonly base: Fragment;
@@ -49,7 +49,7 @@ export interface Answers {
   readonly unwanted: ReadonlySet<Detected>;
 }
 
-async function refuseExisting(tree: WorkTree, where: Whereabouts): Promise<void> {
+async function refuseExisting(tree: WorkTree, where: StartOptions): Promise<void> {
   const [existing] = await findAgentfiles(tree);
   if (existing !== undefined) {
     refuse("agentfile-exists", "This project already has an Agentfile.", {
@@ -57,24 +57,24 @@ async function refuseExisting(tree: WorkTree, where: Whereabouts): Promise<void>
       hint: command("update", "--apply"),
     });
   }
-  const above = where.projectRoot === undefined ? nearestHolding(tree.root, AGENTFILE_NAMES) : undefined;
+  const above = where.projectRoot === undefined ? findNearestWith(tree.root, AGENTFILE_NAMES) : undefined;
   if (above === undefined) return;
   refuse("agentfile-exists", `This folder belongs to the project in ${above}, which has an Agentfile.`, {
-    hint: ways(
+    hint: formatWays(
       ["make it a scope", `anamnesis add ID --scope ${shellWord(relative(above, tree.root))}`],
       ["make it a project", command("init", "-C", ".")],
     ),
   });
 }
 
-export async function lookAround(where: Whereabouts, withSubprojects: boolean): Promise<Surroundings> {
-  const tree = workTree(startFolder(where));
+export async function inspectFolder(where: StartOptions, withSubprojects: boolean): Promise<FolderInspection> {
+  const tree = workTree(resolveStartFolder(where));
   await refuseExisting(tree, where);
   const place = { tree, libraryFolders: where.library ?? [] };
   const catalogue = await openCatalogue(place);
   const base = await catalogue.get("base");
   const names = [...(await tree.list("")), ...(await tree.list(".github")).map((name) => `.github/${name}`)];
-  const tools = new Map(CLIENTS.map(({ id, signs }) => [id, signs.find((sign) => names.includes(sign))]));
+  const tools = new Map(CLIENTS.map(({ id, detectedBy: signs }) => [id, signs.find((sign) => names.includes(sign))]));
   const subprojects = withSubprojects ? await findSubprojects(tree) : new Map<string, string>();
 
   const { detected: matching, findings } = await detectFragments(
@@ -102,10 +102,10 @@ export async function lookAround(where: Whereabouts, withSubprojects: boolean): 
 }
 
 /** The first Agentfile, and all that follows from it. Clients load parent files too, so a scope repeats nothing. */
-export async function settleInit(
-  { place, catalogue, base, detected }: Surroundings,
+export async function planInit(
+  { place, catalogue, base, detected }: FolderInspection,
   answers: Answers,
-): Promise<Settlement> {
+): Promise<ResolvedPlan> {
   const listed: { scope: string; id: string; version: number }[] = [];
   const entriesOf = (path: string) =>
     listed.filter(({ scope }) => scope === path).map(({ id, version }) => ({ id, version }));
@@ -145,7 +145,7 @@ export async function settleInit(
   const started: FileChange[] = [];
   for (const scope of answers.scopes) {
     const path = `${scope}/AGENTS.md`;
-    if (!(await written.entry(path))) started.push({ path, bytes: Buffer.from(`# ${code(scope)}\n`) });
+    if (!(await written.entry(path))) started.push({ path, bytes: Buffer.from(`# ${toInlineCode(scope)}\n`) });
   }
   return { ...settlement, changes: [...settlement.changes, ...started] };
 }

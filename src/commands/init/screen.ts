@@ -1,13 +1,13 @@
-import { TOOLS } from "../../sources/agentfile/versions.js";
+import type { ResolvedPlan } from "../../engine/plan/resolve.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { type Setup, taskLines } from "../git/setup.js";
-import { type Answers, settleInit, type Surroundings } from "./first-agentfile.js";
-import type { Settlement } from "../../engine/plan/resolve.js";
+import { TOOLS } from "../../sources/agentfile/versions.js";
 import { findingsView } from "../../terminal/screen/findings-view.js";
-import { type Line, span } from "../../terminal/screen/lines.js";
-import { BLANK, heading, row, type Row, Scroller, textRows } from "../../terminal/screen/pane.js";
-import { type Controls, DOWN, type Screen, UP, type View } from "../../terminal/screen/screen.js";
+import { span, type Line } from "../../terminal/screen/lines.js";
+import { BLANK, heading, row, Scroller, textRows, type Row } from "../../terminal/screen/pane.js";
+import { DOWN, UP, type Controls, type Screen, type View } from "../../terminal/screen/screen.js";
 import { summaryView } from "../../terminal/screen/summary-view.js";
+import { taskLines, type Setup } from "../git/setup.js";
+import { planInit, type Answers, type FolderInspection } from "./first-agentfile.js";
 
 interface Option {
   readonly group: "Tools" | "Fragments" | "Scopes" | "Git";
@@ -33,7 +33,7 @@ const gitOption = (setup: Setup): Option => ({
   toggled: (answers) => ({ ...answers, setsUpGit: !answers.setsUpGit }),
 });
 
-function optionsFor({ base, tools, subprojects, detected }: Surroundings): Option[] {
+function optionsFor({ base, tools, subprojects, detected }: FolderInspection): Option[] {
   const withScope = (answers: Answers, scope: string) => ({
     ...answers,
     scopes: toggledIn([...subprojects.keys()], answers.scopes, scope),
@@ -104,7 +104,7 @@ function optionsFor({ base, tools, subprojects, detected }: Surroundings): Optio
 }
 
 /** `init`: what was found on the left, and on the right the evidence and what the ticks would write. */
-export class InitScreen implements Screen<Settlement | undefined> {
+export class InitScreen implements Screen<ResolvedPlan | undefined> {
   private readonly options: Option[];
   private readonly scroller = new Scroller();
   private selected = 0;
@@ -112,17 +112,17 @@ export class InitScreen implements Screen<Settlement | undefined> {
   private notice: Line | undefined;
 
   private constructor(
-    private readonly around: Surroundings,
+    private readonly around: FolderInspection,
     private readonly setup: Setup | undefined,
     public answers: Answers,
-    private preview: { readonly settlement?: Settlement; readonly rows: Row[] },
+    private preview: { readonly settlement?: ResolvedPlan; readonly rows: Row[] },
   ) {
     this.options = [...optionsFor(around), ...(setup ? [gitOption(setup)] : [])];
   }
 
   /** `setup` is what `git install` would do, if there is anything to offer. */
-  static async open(around: Surroundings, answers: Answers, setup?: Setup): Promise<InitScreen> {
-    const settlement = await settleInit(around, answers);
+  static async open(around: FolderInspection, answers: Answers, setup?: Setup): Promise<InitScreen> {
+    const settlement = await planInit(around, answers);
     return new InitScreen(around, setup, answers, { settlement, rows: await summaryView(settlement) });
   }
 
@@ -200,14 +200,14 @@ export class InitScreen implements Screen<Settlement | undefined> {
       return;
     }
     this.answers = answers;
-    const settlement = await attempt(() => settleInit(this.around, answers));
+    const settlement = await attempt(() => planInit(this.around, answers));
     this.preview =
       settlement instanceof Refusal
         ? { rows: findingsView(settlement.findings) }
         : { settlement, rows: await summaryView(settlement) };
   }
 
-  async press(key: string, controls: Controls<Settlement | undefined>): Promise<void> {
+  async press(key: string, controls: Controls<ResolvedPlan | undefined>): Promise<void> {
     const step = UP.includes(key) ? -1 : DOWN.includes(key) ? 1 : 0;
     this.notice = undefined;
     if (key === "q") return controls.close(undefined);

@@ -1,15 +1,15 @@
-import { TOOLS } from "../../sources/agentfile/versions.js";
 import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
-import { planInstall } from "../git/setup.js";
-import type { Answers, Surroundings } from "./first-agentfile.js";
-import { InitScreen } from "./screen.js";
+import { TOOLS } from "../../sources/agentfile/versions.js";
+import type { Report } from "../../terminal/report.js";
 import { show } from "../../terminal/screen/terminal.js";
 import { gitInstall } from "../git/command.js";
-import type { Report } from "../../terminal/report.js";
+import { planInstall } from "../git/setup.js";
 import { applied } from "../update/output.js";
+import type { Answers, FolderInspection } from "./first-agentfile.js";
+import { InitScreen } from "./screen.js";
 
 /** `answers` are the flags' own. Where they name no tools, those that were found start ticked. */
-export async function reviewInit(around: Surroundings, answers: Answers, toolsWereGiven: boolean): Promise<Report> {
+export async function reviewInit(around: FolderInspection, answers: Answers, toolsWereGiven: boolean): Promise<Report> {
   const found = TOOLS.filter((tool) => around.tools.get(tool));
   const setup = await unlessRefused(() => planInstall(around.place.tree, true));
   const screen = await InitScreen.open(

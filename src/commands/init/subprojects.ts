@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { jsonValue } from "../../io/documents/json.js";
 import { compare } from "../../io/documents/lists.js";
-import { plain } from "../../io/documents/text.js";
+import { toPlainText } from "../../io/documents/text.js";
 import { tomlValue } from "../../io/documents/toml.js";
 import { isList, valueAt } from "../../io/documents/values.js";
 import { yamlValue } from "../../io/documents/yaml.js";
@@ -64,7 +64,7 @@ export async function findSubprojects(tree: WorkTree): Promise<Map<string, strin
     WORKSPACES.map(async (workspace) => {
       const { file, manifest } = workspace;
       const bytes = await readIfPossible(tree, file, DOCUMENT_BYTES);
-      const listed = bytes ? workspace.globs(plain(bytes.toString())) : [];
+      const listed = bytes ? workspace.globs(toPlainText(bytes.toString())) : [];
       const matches = (folder: string, isExclusion: boolean) =>
         listed.some(
           (glob) =>
@@ -77,7 +77,8 @@ export async function findSubprojects(tree: WorkTree): Promise<Map<string, strin
 
   const reasons = new Map<string, string>();
   for (const path of files.sort(compare)) {
-    const [folder, name] = [posix.dirname(path), posix.basename(path)];
+    const folder = posix.dirname(path);
+    const name = posix.basename(path);
     const workspaces = declared.filter(({ manifest }) => manifest === name);
     if (workspaces.some(({ matches }) => matches(folder, true))) continue;
     const member = workspaces.find(({ matches }) => matches(folder, false));

@@ -1,15 +1,15 @@
-import { printable } from "../../terminal/printable.js";
-import { writtenLines } from "../../terminal/changes.js";
-import { isError } from "../../findings/finding.js";
-import { writeOutside } from "../../findings/refusal.js";
-import { command, count } from "../../findings/wording.js";
-import { authoredLibrary, scaffold } from "./authoring.js";
-import { checkLibrary } from "./check-library.js";
-import { writeProject } from "../update/update.js";
 import { openProject } from "../../engine/project.js";
 import { putFile } from "../../engine/write/disk.js";
+import { isError } from "../../findings/finding.js";
+import { writeOutside } from "../../findings/refusal.js";
+import { command, pluralise } from "../../findings/wording.js";
+import { describeWrite } from "../../terminal/changes.js";
+import { toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { afterRecovery } from "../update/output.js";
+import { writeProject } from "../update/update.js";
+import { authoredLibrary, scaffold } from "./authoring.js";
+import { checkLibrary } from "./check-library.js";
 
 export interface LibraryCheckFlags extends GlobalOptions {
   readonly base?: string;
@@ -22,7 +22,7 @@ export async function newFragment(id: string, flags: GlobalOptions): Promise<Rep
   if (library.kind === "project") {
     return afterRecovery(root, async () => {
       const backup = await writeProject(await openProject(flags), `library new ${id}`, changes);
-      const closing = [...writtenLines(changes, backup ?? ""), `Edit them, then run: ${command("add", id)}`];
+      const closing = [...describeWrite(changes, backup ?? ""), `Edit them, then run: ${command("add", id)}`];
       return { findings: [], json: { files, backup }, closing };
     });
   }
@@ -31,14 +31,14 @@ export async function newFragment(id: string, flags: GlobalOptions): Promise<Rep
     ...files.map((file) => `Wrote ${file}.`),
     `Edit them, then run: ${command("library", "check", ...(flags.library?.slice(0, 1) ?? []))}`,
   ];
-  return { findings: [], json: { files }, closing: closing.map(printable) };
+  return { findings: [], json: { files }, closing: closing.map(toPrintable) };
 }
 
 export async function checkFragments(folder: string | undefined, flags: LibraryCheckFlags): Promise<Report> {
   const { ids, findings } = await checkLibrary((await authoredLibrary(flags, folder)).library, flags.base);
   const errors = findings.filter(isError).length;
   const closing = [
-    `${count(ids.length, "fragment")} checked, with ${errors === 0 ? "no errors" : count(errors, "error")}.`,
+    `${pluralise(ids.length, "fragment")} checked, with ${errors === 0 ? "no errors" : pluralise(errors, "error")}.`,
   ];
   return { findings, json: { fragments: ids }, closing };
 }

@@ -1,8 +1,12 @@
-import { findAgentfiles } from "../../sources/agentfile/discover.js";
+import { findRoot, resolveStartFolder, type StartOptions } from "../../engine/project.js";
+import { refuse } from "../../findings/refusal.js";
 import { requireId } from "../../io/documents/names.js";
 import { fromLines } from "../../io/documents/text.js";
 import { inlineYaml } from "../../io/documents/yaml-scalars.js";
-import { refuse } from "../../findings/refusal.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+import { resolvePath } from "../../io/tree/paths.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { findAgentfiles } from "../../sources/agentfile/discover.js";
 import {
   folderLibrary,
   libraryAt,
@@ -12,21 +16,17 @@ import {
   projectLibrary,
   type Library,
 } from "../../sources/library/libraries.js";
-import type { FileChange } from "../../io/tree/overlay.js";
-import { resolvePath } from "../../io/tree/paths.js";
-import { workTree } from "../../io/tree/work-tree.js";
-import { findRoot, startFolder, type Whereabouts } from "../../engine/project.js";
 
 /**
  * The library that an author means, and its folder: the one given, or else the working directory if that is one, or else
  * the project's own fragments. Outside a project, the working directory becomes one.
  */
 export async function authoredLibrary(
-  where: Whereabouts,
+  where: StartOptions,
   given = where.library?.[0],
 ): Promise<{ library: Library; root: string }> {
   if (given !== undefined) return { library: await folderLibrary(given), root: given };
-  const start = startFolder(where);
+  const start = resolveStartFolder(where);
   const here = libraryAt("folder", start, "");
   const project = workTree(findRoot(where));
   const isProject = (await ownIds(here)).length === 0 && (await findAgentfiles(project)).length > 0;
@@ -38,7 +38,7 @@ export async function authoredLibrary(
 /** The files of a fragment that is valid as it stands. */
 export async function scaffold(library: Library, id: string): Promise<FileChange[]> {
   requireId(id, "A fragment's id", "anamnesis library new code-review");
-  const { tree, shelf, within } = library;
+  const { tree, fragmentsDir: shelf, within } = library;
   const folder = (await locate([library], id))?.folder ?? (await resolvePath(tree, `${shelf}/${id}`, { within }));
   if (await tree.entry(folder))
     refuse("fragment-exists", "This folder exists already.", { file: tree.name(folder), hint: "Choose another id." });

@@ -1,28 +1,28 @@
-import { TOOLS } from "../../sources/agentfile/versions.js";
+import { trialFindings } from "../../engine/render/trial.js";
 import { distinct, error, warning, type Finding } from "../../findings/finding.js";
-import { attempt, findingsOf, Refusal, refuse } from "../../findings/refusal.js";
+import { attempt, collectFindings, Refusal, refuse } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { shallowCommits } from "../../io/git/location.js";
 import { requireCommit } from "../../io/git/open.js";
-import { catalogueOf, type Catalogue } from "../../sources/library/catalogue.js";
+import { TOOLS } from "../../sources/agentfile/versions.js";
+import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { ARCHIVES, bundledLibrary, MANIFEST, ownIds, type Library } from "../../sources/library/libraries.js";
-import { archiveMismatch, readFragment, requirementsOf, type Fragment } from "../../sources/library/manifest.js";
+import { archiveMismatch, listRequirements, readFragment, type Fragment } from "../../sources/library/manifest.js";
 import { defaultFindings } from "../../sources/library/params.js";
+import { listShippedSkills, readShippedSkill } from "../validate/fragments.js";
 import { hasSameContent, unbumped } from "./version-bumps.js";
-import { trialFindings } from "../../engine/render/trial.js";
-import { readShippedSkill, skillsOf } from "../validate/fragments.js";
 
 /** Each client alone and all of them together, since what one gets depends on the others. */
 async function renderFindings(fragment: Fragment): Promise<Finding[]> {
   const results = await Promise.all(
     [TOOLS, ...TOOLS.map((tool) => [tool])].map((tools) => trialFindings(fragment, tools)),
   );
-  return [...(await findingsOf(() => defaultFindings(fragment))), ...results.flat()];
+  return [...(await collectFindings(() => defaultFindings(fragment))), ...results.flat()];
 }
 
 async function requirementFindings(fragment: Fragment, catalogue: Catalogue): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for (const [index, { id, min_version: least = 1 }] of requirementsOf(fragment).entries()) {
+  for (const [index, { id, min_version: least = 1 }] of listRequirements(fragment).entries()) {
     const required = await attempt(() => catalogue.find(id));
     if (required instanceof Refusal || (required && required.version >= least)) continue;
     const place = fragment.manifest.locate(["requires", index]);
@@ -59,7 +59,7 @@ async function archiveFindings(current: Fragment, name: string): Promise<Finding
 
 /** Judges every fragment of a library. `base` is the revision to compare versions with. */
 export async function checkLibrary(library: Library, base?: string): Promise<{ ids: string[]; findings: Finding[] }> {
-  const { tree, shelf } = library;
+  const { tree, fragmentsDir: shelf } = library;
   const ids = await ownIds(library);
   const findings: Finding[] = [];
   for (const name of await tree.list(shelf)) {
@@ -94,7 +94,7 @@ export async function checkLibrary(library: Library, base?: string): Promise<{ i
       }),
     );
 
-  const catalogue = catalogueOf([library, bundledLibrary()]);
+  const catalogue = createCatalogue([library, bundledLibrary()]);
   for (const id of ids) {
     const fragment = await attempt(() => catalogue.get(id));
     if (fragment instanceof Refusal) {
@@ -102,11 +102,11 @@ export async function checkLibrary(library: Library, base?: string): Promise<{ i
       continue;
     }
     findings.push(...(await renderFindings(fragment)), ...(await requirementFindings(fragment, catalogue)));
-    for (const skill of skillsOf(fragment))
-      findings.push(...(await findingsOf(async () => (await readShippedSkill(fragment, skill, {})).findings)));
+    for (const skill of listShippedSkills(fragment))
+      findings.push(...(await collectFindings(async () => (await readShippedSkill(fragment, skill, {})).findings)));
     for (const name of (await tree.list(`${fragment.folder}/${ARCHIVES}`)).filter((each) => !each.startsWith(".")))
-      findings.push(...(await findingsOf(() => archiveFindings(fragment, name))));
-    if (revision) findings.push(...(await findingsOf(() => unbumped(fragment, revision, baseCommit))));
+      findings.push(...(await collectFindings(() => archiveFindings(fragment, name))));
+    if (revision) findings.push(...(await collectFindings(() => unbumped(fragment, revision, baseCommit))));
   }
   return { ids, findings: distinct(findings) };
 }

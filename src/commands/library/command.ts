@@ -1,7 +1,13 @@
-import { paint, printable } from "../../terminal/printable.js";
-import { writtenLines } from "../../terminal/changes.js";
-import { own } from "../../io/documents/values.js";
+import { findRoot, openProject } from "../../engine/project.js";
+import type { Project } from "../../engine/update.js";
 import { command, shortId } from "../../findings/wording.js";
+import { getOwn } from "../../io/documents/values.js";
+import { describeWrite } from "../../terminal/changes.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
+import type { GlobalOptions, Report } from "../../terminal/report.js";
+import { atVersion2 } from "../migrate/prompt.js";
+import { afterRecovery } from "../update/output.js";
+import { writeProject } from "../update/update.js";
 import {
   describeLibraries,
   entryFor,
@@ -10,12 +16,6 @@ import {
   planLibraryUpdate,
   type Repinning,
 } from "./pins.js";
-import { writeProject } from "../update/update.js";
-import { findRoot, openProject } from "../../engine/project.js";
-import type { Project } from "../../engine/update.js";
-import { atVersion2 } from "../migrate/prompt.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
-import { afterRecovery } from "../update/output.js";
 
 export interface LibraryFlags extends GlobalOptions {
   readonly ref?: string;
@@ -31,7 +31,7 @@ function repinned(name: string, flags: GlobalOptions, plan: (project: Project) =
     const libraries = Object.entries(after).map(([library, { commit }]) => ({
       name: library,
       commit,
-      previous: own(before, library)?.commit,
+      previous: getOwn(before, library)?.commit,
     }));
     const moved = libraries.filter(({ commit, previous }) => commit !== previous);
     const { version } = agentfile.value;
@@ -45,11 +45,11 @@ function repinned(name: string, flags: GlobalOptions, plan: (project: Project) =
             ? `${library} moved from ${shortId(previous)} to ${shortId(commit)}.`
             : `${library} is pinned to ${shortId(commit)}.`,
         ),
-      ].map(printable),
+      ].map(toPrintable),
       closing:
         backup === undefined
           ? ["Nothing to change."]
-          : [...writtenLines(changes, backup), ...(next ? [paint("dim", `  next     ${next}`)] : [])],
+          : [...describeWrite(changes, backup), ...(next ? [paint("dim", `  next     ${next}`)] : [])],
     };
   });
 }
@@ -70,10 +70,10 @@ export const removeLibrary = (name: string, flags: GlobalOptions): Promise<Repor
 export async function listLibraries(flags: GlobalOptions): Promise<Report> {
   const libraries = await describeLibraries(await openProject(flags));
   const body = libraries.flatMap(({ name, git, dir, ref, path, commit, fragments }) => [
-    `${paint("bold", name)}  ${printable(git ?? dir ?? "")}`,
+    `${paint("bold", name)}  ${toPrintable(git ?? dir ?? "")}`,
     ...Object.entries({ ref, path, commit: git && (commit ?? "not pinned yet"), provides: fragments.join(", ") })
       .filter(([, value]) => value)
-      .map(([label, value = ""]) => `  ${paint("dim", label.padEnd(8))} ${printable(value)}`),
+      .map(([label, value = ""]) => `  ${paint("dim", label.padEnd(8))} ${toPrintable(value)}`),
   ]);
   const closing =
     libraries.length > 0 ? [] : ["The Agentfile has no libraries. To add one: anamnesis library add NAME URL"];

@@ -1,27 +1,27 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
-import { editAgentfile } from "../../sources/agentfile/edit.js";
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { isGitEntry, libraryProblems } from "../../sources/agentfile/library-entries.js";
-import { requireId } from "../../io/documents/names.js";
-import { own } from "../../io/documents/values.js";
+import { lockMissing } from "../../engine/check/check.js";
+import type { Pins } from "../../engine/check/pins.js";
+import { toAgentfileChanges } from "../../engine/plan/resolve.js";
+import { openLibraries } from "../../engine/render/open-libraries.js";
+import { listInstalled, type Lock } from "../../engine/state/lock.js";
+import { readLocks } from "../../engine/state/locks.js";
+import { readState } from "../../engine/state/state.js";
+import type { Project } from "../../engine/update.js";
+import { toFileChanges } from "../../engine/write/file-changes.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { Refusal, refuse, refuseErrors } from "../../findings/refusal.js";
-import { command, didYouMean, listed, ways } from "../../findings/wording.js";
-import type { LibraryEntry } from "../../io/generated/agentfile.d.js";
-import { localFolderOf } from "../../io/git/address.js";
-import { lockMissing } from "../../engine/check/check.js";
-import { fileChanges } from "../../engine/write/file-changes.js";
-import { installedIn, type Lock } from "../../engine/state/lock.js";
-import { openLibraries } from "../../engine/render/open-libraries.js";
-import type { Pins } from "../../engine/check/pins.js";
-import type { Project } from "../../engine/update.js";
-import { readRecords } from "../../engine/state/locks.js";
-import { agentfileChanges } from "../../engine/plan/resolve.js";
-import { surveyUnits } from "../../engine/state/state.js";
+import { command, didYouMean, formatWays, joinWords } from "../../findings/wording.js";
+import { requireId } from "../../io/documents/names.js";
+import { getOwn } from "../../io/documents/values.js";
+import type { LibraryEntry } from "../../io/generated/agentfile.js";
+import { findLocalFolder } from "../../io/git/address.js";
 import { BASES } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { normalisePath } from "../../io/tree/paths.js";
+import { editAgentfile } from "../../sources/agentfile/edit.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { isGitEntry, libraryProblems } from "../../sources/agentfile/library-entries.js";
 
 /** A change to the Agentfile's libraries or to their pins. It renders nothing. */
 export interface Repinning {
@@ -33,7 +33,7 @@ export interface Repinning {
 }
 
 const installedFrom = (lock: Lock | undefined, library: string) => [
-  ...new Set(installedIn(lock).flatMap(({ id, locked }) => (locked.library === library ? [id] : []))),
+  ...new Set(listInstalled(lock).flatMap(({ id, record: locked }) => (locked.library === library ? [id] : []))),
 ];
 
 function indexOf({ file, value: { libraries = [] } }: Agentfile, name: string): number {
@@ -48,7 +48,7 @@ function indexOf({ file, value: { libraries = [] } }: Agentfile, name: string): 
 /** Gives the libraries in `moved` their latest commits, and confirms that each is a library there. */
 async function repin(project: Project, agentfile: Agentfile, moved: readonly string[]): Promise<Repinning> {
   const { tree } = project;
-  const survey = await surveyUnits(await readRecords(tree));
+  const survey = await readState(await readLocks(tree));
   refuseErrors(survey.broken);
   if (!survey.lock && (await tree.list(BASES)).length > 0) throw new Refusal([lockMissing()]);
 
@@ -61,11 +61,14 @@ async function repin(project: Project, agentfile: Agentfile, moved: readonly str
   const gone = project.agentfile.value.libraries?.filter(({ name }) => !names.has(name)) ?? [];
   const stranded = gone.flatMap(({ name }) => {
     const ids = installedFrom(survey.lock, name);
-    const message = `What came from ${name} stays as it is, and gets no updates: ${listed(ids)}.`;
-    const hint = ways(["to drop it", command("remove", ...ids)]);
+    const message = `What came from ${name} stays as it is, and gets no updates: ${joinWords(ids)}.`;
+    const hint = formatWays(["to drop it", command("remove", ...ids)]);
     return ids.length > 0 ? [warning("library-missing", message, { hint })] : [];
   });
-  const changes = [...(await agentfileChanges(tree, agentfile)), ...(await fileChanges(survey, [], { pins: after }))];
+  const changes = [
+    ...(await toAgentfileChanges(tree, agentfile)),
+    ...(await toFileChanges(survey, [], { pins: after })),
+  ];
   return { agentfile, before, after, changes, findings: [...findings, ...stranded] };
 }
 
@@ -84,7 +87,7 @@ export function entryFor(
   };
   requireId(name, "A library's name", "anamnesis library add org URL");
   refuseErrors(libraryProblems(entry, []).map(({ code, message, hint }) => error(code, message, { hint })));
-  if (address.startsWith("file:") || localFolderOf(address, root) === undefined) return entry;
+  if (address.startsWith("file:") || findLocalFolder(address, root) === undefined) return entry;
 
   if (!existsSync(address))
     refuse("library-invalid", "There is no such folder.", { file: address, hint: "Give a folder, or a whole URL." });
@@ -101,7 +104,7 @@ export function planLibraryAdd(project: Project, agentfile: Agentfile, entry: Li
   if (index >= 0)
     refuse("library-duplicate", `The Agentfile already has a library ${entry.name}.`, {
       ...agentfile.locate(["libraries", index]),
-      hint: ways(["to change it, edit it there and run", command("library", "update", entry.name)]),
+      hint: formatWays(["to change it, edit it there and run", command("library", "update", entry.name)]),
     });
   return repin(project, editAgentfile(agentfile, { kind: "append", path: ["libraries"], value: entry }), [entry.name]);
 }
@@ -125,10 +128,10 @@ export function planLibraryRemove(project: Project, name: string): Promise<Repin
 
 /** Each library of the Agentfile, with its pin and the fragments that are installed from it. It needs no network. */
 export async function describeLibraries({ tree, agentfile }: Project) {
-  const { lock } = await readRecords(tree);
+  const { lock } = await readLocks(tree);
   return (agentfile.value.libraries ?? []).map((entry) => ({
     ...entry,
-    commit: isGitEntry(entry) ? own(lock?.value.libraries, entry.name)?.commit : undefined,
+    commit: isGitEntry(entry) ? getOwn(lock?.value.libraries, entry.name)?.commit : undefined,
     fragments: installedFrom(lock, entry.name),
   }));
 }

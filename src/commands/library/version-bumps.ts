@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { error, type Finding } from "../../findings/finding.js";
-import { shortId, ways } from "../../findings/wording.js";
+import { formatWays, shortId } from "../../findings/wording.js";
 import type { Commit } from "../../io/git/repository.js";
 import type { Revision } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
-import { fragmentAt } from "../../sources/library/past-versions.js";
+import { readFragmentAtRevision } from "../../sources/library/past-versions.js";
 import { sourceHash } from "../../sources/library/sources.js";
 
 const sourcesOf = ({ manifest }: Fragment) => [
@@ -30,12 +30,12 @@ async function* statesOf(fragment: Fragment, { repository, commit, prefix }: Rev
 export async function unbumped(fragment: Fragment, revision: Revision, base?: string): Promise<Finding[]> {
   const { id, version, manifest } = fragment;
   for await (const commit of base === undefined ? statesOf(fragment, revision) : [base]) {
-    const earlier = await fragmentAt(fragment, { ...revision, commit });
+    const earlier = await readFragmentAtRevision(fragment, { ...revision, commit });
     if (!earlier || earlier.version < version) return [];
     if (earlier.version === version && (await hasSameContent(fragment, earlier))) continue;
     const cause =
       earlier.version > version ? `was at version ${earlier.version}` : `had other content as version ${version}`;
-    const hint = ways(
+    const hint = formatWays(
       ["raise it", `version: ${earlier.version + 1}`],
       ...(base === undefined
         ? [["if that was never published", "give the published branch with --base"] as const]

@@ -1,11 +1,11 @@
-import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
-import { paint, printable } from "../../terminal/printable.js";
-import { groupBy } from "../../io/documents/lists.js";
 import { warning } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
-import type { UnitEvent } from "./timeline.js";
-import { logOf, type LogOptions } from "./log.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
+import { readLog, type LogOptions } from "./log.js";
+import type { UnitEvent } from "./timeline.js";
 
 export type LogFlags = GlobalOptions & LogOptions;
 
@@ -25,17 +25,17 @@ function commitLines(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
       paint("yellow", shortId(commit.id)),
       commit.date.slice(0, 10),
       paint("bold", commit.author),
-      printable(commit.subject),
+      toPrintable(commit.subject),
     ].join("  "),
     ...events.flatMap(({ unit, kind, change }) => [
-      `  ${paint(KIND_COLOURS[kind], kind.padEnd(8))}  ${printable(unit)}`,
+      `  ${paint(KIND_COLOURS[kind], kind.padEnd(8))}  ${toPrintable(unit)}`,
       ...(change ? paintedDiff({ name: unit, ...change }).slice(2) : []).map((line) => `    ${line}`),
     ]),
   ];
 }
 
 export async function log(selectors: string[], flags: LogFlags): Promise<Report> {
-  const { events, cut } = await logOf(selectors, flags);
+  const { events, cut } = await readLog(selectors, flags);
   const commits = [...groupBy(events, ({ commit }) => commit.id).values()];
   const diffOf = ({ unit, change }: UnitEvent) =>
     (change ? unifiedDiff({ name: unit, ...change }) : []).map((line) => `${line}\n`).join("");

@@ -1,22 +1,22 @@
-import { readAgentfile } from "../../sources/agentfile/discover.js";
-import { unlessRefused } from "../../findings/refusal.js";
-import { requireCommit, requireRepository } from "../../io/git/open.js";
 import { lineagesIn, type Lineage } from "../../engine/history/lineages.js";
 import { nameIn, Past } from "../../engine/history/past.js";
-import { timelineOf, type Timeline } from "./timeline.js";
-import { readRecords } from "../../engine/state/locks.js";
-import { workTree } from "../../io/tree/work-tree.js";
+import { findRoot, type StartOptions } from "../../engine/project.js";
+import { readLocks } from "../../engine/state/locks.js";
 import { selectBy } from "../../engine/state/select.js";
-import { findRoot, type Whereabouts } from "../../engine/project.js";
+import { unlessRefused } from "../../findings/refusal.js";
+import { requireCommit, requireRepository } from "../../io/git/open.js";
+import { workTree } from "../../io/tree/work-tree.js";
+import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { buildTimeline, type Timeline } from "./timeline.js";
 
-export interface LogOptions extends Whereabouts {
+export interface LogOptions extends StartOptions {
   /** Leave out this commit and all before it. */
   readonly since?: string;
   readonly patch?: boolean;
 }
 
 /** The timeline of the units that `selectors` name, by any name that they have had. Units that are gone count too. */
-export async function logOf(selectors: readonly string[], options: LogOptions): Promise<Timeline> {
+export async function readLog(selectors: readonly string[], options: LogOptions): Promise<Timeline> {
   const tree = workTree(findRoot(options));
   const repository = await requireRepository(tree.root, "log");
   const since = options.since === undefined ? undefined : await requireCommit(repository, options.since);
@@ -26,7 +26,7 @@ export async function logOf(selectors: readonly string[], options: LogOptions): 
   if (committed.length === 0) await readAgentfile(tree);
 
   // A unit that is not committed yet has an empty timeline, and is no typo.
-  const records = selectors.length > 0 ? await unlessRefused(() => readRecords(tree)) : undefined;
+  const records = selectors.length > 0 ? await unlessRefused(() => readLocks(tree)) : undefined;
   const local = Array.from(records?.units ?? [], ([id, { record }]): Lineage => ({
     names: [nameIn("", id, record)],
     fragment: record.fragment,
@@ -36,7 +36,7 @@ export async function logOf(selectors: readonly string[], options: LogOptions): 
     fragment,
   }));
   if (from === undefined) return { events: [], cut: undefined };
-  return timelineOf(
+  return buildTimeline(
     past,
     committed.filter((each) => selected.has(each)),
     { from, since },

@@ -1,7 +1,7 @@
-import type { Commit } from "../../io/git/repository.js";
-import { type EventKind, kindsOf, mergeKindsOf } from "../../engine/history/event-kinds.js";
+import { classifyCommit, classifyMerge, type EventKind } from "../../engine/history/event-kinds.js";
 import type { Lineage, Range } from "../../engine/history/lineages.js";
-import { type Past, pathsOf, type UnitVersion } from "../../engine/history/past.js";
+import { listUnitPaths, type Past, type UnitVersion } from "../../engine/history/past.js";
+import type { Commit } from "../../io/git/repository.js";
 
 export interface UnitEvent {
   readonly commit: Commit;
@@ -38,7 +38,7 @@ async function eventsIn(past: Past, commit: Commit, lineage: Lineage, withChange
     const base = await past.repository.mergeBase(first, second ?? first);
     return base === undefined ? undefined : past.unit(base, names);
   }
-  const kinds = second === undefined ? kindsOf(now, sides[0]) : await mergeKindsOf(now, sides, fork);
+  const kinds = second === undefined ? classifyCommit(now, sides[0]) : await classifyMerge(now, sides, fork);
   // A merge that drops an edit differs from the side that had it, which need not be the first.
   const before = (sides.find((side) => side?.text !== now?.text) ?? sides[0])?.text;
   const change = withChanges ? { before, after: now?.text } : undefined;
@@ -50,13 +50,13 @@ async function eventsIn(past: Past, commit: Commit, lineage: Lineage, withChange
   }));
 }
 
-export async function timelineOf(
+export async function buildTimeline(
   past: Past,
   lineages: readonly Lineage[],
   range: Range,
   withChanges: boolean,
 ): Promise<Timeline> {
-  const paths = [...new Set(lineages.flatMap(({ names }) => names.flatMap(pathsOf)))];
+  const paths = [...new Set(lineages.flatMap(({ names }) => names.flatMap(listUnitPaths)))];
   const commits = paths.length === 0 ? [] : await past.repository.commits(paths, range);
   const events: UnitEvent[] = [];
   for (const commit of commits.filter(({ isCut }) => !isCut))

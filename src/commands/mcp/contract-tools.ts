@@ -1,17 +1,17 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { matchersOf, openSchemas } from "../../contracts/deepschema/schemas.js";
-import { placeText } from "../../terminal/findings.js";
-import { Refusal } from "../../findings/refusal.js";
-import { outstandingReviews } from "../../contracts/review/reviews.js";
-import { statusOf, unitJson } from "../status/status.js";
-import { validate } from "../validate/validate.js";
-import { openProject, pathInProject } from "../../engine/project.js";
+import { listMatchers, openSchemas } from "../../contracts/deepschema/schemas.js";
 import { markPassed } from "../../contracts/review/passes.js";
+import { outstandingReviews } from "../../contracts/review/reviews.js";
+import { openProject, pathInProject } from "../../engine/project.js";
+import { formatPlace } from "../../findings/finding.js";
+import { Refusal } from "../../findings/refusal.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
+import { readStatus, unitJson } from "../status/status.js";
 import { KINDS } from "../validate/kinds.js";
-import { type McpOptions, READS, reply, report } from "./reply.js";
+import { validatePaths } from "../validate/validate.js";
+import { READS, reply, report, type McpOptions } from "./reply.js";
 
 const WRITES_STATE = { destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
@@ -20,9 +20,9 @@ async function namedSchemas(root: string) {
     const { name, manifest } = found;
     const summary =
       manifest instanceof Refusal
-        ? `Error: failed to parse ${manifest.findings.map((finding) => `${placeText(finding)}: ${finding.message}`).join(" ")}`
+        ? `Error: failed to parse ${manifest.findings.map((finding) => `${formatPlace(finding)}: ${finding.message}`).join(" ")}`
         : (manifest.value.summary ?? "");
-    return { name, summary, matchers: matchersOf(found) };
+    return { name, summary, matchers: listMatchers(found) };
   });
 }
 
@@ -100,7 +100,7 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
     ({ paths: typed, type, strict }) =>
       reply(async () =>
         report(
-          await validate(
+          await validatePaths(
             (await inside(typed)).map((path) => `./${path}`),
             { ...options, type, strict },
           ),
@@ -116,7 +116,7 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
     },
     () =>
       reply(async () => {
-        const { units, findings } = await statusOf(await openProject(options));
+        const { units, findings } = await readStatus(await openProject(options));
         return report({ findings, units: units.map(unitJson) });
       }),
   );

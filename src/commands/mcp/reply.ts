@@ -1,9 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { type Finding, isError } from "../../findings/finding.js";
+import type { StartOptions } from "../../engine/project.js";
+import { isError, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import type { Whereabouts } from "../../engine/project.js";
 
-export interface McpOptions extends Whereabouts {
+export interface McpOptions extends StartOptions {
   readonly projectRoot: string;
   /** It is for whoever starts the server to allow, and no argument of a tool. */
   readonly runCommands?: boolean;

@@ -1,13 +1,14 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { findDnaRoot } from "../../policy/layout.js";
 import { abortRun, finishStep, nextSteps, runStatus, startRun } from "../../policy/workflow/run.js";
-import { dnaRoot } from "../../engine/project.js";
-import { type McpOptions, READS, reply, report } from "./reply.js";
+import { judgeOutputs } from "../dna/output-gate.js";
+import { READS, reply, report, type McpOptions } from "./reply.js";
 
 const WHAT_NEXT = "`ready` has each step to do now: give its prompt to the subagent of its role.";
 
 export function addWorkflowTools(server: McpServer, options: McpOptions): void {
-  const root = () => dnaRoot(options);
+  const root = () => findDnaRoot(options);
 
   server.registerTool(
     "dna_run_start",
@@ -40,7 +41,7 @@ export function addWorkflowTools(server: McpServer, options: McpOptions): void {
         summary: z.string().optional().describe("The step's report, which later steps are given."),
       }),
     },
-    (step) => reply(async () => report(await finishStep(root(), step))),
+    (step) => reply(async () => report(await finishStep(root(), step, judgeOutputs))),
   );
 
   server.registerTool(

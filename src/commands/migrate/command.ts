@@ -1,16 +1,16 @@
+import { toAgentfileChanges } from "../../engine/plan/resolve.js";
+import { findRoot } from "../../engine/project.js";
+import { workTree } from "../../io/tree/work-tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { UNMIGRATED_AGENTFILE } from "../../sources/agentfile/format.js";
 import { LATEST_VERSION } from "../../sources/agentfile/versions.js";
+import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
 import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
-import { printable } from "../../terminal/printable.js";
-import { reviewable, writtenLines } from "../../terminal/changes.js";
-import { migrated } from "./migrate.js";
-import { writeProject } from "../update/update.js";
-import { findRoot } from "../../engine/project.js";
-import { agentfileChanges } from "../../engine/plan/resolve.js";
-import { workTree } from "../../io/tree/work-tree.js";
+import { toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { afterRecovery } from "../update/output.js";
+import { writeProject } from "../update/update.js";
+import { migrateTo } from "./migrate.js";
 
 export interface MigrateFlags extends GlobalOptions {
   readonly apply?: boolean;
@@ -25,8 +25,8 @@ export function migrateAgentfile(flags: MigrateFlags): Promise<Report> {
     const tree = workTree(findRoot(flags));
     const agentfile = await readAgentfile(tree, UNMIGRATED_AGENTFILE);
     const to = flags.to === "1" ? 1 : LATEST_VERSION;
-    const changes = await agentfileChanges(tree, migrated(agentfile, to));
-    const diffs = await reviewable(tree, changes);
+    const changes = await toAgentfileChanges(tree, migrateTo(agentfile, to));
+    const diffs = await listReviewableChanges(tree, changes);
     const backup = writes ? await writeProject({ tree, agentfile }, "migrate agentfile", changes) : undefined;
     const unwritten =
       changes.length > 0
@@ -42,7 +42,7 @@ export function migrateAgentfile(flags: MigrateFlags): Promise<Report> {
         backup,
       },
       body: diffs.flatMap(paintedDiff),
-      closing: backup === undefined ? [printable(unwritten)] : writtenLines(changes, backup),
+      closing: backup === undefined ? [toPrintable(unwritten)] : describeWrite(changes, backup),
     };
   }
   return writes ? afterRecovery(findRoot(flags), run) : run();

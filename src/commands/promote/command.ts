@@ -1,10 +1,10 @@
-import { printable } from "../../terminal/printable.js";
-import { command, shellWord } from "../../findings/wording.js";
-import { planPromotion } from "./promote.js";
 import { findRoot, openProject } from "../../engine/project.js";
-import type { PromoteOptions } from "./part.js";
+import { command, shellWord } from "../../findings/wording.js";
+import { toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { afterRecovery, applied, previewed } from "../update/output.js";
+import type { PromoteOptions } from "./part.js";
+import { planPromotion } from "./promote.js";
 
 export interface PromoteFlags extends GlobalOptions, PromoteOptions {
   readonly dryRun?: boolean;
@@ -30,7 +30,7 @@ export function promote(sources: readonly string[], flags: PromoteFlags): Promis
     return {
       ...report,
       json: { ...report.json, fragment: { id: draft.id, version: draft.version, folder } },
-      closing: [...said.map(printable), ...(report.closing ?? [])],
+      closing: [...said.map(toPrintable), ...(report.closing ?? [])],
     };
   }
   return flags.dryRun ? run() : afterRecovery(findRoot(flags), run);

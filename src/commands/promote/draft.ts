@@ -1,16 +1,16 @@
 import { readDocument } from "../../io/documents/pipeline.js";
-import { fromLines, plain, textOrSummary } from "../../io/documents/text.js";
+import { fromLines, textOrSummary, toPlainText } from "../../io/documents/text.js";
 import type { ValueEdit } from "../../io/documents/value-edits.js";
 import { sameValue, withoutUndefined } from "../../io/documents/values.js";
 import { blockYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
-import type { Capability } from "../../io/generated/fragment.d.js";
-import { ARCHIVES, MANIFEST } from "../../sources/library/libraries.js";
-import { FRAGMENT, type Fragment, outputOf } from "../../sources/library/manifest.js";
+import type { Capability } from "../../io/generated/fragment.js";
 import { filesBelow } from "../../io/tree/folder-files.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { isWithin } from "../../io/tree/paths.js";
-import { type FragmentFile, type Part, textFile } from "./part.js";
+import { ARCHIVES, MANIFEST } from "../../sources/library/libraries.js";
+import { FRAGMENT, identifyOutput, type Fragment } from "../../sources/library/manifest.js";
+import { textFile, type FragmentFile, type Part } from "./part.js";
 
 /** A fragment's next version, before it is written. */
 export interface Draft {
@@ -52,16 +52,18 @@ export async function draftAfter(fragment: Fragment, id = fragment.id): Promise<
 
 const manifestOf = (draft: Draft) => readDocument(FRAGMENT, MANIFEST, Buffer.from(manifestText(draft))).value;
 
-export const regionsOf = (draft: Draft): string[] =>
+export const listRegions = (draft: Draft): string[] =>
   (manifestOf(draft).capabilities ?? []).flatMap((capability) => ("region" in capability ? [capability.region] : []));
 
 /** Adds a part, unless the draft has one of that name: the `same`, or another, which is a `clash`. */
 export function withPart(draft: Draft, part: Part): Draft | "same" | "clash" {
   const present = manifestOf(draft).capabilities ?? [];
-  const twins = part.capabilities.map((capability) => present.find((each) => outputOf(each) === outputOf(capability)));
+  const twins = part.capabilities.map((capability) =>
+    present.find((each) => identifyOutput(each) === identifyOutput(capability)),
+  );
   const filesDiffer = part.files.some(({ name, bytes }) => {
     const file = draft.files.get(name);
-    return file ? plain(textOrSummary(file.bytes)) !== plain(textOrSummary(bytes)) : twins.some(Boolean);
+    return file ? toPlainText(textOrSummary(file.bytes)) !== toPlainText(textOrSummary(bytes)) : twins.some(Boolean);
   });
   if (filesDiffer || twins.some((twin, index) => twin && !sameValue(twin, part.capabilities[index]))) return "clash";
   const fresh = part.capabilities.filter((_capability, index) => !twins[index]);

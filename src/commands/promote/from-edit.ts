@@ -1,37 +1,37 @@
-import { editAgentfile } from "../../sources/agentfile/edit.js";
+import { locateUnit } from "../../engine/check/drift.js";
+import { HOOKS } from "../../engine/render/hooks.js";
+import { openLibraries } from "../../engine/render/open-libraries.js";
+import { listRequests, type ListedRequest } from "../../engine/render/requests.js";
+import { fillFile, fillText } from "../../engine/render/template.js";
+import { findInstalled, readLock } from "../../engine/state/lock.js";
+import type { Unit } from "../../engine/state/state.js";
+import type { Project } from "../../engine/update.js";
+import { info, warning, type Finding } from "../../findings/finding.js";
+import { command, pluralise } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { fromLines, toLines, withFinalNewline } from "../../io/documents/text.js";
 import type { ValueEdit } from "../../io/documents/value-edits.js";
-import { info, warning, type Finding } from "../../findings/finding.js";
-import { command, count } from "../../findings/wording.js";
-import { HOSTS } from "../../units/formats.js";
-import { catalogueOf } from "../../sources/library/catalogue.js";
+import { LOCK } from "../../io/tree/layout.js";
+import { isExecutable } from "../../io/tree/overlay.js";
+import { isWithin, resolvePath } from "../../io/tree/paths.js";
+import { editAgentfile } from "../../sources/agentfile/edit.js";
+import { createCatalogue } from "../../sources/library/catalogue.js";
 import { locate } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { withDefaults } from "../../sources/library/params.js";
 import { readSource, sourceHash } from "../../sources/library/sources.js";
+import { FILE_FORMATS } from "../../units/formats.js";
 import { diffRuns } from "../../units/merge/line-diff.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";
-import { placeOf } from "../../engine/check/drift.js";
-import { lockedFragment, readLock } from "../../engine/state/lock.js";
-import { openLibraries } from "../../engine/render/open-libraries.js";
-import type { Project } from "../../engine/update.js";
-import type { Unit } from "../../engine/state/state.js";
-import { HOOKS } from "../../engine/render/hooks.js";
-import { fillFile, fillText } from "../../engine/render/template.js";
-import { usesOf, type FragmentUse } from "../../engine/render/requests.js";
-import { LOCK } from "../../io/tree/layout.js";
-import { isExecutable } from "../../io/tree/overlay.js";
-import { isWithin, resolvePath } from "../../io/tree/paths.js";
 import { draftAfter, withFiles } from "./draft.js";
-import { textFile, unfit, type FragmentFile, type PromoteOptions } from "./part.js";
+import { refusePromotion, textFile, type FragmentFile, type PromoteOptions } from "./part.js";
 import { targetLibrary, type PromotionRequest } from "./promotion.js";
 
 /** The source that would render a unit as it is now. Lines that the edit left alone keep their placeholders. */
 async function editedSource(
   unit: Unit,
   fragment: Fragment,
-  use: FragmentUse,
+  use: ListedRequest,
 ): Promise<{ file: FragmentFile; findings: Finding[] }> {
   const { base, ours, record, address } = unit;
   const name = record?.source ?? "";
@@ -40,18 +40,18 @@ async function editedSource(
   const executable = entry?.kind === "file" && isExecutable(entry.mode);
   if (ours?.bytes) return { file: { name, bytes: ours.bytes, executable }, findings: [] };
 
-  const source = await readSource(fragment, name, () => placeOf(unit));
+  const source = await readSource(fragment, name, () => locateUnit(unit));
   const values = { project: use.inputs.project, params: withDefaults(fragment, use.inputs.params ?? {}) };
   const isFilled =
-    !isWithin(HOOKS, address.file) && (address.host === "markdown" || fillFile(source, values) !== source.text);
+    !isWithin(HOOKS, address.file) && (address.format === "markdown" || fillFile(source, values) !== source.text);
   const filled = withFinalNewline(
-    !isFilled ? source.text : address.host === "markdown" ? fillText(source, values) : fillFile(source, values),
+    !isFilled ? source.text : address.format === "markdown" ? fillText(source, values) : fillFile(source, values),
   );
   // What rendering added, such as a rule's front matter, is taken out again as if it were the other side of a merge.
-  const theirs = HOSTS[address.host].normalise(filled);
+  const theirs = FILE_FORMATS[address.format].normalise(filled);
   const text = cleanText(mergeLines({ base: base?.text ?? "", ours: ours?.text ?? "", theirs }));
   if (text === undefined || text === theirs)
-    return unfit(
+    return refusePromotion(
       address.file,
       "This edit is in lines that rendering made, which the source does not have.",
       `Edit ${source.file} instead.`,
@@ -71,10 +71,10 @@ async function editedSource(
       else edited = edited.slice(0, at) + fromLines(written) + edited.slice(at + fromLines(rendered).length);
     }
   }
-  const message = `You edited ${count(frozen.length, "line")} that had a placeholder, so the source now has this project's value there.`;
+  const message = `You edited ${pluralise(frozen.length, "line")} that had a placeholder, so the source now has this project's value there.`;
   return {
     file: { ...textFile(name, edited), executable },
-    findings: frozen.length > 0 ? [warning("promoted", message, placeOf(unit))] : [],
+    findings: frozen.length > 0 ? [warning("promoted", message, locateUnit(unit))] : [],
   };
 }
 
@@ -87,29 +87,29 @@ export async function editRequest(
   const { fragment: id = "", scope } = first.record ?? {};
   const stranger = others.find(({ record }) => record?.fragment !== id);
   if (stranger)
-    unfit(stranger.address.file, "These edits belong to different fragments.", "Promote them one at a time.");
-  const use = usesOf(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
+    refusePromotion(stranger.address.file, "These edits belong to different fragments.", "Promote them one at a time.");
+  const use = listRequests(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
   const target = targetLibrary(project, to);
   const { libraries } = await openLibraries(project);
-  const fragment = await catalogueOf([target, ...libraries]).get(id, placeOf(first));
-  const installed = lockedFragment(await readLock(project.tree, LOCK), scope ?? "", id);
+  const fragment = await createCatalogue([target, ...libraries]).get(id, locateUnit(first));
+  const installed = findInstalled(await readLock(project.tree, LOCK), scope ?? "", id);
   if (
     use?.kind !== "fragment" ||
     installed?.sourceHash !== (await sourceHash(fragment, Object.keys(installed?.sources ?? {})))
   )
-    return unfit(
+    return refusePromotion(
       first.address.file,
       `${id} has changed since this was rendered, and promoting would undo that.`,
       command("update", id, "--apply", ...(use?.kind === "fragment" && use.inputs.pinned ? ["--bump-pinned"] : [])),
     );
   const newId = as ?? id;
   if (newId !== id && (await locate([target, ...libraries], newId)))
-    unfit(first.address.file, `There is already a fragment ${newId}.`, `Give --as ${id}, or a new id.`);
+    refusePromotion(first.address.file, `There is already a fragment ${newId}.`, `Give --as ${id}, or a new id.`);
 
   const sources = await Promise.all([first, ...others].map((unit) => editedSource(unit, fragment, use)));
   for (const [name, [one, ...twins]] of groupBy(sources, ({ file }) => file.name)) {
     if (twins.some(({ file }) => !file.bytes.equals(one.file.bytes)))
-      unfit(
+      refusePromotion(
         first.address.file,
         `Two copies of ${name} were edited differently.`,
         "Promote one; the other's edit is then merged with it.",

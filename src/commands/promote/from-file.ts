@@ -1,15 +1,15 @@
 import { posix } from "node:path";
-import { frontMatterOf, listIn, withFrontMatter } from "../../io/documents/front-matter.js";
-import { slugOf } from "../../io/documents/names.js";
-import { plain, withFinalNewline } from "../../io/documents/text.js";
-import { tomlValue } from "../../io/documents/toml.js";
-import type { Capability } from "../../io/generated/fragment.d.js";
 import type { Client } from "../../clients/client.js";
 import { CLIENTS } from "../../clients/clients.js";
-import { textIn } from "../../clients/protocol.js";
+import { findText } from "../../clients/protocol.js";
+import { listIn, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
+import { slugify } from "../../io/documents/names.js";
+import { toPlainText, withFinalNewline } from "../../io/documents/text.js";
+import { tomlValue } from "../../io/documents/toml.js";
+import type { Capability } from "../../io/generated/fragment.js";
 import { filesBelow } from "../../io/tree/folder-files.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { nameFor, textFile, unfit, type Part, type PromoteOptions } from "./part.js";
+import { nameFor, refusePromotion, textFile, type Part, type PromoteOptions } from "./part.js";
 
 export interface Native {
   readonly client: Client;
@@ -43,8 +43,8 @@ export function nativeAt(path: string): Native | undefined {
 export async function skillPart(tree: Tree, folder: string, native?: Native): Promise<Part> {
   const files = (await filesBelow(tree, folder)) ?? [];
   if (!files.some(({ name }) => name === "SKILL.md"))
-    unfit(folder, "A skill is a folder with a SKILL.md.", "Give such a folder.");
-  const name = slugOf(nameFor(posix.basename(folder), folder));
+    refusePromotion(folder, "A skill is a folder with a SKILL.md.", "Give such a folder.");
+  const name = slugify(nameFor(posix.basename(folder), folder));
   return {
     from: folder,
     scope: native?.scope ?? ".",
@@ -56,18 +56,28 @@ export async function skillPart(tree: Tree, folder: string, native?: Native): Pr
 
 function agentFromToml(path: string, text: string): string {
   const agent = tomlValue(text);
-  const [name, description, body] = ["name", "description", "developer_instructions"].map((key) => textIn(agent, key));
+  const [name, description, body] = ["name", "description", "developer_instructions"].map((key) =>
+    findText(agent, key),
+  );
   if (body === undefined)
-    return unfit(path, "This agent has no `developer_instructions`, or is not valid TOML.", "Correct it first.");
+    return refusePromotion(
+      path,
+      "This agent has no `developer_instructions`, or is not valid TOML.",
+      "Correct it first.",
+    );
   return withFrontMatter({ name, description }, withFinalNewline(body));
 }
 
 function commandFromToml(path: string, text: string): string {
-  const [description, prompt] = ["description", "prompt"].map((key) => textIn(tomlValue(text), key));
+  const [description, prompt] = ["description", "prompt"].map((key) => findText(tomlValue(text), key));
   if (prompt === undefined)
-    return unfit(path, "This command has no `prompt`, or is not valid TOML.", "Correct it first.");
+    return refusePromotion(path, "This command has no `prompt`, or is not valid TOML.", "Correct it first.");
   if (/[!@]\{/.test(prompt))
-    unfit(path, "Only Gemini CLI can run or paste in what this command has in braces.", "Leave it where it is.");
+    refusePromotion(
+      path,
+      "Only Gemini CLI can run or paste in what this command has in braces.",
+      "Leave it where it is.",
+    );
   const body = withFinalNewline(prompt.replaceAll("{{args}}", () => "$ARGUMENTS"));
   return description === undefined ? body : withFrontMatter({ description }, body);
 }
@@ -76,8 +86,8 @@ function commandFromToml(path: string, text: string): string {
 function asSource(path: string, type: string | undefined, saved: string): string {
   if (path.endsWith(".toml") && type === "subagent") return agentFromToml(path, saved);
   if (path.endsWith(".toml") && type === "slash_command") return commandFromToml(path, saved);
-  if (!/(?:^|\/)\.opencode\/commands?\//.test(path)) return plain(saved);
-  return plain(saved).replace(/\$([1-9]\d*)/g, (_word, number: string) => `$${Number(number) - 1}`);
+  if (!/(?:^|\/)\.opencode\/commands?\//.test(path)) return toPlainText(saved);
+  return toPlainText(saved).replace(/\$([1-9]\d*)/g, (_word, number: string) => `$${Number(number) - 1}`);
 }
 
 const FOLDERS = { rule: "rules", slash_command: "commands", subagent: "agents", task_harness: "task-harnesses" };
@@ -87,7 +97,7 @@ export function textPart(path: string, saved: string, id: string, options: Promo
   const native = nativeAt(path);
   const type = options.type ?? native?.type;
   const text = asSource(path, type, saved);
-  const { fields, body } = frontMatterOf(text);
+  const { fields, body } = parseFrontMatter(text);
   const stem = (native?.rest ?? posix.basename(path)).replace(/(?:\.(?:instructions|prompt|agent))?\.\w+$/, "");
   const name = nameFor(type === "subagent" && typeof fields.name === "string" ? fields.name : stem, path);
   const part = (capability: Capability & { source: string }, content = text): Part => ({
@@ -106,9 +116,13 @@ export function textPart(path: string, saved: string, id: string, options: Promo
   if (type === "rule" && glob !== undefined)
     return part({ type, name, source: `rules/${name}.md`, globs: [glob, ...globs] });
   if (type === "rule" && options.type)
-    return unfit(path, "A rule needs the globs of the files that it is about.", "Add --glob, or leave --type out.");
+    return refusePromotion(
+      path,
+      "A rule needs the globs of the files that it is about.",
+      "Add --glob, or leave --type out.",
+    );
   if (type === "rule" && path.endsWith(".mdc") && fields.alwaysApply !== true)
-    return unfit(
+    return refusePromotion(
       path,
       "Only Cursor has rules that the agent or a mention calls up.",
       "Add --glob, or use --type project_memory to have it always loaded.",
@@ -118,7 +132,7 @@ export function textPart(path: string, saved: string, id: string, options: Promo
   if (type === "ontology") return part({ type, source: `ontology/${id}.yaml` });
   if (type === "slash_command" || type === "subagent" || type === "task_harness")
     return part({ type, name, source: `${FOLDERS[type]}/${name}.${type === "task_harness" ? "yaml" : "md"}` });
-  return unfit(
+  return refusePromotion(
     path,
     "Its place does not say what kind of thing this is.",
     "Say so with --type; for a part of AGENTS.md, give AGENTS.md#Heading.",

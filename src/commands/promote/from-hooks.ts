@@ -1,20 +1,20 @@
 import { posix } from "node:path";
-import { groupBy } from "../../io/documents/lists.js";
-import { slugOf } from "../../io/documents/names.js";
-import { decode, plain, sha256 } from "../../io/documents/text.js";
-import { isRecord, keyOf, valueAt } from "../../io/documents/values.js";
-import { warning, type Finding } from "../../findings/finding.js";
-import { unlessRefused } from "../../findings/refusal.js";
-import { count } from "../../findings/wording.js";
-import { entryHostFor } from "../../units/entries.js";
-import { hooksIn, keyOfHook, type HookEntry } from "../../units/hook-entries.js";
 import type { Client } from "../../clients/client.js";
 import { CLIENTS } from "../../clients/clients.js";
 import { scriptName } from "../../engine/render/hooks.js";
-import { DOCUMENT_BYTES, HOST_BYTES } from "../../io/tree/limits.js";
+import { warning, type Finding } from "../../findings/finding.js";
+import { unlessRefused } from "../../findings/refusal.js";
+import { pluralise } from "../../findings/wording.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { slugify } from "../../io/documents/names.js";
+import { decode, sha256, toPlainText } from "../../io/documents/text.js";
+import { findKey, isRecord, valueAt } from "../../io/documents/values.js";
+import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isWithin, normalisePath, pathFlaw, readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { textFile, unfit, type FragmentFile, type Part } from "./part.js";
+import { pickEntryFormat } from "../../units/entries.js";
+import { findHookKey, hooksIn, type HookEntry } from "../../units/hook-entries.js";
+import { refusePromotion, textFile, type FragmentFile, type Part } from "./part.js";
 
 interface Registration {
   readonly client: Client;
@@ -34,7 +34,7 @@ const FINDS_NEIGHBOURS = /dirname|__file__|BASH_SOURCE|\$\{0%|["']\.\.?\//;
 function eventOf({ hooks }: Client, { event, value }: HookEntry): string | undefined {
   const { hook, matcher, ...own } = value;
   const { type = "command", command, timeout: _timeout, ...others } = isRecord(hook) ? hook : own;
-  const name = keyOf(hooks.events, event);
+  const name = findKey(hooks.events, event);
   if (type !== "command" || typeof command !== "string" || Object.keys(others).length > 0 || !name) return undefined;
   const pattern = typeof matcher === "string" ? matcher.replace(/^\^\((?:\?:)?([\w|]+)\)\$$/, "$1") : "";
   const tools = pattern.split("|").flatMap((tool) => {
@@ -49,9 +49,9 @@ export async function registrationsIn(tree: Tree): Promise<Registration[]> {
   const registrations: Registration[] = [];
   for (const client of CLIENTS) {
     const { file } = client.hooks;
-    const bytes = await readThrough(tree, file, HOST_BYTES);
-    for (const hook of hooksIn(bytes && entryHostFor(file).document(decode(bytes, file), file).value)) {
-      if (keyOfHook(hook)) continue;
+    const bytes = await readThrough(tree, file, MANAGED_FILE_BYTES);
+    for (const hook of hooksIn(bytes && pickEntryFormat(file).document(decode(bytes, file), file).value)) {
+      if (findHookKey(hook)) continue;
       const [, interpreter, path = ""] =
         RUNS_SCRIPT.exec(hook.command.replace(/["']/g, "").replace(PROJECT_FOLDER, "").trim()) ?? [];
       const entry = pathFlaw(path) ? undefined : await unlessRefused(() => tree.entry(normalisePath(path)));
@@ -99,16 +99,21 @@ function obstacle(path: string, registrations: readonly Registration[]): string 
 export function scriptPart(path: string, saved: string, registrations: readonly Registration[], event?: string): Part {
   const registered = registrations.filter(({ script }) => script === path);
   const why = obstacle(path, registrations);
-  if (why) unfit(path, `This script cannot move: ${why}.`, "Promote that file instead, which wraps the whole command.");
+  if (why)
+    refusePromotion(
+      path,
+      `This script cannot move: ${why}.`,
+      "Promote that file instead, which wraps the whole command.",
+    );
   if (registered.length === 0 && event === undefined)
-    unfit(
+    refusePromotion(
       path,
       "No client's settings say when this script runs.",
       "Say so with --event, as in --event PostToolUse:Edit.",
     );
   const interpreter = registered[0]?.interpreter;
   const text = interpreter && !saved.startsWith("#!") ? `#!/usr/bin/env ${interpreter}\n${saved}` : saved;
-  const part = partFor(path, textFile(`hooks/${scriptName(path)}`, plain(text)), registered, event);
+  const part = partFor(path, textFile(`hooks/${scriptName(path)}`, toPlainText(text)), registered, event);
   const message = "This script seems to find other files from its own place, and that has changed.";
   return {
     ...part,
@@ -143,12 +148,12 @@ export async function hookParts(tree: Tree, client: Client): Promise<{ parts: Pa
       !FINDS_NEIGHBOURS.test(saved);
     if (moves) parts.push(scriptPart(script, saved, all));
     else {
-      const name = `${slugOf(command.replace(PROJECT_FOLDER, "")).slice(0, 24).replace(/-?$/, "-")}${sha256(command).slice(-6)}.sh`;
+      const name = `${slugify(command.replace(PROJECT_FOLDER, "")).slice(0, 24).replace(/-?$/, "-")}${sha256(command).slice(-6)}.sh`;
       const same = all.filter((each) => each.event && (script ? each.script === script : each.command === command));
       parts.push(partFor(`${file}: ${command}`, textFile(`hooks/${name}`, `#!/usr/bin/env bash\n${command}\n`), same));
     }
   }
   const left = own.filter(({ event }) => !event).length;
-  const message = `${count(left, "hook")} here ${left > 1 ? "have" : "has"} options that a fragment cannot give, and ${left > 1 ? "stay" : "stays"}.`;
+  const message = `${pluralise(left, "hook")} here ${left > 1 ? "have" : "has"} options that a fragment cannot give, and ${left > 1 ? "stay" : "stays"}.`;
   return { parts, findings: left > 0 ? [warning("promote-unfit", message, { file })] : [] };
 }

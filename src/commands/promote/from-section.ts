@@ -1,8 +1,8 @@
-import { fromLines, plain, spliceLines, toLines, withoutBlankEnds } from "../../io/documents/text.js";
 import { didYouMean } from "../../findings/wording.js";
+import { fromLines, spliceLines, toLines, toPlainText, withoutBlankEnds } from "../../io/documents/text.js";
 import { proseLines } from "../../units/markdown.js";
 import { END_MARKER, scanMarkers, startMarker } from "../../units/markers.js";
-import { type Part, textFile, unfit } from "./part.js";
+import { refusePromotion, textFile, type Part } from "./part.js";
 
 interface Heading {
   readonly index: number;
@@ -34,15 +34,19 @@ function sectionOf(path: string, saved: string, wanted: string): { from: number;
       wanted,
       headings.map(({ title }) => title),
     );
-    return unfit(
+    return refusePromotion(
       path,
       `Your own text has no heading ${wanted}, and no region is called that.`,
       guess ?? "Give a heading's text, without its # marks. An underlined heading does not count.",
     );
   }
   if (twin)
-    unfit(path, `Lines ${found.index + 1} and ${twin.index + 1} both have this heading.`, "Rename one of them first.");
-  const lines = toLines(plain(saved));
+    refusePromotion(
+      path,
+      `Lines ${found.index + 1} and ${twin.index + 1} both have this heading.`,
+      "Rename one of them first.",
+    );
+  const lines = toLines(toPlainText(saved));
   const ends = [
     ...headings.filter(({ level }) => level <= found.level).map(({ index }) => index),
     ...scanMarkers(lines).regions.map(({ start }) => start),
@@ -70,8 +74,9 @@ export function sectionPart(
   }: { readonly region: (title: string) => string; readonly scope: string; readonly role?: "agentsMd" | "claudeMd" },
 ): Part {
   const { from, to, title } = sectionOf(path, saved, heading);
-  const lines = toLines(plain(saved));
-  const [key, section] = [region(title), lines.slice(from, to)];
+  const lines = toLines(toPlainText(saved));
+  const key = region(title);
+  const section = lines.slice(from, to);
   const text =
     role === "agentsMd"
       ? spliceLines(saved, from, to - from, [startMarker(key, undefined), "", ...section, "", END_MARKER])

@@ -1,27 +1,27 @@
 import { posix } from "node:path";
-import { toPointer } from "../../io/documents/pointers.js";
-import { isList, isRecord, mapValues, valueAt } from "../../io/documents/values.js";
-import { didYouMean } from "../../findings/wording.js";
-import { entryHostFor } from "../../units/entries.js";
 import type { Client, Servers } from "../../clients/client.js";
-import { textIn } from "../../clients/protocol.js";
+import { findText } from "../../clients/protocol.js";
 import { refuseSecrets, serverWith } from "../../engine/render/servers.js";
 import { asText } from "../../engine/render/template.js";
-import { nameFor, unfit, type Part } from "./part.js";
+import { didYouMean } from "../../findings/wording.js";
+import { toPointer } from "../../io/documents/pointers.js";
+import { isList, isRecord, mapValues, valueAt } from "../../io/documents/values.js";
+import { pickEntryFormat } from "../../units/entries.js";
+import { nameFor, refusePromotion, type Part } from "./part.js";
 
 const textsIn = (table: unknown) => (isRecord(table) ? mapValues(table, asText) : undefined);
 
 /** The MCP servers in a client's file: all of them, or the one called `wanted`. */
 export function serverParts(client: Client, servers: Servers, saved: string, wanted?: string): Part[] {
   const path = servers.file;
-  const document = entryHostFor(path).document(saved, path);
+  const document = pickEntryFormat(path).document(saved, path);
   const table = valueAt(document.value, [servers.table]);
   const entries = Object.entries(isRecord(table) ? table : {});
   const chosen = entries.filter(
     ([name]) => wanted === undefined || [name, `${servers.table}/${name}`].includes(wanted),
   );
   if (wanted !== undefined && chosen.length === 0)
-    unfit(
+    refusePromotion(
       path,
       `There is no server ${wanted} in this file.`,
       didYouMean(
@@ -33,8 +33,10 @@ export function serverParts(client: Client, servers: Servers, saved: string, wan
   return chosen.map(([name, entry]): Part => {
     const key = toPointer([servers.table, name]).slice(1);
     const fields = isRecord(entry) ? (servers.read?.(entry) ?? entry) : {};
-    const [command, url] = [textIn(fields, "command"), textIn(fields, "url")];
-    if (!command && !url) unfit(path, `The server ${name} has neither a command nor a url.`, "Correct it first.");
+    const command = findText(fields, "command");
+    const url = findText(fields, "url");
+    if (!command && !url)
+      refusePromotion(path, `The server ${name} has neither a command nor a url.`, "Correct it first.");
     const args = isList(fields.args) ? fields.args.map(asText) : undefined;
     const given = url ? { url, headers: textsIn(fields.headers) } : { command, args, env: textsIn(fields.env) };
     const server = serverWith({ name: nameFor(name, path), ...given }, (text) => text);

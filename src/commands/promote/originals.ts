@@ -1,20 +1,20 @@
-import { decode } from "../../io/documents/text.js";
-import { type Finding, info, warning } from "../../findings/finding.js";
-import { command, ways } from "../../findings/wording.js";
-import { entryHostFor } from "../../units/entries.js";
-import { hookRemoval, hooksIn } from "../../units/hook-entries.js";
-import { unitId } from "../../units/format.js";
-import { holdsEntries } from "../../units/formats.js";
-import { placeOf } from "../../engine/check/drift.js";
-import type { Plan } from "../../engine/update.js";
-import type { Settlement } from "../../engine/plan/resolve.js";
-import type { Choice, Choices } from "../../engine/plan/resolve-unit.js";
 import type { Client } from "../../clients/client.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
-import { type FileChange, overlay } from "../../io/tree/overlay.js";
+import { locateUnit } from "../../engine/check/drift.js";
+import type { Choice, Choices } from "../../engine/plan/resolve-unit.js";
+import type { ResolvedPlan } from "../../engine/plan/resolve.js";
+import type { Plan } from "../../engine/update.js";
+import { info, warning, type Finding } from "../../findings/finding.js";
+import { command, formatWays } from "../../findings/wording.js";
+import { decode } from "../../io/documents/text.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { overlay, type FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { type Original, type Part, unfit } from "./part.js";
+import { pickEntryFormat } from "../../units/entries.js";
+import { unitId } from "../../units/format.js";
+import { holdsEntries } from "../../units/formats.js";
+import { hookRemoval, hooksIn } from "../../units/hook-entries.js";
+import { refusePromotion, type Original, type Part } from "./part.js";
 
 /** Keys that say nothing which a client would not assume. */
 const withoutDefaults = (text: string) => text.replace(/^(?:type = "(?:stdio|http)"|\w+ = (?:\[\]|\{\}))\n/gm, "");
@@ -31,19 +31,22 @@ export function takeOverChoices(
   const byUnit = new Map<string, Choice>();
   const findings: Finding[] = [];
   const ids = new Set(originals.map((original) => unitId({ key: "", ...original })));
-  for (const { unit, conflict, theirs, gated, owner } of plan.units) {
+  for (const { unit, conflict, theirs, needsConsent: gated, owner } of plan.units) {
     if (conflict?.kind !== "two-way") continue;
-    const isEntry = holdsEntries(unit.address.host);
+    const isEntry = holdsEntries(unit.address.format);
     const isSame = isEntry
       ? withoutDefaults(unit.ours?.text ?? "") === withoutDefaults(theirs?.text ?? "")
       : ids.has(unit.id);
     const losesKeys = unit.address.file.endsWith(".toml") && !isEntry;
     byUnit.set(unit.id, { kind: isSame && !losesKeys && (mayRunCode || !gated) ? "adopt" : "ours" });
     if (isSame || ids.has(unit.id)) continue;
-    const hint = ways(["see how", command("diff", unit.id)], [`take ${owner.fragment}'s`, command("restore", unit.id)]);
+    const hint = formatWays(
+      ["see how", command("diff", unit.id)],
+      [`take ${owner.fragment}'s`, command("restore", unit.id)],
+    );
     findings.push(
       warning("promote-clash", `This differs from what ${owner.fragment} now has, and stays as a kept edit.`, {
-        ...placeOf(unit),
+        ...locateUnit(unit),
         hint,
       }),
     );
@@ -54,10 +57,11 @@ export function takeOverChoices(
 
 async function removal(tree: Tree, original: Original): Promise<FileChange | undefined> {
   const path = await resolvePath(tree, original.file);
-  const bytes = await tree.read(path, HOST_BYTES);
+  const bytes = await tree.read(path, MANAGED_FILE_BYTES);
   if (!bytes) return undefined;
   if (original.kind === "file") return { path, bytes: undefined };
-  const [host, saved] = [entryHostFor(path), decode(bytes, path)];
+  const host = pickEntryFormat(path);
+  const saved = decode(bytes, path);
   if (original.kind === "entry")
     return {
       path,
@@ -69,24 +73,25 @@ async function removal(tree: Tree, original: Original): Promise<FileChange | und
 
 /** Takes away the originals that the fragment writes somewhere else, which would otherwise be there twice. */
 export async function withoutOriginals(
-  settlement: Settlement,
+  settlement: ResolvedPlan,
   parts: readonly Part[],
 ): Promise<{ changes: FileChange[]; findings: Finding[] }> {
   const { project, renderings, options } = settlement.plan;
-  const used = renderings.filter(({ use }) => options.only?.(use));
-  const isServed = ({ id }: Client) => used.some(({ use }) => use.kind === "fragment" && use.inputs.tools[id]);
+  const used = renderings.filter(({ request: use }) => options.only?.(use));
+  const isServed = ({ id }: Client) => used.some(({ request: use }) => use.kind === "fragment" && use.inputs.tools[id]);
   const changes: FileChange[] = [];
   const findings: Finding[] = [];
 
   for (const part of parts) {
     const sources = new Set(part.files.map(({ name }) => name));
     const isWithheld = settlement.steps.some(
-      ({ action, plan }) => action === "withheld" && (sources.has(plan.owner.source) || part.files.length === 0),
+      ({ action, planned: plan }) =>
+        action === "withheld" && (sources.has(plan.owner.source) || part.files.length === 0),
     );
     for (const original of part.originals) {
       const { client, file } = original;
       const id = unitId({ key: "", ...original, file: await resolvePath(project.tree, file) });
-      if (original.kind !== "hook" && settlement.steps.some(({ plan }) => plan.unit.id === id)) continue;
+      if (original.kind !== "hook" && settlement.steps.some(({ planned: plan }) => plan.unit.id === id)) continue;
       if (client && !isServed(client)) {
         findings.push(
           info("promoted", `${part.from} stays too, since ${client.id} is not among the Agentfile's tools.`),
@@ -94,7 +99,7 @@ export async function withoutOriginals(
         continue;
       }
       if (isWithheld)
-        unfit(
+        refusePromotion(
           file,
           "This has to move, and it can run code, so that needs your consent.",
           "Run the command again with --allow-exec-adapters.",

@@ -1,8 +1,8 @@
-import { isId, slugOf } from "../../io/documents/names.js";
+import type { Client } from "../../clients/client.js";
 import type { Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
-import type { Capability } from "../../io/generated/fragment.d.js";
-import type { Client } from "../../clients/client.js";
+import { isId, slugify } from "../../io/documents/names.js";
+import type { Capability } from "../../io/generated/fragment.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 
 export interface FragmentFile {
@@ -42,7 +42,7 @@ export interface PromoteOptions {
   readonly allowExecAdapters?: boolean;
 }
 
-export function unfit(file: string, message: string, hint: string): never {
+export function refusePromotion(file: string, message: string, hint: string): never {
   return refuse("promote-unfit", message, { file, hint });
 }
 
@@ -50,7 +50,7 @@ export function unfit(file: string, message: string, hint: string): never {
 export const nameFor = (name: string, file: string): string =>
   isId(name)
     ? name
-    : slugOf(name).slice(0, 128) ||
-      unfit(file, "No name for a capability can be made of this one.", "Rename it, with Latin letters.");
+    : slugify(name).slice(0, 128) ||
+      refusePromotion(file, "No name for a capability can be made of this one.", "Rename it, with Latin letters.");
 
 export const textFile = (name: string, text: string): FragmentFile => ({ name, bytes: Buffer.from(text) });

@@ -1,31 +1,31 @@
 import { existsSync } from "node:fs";
-import { editAgentfile } from "../../sources/agentfile/edit.js";
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { requireId, slugOf } from "../../io/documents/names.js";
+import { conflictMarkersFinding, describeUnit, isPromotable } from "../../engine/check/drift.js";
+import { openCatalogue } from "../../engine/render/open-libraries.js";
+import { listRequests } from "../../engine/render/requests.js";
+import { readLocks } from "../../engine/state/locks.js";
+import { recoverBases } from "../../engine/state/recover-bases.js";
+import { readState, type ProjectState, type Unit } from "../../engine/state/state.js";
+import type { Project } from "../../engine/update.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { Exit, Refusal, refuse, refuseErrors } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
-import { unitId } from "../../units/format.js";
-import { catalogueOf, type Catalogue } from "../../sources/library/catalogue.js";
-import { draftAfter, newDraft, regionsOf, withPart } from "./draft.js";
-import { editRequest } from "./from-edit.js";
-import { unfit, type Part, type PromoteOptions } from "./part.js";
-import { settlePromotion, targetLibrary, type Promotion, type PromotionRequest } from "./promotion.js";
-import { gather, locateSource } from "./sources.js";
-import { conflictMarkersFinding, isPromotable, nameOf } from "../../engine/check/drift.js";
-import { openCatalogue } from "../../engine/render/open-libraries.js";
-import type { Project } from "../../engine/update.js";
-import { readRecords } from "../../engine/state/locks.js";
-import { recoverBases } from "../../engine/state/recover-bases.js";
-import { surveyUnits, type Survey, type Unit } from "../../engine/state/state.js";
-import { usesOf } from "../../engine/render/requests.js";
+import { requireId, slugify } from "../../io/documents/names.js";
 import { overlay } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
+import { editAgentfile } from "../../sources/agentfile/edit.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
+import { unitId } from "../../units/format.js";
 import { withAdded } from "../add-remove/edit-fragments.js";
+import { draftAfter, listRegions, newDraft, withPart } from "./draft.js";
+import { editRequest } from "./from-edit.js";
+import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
+import { planPromotedFragment, targetLibrary, type Promotion, type PromotionRequest } from "./promotion.js";
+import { gather, locateSource } from "./sources.js";
 
 async function partsRequest(
   project: Project,
-  survey: Survey,
+  survey: ProjectState,
   sources: readonly { path: string; key?: string }[],
   options: PromoteOptions,
 ): Promise<PromotionRequest> {
@@ -33,15 +33,16 @@ async function partsRequest(
   if (id === undefined)
     return refuse("usage", "Give the fragment's id with --as.", { hint: command("promote", "--help") });
   const target = targetLibrary(project, options.to);
-  const existing = await catalogueOf([target]).find(id);
+  const existing = await createCatalogue([target]).find(id);
   if (!existing && (await (await openCatalogue(project)).find(id)))
     refuse("promote-unfit", `Another library has a fragment ${id}, which this one would hide.`, {
       hint: "Give --as another id, or that library with --to.",
     });
 
   const start = existing ? await draftAfter(existing) : newDraft(id);
-  const regions = new Set(regionsOf(start));
-  const [parts, findings] = [new Array<Part>(), new Array<Finding>()];
+  const regions = new Set(listRegions(start));
+  const parts: Part[] = [];
+  const findings: Finding[] = [];
   let draft = start;
   for (const source of sources) {
     const tree = {
@@ -80,7 +81,7 @@ async function partsRequest(
     });
   async function listed(current: Project, catalogue: Catalogue): Promise<Agentfile> {
     const agentfile = await withAdded(current, catalogue, { ids: [draft.id], scope });
-    const use = usesOf(agentfile.value).find((each) => each.id === id && each.scope === scope);
+    const use = listRequests(agentfile.value).find((each) => each.id === id && each.scope === scope);
     return use
       ? editAgentfile(agentfile, { kind: "set", path: [...use.at, "version"], value: draft.version })
       : agentfile;
@@ -95,16 +96,17 @@ export async function planPromotion(
   options: PromoteOptions,
 ): Promise<Promotion> {
   const { tree } = project;
-  if (options.as !== undefined) requireId(options.as, "--as", `--as ${slugOf(options.as) || "team"}`);
+  if (options.as !== undefined) requireId(options.as, "--as", `--as ${slugify(options.as) || "team"}`);
   const named = project.agentfile.value.libraries?.find(({ name }) => name === options.to);
   if (named && !existsSync(named.name))
     refuse("usage", `--to takes a folder, and ${named.name} is a library's name.`, {
       hint: named.dir === undefined ? `Give a checkout of ${named.git}.` : `Give ${named.dir}.`,
     });
-  const survey = await recoverBases(await surveyUnits(await readRecords(tree)), tree.root);
+  const survey = await recoverBases(await readState(await readLocks(tree)), tree.root);
   refuseErrors(survey.broken);
 
-  const [sources, edited] = [new Array<{ path: string; key?: string }>(), new Array<Unit>()];
+  const sources: { path: string; key?: string }[] = [];
+  const edited: Unit[] = [];
   for (const word of given) {
     const source = await locateSource(tree, word);
     const unit = survey.units.get(
@@ -115,9 +117,9 @@ export async function planPromotion(
     else if (isPromotable(unit)) edited.push(unit);
     else {
       const { fragment, source: file } = unit.record;
-      unfit(
+      refusePromotion(
         unit.address.file,
-        `${fragment} already writes ${nameOf(unit)}, and it has no edit that could go into a source.`,
+        `${fragment} already writes ${describeUnit(unit)}, and it has no edit that could go into a source.`,
         `To change it for everyone, edit ${file === "Agentfile" ? "the Agentfile" : `that fragment's ${file}`}.`,
       );
     }
@@ -130,5 +132,5 @@ export async function planPromotion(
   const request = first
     ? await editRequest(project, [first, ...others], options)
     : await partsRequest(project, survey, sources, options);
-  return settlePromotion(project, request, options);
+  return planPromotedFragment(project, request, options);
 }

@@ -1,20 +1,20 @@
 import { resolve } from "node:path";
-import type { Agentfile } from "../../sources/agentfile/format.js";
+import { settle, type ResolvedPlan } from "../../engine/plan/resolve.js";
+import { openLibraries } from "../../engine/render/open-libraries.js";
+import { planProject, type PlanOptions, type Project } from "../../engine/update.js";
+import { putFile } from "../../engine/write/disk.js";
 import { distinct, type Finding } from "../../findings/finding.js";
 import { Exit, Refusal, writeOutside } from "../../findings/refusal.js";
-import { type Catalogue, catalogueOf } from "../../sources/library/catalogue.js";
-import { type Library, libraryAt, locate, projectLibrary } from "../../sources/library/libraries.js";
-import { openLibraries } from "../../engine/render/open-libraries.js";
-import { type PlanOptions, planProject, type Project } from "../../engine/update.js";
-import { settle, type Settlement } from "../../engine/plan/resolve.js";
-import { putFile } from "../../engine/write/disk.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
 import { overlay } from "../../io/tree/overlay.js";
-import { type Draft, draftChanges } from "./draft.js";
-import { type Part, type PromoteOptions, unfit } from "./part.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
+import { libraryAt, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
+import { draftChanges, type Draft } from "./draft.js";
 import { takeOverChoices, withoutOriginals } from "./originals.js";
+import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
 
-export interface Promotion extends Settlement {
+export interface Promotion extends ResolvedPlan {
   readonly draft: Draft;
   /** Where the fragment goes, for messages. */
   readonly folder: string;
@@ -42,14 +42,14 @@ export interface PromotionRequest {
 }
 
 /** Plans the project as it is with the draft in its library: that fragment alone, with the originals taken over. */
-export async function settlePromotion(
+export async function planPromotedFragment(
   project: Project,
   request: PromotionRequest,
   { to, allowExecAdapters = false }: PromoteOptions,
 ): Promise<Promotion> {
   const { draft, parts } = request;
   const target = targetLibrary(project, to);
-  const folder = (await locate([target], draft.id))?.folder ?? `${target.shelf}/${draft.id}`;
+  const folder = (await locate([target], draft.id))?.folder ?? `${target.fragmentsDir}/${draft.id}`;
   const written = draftChanges(draft, folder);
   const first = [...parts.flatMap((part) => part.first ?? []), ...(to === undefined ? written : [])];
   const tree = { ...project.tree, ...overlay(project.tree, first) };
@@ -58,14 +58,14 @@ export async function settlePromotion(
   const libraries = [...opened.libraries];
   if (to !== undefined) {
     if (await locate(libraries.slice(0, 1), draft.id))
-      unfit(
+      refusePromotion(
         `${FRAGMENTS}/${draft.id}`,
         "The project's own fragment would hide the library's.",
         "Move that folder to the library, or leave --to out.",
       );
     libraries.splice(1, 0, { ...target, tree: overlay(target.tree, written) });
   }
-  const catalogue = catalogueOf(libraries);
+  const catalogue = createCatalogue(libraries);
   const agentfile = await request.listed({ ...project, tree }, catalogue);
   const libraryFolders = [
     ...new Set([...project.libraryFolders, ...(to !== undefined && target.name === "folder" ? [to] : [])]),
@@ -82,7 +82,7 @@ export async function settlePromotion(
     allowExecAdapters,
   );
   const settlement = await settle(plan, choices);
-  if (settlement.held.size > 0) throw new Refusal(settlement.findings, Exit.findings);
+  if (settlement.blockedFragments.size > 0) throw new Refusal(settlement.findings, Exit.findings);
   const removed = await withoutOriginals(settlement, parts);
   const changes = new Map([...first, ...settlement.changes, ...removed.changes].map((change) => [change.path, change]));
   return {

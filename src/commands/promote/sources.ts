@@ -1,23 +1,23 @@
 import { posix, relative } from "node:path";
-import { scopesOf } from "../../sources/agentfile/scopes.js";
-import { settingsOf } from "../../sources/agentfile/settings.js";
-import { slugOf } from "../../io/documents/names.js";
-import { decode, sha256 } from "../../io/documents/text.js";
+import { CLIENTS, ENTRY_FILES } from "../../clients/clients.js";
+import type { ProjectState } from "../../engine/state/state.js";
+import type { Project } from "../../engine/update.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { slugify } from "../../io/documents/names.js";
+import { decode, sha256 } from "../../io/documents/text.js";
 import { findFiles } from "../../io/git/project-files.js";
-import type { Project } from "../../engine/update.js";
-import type { Survey } from "../../engine/state/state.js";
-import { CLIENTS, ENTRY_FILES } from "../../clients/clients.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { entryThrough, isWithin, normalisePath, readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
+import { listScopes } from "../../sources/agentfile/scopes.js";
+import { getSettings } from "../../sources/agentfile/settings.js";
 import { nativeAt, skillPart, textPart } from "./from-file.js";
 import { hookParts, registrationsIn, scriptPart } from "./from-hooks.js";
 import { sectionPart } from "./from-section.js";
 import { serverParts } from "./from-servers.js";
-import { unfit, type Part, type PromoteOptions } from "./part.js";
+import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
 
 /** A SOURCE as a path from the project's root, and what follows its `#`. */
 export async function locateSource(tree: WorkTree, source: string): Promise<{ path: string; key?: string }> {
@@ -38,7 +38,7 @@ export async function locateSource(tree: WorkTree, source: string): Promise<{ pa
 
 export interface Gathering {
   readonly project: Project;
-  readonly survey: Survey;
+  readonly survey: ProjectState;
   readonly id: string;
   readonly options: PromoteOptions;
   /** The regions that the fragment has so far. */
@@ -50,10 +50,10 @@ interface Gathered {
   readonly findings?: Finding[];
 }
 
-const isManaged = ({ units }: Survey, id: string) => units.get(id)?.record?.base !== undefined;
+const isManaged = ({ units }: ProjectState, id: string) => units.get(id)?.record?.base !== undefined;
 
 async function textAt(tree: Tree, path: string): Promise<string> {
-  return decode((await readThrough(tree, path, HOST_BYTES)) ?? Buffer.alloc(0), path);
+  return decode((await readThrough(tree, path, MANAGED_FILE_BYTES)) ?? Buffer.alloc(0), path);
 }
 
 /** All that a folder holds of the clients' things, but for what anamnesis wrote. What does not fit is left, with a warning. */
@@ -72,7 +72,8 @@ async function fromFolder(path: string, gathering: Gathering): Promise<Gathered>
   for (const { file } of CLIENTS.flatMap(({ hooks, servers }) => (posix.dirname(hooks.file) === path ? servers : [])))
     if (await tree.entry(file)) places.push(file);
 
-  const [parts, findings] = [new Array<Part>(), new Array<Finding>()];
+  const parts: Part[] = [];
+  const findings: Finding[] = [];
   for (const place of new Set(places)) {
     const found = await attempt(() => gather({ path: place }, gathering));
     if (found instanceof Refusal && found.findings.some(({ code }) => code !== "promote-unfit")) throw found;
@@ -85,17 +86,17 @@ async function fromFolder(path: string, gathering: Gathering): Promise<Gathered>
 async function fromSection(path: string, heading: string, { project, survey, id, regions }: Gathering): Promise<Part> {
   const { tree, agentfile } = project;
   const real = await resolvePath(tree, path, { stubs: true });
-  const settings = settingsOf(agentfile.value);
+  const settings = getSettings(agentfile.value);
   const places = [];
   for (const role of ["agentsMd", "claudeMd"] as const) {
-    for (const scope of new Set([...scopesOf(agentfile.value).map((each) => each.path), posix.dirname(path)]))
+    for (const scope of new Set([...listScopes(agentfile.value).map((each) => each.path), posix.dirname(path)]))
       if ((await resolvePath(tree, posix.join(scope, settings[role]), { stubs: true })) === real)
         places.push({ scope, role });
   }
   function region(title: string): string {
-    const names = [id, `${id}-${slugOf(title)}`.replace(/-$/, ""), `${id}-${regions.size + 1}`];
+    const names = [id, `${id}-${slugify(title)}`.replace(/-$/, ""), `${id}-${regions.size + 1}`];
     const name =
-      names.find((each) => !regions.has(each) && !survey.hosts.get(real)?.units.has(each)) ??
+      names.find((each) => !regions.has(each) && !survey.files.get(real)?.units.has(each)) ??
       `${id}-${sha256(title).slice(-6)}`;
     regions.add(name);
     return name;
@@ -142,7 +143,7 @@ export async function gather({ path, key }: { path: string; key?: string }, gath
     registrations.some(({ command }) => command.includes(path));
   if (options.type === "executable_hook" || (!options.type && !native && isHook))
     return { parts: [scriptPart(path, saved, registrations, options.event)] };
-  if (survey.hosts.get(path)?.kind === "markdown")
-    unfit(path, "This file holds managed regions.", `Give one of its sections, as ${path}#Heading.`);
+  if (survey.files.get(path)?.format === "markdown")
+    refusePromotion(path, "This file holds managed regions.", `Give one of its sections, as ${path}#Heading.`);
   return { parts: [textPart(path, saved, id, options)] };
 }

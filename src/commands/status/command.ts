@@ -1,14 +1,14 @@
-import { scopesOf } from "../../sources/agentfile/scopes.js";
-import { settingsOf } from "../../sources/agentfile/settings.js";
-import { contextBar, sharesOf } from "./context-bar.js";
-import { paint, printable } from "../../terminal/printable.js";
-import { ACTION_COLOURS } from "../../terminal/changes.js";
-import { contextMeter } from "./context-size.js";
-import { groupBy } from "../../io/documents/lists.js";
-import { Exit } from "../../findings/refusal.js";
-import { statusOf, unitJson, type UnitStatus } from "./status.js";
 import { openProject } from "../../engine/project.js";
+import { Exit } from "../../findings/refusal.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { listScopes } from "../../sources/agentfile/scopes.js";
+import { getSettings } from "../../sources/agentfile/settings.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
+import { ACTION_COLOURS } from "../update/unit-lines.js";
+import { contextBar, listShares } from "./context-bar.js";
+import { contextMeter } from "./context-size.js";
+import { readStatus, unitJson, type UnitStatus } from "./status.js";
 
 export interface StatusFlags extends GlobalOptions {
   readonly forceRescan?: boolean;
@@ -38,15 +38,15 @@ function unitLine(status: UnitStatus): string {
 
 export async function status(flags: StatusFlags): Promise<Report> {
   const project = await openProject(flags);
-  const { units, findings, isUnusable } = await statusOf(project, flags);
+  const { units, findings, isUnusable } = await readStatus(project, flags);
   const { project: about, tools } = project.agentfile.value;
   const measure = contextMeter(project.tree, [
     "AGENTS.override.md",
     "AGENTS.md",
-    settingsOf(project.agentfile.value).agentsMd,
+    getSettings(project.agentfile.value).agentsMd,
   ]);
   const sizes = await Promise.all(
-    scopesOf(project.agentfile.value).map(async ({ path }) => ({ scope: path, size: await measure(path) })),
+    listScopes(project.agentfile.value).map(async ({ path }) => ({ scope: path, size: await measure(path) })),
   );
   const byFile = groupBy(units, ({ unit }) => unit.address.file);
   return {
@@ -58,13 +58,13 @@ export async function status(flags: StatusFlags): Promise<Report> {
         scope,
         bytes: size.bytes,
         budget: size.budget,
-        parts: sharesOf(size),
+        parts: listShares(size),
       })),
     },
     body: [
       `${paint("bold", about.name)}  ${paint("dim", tools.join(", "))}`,
       "",
-      ...[...byFile].flatMap(([file, inFile]) => [printable(file), ...inFile.map(unitLine)]),
+      ...[...byFile].flatMap(([file, inFile]) => [toPrintable(file), ...inFile.map(unitLine)]),
       "",
       "Context, against Codex's limit",
       ...sizes.flatMap(({ scope, size }) => contextBar(sizes.length > 1 ? scope : "", size)),

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
-import { bomOf, plain, savedLines, toLines } from "../../io/documents/text.js";
+import { bomOf, savedLines, toLines, toPlainText } from "../../io/documents/text.js";
 import { tomlValue } from "../../io/documents/toml.js";
 import { valueAt } from "../../io/documents/values.js";
 import { locateGit } from "../../io/git/location.js";
-import { scanMarkers } from "../../units/markers.js";
-import { DOCUMENT_BYTES, HOST_BYTES } from "../../io/tree/limits.js";
+import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { foldersDownTo, readIfPossible } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { scanMarkers } from "../../units/markers.js";
 
 /** Codex reads this much of the AGENTS.md files from the repository's top down, all together, and drops the rest. */
 const CODEX_BUDGET = 32_768;
@@ -15,7 +15,7 @@ export const CODEX_CONFIG = ".codex/config.toml";
 export const BUDGET_KEY = "project_doc_max_bytes";
 
 /** A stretch of one file: a region, or the user's own text between regions. */
-export interface Part {
+export interface ContextPart {
   readonly file: string;
   readonly region?: string;
   readonly line: number;
@@ -25,7 +25,7 @@ export interface Part {
 }
 
 export interface ContextSize {
-  readonly parts: readonly Part[];
+  readonly parts: readonly ContextPart[];
   readonly bytes: number;
   readonly budget: number;
   /** The file that sets the budget, if one in the project does. */
@@ -34,13 +34,13 @@ export interface ContextSize {
 
 export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-function partsOf(file: string, saved: string): Part[] {
+function partsOf(file: string, saved: string): ContextPart[] {
   const sizes = savedLines(saved).map((line, index) => Buffer.byteLength((index === 0 ? bomOf(saved) : "") + line));
   const part = (from: number, to?: number, region?: string) => {
     const lineBytes = sizes.slice(from, to);
     return { file, region, line: from + 1, lineBytes, bytes: sum(lineBytes) };
   };
-  const { regions } = scanMarkers(toLines(plain(saved)));
+  const { regions } = scanMarkers(toLines(toPlainText(saved)));
   // The blank line after a region counts with it, so that it is not taken for the user's text.
   const afterRegion = (end: number) => end + ((sizes[end + 1] ?? 3) <= 2 ? 2 : 1);
   const parts = regions.flatMap(({ key, start, end }, index) => [
@@ -64,12 +64,12 @@ export function contextMeter(tree: WorkTree, names: readonly string[] = ["AGENTS
   const { top, prefix = "" } = locateGit(tree.root) ?? {};
   const outer = workTree(top ?? tree.root);
   const above = prefix === "" ? [] : foldersDownTo(prefix.slice(0, -1)).slice(0, -1);
-  const levels = new Map<string, Promise<{ parts: Part[]; budget?: number; budgetFile?: string }>>();
+  const levels = new Map<string, Promise<{ parts: ContextPart[]; budget?: number; budgetFile?: string }>>();
 
   async function readLevel(source: Tree, folder: string) {
     const shown = (name: string) =>
       source === tree ? posix.join(folder, name) : posix.relative(`/${prefix}`, `/${folder}/${name}`);
-    const texts = await Promise.all(names.map((name) => textAt(source, posix.join(folder, name), HOST_BYTES)));
+    const texts = await Promise.all(names.map((name) => textAt(source, posix.join(folder, name), MANAGED_FILE_BYTES)));
     const index = texts.findIndex(Boolean);
     const budget = await budgetIn(source, posix.join(folder, CODEX_CONFIG));
     return {

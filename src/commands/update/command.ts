@@ -1,13 +1,13 @@
-import { markdownSummary } from "./markdown-summary.js";
-import { reviewable } from "../../terminal/changes.js";
-import { flagChoices, planFor, settleUpdate, type UpdateOptions } from "./update.js";
-import { findRoot, openProject } from "../../engine/project.js";
 import { isPromotable } from "../../engine/check/drift.js";
-import { availableUpdates, suggestionFinding, suggestionsFor } from "../../engine/suggestions.js";
+import { findRoot, openProject } from "../../engine/project.js";
+import { findSuggestions, reportAvailableUpdates, suggestionFinding } from "../../engine/suggestions.js";
 import { interruptionFindings } from "../../engine/write/recovery.js";
+import { listReviewableChanges } from "../../terminal/changes.js";
+import { isInteractive, type GlobalOptions, type Report } from "../../terminal/report.js";
 import { noteMigration } from "../migrate/prompt.js";
-import { type GlobalOptions, isInteractive, type Report } from "../../terminal/report.js";
+import { markdownSummary } from "./markdown-summary.js";
 import { afterRecovery, applied, previewed } from "./output.js";
+import { flagChoices, planFor, settleUpdate, type UpdateOptions } from "./update.js";
 
 export interface UpdateFlags extends GlobalOptions, UpdateOptions {
   readonly apply?: boolean;
@@ -25,7 +25,7 @@ export async function update(ids: string[], given: UpdateFlags): Promise<Report>
     const project = await openProject(flags);
     const plan = await planFor(project, flags);
     if (!writes) noteMigration(project.agentfile);
-    const found = await suggestionsFor(plan, flags.forceRescan);
+    const found = await findSuggestions(plan, flags.forceRescan);
     const news = [...found.findings, ...found.suggestions.map(suggestionFinding)];
     const settlement = await settleUpdate(plan, flagChoices(plan, flags));
 
@@ -33,7 +33,7 @@ export async function update(ids: string[], given: UpdateFlags): Promise<Report>
       settlement.steps.some(({ action }) => !["none", "keep", "orphaned"].includes(action)) ||
       // A new edit is worth a look too: it can be promoted.
       settlement.steps.some(
-        ({ plan: { unit }, update: next }) => next?.record?.kept !== unit.record?.kept && next && isPromotable(unit),
+        ({ planned: { unit }, update: next }) => next?.record?.kept !== unit.record?.kept && next && isPromotable(unit),
       ) ||
       found.suggestions.length > 0;
     if (writes && hasWork && isInteractive(flags) && !flags.format && flags.onConflict !== "markers") {
@@ -43,13 +43,17 @@ export async function update(ids: string[], given: UpdateFlags): Promise<Report>
       ? await applied(settlement, name, news)
       : await previewed(settlement, "run it again with --apply", [
           ...(await interruptionFindings(project.tree.root)),
-          ...availableUpdates(plan),
+          ...reportAvailableUpdates(plan),
           ...news,
         ]);
     if (flags.format !== "markdown") return report;
     return {
       ...report,
-      document: markdownSummary(settlement, await reviewable(project.tree, settlement.changes), report.findings),
+      document: markdownSummary(
+        settlement,
+        await listReviewableChanges(project.tree, settlement.changes),
+        report.findings,
+      ),
     };
   }
   return writes ? afterRecovery(findRoot(flags), run) : run();

@@ -1,15 +1,16 @@
-import { paintedDiff } from "../../terminal/diff.js";
-import { paint, printable } from "../../terminal/printable.js";
-import { reviewable, stepLines, writtenLines } from "../../terminal/changes.js";
-import { error, type Finding, isError } from "../../findings/finding.js";
-import { attempt, Exit, Refusal } from "../../findings/refusal.js";
-import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
-import { isConflict } from "../../units/merge/three-way.js";
-import { afterHealing, changesOf, writeProject } from "./update.js";
-import type { Settlement } from "../../engine/plan/resolve.js";
+import type { ResolvedPlan } from "../../engine/plan/resolve.js";
 import { watchOtherRuns } from "../../engine/write/run-lock.js";
 import { recover } from "../../engine/write/write.js";
+import { error, isError, type Finding } from "../../findings/finding.js";
+import { attempt, Exit, Refusal } from "../../findings/refusal.js";
+import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
+import { paintedDiff } from "../../terminal/diff.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
+import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
+import { isConflict } from "../../units/merge/three-way.js";
+import { formatUnits } from "./unit-lines.js";
+import { afterHealing, listChanges, writeProject } from "./update.js";
 
 /** Runs a command that writes, once whatever an interrupted run left in `root` has been taken back. */
 export async function afterRecovery(root: string, run: () => Promise<Report>): Promise<Report> {
@@ -32,43 +33,51 @@ export async function afterRecovery(root: string, run: () => Promise<Report>): P
   return { ...report, findings: [...recovered, ...report.findings] };
 }
 
-export async function applied(settlement: Settlement, command: string, news: readonly Finding[] = []): Promise<Report> {
+export async function applied(
+  settlement: ResolvedPlan,
+  command: string,
+  news: readonly Finding[] = [],
+): Promise<Report> {
   return written(settlement, await writeProject(settlement.plan.project, command, settlement.changes), news);
 }
 
 export async function written(
-  settlement: Settlement,
+  settlement: ResolvedPlan,
   backup: string | undefined,
   news: readonly Finding[] = [],
 ): Promise<Report> {
-  const idle = settlement.held.size > 0 ? "Nothing was written." : "Nothing to change.";
+  const idle = settlement.blockedFragments.size > 0 ? "Nothing was written." : "Nothing to change.";
   return {
     findings: [...settlement.findings, ...news, ...(await afterHealing(settlement))],
-    json: { changes: changesOf(settlement), backup },
-    body: stepLines(settlement),
-    closing: backup === undefined ? [idle] : writtenLines(settlement.changes, backup),
+    json: { changes: listChanges(settlement), backup },
+    body: formatUnits(settlement),
+    closing: backup === undefined ? [idle] : describeWrite(settlement.changes, backup),
   };
 }
 
 /** A dry run. `apply` is the command that would write it. */
-export async function previewed(settlement: Settlement, apply: string, news: readonly Finding[] = []): Promise<Report> {
-  const diffs = (await reviewable(settlement.plan.project.tree, settlement.changes)).map(paintedDiff);
-  const conflicts = settlement.steps.flatMap(({ plan: { unit, conflict }, blocks }) => {
+export async function previewed(
+  settlement: ResolvedPlan,
+  apply: string,
+  news: readonly Finding[] = [],
+): Promise<Report> {
+  const diffs = (await listReviewableChanges(settlement.plan.project.tree, settlement.changes)).map(paintedDiff);
+  const conflicts = settlement.steps.flatMap(({ planned: { unit, conflict }, blocks }) => {
     if (!blocks || !conflict || conflict.kind === "markers") return [];
     return [
       [
         paint("bold", `conflict in ${unit.id}`),
-        ...withConflictMarkers(conflict.hunks.filter(isConflict)).trimEnd().split("\n").map(printable),
+        ...withConflictMarkers(conflict.hunks.filter(isConflict)).trimEnd().split("\n").map(toPrintable),
       ],
     ];
   });
-  const blocks = [...diffs, ...conflicts, stepLines(settlement)].filter((lines) => lines.length > 0);
-  const isIdle = settlement.changes.length === 0 && settlement.held.size === 0;
+  const blocks = [...diffs, ...conflicts, formatUnits(settlement)].filter((lines) => lines.length > 0);
+  const isIdle = settlement.changes.length === 0 && settlement.blockedFragments.size === 0;
   return {
     exitCode: Exit.fine,
     findings: [...settlement.findings, ...news],
-    json: { changes: changesOf(settlement) },
+    json: { changes: listChanges(settlement) },
     body: blocks.flatMap((lines, index) => (index === 0 ? lines : ["", ...lines])),
-    closing: [isIdle ? "Nothing to change." : printable(`Nothing was written. To write it: ${apply}`)],
+    closing: [isIdle ? "Nothing to change." : toPrintable(`Nothing was written. To write it: ${apply}`)],
   };
 }

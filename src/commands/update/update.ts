@@ -1,16 +1,16 @@
-import { settingsOf } from "../../sources/agentfile/settings.js";
+import { healedRecords } from "../../engine/branches/heal.js";
+import { readUnmergedFiles, unstagedFinding } from "../../engine/branches/unmerged.js";
+import { checkTree } from "../../engine/check/check.js";
+import type { OnConflict } from "../../engine/plan/on-conflict.js";
+import { choicesFor, type Choices, type ResolvedUnit } from "../../engine/plan/resolve-unit.js";
+import { isBlocked, settle, type ResolvedPlan } from "../../engine/plan/resolve.js";
+import { planProject, type Plan, type Project } from "../../engine/update.js";
+import { writeChanges } from "../../engine/write/write.js";
 import { distinct, isError, type Finding } from "../../findings/finding.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { locateGit, operationHeads } from "../../io/git/location.js";
-import { checkTree } from "../../engine/check/check.js";
-import { healedRecords } from "../../engine/branches/heal.js";
-import type { OnConflict } from "../../engine/plan/on-conflict.js";
-import { planProject, type Plan, type Project } from "../../engine/update.js";
-import { isHeld, settle, type Settlement } from "../../engine/plan/resolve.js";
-import { choicesFor, type Choices, type Step } from "../../engine/plan/resolve-unit.js";
-import { unmergedFiles, unstagedFinding } from "../../engine/branches/unmerged.js";
-import { writeChanges } from "../../engine/write/write.js";
 import { overlay, type FileChange } from "../../io/tree/overlay.js";
+import { getSettings } from "../../sources/agentfile/settings.js";
 import { refuseUnlisted } from "../add-remove/edit-fragments.js";
 
 export interface UpdateOptions {
@@ -37,7 +37,7 @@ export const flagChoices = (
 });
 
 /** Settles a plan. A full update also says what `check` will find afterwards, so it passes only if that will. */
-export async function settleUpdate(plan: Plan, choices: Choices): Promise<Settlement> {
+export async function settleUpdate(plan: Plan, choices: Choices): Promise<ResolvedPlan> {
   const settlement = await settle(plan, choices);
   if (plan.options.only || settlement.findings.some(isError)) return settlement;
   const remaining = await checkTree(overlay(plan.project.tree, settlement.changes));
@@ -45,15 +45,15 @@ export async function settleUpdate(plan: Plan, choices: Choices): Promise<Settle
 }
 
 /** After a run that settled what git could not merge, what is left to tell git. */
-export async function afterHealing({ plan: { survey, project }, changes, findings }: Settlement): Promise<Finding[]> {
+export async function afterHealing({ plan: { survey, project }, changes, findings }: ResolvedPlan): Promise<Finding[]> {
   const { root } = project.tree;
   const location = locateGit(root);
   const hasHealed = survey.lock?.madeBy === "healing" || survey.conflictedBases.size > 0;
   if (!hasHealed && !(location && operationHeads(location).length > 0)) return [];
   const written = changes.map(({ path }) => path);
-  const sound = findings.some(isError) ? [] : [project.agentfile.file, ...survey.hosts.keys()];
+  const sound = findings.some(isError) ? [] : [project.agentfile.file, ...survey.files.keys()];
   const settled = new Set([...written, ...sound]);
-  const unmerged = await unlessRefused(() => unmergedFiles(root, (path) => settled.has(path)));
+  const unmerged = await unlessRefused(() => readUnmergedFiles(root, (path) => settled.has(path)));
   return unmerged?.size ? unstagedFinding(root, [...new Set([...written, ...unmerged.keys()])]) : [];
 }
 
@@ -62,24 +62,24 @@ export function writeProject(
   command: string,
   changes: readonly FileChange[],
 ): Promise<string | undefined> {
-  return writeChanges(tree, { command, changes, retention: settingsOf(agentfile.value).backupRetention });
+  return writeChanges(tree, { command, changes, retention: getSettings(agentfile.value).backupRetention });
 }
 
 export interface Change {
   readonly unit: string;
-  readonly action: Step["action"];
+  readonly action: ResolvedUnit["action"];
   readonly fragment: string;
   /** A conflict or a skip in its fragment keeps it from being written. */
   readonly held: boolean;
 }
 
-export const isNews = ({ action }: Step): boolean => action !== "none";
+export const hasAction = ({ action }: ResolvedUnit): boolean => action !== "none";
 
-export function changesOf({ steps, held }: Settlement): Change[] {
-  return steps.filter(isNews).map((step) => ({
-    unit: step.plan.unit.id,
+export function listChanges({ steps, blockedFragments: held }: ResolvedPlan): Change[] {
+  return steps.filter(hasAction).map((step) => ({
+    unit: step.planned.unit.id,
     action: step.action,
-    fragment: step.plan.owner.fragment,
-    held: isHeld(step, held),
+    fragment: step.planned.owner.fragment,
+    held: isBlocked(step, held),
   }));
 }

@@ -1,19 +1,20 @@
 import { posix } from "node:path";
-import { documentAt } from "../../io/documents/pipeline.js";
-import { unlessRefused } from "../../findings/refusal.js";
 import { readSkill, SKILL_FILE, type SkillRules } from "../../contracts/intentloom/skills.js";
-import { ARCHIVES, MANIFEST, projectLibrary, type Location } from "../../sources/library/libraries.js";
-import { FRAGMENT, type Fragment } from "../../sources/library/manifest.js";
-import { readSource } from "../../sources/library/sources.js";
 import { fillMarkdown } from "../../engine/render/template.js";
 import { sampleValues } from "../../engine/render/trial.js";
+import { unlessRefused } from "../../findings/refusal.js";
+import { documentAt } from "../../io/documents/pipeline.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
 import { foldersDownTo, isWithin, normalisePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import { ARCHIVES, MANIFEST, projectLibrary, type Location } from "../../sources/library/libraries.js";
+import { FRAGMENT, type Fragment } from "../../sources/library/manifest.js";
+import { readSource } from "../../sources/library/sources.js";
 
 /** A fragment that is met as a folder of `tree`, whichever library it belongs to. */
 export function locationAt(tree: Tree, folder: string): Location {
-  const [parent, name] = [posix.dirname(folder), posix.basename(folder)];
+  const parent = posix.dirname(folder);
+  const name = posix.basename(folder);
   const id = posix.basename(parent) === ARCHIVES ? posix.basename(posix.dirname(parent)) : name;
   return {
     id,
@@ -23,7 +24,7 @@ export function locationAt(tree: Tree, folder: string): Location {
 }
 
 /** Undefined if the folder has no valid manifest. */
-export async function fragmentAt(tree: Tree, folder: string): Promise<Fragment | undefined> {
+export async function readFragmentInFolder(tree: Tree, folder: string): Promise<Fragment | undefined> {
   const manifest = await unlessRefused(() => documentAt(FRAGMENT, tree, posix.join(folder, MANIFEST)));
   return manifest && { ...locationAt(tree, folder), manifest, version: manifest.value.version };
 }
@@ -36,7 +37,7 @@ export interface ShippedSkill {
   readonly path: string;
 }
 
-export const skillsOf = ({ manifest, folder }: Fragment): ShippedSkill[] =>
+export const listShippedSkills = ({ manifest, folder }: Fragment): ShippedSkill[] =>
   (manifest.value.capabilities ?? []).flatMap((capability, index) => {
     if (capability.type !== "skill") return [];
     const source = posix.join(normalisePath(capability.source), SKILL_FILE);
@@ -55,7 +56,7 @@ export async function readShippedSkill(fragment: Fragment, skill: ShippedSkill, 
 /** The fragment in whose folder `path` lies. */
 export async function fragmentAround(tree: Tree, path: string): Promise<Fragment | undefined> {
   for (const folder of foldersDownTo(posix.dirname(path)).toReversed()) {
-    const fragment = await fragmentAt(tree, folder);
+    const fragment = await readFragmentInFolder(tree, folder);
     if (fragment) return fragment;
   }
   return undefined;

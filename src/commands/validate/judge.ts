@@ -1,27 +1,37 @@
 import { commandFindings, hasCommands, structureFindings } from "../../contracts/deepschema/conformance.js";
+import { INTENTLOOM_KINDS } from "../../contracts/validation/intentloom-kinds.js";
+import {
+  detectType,
+  type Kind,
+  type Kinds,
+  type ValidationRules,
+  type ValidationView,
+} from "../../contracts/validation/kind.js";
+import { buildResult, type ValidationResult } from "../../contracts/validation/result.js";
+import { distinct, isError, type Finding } from "../../findings/finding.js";
+import { collectFindings } from "../../findings/refusal.js";
 import { jsonValue } from "../../io/documents/json.js";
 import { valueAt } from "../../io/documents/values.js";
 import { yamlValue } from "../../io/documents/yaml.js";
-import { distinct, isError, type Finding } from "../../findings/finding.js";
-import { findingsOf } from "../../findings/refusal.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { isFile, readIfPossible, readThrough } from "../../io/tree/paths.js";
-import type { Kind, Rules, View } from "../../contracts/validation/kind.js";
-import { KINDS, typeAt } from "./kinds.js";
-import { resultOf, type Result } from "../../contracts/validation/result.js";
 
 export interface Judged {
-  readonly result: Result;
+  readonly result: ValidationResult;
   readonly findings: readonly Finding[];
   /** It has commands, and they were not run. */
   readonly isPartial: boolean;
 }
 
 /** The ids of the project's feature briefs, valid or not. */
-export async function featuresIn({ tree, files }: Pick<View, "tree" | "files">): Promise<Map<string, string>> {
+export async function featuresIn({
+  tree,
+  files,
+}: Pick<ValidationView, "tree" | "files">): Promise<Map<string, string>> {
   const features = new Map<string, string>();
   for (const path of await files("")) {
-    if (!path.endsWith(".json") || (await typeAt(tree, path)) !== "feature-brief") continue;
+    if (!path.endsWith(".json") || (await detectType(new Map(INTENTLOOM_KINDS), tree, path)) !== "feature-brief")
+      continue;
     const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
     const id = bytes ? valueAt(jsonValue(String(bytes)), ["id"]) : undefined;
     if (typeof id === "string") features.set(id, path);
@@ -41,19 +51,24 @@ function versionOf({ version }: Kind, bytes: Buffer | undefined, findings: reado
 }
 
 /** Gives a function that judges one file of `view`, or gives undefined if it has no type and no DeepSchema. */
-export function judgeIn(view: View, rules: Rules & { readonly runCommands?: boolean }) {
+export function judgeIn(
+  kinds: Kinds,
+  view: ValidationView,
+  rules: ValidationRules & { readonly runCommands?: boolean },
+) {
   const { tree, root } = view;
   const skills = new Map<string, string>();
   let features: Promise<string[]> | undefined;
   const featureIds = () => (features ??= featuresIn(view).then((found) => [...found.keys()]));
 
   return async (path: string, type: string | undefined): Promise<Judged | undefined> => {
-    const [kind, { schemas, broken }] = [KINDS.get(type ?? ""), await view.schemas.applyingTo(path)];
+    const kind = kinds.get(type ?? "");
+    const { schemas, broken } = await view.schemas.applyingTo(path);
     if ((!kind && schemas.length + broken.length === 0) || !(await isFile(tree, path))) return undefined;
     const documentPath = tree.name(path);
 
     let bytes: Buffer | undefined;
-    const own = await findingsOf(async () => {
+    const own = await collectFindings(async () => {
       bytes = kind && (await readThrough(tree, path, kind.limit));
       if (!kind || !bytes) return [];
       const isInPlace = [kind.paths, kind.shared?.paths].some((paths) => paths?.test(path));
@@ -74,6 +89,10 @@ export function judgeIn(view: View, rules: Rules & { readonly runCommands?: bool
       documentPath,
       deepSchemas: schemas.map(({ file }) => file),
     };
-    return { result: resultOf(about, findings), findings, isPartial: !rules.runCommands && schemas.some(hasCommands) };
+    return {
+      result: buildResult(about, findings),
+      findings,
+      isPartial: !rules.runCommands && schemas.some(hasCommands),
+    };
   };
 }

@@ -1,21 +1,22 @@
 import { dirname, join } from "node:path";
 import { openSchemas } from "../../contracts/deepschema/schemas.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { findContractRoot } from "../../contracts/layout.js";
+import { detectType, type ValidationRules, type ValidationView } from "../../contracts/validation/kind.js";
+import type { ValidationResult } from "../../contracts/validation/result.js";
+import { findCompanions, mapsOver, select } from "../../contracts/validation/selection.js";
+import { refuseUnknownBase, stagedView, workView } from "../../contracts/validation/views.js";
+import { isFolder, resolveStartFolder, resolveTypedPath, type StartOptions } from "../../engine/project.js";
 import { distinct, info, warning, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
-import { count, didYouMean, listed } from "../../findings/wording.js";
+import { didYouMean, joinWords, pluralise } from "../../findings/wording.js";
+import { groupBy } from "../../io/documents/lists.js";
 import { locateGit } from "../../io/git/location.js";
 import { pathWithin } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { judgeIn, type Judged } from "./judge.js";
-import type { Rules, View } from "../../contracts/validation/kind.js";
-import { KINDS, typeAt } from "./kinds.js";
-import type { Result } from "../../contracts/validation/result.js";
-import { companionsOf, mapsOver, select } from "../../contracts/validation/selection.js";
-import { refuseUnknownBase, stagedView, workView } from "../../contracts/validation/views.js";
-import { contractRoot, isFolder, locateTyped, startFolder, type Whereabouts } from "../../engine/project.js";
+import { KINDS } from "./kinds.js";
 
-export interface ValidateOptions extends Whereabouts, Rules {
+export interface ValidateOptions extends StartOptions, ValidationRules {
   readonly type?: string;
   readonly staged?: boolean;
   /** The commit that holds each document's previous state. */
@@ -24,7 +25,7 @@ export interface ValidateOptions extends Whereabouts, Rules {
 }
 
 export interface Validation {
-  readonly results: readonly Result[];
+  readonly results: readonly ValidationResult[];
   readonly findings: readonly Finding[];
 }
 
@@ -32,14 +33,14 @@ export interface Validation {
 function rootFor(home: string, absolute: string): string {
   const folder = isFolder(absolute) ? absolute : dirname(absolute);
   if (pathWithin(home, absolute) !== undefined && locateGit(folder)?.top === locateGit(home)?.top) return home;
-  return contractRoot(folder.replace(/[\\/]\.(?:aif|anamnesis)$/, ""));
+  return findContractRoot(folder.replace(/[\\/]\.(?:aif|anamnesis)$/, ""));
 }
 
 async function viewOf(
   root: string,
   home: string,
   { staged, base }: ValidateOptions,
-): Promise<{ view: View; changed?: string[] }> {
+): Promise<{ view: ValidationView; changed?: string[] }> {
   await refuseUnknownBase(root, base);
   if (staged) return stagedView(root, base);
   const tree = workTree(root, (path) => (root === home ? path : join(root, path)));
@@ -51,12 +52,14 @@ async function validateIn(root: string, home: string, paths: readonly string[], 
   const { tree } = view;
   const touched = changed && [...changed, ...(await mapsOver(view, changed))];
   const { named, found } = await select(tree, paths, async (folder) => touched ?? view.files(folder));
-  const [judge, asked, pending] = [judgeIn(view, options), new Set(named), new Set([...named, ...found])];
+  const judge = judgeIn(KINDS, view, options);
+  const asked = new Set(named);
+  const pending = new Set([...named, ...found]);
   const judged: Judged[] = [];
   const findings = [...view.schemas.unreadable];
 
   for (const path of pending) {
-    const type = (asked.has(path) ? options.type : undefined) ?? (await typeAt(tree, path, asked.has(path)));
+    const type = (asked.has(path) ? options.type : undefined) ?? (await detectType(KINDS, tree, path, asked.has(path)));
     // In a folder, --type picks the documents to judge.
     if (options.type !== undefined && type !== options.type) continue;
     const verdict = await judge(path, type);
@@ -70,19 +73,19 @@ async function validateIn(root: string, home: string, paths: readonly string[], 
         }),
       );
     }
-    for (const companion of await companionsOf(view, path, type)) pending.add(companion);
+    for (const companion of await findCompanions(view, path, type)) pending.add(companion);
   }
   return { judged, findings: [...findings, ...judged.flatMap((each) => each.findings)] };
 }
 
-export async function validate(paths: readonly string[], options: ValidateOptions): Promise<Validation> {
+export async function validatePaths(paths: readonly string[], options: ValidateOptions): Promise<Validation> {
   if (options.type !== undefined && !KINDS.has(options.type))
     refuse("usage", "--type names no type of document.", {
-      hint: didYouMean(options.type, KINDS.keys()) ?? `Use ${listed([...KINDS.keys()], "or")}.`,
+      hint: didYouMean(options.type, KINDS.keys()) ?? `Use ${joinWords([...KINDS.keys()], "or")}.`,
     });
-  const start = startFolder(options);
-  const home = contractRoot(start);
-  const absolutes = paths.length > 0 ? paths.map((path) => locateTyped(start, path)) : [home];
+  const start = resolveStartFolder(options);
+  const home = findContractRoot(start);
+  const absolutes = paths.length > 0 ? paths.map((path) => resolveTypedPath(start, path)) : [home];
   const parts = [];
   for (const [root, inRoot] of groupBy(absolutes, (absolute) => rootFor(home, absolute)))
     parts.push(
@@ -98,7 +101,7 @@ export async function validate(paths: readonly string[], options: ValidateOption
   const partial = judged.filter(({ isPartial }) => isPartial).length;
   const skipped = info(
     "commands-skipped",
-    `The DeepSchemas of ${count(partial, "file")} have commands, which were not run.`,
+    `The DeepSchemas of ${pluralise(partial, "file")} have commands, which were not run.`,
     {
       hint: "If you trust this repository, add --run-commands.",
     },

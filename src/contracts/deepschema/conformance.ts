@@ -1,7 +1,7 @@
-import { oneLine, shortened } from "../../io/documents/text.js";
 import { error, type Finding } from "../../findings/finding.js";
-import { findingsOf } from "../../findings/refusal.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { collectFindings } from "../../findings/refusal.js";
+import { oneLine, shortened } from "../../io/documents/text.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { jsonSchemaOwner, type Schema } from "./inheritance.js";
@@ -17,8 +17,8 @@ export const hasCommands = ({ lineage }: Schema): boolean =>
 export async function structureFindings(schema: Schema, tree: Tree, path: string): Promise<readonly Finding[]> {
   const owner = schema.origin === "standard" ? undefined : jsonSchemaOwner(schema);
   if (!owner) return [];
-  return findingsOf(async () => {
-    const bytes = await readThrough(tree, path, HOST_BYTES);
+  return collectFindings(async () => {
+    const bytes = await readThrough(tree, path, MANAGED_FILE_BYTES);
     return bytes ? jsonSchemaFindings(owner, tree.name(path), bytes) : [];
   });
 }

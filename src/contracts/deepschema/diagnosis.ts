@@ -1,16 +1,15 @@
-import { anonymousSchemas, isSkipped, type Found } from "./discovery.js";
+import { distinct, warning, type Finding } from "../../findings/finding.js";
+import { collectFindings, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { findFiles } from "../../io/git/project-files.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+import { anonymousSchemas, isSkipped, type DiscoveredSchema } from "./discovery.js";
 import { globTest } from "./globs.js";
 import { jsonSchemaOwner, type Schema } from "./inheritance.js";
-import { jsonSchemaOf } from "./json-schema.js";
-import { targetOf } from "./manifest.js";
+import { readJsonSchema } from "./json-schema.js";
+import { findTargetFile } from "./manifest.js";
 import { hasKeyword, onlyRestates } from "./requirements.js";
-import { matchersOf, openSchemas } from "./schemas.js";
+import { listMatchers, openSchemas } from "./schemas.js";
 import { soundnessFindings } from "./soundness.js";
-import { distinct, warning, type Finding } from "../../findings/finding.js";
-import { findingsOf, Refusal, unlessRefused } from "../../findings/refusal.js";
-import { findFiles } from "../../io/git/project-files.js";
-import type { Diagnosis } from "../../commands/doctor/examination.js";
-import { withoutRepair } from "../../commands/doctor/problem.js";
 
 const SLIPS: readonly (readonly [RegExp, string])[] = [
   [/\{.*,.*\}|^!/, "Braces and `!` are plain characters here. Write one matcher for each case."],
@@ -21,7 +20,7 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
 ];
 
 function matcherFindings(schema: Schema, files: readonly string[]): Finding[] {
-  return matchersOf(schema).flatMap((matcher, index) => {
+  return listMatchers(schema).flatMap((matcher, index) => {
     if (files.some(globTest(matcher))) return [];
     const hint = SLIPS.find(([pattern]) => pattern.test(matcher))?.[1] ?? "If the files have moved, correct it.";
     return [
@@ -33,8 +32,8 @@ function matcherFindings(schema: Schema, files: readonly string[]): Finding[] {
   });
 }
 
-async function targetFindings({ tree, path, file, origin }: Found): Promise<Finding[]> {
-  const target = origin === "anonymous" ? targetOf(path) : undefined;
+async function targetFindings({ tree, path, file, origin }: DiscoveredSchema): Promise<Finding[]> {
+  const target = origin === "anonymous" ? findTargetFile(path) : undefined;
   if (target === undefined || (await tree.entry(target))) return [];
   const hint = "Its name is `.deepschema.`, the file's whole name, and `.yml`.";
   return [
@@ -44,7 +43,7 @@ async function targetFindings({ tree, path, file, origin }: Found): Promise<Find
 
 async function requirementFindings(schema: Schema): Promise<Finding[]> {
   const owner = jsonSchemaOwner(schema);
-  const structure = owner && (await unlessRefused(() => jsonSchemaOf(owner)));
+  const structure = owner && (await unlessRefused(() => readJsonSchema(owner)));
   return Object.entries(schema.manifest.value.requirements ?? {}).flatMap(([name, text]) => {
     const place = () => schema.manifest.locate(["requirements", name], "key");
     if (structure && onlyRestates(text, structure.value)) {
@@ -58,8 +57,8 @@ async function requirementFindings(schema: Schema): Promise<Finding[]> {
 }
 
 /** The project's own DeepSchemas. One from a fragment is meant for many projects, so it need not match here. */
-export const deepSchemas: Diagnosis = async ({ tree, found: survey }) => {
-  const findings = await findingsOf(async () => {
+export async function diagnoseSchemas(tree: WorkTree, isManaged: (file: string) => boolean): Promise<Finding[]> {
+  const findings = await collectFindings(async () => {
     const { named, resolve, unreadable } = await openSchemas(tree, tree.root);
     const own = named.filter(({ origin }) => origin === "project");
     const files = own.length > 0 ? await findFiles(tree, () => true, isSkipped) : [];
@@ -69,11 +68,11 @@ export const deepSchemas: Diagnosis = async ({ tree, found: survey }) => {
       all.push(...(await soundnessFindings(schema)), ...(await targetFindings(found)));
       if (schema instanceof Refusal) continue;
       all.push(
-        ...(survey?.units.has(found.path) ? [] : matcherFindings(schema, files)),
+        ...(isManaged(found.path) ? [] : matcherFindings(schema, files)),
         ...(await requirementFindings(schema)),
       );
     }
     return all;
   });
-  return distinct(findings).map(withoutRepair);
-};
+  return distinct(findings);
+}

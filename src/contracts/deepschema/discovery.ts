@@ -1,15 +1,16 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join, posix, resolve } from "node:path";
+import { attempt, type Refusal } from "../../findings/refusal.js";
 import { documentAt, type ValidDocument } from "../../io/documents/pipeline.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
-import type { DeepSchemaManifest } from "../../io/generated/deepschema.d.js";
+import type { DeepSchemaManifest } from "../../io/generated/deepschema.js";
 import { locateGit } from "../../io/git/location.js";
 import { installationFolder } from "../../io/tree/installation.js";
-import { BACKUPS, BASES, NAMED_SCHEMAS, STATE } from "../../io/tree/layout.js";
+import { BACKUPS, BASES, STATE } from "../../io/tree/layout.js";
 import { pathWithin, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { DEEPSCHEMA, NAMED_MANIFEST, targetOf } from "./manifest.js";
+import { NAMED_SCHEMAS } from "../layout.js";
+import { DEEPSCHEMA, findTargetFile, NAMED_MANIFEST } from "./manifest.js";
 
 const SKIPPED =
   /(?:^|\/)(?:\.git|node_modules|__pycache__|\.?venv|\.tox|\.(?:mypy|pytest|ruff)_cache|\.eggs|[^/]*\.egg-info)$/;
@@ -19,7 +20,7 @@ export const isSkipped = (folder: string): boolean =>
   SKIPPED.test(folder) || [BASES, BACKUPS, STATE].some((ours) => folder === ours || folder.endsWith(`/${ours}`));
 
 /** A manifest as it was found, before inheritance. */
-export interface Found {
+export interface DiscoveredSchema {
   readonly name: string;
   readonly origin: "project" | "standard" | "additional" | "anonymous";
   /** What it may refer to. */
@@ -31,15 +32,19 @@ export interface Found {
 }
 
 /** Undefined if there is no manifest at `path`. */
-export async function schemaAt(tree: Tree, path: string, origin: Found["origin"]): Promise<Found | undefined> {
+export async function schemaAt(
+  tree: Tree,
+  path: string,
+  origin: DiscoveredSchema["origin"],
+): Promise<DiscoveredSchema | undefined> {
   const file = tree.name(path);
   const manifest = await attempt(() => documentAt(DEEPSCHEMA, tree, path));
-  const name = posix.basename(targetOf(path) ?? posix.dirname(path));
+  const name = posix.basename(findTargetFile(path) ?? posix.dirname(path));
   return manifest && { name, origin, tree, path, file, manifest };
 }
 
 interface Shelf {
-  readonly origin: Found["origin"];
+  readonly origin: DiscoveredSchema["origin"];
   readonly tree: Tree;
   readonly folder: string;
 }
@@ -70,13 +75,13 @@ async function foldersOn({ tree, folder }: Shelf): Promise<string[]> {
 }
 
 /** The named schemas, by priority and then by name. The first of a name wins, even if it is broken. */
-export async function namedSchemas(project: Tree, root: string): Promise<Map<string, Found>> {
+export async function namedSchemas(project: Tree, root: string): Promise<Map<string, DiscoveredSchema>> {
   const shelves: Shelf[] = [
     { origin: "project", tree: project, folder: NAMED_SCHEMAS },
     { origin: "standard", tree: outside(installationFolder()), folder: "standard_schemas" },
     ...additionalShelves(project, root),
   ];
-  const named = new Map<string, Found>();
+  const named = new Map<string, DiscoveredSchema>();
   for (const shelf of shelves) {
     for (const name of (await foldersOn(shelf)).filter((each) => !named.has(each))) {
       const found = await schemaAt(shelf.tree, posix.join(shelf.folder, name, NAMED_MANIFEST), shelf.origin);
@@ -87,8 +92,8 @@ export async function namedSchemas(project: Tree, root: string): Promise<Map<str
 }
 
 /** The anonymous schemas, by path. This walks the project. */
-export async function anonymousSchemas(tree: WorkTree, skips = isSkipped): Promise<Found[]> {
+export async function anonymousSchemas(tree: WorkTree, skips = isSkipped): Promise<DiscoveredSchema[]> {
   const { findFiles } = await import("../../io/git/project-files.js");
-  const paths = await findFiles(tree, (path) => targetOf(path) !== undefined, skips);
+  const paths = await findFiles(tree, (path) => findTargetFile(path) !== undefined, skips);
   return (await Promise.all(paths.map((path) => schemaAt(tree, path, "anonymous")))).flatMap((found) => found ?? []);
 }

@@ -1,25 +1,30 @@
-import { openSchemas } from "./schemas.js";
-import { placeText } from "../../terminal/findings.js";
-import { shortened } from "../../io/documents/text.js";
-import { distinct, isError, type Finding } from "../../findings/finding.js";
+import type { HookVerdict } from "../../clients/protocol.js";
+import { resolveStartFolder, resolveTypedPath, type StartOptions } from "../../engine/project.js";
+import { distinct, formatPlace, isError, type Finding } from "../../findings/finding.js";
 import { unlessRefused } from "../../findings/refusal.js";
-import { contractRoot, locateTyped, startFolder, type Whereabouts } from "../../engine/project.js";
-import type { Verdict } from "../../clients/protocol.js";
+import { shortened } from "../../io/documents/text.js";
 import { pathWithin, resolvePath } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
+import { findContractRoot } from "../layout.js";
+import type { Kinds } from "../validation/kind.js";
+import { openSchemas } from "./schemas.js";
 
 /** Claude Code shows the model only a preview of more than 10,000 characters. */
 const MOST_CHARACTERS = 9000;
 
 const bullet = (finding: Finding) =>
-  [`- ${placeText(finding)}: ${finding.message}`, ...(finding.hint?.split("\n") ?? [])].join("\n  ");
+  [`- ${formatPlace(finding)}: ${finding.message}`, ...(finding.hint?.split("\n") ?? [])].join("\n  ");
 
 /** After a write: which schemas the files have to conform to, and where they do not. It never blocks. */
-export async function afterWrite(written: readonly string[], where: Whereabouts): Promise<Verdict> {
-  const root = contractRoot(startFolder(where));
+export async function afterWrite(
+  written: readonly string[],
+  where: StartOptions,
+  loadKinds: () => Promise<Kinds>,
+): Promise<HookVerdict> {
+  const root = findContractRoot(resolveStartFolder(where));
   const tree = workTree(root);
   const paths = new Set<string>();
-  for (const path of written.flatMap((absolute) => pathWithin(root, locateTyped(root, absolute)) ?? [])) {
+  for (const path of written.flatMap((absolute) => pathWithin(root, resolveTypedPath(root, absolute)) ?? [])) {
     const real = await unlessRefused(() => resolvePath(tree, path));
     if (real !== undefined) paths.add(path).add(real);
   }
@@ -35,14 +40,17 @@ export async function afterWrite(written: readonly string[], where: Whereabouts)
       ...(paths.size > 1 ? [`${path}:`] : []),
       ...applying.schemas.map(({ file }) => `Note: this file must conform to the DeepSchema at ${file}`),
     );
-    const [{ judgeIn }, { typeAt }, { workView }] = await Promise.all([
+    const [kinds, { judgeIn }, { detectType }, { workView }] = await Promise.all([
+      loadKinds(),
       import("../../commands/validate/judge.js"),
-      import("../../commands/validate/kinds.js"),
+      import("../validation/kind.js"),
       import("../validation/views.js"),
     ]);
     const isStandard = applying.schemas.some(({ origin }) => origin === "standard");
-    const judge = judgeIn(workView(tree, schemas), { runCommands: true });
-    findings.push(...((await judge(path, isStandard ? await typeAt(tree, path, true) : undefined))?.findings ?? []));
+    const judge = judgeIn(kinds, workView(tree, schemas), { runCommands: true });
+    findings.push(
+      ...((await judge(path, isStandard ? await detectType(kinds, tree, path, true) : undefined))?.findings ?? []),
+    );
   }
 
   const errors = distinct(findings.filter(isError));

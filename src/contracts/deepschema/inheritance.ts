@@ -1,12 +1,12 @@
-import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { error } from "../../findings/finding.js";
 import { Refusal } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
-import type { DeepSchemaManifest } from "../../io/generated/deepschema.d.js";
-import type { Found } from "./discovery.js";
+import type { ValidDocument } from "../../io/documents/pipeline.js";
+import type { DeepSchemaManifest } from "../../io/generated/deepschema.js";
+import type { DiscoveredSchema } from "./discovery.js";
 
 /** A schema with all that it inherits. */
-export interface Schema extends Found {
+export interface Schema extends DiscoveredSchema {
   readonly manifest: ValidDocument<DeepSchemaManifest>;
   readonly requirements: ReadonlyMap<string, string>;
   /** Itself and then its ancestors, each once, in the order in which their commands run. */
@@ -20,14 +20,17 @@ export const jsonSchemaOwner = ({ lineage }: Schema): Ancestor | undefined =>
   lineage.find(({ manifest }) => manifest.value.json_schema_path !== undefined);
 
 /** Gives a function that resolves a schema's parents among `named`. */
-export function resolverFor(named: ReadonlyMap<string, Found>): (found: Found) => Schema | Refusal {
-  const resolved = new Map<Found, Schema | Refusal>();
+export function resolverFor(
+  named: ReadonlyMap<string, DiscoveredSchema>,
+): (found: DiscoveredSchema) => Schema | Refusal {
+  const resolved = new Map<DiscoveredSchema, Schema | Refusal>();
 
-  function inherit(found: Found, trail: readonly Found[]): Schema | Refusal {
+  function inherit(found: DiscoveredSchema, trail: readonly DiscoveredSchema[]): Schema | Refusal {
     const { manifest } = found;
     if (manifest instanceof Refusal) return manifest;
     const parents = (manifest.value.parent_deep_schemas ?? []).map((name, index) => {
-      const [parent, place] = [named.get(name), () => manifest.locate(["parent_deep_schemas", index])];
+      const parent = named.get(name);
+      const place = () => manifest.locate(["parent_deep_schemas", index]);
       if (!parent) {
         const hint = didYouMean(name, named.keys()) ?? "Give the name of a folder in .deepwork/schemas.";
         return new Refusal([
@@ -52,7 +55,7 @@ export function resolverFor(named: ReadonlyMap<string, Found>): (found: Found) =
     };
   }
 
-  function resolve(found: Found, trail: readonly Found[]): Schema | Refusal {
+  function resolve(found: DiscoveredSchema, trail: readonly DiscoveredSchema[]): Schema | Refusal {
     const schema = resolved.get(found) ?? inherit(found, [...trail, found]);
     resolved.set(found, schema);
     return schema;

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import type { ValidateFunction } from "ajv";
+import type { Finding, Place } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
 import { readValues, toFinding, type ValidDocument } from "../../io/documents/pipeline.js";
 import { schemaProblems } from "../../io/documents/schema-errors.js";
 import { isRecord, valueAt } from "../../io/documents/values.js";
 import { parseYamlData } from "../../io/documents/yaml.js";
-import type { Finding, Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { normalisePath, readThrough } from "../../io/tree/paths.js";
 import type { Ancestor } from "./inheritance.js";
@@ -34,11 +34,12 @@ async function readSchema({ tree }: Ancestor, path: string, origin: () => Place)
 
 const pathOfSchema = (owner: Ancestor) => pathFrom(owner, owner.manifest.value.json_schema_path ?? "");
 
-export const jsonSchemaOf = (owner: Ancestor): Promise<ValidDocument<unknown>> =>
+export const readJsonSchema = (owner: Ancestor): Promise<ValidDocument<unknown>> =>
   readSchema(owner, pathOfSchema(owner), () => owner.manifest.locate(["json_schema_path"]));
 
 async function compile(owner: Ancestor): Promise<ValidateFunction> {
-  const [root, path] = [await jsonSchemaOf(owner), pathOfSchema(owner)];
+  const root = await readJsonSchema(owner);
+  const path = pathOfSchema(owner);
   // An address cannot climb above its root, and a path that does must be seen to leave the project.
   const address = `file:///${"-/".repeat(32)}${path.split("/").map(encodeURIComponent).join("/")}`;
   const id = valueAt(root.value, ["$id"]);
@@ -67,7 +68,7 @@ async function compile(owner: Ancestor): Promise<ValidateFunction> {
 
 const compiled = new WeakMap<Ancestor, Promise<ValidateFunction>>();
 
-export function validatorOf(owner: Ancestor): Promise<ValidateFunction> {
+export function compileValidator(owner: Ancestor): Promise<ValidateFunction> {
   const validator = compiled.get(owner) ?? compile(owner);
   compiled.set(owner, validator);
   return validator;
@@ -75,7 +76,7 @@ export function validatorOf(owner: Ancestor): Promise<ValidateFunction> {
 
 /** Judges each document of a file by the JSON Schema of `owner`. */
 export async function jsonSchemaFindings(owner: Ancestor, file: string, bytes: Buffer): Promise<Finding[]> {
-  const validator = await validatorOf(owner);
+  const validator = await compileValidator(owner);
   return readValues(DATA, file, bytes).flatMap((document) => {
     try {
       if (validator(document.value)) return [];

@@ -1,13 +1,13 @@
-import type { Path } from "../../io/documents/values.js";
-import { type Finding, warning } from "../../findings/finding.js";
+import { warning, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import type { Path } from "../../io/documents/values.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isAbsolute, readThrough } from "../../io/tree/paths.js";
-import { type Ancestor, jsonSchemaOwner, type Schema } from "./inheritance.js";
+import { jsonSchemaOwner, type Ancestor, type Schema } from "./inheritance.js";
 import { pathFrom } from "./json-schema.js";
 
 /** A file that a reviewer is given. */
-export interface Reference {
+export interface SchemaReference {
   /** Its path as the manifest has it. */
   readonly label: string;
   readonly file: string;
@@ -17,9 +17,9 @@ export interface Reference {
 
 export const isAddress = (path: string): boolean => /^https?:\/\//.test(path);
 
-async function read(owner: Ancestor, label: string, description: string, at: Path): Promise<Reference | Finding> {
+async function read(owner: Ancestor, label: string, description: string, at: Path): Promise<SchemaReference | Finding> {
   const path = isAbsolute(label) ? label : pathFrom(owner, label);
-  const bytes = await attempt(() => readThrough(owner.tree, path, HOST_BYTES));
+  const bytes = await attempt(() => readThrough(owner.tree, path, MANAGED_FILE_BYTES));
   if (bytes instanceof Buffer) return { label, file: owner.tree.name(path), description, bytes };
   const cause = bytes instanceof Refusal ? bytes.message : `There is no file at ${owner.tree.name(path)}.`;
   return warning("reference-missing", `${cause} Reviews go without it.`, {
@@ -29,7 +29,7 @@ async function read(owner: Ancestor, label: string, description: string, at: Pat
 }
 
 /** A schema's own references in the order written, and then its JSON Schema. One that cannot be read is reported. */
-export async function referencesOf(schema: Schema): Promise<{ references: Reference[]; findings: Finding[] }> {
+export async function readReferences(schema: Schema): Promise<{ references: SchemaReference[]; findings: Finding[] }> {
   const owner = jsonSchemaOwner(schema);
   const all = await Promise.all([
     ...(schema.manifest.value.references ?? []).flatMap(({ path, description }, index) =>

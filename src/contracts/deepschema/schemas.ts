@@ -1,7 +1,7 @@
 import { distinct, type Finding } from "../../findings/finding.js";
 import { Refusal } from "../../findings/refusal.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { type Found, namedSchemas, schemaAt } from "./discovery.js";
+import { namedSchemas, schemaAt, type DiscoveredSchema } from "./discovery.js";
 import { globTest } from "./globs.js";
 import { resolverFor, type Schema } from "./inheritance.js";
 import { manifestBeside } from "./manifest.js";
@@ -14,22 +14,22 @@ export interface Applying {
 
 /** A project's DeepSchemas. */
 export interface Schemas {
-  readonly named: readonly Found[];
+  readonly named: readonly DiscoveredSchema[];
   /** What is wrong with the named manifests that cannot be read. Any file might be theirs. */
   readonly unreadable: readonly Finding[];
-  readonly resolve: (found: Found) => Schema | Refusal;
+  readonly resolve: (found: DiscoveredSchema) => Schema | Refusal;
   /** The named schemas that match a file, and then its anonymous one. It walks no tree. */
   applyingTo(path: string): Promise<Applying>;
 }
 
-export const matchersOf = ({ manifest, origin }: Found): readonly string[] =>
+export const listMatchers = ({ manifest, origin }: DiscoveredSchema): readonly string[] =>
   manifest instanceof Refusal || origin === "anonymous" ? [] : (manifest.value.matchers ?? []);
 
 export async function openSchemas(tree: Tree, root: string): Promise<Schemas> {
   const byName = await namedSchemas(tree, root);
   const named = [...byName.values()];
   const resolve = resolverFor(byName);
-  const tests = named.map((found) => ({ found, matchers: matchersOf(found).map(globTest) }));
+  const tests = named.map((found) => ({ found, matchers: listMatchers(found).map(globTest) }));
   return {
     named,
     resolve,

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { parseJson } from "../../io/documents/json.js";
-import { AIF } from "../../io/tree/layout.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { foldersDownTo } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import { AIF } from "../layout.js";
 
 /** What the formats of Intentloom's documents have in common. */
 export const INTENTLOOM = {
@@ -19,7 +19,7 @@ export const isInBuildFolder = (path: string): boolean =>
   );
 
 /** The folder from which the paths in a document start: the nearest above it that holds .aif, or else the root. */
-export async function baseOf(tree: Tree, path: string): Promise<string> {
+export async function findDocumentRoot(tree: Tree, path: string): Promise<string> {
   for (const folder of foldersDownTo(posix.dirname(path)).toReversed())
     if (await tree.entry(posix.join(folder, AIF))) return folder;
   return ".";

@@ -1,9 +1,9 @@
-import type { Format } from "../../io/documents/pipeline.js";
-import type { Problem } from "../../io/documents/schema-errors.js";
-import { parseYaml } from "../../io/documents/yaml.js";
 import type { Code } from "../../findings/codes.js";
-import { didYouMean, listed } from "../../findings/wording.js";
-import { type AifConfig, validate } from "../../io/generated/aif-config.js";
+import { didYouMean, joinWords } from "../../findings/wording.js";
+import type { DocumentFormat } from "../../io/documents/pipeline.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { parseYaml } from "../../io/documents/yaml.js";
+import { validate, type AifConfig } from "../../io/generated/aif-config.js";
 import { INTENTLOOM } from "./common.js";
 
 /** The catalogue of Intentloom 1.0. */
@@ -18,12 +18,18 @@ const WORKFLOWS = [
   "project-adoption",
 ];
 
-function unsupported(code: Code, field: string, known: readonly string[], name: string, message: string): Problem[] {
+function unsupported(
+  code: Code,
+  field: string,
+  known: readonly string[],
+  name: string,
+  message: string,
+): DocumentProblem[] {
   if (known.includes(name)) return [];
-  return [{ code, message, hint: didYouMean(name, known) ?? `Use ${listed(known, "or")}.`, path: [field] }];
+  return [{ code, message, hint: didYouMean(name, known) ?? `Use ${joinWords(known, "or")}.`, path: [field] }];
 }
 
-export const AIF_CONFIG: Format<AifConfig> = {
+export const AIF_CONFIG: DocumentFormat<AifConfig> = {
   ...INTENTLOOM,
   parse: parseYaml,
   validate,

@@ -1,7 +1,7 @@
-import type { ValidDocument } from "../../io/documents/pipeline.js";
-import { own, valueAt } from "../../io/documents/values.js";
 import { error, type Finding } from "../../findings/finding.js";
-import { listed } from "../../findings/wording.js";
+import { joinWords } from "../../findings/wording.js";
+import type { ValidDocument } from "../../io/documents/pipeline.js";
+import { getOwn, valueAt } from "../../io/documents/values.js";
 
 export interface Lifecycle {
   /** The fields that hold a document's id and its state. */
@@ -48,11 +48,14 @@ export function transitionFindings(
   previous: unknown,
   revision: string,
 ): Finding[] {
-  const [from, to] = [String(valueAt(previous, [state])), String(valueAt(value, [state]))];
-  const allowed = own(moves, from);
+  const from = String(valueAt(previous, [state]));
+  const to = String(valueAt(value, [state]));
+  const allowed = getOwn(moves, from);
   if (!allowed || from === to || allowed.includes(to) || valueAt(previous, [id]) !== valueAt(value, [id])) return [];
   const hint =
-    allowed.length > 0 ? `From there it can become ${listed(allowed, "or")}.` : "That is final. Start a new document.";
+    allowed.length > 0
+      ? `From there it can become ${joinWords(allowed, "or")}.`
+      : "That is final. Start a new document.";
   const message = `\`${state}\` is ${from} in ${revision}, and cannot move straight to this.`;
   return [error("lifecycle-transition-invalid", message, { ...locate([state]), hint })];
 }

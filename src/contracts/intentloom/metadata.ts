@@ -1,16 +1,16 @@
 import { posix } from "node:path";
-import { repeatsIn } from "../../io/documents/lists.js";
-import { documentAt, type Format, type ValidDocument } from "../../io/documents/pipeline.js";
-import { spell } from "../../io/documents/pointers.js";
-import type { Problem } from "../../io/documents/schema-errors.js";
-import { plain, sha256 } from "../../io/documents/text.js";
 import type { Code } from "../../findings/codes.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
-import { attempt, findingsOf, Refusal } from "../../findings/refusal.js";
-import { abridged, listed } from "../../findings/wording.js";
+import { attempt, collectFindings, Refusal } from "../../findings/refusal.js";
+import { abridged, joinWords } from "../../findings/wording.js";
+import { repeatsIn } from "../../io/documents/lists.js";
+import { documentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import { formatPath } from "../../io/documents/pointers.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { sha256, toPlainText } from "../../io/documents/text.js";
 import { validate as validateLock, type ManifestLock } from "../../io/generated/manifest-lock.js";
 import { validate as validateMap, type SourceMap } from "../../io/generated/source-map.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { collisionKey, readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { INTENTLOOM } from "./common.js";
@@ -26,30 +26,30 @@ const UNPORTABLE = /[\p{Cc}<>:"|?*]|[. /](?:\/|$)|(?:^|\/)(?:con|prn|aux|nul|com
 type Recorded = readonly { readonly path: string; readonly checksum: string; readonly ownership?: string }[];
 
 const repeatedIds = (code: Code, field: string, items: readonly { readonly id: string }[]) =>
-  repeatsIn(items.map(({ id }) => id)).map((index): Problem => ({
+  repeatsIn(items.map(({ id }) => id)).map((index): DocumentProblem => ({
     code,
     message: `\`${field}[${index}]\` has the \`id\` of an earlier entry.`,
     hint: "Keep one of the two.",
     path: [field],
   }));
 
-function destinationProblems(field: string, records: Recorded): Problem[] {
-  const twice = repeatsIn(records.map(({ path }) => collisionKey(path))).map((index): Problem => ({
+function destinationProblems(field: string, records: Recorded): DocumentProblem[] {
+  const twice = repeatsIn(records.map(({ path }) => collisionKey(path))).map((index): DocumentProblem => ({
     code: "metadata-duplicate-destination",
     message: `\`${field}[${index}]\` names the file of an earlier entry, if case and accents are folded.`,
     hint: "Keep one of the two.",
     path: [],
   }));
-  const unportable = records.flatMap(({ path }, index): Problem[] => {
+  const unportable = records.flatMap(({ path }, index): DocumentProblem[] => {
     if (!UNPORTABLE.test(path) && path === path.normalize("NFC")) return [];
     const at = [field, index, "path"];
-    const message = `\`${spell(at)}\` is not a path that every system can store.`;
+    const message = `\`${formatPath(at)}\` is not a path that every system can store.`;
     return [{ code: "invalid-stored-path", message, hint: "Rename the file.", path: at }];
   });
   return [...twice, ...unportable];
 }
 
-export const MANIFEST_LOCK: Format<ManifestLock> = {
+export const MANIFEST_LOCK: DocumentFormat<ManifestLock> = {
   ...INTENTLOOM,
   validate: validateLock,
   check: ({ adapters, sourceHashes, generated }) => [
@@ -59,7 +59,7 @@ export const MANIFEST_LOCK: Format<ManifestLock> = {
   ],
 };
 
-export const SOURCE_MAP: Format<SourceMap> = {
+export const SOURCE_MAP: DocumentFormat<SourceMap> = {
   ...INTENTLOOM,
   validate: validateMap,
   check: ({ files }) => destinationProblems("files", files),
@@ -67,7 +67,7 @@ export const SOURCE_MAP: Format<SourceMap> = {
 
 /** A checkout may have changed the line endings, which is no edit. */
 const hasChecksum = (bytes: Buffer, checksum: string) =>
-  [bytes, plain(bytes.toString())].some((content) => sha256(content) === `sha256:${checksum}`);
+  [bytes, toPlainText(bytes.toString())].some((content) => sha256(content) === `sha256:${checksum}`);
 
 async function fileFindings(
   { locate }: ValidDocument<unknown>,
@@ -82,7 +82,7 @@ async function fileFindings(
     const file = posix.join(path, "../..", record.path);
     const origin = () => locate([field, index, "path"]);
     const judge = async () => {
-      const bytes = await readThrough(tree, file, HOST_BYTES, { origin });
+      const bytes = await readThrough(tree, file, MANAGED_FILE_BYTES, { origin });
       if (!bytes) return [error(missing, `The generated file ${file} is missing.`, { ...origin(), hint: REGENERATE })];
       const place = {
         ...locate([field, index, "checksum"]),
@@ -90,7 +90,7 @@ async function fileFindings(
       };
       return hasChecksum(bytes, record.checksum) ? [] : [error(changed, `${file} no longer has this checksum.`, place)];
     };
-    findings.push(...(await findingsOf(judge)));
+    findings.push(...(await collectFindings(judge)));
   }
   return findings;
 }
@@ -123,7 +123,7 @@ export async function mapFindings(map: ValidDocument<SourceMap>, tree: Tree, pat
   const lock = await attempt(() => documentAt(MANIFEST_LOCK, tree, lockPath));
   const differing = lock && !(lock instanceof Refusal) ? disagreements(lock.value, map.value) : [];
   const named = abridged(differing, 5);
-  const message = `This source map and ${LOCK_NAME} disagree on ${listed(named)}.`;
+  const message = `This source map and ${LOCK_NAME} disagree on ${joinWords(named)}.`;
   const codes = ["source-map-destination-missing", "generated-checksum-mismatch"] as const;
   return [
     ...(lock ? [] : [lonely("manifest-lock-missing", map, LOCK_NAME)]),

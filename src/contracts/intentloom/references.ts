@@ -1,16 +1,16 @@
 import { posix } from "node:path";
-import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { error, type Finding } from "../../findings/finding.js";
 import { command, didYouMean } from "../../findings/wording.js";
-import type { FeatureBrief } from "../../io/generated/feature-brief.d.js";
-import type { TechnicalDebt } from "../../io/generated/technical-debt.d.js";
+import type { ValidDocument } from "../../io/documents/pipeline.js";
+import type { FeatureBrief } from "../../io/generated/feature-brief.js";
+import type { TechnicalDebt } from "../../io/generated/technical-debt.js";
 import { entryThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { baseOf } from "./common.js";
+import { findDocumentRoot } from "./common.js";
 
 /** What a path in the document at `from` leads to, if that is in the project. */
 const entryAt = async (tree: Tree, from: string, path: string) =>
-  entryThrough(tree, posix.join(await baseOf(tree, from), path));
+  entryThrough(tree, posix.join(await findDocumentRoot(tree, from), path));
 
 export async function packFindings(
   { value, locate }: ValidDocument<FeatureBrief>,

@@ -1,19 +1,19 @@
-import { headOf, yamlHeadOf } from "../../io/documents/front-matter.js";
-import { readDocument, type Format } from "../../io/documents/pipeline.js";
-import { decode, plain } from "../../io/documents/text.js";
-import { isList, isRecord } from "../../io/documents/values.js";
-import { parseYaml } from "../../io/documents/yaml.js";
 import type { Code } from "../../findings/codes.js";
 import { error, isError, warning, type Finding } from "../../findings/finding.js";
 import { Refusal, refuse } from "../../findings/refusal.js";
+import { extractHead, extractYamlHead } from "../../io/documents/front-matter.js";
+import { readDocument, type DocumentFormat } from "../../io/documents/pipeline.js";
+import { decode, toPlainText } from "../../io/documents/text.js";
+import { isList, isRecord } from "../../io/documents/values.js";
+import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type AgentSkill } from "../../io/generated/agent-skill.js";
-import { unfencedLines } from "../../units/markdown.js";
 import { DOCUMENT_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
+import { unfencedLines } from "../../units/markdown.js";
 import { escapingReferences } from "./skill-references.js";
 
 export const SKILL_FILE = "SKILL.md";
 
-const FRONT_MATTER: Format<AgentSkill> = { limit: DOCUMENT_BYTES, parse: parseYaml, validate };
+const FRONT_MATTER: DocumentFormat<AgentSkill> = { limit: DOCUMENT_BYTES, parse: parseYaml, validate };
 
 /** Beyond the open format, and read by Claude Code, Cursor or Copilot. */
 const CLIENT_KEYS = `agent argument-hint arguments background context disable-model-invocation disallowed-tools effort
@@ -54,8 +54,8 @@ function catalogFindings(body: string, file: string): Finding[] {
 /** Judges a SKILL.md. It refuses if the front matter is not sound. */
 export function readSkill(file: string, bytes: Buffer, rules: SkillRules): { name: string; findings: Finding[] } {
   refuseOverLimit(file, bytes.length, DOCUMENT_BYTES);
-  const text = plain(decode(bytes, file));
-  const head = headOf(text);
+  const text = toPlainText(decode(bytes, file));
+  const head = extractHead(text);
   if (head === "")
     refuse("skill-frontmatter-malformed", "A skill starts with front matter, from its first line on.", {
       file,
@@ -66,14 +66,14 @@ export function readSkill(file: string, bytes: Buffer, rules: SkillRules): { nam
     });
 
   let extras: string[] = [];
-  const parse: Format<AgentSkill>["parse"] = (source) => {
+  const parse: DocumentFormat<AgentSkill>["parse"] = (source) => {
     const parsed = parseYaml(source);
     if (rules.strict || !("value" in parsed) || !isRecord(parsed.value)) return parsed;
     const entries = Object.entries(parsed.value);
     extras = entries.filter(isForClients).map(([key]) => key);
     return { ...parsed, value: Object.fromEntries(entries.filter((entry) => !isForClients(entry))) };
   };
-  const { value, locate } = readDocument({ ...FRONT_MATTER, parse }, file, Buffer.from(yamlHeadOf(head)));
+  const { value, locate } = readDocument({ ...FRONT_MATTER, parse }, file, Buffer.from(extractYamlHead(head)));
 
   const [folder] = rules.folders;
   const findings = [

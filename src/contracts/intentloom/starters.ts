@@ -1,9 +1,9 @@
 import { fromLines } from "../../io/documents/text.js";
 import { inlineYaml } from "../../io/documents/yaml-scalars.js";
-import type { ChangeRequest } from "../../io/generated/change-request.d.js";
-import type { ContextPack } from "../../io/generated/context-pack.d.js";
-import type { FeatureBrief } from "../../io/generated/feature-brief.d.js";
-import type { TechnicalDebt } from "../../io/generated/technical-debt.d.js";
+import type { ChangeRequest } from "../../io/generated/change-request.js";
+import type { ContextPack } from "../../io/generated/context-pack.js";
+import type { FeatureBrief } from "../../io/generated/feature-brief.js";
+import type { TechnicalDebt } from "../../io/generated/technical-debt.js";
 
 /** A feature, and the path of its brief. */
 export type Feature = readonly [id: string, brief: string];

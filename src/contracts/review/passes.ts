@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../io/documents/text.js";
-import { refuse, writeOutside } from "../../findings/refusal.js";
-import { command } from "../../findings/wording.js";
 import { replaceFile } from "../../engine/write/disk.js";
 import { openStateFolder } from "../../engine/write/run-lock.js";
-import { REVIEWS } from "../../io/tree/layout.js";
-import type { Rule } from "./rules.js";
+import { refuse, writeOutside } from "../../findings/refusal.js";
+import { command } from "../../findings/wording.js";
+import { sha256 } from "../../io/documents/text.js";
+import { REVIEWS } from "../layout.js";
+import type { ReviewRule } from "./rules.js";
 
 const ID = /^\w[\w.-]{0,199}--[0-9a-f]{12}$/;
 
@@ -14,7 +14,7 @@ const plainly = (text: string) => text.replace(/[^\w.-]/g, "-");
 const withoutHash = (id: string) => id.slice(0, id.lastIndexOf("--"));
 
 /** It changes with the file, and with anything that the reviewer is told of the schema. */
-export function reviewId(rule: Rule, file: string, bytes: Buffer): string {
+export function reviewId(rule: ReviewRule, file: string, bytes: Buffer): string {
   const references = rule.references.map((each) => [each.label, each.description, sha256(each.bytes)]);
   const hash = sha256(JSON.stringify([rule.name, rule.instructions, references, file, sha256(bytes)]));
   return [plainly(rule.name).replace(/^[.-]/, "_").slice(0, 80), plainly(file).slice(-100), hash.slice(-12)].join("--");

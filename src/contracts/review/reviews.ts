@@ -1,20 +1,20 @@
+import { readLock } from "../../engine/state/lock.js";
+import { distinct, error, type Finding } from "../../findings/finding.js";
+import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { getOwn } from "../../io/documents/values.js";
+import { findFiles } from "../../io/git/project-files.js";
+import { LOCK } from "../../io/tree/layout.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { isFile, readThrough } from "../../io/tree/paths.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { anonymousSchemas, isSkipped } from "../deepschema/discovery.js";
 import type { Schema } from "../deepschema/inheritance.js";
 import { openSchemas } from "../deepschema/schemas.js";
-import { own } from "../../io/documents/values.js";
-import { distinct, error, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
-import { findFiles } from "../../io/git/project-files.js";
-import { readLock } from "../../engine/state/lock.js";
+import { select } from "../validation/selection.js";
 import { changedFiles } from "./changed-files.js";
 import { hasPassed, promptPath, reviewId, savePrompts } from "./passes.js";
 import { promptFor } from "./prompt.js";
-import { ruleOf, type Rule } from "./rules.js";
-import { LOCK } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
-import { isFile, readThrough } from "../../io/tree/paths.js";
-import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { select } from "../validation/selection.js";
+import { buildReviewRule, type ReviewRule } from "./rules.js";
 
 /** One rule for one file. */
 export interface Review {
@@ -29,7 +29,7 @@ export interface Review {
 export interface Reviews {
   /** Those that have not passed. */
   readonly reviews: readonly Review[];
-  readonly rules: readonly Rule[];
+  readonly rules: readonly ReviewRule[];
   readonly passed: number;
   readonly findings: readonly Finding[];
 }
@@ -38,7 +38,7 @@ export const outstandingFinding = ({ file, rule, promptFile }: Review): Finding 
   error("review-outstanding", `${rule} has not passed.`, { file, hint: `Give a reviewer its prompt: ${promptFile}` });
 
 /** A rule for a program to read. */
-export const ruleJson = ({ references, findings: _findings, ...rule }: Rule) => ({
+export const ruleJson = ({ references, findings: _findings, ...rule }: ReviewRule) => ({
   ...rule,
   references: references.map(({ file }) => file),
 });
@@ -49,7 +49,7 @@ async function changedIn(tree: WorkTree, base: string | undefined) {
   const lock = await unlessRefused(() => readLock(tree, LOCK));
   return {
     files,
-    managed: new Set(files.filter((file) => own(lock?.value.units, file))),
+    managed: new Set(files.filter((file) => getOwn(lock?.value.units, file))),
   };
 }
 
@@ -61,17 +61,18 @@ export async function outstandingReviews(root: string, paths: readonly string[],
   const { files, managed } =
     paths.length > 0 ? { files: [...named, ...found], managed: new Set() } : await changedIn(tree, base);
 
-  const rules = new Map<Schema, Rule | undefined>();
-  const [reviews, findings] = [new Array<Review>(), [...schemas.unreadable]];
+  const rules = new Map<Schema, ReviewRule | undefined>();
+  const reviews: Review[] = [];
+  const findings = [...schemas.unreadable];
   let passed = 0;
   for (const file of files) {
     const applying = await schemas.applyingTo(file);
     if (applying.schemas.length + applying.broken.length === 0 || !(await isFile(tree, file))) continue;
     findings.push(...applying.broken);
     for (const schema of applying.schemas.filter(({ origin }) => origin !== "standard" || !managed.has(file))) {
-      const rule = rules.has(schema) ? rules.get(schema) : await ruleOf(schema);
+      const rule = rules.has(schema) ? rules.get(schema) : await buildReviewRule(schema);
       rules.set(schema, rule);
-      const bytes = rule && (await attempt(() => readThrough(tree, file, HOST_BYTES)));
+      const bytes = rule && (await attempt(() => readThrough(tree, file, MANAGED_FILE_BYTES)));
       if (bytes instanceof Refusal) findings.push(...bytes.findings);
       if (!rule || !(bytes instanceof Buffer)) continue;
       findings.push(...rule.findings);
@@ -98,7 +99,7 @@ export async function allRules(root: string): Promise<Pick<Reviews, "rules" | "f
   const { named, resolve } = await openSchemas(tree, root);
   const schemas = [...named, ...(await anonymousSchemas(tree))].map(resolve);
   const rules = (
-    await Promise.all(schemas.flatMap((schema) => (schema instanceof Refusal ? [] : [ruleOf(schema)])))
+    await Promise.all(schemas.flatMap((schema) => (schema instanceof Refusal ? [] : [buildReviewRule(schema)])))
   ).flatMap((rule) => rule ?? []);
   const failures = schemas.filter((schema) => schema instanceof Refusal);
   return { rules, findings: distinct([...failures, ...rules].flatMap(({ findings }) => findings)) };

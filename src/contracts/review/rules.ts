@@ -1,14 +1,14 @@
-import type { Schema } from "../deepschema/inheritance.js";
-import { targetOf } from "../deepschema/manifest.js";
-import { isAddress, type Reference, referencesOf } from "../deepschema/references.js";
-import { matchersOf } from "../deepschema/schemas.js";
-import { pathFrom } from "../deepschema/json-schema.js";
-import { code } from "../../io/documents/markdown-text.js";
-import { oneLine } from "../../io/documents/text.js";
 import type { Finding } from "../../findings/finding.js";
+import { toInlineCode } from "../../io/documents/markdown-text.js";
+import { oneLine } from "../../io/documents/text.js";
+import type { Schema } from "../deepschema/inheritance.js";
+import { pathFrom } from "../deepschema/json-schema.js";
+import { findTargetFile } from "../deepschema/manifest.js";
+import { isAddress, readReferences, type SchemaReference } from "../deepschema/references.js";
+import { listMatchers } from "../deepschema/schemas.js";
 
 /** What a reviewer is to check of each file that a schema applies to. */
-export interface Rule {
+export interface ReviewRule {
   readonly name: string;
   /** Its manifest. */
   readonly schema: string;
@@ -16,7 +16,7 @@ export interface Rule {
   /** From the project's root. */
   readonly patterns: readonly string[];
   readonly instructions: string;
-  readonly references: readonly Reference[];
+  readonly references: readonly SchemaReference[];
   /** About the references that are left out. */
   readonly findings: readonly Finding[];
 }
@@ -34,7 +34,9 @@ function instructionsOf(schema: Schema): string {
   const { summary, instructions, examples = [] } = schema.manifest.value;
   const exampleItems = examples.map(({ path, description }) => {
     const where = isAddress(path) ? path : schema.tree.name(pathFrom(schema, path));
-    return item(`${code(path)}${where === path ? "" : ` (at ${code(where)})`}: ${oneLine(description)}`);
+    return item(
+      `${toInlineCode(path)}${where === path ? "" : ` (at ${toInlineCode(where)})`}: ${oneLine(description)}`,
+    );
   });
   return [
     "Check the file under review against the requirements below. Change nothing.",
@@ -49,9 +51,9 @@ function instructionsOf(schema: Schema): string {
 }
 
 /** Undefined for a schema that has no requirement, or applies to no path. */
-export async function ruleOf(schema: Schema): Promise<Rule | undefined> {
-  const target = schema.origin === "anonymous" ? targetOf(schema.path) : undefined;
-  const patterns = target === undefined ? matchersOf(schema) : [target];
+export async function buildReviewRule(schema: Schema): Promise<ReviewRule | undefined> {
+  const target = schema.origin === "anonymous" ? findTargetFile(schema.path) : undefined;
+  const patterns = target === undefined ? listMatchers(schema) : [target];
   if (schema.requirements.size === 0 || patterns.length === 0) return undefined;
   return {
     name: `${schema.name} DeepSchema Compliance`,
@@ -59,6 +61,6 @@ export async function ruleOf(schema: Schema): Promise<Rule | undefined> {
     strategy: "individual",
     patterns,
     instructions: instructionsOf(schema),
-    ...(await referencesOf(schema)),
+    ...(await readReferences(schema)),
   };
 }

@@ -1,22 +1,22 @@
 import { basename, posix } from "node:path";
+import { fragmentAround, listShippedSkills, readShippedSkill } from "../../commands/validate/fragments.js";
+import { error, type Finding } from "../../findings/finding.js";
 import { jsonValue } from "../../io/documents/json.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
-import { error, type Finding } from "../../findings/finding.js";
 import { locateGit } from "../../io/git/location.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { AIF_CONFIG } from "../intentloom/config.js";
 import {
   BRIEF_LIFECYCLE,
   CHANGE_LIFECYCLE,
   DEBT_LIFECYCLE,
-  type Lifecycle,
   transitionFindings,
+  type Lifecycle,
 } from "../intentloom/lifecycles.js";
 import { lockFindings, MANIFEST_LOCK, mapFindings, SOURCE_MAP } from "../intentloom/metadata.js";
 import { CHANGE_REQUEST, CONTEXT_PACK, FEATURE_BRIEF, TECHNICAL_DEBT } from "../intentloom/planning.js";
 import { featureFindings, packFindings, relatedFileFindings } from "../intentloom/references.js";
 import { readSkill } from "../intentloom/skills.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { fragmentAround, readShippedSkill, skillsOf } from "../../commands/validate/fragments.js";
 import { judgedAs, type Kind, type Subject } from "./kind.js";
 
 /** One skill is expected in several of these: each client's folder, and a fragment's earlier versions. */
@@ -35,8 +35,9 @@ function foldersOf({ path, root }: Subject): string[] {
 
 async function skillFindings(subject: Subject): Promise<Finding[]> {
   const { tree, path, bytes, rules, skills } = subject;
-  const [file, fragment] = [tree.name(path), await fragmentAround(tree, path)];
-  const shipped = fragment && skillsOf(fragment).find((skill) => skill.path === path);
+  const file = tree.name(path);
+  const fragment = await fragmentAround(tree, path);
+  const shipped = fragment && listShippedSkills(fragment).find((skill) => skill.path === path);
   const { name, findings } = shipped
     ? await readShippedSkill(fragment, shipped, rules)
     : readSkill(file, bytes, { ...rules, folders: foldersOf(subject) });

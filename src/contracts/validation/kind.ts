@@ -1,13 +1,16 @@
-import type { Schemas } from "../deepschema/schemas.js";
-import { type Format, readDocument, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { Finding } from "../../findings/finding.js";
-import type { SkillRules } from "../intentloom/skills.js";
+import { readDocument, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { readIfPossible } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import type { Schemas } from "../deepschema/schemas.js";
+import { isInBuildFolder } from "../intentloom/common.js";
+import type { SkillRules } from "../intentloom/skills.js";
 
-export type Rules = Omit<SkillRules, "folders">;
+export type ValidationRules = Omit<SkillRules, "folders">;
 
 /** The project in which documents are judged: its work tree, or what is being committed. */
-export interface View {
+export interface ValidationView {
   readonly root: string;
   readonly tree: Tree;
   readonly schemas: Schemas;
@@ -19,10 +22,10 @@ export interface View {
   onDisk<T>(path: string, run: (absolute: string) => Promise<T>): Promise<T>;
 }
 
-export interface Subject extends View {
+export interface Subject extends ValidationView {
   readonly path: string;
   readonly bytes: Buffer;
-  readonly rules: Rules;
+  readonly rules: ValidationRules;
   /** Its path says what it is. A file that is only said to be of a type is not judged against other files. */
   readonly isInPlace: boolean;
   /** The skills judged so far, by name. */
@@ -34,19 +37,19 @@ export interface Subject extends View {
 export interface Kind {
   readonly schemaId: string;
   readonly limit: number;
-  readonly version?: Format<unknown>["version"];
+  readonly version?: DocumentFormat<unknown>["version"];
   /** Where documents of this type are. */
   readonly paths?: RegExp;
   /** Paths that other tools use too, and what tells ours. */
   readonly shared?: { readonly paths: RegExp; readonly mark: RegExp };
   /** Judges a document by itself. It refuses one that is not valid. */
-  alone(file: string, bytes: Buffer, rules: Rules): readonly Finding[];
+  alone(file: string, bytes: Buffer, rules: ValidationRules): readonly Finding[];
   inProject(subject: Subject): Promise<readonly Finding[]>;
 }
 
 /** The part of a kind that follows from its format. `more` judges a document that is valid by itself. */
 export function judgedAs<T>(
-  format: Format<T>,
+  format: DocumentFormat<T>,
   more?: (document: ValidDocument<T>, subject: Subject) => Promise<readonly Finding[]>,
 ): Pick<Kind, "limit" | "version" | "alone" | "inProject"> {
   return {
@@ -58,4 +61,19 @@ export function judgedAs<T>(
       return [...(document.warnings ?? []), ...((await more?.(document, subject)) ?? [])];
     },
   };
+}
+
+/** Types of document, by the name that `validate --type` takes. */
+export type Kinds = ReadonlyMap<string, Kind>;
+
+/** The type of the document at `path`. With `isNamed`, somebody asked about this very file, wherever it lies. */
+export async function detectType(kinds: Kinds, tree: Tree, path: string, isNamed = false): Promise<string | undefined> {
+  if (!isNamed && isInBuildFolder(path)) return undefined;
+  for (const [type, { paths }] of kinds) if (paths?.test(path)) return type;
+  for (const [type, { shared }] of kinds) {
+    if (!shared?.paths.test(path)) continue;
+    const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
+    if (bytes && shared.mark.test(String(bytes))) return type;
+  }
+  return undefined;
 }

@@ -1,5 +1,5 @@
-import { compare } from "../../io/documents/lists.js";
 import { isError, type Finding } from "../../findings/finding.js";
+import { compare } from "../../io/documents/lists.js";
 
 /** The codes of the stages up to structure. */
 const STRUCTURAL =
@@ -11,7 +11,7 @@ interface Issue extends Pick<Finding, "code" | "message" | "file" | "line" | "co
 }
 
 /** The verdict on one file, in the fields that Intentloom's validator has. */
-export interface Result {
+export interface ValidationResult {
   readonly status: "valid" | "invalid";
   /** `file` is one that only DeepSchemas apply to. */
   readonly artifactType: string;
@@ -25,10 +25,10 @@ export interface Result {
   readonly warnings: readonly Issue[];
 }
 
-export function resultOf(
-  about: Pick<Result, "artifactType" | "schemaId" | "schemaVersion" | "documentPath" | "deepSchemas">,
+export function buildResult(
+  about: Pick<ValidationResult, "artifactType" | "schemaId" | "schemaVersion" | "documentPath" | "deepSchemas">,
   findings: readonly Finding[],
-): Result {
+): ValidationResult {
   const issues = (isAmong: (finding: Finding) => boolean) =>
     findings
       .filter(isAmong)

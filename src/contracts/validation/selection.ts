@@ -1,12 +1,12 @@
 import { posix } from "node:path";
+import { listShippedSkills, readFragmentInFolder } from "../../commands/validate/fragments.js";
 import { mapOrRefuse, refuse } from "../../findings/refusal.js";
-import { LOCK_NAME, MAP_NAME } from "../intentloom/metadata.js";
-import { AIF } from "../../io/tree/layout.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { foldersDownTo, isWithin, readIfPossible, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { fragmentAt, skillsOf } from "../../commands/validate/fragments.js";
-import type { View } from "./kind.js";
+import { LOCK_NAME, MAP_NAME } from "../intentloom/metadata.js";
+import { AIF } from "../layout.js";
+import type { ValidationView } from "./kind.js";
 
 /** The files that `paths` name, and those of `among` in the folders that they name. */
 export async function select(
@@ -14,7 +14,8 @@ export async function select(
   paths: readonly string[],
   among: (folder: string) => Promise<readonly string[]>,
 ): Promise<{ named: string[]; found: string[] }> {
-  const [named, found] = [new Set<string>(), new Set<string>()];
+  const named = new Set<string>();
+  const found = new Set<string>();
   const located = await mapOrRefuse(paths, async (path) => {
     const real = await resolvePath(tree, path);
     const kind = real === "" ? "folder" : (await tree.entry(real))?.kind;
@@ -32,14 +33,18 @@ export async function select(
 }
 
 /** The documents that cannot be judged apart from one at `path`. */
-export async function companionsOf({ tree }: View, path: string, type: string | undefined): Promise<string[]> {
+export async function findCompanions(
+  { tree }: ValidationView,
+  path: string,
+  type: string | undefined,
+): Promise<string[]> {
   if (type === "manifest-lock" && posix.basename(path) === LOCK_NAME) return [posix.join(path, "..", MAP_NAME)];
-  const fragment = type === "fragment" ? await fragmentAt(tree, posix.dirname(path)) : undefined;
-  return fragment ? skillsOf(fragment).map((skill) => skill.path) : [];
+  const fragment = type === "fragment" ? await readFragmentInFolder(tree, posix.dirname(path)) : undefined;
+  return fragment ? listShippedSkills(fragment).map((skill) => skill.path) : [];
 }
 
 /** The source maps that hold a checksum of one of the `changed` files. */
-export async function mapsOver({ tree }: View, changed: readonly string[]): Promise<string[]> {
+export async function mapsOver({ tree }: ValidationView, changed: readonly string[]): Promise<string[]> {
   const maps: string[] = [];
   for (const base of new Set(changed.flatMap((path) => foldersDownTo(posix.dirname(path))))) {
     const path = posix.join(base, AIF, MAP_NAME);

@@ -1,21 +1,21 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
-import { isSkipped } from "../deepschema/discovery.js";
-import { openSchemas, type Schemas } from "../deepschema/schemas.js";
 import { commitTree } from "../../io/git/commit-tree.js";
 import { Index, indexTree } from "../../io/git/index-tree.js";
-import { memo } from "../../io/tree/memo.js";
 import { openRepository, requireCommit, requireRepository } from "../../io/git/open.js";
 import { findFiles } from "../../io/git/project-files.js";
 import type { Repository } from "../../io/git/repository.js";
-import { DOCUMENT_BYTES, HOST_BYTES } from "../../io/tree/limits.js";
+import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { memo } from "../../io/tree/memo.js";
 import { foldersDownTo, readIfPossible } from "../../io/tree/paths.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import type { View } from "./kind.js";
+import { isSkipped } from "../deepschema/discovery.js";
+import { openSchemas, type Schemas } from "../deepschema/schemas.js";
+import type { ValidationView } from "./kind.js";
 
 /** Reads files as `base` has them, or HEAD. A file that has been renamed since is found under its old name. */
-function pastOf(root: string, base: string | undefined): View["previous"] {
+function pastOf(root: string, base: string | undefined): ValidationView["previous"] {
   const open = memo(async () => {
     const repository = await openRepository(root);
     const commit = await repository?.resolve(base ?? "HEAD");
@@ -39,7 +39,7 @@ export async function refuseUnknownBase(root: string, base: string | undefined):
   if (base !== undefined) await requireCommit(await requireRepository(root, "--base"), base);
 }
 
-export function workView(tree: WorkTree, schemas: Schemas, base?: string): View {
+export function workView(tree: WorkTree, schemas: Schemas, base?: string): ValidationView {
   const { root } = tree;
   return {
     root,
@@ -61,10 +61,11 @@ export function inProject({ location: { prefix } }: Repository, paths: readonly 
 }
 
 /** What is being committed, and the files that it adds, changes or deletes since `base`, or HEAD. */
-export async function stagedView(root: string, base?: string): Promise<{ view: View; changed: string[] }> {
+export async function stagedView(root: string, base?: string): Promise<{ view: ValidationView; changed: string[] }> {
   const repository = await requireRepository(root, "validate --staged");
   const index = await Index.of(repository);
-  const [tree, disk] = [indexTree(repository, index), workTree(root)];
+  const tree = indexTree(repository, index);
+  const disk = workTree(root);
   const files = async (folder: string) =>
     inProject(
       repository,
@@ -72,8 +73,10 @@ export async function stagedView(root: string, base?: string): Promise<{ view: V
     );
 
   /** A command gets the file itself where it can, since it may look at the neighbours too. */
-  const onDisk: View["onDisk"] = async (path, run) => {
-    const [staged, saved] = await Promise.all([tree, disk].map((each) => readIfPossible(each, path, HOST_BYTES)));
+  const onDisk: ValidationView["onDisk"] = async (path, run) => {
+    const [staged, saved] = await Promise.all(
+      [tree, disk].map((each) => readIfPossible(each, path, MANAGED_FILE_BYTES)),
+    );
     if (!staged || saved?.equals(staged)) return run(join(root, path));
     const scratch = mkdtempSync(join(tmpdir(), "anamnesis-staged-"));
     try {

@@ -1,12 +1,12 @@
 import { readDocument } from "../../io/documents/pipeline.js";
 import { styledLike } from "../../io/documents/text.js";
 import { canonicalJson, isRecord, sameValue } from "../../io/documents/values.js";
-import type { LockDocument } from "../../io/generated/lock.d.js";
+import type { LockDocument } from "../../io/generated/lock.js";
+import { LOCK } from "../../io/tree/layout.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
 import type { MergedFile } from "../../units/merge/merged-file.js";
 import { compareLines, mapSides, type Sides } from "../../units/merge/three-way.js";
 import { mergeValues, type ValueRules } from "../../units/merge/values.js";
-import { LOCK } from "../../io/tree/layout.js";
 import { KEPT_DELETION, keptTogether } from "../state/fingerprints.js";
 import { LOCK_FORMAT } from "../state/lock.js";
 
@@ -21,8 +21,9 @@ export function mergeLockValues(
   const rules: ValueRules = {
     // Only parameters can be lists, and each is one value.
     identity: () => undefined,
-    settle(sides, path) {
-      const [{ base, ours, theirs }, [section, , field]] = [sides, path];
+    chooseOnClash(sides, path) {
+      const { base, ours, theirs } = sides;
+      const [section, , field] = path;
       if (section === "rendererVersion") return Math.max(Number(ours), Number(theirs));
       if (path.length === (section === "scopes" ? 2 : 1) && (section === "scopes" || section === "libraries"))
         return mergeValues(
@@ -43,11 +44,11 @@ export function mergeLockValues(
   return { ...merged, libraries, scopes: Object.fromEntries(scopes) };
 }
 
-export const lockIn = (text: string): LockDocument => readDocument(LOCK_FORMAT, LOCK, Buffer.from(text)).value;
+export const parseLock = (text: string): LockDocument => readDocument(LOCK_FORMAT, LOCK, Buffer.from(text)).value;
 
 /** Refuses if a side is no lock. */
 export function mergeLock(saved: Sides): MergedFile {
-  const locks = mapSides(saved, (text) => (text === "" ? undefined : lockIn(text)));
+  const locks = mapSides(saved, (text) => (text === "" ? undefined : parseLock(text)));
   const ours = canonicalJson(mergeLockValues(locks, (sides) => sides.ours));
   const theirs = canonicalJson(mergeLockValues(locks, (sides) => sides.theirs));
   const text = withConflictMarkers(compareLines(ours, theirs));

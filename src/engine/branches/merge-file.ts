@@ -1,12 +1,12 @@
-import { mergeAgentfile } from "../../sources/agentfile/merge.js";
-import { decode } from "../../io/documents/text.js";
+import { ENTRY_FILES } from "../../clients/clients.js";
 import { unlessRefused } from "../../findings/refusal.js";
+import { decode } from "../../io/documents/text.js";
+import { AGENTFILE_NAMES, LOCK } from "../../io/tree/layout.js";
+import { mergeAgentfile } from "../../sources/agentfile/merge.js";
 import { mergeEntryFile } from "../../units/entries-merge.js";
 import { mergeMarkdown } from "../../units/markdown-merge.js";
 import { mergeByLine, type MergedFile } from "../../units/merge/merged-file.js";
 import { mapSides, type Sides } from "../../units/merge/three-way.js";
-import { ENTRY_FILES } from "../../clients/clients.js";
-import { AGENTFILE_NAMES, LOCK } from "../../io/tree/layout.js";
 import { mergeLock } from "./lock-merge.js";
 
 const isNamed = (path: string, name: string) => path === name || path.endsWith(`/${name}`);

@@ -1,15 +1,15 @@
-import { groupBy } from "../../io/documents/lists.js";
+import { ENTRY_FILES } from "../../clients/clients.js";
 import { info, type Finding } from "../../findings/finding.js";
+import { groupBy } from "../../io/documents/lists.js";
 import { gitAdd } from "../../io/git/add-command.js";
 import { Index } from "../../io/git/index-tree.js";
 import { openRepository } from "../../io/git/open.js";
-import type { Sides } from "../../units/merge/three-way.js";
-import { ENTRY_FILES } from "../../clients/clients.js";
 import { AGENTFILE_NAMES, BASES, LOCK } from "../../io/tree/layout.js";
 import { isWithin } from "../../io/tree/paths.js";
+import type { Sides } from "../../units/merge/three-way.js";
 
 /** The project's files that git could not merge, with the three versions that it had. An absent one is empty. */
-export async function unmergedFiles(
+export async function readUnmergedFiles(
   root: string,
   isWanted: (path: string) => boolean,
 ): Promise<Map<string, Sides<Buffer>>> {

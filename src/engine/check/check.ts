@@ -1,15 +1,15 @@
-import { readAgentfile } from "../../sources/agentfile/discover.js";
-import { overridesOf } from "../../sources/agentfile/overrides.js";
 import { error, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { LOCK } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { driftFinding, stateOf, unknownRegions } from "./drift.js";
+import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { readOverrides } from "../../sources/agentfile/overrides.js";
 import { readLock } from "../state/lock.js";
-import { recordsOf } from "../state/locks.js";
+import { locateUnits } from "../state/locks.js";
+import { readState } from "../state/state.js";
+import { classifyUnit, driftFinding, findUnknownRegions } from "./drift.js";
 import { staleFindings } from "./staleness.js";
-import { surveyUnits } from "../state/state.js";
 
 export const lockMissing = (): Finding =>
   error("lock-missing", "There is no lock, so nothing records what was rendered.", {
@@ -33,11 +33,11 @@ export async function checkTree(tree: Tree, strict = false): Promise<Finding[]> 
   // Together, so that git can read the sources while the hosts are being scanned.
   const [stale, survey] = await Promise.all([
     attempt(() => staleFindings(tree, agentfile, lock)),
-    recordsOf(tree, lock).then(surveyUnits),
+    locateUnits(tree, lock).then(readState),
   ]);
   if (stale instanceof Refusal) throw stale;
-  const overrides = await overridesOf(tree, agentfile);
-  const unknown = strict ? unknownRegions(survey, overrides) : [];
+  const overrides = await readOverrides(tree, agentfile);
+  const unknown = strict ? findUnknownRegions(survey, overrides) : [];
   return [
     ...stale,
     ...Array.from(survey.conflictedBases, ([file, line]) =>
@@ -48,7 +48,7 @@ export async function checkTree(tree: Tree, strict = false): Promise<Finding[]> 
       }),
     ),
     ...survey.broken,
-    ...[...survey.units.values()].flatMap((unit) => driftFinding(unit, stateOf(unit, overrides), strict) ?? []),
+    ...[...survey.units.values()].flatMap((unit) => driftFinding(unit, classifyUnit(unit, overrides), strict) ?? []),
     ...unknown.map((finding): Finding => ({ ...finding, severity: "error" })),
   ];
 }

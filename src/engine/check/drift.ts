@@ -1,48 +1,48 @@
-import { isLocked, type Override } from "../../sources/agentfile/overrides.js";
-import { error, type Finding, type Place, warning } from "../../findings/finding.js";
-import { command, ways } from "../../findings/wording.js";
+import { error, warning, type Finding, type Place } from "../../findings/finding.js";
+import { command, formatWays } from "../../findings/wording.js";
+import { ORIGINAL_MANIFEST } from "../../io/tree/layout.js";
+import { isFrozen, type Override } from "../../sources/agentfile/overrides.js";
+import { MANIFEST } from "../../sources/library/libraries.js";
 import { unitId } from "../../units/format.js";
 import { holdsEntries } from "../../units/formats.js";
-import { MANIFEST } from "../../sources/library/libraries.js";
-import { ORIGINAL_MANIFEST } from "../../io/tree/layout.js";
-import { alike, baseHash, editOf, KEPT_DELETION, keptHash } from "../state/fingerprints.js";
-import type { Survey, Unit } from "../state/state.js";
+import { areAlike, baseHash, diffEdit, KEPT_DELETION, keptHash } from "../state/fingerprints.js";
+import type { ProjectState, Unit } from "../state/state.js";
 
 export type UnitState = "clean" | "edited" | "kept" | "missing" | "conflict" | "locked" | "orphaned" | "withheld";
 
 /** How ours stands to base, for a unit that the lock has. */
-export function stateOf({ address, record, base, ours }: Unit, overrides: readonly Override[]): UnitState {
+export function classifyUnit({ address, record, base, ours }: Unit, overrides: readonly Override[]): UnitState {
   if (ours?.conflictLine !== undefined && record?.base !== undefined) return "conflict";
   if (record?.orphaned) return "orphaned";
   if (record?.base === undefined) return "withheld";
   // The base itself is checked against the lock's hash, so where it is at hand there is no need to hash ours.
   const isUnedited = ours && (ours.text === base?.text || baseHash(ours.text) === record.base);
   if (isUnedited) return record.withheld ? "withheld" : "clean";
-  if (isLocked(overrides, address)) return "locked";
+  if (isFrozen(overrides, address)) return "locked";
   if (!ours) return record.kept === KEPT_DELETION ? "kept" : record.withheld ? "withheld" : "missing";
   // The original anamnesis stored no bases. Where none could be found, all of the text counts as the edit.
   return (base || record.inherited) && record.kept === keptHash(base?.text ?? "", ours.text) ? "kept" : "edited";
 }
 
-export const nameOf = ({ address: { key, host } }: Unit, article = "the"): string =>
+export const describeUnit = ({ address: { key, format: host } }: Unit, article = "the"): string =>
   key === "" ? `${article} file` : `${article} ${key} ${host === "markdown" ? "region" : "entry"}`;
 
 export const whyOrphaned = ({ record }: Unit): string =>
   record?.inherited ? "the original anamnesis wrote it, and nothing replaces it" : "its adapter is switched off";
 
-export const placeOf = ({ id, address, ours }: Unit): Place => ({ file: address.file, line: ours?.line, unit: id });
+export const locateUnit = ({ id, address, ours }: Unit): Place => ({ file: address.file, line: ours?.line, unit: id });
 
 export function describeEdit(base: string, ours: string | undefined): string {
   if (ours === undefined) return "deleted";
-  const { added, removed } = editOf(base, ours);
+  const { added, removed } = diffEdit(base, ours);
   return `+${added.length} -${removed.length}`;
 }
 
 export function conflictMarkersFinding(unit: Unit): Finding {
-  return error("conflict-markers", `${nameOf(unit, "The")} holds conflict markers.`, {
-    ...placeOf(unit),
+  return error("conflict-markers", `${describeUnit(unit, "The")} holds conflict markers.`, {
+    ...locateUnit(unit),
     line: unit.ours?.conflictLine,
-    hint: ways(
+    hint: formatWays(
       ["settle them, then", unit.record ? command("keep", unit.id) : command("update", "--apply")],
       ...(unit.record ? [["or discard every edit in it", command("restore", unit.id)] as const] : []),
     ),
@@ -52,26 +52,27 @@ export function conflictMarkersFinding(unit: Unit): Finding {
 /** What `check` says of a unit. A kept edit is a finding only when `strict`. */
 export function driftFinding(unit: Unit, state: UnitState, strict = false): Finding | undefined {
   const { id, base, ours } = unit;
-  const [keep, restore] = [command("keep", id), command("restore", id)];
+  const keep = command("keep", id);
+  const restore = command("restore", id);
   const size = () => (base ? describeEdit(base.text, ours?.text) : "its base is lost");
   switch (state) {
     case "conflict":
       return conflictMarkersFinding(unit);
     case "missing":
-      return error("missing", `${nameOf(unit, "The")} is gone.`, {
-        ...placeOf(unit),
-        hint: ways(["bring it back", restore], ["leave it out", keep]),
+      return error("missing", `${describeUnit(unit, "The")} is gone.`, {
+        ...locateUnit(unit),
+        hint: formatWays(["bring it back", restore], ["leave it out", keep]),
       });
     case "edited":
-      return error("edited", `${nameOf(unit, "The")} differs from its fragment (${size()}).`, {
-        ...placeOf(unit),
-        hint: ways(["keep it", keep], ["discard it", restore]),
+      return error("edited", `${describeUnit(unit, "The")} differs from its fragment (${size()}).`, {
+        ...locateUnit(unit),
+        hint: formatWays(["keep it", keep], ["discard it", restore]),
       });
     case "kept":
       return strict
-        ? error("kept", `${nameOf(unit, "The")} has a kept edit (${size()}).`, {
-            ...placeOf(unit),
-            hint: ways(["discard it", restore]),
+        ? error("kept", `${describeUnit(unit, "The")} has a kept edit (${size()}).`, {
+            ...locateUnit(unit),
+            hint: formatWays(["discard it", restore]),
           })
         : undefined;
     default:
@@ -80,11 +81,11 @@ export function driftFinding(unit: Unit, state: UnitState, strict = false): Find
 }
 
 /** Regions that the lock does not have and nothing renders. */
-export function unknownRegions(survey: Survey, overrides: readonly Override[]): Finding[] {
-  return [...survey.hosts].flatMap(([file, { kind, units }]) =>
+export function findUnknownRegions(survey: ProjectState, overrides: readonly Override[]): Finding[] {
+  return [...survey.files].flatMap(([file, { format: kind, units }]) =>
     [...units].flatMap(([key, found]) => {
       const unit = unitId({ file, key });
-      if (kind !== "markdown" || survey.units.has(unit) || isLocked(overrides, { host: kind, file, key })) return [];
+      if (kind !== "markdown" || survey.units.has(unit) || isFrozen(overrides, { format: kind, file, key })) return [];
       const hint = "Delete its two markers to make the text your own, or add the fragment that writes it.";
       return [
         warning("unknown-region", `No fragment writes the ${key} region, so it is left alone.`, {
@@ -102,7 +103,7 @@ export function unknownRegions(survey: Survey, overrides: readonly Override[]): 
 export const isPromotable = ({ address, record, base, ours }: Unit): boolean =>
   base !== undefined &&
   ours !== undefined &&
-  !alike(base.text, ours.text) &&
-  !holdsEntries(address.host) &&
+  !areAlike(base.text, ours.text) &&
+  !holdsEntries(address.format) &&
   record !== undefined &&
   ![MANIFEST, ORIGINAL_MANIFEST, "Agentfile"].includes(record.source);

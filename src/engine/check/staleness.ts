@@ -1,18 +1,19 @@
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { missingScopes } from "../../sources/agentfile/scope-folders.js";
-import { layersHash } from "../../policy/dna/layer-files.js";
-import { own, sameValue } from "../../io/documents/values.js";
 import { error, type Finding } from "../../findings/finding.js";
 import { mapOrRefuse } from "../../findings/refusal.js";
-import { command, listed } from "../../findings/wording.js";
-import type { LockedFragment } from "../../io/generated/lock.js";
-import { archived, type Library, locate, projectLibrary } from "../../sources/library/libraries.js";
-import { sourceHash } from "../../sources/library/sources.js";
-import { type Use, usesOf } from "../render/requests.js";
-import { DNA_LAYERS, FRAGMENTS } from "../../io/tree/layout.js";
+import { command, joinWords } from "../../findings/wording.js";
+import { getOwn, sameValue } from "../../io/documents/values.js";
+import type { FragmentRecord } from "../../io/generated/lock.js";
+import { FRAGMENTS } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { installedIn, keyOfUse, type Lock, lockedFragment } from "../state/lock.js";
-import { stalePins } from "./pins.js";
+import { layersHash } from "../../policy/dna/layer-files.js";
+import { DNA_LAYERS } from "../../policy/layout.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { findMissingScopes } from "../../sources/agentfile/scope-folders.js";
+import { archived, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
+import { sourceHash } from "../../sources/library/sources.js";
+import { listRequests, type FragmentRequest } from "../render/requests.js";
+import { findInstalled, listInstalled, requestKey, type Lock } from "../state/lock.js";
+import { findStalePins } from "./pins.js";
 
 /** The lock's names for the inputs, as the Agentfile spells them. */
 const SPELLING: Record<string, string> = {
@@ -26,13 +27,13 @@ const SPELLING: Record<string, string> = {
 async function sourceChange(
   tree: Tree,
   library: Library,
-  use: Use,
-  locked: LockedFragment,
+  use: FragmentRequest,
+  locked: FragmentRecord,
 ): Promise<string | undefined> {
   if (use.kind === "dna")
     return (await layersHash(tree)) === locked.sourceHash ? undefined : `a layer in ${DNA_LAYERS} changed`;
   const current = use.kind === "fragment" ? await locate([library], use.id) : undefined;
-  if (!current) return locked.library === "project" ? `its folder in ${library.shelf} is gone` : undefined;
+  if (!current) return locked.library === "project" ? `its folder in ${library.fragmentsDir} is gone` : undefined;
   if (locked.library !== "project") return `${current.folder} now takes its place`;
   const location = (locked.inputs.pinned === true && (await archived(current, use.version))) || current;
   return (await sourceHash(location, Object.keys(locked.sources))) === locked.sourceHash
@@ -40,31 +41,31 @@ async function sourceChange(
     : `its source in ${location.folder} changed`;
 }
 
-function inputChange(use: Use, locked: LockedFragment): string | undefined {
+function inputChange(use: FragmentRequest, locked: FragmentRecord): string | undefined {
   if (use.version !== locked.version) return `the Agentfile has version ${use.version} and the lock ${locked.version}`;
   if (sameValue(use.inputs, locked.inputs)) return undefined;
   const inputs: Record<string, unknown> = use.inputs;
   const changed = Object.keys({ ...locked.inputs, ...inputs }).filter(
     (key) => !sameValue(inputs[key], locked.inputs[key]),
   );
-  return `${listed(changed.map((key) => `\`${own(SPELLING, key) ?? key}\``))} changed`;
+  return `${joinWords(changed.map((key) => `\`${getOwn(SPELLING, key) ?? key}\``))} changed`;
 }
 
 /** Where the lock no longer records what the Agentfile and the project's own fragments ask for. It needs no library. */
-export async function staleUses(
+export async function findStaleFragments(
   tree: Tree,
   agentfile: Agentfile,
   lock: Lock | undefined,
 ): Promise<{ id: string; finding: Finding }[]> {
-  const uses = usesOf(agentfile.value);
+  const uses = listRequests(agentfile.value);
   const library = projectLibrary(tree.beneath?.(FRAGMENTS) ?? tree);
-  const noFolder = await missingScopes(tree, agentfile);
+  const noFolder = await findMissingScopes(tree, agentfile);
   const lastPosition = new Map(uses.map(({ id }, index) => [id, index]));
   const hint = command("update", "--apply");
   const nameOf = ({ id, scope }: { id: string; scope: string }) => (scope === "." ? id : `${id} in ${scope}`);
 
   const outdated = await mapOrRefuse(uses.entries(), async ([position, use]) => {
-    const locked = lockedFragment(lock, use.scope, use.id);
+    const locked = findInstalled(lock, use.scope, use.id);
     // To see that a project has its first DeepSchema, `check` would have to search all of it.
     if (!locked && (noFolder.has(use.scope) || use.kind === "deepschema")) return [];
     if (!locked && use.kind === "dna" && (await layersHash(tree)) === undefined) return [];
@@ -90,9 +91,9 @@ export async function staleUses(
     ];
   });
 
-  const wanted = new Set(uses.map(keyOfUse));
-  const dropped = installedIn(lock)
-    .filter((installed) => !wanted.has(keyOfUse(installed)))
+  const wanted = new Set(uses.map(requestKey));
+  const dropped = listInstalled(lock)
+    .filter((installed) => !wanted.has(requestKey(installed)))
     .map((installed) => {
       const message = `${nameOf(installed)} is still installed, and the Agentfile no longer asks for it.`;
       return {
@@ -104,6 +105,6 @@ export async function staleUses(
 }
 
 export const staleFindings = async (tree: Tree, agentfile: Agentfile, lock: Lock): Promise<Finding[]> => [
-  ...stalePins(agentfile, lock),
-  ...(await staleUses(tree, agentfile, lock)).map(({ finding }) => finding),
+  ...findStalePins(agentfile, lock),
+  ...(await findStaleFragments(tree, agentfile, lock)).map(({ finding }) => finding),
 ];

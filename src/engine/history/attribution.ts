@@ -1,19 +1,19 @@
 import type { Finding } from "../../findings/finding.js";
-import { findingsOf, unlessRefused } from "../../findings/refusal.js";
+import { collectFindings, unlessRefused } from "../../findings/refusal.js";
 import { commitTree } from "../../io/git/commit-tree.js";
 import { operationHeads } from "../../io/git/location.js";
-import { memo } from "../../io/tree/memo.js";
 import { openRepository } from "../../io/git/open.js";
 import type { Commit, Repository } from "../../io/git/repository.js";
-import { checkTree } from "../check/check.js";
-import { editOf, keptHash } from "../state/fingerprints.js";
-import { readRecords } from "../state/locks.js";
-import { surveyUnits, type Unit } from "../state/state.js";
 import { AGENTFILE_NAMES, FRAGMENTS, LOCK } from "../../io/tree/layout.js";
+import { memo } from "../../io/tree/memo.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { attributed, originOf, whenText, type Fact } from "./origin.js";
-import { Past, pathsOf, type UnitName } from "./past.js";
+import { checkTree } from "../check/check.js";
+import { diffEdit, keptHash } from "../state/fingerprints.js";
+import { readLocks } from "../state/locks.js";
+import { readState, type Unit } from "../state/state.js";
+import { attributed, findOrigin, whenText, type Fact } from "./origin.js";
+import { listUnitPaths, Past, type UnitName } from "./past.js";
 import { formerName } from "./renames.js";
 
 const OF_AN_EDIT = new Set<Finding["code"]>(["edited", "missing", "kept"]);
@@ -22,7 +22,7 @@ const OF_THE_FILES = new Set<Finding["code"]>(["stale", "conflict-markers", "bro
 const isDrift = ({ code }: Finding) => OF_AN_EDIT.has(code) || OF_THE_FILES.has(code);
 
 function signedLines(base: string, ours: string): string[] {
-  const { added, removed } = editOf(base, ours);
+  const { added, removed } = diffEdit(base, ours);
   const lines = [...added.map((line) => `+${line}`), ...removed.map((line) => `-${line}`)];
   // Any two edits might both add a blank line.
   return lines.some((line) => line.length > 1) ? lines.filter((line) => line.length > 1) : lines;
@@ -32,7 +32,7 @@ function signedLines(base: string, ours: string): string[] {
 export class Attribution {
   private readonly past: Past;
   private readonly findingsIn = memo((commit) =>
-    findingsOf(() => checkTree(commitTree(this.past.repository, commit), true)),
+    collectFindings(() => checkTree(commitTree(this.past.repository, commit), true)),
   );
 
   constructor(
@@ -54,7 +54,7 @@ export class Attribution {
 
   private async origin<Name>(fact: Fact<Name>, name: Name): Promise<{ commit?: Commit; tip?: string }> {
     for (const tip of this.tips) {
-      const origin = await originOf(this.past, fact, name, tip);
+      const origin = await findOrigin(this.past, fact, name, tip);
       if (origin) return { commit: origin.commit, tip };
     }
     return {};
@@ -66,7 +66,7 @@ export class Attribution {
     const lines = base && ours && signedLines(base.text, ours.text);
     const name = { prefix: past.repository.location.prefix, id, ...address };
     const fact: Fact<UnitName> = {
-      paths: pathsOf,
+      paths: listUnitPaths,
       renamedFrom: (...edge) => formerName(past, ...edge),
       async holds(commit, called) {
         const old = await past.unit(commit, [called]);
@@ -99,7 +99,7 @@ export class Attribution {
 
   /** `findings`, with each drift finding saying which commit introduced it. `tree` is what they are about. */
   async explain(tree: Tree, findings: readonly Finding[]): Promise<Finding[]> {
-    const survey = memo(async () => surveyUnits(await readRecords(tree)));
+    const survey = memo(async () => readState(await readLocks(tree)));
     const explained: Finding[] = [];
     for (const finding of findings) {
       // History that cannot be read is no reason to hold back the finding.

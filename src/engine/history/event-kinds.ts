@@ -1,5 +1,5 @@
 import { looseLines } from "../../units/merge/trailing-space.js";
-import { alike, editOf } from "../state/fingerprints.js";
+import { areAlike, diffEdit } from "../state/fingerprints.js";
 import type { UnitVersion } from "./past.js";
 
 export type EventKind = "created" | "updated" | "edited" | "kept" | "restored" | "removed";
@@ -8,9 +8,9 @@ type Version = UnitVersion | undefined;
 
 const NO_EDIT = { added: [], removed: [] };
 const editIn = (version: Version): { added: string[]; removed: string[] } =>
-  version?.base === undefined || version.text === undefined ? NO_EDIT : editOf(version.base, version.text);
+  version?.base === undefined || version.text === undefined ? NO_EDIT : diffEdit(version.base, version.text);
 const linesOf = (version: Version) => new Set(looseLines(version?.text ?? ""));
-const isPristine = ({ base, text }: UnitVersion) => base !== undefined && text !== undefined && alike(base, text);
+const isPristine = ({ base, text }: UnitVersion) => base !== undefined && text !== undefined && areAlike(base, text);
 
 /** Whether `now` differs from its base in a way that it did not inherit. Taking a side in a conflict is no new edit. */
 function hasNewEdit(now: UnitVersion, parents: readonly UnitVersion[]): boolean {
@@ -28,7 +28,7 @@ function hasNewEdit(now: UnitVersion, parents: readonly UnitVersion[]): boolean 
 }
 
 /** What an ordinary commit did to a unit, the last step first. */
-export function kindsOf(now: Version, before: Version): EventKind[] {
+export function classifyCommit(now: Version, before: Version): EventKind[] {
   if (!now) return before?.text === undefined ? [] : ["removed"];
   if (now.text === undefined) {
     const isKept = now.record.kept !== undefined && now.record.kept !== before?.record.kept;
@@ -40,7 +40,8 @@ export function kindsOf(now: Version, before: Version): EventKind[] {
   const kinds: EventKind[] = [];
   if (now.record.kept !== undefined && now.record.kept !== before?.record.kept) kinds.push("kept");
   if (!before) return [...kinds, ...(hasNewEdit(now, []) ? (["edited"] as const) : []), "created"];
-  if (before.text === undefined || !alike(before.text, now.text)) kinds.push(isPristine(now) ? "restored" : "edited");
+  if (before.text === undefined || !areAlike(before.text, now.text))
+    kinds.push(isPristine(now) ? "restored" : "edited");
   return kinds;
 }
 
@@ -48,13 +49,13 @@ export function kindsOf(now: Version, before: Version): EventKind[] {
  * What a merge did beyond putting its sides together: text that no side had, or the loss of an edit that one side had
  * made since they parted. `fork` gives the unit where they did.
  */
-export async function mergeKindsOf(
+export async function classifyMerge(
   now: Version,
   sides: readonly Version[],
   fork: () => Promise<Version>,
 ): Promise<EventKind[]> {
   const present = sides.flatMap((side) => (side?.text === undefined ? [] : [side]));
-  if (present.length === 0) return now?.text === undefined ? [] : kindsOf(now, sides.find(Boolean));
+  if (present.length === 0) return now?.text === undefined ? [] : classifyCommit(now, sides.find(Boolean));
   if (now?.text === undefined)
     return present.length === sides.length || (await fork())?.text === undefined ? ["removed"] : [];
 

@@ -1,4 +1,4 @@
-import { own } from "../../io/documents/values.js";
+import { getOwn } from "../../io/documents/values.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { nameIn, type Past, type UnitName } from "./past.js";
 import { formerName, formerPrefix } from "./renames.js";
@@ -35,7 +35,7 @@ export async function lineagesIn(past: Past, range: Range): Promise<Lineage[]> {
       const records = Object.entries(await meet(commit, prefix));
       for (const parent of records.length > 0 ? parents : []) {
         const before = await past.records(parent, prefix);
-        for (const [id, record] of records.filter(([each]) => !own(before, each))) {
+        for (const [id, record] of records.filter(([each]) => !getOwn(before, each))) {
           const former = await formerName(past, nameIn(prefix, id, record), commit, parent);
           const lineage = byName.get(keyOf({ prefix, id }));
           // A name that a later unit has taken over stays with that one.

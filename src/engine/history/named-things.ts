@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { jsonValue } from "../../io/documents/json.js";
-import { isRecord, own } from "../../io/documents/values.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
+import { jsonValue } from "../../io/documents/json.js";
+import { getOwn, isRecord } from "../../io/documents/values.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { foldersDownTo, isWithin, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { basesOf, meaningsOf, type Reference } from "./references.js";
+import { listCandidatePaths, listStartFolders, type PathReference } from "./references.js";
 
 /** A file or folder of the project, or a script in the package.json at `path`. */
 export interface Thing {
@@ -13,11 +13,12 @@ export interface Thing {
   readonly script?: string;
 }
 
-export const idOf = ({ path, script }: Thing): string => (script === undefined ? path : `${path}#scripts/${script}`);
+export const identifyThing = ({ path, script }: Thing): string =>
+  script === undefined ? path : `${path}#scripts/${script}`;
 
-export function thingsNamedBy({ kind, name }: Reference, file: string): Thing[] {
-  if (kind === "path") return meaningsOf(name, file).map((path) => ({ path }));
-  const folders = new Set(basesOf(file).flatMap((base) => foldersDownTo(base).toReversed()));
+export function thingsNamedBy({ kind, name }: PathReference, file: string): Thing[] {
+  if (kind === "path") return listCandidatePaths(name, file).map((path) => ({ path }));
+  const folders = new Set(listStartFolders(file).flatMap((base) => foldersDownTo(base).toReversed()));
   return Array.from(folders, (folder) => ({ path: posix.join(folder, "package.json"), script: name }));
 }
 
@@ -45,8 +46,9 @@ export async function renamedScript(
   after: Tree,
   { path, script = "" }: Thing,
 ): Promise<Thing | undefined> {
-  const [old = {}, fresh = {}] = [await scriptsIn(before, path), await scriptsIn(after, path)];
-  const heirs = Object.keys(fresh).filter((name) => !Object.hasOwn(old, name) && fresh[name] === own(old, script));
+  const old = (await scriptsIn(before, path)) ?? {};
+  const fresh = (await scriptsIn(after, path)) ?? {};
+  const heirs = Object.keys(fresh).filter((name) => !Object.hasOwn(old, name) && fresh[name] === getOwn(old, script));
   return heirs.length === 1 ? { path, script: heirs[0] } : undefined;
 }
 

@@ -1,5 +1,5 @@
 import type { Finding } from "../../findings/finding.js";
-import { count, shortId } from "../../findings/wording.js";
+import { pluralise, shortId } from "../../findings/wording.js";
 import type { Commit } from "../../io/git/repository.js";
 import type { Past } from "./past.js";
 
@@ -21,7 +21,7 @@ export interface Origin<Name> {
  * The commit since which a fact has held, all the way to `start`. At a merge it follows the side that the fact came
  * from. Undefined if it does not hold in `start`, or if its paths never changed.
  */
-export async function originOf<Name>(
+export async function findOrigin<Name>(
   past: Past,
   fact: Fact<Name>,
   name: Name,
@@ -31,7 +31,7 @@ export async function originOf<Name>(
   if (!commit) return undefined;
   for (const parent of commit.parents) {
     const former = (await fact.holds(parent, name)) ? name : await fact.renamedFrom?.(name, commit.id, parent);
-    const earlier = former === undefined ? undefined : await originOf(past, fact, former, parent);
+    const earlier = former === undefined ? undefined : await findOrigin(past, fact, former, parent);
     if (earlier) return earlier;
   }
   return { commit, name };
@@ -51,7 +51,7 @@ export function whenText(commit: Commit | undefined): string {
   if (commit.isCut) return `in ${shortId(commit.id)} or before it, where this shallow clone ends`;
   const minutes = (Date.now() - Date.parse(commit.date)) / 60_000;
   const span = SPANS.find(([, length]) => minutes >= length);
-  return `in ${shortId(commit.id)}, ${span ? `${count(Math.floor(minutes / span[1]), span[0])} ago` : "just now"}`;
+  return `in ${shortId(commit.id)}, ${span ? `${pluralise(Math.floor(minutes / span[1]), span[0])} ago` : "just now"}`;
 }
 
 /** A finding that says where in history it comes from. A shallow clone's first commit is never blamed. */

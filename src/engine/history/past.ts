@@ -1,22 +1,22 @@
-import { readDocument } from "../../io/documents/pipeline.js";
-import { own } from "../../io/documents/values.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import type { LockDocument, LockedUnit } from "../../io/generated/lock.js";
+import { readDocument } from "../../io/documents/pipeline.js";
+import { getOwn } from "../../io/documents/values.js";
+import type { LockDocument, UnitRecord } from "../../io/generated/lock.js";
 import { commitItem } from "../../io/git/commit-tree.js";
-import { memo } from "../../io/tree/memo.js";
 import { Mode, type Commit, type Repository } from "../../io/git/repository.js";
-import { hostFile } from "../../units/managed-file.js";
-import type { Found, HostKind } from "../../units/format.js";
-import { baseHash } from "../state/fingerprints.js";
-import { addressOf, LOCK_FORMAT } from "../state/lock.js";
-import { basePath } from "../state/locks.js";
 import { LOCK } from "../../io/tree/layout.js";
+import { memo } from "../../io/tree/memo.js";
+import type { FormatName, FoundContent } from "../../units/format.js";
+import { parseManagedFile } from "../../units/managed-file.js";
+import { baseHash } from "../state/fingerprints.js";
+import { LOCK_FORMAT, parseAddress } from "../state/lock.js";
+import { basePath } from "../state/locks.js";
 
 /** What a unit was called at some time. Its host, and the project itself, may have moved since. */
 export interface UnitName {
   readonly prefix: string;
   readonly id: string;
-  readonly host: HostKind;
+  readonly format: FormatName;
   readonly file: string;
   readonly key: string;
 }
@@ -24,26 +24,26 @@ export interface UnitName {
 /** A unit as one commit has it. */
 export interface UnitVersion {
   readonly name: UnitName;
-  readonly record: LockedUnit;
+  readonly record: UnitRecord;
   readonly text: string | undefined;
   /** Undefined where the commit lacks it. */
   readonly base: string | undefined;
 }
 
-export const nameIn = (prefix: string, id: string, record: LockedUnit): UnitName => ({
+export const nameIn = (prefix: string, id: string, record: UnitRecord): UnitName => ({
   prefix,
   id,
-  ...addressOf(id, record),
+  ...parseAddress(id, record),
 });
 
 /** The files whose changes can change a unit. */
-export const pathsOf = ({ prefix, file }: UnitName): string[] => [prefix + LOCK, prefix + file];
+export const listUnitPaths = ({ prefix, file }: UnitName): string[] => [prefix + LOCK, prefix + file];
 
 const VERSIONS_AT_HAND = 16;
 
 /** Reads locks and units out of commits, and remembers what one walk through history needs again. */
 export class Past {
-  private readonly parsers = new Map<string, (id: string) => Promise<ReadonlyMap<string, Found> | Refusal>>();
+  private readonly parsers = new Map<string, (id: string) => Promise<ReadonlyMap<string, FoundContent> | Refusal>>();
   private readonly lockIn = this.parser((bytes) => readDocument(LOCK_FORMAT, LOCK, bytes).value);
   private readonly lastChanges = new Map<string, Promise<Commit | undefined>>();
   private readonly edges = memo(
@@ -101,9 +101,9 @@ export class Past {
     return (await this.lastSound(commit, prefix + LOCK, this.lockIn))?.units;
   }
 
-  private async textIn(commit: string, path: string, { host, key }: UnitName): Promise<string | undefined> {
-    const parse = this.parsers.get(host) ?? this.parser((bytes) => hostFile(host, "", bytes).units);
-    this.parsers.set(host, parse);
+  private async textIn(commit: string, path: string, { format, key }: UnitName): Promise<string | undefined> {
+    const parse = this.parsers.get(format) ?? this.parser((bytes) => parseManagedFile(format, "", bytes).units);
+    this.parsers.set(format, parse);
     return (await this.lastSound(commit, path, parse))?.get(key)?.text;
   }
 
@@ -113,7 +113,7 @@ export class Past {
     names: readonly UnitName[],
   ): Promise<Pick<UnitVersion, "name" | "record"> | undefined> {
     for (const name of names) {
-      const record = own(await this.records(commit, name.prefix), name.id);
+      const record = getOwn(await this.records(commit, name.prefix), name.id);
       if (record?.base !== undefined) return { name, record };
     }
     return undefined;

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { plain, toLines } from "../../io/documents/text.js";
-import { findFences } from "../../units/fences.js";
+import { toLines, toPlainText } from "../../io/documents/text.js";
 import { pathFlaw } from "../../io/tree/paths.js";
+import { findFences } from "../../units/fences.js";
 
 /** Something in instructions that may be the name of a file, a folder or a package script. History tells which are. */
-export interface Reference {
+export interface PathReference {
   readonly kind: "path" | "script";
   /** As written. */
   readonly name: string;
@@ -23,7 +23,7 @@ const URL = /\b[a-z][a-z+]{1,15}:\/\/\S+/g;
 const CODE_SPAN = /`([^`]{1,255})`/g;
 const WORD = /(?:[\p{L}\p{M}\p{N}_.@+~$%*/-]|(?<=\/)[[(][\w.-]+[\])])+/gu;
 
-function namesIn(line: string): Pick<Reference, "kind" | "name" | "offset">[] {
+function namesIn(line: string): Pick<PathReference, "kind" | "name" | "offset">[] {
   const text = line.replace(URL, (url) => " ".repeat(url.length));
   const scripts = Array.from(text.matchAll(SCRIPT), (match) => ({
     kind: "script" as const,
@@ -45,8 +45,8 @@ function namesIn(line: string): Pick<Reference, "kind" | "name" | "offset">[] {
   return [...scripts, ...paths.map((path) => ({ kind: "path" as const, ...path }))];
 }
 
-export function referencesIn(saved: string): Reference[] {
-  const lines = toLines(plain(saved));
+export function referencesIn(saved: string): PathReference[] {
+  const lines = toLines(toPlainText(saved));
   const fences = findFences(lines).of;
   const isBareSilencer = (line = "") => line.includes(SILENCER) && /^\s*(?:<!--.*-->\s*|#.*)$/.test(line);
   const above = (index: number) => lines[lines[index - 1] === "" ? index - 2 : index - 1];
@@ -67,7 +67,7 @@ export function referencesIn(saved: string): Reference[] {
 }
 
 /** The folders that a file's references may start from, nearest first: its own, the one that it instructs, and the root. */
-export function basesOf(file: string): string[] {
+export function listStartFolders(file: string): string[] {
   const folder = posix.dirname(file);
   return [
     ...new Set([folder, folder.replace(/(?:^|\/)\.(?:claude|cursor|codex|agents|github)(?:\/.*)?$/, "") || ".", "."]),
@@ -75,8 +75,8 @@ export function basesOf(file: string): string[] {
 }
 
 /** What a path that is written in `file` could mean, from the project's root. */
-export function meaningsOf(name: string, file: string): string[] {
-  const bases = name.startsWith("/") ? ["."] : basesOf(file);
+export function listCandidatePaths(name: string, file: string): string[] {
+  const bases = name.startsWith("/") ? ["."] : listStartFolders(file);
   const paths = bases.map((base) => posix.join(base, name).replace(/\/$/, ""));
   return [...new Set(paths)].filter((path) => path !== "." && !pathFlaw(path));
 }

@@ -1,4 +1,4 @@
-import { own } from "../../io/documents/values.js";
+import { getOwn } from "../../io/documents/values.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { nameIn, type Past, type UnitName } from "./past.js";
 
@@ -16,15 +16,16 @@ export async function formerName(
   parent: string,
 ): Promise<UnitName | undefined> {
   const prefix = await formerPrefix(past, name.prefix, commit, parent);
-  const [before, after] = [await past.records(parent, prefix), await past.records(commit, name.prefix)];
-  const record = own(after, name.id);
+  const before = await past.records(parent, prefix);
+  const after = await past.records(commit, name.prefix);
+  const record = getOwn(after, name.id);
   if (!before || !record) return undefined;
-  if (own(before, name.id)) return prefix === name.prefix ? undefined : { ...name, prefix };
+  if (getOwn(before, name.id)) return prefix === name.prefix ? undefined : { ...name, prefix };
 
   const gone = Object.entries(before).flatMap(([id, old]) => {
     const former = nameIn(prefix, id, old);
     const isTwin = old.fragment === record.fragment && old.source === record.source && former.key === name.key;
-    return isTwin && !own(after, id) ? [{ former, scope: old.scope }] : [];
+    return isTwin && !getOwn(after, id) ? [{ former, scope: old.scope }] : [];
   });
   const inScope = gone.find(({ scope }) => scope === record.scope);
   if (inScope || gone.length === 0) return inScope?.former;

@@ -1,12 +1,12 @@
+import { isInstructionFile } from "../../clients/places.js";
 import type { Finding } from "../../findings/finding.js";
 import { ignoreRules } from "../../io/git/ignored.js";
-import { type Index, indexTree } from "../../io/git/index-tree.js";
+import { indexTree, type Index } from "../../io/git/index-tree.js";
 import type { Repository } from "../../io/git/repository.js";
-import { readLock } from "../state/lock.js";
 import { LOCK } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { isInstructionFile } from "../../clients/places.js";
+import { readLock } from "../state/lock.js";
 import { isLeftOutOfGit } from "./named-things.js";
 import { ReferenceHistory, staleFinding } from "./stale-references.js";
 
@@ -27,7 +27,7 @@ export async function stagedReferences(
     if (path.startsWith(prefix) && isInstructionFile(path)) paths.add(path.slice(prefix.length));
   }
   const files = await Promise.all(
-    Array.from(paths, async (path) => [path, (await tree.read(path, HOST_BYTES))?.toString() ?? ""] as const),
+    Array.from(paths, async (path) => [path, (await tree.read(path, MANAGED_FILE_BYTES))?.toString() ?? ""] as const),
   );
 
   const isIgnored = await ignoreRules(project);

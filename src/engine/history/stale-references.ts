@@ -1,17 +1,17 @@
 import { posix } from "node:path";
-import { type Finding, warning } from "../../findings/finding.js";
+import { warning, type Finding } from "../../findings/finding.js";
 import { commitTree } from "../../io/git/commit-tree.js";
-import { memo } from "../../io/tree/memo.js";
 import type { Commit, Repository } from "../../io/git/repository.js";
+import { memo } from "../../io/tree/memo.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { exists, idOf, renamedPath, renamedScript, type Thing, thingsNamedBy } from "./named-things.js";
-import { attributed, type Fact, originOf } from "./origin.js";
+import { exists, identifyThing, renamedPath, renamedScript, thingsNamedBy, type Thing } from "./named-things.js";
+import { attributed, findOrigin, type Fact } from "./origin.js";
 import { Past } from "./past.js";
-import { type Reference, referencesIn, SILENCER } from "./references.js";
+import { referencesIn, SILENCER, type PathReference } from "./references.js";
 
 export interface StaleReference {
   readonly file: string;
-  readonly reference: Reference;
+  readonly reference: PathReference;
   readonly thing: Thing;
   /** The commit that took the thing away. Undefined if that is only staged. */
   readonly commit: Commit | undefined;
@@ -45,7 +45,7 @@ export class ReferenceHistory {
   }
 
   /** The commit that wrote the line. Text that moved between AGENTS.md and CLAUDE.md is as old as it was. */
-  private async written(file: string, { name, context }: Reference): Promise<Commit | undefined> {
+  private async written(file: string, { name, context }: PathReference): Promise<Commit | undefined> {
     const { past } = this;
     const paths = (path: string) => [
       ...new Set([path, ...["AGENTS.md", "CLAUDE.md"].map((each) => posix.join(posix.dirname(path), each))]),
@@ -61,7 +61,7 @@ export class ReferenceHistory {
         return false;
       },
     };
-    return (await originOf(past, fact, this.prefix + file, this.present.head))?.commit;
+    return (await findOrigin(past, fact, this.prefix + file, this.present.head))?.commit;
   }
 
   /** When a thing went, and what it became in that step. */
@@ -72,7 +72,7 @@ export class ReferenceHistory {
       paths: ({ path }) => [prefix + path],
       holds: async (commit) => !(await exists(treeAt(commit), thing)),
     };
-    const commit = (await originOf(past, fact, thing, head))?.commit;
+    const commit = (await findOrigin(past, fact, thing, head))?.commit;
     const before = commit ? commit.parents[0] : head;
     if (before === undefined) return { commit, renamedTo: undefined };
     if (thing.script !== undefined)
@@ -98,7 +98,7 @@ export class ReferenceHistory {
     const { repository, head, index, isExcused } = this.present;
     const some = async (things: readonly Thing[], test: (thing: Thing) => Promise<boolean>) =>
       (await Promise.all(things.map(test))).includes(true);
-    const dangling: { file: string; reference: Reference; things: Thing[] }[] = [];
+    const dangling: { file: string; reference: PathReference; things: Thing[] }[] = [];
     for (const [file, text] of files) {
       for (const reference of referencesIn(text)) {
         const things = thingsNamedBy(reference, file);
@@ -128,7 +128,7 @@ export class ReferenceHistory {
       const written = suspects.length > 0 ? await this.written(file, reference) : undefined;
       for (const thing of written ? suspects : []) {
         if (!written || !(await exists(this.treeAt(written.id), thing))) continue;
-        stale.set([file, reference.line, reference.offset, idOf(thing)].join("\0"), {
+        stale.set([file, reference.line, reference.offset, identifyThing(thing)].join("\0"), {
           file,
           reference,
           thing,
@@ -150,8 +150,8 @@ export function staleFinding({ file, reference, thing, commit, renamedTo }: Stal
     {
       file,
       line: reference.line,
-      path: idOf(thing),
-      renamedTo: renamedTo && idOf(renamedTo),
+      path: identifyThing(thing),
+      renamedTo: renamedTo && identifyThing(renamedTo),
       hint: `Correct the line, or end it with <!-- ${SILENCER} -->.`,
     },
   );

@@ -1,12 +1,12 @@
-import type { Content, Found } from "../../units/format.js";
-import { alike } from "../state/fingerprints.js";
+import type { Content, FoundContent } from "../../units/format.js";
+import { areAlike } from "../state/fingerprints.js";
 
 /** `merge` becomes `conflict` if the lines turn out to clash. */
 export type Action = "none" | "create" | "remove" | "release" | "restore" | "update" | "keep" | "merge" | "conflict";
 
 export interface Versions {
   readonly base: Content | "lost" | undefined;
-  readonly ours: Found | undefined;
+  readonly ours: FoundContent | undefined;
   readonly theirs: Content | undefined;
   /** `keep` has recorded that the unit was deleted on purpose. */
   readonly deletionKept: boolean;
@@ -15,13 +15,13 @@ export interface Versions {
 /** The table in docs/updates.md: the first row that fits decides. */
 export function decide({ base, ours, theirs, deletionKept }: Versions): Action {
   const known = base === "lost" ? undefined : base;
-  const unedited = ours && known && alike(ours.text, known.text);
+  const unedited = ours && known && areAlike(ours.text, known.text);
 
   if (ours?.conflictLine !== undefined) return "conflict";
   if (!ours && !theirs) return "none";
   // Trailing space is no drift, yet an untouched unit still takes a hard break that the library adds.
   if (ours && theirs && ours.text === known?.text) return ours.text === theirs.text ? "none" : "update";
-  if (ours && theirs && alike(ours.text, theirs.text)) return "none";
+  if (ours && theirs && areAlike(ours.text, theirs.text)) return "none";
   if (!base && !ours) return "create";
   if (!base && !theirs) return "none";
   if (!theirs) return unedited ? "remove" : "release";

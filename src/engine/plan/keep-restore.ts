@@ -1,14 +1,14 @@
 import { error, type Finding } from "../../findings/finding.js";
 import { Exit, Refusal } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
-import { conflictMarkersFinding, nameOf, placeOf } from "../check/drift.js";
-import type { UnitUpdate } from "../write/file-changes.js";
+import { conflictMarkersFinding, describeUnit, locateUnit } from "../check/drift.js";
 import { keptHash } from "../state/fingerprints.js";
 import { isBaseLost, type Unit } from "../state/state.js";
+import type { UnitUpdate } from "../write/file-changes.js";
 
 export function baseLostFinding(unit: Unit, side: "ours" | "theirs"): Finding {
-  return error("base-lost", `The base of ${nameOf(unit)} is lost, and git history does not have it.`, {
-    ...placeOf(unit),
+  return error("base-lost", `The base of ${describeUnit(unit)} is lost, and git history does not have it.`, {
+    ...locateUnit(unit),
     hint: command("update", unit.record?.fragment ?? "", "--apply", "--on-conflict", side),
   });
 }

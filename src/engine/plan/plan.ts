@@ -1,13 +1,13 @@
 import { compareEntries } from "../../units/entry-text.js";
-import type { Content, HostKind } from "../../units/format.js";
-import { holdsEntries, HOSTS } from "../../units/formats.js";
-import { type Doubt, doubtsAbout } from "../../units/merge/doubts.js";
+import type { Content, FormatName } from "../../units/format.js";
+import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
+import { doubtsAbout, type Doubt } from "../../units/merge/doubts.js";
 import { cleanText, compareLines, type Hunk } from "../../units/merge/three-way.js";
 import { canRunCode } from "../render/executable.js";
-import type { Claim } from "./owners.js";
-import { type Action, decide } from "./decide.js";
 import { KEPT_DELETION } from "../state/fingerprints.js";
 import { isBaseLost, type Unit } from "../state/state.js";
+import { decide, type Action } from "./decide.js";
+import type { Claim } from "./owners.js";
 
 export interface Conflict {
   /** `two-way` has no base to go by. `markers` is a unit that already holds conflict markers. */
@@ -17,7 +17,7 @@ export interface Conflict {
   readonly isBinary?: boolean;
 }
 
-export interface UnitPlan {
+export interface PlannedUnit {
   readonly unit: Unit;
   /** The fragment that renders it now, or else the one that did. */
   readonly owner: { readonly scope: string; readonly fragment: string; readonly source: string };
@@ -28,21 +28,21 @@ export interface UnitPlan {
   readonly conflict?: Conflict;
   readonly doubts?: readonly Doubt[];
   /** Locked in the Agentfile and changed by hand, so it is left alone. */
-  readonly leftAlone?: boolean;
+  readonly isFrozen?: boolean;
   /** The action would create or change something that can run code. */
-  readonly gated?: boolean;
+  readonly needsConsent?: boolean;
   /** The original anamnesis wrote it, and it goes only once all that its fragment now renders is written. */
   readonly isSuperseded?: boolean;
 }
 
 /** Whether a host could read `text` back as one unit. Two sound edits can still add up to an open code fence. */
-export const fits = (host: HostKind, text: string): boolean => !HOSTS[host].flaw(text);
+export const fitsFormat = (host: FormatName, text: string): boolean => !FILE_FORMATS[host].flaw(text);
 
 function combine(
   action: Action,
   unit: Unit,
   theirs: Content | undefined,
-): Pick<UnitPlan, "action" | "result" | "conflict" | "doubts"> {
+): Pick<PlannedUnit, "action" | "result" | "conflict" | "doubts"> {
   const sides = { base: unit.base?.text ?? "", ours: unit.ours?.text ?? "", theirs: theirs?.text ?? "" };
   if (action === "create" || action === "restore") return { action, result: sides.theirs };
   const isBinary = [unit.base, unit.ours, theirs].some((side) => side?.bytes);
@@ -57,29 +57,30 @@ function combine(
         ? { kind: "markers", hunks: [sides] }
         : {
             kind: "two-way",
-            hunks: holdsEntries(unit.address.host) ? compareEntries(sides) : compareLines(sides.ours, sides.theirs),
+            hunks: holdsEntries(unit.address.format) ? compareEntries(sides) : compareLines(sides.ours, sides.theirs),
           },
     };
   }
   if (action !== "update" && action !== "merge") return { action };
 
-  const hunks = HOSTS[unit.address.host].merge(sides);
+  const hunks = FILE_FORMATS[unit.address.format].merge(sides);
   const text = cleanText(hunks);
   if (text === undefined) return { action: "conflict", conflict: { kind: "three-way", hunks } };
-  if (!fits(unit.address.host, text)) return { action: "conflict", conflict: { kind: "three-way", hunks: [sides] } };
+  if (!fitsFormat(unit.address.format, text))
+    return { action: "conflict", conflict: { kind: "three-way", hunks: [sides] } };
   return {
     action,
-    result: HOSTS[unit.address.host].normalise(text),
+    result: FILE_FORMATS[unit.address.format].normalise(text),
     doubts: action === "merge" ? doubtsAbout(text, sides) : [],
   };
 }
 
 /** Undefined for a unit that neither the lock nor a live claim makes ours. */
-export function planUnit(unit: Unit, claim: Claim | undefined, locked: boolean): UnitPlan | undefined {
+export function planUnit(unit: Unit, claim: Claim | undefined, locked: boolean): PlannedUnit | undefined {
   const { record, ours } = unit;
   const { rendered } = claim ?? {};
   const owner =
-    claim && rendered ? { scope: claim.use.scope, fragment: claim.use.id, source: rendered.source } : record;
+    claim && rendered ? { scope: claim.request.scope, fragment: claim.request.id, source: rendered.source } : record;
   if (!owner || (rendered?.disabled && !record)) return undefined;
   if (rendered?.isSetting && ours && record?.base === undefined) return undefined;
   if (rendered?.disabled) return { unit, owner, theirs: undefined, action: ours && record?.base ? "orphaned" : "none" };
@@ -89,10 +90,10 @@ export function planUnit(unit: Unit, claim: Claim | undefined, locked: boolean):
   const combined = combine(decide({ base, ours, theirs, deletionKept: record?.kept === KEPT_DELETION }), unit, theirs);
   const { action, conflict } = combined;
   const isEdited = ["keep", "merge", "restore", "conflict"].includes(action) && conflict?.kind !== "markers";
-  if (locked && isEdited) return { unit, owner, theirs, action: "keep", leftAlone: true };
+  if (locked && isEdited) return { unit, owner, theirs, action: "keep", isFrozen: true };
   const becomesExecutable =
     ours !== undefined && theirs?.executable === true && record?.base !== undefined && !record.executable;
   const writes =
     combined.result !== undefined || (conflict !== undefined && conflict.kind !== "markers") || becomesExecutable;
-  return { unit, owner, theirs, ...combined, gated: writes && canRunCode(unit.address.file) };
+  return { unit, owner, theirs, ...combined, needsConsent: writes && canRunCode(unit.address.file) };
 }

@@ -1,13 +1,13 @@
-import type { LockedUnit } from "../../io/generated/lock.js";
+import type { UnitRecord } from "../../io/generated/lock.js";
+import { HAS_EXECUTABLE_BIT } from "../../io/tree/overlay.js";
 import type { Content } from "../../units/format.js";
-import { HOSTS } from "../../units/formats.js";
+import { FILE_FORMATS } from "../../units/formats.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
 import { joinHunks } from "../../units/merge/three-way.js";
-import { HAS_EXECUTABLE_BIT } from "../../io/tree/overlay.js";
-import type { UnitUpdate } from "../write/file-changes.js";
 import { baseHash, keptHash } from "../state/fingerprints.js";
+import type { UnitUpdate } from "../write/file-changes.js";
 import type { OnConflict } from "./on-conflict.js";
-import { fits, type UnitPlan } from "./plan.js";
+import { fitsFormat, type PlannedUnit } from "./plan.js";
 
 /** What a person, or a flag, chose for one unit. */
 export type Choice =
@@ -28,9 +28,9 @@ export interface Choices {
 }
 
 /** What happens to one unit once the choices are in. */
-export interface Step {
-  readonly plan: UnitPlan;
-  readonly action: UnitPlan["action"] | "withheld";
+export interface ResolvedUnit {
+  readonly planned: PlannedUnit;
+  readonly action: PlannedUnit["action"] | "withheld";
   readonly choice?: Choice;
   /** The unit's text afterwards. */
   readonly text: string | undefined;
@@ -40,11 +40,12 @@ export interface Step {
   readonly blocks?: boolean;
 }
 
-function chosenText({ unit, conflict, theirs }: UnitPlan, choice: Choice): string | undefined {
-  const host = HOSTS[unit.address.host];
+function chosenText({ unit, conflict, theirs }: PlannedUnit, choice: Choice): string | undefined {
+  const host = FILE_FORMATS[unit.address.format];
   const hunks = conflict?.hunks ?? [];
   if (conflict?.isBinary) {
-    const [ours, library] = [unit.ours?.text, theirs?.text];
+    const ours = unit.ours?.text;
+    const library = theirs?.text;
     const text =
       choice.kind === "text" ? choice.text : choice.kind === "ours" ? ours : choice.kind === "theirs" && library;
     return [ours, library].find((side) => side === text);
@@ -52,28 +53,30 @@ function chosenText({ unit, conflict, theirs }: UnitPlan, choice: Choice): strin
   if (choice.kind === "markers") {
     // Markers that cut through a code fence could hide the region's end. Each whole side is sound by itself.
     const whole = { base: unit.base?.text ?? "", ours: unit.ours?.text ?? "", theirs: theirs?.text ?? "" };
-    return [withConflictMarkers(hunks), withConflictMarkers([whole])].find((text) => fits(unit.address.host, text));
+    return [withConflictMarkers(hunks), withConflictMarkers([whole])].find((text) =>
+      fitsFormat(unit.address.format, text),
+    );
   }
   const side = choice.kind === "ours" ? "ours" : "theirs";
   const text = host.normalise(choice.kind === "text" ? choice.text : joinHunks(hunks, (hunk) => hunk[side]));
-  return fits(unit.address.host, text) && host.conflictLine(text) === undefined ? text : undefined;
+  return fitsFormat(unit.address.format, text) && host.conflictLine(text) === undefined ? text : undefined;
 }
 
-export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
+export function resolveUnit(plan: PlannedUnit, { byUnit, allowed }: Choices): ResolvedUnit {
   const { unit, owner, theirs, action } = plan;
   const { record, base, ours } = unit;
   const choice = byUnit.get(unit.id);
-  const stay: Step = { plan, action, choice, text: ours?.text };
-  const identity: LockedUnit = {
+  const stay: ResolvedUnit = { planned: plan, action, choice, text: ours?.text };
+  const identity: UnitRecord = {
     file: unit.address.file,
-    host: unit.address.host,
+    host: unit.address.format,
     fragment: owner.fragment,
     scope: owner.scope,
     source: owner.source,
   };
 
   /** Theirs becomes the base, and `text` is what the file holds. */
-  function advance(next: Content, text: string | undefined, isKept = true): Step {
+  function advance(next: Content, text: string | undefined, isKept = true): ResolvedUnit {
     const kept = isKept ? keptHash(next.text, text) : undefined;
     const changes = text !== undefined && (text !== ours?.text || next.label !== ours.label);
     const edit = changes ? ({ kind: "write", content: { ...next, text } } as const) : undefined;
@@ -82,19 +85,19 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
     const update = { unit, edit, base: next, record: { ...identity, base: baseHash(next.text), kept, executable } };
     return { ...stay, action: action === "none" && changes ? "update" : action, text, update };
   }
-  const drop = (kind?: "remove" | "release"): Step => ({
+  const drop = (kind?: "remove" | "release"): ResolvedUnit => ({
     ...stay,
     text: kind === "remove" ? undefined : ours?.text,
     update: { unit, edit: kind && { kind }, base: undefined, record: undefined },
   });
 
   if (choice?.kind === "skip") return { ...stay, blocks: true };
-  if (plan.leftAlone) return stay;
+  if (plan.isFrozen) return stay;
   if (action === "orphaned")
     return { ...stay, update: { unit, base, record: record && { ...record, orphaned: true } } };
   if (action === "restore" && theirs && choice?.kind === "delete")
     return { ...advance(theirs, undefined), action: "keep" };
-  if (plan.gated && !allowed(unit.id)) {
+  if (plan.needsConsent && !allowed(unit.id)) {
     const kept = base && ours ? keptHash(base.text, ours.text) : record?.kept;
     return {
       ...stay,
@@ -134,8 +137,8 @@ export function stepFor(plan: UnitPlan, { byUnit, allowed }: Choices): Step {
 }
 
 /** The choices that `--on-conflict` stands for. */
-export function choicesFor(units: readonly UnitPlan[], onConflict: OnConflict, named: readonly string[] = []) {
-  const settles = ({ conflict, owner }: UnitPlan) =>
+export function choicesFor(units: readonly PlannedUnit[], onConflict: OnConflict, named: readonly string[] = []) {
+  const settles = ({ conflict, owner }: PlannedUnit) =>
     conflict?.kind === "three-way" ||
     // With no base, theirs would replace text that may be wholly the user's own, so the fragment has to be named.
     (conflict?.kind === "two-way" && (onConflict !== "theirs" || named.includes(owner.fragment)));

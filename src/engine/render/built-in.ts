@@ -1,14 +1,14 @@
 import type { Place } from "../../findings/finding.js";
-import type { Address } from "../../units/format.js";
 import type { Tree } from "../../io/tree/tree.js";
+import type { Address } from "../../units/format.js";
 import { entrypointText, geminiMdOf, geminiText } from "./entrypoint.js";
-import { contentFor, type RenderedUnit } from "./unit.js";
-import type { DerivedUse, FragmentUse, Use } from "./requests.js";
+import type { DerivedUse, FragmentRequest, ListedRequest } from "./requests.js";
+import { toContent, type RenderedUnit } from "./unit.js";
 
 /** The regions that come from the Agentfile alone. */
 export async function renderBuiltIn(
   tree: Tree,
-  use: Exclude<Use, FragmentUse | DerivedUse>,
+  use: Exclude<FragmentRequest, ListedRequest | DerivedUse>,
   origin: () => Place,
 ): Promise<RenderedUnit[]> {
   const [file, text] =
@@ -19,10 +19,10 @@ export async function renderBuiltIn(
         : [use.inputs.claudeMd, await entrypointText(tree, use, origin)];
   if (text === undefined) return [];
   const address: Address = {
-    host: "markdown",
+    format: "markdown",
     file,
     key: use.kind === "description" ? use.id : `${use.id}-entrypoint`,
   };
-  const content = contentFor(address, text, `${use.id}@${use.version}`, origin);
+  const content = toContent(address, text, `${use.id}@${use.version}`, origin);
   return [{ address, content, source: "Agentfile", disabled: false }];
 }

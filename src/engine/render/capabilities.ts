@@ -1,20 +1,20 @@
 import { posix } from "node:path";
-import { readDocument } from "../../io/documents/pipeline.js";
-import { type Path, sameValue } from "../../io/documents/values.js";
-import type { Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
-import { didYouMean } from "../../findings/wording.js";
-import type { Capability, ExecutableHook } from "../../io/generated/fragment.d.js";
-import { MANIFEST } from "../../sources/library/libraries.js";
-import type { Fragment } from "../../sources/library/manifest.js";
-import { readSource, readSourceFolder, type Source } from "../../sources/library/sources.js";
-import { DNA_LAYERS, HOME } from "../../io/tree/layout.js";
-import { normalisePath } from "../../io/tree/paths.js";
 import { claudeCode } from "../../clients/claude-code.js";
 import type { Client, Rule } from "../../clients/client.js";
 import { schemaOutputs } from "../../contracts/deepschema/capability.js";
+import type { Place } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
+import { didYouMean } from "../../findings/wording.js";
+import { readDocument } from "../../io/documents/pipeline.js";
+import { sameValue, type Path } from "../../io/documents/values.js";
+import type { Capability, ExecutableHook } from "../../io/generated/fragment.js";
+import { DATA_DIR } from "../../io/tree/layout.js";
+import { normalisePath } from "../../io/tree/paths.js";
+import { DNA_LAYERS } from "../../policy/layout.js";
+import { MANIFEST } from "../../sources/library/libraries.js";
+import type { Fragment } from "../../sources/library/manifest.js";
+import { readSource, readSourceFolder, type Source } from "../../sources/library/sources.js";
 import {
-  type Hook,
   hookOutputs,
   HOOKS,
   LAUNCHER_NAME,
@@ -22,21 +22,22 @@ import {
   scriptName,
   splitEvent,
   withShebang,
+  type Hook,
 } from "./hooks.js";
 import { refusePastedCommands } from "./pasted-commands.js";
-import { eachOf, type Piece } from "./pieces.js";
-import { promptOf, skillOf, subagentOf } from "./prompts.js";
-import { ruleFallback, ruleOf } from "./rules.js";
+import { collectOutputs, type Piece } from "./pieces.js";
+import { parsePrompt, parseSkill, toSubagent } from "./prompts.js";
+import type { ListedRequest } from "./requests.js";
+import { parseRule, ruleFallback } from "./rules.js";
 import { refuseSecrets, serverOutputs, serverWith } from "./servers.js";
 import { fillText, fillYaml, type TemplateValues } from "./template.js";
-import type { FragmentUse } from "./requests.js";
 
 /** What a capability comes to for some clients. Its sources are read once, whichever clients are asked for. */
 export type Outputs = (clients: readonly Client[]) => Piece[];
 
 export interface Setting {
   readonly fragment: Fragment;
-  readonly use: FragmentUse;
+  readonly use: ListedRequest;
   readonly values: TemplateValues;
   /** Locates a field of the capability. */
   readonly placeOf: (...path: Path) => Place;
@@ -63,7 +64,7 @@ function hookOf(capability: ExecutableHook, { fragment, values, placeOf }: Setti
   const hook: Hook = { fragment: fragment.id, script, event, matchers, timeout: alike[0]?.timeout };
   const folder = `${HOOKS}/${fragment.id}`;
   return (clients) => {
-    const outputs = eachOf((client, written) => hookOutputs(client, hook, written))(clients);
+    const outputs = collectOutputs((client, written) => hookOutputs(client, hook, written))(clients);
     if (!outputs.some((output) => "key" in output)) return outputs;
     return [
       { file: `${folder}/${script}`, text: withShebang(script, source.text), executable: true },
@@ -80,7 +81,7 @@ function hookOf(capability: ExecutableHook, { fragment, values, placeOf }: Setti
 
 function ruleOutputs(rule: Rule, agentsMd: string): Outputs {
   return (clients) => {
-    const native = eachOf((client, written) => client.rule?.(rule, written) ?? [])(clients);
+    const native = collectOutputs((client, written) => client.rule?.(rule, written) ?? [])(clients);
     const lacking = clients.filter((client) => client.rule === undefined);
     if (lacking.length === 0) return native;
     const { region, outputs } = ruleFallback(rule, native.find((output) => "file" in output)?.file);
@@ -97,13 +98,13 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
   if (capability.type === "mcp_server") {
     const server = serverWith(capability, (text) => fillText({ file: fragment.manifest.file, text }, values));
     refuseSecrets(server, (path) => placeOf(...path));
-    return eachOf((client, written) => serverOutputs(client, server, written));
+    return collectOutputs((client, written) => serverOutputs(client, server, written));
   }
   const origin = () => placeOf("source");
   if (capability.type === "skill") {
     const files = await readSourceFolder(fragment, capability.source, origin);
-    const skill = skillOf(capability.name, normalisePath(capability.source), files, values, origin);
-    return eachOf((client, written) => client.skill(skill, written));
+    const skill = parseSkill(capability.name, normalisePath(capability.source), files, values, origin);
+    return collectOutputs((client, written) => client.skill(skill, written));
   }
   if (capability.type === "deepschema") {
     const files = await readSourceFolder(fragment, capability.source, origin);
@@ -120,10 +121,10 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
     }
     case "ontology":
       return () => [
-        { file: posix.join(scope, HOME, "ontology", `${fragment.id}.yaml`), text: fillYaml(source, values) },
+        { file: posix.join(scope, DATA_DIR, "ontology", `${fragment.id}.yaml`), text: fillYaml(source, values) },
       ];
     case "task_harness":
-      return () => [{ file: `${HOME}/task-harnesses/${capability.name}.yaml`, text: fillYaml(source, values) }];
+      return () => [{ file: `${DATA_DIR}/task-harnesses/${capability.name}.yaml`, text: fillYaml(source, values) }];
     case "intent_dna": {
       const text = fillYaml(source, values);
       readDocument((await import("../../policy/dna/format.js")).DNA, source.file, Buffer.from(text));
@@ -132,16 +133,16 @@ export async function outputsOf(capability: Capability, setting: Setting): Promi
     }
     case "rule":
       return ruleOutputs(
-        ruleOf(capability, scope, source, values, () => placeOf("globs")),
+        parseRule(capability, scope, source, values, () => placeOf("globs")),
         inputs.agentsMd,
       );
     case "slash_command": {
-      const command = promptOf(capability.name, source, values, false);
-      return eachOf((client, written) => client.command(command, written));
+      const command = parsePrompt(capability.name, source, values, false);
+      return collectOutputs((client, written) => client.command(command, written));
     }
     case "subagent": {
-      const subagent = subagentOf(promptOf(capability.name, source, values, true));
-      return eachOf((client) => client.subagent(subagent));
+      const subagent = toSubagent(parsePrompt(capability.name, source, values, true));
+      return collectOutputs((client) => client.subagent(subagent));
     }
     case "executable_hook":
       return hookOf(capability, setting, source);

@@ -1,15 +1,15 @@
-import type { Agentfile } from "../../sources/agentfile/format.js";
 import { info, warning, type Finding } from "../../findings/finding.js";
 import { Refusal } from "../../findings/refusal.js";
-import { command, ways } from "../../findings/wording.js";
-import type { LockedFragment } from "../../io/generated/lock.js";
+import { command, formatWays } from "../../findings/wording.js";
+import type { FragmentRecord } from "../../io/generated/lock.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
 import type { Catalogue } from "../../sources/library/catalogue.js";
 import { archived } from "../../sources/library/libraries.js";
 import { archiveMismatch, readFragment, type Fragment } from "../../sources/library/manifest.js";
 import { pastVersion } from "../../sources/library/past-versions.js";
 import { sourceHash } from "../../sources/library/sources.js";
-import type { FragmentUse } from "./requests.js";
 import { INHERITED } from "../state/lock.js";
+import type { ListedRequest } from "./requests.js";
 
 export interface VersionContext {
   readonly agentfile: Agentfile;
@@ -30,7 +30,7 @@ const LIBRARY_NAMES = new Map([
 ]);
 const libraryName = (name: string) => LIBRARY_NAMES.get(name) ?? `the library ${name}`;
 
-async function pinnedVersion(current: Fragment, use: FragmentUse): Promise<Fragment | undefined> {
+async function pinnedVersion(current: Fragment, use: ListedRequest): Promise<Fragment | undefined> {
   const location = await archived(current, use.version);
   if (!location) return current.version === use.version ? current : pastVersion(current, use.version);
   const fragment = await readFragment(location);
@@ -41,8 +41,8 @@ async function pinnedVersion(current: Fragment, use: FragmentUse): Promise<Fragm
 /** Why an installed fragment should not move to `fragment`: it looks like a teammate's older set-up. */
 async function objection(
   fragment: Fragment,
-  use: FragmentUse,
-  locked: LockedFragment,
+  use: ListedRequest,
+  locked: FragmentRecord,
   context: VersionContext,
 ): Promise<Finding | undefined> {
   const { id, version, library } = fragment;
@@ -55,7 +55,7 @@ async function objection(
   const stays = (code: Finding["code"], cause: string, cure: string) =>
     warning(code, `${id} stays as it is: ${cause}.`, {
       ...context.agentfile.locate(use.at),
-      hint: ways(["to get updates", cure], ["if this is meant", context.updateCommand(id)]),
+      hint: formatWays(["to get updates", cure], ["if this is meant", context.updateCommand(id)]),
     });
   if (context.rendererIsNewer) return stays("renderer-newer", "a newer anamnesis rendered it", "upgrade anamnesis");
   // The original's lock does not name its library. Any but ours may be the one.
@@ -87,8 +87,8 @@ async function objection(
 
 /** The version of a fragment to render, or none if the installed one is to stay as it is. */
 export async function chooseVersion(
-  use: FragmentUse,
-  locked: LockedFragment | undefined,
+  use: ListedRequest,
+  locked: FragmentRecord | undefined,
   context: VersionContext,
 ): Promise<{ fragment?: Fragment; findings: Finding[] }> {
   const { agentfile, catalogue, updateCommand } = context;
@@ -97,7 +97,7 @@ export async function chooseVersion(
 
   const found = await catalogue.find(id);
   if (!found && locked) {
-    const hint = ways(
+    const hint = formatWays(
       ["to get updates", "name its library with --library DIR, or in `libraries`"],
       ["to drop it", command("remove", id)],
     );
@@ -114,7 +114,7 @@ export async function chooseVersion(
       `${id} is pinned to version ${use.version}, which its library (at ${current.version}) does not have.`,
       {
         ...at("version"),
-        hint: ways(
+        hint: formatWays(
           ["stay pinned", `add .versions/${use.version}/ to the fragment's folder`],
           [
             "move on",

@@ -1,21 +1,23 @@
-import { DEEPSCHEMA_ID } from "../../sources/agentfile/format.js";
+import { CLIENTS } from "../../clients/clients.js";
 import { anonymousSchemas, isSkipped } from "../../contracts/deepschema/discovery.js";
 import { NAMED_MANIFEST } from "../../contracts/deepschema/manifest.js";
-import { layersHash } from "../../policy/dna/layer-files.js";
-import { groupBy } from "../../io/documents/lists.js";
-import { sha256 } from "../../io/documents/text.js";
+import { NAMED_SCHEMAS } from "../../contracts/layout.js";
 import type { Finding, Place } from "../../findings/finding.js";
 import { attempt } from "../../findings/refusal.js";
-import { unitId } from "../../units/format.js";
-import { DNA_LAYERS, FRAGMENTS, NAMED_SCHEMAS } from "../../io/tree/layout.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { sha256 } from "../../io/documents/text.js";
+import { FRAGMENTS } from "../../io/tree/layout.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { CLIENTS } from "../../clients/clients.js";
+import { layersHash } from "../../policy/dna/layer-files.js";
+import { DNA_LAYERS } from "../../policy/layout.js";
+import { DEEPSCHEMA_ID } from "../../sources/agentfile/format.js";
+import { unitId } from "../../units/format.js";
 import { ownHookOutputs, type OwnHook } from "./own-hooks.js";
-import { notesOf, unitsOf } from "./pieces.js";
-import type { RenderedUnit } from "./unit.js";
+import { toNoteFindings, toUnits } from "./pieces.js";
 import type { DerivedUse } from "./requests.js";
+import type { RenderedUnit } from "./unit.js";
 
 /** The folder in which fragments can put each derived use's sources. */
 export const SOURCE_FOLDERS: Record<DerivedUse["kind"], string> = { deepschema: NAMED_SCHEMAS, dna: DNA_LAYERS };
@@ -63,10 +65,10 @@ export async function renderDerived(
         ? {}
         : await (await import("../../policy/render.js")).dnaPieces(use, clients, sources, disk);
   const origin = { label: `${use.id}@${use.version}`, source: SOURCE_FOLDERS[use.kind], name: String };
-  const units = groupBy(unitsOf(pieces, origin), ({ address }) => unitId(address));
+  const units = groupBy(toUnits(pieces, origin), ({ address }) => unitId(address));
   return {
     units: Array.from(units.values(), ([first]) => first),
     sourceHash: hash ?? sha256(""),
-    findings: [...findings, ...notesOf(pieces, place)],
+    findings: [...findings, ...toNoteFindings(pieces, place)],
   };
 }

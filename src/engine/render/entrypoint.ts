@@ -1,17 +1,17 @@
 import { posix } from "node:path";
+import type { Place } from "../../findings/finding.js";
 import { jsoncValue } from "../../io/documents/json.js";
 import { decode } from "../../io/documents/text.js";
 import { valueAt } from "../../io/documents/values.js";
-import type { Place } from "../../findings/finding.js";
-import { proseLines } from "../../units/markdown.js";
-import { HOME } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { DATA_DIR } from "../../io/tree/layout.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import { proseLines } from "../../units/markdown.js";
 import type { EntrypointUse, GeminiUse } from "./requests.js";
 
 /** The files that Claude Code loads because of an `@path` in `lines` of `file`. It skips code spans and comments. */
-export function importsIn(file: string, lines: readonly string[]): string[] {
+export function findImports(file: string, lines: readonly string[]): string[] {
   const text = lines.join("\n").replace(/<!--[^]*?(?:-->|$)|`[^`\n]*`/g, " ");
   return Array.from(text.matchAll(/(?<=^|\s)@((?:\\ |\S)+)/g), ([, path = ""]) =>
     posix.join(posix.dirname(file), path.replaceAll("\\ ", " ")),
@@ -19,18 +19,19 @@ export function importsIn(file: string, lines: readonly string[]): string[] {
 }
 
 /** How `file` imports `target`. */
-export const importOf = (file: string, target: string): string =>
+export const formatImport = (file: string, target: string): string =>
   `@${posix.relative(`/${posix.dirname(file)}`, `/${target}`).replaceAll(" ", "\\ ")}`;
 
 /** The paragraphs that make `file` load AGENTS.md. None if the two are one file. */
 async function importParagraphs(tree: Tree, file: string, agentsMd: string, origin: () => Place): Promise<string[]> {
   const real = (path: string) => resolvePath(tree, path, { stubs: true, origin });
-  const [realAgentsMd, realFile] = [await real(agentsMd), await real(file)];
+  const realAgentsMd = await real(agentsMd);
+  const realFile = await real(file);
   if (realAgentsMd === realFile) return [];
-  const bytes = await tree.read(realFile, HOST_BYTES);
-  const imported = importsIn(file, proseLines(bytes ? decode(bytes, realFile) : ""));
+  const bytes = await tree.read(realFile, MANAGED_FILE_BYTES);
+  const imported = findImports(file, proseLines(bytes ? decode(bytes, realFile) : ""));
   return [
-    ...(imported.includes(agentsMd) || imported.includes(realAgentsMd) ? [] : [importOf(file, agentsMd)]),
+    ...(imported.includes(agentsMd) || imported.includes(realAgentsMd) ? [] : [formatImport(file, agentsMd)]),
     `\`${agentsMd}\` holds the instructions for this code. If its import did not load, read that file first.`,
   ];
 }
@@ -40,7 +41,7 @@ export const geminiMdOf = ({ scope }: GeminiUse): string => posix.join(scope, "G
 /** Gemini CLI reads only GEMINI.md, unless its settings name AGENTS.md. Then an import would load that twice. */
 export async function geminiText(tree: Tree, use: GeminiUse, origin: () => Place): Promise<string | undefined> {
   const { agentsMd, claudeMd } = use.inputs;
-  const settings = await readThrough(tree, ".gemini/settings.json", HOST_BYTES);
+  const settings = await readThrough(tree, ".gemini/settings.json", MANAGED_FILE_BYTES);
   const names = [valueAt(jsoncValue(String(settings ?? "")), ["context", "fileName"])].flat();
   if (names.includes(posix.relative(`/${use.scope}`, `/${agentsMd}`))) return undefined;
 
@@ -59,11 +60,11 @@ export async function entrypointText(
 ): Promise<string> {
   const { agentsMd, claudeMd, ontologyFile } = inputs;
   const paragraphs = await importParagraphs(tree, claudeMd, agentsMd, origin);
-  const ontology = `\`${posix.join(scope, HOME, "ontology")}/\``;
+  const ontology = `\`${posix.join(scope, DATA_DIR, "ontology")}/\``;
   paragraphs.push(
     ontologyFile === undefined
       ? `Where it exists, ${ontology} describes this part of the system.`
-      : `Where they exist, ${ontology} and \`${ontologyFile}\` describe the system, and \`${HOME}/handoff/active.md\` holds work in progress.`,
+      : `Where they exist, ${ontology} and \`${ontologyFile}\` describe the system, and \`${DATA_DIR}/handoff/active.md\` holds work in progress.`,
   );
   return `${paragraphs.join("\n\n")}\n`;
 }

@@ -1,18 +1,18 @@
 import { posix } from "node:path";
-import { groupBy } from "../../io/documents/lists.js";
-import type { Path } from "../../io/documents/values.js";
+import { CLIENTS } from "../../clients/clients.js";
 import type { Finding } from "../../findings/finding.js";
 import { mapOrRefuse, refuse } from "../../findings/refusal.js";
-import { unitId } from "../../units/format.js";
+import { groupBy } from "../../io/documents/lists.js";
+import type { Path } from "../../io/documents/values.js";
+import { normalisePath } from "../../io/tree/paths.js";
 import { MANIFEST } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { withDefaults } from "../../sources/library/params.js";
-import { normalisePath } from "../../io/tree/paths.js";
+import { unitId } from "../../units/format.js";
 import { outputsOf } from "./capabilities.js";
-import { CLIENTS } from "../../clients/clients.js";
-import { notesOf, unitsOf } from "./pieces.js";
+import { toNoteFindings, toUnits } from "./pieces.js";
+import type { ListedRequest } from "./requests.js";
 import type { RenderedUnit } from "./unit.js";
-import type { FragmentUse } from "./requests.js";
 
 export interface RenderedFragment {
   readonly units: RenderedUnit[];
@@ -21,7 +21,7 @@ export interface RenderedFragment {
   readonly findings: Finding[];
 }
 
-export async function renderFragment(fragment: Fragment, use: FragmentUse): Promise<RenderedFragment> {
+export async function renderFragment(fragment: Fragment, use: ListedRequest): Promise<RenderedFragment> {
   const { manifest } = fragment;
   const { tools, project, params = {} } = use.inputs;
   const values = { project, params: withDefaults(fragment, params) };
@@ -41,8 +41,8 @@ export async function renderFragment(fragment: Fragment, use: FragmentUse): Prom
     };
     const pieces = enabled.length > 0 ? outputs(enabled) : [];
     const switchedOff = enabled.length < served.length ? outputs(served) : [];
-    const units = [...unitsOf(pieces, origin), ...unitsOf(switchedOff, origin, true)];
-    const findings = notesOf(pieces, placeOf);
+    const units = [...toUnits(pieces, origin), ...toUnits(switchedOff, origin, true)];
+    const findings = toNoteFindings(pieces, placeOf);
     return [{ source, units, findings }];
   });
 

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { fromLines } from "../../io/documents/text.js";
-import { own } from "../../io/documents/values.js";
-import { listed, shellWord } from "../../findings/wording.js";
-import { hookKey } from "../../units/hook-entries.js";
-import { HOME } from "../../io/tree/layout.js";
-import { normalisePath } from "../../io/tree/paths.js";
 import { claudeCode } from "../../clients/claude-code.js";
-import type { Client, Output, Written } from "../../clients/client.js";
+import type { Client, IsWritten, Output } from "../../clients/client.js";
+import { joinWords, shellWord } from "../../findings/wording.js";
+import { fromLines } from "../../io/documents/text.js";
+import { getOwn } from "../../io/documents/values.js";
+import { DATA_DIR } from "../../io/tree/layout.js";
+import { normalisePath } from "../../io/tree/paths.js";
+import { hookKey } from "../../units/hook-entries.js";
 import { asText, type TemplateValues } from "./template.js";
 
 /** One script on one event. */
@@ -19,7 +19,7 @@ export interface Hook {
   readonly timeout?: number;
 }
 
-export const HOOKS = `${HOME}/hooks`;
+export const HOOKS = `${DATA_DIR}/hooks`;
 export const LAUNCHER_NAME = "run";
 
 /** A script's name once it is installed. It stands in a command unquoted, so it is kept plain. */
@@ -46,7 +46,7 @@ const INTERPRETERS: Record<string, string> = {
 };
 
 export const withShebang = (name: string, text: string): string =>
-  text.startsWith("#!") ? text : `#!/usr/bin/env ${own(INTERPRETERS, posix.extname(name)) ?? "sh"}\n${text}`;
+  text.startsWith("#!") ? text : `#!/usr/bin/env ${getOwn(INTERPRETERS, posix.extname(name)) ?? "sh"}\n${text}`;
 
 const variableFor = (param: string) => `ANAMNESIS_PARAM_${param.toUpperCase().replace(/\W/g, "_")}`;
 
@@ -95,11 +95,11 @@ function commandFor({ id, hooks }: Client, { fragment, script }: Hook): string {
   return `sh -c '${start}${search}; [ -f "$0" ] && exec sh "$0" "$@"; echo "$0 is missing" >&2' ${HOOKS}/${fragment}/${LAUNCHER_NAME} ${id} ${script}`;
 }
 
-export function hookOutputs(client: Client, hook: Hook, written: Written): Output[] {
+export function hookOutputs(client: Client, hook: Hook, written: IsWritten): Output[] {
   const { hooks, title } = client;
   if (hooks.alsoRuns?.some(written)) return [];
   // Events go by Claude Code's names, and it gains new ones often.
-  const event = own(hooks.events, hook.event) ?? (client === claudeCode ? hook.event : undefined);
+  const event = getOwn(hooks.events, hook.event) ?? (client === claudeCode ? hook.event : undefined);
   if (event === undefined) return [{ note: `${title} has no ${hook.event} event, so it does not run hooks on that.` }];
 
   const matchesAll = hook.matchers.some((matcher) => matcher === "" || matcher === "*");
@@ -108,12 +108,15 @@ export function hookOutputs(client: Client, hook: Hook, written: Written): Outpu
   );
   const tools = [...new Set(names.flatMap((name) => hooks.tool(name) ?? []))];
   if (!matchesAll && tools.length === 0)
-    return [{ note: `${title} has no ${listed(names, "or")} tool, so it does not run hooks on that.` }];
+    return [{ note: `${title} has no ${joinWords(names, "or")} tool, so it does not run hooks on that.` }];
   const value = hooks.entry({
     event,
     matcher: matchesAll ? undefined : tools.join("|"),
     command: commandFor(client, hook),
     timeout: hook.timeout && hook.timeout * (hooks.perSecond ?? 1),
   });
-  return [{ file: hooks.file, key: hookKey(event, hook.fragment, hook.script), value }, ...(hooks.besides ?? [])];
+  return [
+    { file: hooks.file, key: hookKey(event, hook.fragment, hook.script), value },
+    ...(hooks.supportingOutputs ?? []),
+  ];
 }

@@ -1,23 +1,23 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { isGitEntry } from "../../sources/agentfile/library-entries.js";
-import { own } from "../../io/documents/values.js";
-import { type Finding, warning } from "../../findings/finding.js";
+import { warning, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import type { Pin } from "../../io/generated/lock.d.js";
+import { getOwn } from "../../io/documents/values.js";
+import type { Pin } from "../../io/generated/lock.js";
 import type { Progress } from "../../io/git/remote.js";
-import { type Catalogue, catalogueOf } from "../../sources/library/catalogue.js";
-import { gitLibrary } from "../../sources/library/git-library.js";
-import { bundledLibrary, folderLibrary, type Library, projectLibrary } from "../../sources/library/libraries.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { normalisePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { readLock } from "../state/lock.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import { isGitEntry } from "../../sources/agentfile/library-entries.js";
+import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
+import { gitLibrary } from "../../sources/library/git-library.js";
+import { bundledLibrary, folderLibrary, projectLibrary, type Library } from "../../sources/library/libraries.js";
 import type { Pins } from "../check/pins.js";
+import { readLock } from "../state/lock.js";
 
 /** All that says where a project's fragments come from. */
-export interface Sources {
+export interface LibrarySources {
   readonly tree: WorkTree;
   readonly agentfile?: Agentfile;
   /** The `--library` folders. */
@@ -25,7 +25,7 @@ export interface Sources {
   readonly progress?: Progress;
 }
 
-export interface OpenLibraries {
+export interface OpenedLibraries {
   /** In lookup order. */
   readonly libraries: readonly Library[];
   /** What the lock is to hold. */
@@ -34,7 +34,7 @@ export interface OpenLibraries {
 }
 
 /** A git library that has no pin in `pinned` gets one now. Any other is fetched only once something is read from it. */
-export async function openLibraries(sources: Sources, pinned?: Pins): Promise<OpenLibraries> {
+export async function openLibraries(sources: LibrarySources, pinned?: Pins): Promise<OpenedLibraries> {
   const { tree, agentfile, libraryFolders, progress } = sources;
   const libraries = [
     projectLibrary(tree),
@@ -42,7 +42,8 @@ export async function openLibraries(sources: Sources, pinned?: Pins): Promise<Op
   ];
   const entries = agentfile?.value.libraries ?? [];
   const known = pinned ?? (entries.some(isGitEntry) ? (await readLock(tree, LOCK))?.value.libraries : undefined);
-  const [pins, findings] = [new Map<string, Pin>(), new Array<Finding>()];
+  const pins = new Map<string, Pin>();
+  const findings: Finding[] = [];
 
   for (const [index, entry] of entries.entries()) {
     const { name, dir = "" } = entry;
@@ -55,7 +56,7 @@ export async function openLibraries(sources: Sources, pinned?: Pins): Promise<Op
         place,
         progress,
       );
-      const { commit, ref } = own(known, name) ?? { commit: await cache.latest(), ref: entry.ref };
+      const { commit, ref } = getOwn(known, name) ?? { commit: await cache.latest(), ref: entry.ref };
       pins.set(name, { commit, git: entry.git, path: entry.path, ref });
       libraries.push(gitLibrary(entry, commit, () => cache.holding(commit), place));
     } else if (existsSync(folder)) libraries.push(await folderLibrary(folder, dir, name));
@@ -69,11 +70,11 @@ export async function openLibraries(sources: Sources, pinned?: Pins): Promise<Op
   return { libraries: [...libraries, bundledLibrary()], pins: Object.fromEntries(pins), findings };
 }
 
-export const openCatalogue = async (sources: Sources): Promise<Catalogue> =>
-  catalogueOf((await openLibraries(sources)).libraries);
+export const openCatalogue = async (sources: LibrarySources): Promise<Catalogue> =>
+  createCatalogue((await openLibraries(sources)).libraries);
 
 /** For a command that only reports: a library that cannot be fetched is left out, with a warning. */
-export async function librariesAtHand(sources: Sources): Promise<OpenLibraries> {
+export async function openReachableLibraries(sources: LibrarySources): Promise<OpenedLibraries> {
   const { libraries, pins, findings } = await openLibraries(sources);
   const probes = await Promise.all(libraries.map(({ tree }) => attempt(() => tree.entry(""))));
   const faults = probes.flatMap((probe) => (probe instanceof Refusal ? probe.findings : []));

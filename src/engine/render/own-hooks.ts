@@ -1,7 +1,7 @@
-import { fromLines } from "../../io/documents/text.js";
 import type { Client, Output } from "../../clients/client.js";
-import { FIND_ANAMNESIS, type Hook, hookOutputs, HOOKS, LAUNCHER_NAME } from "./hooks.js";
-import { eachOf } from "./pieces.js";
+import { fromLines } from "../../io/documents/text.js";
+import { FIND_ANAMNESIS, hookOutputs, HOOKS, LAUNCHER_NAME, type Hook } from "./hooks.js";
+import { collectOutputs } from "./pieces.js";
 
 /** One of the handlers of `anamnesis hook`, and when the clients are to call it. */
 export interface OwnHook {
@@ -28,9 +28,9 @@ function launcherText({ handler, absence: { event, effect } }: OwnHook): string 
 /** The launcher and its registrations. The runtime speaks every client's protocol, so no script stands between. */
 export function ownHookOutputs(hook: OwnHook, clients: readonly Client[]): Output[] {
   const registrations = hook.on.flatMap((each) =>
-    eachOf((client, written) => hookOutputs(client, { ...each, fragment: hook.id, script: each.event }, written))(
-      clients,
-    ),
+    collectOutputs((client, written) =>
+      hookOutputs(client, { ...each, fragment: hook.id, script: each.event }, written),
+    )(clients),
   );
   return [
     { file: `${HOOKS}/${hook.id}/${LAUNCHER_NAME}`, text: launcherText(hook), executable: true },

@@ -1,11 +1,11 @@
-import { placeholdersIn } from "../../policy/dna/variables.js";
+import { refuse } from "../../findings/refusal.js";
 import { readValues } from "../../io/documents/pipeline.js";
 import { toPointer } from "../../io/documents/pointers.js";
 import { mapValues } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
-import { refuse } from "../../findings/refusal.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { placeholdersIn } from "../../policy/dna/variables.js";
 import type { Source } from "../../sources/library/sources.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
 import { fillYaml, type TemplateValues } from "./template.js";
 
 const PASTED = "anamnesisPastedValue";
@@ -14,7 +14,11 @@ const PASTED = "anamnesisPastedValue";
 export function refusePastedCommands(source: Source, values: TemplateValues, commands: RegExp): void {
   const mark = `{{${PASTED}}}`;
   const marked = fillYaml(source, { project: mark, params: mapValues(values.params, () => mark) });
-  const [{ value, locate }] = readValues({ limit: HOST_BYTES, parse: parseYaml }, source.file, Buffer.from(marked));
+  const [{ value, locate }] = readValues(
+    { limit: MANAGED_FILE_BYTES, parse: parseYaml },
+    source.file,
+    Buffer.from(marked),
+  );
   const pasted = placeholdersIn(value).find(({ name, at }) => name === PASTED && commands.test(toPointer(at)));
   if (!pasted) return;
   refuse("body-invalid", "A parameter is never pasted into a command, where it could run as code.", {

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { frontMatterOf, listIn, withFrontMatter } from "../../io/documents/front-matter.js";
-import { decode, isBlank, isText, oneLine, plain, textOrSummary } from "../../io/documents/text.js";
+import type { Prompt, Skill, SkillFile, Subagent } from "../../clients/client.js";
 import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
-import type { Source } from "../../sources/library/sources.js";
+import { listIn, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
+import { decode, isBlank, isText, oneLine, textOrSummary, toPlainText } from "../../io/documents/text.js";
 import type { FolderFile } from "../../io/tree/folder-files.js";
-import type { Prompt, Skill, SkillFile, Subagent } from "../../clients/client.js";
+import type { Source } from "../../sources/library/sources.js";
 import { fillFile, fillMarkdown, type TemplateValues } from "./template.js";
 
 const LONGEST_DESCRIPTION = 1024;
@@ -20,9 +20,9 @@ function firstSentence(body: string): string | undefined {
 }
 
 /** Reads a command, a subagent or a SKILL.md. With `isNamed`, its front matter must say its name and what it is for. */
-export function promptOf(name: string, source: Source, values: TemplateValues, isNamed: boolean): Prompt {
+export function parsePrompt(name: string, source: Source, values: TemplateValues, isNamed: boolean): Prompt {
   const text = fillMarkdown({ ...source, text: source.text.replace(/^\s*\n/, "") }, values);
-  const { fields, body, isLoose } = frontMatterOf(text);
+  const { fields, body, isLoose } = parseFrontMatter(text);
   if (/^<!--[^]*?-->\s*\n---\n[\w-]+:/.test(text)) {
     refuse("body-invalid", "Clients ignore front matter that does not start on the first line.", {
       file: source.file,
@@ -45,8 +45,9 @@ export function promptOf(name: string, source: Source, values: TemplateValues, i
   };
 }
 
-export function subagentOf(prompt: Prompt): Subagent {
-  const [allowed, denied] = [listIn(prompt.fields.tools), listIn(prompt.fields.disallowedTools) ?? []];
+export function toSubagent(prompt: Prompt): Subagent {
+  const allowed = listIn(prompt.fields.tools);
+  const denied = listIn(prompt.fields.disallowedTools) ?? [];
   const has = (tool: string) => (allowed?.some((each) => each.startsWith(tool)) ?? true) && !denied.includes(tool);
   const isReadOnly = prompt.fields.readonly === true || !WRITING_TOOLS.some(has);
   const isBarred = (tool: string) => isReadOnly && WRITING_TOOLS.includes(tool);
@@ -58,31 +59,34 @@ export function subagentOf(prompt: Prompt): Subagent {
   };
 }
 
-export const sourceOf = ({ file, bytes }: FolderFile): Source => ({ file, text: plain(decode(bytes, file)) });
+export const decodeSource = ({ file, bytes }: FolderFile): Source => ({ file, text: toPlainText(decode(bytes, file)) });
 
 /** The file that a source folder must have. */
-export const mainOf = (files: readonly FolderFile[], name: string, origin: () => Place): FolderFile =>
+export const requireFile = (files: readonly FolderFile[], name: string, origin: () => Place): FolderFile =>
   files.find((file) => file.name === name) ??
   refuse("source-missing", `This folder has no ${name}.`, { ...origin(), hint: "Create it, with just that spelling." });
 
 /** A file of the source folder `folder`, as it is installed. */
-export function filled(file: FolderFile, folder: string, values: TemplateValues): SkillFile {
+export function fillFolderFile(file: FolderFile, folder: string, values: TemplateValues): SkillFile {
   const common = { name: file.name, source: posix.join(folder, file.name), executable: file.executable };
   if (!isText(file.bytes)) return { ...common, text: textOrSummary(file.bytes), bytes: file.bytes };
-  return { ...common, text: fillFile(sourceOf(file), values) };
+  return { ...common, text: fillFile(decodeSource(file), values) };
 }
 
-export function skillOf(
+export function parseSkill(
   name: string,
   folder: string,
   files: readonly FolderFile[],
   values: TemplateValues,
   origin: () => Place,
 ): Skill {
-  const main = mainOf(files, "SKILL.md", origin);
-  const prompt = promptOf(name, sourceOf(main), values, true);
+  const main = requireFile(files, "SKILL.md", origin);
+  const prompt = parsePrompt(name, decodeSource(main), values, true);
   return {
     ...prompt,
-    files: files.map((file) => ({ ...filled(file, folder, values), ...(file === main && { text: prompt.text }) })),
+    files: files.map((file) => ({
+      ...fillFolderFile(file, folder, values),
+      ...(file === main && { text: prompt.text }),
+    })),
   };
 }

@@ -1,34 +1,34 @@
-import { missingScopes } from "../../sources/agentfile/scope-folders.js";
+import { warning, type Finding } from "../../findings/finding.js";
+import { attempt, mapOrRefuse, Refusal, refuseErrors } from "../../findings/refusal.js";
 import { sha256 } from "../../io/documents/text.js";
 import { asSet, sameValue } from "../../io/documents/values.js";
-import { type Finding, warning } from "../../findings/finding.js";
-import { attempt, mapOrRefuse, Refusal, refuseErrors } from "../../findings/refusal.js";
-import type { LockedFragment } from "../../io/generated/lock.js";
+import type { FragmentRecord } from "../../io/generated/lock.js";
+import type { Tree } from "../../io/tree/tree.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
+import { findMissingScopes } from "../../sources/agentfile/scope-folders.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { paramFindings } from "../../sources/library/params.js";
 import { sourceHash } from "../../sources/library/sources.js";
+import { findInstalled } from "../state/lock.js";
+import type { Locks } from "../state/locks.js";
 import { renderBuiltIn } from "./built-in.js";
+import { chooseVersion, type VersionContext } from "./choose-version.js";
 import { renderDerived } from "./derived.js";
 import { renderFragment } from "./fragment.js";
+import { isDerived, type FragmentRequest, type ListedRequest } from "./requests.js";
 import type { RenderedUnit } from "./unit.js";
-import { type FragmentUse, isDerived, type Use } from "./requests.js";
-import type { Tree } from "../../io/tree/tree.js";
-import type { WorkTree } from "../../io/tree/work-tree.js";
-import { chooseVersion, type VersionContext } from "./choose-version.js";
-import { lockedFragment } from "../state/lock.js";
-import type { Records } from "../state/locks.js";
 
 export interface Fresh {
   readonly fragment?: Fragment;
   /** Their hosts' paths are resolved. */
   readonly units: readonly RenderedUnit[];
-  readonly entry: LockedFragment;
+  readonly entry: FragmentRecord;
 }
 
 /** What becomes of one use of a fragment. Without `fresh`, what is installed stays as it is. */
 export interface Rendering {
-  readonly use: Use;
-  readonly locked: LockedFragment | undefined;
+  readonly request: FragmentRequest;
+  readonly installed: FragmentRecord | undefined;
   readonly fresh?: Fresh;
   readonly findings: readonly Finding[];
 }
@@ -36,12 +36,12 @@ export interface Rendering {
 export type Selection = (use: { readonly scope: string; readonly id: string }) => boolean;
 
 /** A client's limit is worth hearing of when a fragment arrives or changes, and not on every run. */
-function withoutOldNotes(findings: readonly Finding[], entry: LockedFragment, locked: LockedFragment | undefined) {
+function withoutOldNotes(findings: readonly Finding[], entry: FragmentRecord, locked: FragmentRecord | undefined) {
   const isNews = entry.sourceHash !== locked?.sourceHash || !sameValue(entry.inputs, locked.inputs);
   return findings.filter(({ code }) => isNews || code !== "client-limit");
 }
 
-async function renderListed(use: FragmentUse, locked: LockedFragment | undefined, context: VersionContext) {
+async function renderListed(use: ListedRequest, locked: FragmentRecord | undefined, context: VersionContext) {
   const { fragment, findings } = await chooseVersion(use, locked, context);
   if (!fragment) return { findings };
   findings.push(...(await paramFindings(fragment, use.inputs.params ?? {}, context.agentfile, use.at)));
@@ -59,8 +59,8 @@ async function renderListed(use: FragmentUse, locked: LockedFragment | undefined
 }
 
 async function renderOwn(
-  use: Exclude<Use, FragmentUse>,
-  locked: LockedFragment | undefined,
+  use: Exclude<FragmentRequest, ListedRequest>,
+  locked: FragmentRecord | undefined,
   context: VersionContext,
   trees: Trees,
 ) {
@@ -90,19 +90,19 @@ export interface Trees {
 
 /** Renders the selected among `uses`. Every problem among them is reported at once. */
 export async function renderUses(
-  uses: readonly Use[],
-  selected: (use: Use) => boolean,
-  records: Records,
+  uses: readonly FragmentRequest[],
+  selected: (use: FragmentRequest) => boolean,
+  records: Locks,
   context: VersionContext,
   trees: Trees,
 ): Promise<Rendering[]> {
-  const missing = await missingScopes(records.tree, context.agentfile);
+  const missing = await findMissingScopes(records.tree, context.agentfile);
 
   return mapOrRefuse(uses, async (use): Promise<Rendering> => {
-    const locked = lockedFragment(records.lock, use.scope, use.id);
+    const locked = findInstalled(records.lock, use.scope, use.id);
     const noFolder = missing.get(use.scope);
-    if (!selected(use)) return { use, locked, findings: [] };
-    if (noFolder) return { use, locked, findings: [noFolder] };
+    if (!selected(use)) return { request: use, installed: locked, findings: [] };
+    if (noFolder) return { request: use, installed: locked, findings: [noFolder] };
 
     const { fresh, findings }: Pick<Rendering, "fresh" | "findings"> =
       use.kind === "fragment" ? await renderListed(use, locked, context) : await renderOwn(use, locked, context, trees);
@@ -110,6 +110,6 @@ export async function renderUses(
     for (const unit of fresh?.units ?? []) {
       units.push({ ...unit, address: await records.resolve(unit.address, () => ({ file: unit.address.file })) });
     }
-    return { use, locked, fresh: fresh && { ...fresh, units }, findings };
+    return { request: use, installed: locked, fresh: fresh && { ...fresh, units }, findings };
   });
 }

@@ -1,4 +1,7 @@
 import { posix } from "node:path";
+import { isBlank } from "../../io/documents/text.js";
+import { asSet, type Path } from "../../io/documents/values.js";
+import type { AgentfileDocument, Tool } from "../../io/generated/agentfile.js";
 import {
   DEEPSCHEMA_ID,
   DESCRIPTION_ID,
@@ -6,11 +9,8 @@ import {
   ENTRYPOINT_ID,
   GEMINI_ENTRYPOINT_ID,
 } from "../../sources/agentfile/format.js";
-import { type Scope, scopesOf } from "../../sources/agentfile/scopes.js";
-import { settingsOf } from "../../sources/agentfile/settings.js";
-import { isBlank } from "../../io/documents/text.js";
-import { asSet, type Path } from "../../io/documents/values.js";
-import type { AgentfileDocument, Tool } from "../../io/generated/agentfile.js";
+import { listScopes, type Scope } from "../../sources/agentfile/scopes.js";
+import { getSettings } from "../../sources/agentfile/settings.js";
 import type { Params } from "../../sources/library/params.js";
 
 /** Raise it whenever the same inputs come to render differently. An older release then leaves our output alone. */
@@ -40,7 +40,7 @@ interface UseOf<Kind, Inputs> {
   readonly inputs: Inputs;
 }
 
-export type FragmentUse = UseOf<"fragment", FragmentInputs>;
+export type ListedRequest = UseOf<"fragment", FragmentInputs>;
 export type EntrypointUse = UseOf<"entrypoint", EntrypointInputs>;
 export type GeminiUse = UseOf<"gemini", { readonly agentsMd: string; readonly claudeMd?: string }>;
 type ToolSet = Readonly<Record<string, true>>;
@@ -48,15 +48,17 @@ export type DnaUse = UseOf<"dna", { readonly tools: ToolSet; readonly agentsMd: 
 /** Its units follow from the project's own files, which a fragment may be about to write. With none, it is not installed. */
 export type DerivedUse = UseOf<"deepschema", { readonly tools: ToolSet }> | DnaUse;
 /** One fragment in one scope. What anamnesis writes by itself is treated as a fragment too. */
-export type Use = FragmentUse | EntrypointUse | GeminiUse | UseOf<"description", DescriptionInputs> | DerivedUse;
+export type FragmentRequest =
+  ListedRequest | EntrypointUse | GeminiUse | UseOf<"description", DescriptionInputs> | DerivedUse;
 
-export const isDerived = (use: Use): use is DerivedUse => use.kind === "deepschema" || use.kind === "dna";
+export const isDerived = (use: FragmentRequest): use is DerivedUse => use.kind === "deepschema" || use.kind === "dna";
 
-function usesIn({ path: scope, at, tools, fragments }: Scope, document: AgentfileDocument): Use[] {
-  const settings = settingsOf(document);
-  const [agentsMd, claudeMd] = [posix.join(scope, settings.agentsMd), posix.join(scope, settings.claudeMd)];
+function usesIn({ path: scope, at, tools, fragments }: Scope, document: AgentfileDocument): FragmentRequest[] {
+  const settings = getSettings(document);
+  const agentsMd = posix.join(scope, settings.agentsMd);
+  const claudeMd = posix.join(scope, settings.claudeMd);
   const { name: project, description = "" } = document.project;
-  const uses: Use[] = [];
+  const uses: FragmentRequest[] = [];
 
   if (scope === "." && !isBlank(description)) {
     const inputs = { agentsMd, description: description.trim() };
@@ -86,8 +88,8 @@ function usesIn({ path: scope, at, tools, fragments }: Scope, document: Agentfil
 }
 
 /** All that the Agentfile asks for, in the order in which it is rendered. */
-export function usesOf(document: AgentfileDocument): Use[] {
-  const scopes = scopesOf(document);
+export function listRequests(document: AgentfileDocument): FragmentRequest[] {
+  const scopes = listScopes(document);
   const tools = asSet(scopes.flatMap((scope) => scope.tools));
   return [
     ...scopes.flatMap((scope) => usesIn(scope, document)),
@@ -98,7 +100,7 @@ export function usesOf(document: AgentfileDocument): Use[] {
       id: DNA_ID,
       version: 1,
       at: ["tools"],
-      inputs: { tools, agentsMd: settingsOf(document).agentsMd },
+      inputs: { tools, agentsMd: getSettings(document).agentsMd },
     },
   ];
 }

@@ -1,6 +1,6 @@
-import type { Path } from "../../io/documents/values.js";
 import type { Server } from "../../clients/client.js";
 import { withReferences } from "../../clients/environment.js";
+import type { Path } from "../../io/documents/values.js";
 
 /** Credentials that announce themselves. */
 const TOKEN = new RegExp(

@@ -1,9 +1,9 @@
-import { spell } from "../../io/documents/pointers.js";
-import { mapValues, type Path } from "../../io/documents/values.js";
+import type { Client, IsWritten, Output, Server } from "../../clients/client.js";
+import { withUsualReferences } from "../../clients/environment.js";
 import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
-import type { Client, Output, Server, Written } from "../../clients/client.js";
-import { withUsualReferences } from "../../clients/environment.js";
+import { formatPath } from "../../io/documents/pointers.js";
+import { mapValues, type Path } from "../../io/documents/values.js";
 import { secretIn } from "./secrets.js";
 
 /** Refuses a literal credential, without repeating it. `placeOf` locates a part of the server. */
@@ -12,7 +12,7 @@ export function refuseSecrets(server: Server, placeOf: (path: Path) => Place): v
   if (!path) return;
   refuse(
     "secret-literal",
-    `\`${spell(path)}\` of the server ${server.name} looks like a secret, which would be committed.`,
+    `\`${formatPath(path)}\` of the server ${server.name} looks like a secret, which would be committed.`,
     {
       ...placeOf(path),
       hint: "Put it in an environment variable, and write ${NAME} in its place.",
@@ -33,7 +33,11 @@ export function serverWith({ name, command, args, env, url, headers }: Server, f
   };
 }
 
-export const serverOutputs = ({ title, servers }: Client, { timeout, ...server }: Server, written: Written): Output[] =>
+export const serverOutputs = (
+  { title, servers }: Client,
+  { timeout, ...server }: Server,
+  written: IsWritten,
+): Output[] =>
   servers.flatMap((place): Output[] => {
     if (place.alsoReads !== undefined && written(place.alsoReads)) return [];
     const value = place.write(server);

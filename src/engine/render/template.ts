@@ -1,15 +1,15 @@
 import { posix } from "node:path";
 import { isScalar, parseDocument, Scalar, visit } from "yaml";
-import { yamlHeadOf } from "../../io/documents/front-matter.js";
+import { refuse } from "../../findings/refusal.js";
+import { didYouMean } from "../../findings/wording.js";
+import { extractYamlHead } from "../../io/documents/front-matter.js";
 import { jsonValue } from "../../io/documents/json.js";
 import { applySplices, type Splice } from "../../io/documents/splices.js";
 import { lineAt } from "../../io/documents/text.js";
 import { inlineToml, TOML_TEXTS, tomlValue } from "../../io/documents/toml.js";
-import { isList, own, valueAt } from "../../io/documents/values.js";
+import { getOwn, isList, valueAt } from "../../io/documents/values.js";
 import { inlineYaml, quoted } from "../../io/documents/yaml-scalars.js";
 import { parseYaml } from "../../io/documents/yaml.js";
-import { refuse } from "../../findings/refusal.js";
-import { didYouMean } from "../../findings/wording.js";
 import type { Params } from "../../sources/library/params.js";
 import type { Source } from "../../sources/library/sources.js";
 
@@ -23,7 +23,7 @@ const PLACEHOLDER = /\{\{[ \t]*(?:params\.([\p{L}\p{M}\p{N}_-]+)|project\.name)[
 /** Replaces each placeholder with what `write` makes of its value. Every other `{{ }}` is literal. */
 function substitute(source: Source, { project, params }: TemplateValues, write: (value: unknown) => string): string {
   return source.text.replace(PLACEHOLDER, (_match, name: string | undefined, offset: number) => {
-    const value = name === undefined ? project : own(params, name);
+    const value = name === undefined ? project : getOwn(params, name);
     if (value !== undefined) return write(value);
     return refuse("param-missing", `The parameter \`${name}\` has no value.`, {
       file: source.file,
@@ -90,7 +90,7 @@ export function fillYaml(source: Source, values: TemplateValues): string {
 
 /** The front matter is filled as YAML, and the rest as text. */
 export function fillMarkdown({ file, text }: Source, values: TemplateValues): string {
-  const head = yamlHeadOf(text);
+  const head = extractYamlHead(text);
   // The padding keeps the line numbers in messages right.
   const padding = head.replace(/.+/g, "");
   const body = fillText({ file, text: padding + text.slice(head.length) }, values).slice(padding.length);
@@ -136,4 +136,4 @@ const FILLERS: Record<string, typeof fillText> = {
 
 /** Fills a file by its kind. Any other kind may be a script, into which no value is ever pasted. */
 export const fillFile = (source: Source, values: TemplateValues): string =>
-  own(FILLERS, posix.extname(source.file).toLowerCase())?.(source, values) ?? source.text;
+  getOwn(FILLERS, posix.extname(source.file).toLowerCase())?.(source, values) ?? source.text;

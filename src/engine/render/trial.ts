@@ -1,6 +1,6 @@
 import type { Finding } from "../../findings/finding.js";
-import { findingsOf } from "../../findings/refusal.js";
-import type { Tool } from "../../io/generated/agentfile.d.js";
+import { collectFindings } from "../../findings/refusal.js";
+import type { Tool } from "../../io/generated/agentfile.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { sampleParams, withDefaults } from "../../sources/library/params.js";
 import { renderFragment } from "./fragment.js";
@@ -21,7 +21,7 @@ export function trialFindings(fragment: Fragment, tools: readonly Tool[]): Promi
     ...sampleValues(fragment),
     tools: Object.fromEntries(tools.map((tool) => [tool, true])),
   };
-  return findingsOf(async () => {
+  return collectFindings(async () => {
     const { findings } = await renderFragment(fragment, { kind: "fragment", scope: ".", id, version, at: [], inputs });
     return findings.filter(({ code }) => code !== "client-limit");
   });

@@ -1,7 +1,7 @@
 import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import type { Address, Content } from "../../units/format.js";
-import { HOSTS } from "../../units/formats.js";
+import { FILE_FORMATS } from "../../units/formats.js";
 
 export interface RenderedUnit {
   /** Its file is the path as configured, which may still be a link. */
@@ -16,15 +16,21 @@ export interface RenderedUnit {
 }
 
 /** Makes `text` the content of a unit, and refuses text that its host could not read back. */
-export function contentFor({ host }: Address, text: string, label: string, placeOf: (line: number) => Place): Content {
-  const conflict = HOSTS[host].conflictLine(text);
+export function toContent(
+  { format: host }: Address,
+  text: string,
+  label: string,
+  placeOf: (line: number) => Place,
+): Content {
+  const conflict = FILE_FORMATS[host].conflictLine(text);
   const flaw =
-    HOSTS[host].flaw(text) ?? (conflict && { line: conflict, reason: "holds a conflict marker outside a code fence" });
+    FILE_FORMATS[host].flaw(text) ??
+    (conflict && { line: conflict, reason: "holds a conflict marker outside a code fence" });
   if (flaw) {
     refuse("body-invalid", `The text that ${label} renders ${flaw.reason}.`, {
       ...placeOf(flaw.line),
       hint: "Close every code fence, and put an example of a marker inside one.",
     });
   }
-  return { text: HOSTS[host].normalise(text), ...(host === "markdown" && { label }) };
+  return { text: FILE_FORMATS[host].normalise(text), ...(host === "markdown" && { label }) };
 }

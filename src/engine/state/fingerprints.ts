@@ -9,11 +9,11 @@ const loose = (text: string) =>
   /^\s|[^\S\n]\n|\s\n$|[^\n]$/.test(text) ? looseLines(text).join("\n") : text.slice(0, -1);
 
 /** Whether two versions of a unit are the same as far as drift goes. */
-export const alike = (a: string, b: string): boolean => a === b || loose(a) === loose(b);
+export const areAlike = (a: string, b: string): boolean => a === b || loose(a) === loose(b);
 
 export const baseHash = (text: string): string => sha256(loose(text));
 
-export const editOf = (base: string, ours: string) => changedLines(looseLines(base), looseLines(ours));
+export const diffEdit = (base: string, ours: string) => changedLines(looseLines(base), looseLines(ours));
 
 const toNumber = (hash: string | undefined) => (hash === undefined ? 0n : BigInt(hash.replace("sha256:", "0x")));
 
@@ -28,8 +28,8 @@ function toHash(sum: bigint): string | undefined {
  */
 export function keptHash(base: string, ours: string | undefined): string | undefined {
   if (ours === undefined) return KEPT_DELETION;
-  if (alike(base, ours)) return undefined;
-  const { added, removed } = editOf(base, ours);
+  if (areAlike(base, ours)) return undefined;
+  const { added, removed } = diffEdit(base, ours);
   const lines = [...added.map((line) => `+${line}`), ...removed.map((line) => `-${line}`)];
   return toHash(lines.reduce((sum, line) => sum + toNumber(sha256(line)), 0n));
 }

@@ -1,17 +1,17 @@
-import { groupBy } from "../../io/documents/lists.js";
-import { documentAt, type Format, type ValidDocument } from "../../io/documents/pipeline.js";
-import type { Problem } from "../../io/documents/schema-errors.js";
-import { STORED } from "../../io/documents/stored.js";
-import { styledLike } from "../../io/documents/text.js";
-import { canonicalJson, own, sameValue } from "../../io/documents/values.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { command, ways } from "../../findings/wording.js";
-import { validate, type LockDocument, type LockedFragment, type LockedUnit } from "../../io/generated/lock.js";
-import type { Address } from "../../units/format.js";
+import { command, formatWays } from "../../findings/wording.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { documentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { STORED } from "../../io/documents/stored.js";
+import { styledLike } from "../../io/documents/text.js";
+import { canonicalJson, getOwn, sameValue } from "../../io/documents/values.js";
+import { validate, type FragmentRecord, type LockDocument, type UnitRecord } from "../../io/generated/lock.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { pathFlaw } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import type { Address } from "../../units/format.js";
 
 export interface Lock extends ValidDocument<LockDocument> {
   /**
@@ -24,18 +24,19 @@ export interface Lock extends ValidDocument<LockDocument> {
 /** In the place of a library's name, for a fragment that the original anamnesis installed. */
 export const INHERITED = "inherited";
 
-export type LockedScopes = LockDocument["scopes"];
+export type InstalledScopes = LockDocument["scopes"];
 
-export const addressOf = (id: string, { host, file }: LockedUnit): Address => ({
-  host,
+export const parseAddress = (id: string, { host, file }: UnitRecord): Address => ({
+  format: host,
   file,
   key: id.slice(file.length + 1),
 });
 
-function unitProblems({ units }: LockDocument): Problem[] {
+function unitProblems({ units }: LockDocument): DocumentProblem[] {
   const hint = "Restore the lock from git.";
-  return Object.entries(units).flatMap(([id, unit]): Problem[] => {
-    const [path, flaw] = [["units", id, "file"], pathFlaw(unit.file)];
+  return Object.entries(units).flatMap(([id, unit]): DocumentProblem[] => {
+    const path = ["units", id, "file"];
+    const flaw = pathFlaw(unit.file);
     if (flaw) return [{ code: "path-unsafe", message: `The path of this unit ${flaw}.`, hint, path }];
     const suffix =
       unit.host === "file" ? /^$/ : unit.host === "markdown" ? /^#[A-Za-z0-9][\w.-]*$/ : /^#[\w.-]+(?:\/[\w.-]+)*$/;
@@ -44,7 +45,7 @@ function unitProblems({ units }: LockDocument): Problem[] {
   });
 }
 
-export const LOCK_FORMAT: Format<LockDocument> = {
+export const LOCK_FORMAT: DocumentFormat<LockDocument> = {
   ...STORED,
   validate,
   check: unitProblems,
@@ -61,39 +62,39 @@ export async function readLock(tree: Tree, path: string): Promise<Lock | undefin
   if (!(lock instanceof Refusal)) return lock;
   const isDamage = (finding: Finding) =>
     finding.pointer !== undefined && finding.code !== "conflict-markers" && !isAboutNewerLock(finding);
-  const hint = ways(["restore or rebuild it", command("doctor")]);
+  const hint = formatWays(["restore or rebuild it", command("doctor")]);
   throw new Refusal(lock.findings.map((finding) => (isDamage(finding) ? { ...finding, hint } : finding)));
 }
 
-export const lockedFragment = (lock: Lock | undefined, scope: string, id: string): LockedFragment | undefined =>
-  own(own(lock?.value.scopes, scope), id);
+export const findInstalled = (lock: Lock | undefined, scope: string, id: string): FragmentRecord | undefined =>
+  getOwn(getOwn(lock?.value.scopes, scope), id);
 
-export interface Installed {
+export interface InstalledFragment {
   readonly scope: string;
   readonly id: string;
-  readonly locked: LockedFragment;
+  readonly record: FragmentRecord;
 }
 
-export function installedIn(lock: Lock | undefined): Installed[] {
+export function listInstalled(lock: Lock | undefined): InstalledFragment[] {
   return Object.entries(lock?.value.scopes ?? {}).flatMap(([scope, fragments]) =>
-    Object.entries(fragments).map(([id, locked]) => ({ scope, id, locked })),
+    Object.entries(fragments).map(([id, locked]) => ({ scope, id, record: locked })),
   );
 }
 
 /** The reverse of `installedIn`. */
-export const scopesOfInstalled = (installed: readonly Installed[]): LockedScopes =>
+export const groupByScope = (installed: readonly InstalledFragment[]): InstalledScopes =>
   Object.fromEntries(
     Array.from(
       groupBy(installed, ({ scope }) => scope),
-      ([scope, fragments]) => [scope, Object.fromEntries(fragments.map(({ id, locked }) => [id, locked]))],
+      ([scope, fragments]) => [scope, Object.fromEntries(fragments.map(({ id, record: locked }) => [id, locked]))],
     ),
   );
 
 /** Identifies one fragment in one scope. */
-export const keyOfUse = ({ scope, id }: { scope: string; id: string }): string => `${id} ${scope}`;
+export const requestKey = ({ scope, id }: { scope: string; id: string }): string => `${id} ${scope}`;
 
 /** A lock is compared by value, so one that a formatter has been through is left alone. */
-export function lockChanges(path: string, current: Lock | undefined, next: LockDocument | undefined): FileChange[] {
+export function toLockChanges(path: string, current: Lock | undefined, next: LockDocument | undefined): FileChange[] {
   if (!current?.madeBy && sameValue(current?.value, next)) return [];
   return [{ path, bytes: next && Buffer.from(styledLike(current?.text ?? "", canonicalJson(next))) }];
 }

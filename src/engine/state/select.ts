@@ -1,20 +1,20 @@
 import { relative } from "node:path";
 import { Refusal, refuse, refuseErrors, unlessRefused } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
+import { normalisePath, resolvePath } from "../../io/tree/paths.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
 import { unitId } from "../../units/format.js";
 import { lockMissing } from "../check/check.js";
 import type { Project } from "../update.js";
-import { readRecords } from "./locks.js";
+import { readLocks } from "./locks.js";
 import { recoverBases } from "./recover-bases.js";
-import { surveyUnits, type Survey, type Unit } from "./state.js";
-import { normalisePath, resolvePath } from "../../io/tree/paths.js";
-import type { WorkTree } from "../../io/tree/work-tree.js";
+import { readState, type ProjectState, type Unit } from "./state.js";
 
 /** The units in the locks, with ours and base. It needs no library. */
-export async function surveyInstalled({ tree }: Project): Promise<Survey> {
-  const records = await readRecords(tree);
+export async function readInstalled({ tree }: Project): Promise<ProjectState> {
+  const records = await readLocks(tree);
   if (!records.lock) throw new Refusal([lockMissing()]);
-  const survey = await surveyUnits(records);
+  const survey = await readState(records);
   refuseErrors(survey.broken);
   return recoverBases(survey, tree.root);
 }
@@ -52,7 +52,7 @@ export async function selectBy<T>(
   return selected;
 }
 
-export async function selectUnits(tree: WorkTree, survey: Survey, selectors: readonly string[]): Promise<Unit[]> {
+export async function selectUnits(tree: WorkTree, survey: ProjectState, selectors: readonly string[]): Promise<Unit[]> {
   const units = [...survey.units.values()].filter(({ record }) => record);
   return [
     ...(await selectBy(tree, units, selectors, ({ id, address, record }) => ({

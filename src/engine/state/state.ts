@@ -1,32 +1,32 @@
-import { groupBy } from "../../io/documents/lists.js";
-import { decode, plain } from "../../io/documents/text.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, mapOrRefuse, Refusal, unlessRefused } from "../../findings/refusal.js";
-import type { LockedUnit } from "../../io/generated/lock.js";
-import { hostFile, type HostFile } from "../../units/managed-file.js";
-import { unitId, type Address, type Content, type Found } from "../../units/format.js";
-import { holdsEntries, HOSTS } from "../../units/formats.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { decode, toPlainText } from "../../io/documents/text.js";
+import type { UnitRecord } from "../../io/generated/lock.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
+import { unitId, type Address, type Content, type FoundContent } from "../../units/format.js";
+import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
+import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js";
 import { baseHash } from "./fingerprints.js";
-import { basePath, hostOfBase, type Records } from "./locks.js";
+import { basePath, fileForBase, type Locks } from "./locks.js";
 
 /** A unit as the project has it: all but theirs. */
 export interface Unit {
   readonly id: string;
   readonly address: Address;
-  readonly record: LockedUnit | undefined;
+  readonly record: UnitRecord | undefined;
   readonly personal: boolean;
   /** Undefined where there is none, and where it is lost. */
   readonly base: Content | undefined;
-  readonly ours: Found | undefined;
+  readonly ours: FoundContent | undefined;
 }
 
-export interface Survey extends Omit<Records, "units"> {
+export interface ProjectState extends Omit<Locks, "units"> {
   readonly units: ReadonlyMap<string, Unit>;
-  readonly hosts: ReadonlyMap<string, HostFile>;
+  readonly files: ReadonlyMap<string, ManagedFile>;
   /** By the base's own path. One that cannot be read is left out. */
-  readonly bases: ReadonlyMap<string, HostFile>;
+  readonly bases: ReadonlyMap<string, ManagedFile>;
   /** The bases that hold conflict markers, with the line of the first. They count as unreadable. */
   readonly conflictedBases: ReadonlyMap<string, number>;
   /** About the hosts whose markers are broken, or that do not parse. Their units are left out. */
@@ -36,13 +36,14 @@ export interface Survey extends Omit<Records, "units"> {
 export const isBaseLost = ({ record, base }: Unit): boolean => record?.base !== undefined && !base;
 
 /** Reads ours and base for every unit in the locks, and for those at `wanted`. */
-export async function surveyUnits(records: Records, wanted: readonly Address[] = []): Promise<Survey> {
+export async function readState(records: Locks, wanted: readonly Address[] = []): Promise<ProjectState> {
   const { tree } = records;
   const recorded = [...records.units.values()];
   const addresses = new Map(
     [...wanted, ...recorded.map(({ address }) => address)].map((address) => [unitId(address), address]),
   );
-  const [hosts, bases] = [new Map<string, HostFile>(), new Map<string, HostFile>()];
+  const hosts = new Map<string, ManagedFile>();
+  const bases = new Map<string, ManagedFile>();
   const broken: Finding[] = [];
   const conflictedBases = new Map<string, number>();
 
@@ -53,10 +54,10 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
         const record = records.units.get(unitId(address))?.record;
         return record?.base !== undefined && record.kept !== "deleted";
       });
-      const bytes = await tree.read(file, HOST_BYTES);
+      const bytes = await tree.read(file, MANAGED_FILE_BYTES);
       const host = await attempt(() =>
-        hostFile(
-          inFile[0].host,
+        parseManagedFile(
+          inFile[0].format,
           file,
           bytes,
           expected.map(({ key }) => key),
@@ -64,9 +65,9 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
       );
       if (!(host instanceof Refusal)) hosts.set(file, host);
       // A file that is not ours at all, since all of its units are withheld, matters only once they are wanted.
-      else if (![...wanted, ...expected].some((address) => address.file === file) && holdsEntries(inFile[0].host))
-        hosts.set(file, { kind: inFile[0].host, text: undefined, units: new Map() });
-      else if (holdsEntries(inFile[0].host) || host.findings.every(({ code }) => code === "broken-markers"))
+      else if (![...wanted, ...expected].some((address) => address.file === file) && holdsEntries(inFile[0].format))
+        hosts.set(file, { format: inFile[0].format, text: undefined, units: new Map() });
+      else if (holdsEntries(inFile[0].format) || host.findings.every(({ code }) => code === "broken-markers"))
         broken.push(...host.findings);
       else throw host;
     },
@@ -74,22 +75,24 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
 
   // Where a unit has no record its base still counts as read, so that writing one leaves its neighbours' alone.
   const basePaths = new Map([
-    ...wanted.map(({ file, host }) => [basePath(file, false), host] as const),
+    ...wanted.map(({ file, format: host }) => [basePath(file, false), host] as const),
     ...recorded.map(({ record, personal }) => [basePath(record.file, personal), record.host] as const),
   ]);
   await mapOrRefuse(basePaths, async ([path, kind]) => {
-    const bytes = await readThrough(tree, path, HOST_BYTES);
-    const line = bytes?.includes("<<<<<<<") ? HOSTS[kind].conflictLine(plain(bytes.toString())) : undefined;
+    const bytes = await readThrough(tree, path, MANAGED_FILE_BYTES);
+    const line = bytes?.includes("<<<<<<<")
+      ? FILE_FORMATS[kind].conflictLine(toPlainText(bytes.toString()))
+      : undefined;
     if (line !== undefined) return void conflictedBases.set(path, line);
     // A file that nobody has touched is its own base, and has been read.
-    const twin = hosts.get(hostOfBase(path));
+    const twin = hosts.get(fileForBase(path));
     if (
       twin?.text !== undefined &&
-      twin.kind === kind &&
-      bytes?.equals((await tree.read(hostOfBase(path), HOST_BYTES)) ?? Buffer.alloc(0))
+      twin.format === kind &&
+      bytes?.equals((await tree.read(fileForBase(path), MANAGED_FILE_BYTES)) ?? Buffer.alloc(0))
     )
       return void bases.set(path, twin);
-    const base = await unlessRefused(() => hostFile(kind, path, bytes));
+    const base = await unlessRefused(() => parseManagedFile(kind, path, bytes));
     if (base) bases.set(path, base);
   });
 
@@ -105,5 +108,5 @@ export async function surveyUnits(records: Records, wanted: readonly Address[] =
     if (ours?.bytes && base && !base.bytes) decode(ours.bytes, address.file);
     units.set(id, { id, address, record, personal, base, ours });
   }
-  return { ...records, units, hosts, bases, conflictedBases, broken };
+  return { ...records, units, files: hosts, bases, conflictedBases, broken };
 }

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { groupBy } from "../../io/documents/lists.js";
 import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
-import type { Address } from "../../units/format.js";
+import { groupBy } from "../../io/documents/lists.js";
 import { AGENTFILE_NAMES, BACKUPS, BASES, FRAGMENTS, LOCK, STATE } from "../../io/tree/layout.js";
-import { collisionKey, isWithin, parentOf, refuseIrregular, resolvePath } from "../../io/tree/paths.js";
+import { collisionKey, getParent, isWithin, refuseIrregular, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import type { Address } from "../../units/format.js";
 
 const NOT_FOR_UNITS = [...AGENTFILE_NAMES, LOCK, BASES, FRAGMENTS, BACKUPS, STATE].map(collisionKey);
 
@@ -15,7 +15,7 @@ export type AddressResolver = (address: Address, origin: () => Place) => Promise
 export function addressResolver(tree: Tree): AddressResolver {
   const resolved = new Map<string, Promise<string>>();
 
-  async function resolve({ file, host }: Address, origin: () => Place): Promise<string> {
+  async function resolve({ file, format: host }: Address, origin: () => Place): Promise<string> {
     const real = await resolvePath(tree, file, { stubs: host === "markdown", origin });
     if (NOT_FOR_UNITS.some((reserved) => isWithin(reserved, collisionKey(real)))) {
       refuse("path-unsafe", `The path ${file} reaches a file that anamnesis keeps for itself.`, {
@@ -51,14 +51,14 @@ export async function refuseCollisions(tree: Tree, addresses: readonly Address[]
   for (const [first, ...others] of groupBy(addresses, ({ file }) => collisionKey(file)).values()) {
     const other = others.find(({ file }) => file !== first.file);
     if (other) refuseCollision(first.file, other.file);
-    if (others.some(({ host }) => host !== first.host)) {
+    if (others.some(({ format: host }) => host !== first.format)) {
       refuse("path-collision", "Two units take this file for different kinds of file.", {
         file: first.file,
         hint: "Remove the link between them.",
       });
     }
     for (let path = first.file; path !== "." && !(await tree.entry(path)); path = posix.dirname(path)) {
-      const folder = parentOf(path);
+      const folder = getParent(path);
       const names = siblings.get(folder) ?? groupBy(await tree.list(folder), collisionKey);
       siblings.set(folder, names);
       const twin = names.get(collisionKey(posix.basename(path)))?.[0];

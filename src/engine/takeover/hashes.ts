@@ -1,16 +1,16 @@
-import { plain, savedLines, sha256, toLines } from "../../io/documents/text.js";
+import { savedLines, sha256, toLines, toPlainText } from "../../io/documents/text.js";
 import type { Address, Content } from "../../units/format.js";
 import { scanMarkers } from "../../units/markers.js";
 
 /** git may have changed the line endings since the original anamnesis took its hash. */
 const hashesOf = (text: string) =>
-  [text, plain(text), plain(text).replaceAll("\n", "\r\n")].map((each) => sha256(each));
+  [text, toPlainText(text), toPlainText(text).replaceAll("\n", "\r\n")].map((each) => sha256(each));
 
 /** What the original would record for a unit in `bytes`: of the whole file, or of all between the two comments. */
-export function originalHashesIn(bytes: Buffer, { host, key }: Address): string[] {
+export function computeOriginalHashes(bytes: Buffer, { format: host, key }: Address): string[] {
   const saved = bytes.toString();
   if (host === "file") return [sha256(bytes), ...hashesOf(saved)];
-  const region = scanMarkers(toLines(plain(saved))).regions.find((each) => each.key === key);
+  const region = scanMarkers(toLines(toPlainText(saved))).regions.find((each) => each.key === key);
   if (!region) return [];
   const whole = savedLines(saved)
     .slice(region.start, region.end + 1)
@@ -19,5 +19,5 @@ export function originalHashesIn(bytes: Buffer, { host, key }: Address): string[
 }
 
 /** What it would have recorded had it written `content`. */
-export const originalHashesOf = ({ text, bytes }: Content, { host }: Address): string[] =>
+export const predictOriginalHashes = ({ text, bytes }: Content, { format: host }: Address): string[] =>
   bytes ? [sha256(bytes)] : hashesOf(host === "file" ? text : `\n${text}`);

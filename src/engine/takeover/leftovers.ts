@@ -1,33 +1,33 @@
 import { posix } from "node:path";
-import { slugOf } from "../../io/documents/names.js";
-import { decode } from "../../io/documents/text.js";
-import { entryHostFor } from "../../units/entries.js";
-import { hookRemoval, hooksIn, keyOfHook } from "../../units/hook-entries.js";
-import { cleanText, mergeLines } from "../../units/merge/three-way.js";
 import { SHARED_SKILLS } from "../../clients/client.js";
 import { HOOK_FILES } from "../../clients/clients.js";
 import { codex } from "../../clients/codex.js";
-import { HOOKS, scriptName } from "../render/hooks.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { slugify } from "../../io/documents/names.js";
+import { decode } from "../../io/documents/text.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import type { UnitPlan } from "../plan/plan.js";
+import { pickEntryFormat } from "../../units/entries.js";
+import { findHookKey, hookRemoval, hooksIn } from "../../units/hook-entries.js";
+import { cleanText, mergeLines } from "../../units/merge/three-way.js";
+import type { PlannedUnit } from "../plan/plan.js";
+import { HOOKS, scriptName } from "../render/hooks.js";
 
 /** The original anamnesis pasted each skill, command and hook into AGENTS.md, for Codex. */
 const PASTED = /^codex-(skill|cmd|hook)-(.+)$/;
 
-function isReplacedAmong(rendered: readonly UnitPlan[], region: string): boolean {
+function isReplacedAmong(rendered: readonly PlannedUnit[], region: string): boolean {
   const [, kind, name = ""] = PASTED.exec(region) ?? [];
   return rendered.some(({ unit: { address } }) =>
     kind === "hook"
       ? address.file === codex.hooks.file && [posix.basename(address.key), posix.parse(address.key).name].includes(name)
-      : address.file === `${SHARED_SKILLS}/${slugOf(name)}/SKILL.md`,
+      : address.file === `${SHARED_SKILLS}/${slugify(name)}/SKILL.md`,
   );
 }
 
 /** A hook script has a new place, and takes its edit along. Undefined if that does not merge. */
-function withMovedEdit({ unit: { address, base, ours }, owner }: UnitPlan, rendered: readonly UnitPlan[]) {
+function withMovedEdit({ unit: { address, base, ours }, owner }: PlannedUnit, rendered: readonly PlannedUnit[]) {
   const file = `${HOOKS}/${owner.fragment}/${scriptName(address.file)}`;
   const successor = rendered.find(({ unit, action }) => unit.id === file && action === "create");
   if (!successor?.theirs || !base || !ours || posix.dirname(address.file) !== ".claude/hooks") return undefined;
@@ -36,7 +36,7 @@ function withMovedEdit({ unit: { address, base, ours }, owner }: UnitPlan, rende
 }
 
 /** Decides about what the original anamnesis wrote for the `fresh` fragments, and we render in another form or not at all. */
-export function withLeftovers(units: readonly UnitPlan[], fresh: ReadonlySet<string>): UnitPlan[] {
+export function withLeftovers(units: readonly PlannedUnit[], fresh: ReadonlySet<string>): PlannedUnit[] {
   const plans = new Map(units.map((plan) => [plan.unit.id, plan]));
   for (const plan of units) {
     const { unit, owner, action } = plan;
@@ -59,15 +59,16 @@ export async function withoutHooksRunning(tree: Tree, scripts: readonly string[]
   const changes: FileChange[] = [];
   for (const name of scripts.length > 0 ? HOOK_FILES : []) {
     const path = await resolvePath(tree, name);
-    const bytes = await tree.read(path, HOST_BYTES);
+    const bytes = await tree.read(path, MANAGED_FILE_BYTES);
     if (!bytes) continue;
-    const [host, saved] = [entryHostFor(path), decode(bytes, path)];
+    const host = pickEntryFormat(path);
+    const saved = decode(bytes, path);
     const runsOne = (command: string) =>
       command
         .split(/[\s"';]+/)
         .some((word) => scripts.some((script) => word === script || word.endsWith(`/${script}`)));
     const nextIn = (text: string) =>
-      hooksIn(host.document(text, path).value).find((hook) => !keyOfHook(hook) && runsOne(hook.command));
+      hooksIn(host.document(text, path).value).find((hook) => !findHookKey(hook) && runsOne(hook.command));
 
     let text = saved;
     for (let hook = nextIn(text); hook; hook = nextIn(text)) {

@@ -1,32 +1,32 @@
 import { posix } from "node:path";
-import { readAgentfile } from "../../sources/agentfile/discover.js";
-import { covers } from "../../sources/agentfile/scopes.js";
+import { ENTRY_FILES } from "../../clients/clients.js";
+import { unlessRefused } from "../../findings/refusal.js";
 import { parseJson } from "../../io/documents/json.js";
 import { groupBy } from "../../io/documents/lists.js";
-import { documentAt, type Format } from "../../io/documents/pipeline.js";
+import { documentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { sha256 } from "../../io/documents/text.js";
 import { asSet } from "../../io/documents/values.js";
-import { unlessRefused } from "../../findings/refusal.js";
-import type { LockDocument, LockedUnit } from "../../io/generated/lock.d.js";
+import type { LockDocument, UnitRecord } from "../../io/generated/lock.js";
 import { validate, type OriginalManifest } from "../../io/generated/original-manifest.js";
-import { versionsOf } from "../../io/git/commit-tree.js";
+import { readPastVersions } from "../../io/git/commit-tree.js";
 import { openRepository } from "../../io/git/open.js";
 import type { Repository } from "../../io/git/repository.js";
-import { hostFile } from "../../units/managed-file.js";
-import { unitId, type Address, type Content } from "../../units/format.js";
-import { ENTRY_FILES } from "../../clients/clients.js";
-import { RENDERER_VERSION, usesOf } from "../render/requests.js";
 import { ORIGINAL_MANIFEST } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isExecutable } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
+import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { covers } from "../../sources/agentfile/scopes.js";
+import { unitId, type Address, type Content } from "../../units/format.js";
+import { parseManagedFile } from "../../units/managed-file.js";
+import { listRequests, RENDERER_VERSION } from "../render/requests.js";
 import { baseHash, keptHash } from "../state/fingerprints.js";
-import { INHERITED, scopesOfInstalled, type Lock } from "../state/lock.js";
-import { originalHashesIn } from "./hashes.js";
+import { groupByScope, INHERITED, type Lock } from "../state/lock.js";
+import { computeOriginalHashes } from "./hashes.js";
 
-const MANIFEST: Format<OriginalManifest> = {
-  limit: HOST_BYTES,
+const MANIFEST: DocumentFormat<OriginalManifest> = {
+  limit: MANAGED_FILE_BYTES,
   parse: parseJson,
   version: { field: "version", supported: [1] },
   validate,
@@ -35,11 +35,11 @@ const MANIFEST: Format<OriginalManifest> = {
 /** The version of a unit that has `hash`: the present one, or else one from git history. */
 async function baseWith(hash: string, address: Address, present: Buffer, repository: Repository | undefined) {
   async function baseIn(bytes: Buffer): Promise<Content | undefined> {
-    if (!originalHashesIn(bytes, address).includes(hash)) return undefined;
-    return unlessRefused(() => hostFile(address.host, address.file, bytes).units.get(address.key));
+    if (!computeOriginalHashes(bytes, address).includes(hash)) return undefined;
+    return unlessRefused(() => parseManagedFile(address.format, address.file, bytes).units.get(address.key));
   }
   async function inHistory(): Promise<Content | undefined> {
-    for await (const bytes of versionsOf(repository, address.file)) {
+    for await (const bytes of readPastVersions(repository, address.file)) {
       const base = await baseIn(bytes);
       if (base) return base;
     }
@@ -60,16 +60,19 @@ export async function takeOver(tree: WorkTree): Promise<{ lock: Lock; bases: Map
     ...regions.map((entry) => ({ ...entry, host: "markdown" as const, path: entry.file, key: entry.region_id })),
     ...files.filter(({ path }) => !shared.has(path)).map((entry) => ({ ...entry, host: "file" as const, key: "" })),
   ];
-  const usesById = groupBy(usesOf((await readAgentfile(tree)).value), ({ id }) => id);
+  const usesById = groupBy(listRequests((await readAgentfile(tree)).value), ({ id }) => id);
   const repository = await openRepository(tree.root);
-  const [units, bases] = [new Map<string, LockedUnit>(), new Map<string, Content>()];
+  const units = new Map<string, UnitRecord>();
+  const bases = new Map<string, Content>();
 
   for (const { host, path, key, fragment_id: fragment, last_applied_hash: hash } of entries) {
     // It also wrote in .git, where nothing is ours to change.
     const file = await unlessRefused(() => resolvePath(tree, path, { stubs: host === "markdown" }));
     if (file === undefined) continue;
-    const [address, present, entry] = [{ host, file, key }, await tree.read(file, HOST_BYTES), await tree.entry(file)];
-    const ours = hostFile(host, file, present).units.get(key);
+    const address = { format: host, file, key };
+    const present = await tree.read(file, MANAGED_FILE_BYTES);
+    const entry = await tree.entry(file);
+    const ours = parseManagedFile(host, file, present).units.get(key);
     if (!present || !ours) continue;
 
     const base = await baseWith(hash, address, present, repository);
@@ -96,13 +99,13 @@ export async function takeOver(tree: WorkTree): Promise<{ lock: Lock; bases: Map
     .map(({ scope, id, inputs, version }) => ({
       scope,
       id,
-      locked: { inputs, version, library: INHERITED, sourceHash: sha256(""), sources: {} },
+      record: { inputs, version, library: INHERITED, sourceHash: sha256(""), sources: {} },
     }));
   const value: LockDocument = {
     schemaVersion: "1",
     lockVersion: "1",
     rendererVersion: RENDERER_VERSION,
-    scopes: scopesOfInstalled(installed),
+    scopes: groupByScope(installed),
     units: Object.fromEntries(units),
     created: asSet([...units.values()].filter(({ host }) => host === "file").map(({ file }) => file)),
   };

@@ -1,21 +1,21 @@
 import { posix } from "node:path";
 import { groupBy } from "../../io/documents/lists.js";
-import { isBlank, plain } from "../../io/documents/text.js";
+import { isBlank, toPlainText } from "../../io/documents/text.js";
 import { asSet, orAbsent } from "../../io/documents/values.js";
-import type { LockDocument, LockedUnit } from "../../io/generated/lock.js";
-import { hostFile, spliced } from "../../units/managed-file.js";
-import type { Content, Host, UnitEdit } from "../../units/format.js";
-import { HOSTS } from "../../units/formats.js";
-import { RENDERER_VERSION } from "../render/requests.js";
-import { HOME, LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import type { LockDocument, UnitRecord } from "../../io/generated/lock.js";
+import { DATA_DIR, LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { overlay, withExecutableBit, type FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
-import { withoutHooksRunning } from "../takeover/leftovers.js";
-import { lockChanges, type LockedScopes } from "../state/lock.js";
+import type { Content, FileFormat, UnitEdit } from "../../units/format.js";
+import { FILE_FORMATS } from "../../units/formats.js";
+import { parseManagedFile, spliceUnits } from "../../units/managed-file.js";
 import type { Pins } from "../check/pins.js";
+import { RENDERER_VERSION } from "../render/requests.js";
+import { toLockChanges, type InstalledScopes } from "../state/lock.js";
 import { basePath } from "../state/locks.js";
-import type { Survey, Unit } from "../state/state.js";
+import type { ProjectState, Unit } from "../state/state.js";
+import { withoutHooksRunning } from "../takeover/leftovers.js";
 
 /** One unit's next state. */
 export interface UnitUpdate {
@@ -24,12 +24,12 @@ export interface UnitUpdate {
   readonly edit?: UnitEdit;
   readonly base: Content | undefined;
   /** Undefined takes the unit out of the lock. */
-  readonly record: LockedUnit | undefined;
+  readonly record: UnitRecord | undefined;
 }
 
 export interface Arrangement {
   /** The lock's next `scopes`. */
-  readonly scopes?: LockedScopes;
+  readonly scopes?: InstalledScopes;
   /** The lock's next `libraries`. */
   readonly pins?: Pins;
   /** Unit ids in the order in which new ones are placed. By default, the order of the bases. */
@@ -53,7 +53,7 @@ function bytesOf(text: string | undefined, edits: ReadonlyMap<string, UnitEdit>)
 
 /** A file is made executable when it is created or restored, and when the library changes its mind. */
 async function modeFor(
-  { tree }: Survey,
+  { tree }: ProjectState,
   { unit, record, edit }: UnitUpdate,
 ): Promise<Pick<FileChange, "mode" | "setsMode">> {
   const entry = await tree.entry(unit.address.file);
@@ -64,7 +64,7 @@ async function modeFor(
 
 /** Takes away the empty tables that anamnesis once added, and keeps `created` in step with those that it has added now. */
 function withoutOwnScaffolding(
-  host: Host,
+  host: FileFormat,
   file: string,
   { before = "", edited }: { before: string | undefined; edited: string },
   created: Set<string>,
@@ -79,8 +79,8 @@ function withoutOwnScaffolding(
 }
 
 /** Turns units' next states into the changes to hosts, bases and locks. A file that would stay the same is left out. */
-export async function fileChanges(
-  survey: Survey,
+export async function toFileChanges(
+  survey: ProjectState,
   updates: readonly UnitUpdate[],
   arrangement: Arrangement = {},
 ): Promise<FileChange[]> {
@@ -101,23 +101,23 @@ export async function fileChanges(
 
   for (const [file, group] of groupBy(all, ({ unit }) => unit.address.file)) {
     const edits = new Map(group.flatMap(({ unit, edit }) => (edit ? [[unit.address.key, edit] as const] : [])));
-    const kind = group[0].unit.address.host;
+    const kind = group[0].unit.address.format;
     const mode = kind === "file" ? await modeFor(survey, group[0]) : {};
     if (edits.size === 0 && !mode.setsMode) continue;
-    const host = survey.hosts.get(file) ?? hostFile(kind, file, undefined);
+    const host = survey.files.get(file) ?? parseManagedFile(kind, file, undefined);
     const before = host.text;
     if (before === undefined) created.add(file);
-    const edited = await spliced(host, file, edits, orderIn(file));
+    const edited = await spliceUnits(host, file, edits, orderIn(file));
     const text =
-      edited === undefined ? undefined : withoutOwnScaffolding(HOSTS[kind], file, { before, edited }, created);
+      edited === undefined ? undefined : withoutOwnScaffolding(FILE_FORMATS[kind], file, { before, edited }, created);
     const isLeftEmpty =
-      created.has(file) && isBlank(plain(text ?? "")) && !group.some(({ edit }) => edit?.kind === "write");
-    const bytes = edits.size === 0 ? await survey.tree.read(file, HOST_BYTES) : bytesOf(text, edits);
+      created.has(file) && isBlank(toPlainText(text ?? "")) && !group.some(({ edit }) => edit?.kind === "write");
+    const bytes = edits.size === 0 ? await survey.tree.read(file, MANAGED_FILE_BYTES) : bytesOf(text, edits);
     if (text !== before || mode.setsMode) changes.push({ path: file, bytes: isLeftEmpty ? undefined : bytes, ...mode });
   }
 
   const goneScripts = all.flatMap(({ unit, edit }) =>
-    unit.record?.inherited && unit.address.host === "file" && edit?.kind === "remove" ? [unit.address.file] : [],
+    unit.record?.inherited && unit.address.format === "file" && edit?.kind === "remove" ? [unit.address.file] : [],
   );
   changes.push(...(await withoutHooksRunning(overlay(survey.tree, changes), goneScripts)));
 
@@ -142,8 +142,8 @@ export async function fileChanges(
     const text =
       next.length === 0
         ? undefined
-        : await spliced(
-            stored ?? hostFile(sample.address.host, path, undefined),
+        : await spliceUnits(
+            stored ?? parseManagedFile(sample.address.format, path, undefined),
             path,
             edits,
             orderIn(sample.address.file),
@@ -151,7 +151,7 @@ export async function fileChanges(
     if (text !== stored?.text || !stored) changes.push({ path, bytes: bytesOf(text, edits) });
   }
 
-  function lockOf(members: readonly UnitUpdate[], scopes: LockedScopes, pins: Pins = {}): LockDocument {
+  function lockOf(members: readonly UnitUpdate[], scopes: InstalledScopes, pins: Pins = {}): LockDocument {
     const units = members.flatMap(({ unit, record }) =>
       record ? [[unit.id, { ...record, file: unit.address.file }] as const] : [],
     );
@@ -166,15 +166,16 @@ export async function fileChanges(
       created: asSet([...created].filter((name) => files.has(name) || files.has(name.slice(0, name.lastIndexOf("#"))))),
     };
   }
-  const [personal, shared] = [owned.filter(isPersonal), owned.filter((update) => !isPersonal(update))];
+  const personal = owned.filter(isPersonal);
+  const shared = owned.filter((update) => !isPersonal(update));
   const { scopes = survey.lock?.value.scopes ?? {}, pins = survey.lock?.value.libraries } = arrangement;
   changes.push(
-    ...lockChanges(LOCK, survey.lock, lockOf(shared, scopes, pins)),
-    ...lockChanges(PERSONAL_LOCK, survey.personalLock, personal.length > 0 ? lockOf(personal, {}) : undefined),
+    ...toLockChanges(LOCK, survey.lock, lockOf(shared, scopes, pins)),
+    ...toLockChanges(PERSONAL_LOCK, survey.personalLock, personal.length > 0 ? lockOf(personal, {}) : undefined),
   );
 
   for (const [name, text] of GIT_FILES) {
-    const path = await resolvePath(survey.tree, posix.join(HOME, name));
+    const path = await resolvePath(survey.tree, posix.join(DATA_DIR, name));
     if (!(await survey.tree.entry(path))) changes.push({ path, bytes: Buffer.from(text) });
   }
   const latest = new Map(changes.map((change) => [change.path, change])).values();

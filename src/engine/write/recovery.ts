@@ -1,19 +1,19 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { type Finding, warning } from "../../findings/finding.js";
+import { warning, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { count } from "../../findings/wording.js";
+import { pluralise } from "../../findings/wording.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { clearScratch, discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { isAnotherRunWriting } from "./run-lock.js";
-import { hashOf, readCopy, readRun, runNames } from "./runs.js";
+import { hashBytes, readCopy, readRun, runNames } from "./runs.js";
 
 /** What takes an interrupted run back. A file is reverted only if it still holds what the run wrote. */
-export async function reversalOf(tree: WorkTree, name: string) {
+export async function planReversal(tree: WorkTree, name: string) {
   const run = await readRun(tree, JOURNALS, name);
   const reversal = {
     changes: new Array<FileChange>(),
@@ -29,10 +29,10 @@ export async function reversalOf(tree: WorkTree, name: string) {
     const isOurs = await attempt(async () => {
       if ((await resolvePath(tree, path)) !== path || ((await tree.entry(path))?.kind ?? "file") !== "file")
         return false;
-      const now = await tree.read(path, HOST_BYTES);
-      if (hashOf(now) === file.before && !(setsMode && file.before === file.after))
+      const now = await tree.read(path, MANAGED_FILE_BYTES);
+      if (hashBytes(now) === file.before && !(setsMode && file.before === file.after))
         reversal.untouched.push({ path, bytes: now });
-      else if (hashOf(now) === file.after)
+      else if (hashBytes(now) === file.after)
         reversal.changes.push({ path, bytes: await readCopy(tree, run, file, "before"), mode, setsMode });
       else return false;
       return true;
@@ -45,14 +45,15 @@ export async function reversalOf(tree: WorkTree, name: string) {
 /** Takes back one journal and closes it. Its copies are kept if any file could not be reverted. */
 export async function rollBack(root: string, name: string): Promise<Finding[]> {
   const tree = workTree(root);
-  const { changes, untouched, left, isUnreadable } = await reversalOf(tree, name);
+  const { changes, untouched, left, isUnreadable } = await planReversal(tree, name);
   for (const path of [...changes, ...untouched].map((change) => change.path).concat(left)) {
     if ((await attempt(() => resolvePath(tree, path))) === path) clearScratch(root, path);
   }
   // Deleting a file that was never created clears the folders that were made for it.
   for (const change of [...changes, ...untouched.filter(({ bytes }) => !bytes)]) putFile(root, change);
 
-  const [folder, kept] = [`${JOURNALS}/${name}`, `${BACKUPS}/${name}-interrupted`];
+  const folder = `${JOURNALS}/${name}`;
+  const kept = `${BACKUPS}/${name}-interrupted`;
   const hint = `The files as they were before that run are in ${kept}.`;
   const findings = [
     ...(isUnreadable
@@ -72,7 +73,7 @@ export async function rollBack(root: string, name: string): Promise<Finding[]> {
   }
   const summary = warning(
     "recovered",
-    `An earlier run was interrupted. Its changes to ${count(changes.length, "file")} were taken back.`,
+    `An earlier run was interrupted. Its changes to ${pluralise(changes.length, "file")} were taken back.`,
   );
   return changes.length > 0 ? [summary, ...findings] : findings;
 }

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { documentAt, type Format } from "../../io/documents/pipeline.js";
+import { attempt, refuse, type Refusal } from "../../findings/refusal.js";
+import { documentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { STORED } from "../../io/documents/stored.js";
 import { sha256 } from "../../io/documents/text.js";
 import { canonicalJson } from "../../io/documents/values.js";
-import { attempt, Refusal, refuse } from "../../findings/refusal.js";
 import { validate, type RunFile, type RunRecord } from "../../io/generated/run.js";
-import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { JOURNALS, type BACKUPS } from "../../io/tree/layout.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isWithin, readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
@@ -32,15 +32,15 @@ export interface Transition {
   readonly newMode: number | undefined;
 }
 
-const RUN: Format<RunRecord> = { ...STORED, validate };
+const RUN: DocumentFormat<RunRecord> = { ...STORED, validate };
 const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)-(\d{3}Z)$/;
 
 /** The suffix keeps formatters and agents from taking a copy for the real thing. */
 const copyPath = (folder: string, path: string, side: "before" | "after") => `${folder}/files/${path}.${side}`;
 
-export const hashOf = (bytes: Buffer | undefined): string | undefined => bytes && sha256(bytes);
+export const hashBytes = (bytes: Buffer | undefined): string | undefined => bytes && sha256(bytes);
 
-export const timeOf = (name: string): Date => new Date(name.replace(NAME, "$1:$2:$3.$4"));
+export const parseRunTime = (name: string): Date => new Date(name.replace(NAME, "$1:$2:$3.$4"));
 
 /**
  * The runs' names in `parent`, oldest first. One that git tracks came from somebody else, and a backup with no run.json
@@ -51,7 +51,7 @@ export async function runNames(tree: WorkTree, parent: typeof BACKUPS | typeof J
   for (const name of await tree.list(parent)) {
     if (
       NAME.test(name) &&
-      !Number.isNaN(timeOf(name).getTime()) &&
+      !Number.isNaN(parseRunTime(name).getTime()) &&
       (await tree.entry(`${parent}/${name}`))?.kind === "folder" &&
       (parent === JOURNALS || (await tree.entry(`${parent}/${name}/run.json`)))
     )
@@ -65,7 +65,7 @@ export async function runNames(tree: WorkTree, parent: typeof BACKUPS | typeof J
 /** Later than every backup, even if the clock has gone back. */
 export function nextRunName(backups: readonly string[]): string {
   const latest = backups.at(-1);
-  const time = Math.max(Date.now(), latest === undefined ? 0 : timeOf(latest).getTime() + 1);
+  const time = Math.max(Date.now(), latest === undefined ? 0 : parseRunTime(latest).getTime() + 1);
   return new Date(time).toISOString().replace(/[:.]/g, "-");
 }
 
@@ -86,8 +86,8 @@ export async function readCopy(
 ): Promise<Buffer | undefined> {
   if (file[side] === undefined) return undefined;
   const path = copyPath(folder, file.path, side);
-  const bytes = await readThrough(tree, path, HOST_BYTES, { within: { folder, called: "its backup" } });
-  if (hashOf(bytes) === file[side]) return bytes;
+  const bytes = await readThrough(tree, path, MANAGED_FILE_BYTES, { within: { folder, called: "its backup" } });
+  if (hashBytes(bytes) === file[side]) return bytes;
   return refuse("backup-damaged", "This copy is missing or has been changed.", {
     file: path,
     hint: "Restore the file from git instead.",
@@ -111,8 +111,8 @@ export function writeRun(
   }
   const files = transitions.map(({ path, before, after, mode, newMode }) => ({
     path,
-    before: hashOf(before),
-    after: hashOf(after),
+    before: hashBytes(before),
+    after: hashBytes(after),
     mode,
     newMode,
   }));

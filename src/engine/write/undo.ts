@@ -3,14 +3,14 @@ import { error, type Finding } from "../../findings/finding.js";
 import { Exit, Refusal, refuse, unlessRefused } from "../../findings/refusal.js";
 import { command, didYouMean } from "../../findings/wording.js";
 import type { RunFile } from "../../io/generated/run.js";
-import { hashOf, readCopy, readRun, runNames, type Run } from "./runs.js";
-import { writeChanges } from "./write.js";
 import { BACKUPS } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
+import { hashBytes, readCopy, readRun, runNames, type Run } from "./runs.js";
 import { unmerge } from "./unmerge.js";
+import { writeChanges } from "./write.js";
 
 export interface Backup {
   readonly name: string;
@@ -60,8 +60,8 @@ async function takeBack(tree: WorkTree, run: Run, file: RunFile): Promise<FileCh
   const setsMode = file.newMode !== undefined;
   const before = await readCopy(tree, run, file, "before");
   const isMoved = (await resolvePath(tree, path)) !== path;
-  const now = isMoved ? undefined : await tree.read(path, HOST_BYTES);
-  if (!isMoved && [file.after, file.before].includes(hashOf(now))) return { path, bytes: before, mode, setsMode };
+  const now = isMoved ? undefined : await tree.read(path, MANAGED_FILE_BYTES);
+  if (!isMoved && [file.after, file.before].includes(hashBytes(now))) return { path, bytes: before, mode, setsMode };
 
   const after = await readCopy(tree, run, file, "after");
   const merged = now && after && (await unlessRefused(() => unmerge(path, { before, after, now })));

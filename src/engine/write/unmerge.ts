@@ -1,14 +1,14 @@
+import { ENTRY_FILES } from "../../clients/clients.js";
 import { readDocument } from "../../io/documents/pipeline.js";
-import { decode, isBlank, plain } from "../../io/documents/text.js";
+import { decode, isBlank, toPlainText } from "../../io/documents/text.js";
 import { sameValue } from "../../io/documents/values.js";
+import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import { mergeEntryFile } from "../../units/entries-merge.js";
 import { mergeMarkdown } from "../../units/markdown-merge.js";
-import { markdownHost } from "../../units/markdown.js";
+import { markdownFormat } from "../../units/markdown.js";
 import { mergeText } from "../../units/merge/merge-text.js";
 import { cleanText, type Sides } from "../../units/merge/three-way.js";
 import { LOCK_FORMAT } from "../state/lock.js";
-import { ENTRY_FILES } from "../../clients/clients.js";
-import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 
 /** What the user added right beside a unit touches the run's change by line, but it is outside that unit. */
 function byUnit(path: string, sides: Sides): string | undefined {
@@ -33,9 +33,9 @@ export function unmerge(
   const byLine = ENTRY_FILES.includes(path) ? undefined : cleanText(mergeText(sides).hunks);
   const text = byLine ?? byUnit(path, sides);
   if (text === undefined) return undefined;
-  if (!file.before && isBlank(plain(text))) return { bytes: undefined };
+  if (!file.before && isBlank(toPlainText(text))) return { bytes: undefined };
   // Lines can merge cleanly into something that is no longer a lock, or no longer has sound markers.
   if (isLock) asValue(text);
-  else if (sides.base.includes("anamnesis:region")) markdownHost.read(text, path);
+  else if (sides.base.includes("anamnesis:region")) markdownFormat.read(text, path);
   return { bytes: Buffer.from(text) };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { error, type Finding } from "../../findings/finding.js";
 import { Exit, mapOrRefuse, Refusal, systemCode } from "../../findings/refusal.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
-import { HOST_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { refuseIrregular, resolvePath } from "../../io/tree/paths.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
@@ -53,8 +53,8 @@ export async function recover(root: string): Promise<Finding[]> {
 async function transitionFor(tree: WorkTree, { path, bytes, mode, setsMode }: FileChange): Promise<Transition[]> {
   const entry = await tree.entry(path);
   if ((await resolvePath(tree, path)) !== path || (entry && entry.kind !== "file")) refuseIrregular(path);
-  refuseOverLimit(path, bytes?.length ?? 0, HOST_BYTES);
-  const before = await tree.read(path, HOST_BYTES);
+  refuseOverLimit(path, bytes?.length ?? 0, MANAGED_FILE_BYTES);
+  const before = await tree.read(path, MANAGED_FILE_BYTES);
   const newMode = entry && bytes && setsMode && mode !== entry.mode ? mode : undefined;
   if (areSame(before, bytes) && newMode === undefined) return [];
   return [{ path, before, after: bytes, mode: entry?.mode ?? mode, newMode }];
@@ -106,7 +106,7 @@ async function commit(
 
     const written = workTree(root);
     for (const { path, after } of transitions) {
-      if (areSame(await written.read((current = path), HOST_BYTES), after)) continue;
+      if (areSame(await written.read((current = path), MANAGED_FILE_BYTES), after)) continue;
       throw unwritable([
         error("write-failed", "This file does not hold what was just written to it.", {
           file: path,

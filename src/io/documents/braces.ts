@@ -11,7 +11,8 @@ export function withoutBraces(glob: string): string[] | undefined {
   const group = /\{([^{}]*)\}/g;
   const found = Array.from(glob.matchAll(group)).find(([, choices]) => choices?.includes(","));
   if (!found) return [glob];
-  const [start, end] = [glob.slice(0, found.index), glob.slice(found.index + found[0].length)];
+  const start = glob.slice(0, found.index);
+  const end = glob.slice(found.index + found[0].length);
   const patterns = new Set<string>();
   for (const choice of found[0].slice(1, -1).split(",")) {
     const more = withoutBraces(start + choice + end);

@@ -23,13 +23,13 @@ function looseFields(lines: string): Record<string, unknown> {
   return Object.fromEntries(entries);
 }
 
-export const headOf = (text: string): string => HEAD.exec(text)?.[0] ?? "";
+export const extractHead = (text: string): string => HEAD.exec(text)?.[0] ?? "";
 
 /** The front matter without its closing line. The opening one starts a YAML document too, so positions stay true. */
-export const yamlHeadOf = (text: string): string => headOf(text).replace(/---[ \t]*\n?$/, "");
+export const extractYamlHead = (text: string): string => extractHead(text).replace(/---[ \t]*\n?$/, "");
 
 /** Splits plain Markdown. Front matter counts only from the first line. */
-export function frontMatterOf(text: string): FrontMatter {
+export function parseFrontMatter(text: string): FrontMatter {
   const [head = "", lines = ""] = HEAD.exec(text) ?? [];
   const value = yamlValue(lines);
   const isLoose = value !== null && !isRecord(value);

@@ -1,7 +1,7 @@
 import { createScanner, findNodeAtLocation, parseTree, visit, type Node } from "jsonc-parser";
 import { JSONC } from "./json.js";
 import { applySplices, deletion, insertion, lineStart, marginAt, type Splice } from "./splices.js";
-import { bomOf, isBlank, lineEndingOf } from "./text.js";
+import { bomOf, detectLineEnding, isBlank } from "./text.js";
 import type { ValueEdit } from "./value-edits.js";
 import { isList, isRecord, nested } from "./values.js";
 
@@ -115,7 +115,7 @@ export function spliceJson(saved: string, edit: ValueEdit): string {
   const root = parseTree(text, [], JSONC);
   const first = root?.children?.[0];
   const step = (first && startsLine(text, first.offset) && marginAt(text, first.offset)) || "  ";
-  const style = { step, lineEnding: lineEndingOf(text) };
+  const style = { step, lineEnding: detectLineEnding(text) };
   if (!root) return spliceJson(`${saved}${/[^\r\n]$/.test(text) ? style.lineEnding : ""}{}${style.lineEnding}`, edit);
 
   const depth = edit.path.findLastIndex((_key, index) => findNodeAtLocation(root, edit.path.slice(0, index + 1))) + 1;

@@ -4,7 +4,7 @@ import {
   MOST_LEVELS,
   tooDeep,
   valueBy,
-  type OffsetOf,
+  type FindOffset,
   type Parsed,
   type SyntaxProblem,
 } from "./syntax.js";
@@ -47,7 +47,7 @@ function syntaxProblems(text: string, options: ParseOptions): SyntaxProblem[] {
   return problems;
 }
 
-function offsetsIn(text: string, options: ParseOptions): OffsetOf {
+function offsetsIn(text: string, options: ParseOptions): FindOffset {
   let root: Node | undefined;
   return (path, part) => {
     let node = (root ??= parseTree(text, [], options));
@@ -73,7 +73,8 @@ function keysIn(value: unknown): number {
 
 /** How many keys valid JSON has, by its colons. Undefined if it is nested too deep, which could fill the memory. */
 function keysWrittenIn(text: string): number | undefined {
-  let [keys, level] = [0, 0];
+  let keys = 0;
+  let level = 0;
   const marks = /"[^"\\]*(?:\\[^][^"\\]*)*"?|[:[\]{}]/g;
   while (level <= MOST_LEVELS && marks.test(text)) {
     const mark = text[marks.lastIndex - 1];

@@ -2,7 +2,7 @@
 const ticksFor = (text: string, least: number) =>
   "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
-export const code = (text: string): string =>
+export const toInlineCode = (text: string): string =>
   text.includes("`") ? `${ticksFor(text, 1)} ${text} ${ticksFor(text, 1)}` : `\`${text}\``;
 
 /** A code block, and the blank line after it. */

@@ -4,7 +4,7 @@ import { refuse } from "../../findings/refusal.js";
 export const isId = (name: string): boolean => /^[A-Za-z0-9][\w.-]{0,127}$/.test(name);
 
 /** Lower-case letters, digits and single hyphens: a name that every client takes. */
-export const slugOf = (name: string): string =>
+export const slugify = (name: string): string =>
   name
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
@@ -20,7 +20,7 @@ export function requireId(name: string, what: string, example: string): void {
 
 export const SKILL_NAME_RULE = "A skill's name is at most 64 lower-case letters, digits and single hyphens.";
 
-export const skillNameFor = (name: string): string => slugOf(slugOf(name).slice(0, 64));
+export const skillNameFor = (name: string): string => slugify(slugify(name).slice(0, 64));
 
 /** The values of an option that takes NAME=VALUE. */
 export const namedValues = (pairs: readonly string[], option: string, example: string): Map<string, string> =>

@@ -1,25 +1,25 @@
 import type { ValidateFunction } from "ajv";
 import { error, warning, type Finding, type Place } from "../../findings/finding.js";
 import { Refusal, refuse } from "../../findings/refusal.js";
-import { listed } from "../../findings/wording.js";
+import { joinWords } from "../../findings/wording.js";
 import { refuseOverLimit } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { toPointer } from "./pointers.js";
-import { schemaProblems, type Problem } from "./schema-errors.js";
+import { schemaProblems, type DocumentProblem } from "./schema-errors.js";
 import type { Parsed, Several } from "./syntax.js";
-import { decode, lineAt, plain } from "./text.js";
+import { decode, lineAt, toPlainText } from "./text.js";
 import { withEdits } from "./value-edits.js";
 import { isRecord, type Path } from "./values.js";
 
 /** One kind of document: how to parse it, and what it must satisfy. */
-export interface Format<T> {
+export interface DocumentFormat<T> {
   readonly limit: number;
   readonly parse: (text: string) => Parsed;
   readonly version?: { readonly field: string; readonly supported: readonly (string | number)[] };
   readonly validate: ((value: unknown) => value is T) & Pick<ValidateFunction, "errors">;
   /** Rules that a JSON Schema cannot state. They run once the structure is valid. */
-  readonly check?: (value: T) => Problem[];
+  readonly check?: (value: T) => DocumentProblem[];
   /** Later versions of the format may have more fields, so one that we do not know is left out with a warning. */
   readonly isOpen?: boolean;
   /** What to do about conflict markers, if there is a better way than by hand. */
@@ -40,7 +40,8 @@ function positionsIn(text: string): (offset: number) => Place {
   let starts: number[] | undefined;
   return (offset) => {
     starts ??= [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
-    let [low, high] = [0, starts.length];
+    let low = 0;
+    let high = starts.length;
     while (high - low > 1) {
       const middle = (low + high) >> 1;
       if ((starts[middle] ?? 0) <= offset) low = middle;
@@ -50,10 +51,14 @@ function positionsIn(text: string): (offset: number) => Place {
   };
 }
 
-function versionProblems(value: Record<string, unknown>, version: Format<unknown>["version"]): Problem[] {
+function versionProblems(
+  value: Record<string, unknown>,
+  version: DocumentFormat<unknown>["version"],
+): DocumentProblem[] {
   if (!version) return [];
   const { field, supported } = version;
-  const [found, path] = [value[field], [field]];
+  const found = value[field];
+  const path = [field];
   if (supported.some((each) => each === found)) return [];
   const meant = supported.find((each) => found === String(each) || found === Number(each));
   const hint = `Write \`${field}: ${JSON.stringify(meant ?? supported[0])}\`.`;
@@ -64,7 +69,7 @@ function versionProblems(value: Record<string, unknown>, version: Format<unknown
     const message = `\`${field}\` must be ${typeof meant === "string" ? "in quotes" : "a number, without quotes"}.`;
     return [{ code: "schema-type-mismatch", message, hint, path }];
   }
-  const message = `This release of anamnesis reads only \`${field}\` ${listed(supported.map(String))} of this file.`;
+  const message = `This release of anamnesis reads only \`${field}\` ${joinWords(supported.map(String))} of this file.`;
   return [{ code: "schema-version-unsupported", message, hint: `Upgrade anamnesis, or correct \`${field}\`.`, path }];
 }
 
@@ -85,7 +90,7 @@ function refuseGitConflict(text: string, file: string, hint = BY_HAND): void {
 const inReadingOrder = (findings: Finding[]) =>
   findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
 
-export function toFinding(document: Pick<ValidDocument<unknown>, "locate">, problem: Problem): Finding {
+export function toFinding(document: Pick<ValidDocument<unknown>, "locate">, problem: DocumentProblem): Finding {
   return (problem.isWarning ? warning : error)(problem.code, problem.message, {
     ...document.locate(problem.path, problem.part),
     hint: problem.hint,
@@ -94,13 +99,15 @@ export function toFinding(document: Pick<ValidDocument<unknown>, "locate">, prob
 
 /** The stages up to syntax, for a file that holds any number of values. */
 export function readValues(
-  format: Pick<Format<unknown>, "limit" | "conflictHint"> & { readonly parse: (text: string) => Parsed | Several },
+  format: Pick<DocumentFormat<unknown>, "limit" | "conflictHint"> & {
+    readonly parse: (text: string) => Parsed | Several;
+  },
   file: string,
   bytes: Buffer,
 ): [ValidDocument<unknown>, ...ValidDocument<unknown>[]] {
   refuseOverLimit(file, bytes.length, format.limit);
   const text = decode(bytes, file);
-  const source = plain(text);
+  const source = toPlainText(text);
   const position = positionsIn(source);
   refuseGitConflict(source, file, format.conflictHint);
 
@@ -130,10 +137,11 @@ const unknownKeys = (failures: ValidateFunction["errors"]) =>
   );
 
 /** Limits, syntax, version, structure, then meaning. The first stage that fails refuses with all of its errors. */
-export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer): ValidDocument<T> {
+export function readDocument<T>(format: DocumentFormat<T>, file: string, bytes: Buffer): ValidDocument<T> {
   const [{ text, value, locate }] = readValues(format, file, bytes);
-  const placed = (problems: Problem[]) => inReadingOrder(problems.map((problem) => toFinding({ locate }, problem)));
-  const reject = (problems: Problem[]): never => {
+  const placed = (problems: DocumentProblem[]) =>
+    inReadingOrder(problems.map((problem) => toFinding({ locate }, problem)));
+  const reject = (problems: DocumentProblem[]): never => {
     throw new Refusal(placed(problems));
   };
 
@@ -161,7 +169,7 @@ export function readDocument<T>(format: Format<T>, file: string, bytes: Buffer):
 
 /** The document at `path`, if there is a file. */
 export async function documentAt<T>(
-  format: Format<T>,
+  format: DocumentFormat<T>,
   tree: Tree,
   path: string,
 ): Promise<ValidDocument<T> | undefined> {

@@ -10,5 +10,5 @@ export const fromPointer = (pointer: string): string[] =>
     .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 
 /** `fragments[2].id` */
-export const spell = (path: Path): string =>
+export const formatPath = (path: Path): string =>
   path.map((key, depth) => (/^\d+$/.test(String(key)) ? `[${key}]` : depth === 0 ? key : `.${key}`)).join("");

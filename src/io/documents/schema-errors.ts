@@ -1,12 +1,12 @@
 import type { ErrorObject } from "ajv";
 import type { Code } from "../../findings/codes.js";
-import { didYouMean, listed } from "../../findings/wording.js";
+import { didYouMean, joinWords } from "../../findings/wording.js";
 import { groupBy } from "./lists.js";
-import { fromPointer, spell } from "./pointers.js";
+import { formatPath, fromPointer } from "./pointers.js";
 import { isList, isRecord, valueAt, type Path } from "./values.js";
 
 /** Something wrong at one place in a document. Its words never repeat the value that was rejected. */
-export interface Problem {
+export interface DocumentProblem {
   readonly code: Code;
   readonly message: string;
   readonly hint: string;
@@ -64,7 +64,7 @@ function constraint({ keyword, schema }: ErrorObject): string {
     case "const":
       return `be ${show(schema)}`;
     case "enum":
-      return `be ${listed(isList(schema) ? schema.map(show) : [], "or")}`;
+      return `be ${joinWords(isList(schema) ? schema.map(show) : [], "or")}`;
     case "pattern":
       return PATTERNS.get(String(schema)) ?? `match ${show(schema)}`;
     case "minimum":
@@ -96,19 +96,20 @@ function constraint({ keyword, schema }: ErrorObject): string {
   }
 }
 
-function explain(failure: ErrorObject, prefix: Path): Problem {
+function explain(failure: ErrorObject, prefix: Path): DocumentProblem {
   const { keyword, schema, data } = failure;
   const path = [...prefix, ...fromPointer(failure.instancePath)];
-  const subject = path.length > 0 ? `\`${spell(path)}\`` : "The document";
+  const subject = path.length > 0 ? `\`${formatPath(path)}\`` : "The document";
   if (failure.propertyName !== undefined) {
-    const [message, hint] = [`The name of this field must ${constraint(failure)}.`, "Rename it."];
+    const message = `The name of this field must ${constraint(failure)}.`;
+    const hint = "Rename it.";
     return { code: "schema-constraint-failed", message, hint, path: [...path, failure.propertyName], part: "key" };
   }
   if (keyword === "additionalProperties" || keyword === "unevaluatedProperties") {
     const key = String(valueAt(failure.params, [keyword.replace(/ies$/, "y")]));
     const properties = valueAt(failure.parentSchema, ["properties"]);
     const known = isRecord(properties) ? Object.keys(properties) : [];
-    const others = known.length > 0 ? ` The fields here are ${listed(known.map(show))}.` : "";
+    const others = known.length > 0 ? ` The fields here are ${joinWords(known.map(show))}.` : "";
     const hint = didYouMean(key, known) ?? `Remove it.${others}`;
     const message = `${subject} has no field \`${key.slice(0, 60)}\`.`;
     return { code: "schema-unknown-property", message, hint, path: [...path, key], part: "key" };
@@ -120,7 +121,7 @@ function explain(failure: ErrorObject, prefix: Path): Problem {
   }
   if (keyword === "type") {
     const expected = [schema].flat().map(String);
-    const message = `${subject} must be ${listed(
+    const message = `${subject} must be ${joinWords(
       expected.map((type) => TYPES.get(type) ?? type),
       "or",
     )}.`;
@@ -150,6 +151,9 @@ function withoutUnionNoise(failures: readonly ErrorObject[]): ErrorObject[] {
 }
 
 /** Ajv's errors (from a validator compiled with `verbose`) for the value at `prefix`, in words for people. */
-export function schemaProblems(failures: readonly ErrorObject[] | null | undefined, prefix: Path = []): Problem[] {
+export function schemaProblems(
+  failures: readonly ErrorObject[] | null | undefined,
+  prefix: Path = [],
+): DocumentProblem[] {
   return withoutUnionNoise(failures ?? []).map((failure) => explain(failure, prefix));
 }

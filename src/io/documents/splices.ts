@@ -34,7 +34,8 @@ export const beforeLineEnding = (text: string, offset: number): number =>
 
 /** Deletes the lines from `from` to `to`, with the line ending before them, or else the one after. */
 export function linesDeletion(text: string, from: number, to: number): Splice {
-  const [start, end] = [lineStart(text, from), endOfLine(text, to)];
+  const start = lineStart(text, from);
+  const end = endOfLine(text, to);
   const before = beforeLineEnding(text, start);
   return before < start
     ? deletion(before, end)

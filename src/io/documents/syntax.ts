@@ -1,5 +1,5 @@
 import type { Code } from "../../findings/codes.js";
-import { plain } from "./text.js";
+import { toPlainText } from "./text.js";
 import type { Path } from "./values.js";
 
 export const MOST_LEVELS = 64;
@@ -13,11 +13,11 @@ export interface SyntaxProblem {
 }
 
 /** Where a value, or its key, starts. For a path that does not exist, where its nearest ancestor does. */
-export type OffsetOf = (path: Path, part: "key" | "value") => number;
+export type FindOffset = (path: Path, part: "key" | "value") => number;
 
 export type Parsed =
   | { readonly problems: readonly [SyntaxProblem, ...SyntaxProblem[]] }
-  | { readonly value: unknown; readonly offsetOf: OffsetOf };
+  | { readonly value: unknown; readonly offsetOf: FindOffset };
 
 /** The documents of one file. */
 export type Several = [Parsed, ...Parsed[]];
@@ -41,6 +41,6 @@ export const duplicateKey = (code: Code, offset: number, path: Path): SyntaxProb
 export const valueBy =
   (parse: (text: string) => Parsed) =>
   (saved: string): unknown => {
-    const parsed = parse(plain(saved));
+    const parsed = parse(toPlainText(saved));
     return "value" in parsed ? parsed.value : undefined;
   };

@@ -26,23 +26,25 @@ export const lineAt = (text: string, offset: number): number => text.slice(0, of
 export const bomOf = (text: string): string => (text.startsWith(BOM) ? BOM : "");
 
 /** Without a BOM, and with `\n` for every line ending. */
-export const plain = (text: string): string =>
+export const toPlainText = (text: string): string =>
   (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text).slice(bomOf(text).length);
 
 export const withFinalNewline = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
 
 /** The line ending that most lines of `text` have. */
-export function lineEndingOf(text: string): string {
+export function detectLineEnding(text: string): string {
   if (!text.includes("\r")) return "\n";
   const uses = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
-  const [crlf, lf, cr] = [uses(/\r\n/g), uses(/(?<!\r)\n/g), uses(/\r(?!\n)/g)];
+  const crlf = uses(/\r\n/g);
+  const lf = uses(/(?<!\r)\n/g);
+  const cr = uses(/\r(?!\n)/g);
   if (lf >= crlf && lf >= cr) return "\n";
   return crlf >= cr ? "\r\n" : "\r";
 }
 
 /** Gives plain `text` the BOM and the line endings of `model`. */
 export const styledLike = (model: string, text: string): string =>
-  bomOf(model) + text.replaceAll("\n", lineEndingOf(model));
+  bomOf(model) + text.replaceAll("\n", detectLineEnding(model));
 
 /** The lines of plain text, without their endings. */
 export const toLines = (text: string): string[] => (text === "" ? [] : withFinalNewline(text).slice(0, -1).split("\n"));
@@ -70,7 +72,7 @@ export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, "
 /** `saved` with `removed` lines from index `at` replaced by `added`, in the file's own line endings. */
 export function spliceLines(saved: string, at: number, removed: number, added: readonly string[]): string {
   const lines = saved === bomOf(saved) ? [] : savedLines(saved);
-  const ending = lineEndingOf(saved);
+  const ending = detectLineEnding(saved);
   const before = lines.slice(0, at).join("");
   const inserted =
     (added.length > 0 && /[^\r\n]$/.test(before) ? ending : "") + added.map((line) => line + ending).join("");

@@ -1,9 +1,9 @@
 import type { AST } from "toml-eslint-parser";
 import { applySplices, endOfLine, insertion, linesDeletion, marginAt, type Splice } from "./splices.js";
-import { bomOf, lineEndingOf } from "./text.js";
-import { dottedKey, inlineToml, startsWithPath, type TomlPart, tomlParts } from "./toml.js";
+import { bomOf, detectLineEnding } from "./text.js";
+import { dottedKey, inlineToml, startsWithPath, tomlParts, type TomlPart } from "./toml.js";
 import type { ValueEdit } from "./value-edits.js";
-import { isRecord, type Path, sameValue } from "./values.js";
+import { isRecord, sameValue, type Path } from "./values.js";
 
 type Parts = ReturnType<typeof tomlParts>;
 
@@ -17,10 +17,12 @@ const headerEnd = (text: string, { key }: AST.TOMLTable) =>
   key.range[1] + (/^[ \t]*\]+/.exec(text.slice(key.range[1]))?.[0].length ?? 0);
 
 function removal(text: string, document: Parts, { node, inline }: TomlPart): Splice {
-  const [from, to] = [node.range[0], node.type === "TOMLTable" ? headerEnd(text, node) : node.range[1]];
+  const from = node.range[0];
+  const to = node.type === "TOMLTable" ? headerEnd(text, node) : node.range[1];
   if (inline) {
     const index = inline.body.findIndex((pair) => pair === node);
-    const [previous, next] = [inline.body[index - 1], inline.body[index + 1]];
+    const previous = inline.body[index - 1];
+    const next = inline.body[index + 1];
     const [start, end] = next
       ? [from, next.range[0]]
       : previous
@@ -30,13 +32,13 @@ function removal(text: string, document: Parts, { node, inline }: TomlPart): Spl
       from: start,
       to: end,
       text: commentsIn(text, document, start, end)
-        .map((comment) => comment + lineEndingOf(text))
+        .map((comment) => comment + detectLineEnding(text))
         .join(""),
     };
   }
   const comments = commentsIn(text, document, from, endOfLine(text, to));
   if (comments.length > 0)
-    return { from, to: endOfLine(text, to), text: comments.join(lineEndingOf(text) + marginAt(text, from)) };
+    return { from, to: endOfLine(text, to), text: comments.join(detectLineEnding(text) + marginAt(text, from)) };
   const lines = linesDeletion(text, from, to);
   if (node.type !== "TOMLTable") return lines;
   // A table takes the blank line that came with it.
@@ -53,7 +55,7 @@ function without(text: string, path: Path): string {
 }
 
 function withTable(text: string, path: Path, table: Record<string, unknown>): string {
-  const ending = lineEndingOf(text);
+  const ending = detectLineEnding(text);
   const lines = [`[${dottedKey(path)}]`, ...Object.entries(table).map(([key, value]) => pairLine([key], value))].join(
     ending,
   );
@@ -63,7 +65,7 @@ function withTable(text: string, path: Path, table: Record<string, unknown>): st
 
 function withValue(text: string, path: Path, value: unknown): string {
   const document = tomlParts(text);
-  const ending = lineEndingOf(text);
+  const ending = detectLineEnding(text);
   const above = document.parts
     .filter((part) => startsWithPath(path, part.path))
     .sort((a, b) => b.path.length - a.path.length)[0];

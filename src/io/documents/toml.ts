@@ -64,7 +64,8 @@ export const TOML_TEXTS =
 
 /** Where brackets, or the dots of one key, alone pass the limit. The parser would fill the memory before it got there. */
 function offsetTooDeep(text: string): number | undefined {
-  let [brackets, dots] = [0, 0];
+  let brackets = 0;
+  let dots = 0;
   for (const { 0: mark, index } of text.matchAll(new RegExp(`${TOML_TEXTS.source}|[[\\]{}.=,\\n]`, "g"))) {
     if ("[]{}".includes(mark)) brackets += "[{".includes(mark) ? 1 : -1;
     else if (".=,\n".includes(mark)) dots = mark === "." ? dots + 1 : 0;

@@ -1,4 +1,4 @@
-import { isList, isRecord, own, type Path, sameValue, setOwn, valueAt, withoutUndefined } from "./values.js";
+import { getOwn, isList, isRecord, sameValue, setOwn, valueAt, withoutUndefined, type Path } from "./values.js";
 
 export type ValueEdit =
   /** Replaces a value, or creates it with the keys that lead to it. */
@@ -38,5 +38,5 @@ export function editsBetween(
   if (from !== undefined && sameValue(from, to)) return [];
   if (!isRecord(from) || !isRecord(to)) return inLists?.(from, to, path) ?? [{ kind: "set", path, value: to }];
   const keys = new Set([...Object.keys(to), ...Object.keys(from)]);
-  return [...keys].flatMap((key) => editsBetween(own(from, key), own(to, key), [...path, key], inLists));
+  return [...keys].flatMap((key) => editsBetween(getOwn(from, key), getOwn(to, key), [...path, key], inLists));
 }

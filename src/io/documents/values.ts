@@ -7,13 +7,13 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 export const isList = (value: unknown): value is unknown[] => Array.isArray(value);
 
 /** Looks up a key that came from a user, which must not find `constructor` and the like. */
-export const own = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
+export const getOwn = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
   record && Object.hasOwn(record, key) ? record[key] : undefined;
 
 export function valueAt(value: unknown, path: Path): unknown {
   return path.reduce<unknown>((parent, key) => {
     if (isList(parent)) return parent[Number(key)];
-    return isRecord(parent) ? own(parent, String(key)) : undefined;
+    return isRecord(parent) ? getOwn(parent, String(key)) : undefined;
   }, value);
 }
 
@@ -38,7 +38,7 @@ export function sameValue(a: unknown, b: unknown): boolean {
   if (!isRecord(a) || !isRecord(b))
     return a === b || (!isRecord(a) && !isRecord(b) && JSON.stringify(a) === JSON.stringify(b));
   return (
-    Object.keys(a).every((key) => sameValue(a[key], own(b, key))) &&
+    Object.keys(a).every((key) => sameValue(a[key], getOwn(b, key))) &&
     Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
   );
 }
@@ -74,5 +74,5 @@ export const mapValues = <T, R>(record: Readonly<Record<string, T>>, change: (va
 export const withoutUndefined = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 /** The first key under which a mapping holds `value`. */
-export const keyOf = (mapping: Readonly<Record<string, unknown>>, value: unknown): string | undefined =>
+export const findKey = (mapping: Readonly<Record<string, unknown>>, value: unknown): string | undefined =>
   Object.keys(mapping).find((key) => mapping[key] === value);

@@ -60,7 +60,7 @@ export function parserProblem({ code, pos: [offset] }: YAMLError, text: string):
   return { code: "yaml-unsafe-tag", message: "Custom YAML tags are not allowed.", hint, offset };
 }
 
-export const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
+export const getStartOffset = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
 
 /** Duplicate keys, bad aliases, and nesting past the limit, counted through aliases. */
 export function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
@@ -82,7 +82,8 @@ export function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
   function children(map: YAMLMap, path: Path): [string, unknown][] {
     const keys = new Set<string>();
     return map.items.map(({ key, value }) => {
-      const [name, offset] = [isScalar(key) ? String(key.value) : "", startOf(key) ?? startOf(map) ?? 0];
+      const name = isScalar(key) ? String(key.value) : "";
+      const offset = getStartOffset(key) ?? getStartOffset(map) ?? 0;
       if (!isScalar(key)) {
         problems.push(malformed(offset, ["A key must be plain text.", "Quote a value that starts with `{{`."]));
       } else if (keys.has(name)) problems.push(duplicateKey("yaml-duplicate-key", offset, [...path, name]));
@@ -92,7 +93,7 @@ export function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
   }
 
   function height(node: unknown, path: Path): number {
-    const offset = startOf(node) ?? 0;
+    const offset = getStartOffset(node) ?? 0;
     if (isAlias(node)) return aliasHeight(node.source, offset, path);
     if (!isNode(node)) return 0;
     const anchor: { height?: number } = {};

@@ -20,7 +20,7 @@ import {
   lineStart,
   type Splice,
 } from "./splices.js";
-import { lineEndingOf } from "./text.js";
+import { detectLineEnding } from "./text.js";
 import type { ValueEdit } from "./value-edits.js";
 import { nested, type Path } from "./values.js";
 import { blockYaml, inlineYaml } from "./yaml-scalars.js";
@@ -53,13 +53,14 @@ function punctuation(text: string, from: number, to: number, character: string):
 }
 
 function linesAfter(text: string, offset: number, indent: string, lines: readonly string[]): Splice {
-  return insertion(lineEnd(text, offset), lines.map((line) => lineEndingOf(text) + indent + line).join(""));
+  return insertion(lineEnd(text, offset), lines.map((line) => detectLineEnding(text) + indent + line).join(""));
 }
 
 function appendInFlow(text: string, collection: YAMLMap | YAMLSeq, item: string): Splice[] {
   const last = collection.items.at(-1);
   if (last === undefined) return [insertion(startOf(collection) + 1, item)];
-  const [end, close] = [endOf(last), endOf(collection) - 1];
+  const end = endOf(last);
+  const close = endOf(collection) - 1;
   const before = text.slice(lineStart(text, startOf(last)), startOf(last));
   if (/\S/.test(before) || lineEnd(text, end) > close) return [insertion(end, `, ${item}`)];
   // One item a line: the new one gets a line too, and a comment stays beside the item that it describes.
@@ -91,13 +92,16 @@ function appendEntry(text: string, map: YAMLMap, keys: Path, value: unknown): Sp
 
 /** Widens a deletion to its whole lines when nothing but a comment would be left on them. */
 function wholeLines(text: string, from: number, to: number): Splice {
-  const [start, end] = [lineStart(text, from), endOfLine(text, to)];
+  const start = lineStart(text, from);
+  const end = endOfLine(text, to);
   if (/\S/.test(text.slice(start, from)) || !/^\s*(?:#.*)?$/.test(text.slice(to, end))) return deletion(from, to);
   return linesDeletion(text, start, end);
 }
 
 function removeInFlow(text: string, list: YAMLMap | YAMLSeq, index: number): Splice[] {
-  const [previous, item, next] = [list.items[index - 1], list.items[index], list.items[index + 1]];
+  const previous = list.items[index - 1];
+  const item = list.items[index];
+  const next = list.items[index + 1];
   const comma = punctuation(text, endOf(item), next === undefined ? endOf(list) : startOf(next), ",");
   if (comma !== undefined) {
     return [wholeLines(text, startOf(item), comma + 1 + text.slice(comma + 1).search(/[^ ]|$/))];
@@ -124,14 +128,17 @@ function removeEntry(text: string, map: YAMLMap, key: string): Splice[] {
   if (index < 0) return [];
   if (map.flow) return removeInFlow(text, map, index);
   const [pair, next] = map.items.slice(index);
-  const [from, to] = [startOf(pair), beforeLineEnding(text, endOf(pair))];
+  const from = startOf(pair);
+  const to = beforeLineEnding(text, endOf(pair));
   // The first key of a list's item shares its line with the dash.
   const followsDash = /\S/.test(text.slice(lineStart(text, from), from));
   return [followsDash && next ? deletion(from, startOf(next)) : wholeLines(text, from, to)];
 }
 
 function replacement(text: string, node: unknown, value: unknown): Splice {
-  const [from, to, inline] = [startOf(node), beforeLineEnding(text, endOf(node)), inlineYaml(value, true)];
+  const from = startOf(node);
+  const to = beforeLineEnding(text, endOf(node));
+  const inline = inlineYaml(value, true);
   if (!isCollection(node) || node.flow) return { from, to, text: inline };
   // A block list may stand as far left as its key, and no other value may.
   const before = text.slice(0, from).trimEnd();

@@ -1,6 +1,5 @@
 import {
   Composer,
-  CST,
   isAlias,
   isMap,
   isNode,
@@ -8,13 +7,14 @@ import {
   isSeq,
   Lexer,
   Parser,
+  type CST,
   type Document,
   type Node,
   type Pair,
 } from "yaml";
 import { MOST_LEVELS, tooDeep, valueBy, type Parsed, type Several, type SyntaxProblem } from "./syntax.js";
 import type { Path } from "./values.js";
-import { malformed, parserProblem, shapeProblems, startOf, type Advice } from "./yaml-problems.js";
+import { getStartOffset, malformed, parserProblem, shapeProblems, type Advice } from "./yaml-problems.js";
 import { quickValue } from "./yaml-quick.js";
 
 const MOST_ALIAS_USES = 50;
@@ -69,7 +69,7 @@ function parsedFrom(document: Document.Parsed | undefined, text: string, maxAlia
         const steps = stepsAlong(document, path);
         const { node, pair } = steps.at(-1) ?? {};
         const pointAtKey = part === "key" || steps.length <= path.length;
-        return (pointAtKey ? startOf(pair?.key) : undefined) ?? startOf(node) ?? 0;
+        return (pointAtKey ? getStartOffset(pair?.key) : undefined) ?? getStartOffset(node) ?? 0;
       },
     };
   } catch (thrown) {

@@ -30,7 +30,7 @@ export const isRefName = (ref: string): boolean =>
   !/^$|^[-+/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(?:^|\/)\.|\.lock(?:\/|$)|[/.]$/u.test(ref);
 
 /** The folder that an address names, if it is on this machine. */
-export function localFolderOf(address: string, root: string): string | undefined {
+export function findLocalFolder(address: string, root: string): string | undefined {
   if (address.startsWith("file://")) return fileURLToPath(address);
   return WITH_SCHEME.test(address) || LIKE_SCP.test(address) ? undefined : resolve(root, address);
 }

@@ -1,6 +1,6 @@
 import type { Tree } from "../tree/tree.js";
 import { operationHeads } from "./location.js";
-import { type Item, Mode, type Repository } from "./repository.js";
+import { Mode, type GitItem, type Repository } from "./repository.js";
 import { snapshotTree } from "./snapshot-tree.js";
 
 /** What a commit holds at a path from the top of the work tree. */
@@ -8,8 +8,8 @@ export async function commitItem(
   repository: Pick<Repository, "folder">,
   commit: string,
   path: string,
-): Promise<Item | undefined> {
-  let item: Item | undefined = { mode: Mode.folder, id: commit };
+): Promise<GitItem | undefined> {
+  let item: GitItem | undefined = { mode: Mode.folder, id: commit };
   for (const name of path.split("/").filter(Boolean))
     item = item?.mode === Mode.folder ? (await repository.folder(item.id)).get(name) : undefined;
   return item;
@@ -27,7 +27,7 @@ export function commitTree(repository: Repository, commit: string, prefix = repo
 }
 
 /** Each content that one of the project's files has had on any branch, newest first. */
-export async function* versionsOf(repository: Repository | undefined, file: string): AsyncIterable<Buffer> {
+export async function* readPastVersions(repository: Repository | undefined, file: string): AsyncIterable<Buffer> {
   if (!repository) return;
   const path = repository.location.prefix + file;
   const seen = new Set<string>();

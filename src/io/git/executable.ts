@@ -1,14 +1,15 @@
-import { type GitLocation, shallowCommits } from "./location.js";
 import { folderMemo } from "./folder-memo.js";
+import { shallowCommits, type GitLocation } from "./location.js";
 import { ObjectReader } from "./object-reader.js";
-import type { Commit, Item, Repository } from "./repository.js";
+import type { Commit, GitItem, Repository } from "./repository.js";
 import { gitFailed, runGit } from "./run.js";
 
 /** A tree object holds, for each entry, its mode, a space, its name, a NUL and the bytes of its id. */
-function parseTree(bytes: Buffer, idBytes: number): Map<string, Item> {
-  const items = new Map<string, Item>();
+function parseTree(bytes: Buffer, idBytes: number): Map<string, GitItem> {
+  const items = new Map<string, GitItem>();
   for (let at = 0; at < bytes.length;) {
-    const [space, end] = [bytes.indexOf(0x20, at), bytes.indexOf(0, at) + 1];
+    const space = bytes.indexOf(0x20, at);
+    const end = bytes.indexOf(0, at) + 1;
     const mode = Number.parseInt(bytes.toString("latin1", at, space), 8);
     items.set(bytes.toString("utf8", space + 1, end - 1), {
       mode,
@@ -74,7 +75,8 @@ export function executableRepository(location: GitLocation): Repository {
       );
     },
     async changedFiles(from, where) {
-      const [base, names] = [from ?? emptyTree(), ["-z", "--name-only", "--no-renames", "--ignore-submodules"]];
+      const base = from ?? emptyTree();
+      const names = ["-z", "--name-only", "--no-renames", "--ignore-submodules"];
       // Unlike diff-index, diff does not take a file that was only touched for a changed one.
       const unstaged = [
         ["-c", "diff.autoRefreshIndex=true", "diff", ...names, base, "--"],

@@ -1,12 +1,12 @@
 import { memo } from "../tree/memo.js";
-import type { Item, Repository } from "./repository.js";
+import type { GitItem, Repository } from "./repository.js";
 
 const SMALL_FOLDER = 64;
 const MOST_SMALL_FOLDERS = 10_000;
 
 /** Keeps many small folders, which a walk through history meets again and again, and only the latest large ones. */
 export function folderMemo(read: Repository["folder"]): Repository["folder"] {
-  const small = new Map<string, ReadonlyMap<string, Item>>();
+  const small = new Map<string, ReadonlyMap<string, GitItem>>();
   const recent = memo(read, 32);
   return async (id) => {
     const folder = small.get(id) ?? (await recent(id));

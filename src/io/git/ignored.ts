@@ -1,5 +1,5 @@
 import ignore, { type Ignore } from "ignore";
-import { HOST_BYTES } from "../tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../tree/limits.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 import { locateGit } from "./location.js";
 import { trackedAmong } from "./open.js";
@@ -18,7 +18,7 @@ export async function ignoreRules(project: WorkTree): Promise<(path: string) => 
   async function rulesIn(folder: string): Promise<Ignore | undefined> {
     if (!rules.has(folder)) {
       const [tree, path] = folder.startsWith(prefix) ? [project, folder.slice(prefix.length)] : [outer, folder];
-      const bytes = await tree.read(`${path}.gitignore`, HOST_BYTES);
+      const bytes = await tree.read(`${path}.gitignore`, MANAGED_FILE_BYTES);
       rules.set(folder, bytes && ignore({ ignorecase: false, allowRelativePaths: true }).add(bytes.toString()));
     }
     return rules.get(folder);

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { refuse } from "../../findings/refusal.js";
-import { command, ways } from "../../findings/wording.js";
-import { HOME } from "../tree/layout.js";
-import { parentOf } from "../tree/paths.js";
+import { command, formatWays } from "../../findings/wording.js";
+import { DATA_DIR } from "../tree/layout.js";
+import { getParent } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
-import { type Item, Mode, type Repository } from "./repository.js";
+import { Mode, type GitItem, type Repository } from "./repository.js";
 import { snapshotTree } from "./snapshot-tree.js";
 
-export interface Staged extends Item {
+export interface Staged extends GitItem {
   readonly path: string;
   /** 0, or during a merge 1 for the base, 2 for ours and 3 for theirs. */
   readonly stage: number;
@@ -30,7 +30,8 @@ export class Index {
   *startingWith(start: string): Generator<Staged> {
     const { listing } = this;
     const wanted = Buffer.from(start).toString("latin1");
-    let [low, high] = [0, listing.length];
+    let low = 0;
+    let high = listing.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       const at = middle === 0 ? 0 : listing.lastIndexOf("\0", middle - 1) + 1;
@@ -39,7 +40,8 @@ export class Index {
       else high = at;
     }
     for (let at = low; at < listing.length;) {
-      const [tab, end] = [listing.indexOf("\t", at), listing.indexOf("\0", at)];
+      const tab = listing.indexOf("\t", at);
+      const end = listing.indexOf("\0", at);
       const [mode = "", id = "", stage] = listing.slice(at, tab).split(" ");
       const path = decoded(listing.slice(tab + 1, end));
       if (!path.startsWith(start)) return;
@@ -75,14 +77,14 @@ export class Index {
 
 const asFolder = (path: string) => path.replace(/(?<=[^/])$/, "/");
 
-const FOLDER: Item = { mode: Mode.folder, id: "" };
+const FOLDER: GitItem = { mode: Mode.folder, id: "" };
 
 /** The files below `folder`, with the folders that hold them. It leaves out whatever needs a closer look. */
-function plainItems(index: Index, folder: string): ReadonlyMap<string, Item> {
-  const items = new Map<string, Item>();
+function plainItems(index: Index, folder: string): ReadonlyMap<string, GitItem> {
+  const items = new Map<string, GitItem>();
   for (const entry of index.startingWith(folder)) {
     if (entry.stage > 0) return new Map();
-    if (!EMPTY_BLOBS.includes(entry.id)) items.set(parentOf(entry.path), FOLDER).set(entry.path, entry);
+    if (!EMPTY_BLOBS.includes(entry.id)) items.set(getParent(entry.path), FOLDER).set(entry.path, entry);
   }
   return items;
 }
@@ -92,8 +94,8 @@ export function indexTree(repository: Repository, index: Index, prefix = reposit
   const isReal = async ({ id, path }: Staged) => !EMPTY_BLOBS.includes(id) || !(await repository.isPlaceholder(path));
 
   // Most of what is asked for lies here, and one pass is cheaper than a search for each.
-  const home = `${prefix}${HOME}/`;
-  let items: ReadonlyMap<string, Item> | undefined;
+  const home = `${prefix}${DATA_DIR}/`;
+  let items: ReadonlyMap<string, GitItem> | undefined;
 
   return snapshotTree(repository, prefix, {
     async item(path) {
@@ -103,7 +105,7 @@ export function indexTree(repository: Repository, index: Index, prefix = reposit
       if (entry && entry.stage > 0) {
         refuse("conflict-markers", "git's merge of this file is not settled.", {
           file: path.slice(prefix.length),
-          hint: ways(["merge it", command("doctor")], ["then", "git add it"]),
+          hint: formatWays(["merge it", command("doctor")], ["then", "git add it"]),
         });
       }
       if (entry) return (await isReal(entry)) ? entry : undefined;

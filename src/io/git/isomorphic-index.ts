@@ -3,9 +3,9 @@ import { join, resolve } from "node:path";
 import { GitIndexManager } from "isomorphic-git/managers";
 import { FileSystem } from "isomorphic-git/models";
 import { gitEnvironment, type GitLocation } from "./location.js";
-import { type Item, Mode } from "./repository.js";
+import { Mode, type GitItem } from "./repository.js";
 
-export interface IndexEntry extends Item {
+export interface IndexEntry extends GitItem {
   readonly path: string;
   readonly stage: number;
   readonly isPlaceholder: boolean;

@@ -1,14 +1,14 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import * as git from "isomorphic-git";
 import { Refusal, refuse } from "../../findings/refusal.js";
-import { HOST_BYTES } from "../tree/limits.js";
-import { readIndex } from "./isomorphic-index.js";
-import { gitFileText, type GitLocation, shallowCommits } from "./location.js";
+import { MANAGED_FILE_BYTES } from "../tree/limits.js";
 import { memo } from "../tree/memo.js";
 import { folderMemo } from "./folder-memo.js";
+import { readIndex } from "./isomorphic-index.js";
+import { gitFileText, shallowCommits, type GitLocation } from "./location.js";
 import type { Repository } from "./repository.js";
-import { commitsTouching, departuresBetween, filesIn, lastChangeOf, type Objects } from "./walks.js";
-import * as git from "isomorphic-git";
+import { commitsTouching, departuresBetween, filesIn, findLastChange, type Objects } from "./walks.js";
 
 function needsGit(thrown: unknown): never {
   if (thrown instanceof Refusal) throw thrown;
@@ -104,10 +104,10 @@ export function isomorphicRepository(
     isPlaceholder: async (path) => (await index("")).some((entry) => entry.path === path && entry.isPlaceholder),
     async blob(oid) {
       const { blob } = await git.readBlob({ ...store, oid }).catch(unreadable);
-      return { size: blob.length, bytes: blob.length > HOST_BYTES ? undefined : Buffer.from(blob) };
+      return { size: blob.length, bytes: blob.length > MANAGED_FILE_BYTES ? undefined : Buffer.from(blob) };
     },
     commits: async (paths, { from, since }) => commitsTouching(objects, paths, from ? [from] : await everyTip(), since),
-    lastChange: (paths, from) => lastChangeOf(objects, paths, from),
+    lastChange: (paths, from) => findLastChange(objects, paths, from),
     async mergeBase(...oids) {
       const bases: unknown[] = await git.findMergeBase({ ...store, oids }).catch(unreadable);
       return bases.find((base) => typeof base === "string");
@@ -121,7 +121,8 @@ export function isomorphicRepository(
       );
     },
     async changedFiles(from, where) {
-      const [before, files] = [new Map(from ? await filesIn(objects, from) : []), await staged()];
+      const before = new Map(from ? await filesIn(objects, from) : []);
+      const files = await staged();
       const changed = [...before.keys(), ...files.keys()].filter((path) => before.get(path) !== files.get(path));
       const options = { fs, dir: location.top, gitdir: gitFolder, refresh: false };
       const rows = where === "index" ? [] : await git.statusMatrix(options).catch(unreadable);

@@ -1,6 +1,6 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { Socket } from "node:net";
-import { HOST_BYTES } from "../tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../tree/limits.js";
 import { gitEnvironment, type GitLocation } from "./location.js";
 import type { Blob } from "./repository.js";
 import { GIT_OPTIONS, gitFailed } from "./run.js";
@@ -86,7 +86,7 @@ export class ObjectReader {
       if (end < 0) return;
       const size = Number(this.header.split(" ")[2]);
       if (Number.isNaN(size)) this.answer(this.header);
-      else this.body = { size, chunks: size > HOST_BYTES ? undefined : [], left: size + 1 };
+      else this.body = { size, chunks: size > MANAGED_FILE_BYTES ? undefined : [], left: size + 1 };
       [this.header, at] = ["", end + 1];
     }
   }

@@ -1,6 +1,6 @@
 import { refuse } from "../../findings/refusal.js";
 import { isWithin } from "../tree/paths.js";
-import { type GitLocation, locateGit } from "./location.js";
+import { locateGit, type GitLocation } from "./location.js";
 import type { Repository } from "./repository.js";
 
 async function backEndFor(location: GitLocation): Promise<Repository> {

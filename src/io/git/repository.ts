@@ -3,7 +3,7 @@ import type { GitLocation } from "./location.js";
 export const Mode = { folder: 0o040000, link: 0o120000, submodule: 0o160000 } as const;
 
 /** An entry of a git tree or of the index. */
-export interface Item {
+export interface GitItem {
   readonly mode: number;
   readonly id: string;
 }
@@ -35,7 +35,7 @@ export interface Repository {
   /** The commit that a revision names. */
   resolve(revision: string): Promise<string | undefined>;
   /** The entries of a tree, or of a commit's root. */
-  folder(id: string): Promise<ReadonlyMap<string, Item>>;
+  folder(id: string): Promise<ReadonlyMap<string, GitItem>>;
   blob(id: string): Promise<Blob>;
   /** Every commit that differs from a parent in `paths`, each before its parents. Without `from`, on every branch. */
   commits(paths: readonly string[], range: { readonly from?: string; readonly since?: string }): Promise<Commit[]>;

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { refuseOverLimit } from "../tree/limits.js";
+import { memo } from "../tree/memo.js";
 import type { Entry, Tree } from "../tree/tree.js";
 import { linkEntry } from "../tree/work-tree.js";
-import { memo } from "../tree/memo.js";
-import { type Item, Mode, type Repository } from "./repository.js";
+import { Mode, type GitItem, type Repository } from "./repository.js";
 
 /** The index or a commit, by paths from the top of the work tree. A folder's path may end in `/`. */
 export interface Snapshot {
-  item(path: string): Promise<Item | undefined>;
+  item(path: string): Promise<GitItem | undefined>;
   names(folder: string): Promise<string[]>;
 }
 

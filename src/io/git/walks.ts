@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { commitItem } from "./commit-tree.js";
-import { type Commit, type Item, Mode, type Repository } from "./repository.js";
+import { Mode, type Commit, type GitItem, type Repository } from "./repository.js";
 
 /** What the walks are built on, for a back end that has no walks of its own worth using. */
 export interface Objects extends Pick<Repository, "folder"> {
@@ -56,7 +56,7 @@ export async function commitsTouching(
   }
 }
 
-export async function lastChangeOf(
+export async function findLastChange(
   objects: Objects,
   paths: readonly string[],
   from: string,
@@ -77,7 +77,7 @@ export async function filesIn(
   other?: string,
   folder = "",
 ): Promise<[path: string, id: string][]> {
-  const others = other ? await objects.folder(other) : new Map<string, Item>();
+  const others = other ? await objects.folder(other) : new Map<string, GitItem>();
   const nested = Array.from(await objects.folder(id), async ([name, item]): Promise<[string, string][]> => {
     const twin = others.get(name);
     if (item.mode !== Mode.folder) return [[folder + name, item.id]];

@@ -1,7 +1,7 @@
 import { refuse } from "../../findings/refusal.js";
-import { HOST_BYTES } from "./limits.js";
+import { MANAGED_FILE_BYTES } from "./limits.js";
 import { isExecutable } from "./overlay.js";
-import { type ResolveOptions, resolvePath } from "./paths.js";
+import { resolvePath, type ResolveOptions } from "./paths.js";
 import type { Tree } from "./tree.js";
 
 const MOST_FILES = 1000;
@@ -38,7 +38,7 @@ export async function filesBelow(
         });
       }
       if (entry?.kind === "folder") await walk(path, `${prefix}${name}/`, [...trail, path]);
-      const bytes = await tree.read(path, HOST_BYTES);
+      const bytes = await tree.read(path, MANAGED_FILE_BYTES);
       if (bytes && entry?.kind === "file")
         files.push({ name: prefix + name, file: tree.name(path), bytes, executable: isExecutable(entry.mode) });
     }

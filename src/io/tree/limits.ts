@@ -5,7 +5,7 @@ const MIB = 1024 * 1024;
 /** An Agentfile, a fragment.yaml or a fragment's source. */
 export const DOCUMENT_BYTES = MIB;
 /** A host, its base, or the lock. */
-export const HOST_BYTES = 32 * MIB;
+export const MANAGED_FILE_BYTES = 32 * MIB;
 
 export function refuseOverLimit(file: string, size: number, limit: number): void {
   if (size <= limit) return;

@@ -1,7 +1,7 @@
 import { posix, relative, sep } from "node:path";
 import type { Place } from "../../findings/finding.js";
 import { refuse, unlessRefused } from "../../findings/refusal.js";
-import { HOST_BYTES } from "./limits.js";
+import { MANAGED_FILE_BYTES } from "./limits.js";
 import type { Entry, Tree } from "./tree.js";
 
 export const MOST_LINKS = 40;
@@ -23,7 +23,7 @@ export const isWithin = (folder: string, path: string): boolean =>
   folder === "" || path === folder || path.startsWith(`${folder}/`);
 
 /** The folder that holds a tree's path. The root is "". */
-export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+export const getParent = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
 export const isAbsolute = (path: string): boolean => /^(?:\/|[A-Za-z]:)/.test(path);
 
@@ -56,8 +56,8 @@ export async function resolvePath(tree: Tree, path: string, options: ResolveOpti
   if (options.stubs || !PLAIN.test(path) || !isWithin(options.within?.folder ?? "", path))
     return walk(tree, path, options, known);
   // Nearly always there is no link on the way, and the folders are known but for the last.
-  const parent = parentOf(path);
-  if (!known.has(parent) && known.has(parentOf(parent)) && (await tree.entry(parent))?.kind === "folder")
+  const parent = getParent(path);
+  if (!known.has(parent) && known.has(getParent(parent)) && (await tree.entry(parent))?.kind === "folder")
     known.add(parent);
   return known.has(parent) && (await tree.entry(path))?.kind === "file" ? path : walk(tree, path, options, known);
 }
@@ -105,7 +105,7 @@ async function walk(tree: Tree, path: string, options: ResolveOptions, known: Se
 
 /** A stub holds the link's target and nothing else, not even a newline. */
 async function stubTarget(tree: Tree, path: string, usedAsFolder = false): Promise<string | undefined> {
-  const bytes = await tree.read(path, HOST_BYTES);
+  const bytes = await tree.read(path, MANAGED_FILE_BYTES);
   if (!bytes || bytes.length === 0 || bytes.length > LONGEST_STUB) return undefined;
   const text = bytes.toString();
   if (/^@|\p{Cc}/u.test(text)) return undefined;

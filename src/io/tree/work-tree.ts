@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { refuse, systemCode } from "../../findings/refusal.js";
 import { refuseOverLimit } from "./limits.js";
 import { memo } from "./memo.js";
-import { parentOf, pathWithin } from "./paths.js";
+import { getParent, pathWithin } from "./paths.js";
 import type { Entry, Tree } from "./tree.js";
 
 /** A folder on disk. It reads each path once, so that one command sees one consistent state. */
@@ -35,13 +35,13 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
   const isInside = memo((folder): boolean => {
     if (folder === "") return true;
     if (/(?:^|\/)\.\.$/.test(folder)) return false;
-    if (look(folder).entry?.kind !== "link") return isInside(parentOf(folder));
+    if (look(folder).entry?.kind !== "link") return isInside(getParent(folder));
     const target = access(folder, (absolute) => realpathSync(absolute));
     return target !== undefined && pathWithin(realpathSync(root), target) !== undefined;
   });
 
   function access<T>(path: string, read: (absolute: string) => T): T | undefined {
-    if (!isInside(parentOf(path))) return undefined;
+    if (!isInside(getParent(path))) return undefined;
     try {
       return read(path === "" ? root : root + sep + path);
     } catch (thrown) {

@@ -1,6 +1,6 @@
-import type { Marker, Modifier } from "../../io/generated/intent-dna.d.js";
+import type { Marker, Modifier } from "../../io/generated/intent-dna.js";
 import type { Cascade } from "./cascade.js";
-import { timeOf } from "./format.js";
+import { parseTime } from "./format.js";
 
 export const DEFAULT_DECAY = 0.95;
 const WEAKEST = 0.01;
@@ -29,7 +29,7 @@ export interface Expression {
 }
 
 const strengthOf = ({ timestamp, decay = DEFAULT_DECAY }: Marker, now: number): number =>
-  decay ** (Math.max(0, now - timeOf(timestamp)) / MONTH_MS);
+  decay ** (Math.max(0, now - parseTime(timestamp)) / MONTH_MS);
 
 const each = (genes: readonly string[] | undefined, action: Modifier["action"]) =>
   (genes ?? []).map((gene): Modifier => ({ gene, action }));

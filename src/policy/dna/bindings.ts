@@ -1,16 +1,16 @@
-import { documentAt, type Format } from "../../io/documents/pipeline.js";
+import { documentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { isRecord, mapValues } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type BindingsDocument } from "../../io/generated/bindings.js";
-import { BINDINGS } from "../../io/tree/layout.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import type { Tree } from "../../io/tree/tree.js";
+import { BINDINGS } from "../layout.js";
 import { isBuiltIn } from "./facts.js";
 import { fault } from "./problems.js";
 
 const SECONDS = { action: 30, commit: 600 };
 
-export const BINDINGS_FORMAT: Format<BindingsDocument> = {
+export const BINDINGS_FORMAT: DocumentFormat<BindingsDocument> = {
   limit: DOCUMENT_BYTES,
   parse(text) {
     const parsed = parseYaml(text);

@@ -1,6 +1,6 @@
+import { warning, type Finding } from "../../findings/finding.js";
 import type { Path } from "../../io/documents/values.js";
-import { type Finding, warning } from "../../findings/finding.js";
-import type { Codon, Context, DnaServer, Marker, Role, Workflow } from "../../io/generated/intent-dna.d.js";
+import type { Codon, Context, DnaServer, Marker, Role, Workflow } from "../../io/generated/intent-dna.js";
 import type { Layer } from "./layers.js";
 import { workflowsIn } from "./workflow-rules.js";
 
@@ -63,7 +63,7 @@ function mergedGenes(layers: readonly Layer[]): Map<string, MergedGene> {
 }
 
 /** The higher layer wins for each name. */
-export function variablesOf(layers: readonly Layer[]): Map<string, Variable> {
+export function collectVariables(layers: readonly Layer[]): Map<string, Variable> {
   return new Map(
     layers
       .flatMap(({ value }) => Object.entries(value.variables ?? {}))

@@ -1,9 +1,9 @@
+import { didYouMean, joinWords } from "../../findings/wording.js";
 import { BRACES_RULE, withoutBraces } from "../../io/documents/braces.js";
-import type { Format } from "../../io/documents/pipeline.js";
-import type { Problem } from "../../io/documents/schema-errors.js";
+import type { DocumentFormat } from "../../io/documents/pipeline.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
-import { didYouMean, listed } from "../../findings/wording.js";
 import {
   validate,
   type Context,
@@ -32,7 +32,7 @@ export const TOOL_NAMES = [
 const MODELS = ["sonnet", "opus", "haiku"];
 
 /** A time with no zone is in UTC, so that it is the same time everywhere. */
-export function timeOf(text: string): number {
+export function parseTime(text: string): number {
   const time = Date.parse(/[T ]\d\d:[\d:.]+$/.test(text) ? `${text.replace(" ", "T")}Z` : text);
   const day = Date.parse(text.slice(0, 10));
   return !Number.isNaN(day) && text.startsWith(new Date(day).toISOString().slice(0, 10)) ? time : Number.NaN;
@@ -64,7 +64,7 @@ const contextProblems = ({ modifiers = [], activate_genes, deactivate_genes }: C
   ...overlaps(activate_genes, deactivate_genes, [...at, "deactivate_genes"]),
 ];
 
-function roleProblems(role: Role, at: Path): Problem[] {
+function roleProblems(role: Role, at: Path): DocumentProblem[] {
   const { model, tool_permissions, scope, output_schema: output } = role;
   const path = typeof output === "object" ? output.path : undefined;
   return [
@@ -72,7 +72,7 @@ function roleProblems(role: Role, at: Path): Problem[] {
       model !== undefined && !MODELS.includes(model),
       [...at, "model"],
       "This is none of the format's models.",
-      didYouMean(model ?? "", MODELS) ?? `Use ${listed(MODELS, "or")}.`,
+      didYouMean(model ?? "", MODELS) ?? `Use ${joinWords(MODELS, "or")}.`,
     ),
     ...(["allow", "deny"] as const).flatMap((list) =>
       (tool_permissions?.[list] ?? []).flatMap((tool, index) =>
@@ -80,7 +80,7 @@ function roleProblems(role: Role, at: Path): Problem[] {
           !TOOL_NAMES.includes(tool) && !tool.startsWith("mcp__"),
           [...at, "tool_permissions", list, index],
           "This is not the name of one of Claude Code's tools.",
-          didYouMean(tool, TOOL_NAMES) ?? `Use ${listed(TOOL_NAMES, "or")}.`,
+          didYouMean(tool, TOOL_NAMES) ?? `Use ${joinWords(TOOL_NAMES, "or")}.`,
           "dna-tool-unknown",
         ),
       ),
@@ -109,7 +109,7 @@ function roleProblems(role: Role, at: Path): Problem[] {
 
 const markerProblems = ({ timestamp, effects }: Marker, at: Path) => [
   ...fault(
-    Number.isNaN(timeOf(timestamp)),
+    Number.isNaN(parseTime(timestamp)),
     "schema-constraint-failed",
     [...at, "timestamp"],
     "There is no such time.",
@@ -119,7 +119,7 @@ const markerProblems = ({ timestamp, effects }: Marker, at: Path) => [
 ];
 
 /** The rules that one layer can be held to by itself. Its references are checked after the cascade. */
-function layerProblems(document: DnaDocument): Problem[] {
+function layerProblems(document: DnaDocument): DocumentProblem[] {
   const { contexts, roles = {}, mcp = {}, epigenetic } = document;
   return [
     ...Object.entries(contexts).flatMap(([name, context]) => contextProblems(context, ["contexts", name])),
@@ -146,7 +146,7 @@ function layerProblems(document: DnaDocument): Problem[] {
 }
 
 /** JSON is YAML, so one parser reads both. */
-export const DNA: Format<DnaDocument> = {
+export const DNA: DocumentFormat<DnaDocument> = {
   limit: DOCUMENT_BYTES,
   parse: parseYaml,
   version: { field: "version", supported: ["0.1.0"] },

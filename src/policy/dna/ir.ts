@@ -1,10 +1,10 @@
-import type { Codon, DnaDocument, DnaServer, Role, Workflow } from "../../io/generated/intent-dna.d.js";
+import type { Codon, DnaDocument, DnaServer, Role, Workflow } from "../../io/generated/intent-dna.js";
 import type { Expression } from "./activation.js";
 import type { Comparison } from "./conditions.js";
-import type { Source } from "./layers.js";
+import type { LayerPlace } from "./layers.js";
 
 /** A threshold codon or a context's override, in one form. */
-export interface Threshold extends Source {
+export interface Threshold extends LayerPlace {
   readonly type: "threshold";
   readonly condition: string;
   /** A codon's condition has to stay true, and an override's sets off its response. */
@@ -17,16 +17,16 @@ export interface Threshold extends Source {
 }
 
 export type Guidance = Exclude<Codon, { type: "threshold" }> &
-  Source & { readonly gene: string; readonly level: number };
+  LayerPlace & { readonly gene: string; readonly level: number };
 
 export type Constraint = Threshold | Guidance;
 
-export type IrGene = Source &
+export type IrGene = LayerPlace &
   Expression & { readonly name: string; readonly description: string; readonly tags: readonly string[] };
-export type IrRole = Source & Role & { readonly name: string };
+export type IrRole = LayerPlace & Role & { readonly name: string };
 /** Its checkpoints' commands still hold their placeholders. */
-export type IrWorkflow = Source & Workflow & { readonly key: string };
-export type IrServer = Source & DnaServer & { readonly name: string };
+export type IrWorkflow = LayerPlace & Workflow & { readonly key: string };
+export type IrServer = LayerPlace & DnaServer & { readonly name: string };
 
 /** All that is in force in one situation: the Constraint IR. */
 export interface Ir {
@@ -37,7 +37,7 @@ export interface Ir {
     readonly file: string;
     readonly personal: boolean;
   })[];
-  readonly contexts: readonly (Source & {
+  readonly contexts: readonly (LayerPlace & {
     readonly name: string;
     readonly description: string | undefined;
     readonly active: boolean;

@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { sha256, textOrSummary } from "../../io/documents/text.js";
 import { isRecord } from "../../io/documents/values.js";
 import { yamlValue } from "../../io/documents/yaml.js";
-import { DNA_LAYERS } from "../../io/tree/layout.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import { DNA_LAYERS } from "../layout.js";
 
 /** Not a hidden file, which is an editor's. */
 const isLayerName = (name: string): boolean => /^[^.].*\.(?:ya?ml|json)$/.test(name);

@@ -1,6 +1,6 @@
-import { compare, repeatsIn } from "../../io/documents/lists.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
+import { compare, repeatsIn } from "../../io/documents/lists.js";
 import type { Layer } from "./layers.js";
 
 /** It is built in and empty, since no project could take a threshold out of it. */
@@ -9,7 +9,7 @@ export const DEFAULT_SPECIES = "species:default";
 /** In the order in which one type beats another at the same priority. */
 const PRIORITIES = { species: 0, enterprise: 50, project: 100, personal: 100, context: 150, task: 200 };
 
-export const priorityOf = ({ value }: Layer): number => value.cascade.priority ?? PRIORITIES[value.type];
+export const getPriority = ({ value }: Layer): number => value.cascade.priority ?? PRIORITIES[value.type];
 
 const rankOf = ({ value, isPersonal }: Layer) =>
   Object.keys(PRIORITIES).indexOf(value.type) * 2 + Number(isPersonal === true);
@@ -19,7 +19,7 @@ const namesOf = ({ value: { id, type } }: Layer) => [id, `${type}:${id}`];
 /** The layers, lowest first. At one priority a child beats its parent, then a later type, then a later path. */
 export function ordered(given: readonly Layer[]): { layers: Layer[]; findings: Finding[] } {
   const sorted = given.toSorted(
-    (a, b) => priorityOf(a) - priorityOf(b) || rankOf(a) - rankOf(b) || compare(a.file, b.file),
+    (a, b) => getPriority(a) - getPriority(b) || rankOf(a) - rankOf(b) || compare(a.file, b.file),
   );
   const findings = repeatsIn(sorted.map(({ value, isPersonal }) => `${isPersonal} ${value.id}`)).map((index) =>
     error("dna-duplicate", "Another layer has this id.", {
@@ -50,7 +50,8 @@ export function ordered(given: readonly Layer[]): { layers: Layer[]; findings: F
     for (const each of found) for (const next of parents.get(each) ?? []) found.add(next);
     return found;
   };
-  const [placed, met] = [new Set<Layer>(), new Set<Layer>()];
+  const placed = new Set<Layer>();
+  const met = new Set<Layer>();
   function place(layer: Layer): void {
     if (met.has(layer)) return;
     met.add(layer);
@@ -68,7 +69,7 @@ export function ordered(given: readonly Layer[]): { layers: Layer[]; findings: F
         }),
       );
     for (const ancestor of sorted)
-      if (ancestors.has(ancestor) && priorityOf(ancestor) === priorityOf(layer)) place(ancestor);
+      if (ancestors.has(ancestor) && getPriority(ancestor) === getPriority(layer)) place(ancestor);
     placed.add(layer);
   }
   sorted.forEach(place);

@@ -1,15 +1,15 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { documentAt, readDocument, type ValidDocument } from "../../io/documents/pipeline.js";
-import type { Path } from "../../io/documents/values.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import type { DnaDocument } from "../../io/generated/intent-dna.d.js";
+import { documentAt, readDocument, type ValidDocument } from "../../io/documents/pipeline.js";
+import type { Path } from "../../io/documents/values.js";
+import type { DnaDocument } from "../../io/generated/intent-dna.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
+import { personalFolder } from "../layout.js";
 import { DNA } from "./format.js";
 import { layerPaths } from "./layer-files.js";
-import { personalFolder } from "./personal-folder.js";
 
 export interface Layer extends ValidDocument<DnaDocument> {
   /** It is one person's, and no committed output depends on it. */
@@ -17,13 +17,13 @@ export interface Layer extends ValidDocument<DnaDocument> {
 }
 
 /** Where something was written. */
-export interface Source {
+export interface LayerPlace {
   readonly layer: string;
   readonly file: string;
   readonly line: number | undefined;
 }
 
-export const sourceOf = ({ value, file, locate }: Layer, at: Path): Source => ({
+export const locateInLayer = ({ value, file, locate }: Layer, at: Path): LayerPlace => ({
   layer: value.id,
   file,
   line: locate(at, "key").line,

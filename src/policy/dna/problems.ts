@@ -1,9 +1,9 @@
-import type { Problem } from "../../io/documents/schema-errors.js";
-import type { Path } from "../../io/documents/values.js";
 import type { Code } from "../../findings/codes.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import type { Path } from "../../io/documents/values.js";
 
 /** A problem, if `isSo`. */
-export const fault = (isSo: boolean, code: Code, path: Path, message: string, hint: string): Problem[] =>
+export const fault = (isSo: boolean, code: Code, path: Path, message: string, hint: string): DocumentProblem[] =>
   isSo ? [{ code, path, message, hint }] : [];
 
 /** As `fault`, for what is valid and probably not meant. */
@@ -13,4 +13,4 @@ export const doubt = (
   message: string,
   hint: string,
   code: Code = "dna-doubtful",
-): Problem[] => (isSo ? [{ code, path, message, hint, isWarning: true }] : []);
+): DocumentProblem[] => (isSo ? [{ code, path, message, hint, isWarning: true }] : []);

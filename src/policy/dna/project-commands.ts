@@ -52,7 +52,8 @@ const SOURCES: Record<string, (text: string, files: readonly string[]) => Checks
 
 /** A bindings.yaml with the commands that the project already has. */
 export async function startingBindings(tree: Tree): Promise<string> {
-  const [files, checks] = [await tree.list(""), new Map<string, string>()];
+  const files = await tree.list("");
+  const checks = new Map<string, string>();
   for (const [file, checksOf] of Object.entries(SOURCES)) {
     const bytes = await readIfPossible(tree, file, DOCUMENT_BYTES);
     for (const [name, text] of Object.entries(bytes ? checksOf(String(bytes), files) : {}))

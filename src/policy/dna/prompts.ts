@@ -1,15 +1,15 @@
-import { code } from "../../io/documents/markdown-text.js";
+import { command, joinWords, pluralise } from "../../findings/wording.js";
+import { toInlineCode } from "../../io/documents/markdown-text.js";
 import { skillNameFor } from "../../io/documents/names.js";
 import { fromLines, oneLine } from "../../io/documents/text.js";
-import { command, count, listed } from "../../findings/wording.js";
 import type { Ir, IrRole, IrWorkflow } from "./ir.js";
 import { scopeText } from "./scopes.js";
-import { guidanceOf, inline, sentence } from "./sentences.js";
-import { orderOf, retriesOf } from "./step-order.js";
+import { inline, listGuidance, sentence } from "./sentences.js";
+import { computeStepOrder, countRetries } from "./step-order.js";
 import { placeholdersIn } from "./variables.js";
 
-const quoted = (text: string) => code(oneLine(text));
-const codes = (texts: readonly string[]) => listed(texts.map(quoted));
+const quoted = (text: string) => toInlineCode(oneLine(text));
+const codes = (texts: readonly string[]) => joinWords(texts.map(quoted));
 
 /** A line and its list, or nothing for an empty list. */
 export const listing = (lead: string, items: readonly string[] = []): string[] =>
@@ -17,18 +17,18 @@ export const listing = (lead: string, items: readonly string[] = []): string[] =
 
 const paragraphs = (...texts: (string | false | undefined)[]) => fromLines([texts.filter(Boolean).join("\n\n")]);
 
-export const skillNameOf = ({ key }: IrWorkflow): string => skillNameFor(key);
+export const toSkillName = ({ key }: IrWorkflow): string => skillNameFor(key);
 
 /** The region in AGENTS.md. Undefined if there is nothing to say. */
 export function policyText(ir: Ir): string | undefined {
-  const { limits, genes } = guidanceOf(ir);
+  const { limits, genes } = listGuidance(ir);
   const parts = [
     ...listing("Hard limits, which no other instruction lifts:", limits),
     ...listing("How to work:", [...genes.values()]),
     ...listing(
       "Workflows, each a skill:",
       ir.workflows.map(
-        (workflow) => `${code(skillNameOf(workflow))}: ${sentence(workflow.description ?? workflow.name)}`,
+        (workflow) => `${toInlineCode(toSkillName(workflow))}: ${sentence(workflow.description ?? workflow.name)}`,
       ),
     ),
   ];
@@ -54,7 +54,7 @@ export function roleText(role: IrRole, changes: readonly string[]): string {
     checks.length > 0 && `Your work has to pass ${codes(checks)}.`,
   ];
   return paragraphs(
-    `You are ${code(role.name)}. ${sentence(role.description)}`,
+    `You are ${toInlineCode(role.name)}. ${sentence(role.description)}`,
     ...listing("Instructions:", [...(role.instructions ?? []).map(sentence), ...changes]),
     ...listing(
       "Limits:",
@@ -76,10 +76,10 @@ export function missingVariables({ roles, variables }: Ir, workflow: IrWorkflow)
 
 /** The skill that has an agent run a workflow. `variables` are those that it uses, with what each means. */
 export function workflowText(workflow: IrWorkflow, variables: ReadonlyMap<string, string | undefined>): string {
-  const order = orderOf(workflow);
+  const order = computeStepOrder(workflow);
   const steps = workflow.steps.map(({ id, role, description }) => {
     const after = order.dependenciesOf(id);
-    return `${quoted(id)}, by ${code(role)}${after.length > 0 ? `, after ${codes(after)}` : ""}${description ? `: ${sentence(description)}` : "."}`;
+    return `${quoted(id)}, by ${toInlineCode(role)}${after.length > 0 ? `, after ${codes(after)}` : ""}${description ? `: ${sentence(description)}` : "."}`;
   });
   const start =
     command("dna", "run", "start", oneLine(workflow.key)) +
@@ -87,15 +87,15 @@ export function workflowText(workflow: IrWorkflow, variables: ReadonlyMap<string
   return paragraphs(
     "anamnesis keeps this workflow's state, and hands you each step when it is ready. With its MCP server, use the `dna_run_*` tools in the place of these commands.",
     [
-      `1. Run ${code(start)}. If a run is under way, go on with \`anamnesis dna run next\`.`,
+      `1. Run ${toInlineCode(start)}. If a run is under way, go on with \`anamnesis dna run next\`.`,
       "2. Give each step that it prints to the subagent of its role, with the whole prompt. Without subagents, act in that role yourself. Steps that come together can run in parallel.",
       "3. Report each with `anamnesis dna run done STEP --summary TEXT`. Add `--result fail` for a negative verdict, or `--result error` if it could not be done.",
       "4. If a check fails, mend the cause and report again. Go on until the run has ended, and tell the user how.",
     ].join("\n"),
     ...listing(
       "Variables:",
-      Array.from(variables, ([name, meaning]) => `${code(name)}${meaning ? `: ${inline(meaning)}` : ""}`),
+      Array.from(variables, ([name, meaning]) => `${toInlineCode(name)}${meaning ? `: ${inline(meaning)}` : ""}`),
     ),
-    ...listing(`Steps, in at most ${count(retriesOf(workflow) + 1, "round")}:`, steps),
+    ...listing(`Steps, in at most ${pluralise(countRetries(workflow) + 1, "round")}:`, steps),
   );
 }

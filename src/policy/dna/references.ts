@@ -1,9 +1,9 @@
-import { groupBy } from "../../io/documents/lists.js";
-import { slugOf } from "../../io/documents/names.js";
-import type { Path } from "../../io/documents/values.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
-import { variablesOf, type Cascade, type Placed } from "./cascade.js";
+import { groupBy } from "../../io/documents/lists.js";
+import { slugify } from "../../io/documents/names.js";
+import type { Path } from "../../io/documents/values.js";
+import { collectVariables, type Cascade, type Placed } from "./cascade.js";
 import type { Layer } from "./layers.js";
 import { placeholdersIn } from "./variables.js";
 import { workflowsIn } from "./workflow-rules.js";
@@ -78,7 +78,7 @@ function layerFindings(layer: Layer, { genes, roles }: Cascade, declared: readon
 
 /** Clients spell a name in their own ways, and two names must stay two. */
 const clashes = (named: ReadonlyMap<string, Placed<unknown>>): Finding[] =>
-  [...groupBy(named, ([name]) => slugOf(name)).values()].flatMap(([[first], ...others]) =>
+  [...groupBy(named, ([name]) => slugify(name)).values()].flatMap(([[first], ...others]) =>
     others.map(([, { layer, at }]) =>
       error("dna-duplicate", `To some clients this name is the same as ${first}.`, {
         ...layer.locate(at, "key"),
@@ -89,7 +89,7 @@ const clashes = (named: ReadonlyMap<string, Placed<unknown>>): Finding[] =>
 
 /** The rules that need every layer. */
 export function referenceFindings(merged: Cascade): Finding[] {
-  const declared = [...variablesOf(merged.layers).keys()];
+  const declared = [...collectVariables(merged.layers).keys()];
   return [
     ...merged.layers.flatMap((layer) => layerFindings(layer, merged, declared)),
     ...clashes(merged.roles),

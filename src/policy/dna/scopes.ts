@@ -1,6 +1,6 @@
 import { globTest } from "../../contracts/deepschema/globs.js";
+import { joinWords } from "../../findings/wording.js";
 import { withoutBraces } from "../../io/documents/braces.js";
-import { listed } from "../../findings/wording.js";
 
 /**
  * A role's scope, as a test of a path from the project's root. With no scope, every path passes. A folder's name stands
@@ -22,13 +22,11 @@ export function scopeTest(globs: readonly string[] | undefined): (path: string) 
 
 /** A scope in words, with `show` for each glob. */
 export function scopeText(globs: readonly string[], show = (glob: string) => glob): string {
-  const [allowed, excepted] = [
-    globs.filter((glob) => !glob.startsWith("!")),
-    globs.filter((glob) => glob.startsWith("!")),
-  ];
+  const allowed = globs.filter((glob) => !glob.startsWith("!"));
+  const excepted = globs.filter((glob) => glob.startsWith("!"));
   if (allowed.length === 0) return "no file";
   const whole = allowed.some((glob) => /^\*\*(?:\/\*)?$/.test(glob))
     ? "any file in the project"
-    : `only ${listed(allowed.map(show))}`;
-  return excepted.length > 0 ? `${whole}, except ${listed(excepted.map((glob) => show(glob.slice(1))))}` : whole;
+    : `only ${joinWords(allowed.map(show))}`;
+  return excepted.length > 0 ? `${whole}, except ${joinWords(excepted.map((glob) => show(glob.slice(1))))}` : whole;
 }

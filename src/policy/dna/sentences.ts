@@ -1,7 +1,7 @@
-import { code } from "../../io/documents/markdown-text.js";
+import { joinWords } from "../../findings/wording.js";
+import { toInlineCode } from "../../io/documents/markdown-text.js";
 import { oneLine } from "../../io/documents/text.js";
-import { own } from "../../io/documents/values.js";
-import { listed } from "../../findings/wording.js";
+import { getOwn } from "../../io/documents/values.js";
 import { holds } from "./conditions.js";
 import { BUILT_IN_FACTS, isBuiltIn } from "./facts.js";
 import type { Guidance, Ir, IrGene, Threshold } from "./ir.js";
@@ -24,10 +24,10 @@ const words = (text: string) => (/^[\p{L}\p{M}\p{N}_]+$/u.test(text) ? text.repl
 
 export const sentence = (text: string): string => inline(text).replace(/(?<![.!?:。])$/, ".");
 
-const responseText = (response: string): string => own(RESPONSES, response) ?? words(response);
+const responseText = (response: string): string => getOwn(RESPONSES, response) ?? words(response);
 
 export function thresholdSentence({ condition, reading, violatedWhen, response }: Threshold): string {
-  const shown = violatedWhen ? code(oneLine(condition)) : inline(condition).replace(/\.$/, "");
+  const shown = violatedWhen ? toInlineCode(oneLine(condition)) : inline(condition).replace(/\.$/, "");
   const forbids = violatedWhen && response === "block" && holds(violatedWhen, true) && !holds(violatedWhen, false);
   if (forbids && isBuiltIn(violatedWhen.fact)) return BUILT_IN_FACTS[violatedWhen.fact];
   if (reading === "trigger") return `When ${shown}, ${responseText(response)}.`;
@@ -53,7 +53,7 @@ export function geneSentences({ constraints }: Ir, { name, description, level }:
     const all = codons.flatMap((codon) =>
       codon.type === type && "target" in codon ? [words(codon.target).replace(/\.$/, "")] : [],
     );
-    return all.length > 0 ? [`${verb} ${listed(all)}.`] : [];
+    return all.length > 0 ? [`${verb} ${joinWords(all)}.`] : [];
   };
   const others = codons.filter((codon) => !("target" in codon)).map(guidanceSentence);
   return [
@@ -65,7 +65,7 @@ export function geneSentences({ constraints }: Ir, { name, description, level }:
 }
 
 /** What an agent is told, by the limit or the gene that each line is about. */
-export function guidanceOf(ir: Ir): { limits: string[]; genes: Map<string, string> } {
+export function listGuidance(ir: Ir): { limits: string[]; genes: Map<string, string> } {
   return {
     limits: [...new Set(ir.constraints.filter((each) => each.type === "threshold").map(thresholdSentence))],
     genes: new Map(
@@ -76,7 +76,8 @@ export function guidanceOf(ir: Ir): { limits: string[]; genes: Map<string, strin
 
 /** The lines that turn what an agent has been told, `before`, into `after`. */
 export function changedGuidance(before: Ir, after: Ir): string[] {
-  const [was, is] = [guidanceOf(before), guidanceOf(after)];
+  const was = listGuidance(before);
+  const is = listGuidance(after);
   return [
     ...is.limits.filter((limit) => !was.limits.includes(limit)).map((limit) => `A hard limit: ${limit}`),
     ...[...is.genes].filter(([name, text]) => was.genes.get(name) !== text).map(([, text]) => text),

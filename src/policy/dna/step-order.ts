@@ -1,4 +1,4 @@
-import type { Workflow } from "../../io/generated/intent-dna.d.js";
+import type { Workflow } from "../../io/generated/intent-dna.js";
 
 /** How a workflow's steps wait for each other. */
 export interface StepOrder {
@@ -8,7 +8,7 @@ export interface StepOrder {
 }
 
 /** Each step follows the one before it, unless any has `depends_on`, even an empty one. */
-export function orderOf({ steps }: Pick<Workflow, "steps">): StepOrder {
+export function computeStepOrder({ steps }: Pick<Workflow, "steps">): StepOrder {
   const isExplicit = steps.some(({ depends_on }) => depends_on !== undefined);
   const dependencies = new Map(
     steps.map(({ id, depends_on = [] }, index) => [
@@ -33,5 +33,5 @@ export function orderOf({ steps }: Pick<Workflow, "steps">): StepOrder {
   };
 }
 
-export const retriesOf = ({ retry_policy, max_rounds = 1 }: Workflow): number =>
+export const countRetries = ({ retry_policy, max_rounds = 1 }: Workflow): number =>
   retry_policy?.max_retries ?? max_rounds - 1;

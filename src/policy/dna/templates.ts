@@ -9,7 +9,7 @@ const shelf = () => workTree(join(installationFolder(), "schemas/dna-templates")
 export const templateNames = async (): Promise<string[]> =>
   (await shelf().list("")).map((name) => name.replace(/\.yaml$/, ""));
 
-export async function templateOf(name: string) {
+export async function readTemplate(name: string) {
   const file = `${name}.yaml`;
   return readDocument(DNA, file, (await shelf().read(file, DNA.limit)) ?? Buffer.alloc(0));
 }

@@ -5,11 +5,11 @@ const PLACEHOLDER = /\{\{[ \t]*([\p{L}_][\p{L}\p{M}\p{N}_-]*)[ \t]*\}\}/gu;
 export type Values = ReadonlyMap<string, string>;
 
 /** In one pass, so that a value is never read as a placeholder. One with no value stays. */
-export const fillText = (text: string, values: Values): string =>
+export const fillVariables = (text: string, values: Values): string =>
   text.replace(PLACEHOLDER, (placeholder, name: string) => values.get(name) ?? placeholder);
 
 /** `value` with each string in it filled, but for the fields called `except`. */
-export function fill<T extends object>(value: T, values: Values, except: readonly string[] = []): T {
+export function fillVariablesDeep<T extends object>(value: T, values: Values, except: readonly string[] = []): T {
   const copy = structuredClone(value);
   // A YAML alias shares its anchor's value, which must not be filled twice.
   const pending = new Set<object>([copy]);
@@ -17,7 +17,7 @@ export function fill<T extends object>(value: T, values: Values, except: readonl
     for (const key of Object.keys(parent).filter((each) => !except.includes(each))) {
       const inner: unknown = Reflect.get(parent, key);
       if (typeof inner === "object" && inner !== null) pending.add(inner);
-      if (typeof inner === "string") Reflect.set(parent, key, fillText(inner, values));
+      if (typeof inner === "string") Reflect.set(parent, key, fillVariables(inner, values));
     }
   }
   return copy;
@@ -32,11 +32,12 @@ export function placeholdersIn(value: unknown, at: Path = []): { name: string; a
 }
 
 /** A command that takes its variables from the environment, so that no value can run as code. */
-export function forShell(command: string, values: Values): { command: string; env: Record<string, string> } {
+export function toShellCommand(command: string, values: Values): { command: string; env: Record<string, string> } {
   const env: Record<string, string> = {};
   const referring = (text: string, quote: string) =>
     text.replace(PLACEHOLDER, (placeholder, name: string) => {
-      const [variable, value] = [`ANAMNESIS_VALUE_${Object.keys(env).length}`, values.get(name)];
+      const variable = `ANAMNESIS_VALUE_${Object.keys(env).length}`;
+      const value = values.get(name);
       if (value === undefined) return placeholder;
       env[variable] = value.replaceAll("\0", "");
       return quote === '"' ? `\${${variable}}` : `${quote}"$${variable}"${quote}`;

@@ -1,14 +1,14 @@
-import { repeatsIn } from "../../io/documents/lists.js";
-import { slugOf } from "../../io/documents/names.js";
-import { spell } from "../../io/documents/pointers.js";
-import type { Problem } from "../../io/documents/schema-errors.js";
-import type { Path } from "../../io/documents/values.js";
 import { didYouMean } from "../../findings/wording.js";
-import type { DnaDocument, WorkflowStep } from "../../io/generated/intent-dna.d.js";
+import { repeatsIn } from "../../io/documents/lists.js";
+import { slugify } from "../../io/documents/names.js";
+import { formatPath } from "../../io/documents/pointers.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import type { Path } from "../../io/documents/values.js";
+import type { DnaDocument, WorkflowStep } from "../../io/generated/intent-dna.js";
 import { pathFlaw } from "../../io/tree/paths.js";
 import { parseCondition } from "./conditions.js";
 import { doubt, fault } from "./problems.js";
-import { orderOf, type StepOrder } from "./step-order.js";
+import { computeStepOrder, type StepOrder } from "./step-order.js";
 
 const MOST_STEPS = 200;
 
@@ -26,7 +26,7 @@ export const workflowsIn = ({ workflow, workflows = {} }: DnaDocument) => [
   ...Object.entries(workflows).map(([key, each]) => ({ key, workflow: each, at: ["workflows", key] })),
 ];
 
-export const pathProblems = (path: string | undefined, at: Path): Problem[] =>
+export const pathProblems = (path: string | undefined, at: Path): DocumentProblem[] =>
   fault(
     path !== undefined && pathFlaw(path) !== undefined,
     "path-unsafe",
@@ -39,8 +39,8 @@ function stepProblems(
   step: WorkflowStep,
   at: Path,
   order: StepOrder,
-  known: (id: string | undefined, path: Path) => Problem[],
-): Problem[] {
+  known: (id: string | undefined, path: Path) => DocumentProblem[],
+): DocumentProblem[] {
   const {
     id,
     depends_on = [],
@@ -90,12 +90,19 @@ function stepProblems(
   ];
 }
 
-export function workflowProblems({ key, workflow, at }: ReturnType<typeof workflowsIn>[number]): Problem[] {
+export function workflowProblems({ key, workflow, at }: ReturnType<typeof workflowsIn>[number]): DocumentProblem[] {
   const { steps, transitions = [], retry_policy, max_rounds } = workflow;
   // To find the workflow's line in so large a file would take seconds.
   if (steps.length > MOST_STEPS)
-    return fault(true, "document-too-large", [], `\`${spell(at)}\` has more than ${MOST_STEPS} steps.`, "Split it.");
-  const [ids, order] = [steps.map(({ id }) => id), orderOf(workflow)];
+    return fault(
+      true,
+      "document-too-large",
+      [],
+      `\`${formatPath(at)}\` has more than ${MOST_STEPS} steps.`,
+      "Split it.",
+    );
+  const ids = steps.map(({ id }) => id);
+  const order = computeStepOrder(workflow);
   const known = (id: string | undefined, path: Path) =>
     id === undefined || ids.includes(id)
       ? []
@@ -109,7 +116,7 @@ export function workflowProblems({ key, workflow, at }: ReturnType<typeof workfl
   const retries = retry_policy?.max_retries;
   return [
     ...fault(
-      slugOf(key) === "",
+      slugify(key) === "",
       "schema-constraint-failed",
       [...at, "name"],
       "A workflow's name needs a Latin letter or a digit, since it names a skill.",

@@ -1,24 +1,24 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { HookEvent } from "../../clients/protocol.js";
-import { commandsIn, optionsOf, type SimpleCommand } from "./simple-commands.js";
 import { MOST_LINKS, pathWithin } from "../../io/tree/paths.js";
-import { gitCommandOf, type GitCommand } from "./git-commands.js";
+import { parseGitCommand, type GitCommand } from "./git-commands.js";
+import { commandsIn, parseOptions, type SimpleCommand } from "./simple-commands.js";
 
 /** Programs that print the files that they are given, and with no option change anything. */
 export const PRINTERS = /^(?:cat|bat|head|tail|less|more|nl|tac|strings|base64|od|wc|cut|diff|jq|[ef]?grep|rg)$/;
 
 /** A tool call that is about to be made. */
-export interface Action extends HookEvent {
+export interface AgentAction extends HookEvent {
   readonly root: string;
   /** For the shell tool. */
   readonly commands: readonly SimpleCommand[];
   readonly git: readonly GitCommand[];
 }
 
-export function actionOf(event: HookEvent, root: string): Action {
+export function toAgentAction(event: HookEvent, root: string): AgentAction {
   const commands = commandsIn(event.command ?? "");
-  return { ...event, root, commands, git: commands.flatMap((command) => gitCommandOf(command) ?? []) };
+  return { ...event, root, commands, git: commands.flatMap((command) => parseGitCommand(command) ?? []) };
 }
 
 /** Where the system arrives from `folder` by `path`, through every link. It need not exist. */
@@ -43,14 +43,14 @@ function isLink(path: string): boolean {
 }
 
 /** The real file that the agent means by `path`, from the project's root. Undefined if that lies outside. */
-export const realPathIn = ({ root, cwd }: Action, path: string): string | undefined =>
+export const realPathIn = ({ root, cwd }: AgentAction, path: string): string | undefined =>
   pathWithin(root, follow(follow(root, cwd), path));
 
 /** The files that a command's own words show it to read. */
 export function filesRead({ program, args, reads }: SimpleCommand): string[] {
   const hasPattern = /^(?:[ef]?grep|rg|jq|sed|awk)$/.test(program);
   if (!hasPattern && !PRINTERS.test(program)) return [...reads];
-  const { operands } = optionsOf(
+  const { operands } = parseOptions(
     args,
     /^(?:head|tail)$/.test(program) ? ["-n", "-c"] : hasPattern ? ["-A", "-B", "-C", "-m", "-g", "-t"] : [],
   );
@@ -59,7 +59,7 @@ export function filesRead({ program, args, reads }: SimpleCommand): string[] {
 
 /** The files that a command's own words show it to change. */
 export function filesChanged({ program, args, writes }: SimpleCommand): string[] {
-  const { options, operands } = optionsOf(args, program === "touch" ? ["-d", "-r", "-t"] : []);
+  const { options, operands } = parseOptions(args, program === "touch" ? ["-d", "-r", "-t"] : []);
   const named = /^(?:tee|touch|rm|mv)$/.test(program)
     ? operands
     : program === "cp" || (program === "sed" && options.includes("-i"))

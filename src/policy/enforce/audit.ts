@@ -1,15 +1,15 @@
 import { appendFileSync, closeSync, constants, openSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { holdsToken } from "../../engine/render/secrets.js";
+import { openStateFolder } from "../../engine/write/run-lock.js";
+import { writeOutside } from "../../findings/refusal.js";
 import { jsonValue } from "../../io/documents/json.js";
 import { shortened, toLines } from "../../io/documents/text.js";
 import { isRecord, mapStrings } from "../../io/documents/values.js";
-import { writeOutside } from "../../findings/refusal.js";
-import { openStateFolder } from "../../engine/write/run-lock.js";
-import { holdsToken } from "../../engine/render/secrets.js";
-import { DNA_STATE } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
+import { DNA_STATE } from "../layout.js";
 
 const LOGS = [`${DNA_STATE}/audit.1.jsonl`, `${DNA_STATE}/audit.jsonl`] as const;
 /** At this size the log becomes the earlier one, and the one before that goes. */
@@ -30,14 +30,15 @@ export interface AuditEntry {
   readonly path?: string;
 }
 
-export async function record(root: string, entries: readonly AuditEntry[]): Promise<void> {
+export async function recordDecisions(root: string, entries: readonly AuditEntry[]): Promise<void> {
   if (entries.length === 0) return;
   await openStateFolder(root, DNA_STATE);
   const safe = (text: string) => (holdsToken(text) ? "(withheld)" : shortened(text, LONGEST_FIELD));
   const lines = entries.map(
     (entry) => `${JSON.stringify(mapStrings({ time: new Date().toISOString(), ...entry }, safe))}\n`,
   );
-  const [earlier, current] = [join(root, LOGS[0]), join(root, LOGS[1])];
+  const earlier = join(root, LOGS[0]);
+  const current = join(root, LOGS[1]);
   writeOutside(() => {
     if ((statSync(current, { throwIfNoEntry: false })?.size ?? 0) > MOST_BYTES) renameSync(current, earlier);
     const log = openSync(current, constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW);
@@ -48,7 +49,7 @@ export async function record(root: string, entries: readonly AuditEntry[]): Prom
 
 /** Oldest first. A line that a kill has cut short is left out. */
 export async function auditLog(root: string): Promise<Record<string, unknown>[]> {
-  const logs = await Promise.all(LOGS.map((path) => readThrough(workTree(root), path, HOST_BYTES)));
+  const logs = await Promise.all(LOGS.map((path) => readThrough(workTree(root), path, MANAGED_FILE_BYTES)));
   return logs
     .flatMap((bytes) => toLines(String(bytes ?? "")))
     .map(jsonValue)

@@ -1,23 +1,23 @@
+import { CLIENTS } from "../../clients/clients.js";
+import { jsoncValue } from "../../io/documents/json.js";
+import { getOwn } from "../../io/documents/values.js";
+import type { Tool } from "../../io/generated/agentfile.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { readIfPossible } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
 import { DNA_ID } from "../../sources/agentfile/format.js";
+import { findHookKey, hooksIn } from "../../units/hook-entries.js";
 import type { Bindings } from "../dna/bindings.js";
 import { isBuiltIn } from "../dna/facts.js";
 import type { Ir } from "../dna/ir.js";
-import type { Source } from "../dna/layers.js";
+import type { LayerPlace } from "../dna/layers.js";
 import { ASSERTS } from "../dna/workflow-rules.js";
-import { jsoncValue } from "../../io/documents/json.js";
-import { own } from "../../io/documents/values.js";
-import type { Tool } from "../../io/generated/agentfile.d.js";
-import { hooksIn, keyOfHook } from "../../units/hook-entries.js";
-import { CLIENTS } from "../../clients/clients.js";
-import { BINDINGS } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
-import { readIfPossible } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
-import { rulesOf, type Rule } from "./rules.js";
+import { BINDINGS } from "../layout.js";
+import { listPolicyRules, type PolicyRule } from "./rules.js";
 
 /** One rule or check, and what sees to it. */
-export interface Coverage extends Source {
-  readonly type: Rule["type"] | "check";
+export interface Coverage extends LayerPlace {
+  readonly type: PolicyRule["type"] | "check";
   readonly text: string;
   readonly enforced: boolean;
   /** When it is checked, or what it lacks. */
@@ -26,11 +26,11 @@ export interface Coverage extends Source {
 
 const EFFECTS: Record<string, string> = { block: "Blocks", escalate_to_human: "Asks the user", log: "Is logged" };
 
-function howOf({ when, moment, response }: Rule): string {
+function howOf({ when, moment, response }: PolicyRule): string {
   if (!when) return "It is not of the form `name == value`, so no program can decide it.";
   const state = `${when.fact} ${when.operator === "==" ? "is" : when.operator} ${JSON.stringify(when.value)}`;
   const at = moment === "action" ? "before each tool call" : "before a commit, a push and the end of a step";
-  if (moment) return `${own(EFFECTS, response) ?? "Warns"} when ${state}, checked ${at}.`;
+  if (moment) return `${getOwn(EFFECTS, response) ?? "Warns"} when ${state}, checked ${at}.`;
   if (/\s/.test(when.fact)) return "Its signal is in words, for the agent to recognise.";
   if (when.fact === "test_regression") return `It needs \`checks.test\` in ${BINDINGS}.`;
   return isBuiltIn(when.fact)
@@ -39,21 +39,21 @@ function howOf({ when, moment, response }: Rule): string {
 }
 
 /** The names from bindings.yaml that the roles and the workflows ask for. */
-export function checksIn({ roles, workflows }: Pick<Ir, "roles" | "workflows">): Map<string, Source> {
+export function checksIn({ roles, workflows }: Pick<Ir, "roles" | "workflows">): Map<string, LayerPlace> {
   return new Map([
-    ...roles.flatMap((role) => (role.post_checks ?? []).map((name): [string, Source] => [name, role])),
+    ...roles.flatMap((role) => (role.post_checks ?? []).map((name): [string, LayerPlace] => [name, role])),
     ...workflows.flatMap((workflow) =>
       workflow.steps
         .flatMap(({ checkpoints = [] }) => checkpoints)
-        .flatMap(({ assert, command }) => (command === undefined ? (own(ASSERTS, assert) ?? []) : []))
-        .map((name): [string, Source] => [name, workflow]),
+        .flatMap(({ assert, command }) => (command === undefined ? (getOwn(ASSERTS, assert) ?? []) : []))
+        .map((name): [string, LayerPlace] => [name, workflow]),
     ),
   ]);
 }
 
-export function coverageOf(ir: Ir, bindings: Bindings): Coverage[] {
+export function computeCoverage(ir: Ir, bindings: Bindings): Coverage[] {
   return [
-    ...rulesOf(ir, bindings).map((rule) => {
+    ...listPolicyRules(ir, bindings).map((rule) => {
       const { type, text, moment, layer, file, line } = rule;
       return { type, text, enforced: moment !== undefined, how: howOf(rule), layer, file, line };
     }),
@@ -75,8 +75,8 @@ export interface ClientCoverage {
 }
 
 async function hasHook(tree: Tree, file: string): Promise<boolean> {
-  const bytes = await readIfPossible(tree, file, HOST_BYTES);
-  return hooksIn(jsoncValue(String(bytes ?? ""))).some((hook) => keyOfHook(hook)?.endsWith(`/${DNA_ID}/PreToolUse`));
+  const bytes = await readIfPossible(tree, file, MANAGED_FILE_BYTES);
+  return hooksIn(jsoncValue(String(bytes ?? ""))).some((hook) => findHookKey(hook)?.endsWith(`/${DNA_ID}/PreToolUse`));
 }
 
 export function clientCoverage(tree: Tree, tools: readonly Tool[]): Promise<ClientCoverage[]> {
@@ -86,7 +86,9 @@ export function clientCoverage(tree: Tree, tools: readonly Tool[]): Promise<Clie
         await Promise.all([hooks.file, ...(hooks.alsoRuns ?? [])].map((file) => hasHook(tree, file)))
       ).includes(true);
       const roles = hooks.namesAgent ? "for subagents and running steps" : "for running steps only";
-      const more = (hooks.besides ?? []).flatMap((output) => ("note" in output ? [` ${output.note}`] : [])).join("");
+      const more = (hooks.supportingOutputs ?? [])
+        .flatMap((output) => ("note" in output ? [` ${output.note}`] : []))
+        .join("");
       const summary = installed
         ? `${title} enforces thresholds, and roles ${roles}. It ${hooks.canAsk ? "asks" : "blocks"} on escalate_to_human.${more}`
         : `${title} has no hook, so there everything is guidance.`;

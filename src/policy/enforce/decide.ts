@@ -1,18 +1,18 @@
-import type { Bindings } from "../dna/bindings.js";
-import { type Comparison, holds, literalIn, type Value } from "../dna/conditions.js";
-import { isBuiltIn } from "../dna/facts.js";
-import type { Source } from "../dna/layers.js";
 import { toLines } from "../../io/documents/text.js";
-import { own } from "../../io/documents/values.js";
-import { memo } from "../../io/tree/memo.js";
+import { getOwn } from "../../io/documents/values.js";
 import { runCommand } from "../../io/run-command.js";
-import type { Action } from "./action.js";
+import { memo } from "../../io/tree/memo.js";
+import type { Bindings } from "../dna/bindings.js";
+import { holds, literalIn, type Comparison, type Value } from "../dna/conditions.js";
+import { isBuiltIn } from "../dna/facts.js";
+import type { LayerPlace } from "../dna/layers.js";
+import type { AgentAction } from "./action.js";
 import { DETECTORS } from "./detectors.js";
 import { publishes } from "./git-commands.js";
-import type { Rule } from "./rules.js";
+import type { PolicyRule } from "./rules.js";
 import { regression } from "./tests.js";
 
-export interface Decision extends Source {
+export interface Decision extends LayerPlace {
   /** `unmeasured` is a rule whose command gave no answer, which blocks nothing. */
   readonly decision: "block" | "escalate" | "warn" | "log" | "unmeasured";
   readonly rule: string;
@@ -46,7 +46,7 @@ async function boundMeasure(
   root: string,
   fact: string,
   { facts }: Bindings,
-  action: Action | undefined,
+  action: AgentAction | undefined,
 ): Promise<Measured> {
   const bound = facts.get(fact);
   if (!bound) return {};
@@ -57,17 +57,18 @@ async function boundMeasure(
     seconds: bound.seconds,
     input: about,
   });
-  const [detail, printed = ""] = [`The command for ${fact} ${how}.\n${output}`.trim(), toLines(stdout).at(-1)?.trim()];
+  const detail = `The command for ${fact} ${how}.\n${output}`.trim();
+  const printed = toLines(stdout).at(-1)?.trim() ?? "";
   if (outcome !== "passed" && outcome !== "failed") return { detail };
   return { value: literalIn(printed) ?? outcome === "passed", printed, detail };
 }
 
 /** What the rules say of an action, or with none, of the work tree at the end of a step. */
-export async function decide(
-  rules: readonly Rule[],
+export async function applyRules(
+  rules: readonly PolicyRule[],
   bindings: Bindings,
   root: string,
-  action?: Action,
+  action?: AgentAction,
 ): Promise<Decision[]> {
   const measure = memo(async (fact): Promise<Measured> => {
     if (!isBuiltIn(fact)) return boundMeasure(root, fact, bindings, action);
@@ -75,7 +76,7 @@ export async function decide(
       ? testsMeasure(root, bindings)
       : { value: action && (await DETECTORS[fact](action)) };
   });
-  const isDue = ({ fact }: Comparison, moment: Rule["moment"]) =>
+  const isDue = ({ fact }: Comparison, moment: PolicyRule["moment"]) =>
     moment === "commit"
       ? (action?.git.some(publishes) ?? true)
       : moment === "action" && action !== undefined && (isBuiltIn(fact) || !READING_TOOLS.includes(action.tool ?? ""));
@@ -94,7 +95,7 @@ export async function decide(
     const { value, printed, detail } = await measure(when.fact);
     const actual = typeof when.value === "string" ? printed : value;
     const isSo = actual === undefined ? undefined : holds(when, actual);
-    const decision = isSo === undefined ? "unmeasured" : (own(DECISIONS, response) ?? "warn");
+    const decision = isSo === undefined ? "unmeasured" : (getOwn(DECISIONS, response) ?? "warn");
     if (isSo !== false) decisions.push({ decision, rule, fact: when.fact, layer, file, line, detail });
   }
   return decisions;

@@ -1,17 +1,17 @@
 import { posix } from "node:path";
-import type { BuiltInFact } from "../dna/facts.js";
-import { isList, isRecord } from "../../io/documents/values.js";
 import { holdsToken, isSecretName } from "../../engine/render/secrets.js";
-import { optionsOf, type SimpleCommand } from "./simple-commands.js";
+import { isList, isRecord } from "../../io/documents/values.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { type Action, filesRead, realPathIn } from "./action.js";
+import type { BuiltInFact } from "../dna/facts.js";
+import { filesRead, realPathIn, type AgentAction } from "./action.js";
 import { discardsWork, isForcePush, skipsHooks } from "./git-commands.js";
+import { parseOptions, type SimpleCommand } from "./simple-commands.js";
 
 const BUILD_OUTPUT =
   /^(?:node_modules|dist|build|out|target|coverage|__pycache__|\.(?:next|nuxt|svelte-kit|turbo|cache|venv|dart_tool|pytest_cache))$/;
 
 /** A folder of build output that git ignores can be made again. */
-async function isDisposable(action: Action, target: string): Promise<boolean> {
+async function isDisposable(action: AgentAction, target: string): Promise<boolean> {
   const path = realPathIn(action, target);
   if (!path || !BUILD_OUTPUT.test(posix.basename(path)) || /[$`~*?]/.test(target)) return false;
   if (action.commands.some(({ program }) => program === "cd")) return false;
@@ -25,8 +25,8 @@ async function isDisposable(action: Action, target: string): Promise<boolean> {
   );
 }
 
-async function deletesWholesale(action: Action, { program, args }: SimpleCommand): Promise<boolean> {
-  const { options, operands } = optionsOf(args);
+async function deletesWholesale(action: AgentAction, { program, args }: SimpleCommand): Promise<boolean> {
+  const { options, operands } = parseOptions(args);
   if (program === "find") return args.includes("-delete") || /-exec(?:dir)? (?:\S*\/)?rm /.test(args.join(" "));
   const isRecursive =
     program === "rimraf" || (program === "rm" && options.some((option) => /^(?:-r|-R|--r\w*)$/.test(option)));
@@ -69,7 +69,7 @@ function exposesSecret(command: SimpleCommand): boolean {
   return filesRead(command).some((path) => SECRET_FILE.test(path));
 }
 
-function isSecretExposed(action: Action): boolean {
+function isSecretExposed(action: AgentAction): boolean {
   const { files, input, commands, git } = action;
   const isSecret = ({ path }: { path: string }) =>
     [path, realPathIn(action, path) ?? ""].some((each) => SECRET_FILE.test(each));
@@ -83,7 +83,7 @@ function isSecretExposed(action: Action): boolean {
 /** Whether an action would make each fact true. */
 export const DETECTORS: Record<
   Exclude<BuiltInFact, "test_regression">,
-  (action: Action) => boolean | Promise<boolean>
+  (action: AgentAction) => boolean | Promise<boolean>
 > = {
   force_push: ({ git }) => git.some(isForcePush),
   destructive_delete: async (action) =>

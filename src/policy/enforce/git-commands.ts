@@ -1,4 +1,4 @@
-import { optionsOf, type SimpleCommand } from "./simple-commands.js";
+import { parseOptions, type SimpleCommand } from "./simple-commands.js";
 
 const GLOBAL_WITH_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
 
@@ -9,14 +9,14 @@ const WITH_VALUE = new Map([
   ["clean", ["-e", "--exclude"]],
 ]);
 
-export interface GitCommand extends ReturnType<typeof optionsOf> {
+export interface GitCommand extends ReturnType<typeof parseOptions> {
   readonly name: string;
   /** Each `-c`, and each variable of its environment. */
   readonly settings: readonly string[];
 }
 
 /** Undefined for any other program. An alias counts only if the same command defines it. */
-export function gitCommandOf({ program, args, env }: SimpleCommand): GitCommand | undefined {
+export function parseGitCommand({ program, args, env }: SimpleCommand): GitCommand | undefined {
   if (program !== "git") return undefined;
   const settings = [...env];
   let at = 0;
@@ -27,7 +27,7 @@ export function gitCommandOf({ program, args, env }: SimpleCommand): GitCommand 
   const [given = "", ...rest] = args.slice(at);
   const alias = settings.find((setting) => setting.startsWith(`alias.${given}=`))?.replace(/^[^=]*=(?:!git )?/, "");
   const [name = "", ...aliased] = (alias ?? given).split(" ");
-  return { name, settings, ...optionsOf([...aliased, ...rest], WITH_VALUE.get(name)) };
+  return { name, settings, ...parseOptions([...aliased, ...rest], WITH_VALUE.get(name)) };
 }
 
 /** git takes any beginning of a long option that could be no other. */

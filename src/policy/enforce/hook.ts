@@ -1,30 +1,29 @@
-import { placeText } from "../../terminal/findings.js";
-import { compile, merge } from "../dna/compile.js";
+import type { Client } from "../../clients/client.js";
+import type { HookEvent, HookVerdict } from "../../clients/protocol.js";
+import { formatPlace, isError } from "../../findings/finding.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { joinWords } from "../../findings/wording.js";
+import { slugify } from "../../io/documents/names.js";
+import { shortened } from "../../io/documents/text.js";
+import type { WorkflowRun } from "../../io/generated/workflow-run.js";
+import { compileIr, mergeLayers } from "../dna/compile.js";
 import type { Ir } from "../dna/ir.js";
 import { listing } from "../dna/prompts.js";
 import { changedGuidance } from "../dna/sentences.js";
-import { slugOf } from "../../io/documents/names.js";
-import { shortened } from "../../io/documents/text.js";
-import { isError } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
-import { listed } from "../../findings/wording.js";
-import type { WorkflowRun } from "../../io/generated/workflow-run.d.js";
-import { inForce, readPolicy, valuesOf, type Policy, type SituationFlags } from "../policy.js";
-import { actionOf } from "./action.js";
-import { record } from "./audit.js";
-import { decide, type Decision } from "./decide.js";
 import { RUN } from "../local-state.js";
+import { compileInForce, parseVariables, readPolicy, type Policy, type SituationFlags } from "../policy.js";
+import { getStepRecord } from "../workflow/machine.js";
+import { toAgentAction } from "./action.js";
+import { recordDecisions } from "./audit.js";
+import { applyRules, type Decision } from "./decide.js";
 import { roleDecisions } from "./roles.js";
-import { rulesOf } from "./rules.js";
-import type { Client } from "../../clients/client.js";
-import type { HookEvent, Verdict } from "../../clients/protocol.js";
-import { recordOf } from "../workflow/machine.js";
+import { listPolicyRules } from "./rules.js";
 
 const MOST_CHARACTERS = 8000;
 
 /** What AGENTS.md cannot say, since it differs by person and by day. */
 function briefing({ merged }: Policy, ir: Ir, run: WorkflowRun | undefined): string[] {
-  const committed = compile(merge(merged.layers.filter(({ isPersonal }) => !isPersonal)), {
+  const committed = compileIr(mergeLayers(merged.layers.filter(({ isPersonal }) => !isPersonal)), {
     contexts: [],
     role: ir.role,
   });
@@ -32,7 +31,7 @@ function briefing({ merged }: Policy, ir: Ir, run: WorkflowRun | undefined): str
     .filter(({ active }) => active)
     .map(({ name, description }) => (description ? `${name} (${description})` : name));
   return [
-    ...(contexts.length > 0 ? [`These contexts of the project's intent are on: ${listed(contexts)}.`] : []),
+    ...(contexts.length > 0 ? [`These contexts of the project's intent are on: ${joinWords(contexts)}.`] : []),
     ...listing("For now, this goes before the Intent section of the instructions:", changedGuidance(committed, ir)),
     ...(run ? [`The workflow ${run.workflow} is under way. \`anamnesis dna run next\` gives its current steps.`] : []),
   ];
@@ -45,7 +44,7 @@ const LEADS = {
   unmeasured: "This rule could not be checked, so it blocked nothing.",
 };
 
-function verdictOf(decisions: readonly Decision[]): Verdict {
+function verdictOf(decisions: readonly Decision[]): HookVerdict {
   const told = (...kinds: (keyof typeof LEADS)[]) =>
     shortened(
       kinds
@@ -68,26 +67,29 @@ export async function answerPolicy(
   event: HookEvent,
   client: Client,
   flags: SituationFlags,
-): Promise<Verdict> {
-  const [policy, stored] = [await readPolicy(root), await attempt(() => RUN.read(root))];
+): Promise<HookVerdict> {
+  const policy = await readPolicy(root);
+  const stored = await attempt(() => RUN.read(root));
   const run = !(stored instanceof Refusal) && stored?.status === "running" ? stored : undefined;
   const complaints = [...policy.findings, ...(stored instanceof Refusal ? stored.findings : [])]
     .filter(isError)
     .slice(0, 3)
     .map(
       (finding) =>
-        `Part of the Intent DNA cannot be used, and blocks nothing. ${placeText(finding)}: ${finding.message}`,
+        `Part of the Intent DNA cannot be used, and blocks nothing. ${formatPlace(finding)}: ${finding.message}`,
     );
 
   const names = [...policy.merged.roles.keys()];
-  const own = names.find((name) => event.agent !== undefined && slugOf(name) === slugOf(event.agent)) ?? flags.role;
-  const values = new Map([...Object.entries(run?.variables ?? {}), ...valuesOf(flags.var)]);
+  const own = names.find((name) => event.agent !== undefined && slugify(name) === slugify(event.agent)) ?? flags.role;
+  const values = new Map([...Object.entries(run?.variables ?? {}), ...parseVariables(flags.var)]);
   const steps =
     run &&
-    policy.merged.workflows.get(run.workflow)?.value.steps.filter(({ id }) => recordOf(run, id).state === "running");
+    policy.merged.workflows
+      .get(run.workflow)
+      ?.value.steps.filter(({ id }) => getStepRecord(run, id).state === "running");
   const running = [...new Set(steps?.map(({ role }) => role))].filter((role) => names.includes(role));
   const isCall = event.name === "PreToolUse";
-  const ir = inForce(
+  const ir = compileInForce(
     policy,
     { ...flags, role: own ?? (isCall && running.length === 1 ? running[0] : undefined) },
     values,
@@ -100,11 +102,13 @@ export async function answerPolicy(
       ),
     };
 
-  const action = actionOf(event, root);
+  const action = toAgentAction(event, root);
   const roles = ir.roles.filter(({ name }) => (own === undefined ? running.includes(name) : name === ir.role));
   const refusals = roleDecisions(roles, action, client, own === undefined);
   const decisions =
-    refusals.length > 0 ? refusals : await decide(rulesOf(ir, policy.bindings), policy.bindings, root, action);
+    refusals.length > 0
+      ? refusals
+      : await applyRules(listPolicyRules(ir, policy.bindings), policy.bindings, root, action);
   const entries = decisions.map(({ detail: _detail, ...decision }) => ({
     client: client.id,
     role: ir.role,
@@ -112,7 +116,7 @@ export async function answerPolicy(
     ...decision,
   }));
   // A log that cannot be written must not let the action through.
-  await attempt(() => record(root, entries));
+  await attempt(() => recordDecisions(root, entries));
 
   const { block, ask, context } = verdictOf(decisions);
   const aside =

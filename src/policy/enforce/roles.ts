@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
+import type { Client } from "../../clients/client.js";
+import { findText } from "../../clients/protocol.js";
 import { globTest } from "../../contracts/deepschema/globs.js";
+import { getOwn } from "../../io/documents/values.js";
 import { TOOL_NAMES } from "../dna/format.js";
 import type { IrRole } from "../dna/ir.js";
 import { scopeTest, scopeText } from "../dna/scopes.js";
-import { own } from "../../io/documents/values.js";
-import type { Client } from "../../clients/client.js";
-import { textIn } from "../../clients/protocol.js";
-import type { SimpleCommand } from "./simple-commands.js";
-import { type Action, filesChanged, filesRead, PRINTERS, realPathIn } from "./action.js";
+import { filesChanged, filesRead, PRINTERS, realPathIn, type AgentAction } from "./action.js";
 import type { Decision } from "./decide.js";
+import type { SimpleCommand } from "./simple-commands.js";
 
 const SAME_TOOLS: Record<string, string> = { MultiEdit: "Edit", Delete: "Edit", Task: "Agent" };
 
@@ -17,14 +17,14 @@ const SAME_TOOLS: Record<string, string> = { MultiEdit: "Edit", Delete: "Edit", 
 const isInert = ({ program, args, reads }: SimpleCommand) =>
   /^(?:cd|echo|printf)$/.test(program) || (program === "cat" && args.length + reads.length === 0);
 
-const isOnly = ({ commands }: Action, isFine: (command: SimpleCommand) => boolean) =>
+const isOnly = ({ commands }: AgentAction, isFine: (command: SimpleCommand) => boolean) =>
   commands.some(isFine) &&
   commands.every(
     (command) => command.writes.every((path) => path === "/dev/null") && (isInert(command) || isFine(command)),
   );
 
 /** Whoever runs a workflow has to be able to report a step, whatever the step's role may use. */
-const isControl = (action: Action) =>
+const isControl = (action: AgentAction) =>
   /^mcp_+anamnesis_/.test(action.tool ?? "") ||
   isOnly(
     action,
@@ -39,15 +39,16 @@ const onlyReads = ({ program, args }: SimpleCommand) =>
   (program === "find" && !args.some((arg) => /^-(?:delete|exec|ok|fprint|fls)/.test(arg)));
 
 /** What an action amounts to among Claude Code's tools. */
-function toolsOf(action: Action, { hooks }: Client): string[] {
+function toolsOf(action: AgentAction, { hooks }: Client): string[] {
   const { tool = "", files } = action;
   // Codex has no other way to read a file.
   if (hooks.tool("Read") === undefined && isOnly(action, onlyReads)) return ["Read"];
   const isPatch =
     /^(?:Edit|Write)$/.test(tool) &&
-    (textIn(action.input, "file_path", "filePath", "path") === undefined || hooks.tool("Edit") === hooks.tool("Write"));
+    (findText(action.input, "file_path", "filePath", "path") === undefined ||
+      hooks.tool("Edit") === hooks.tool("Write"));
   if (isPatch && files.length > 0) return files.map(({ path }) => (existsSync(path) ? "Edit" : "Write"));
-  return [own(SAME_TOOLS, tool) ?? tool];
+  return [getOwn(SAME_TOOLS, tool) ?? tool];
 }
 
 function mayUse({ tool_permissions: { allow, deny = [] } = {} }: IrRole, tool: string): boolean {
@@ -66,7 +67,7 @@ interface Touch {
   readonly isFolder?: boolean;
 }
 
-function touchesOf(action: Action): Touch[] {
+function touchesOf(action: AgentAction): Touch[] {
   const { files, commands, tool, input, cwd } = action;
   const byTool = files.flatMap(({ path, written, action: what }) =>
     [path, written].map((each): Touch => ({
@@ -75,11 +76,11 @@ function touchesOf(action: Action): Touch[] {
     })),
   );
   if (tool === "Grep" || tool === "Glob") {
-    const start = tool === "Glob" ? (textIn(input, "pattern") ?? "").replace(/[^/]*[*?{[][^]*/, "") : "";
+    const start = tool === "Glob" ? (findText(input, "pattern") ?? "").replace(/[^/]*[*?{[][^]*/, "") : "";
     return [
       {
         kind: "read",
-        path: realPathIn(action, resolve(cwd, textIn(input, "path", "dir_path") ?? ".", start)),
+        path: realPathIn(action, resolve(cwd, findText(input, "path", "dir_path") ?? ".", start)),
         isFolder: true,
       },
     ];
@@ -99,7 +100,8 @@ function touchesOf(action: Action): Touch[] {
 }
 
 function isInScope({ scope }: IrRole, { kind, path, isFolder }: Touch): boolean {
-  const [globs, test] = [scope?.[kind], scopeTest(scope?.[kind])];
+  const globs = scope?.[kind];
+  const test = scopeTest(scope?.[kind]);
   // A role that may read all of the project may also read its skills, its tools and their manuals.
   if (path === undefined) return globs === undefined || (kind === "read" && test("any/thing"));
   return test(path) || (isFolder === true && test(posix.join(path, "any/thing")));
@@ -111,7 +113,7 @@ function isInScope({ scope }: IrRole, { kind, path, isFolder }: Touch): boolean 
  */
 export function roleDecisions(
   roles: readonly IrRole[],
-  action: Action,
+  action: AgentAction,
   client: Client,
   isStandIn: boolean,
 ): Decision[] {

@@ -2,11 +2,11 @@ import type { Bindings } from "../dna/bindings.js";
 import type { Comparison } from "../dna/conditions.js";
 import { isBuiltIn } from "../dna/facts.js";
 import type { Ir } from "../dna/ir.js";
-import type { Source } from "../dna/layers.js";
+import type { LayerPlace } from "../dna/layers.js";
 import { guidanceSentence, thresholdSentence } from "../dna/sentences.js";
 
 /** A threshold or a `sense` codon: something to do when a fact is so. */
-export interface Rule extends Source {
+export interface PolicyRule extends LayerPlace {
   readonly type: "threshold" | "sense";
   readonly text: string;
   readonly response: string;
@@ -15,13 +15,13 @@ export interface Rule extends Source {
   readonly moment: "action" | "commit" | undefined;
 }
 
-function momentOf(fact: string, { facts, checks }: Bindings): Rule["moment"] {
+function momentOf(fact: string, { facts, checks }: Bindings): PolicyRule["moment"] {
   if (fact === "test_regression") return checks.has("test") ? "commit" : undefined;
   return isBuiltIn(fact) ? "action" : facts.get(fact)?.when;
 }
 
-export function rulesOf({ constraints }: Ir, bindings: Bindings): Rule[] {
-  return constraints.flatMap((constraint): Rule[] => {
+export function listPolicyRules({ constraints }: Ir, bindings: Bindings): PolicyRule[] {
+  return constraints.flatMap((constraint): PolicyRule[] => {
     if (constraint.type !== "threshold" && constraint.type !== "sense") return [];
     const { type, response, layer, file, line } = constraint;
     const [text, when]: [string, Comparison | null] =

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { forEachChild, parse, type Command, type SyntaxNode } from "unbash";
 
 const MOST_LEVELS = 8;
 
@@ -133,11 +133,12 @@ export function commandsIn(script: string, level = 0): SimpleCommand[] {
 }
 
 /** A command's options, each by itself, and its operands. `withValue` are the options whose values are left out. */
-export function optionsOf(
+export function parseOptions(
   args: readonly string[],
   withValue: readonly string[] = [],
 ): { options: string[]; operands: string[] } {
-  const [options, operands] = [new Array<string>(), new Array<string>()];
+  const options: string[] = [];
+  const operands: string[] = [];
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] ?? "";
     if (arg === "--") return { options, operands: [...operands, ...args.slice(at + 1)] };

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
+import { runCommand, type Ran } from "../../io/run-command.js";
 import type { Bound } from "../dna/bindings.js";
-import { type Ran, runCommand } from "../../io/run-command.js";
 import { NO_SETTINGS, SETTINGS } from "../local-state.js";
 
 /** A number of failing tests, or null for some, where the runner gives no count. */

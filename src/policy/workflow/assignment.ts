@@ -1,13 +1,13 @@
+import { command } from "../../findings/wording.js";
+import { toInlineCode } from "../../io/documents/markdown-text.js";
+import { oneLine } from "../../io/documents/text.js";
+import type { Produced, WorkflowStep } from "../../io/generated/intent-dna.js";
+import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import type { IrRole, IrWorkflow } from "../dna/ir.js";
 import { listing } from "../dna/prompts.js";
 import { sentence } from "../dna/sentences.js";
-import { orderOf } from "../dna/step-order.js";
-import { code } from "../../io/documents/markdown-text.js";
-import { oneLine } from "../../io/documents/text.js";
-import { command } from "../../findings/wording.js";
-import type { Produced, WorkflowStep } from "../../io/generated/intent-dna.d.js";
-import type { WorkflowRun } from "../../io/generated/workflow-run.d.js";
-import { recordOf } from "./machine.js";
+import { computeStepOrder } from "../dna/step-order.js";
+import { getStepRecord } from "./machine.js";
 
 /** A step that is ready, for whoever is to do it. */
 export interface Assignment {
@@ -20,16 +20,16 @@ export interface Assignment {
 }
 
 const artifact = ({ type, path, description }: Omit<Produced, "description"> & { description?: string }) =>
-  `${path === undefined ? `A ${type.replace("_", " ")}` : code(oneLine(path))}${description ? `: ${sentence(description)}` : "."}`;
+  `${path === undefined ? `A ${type.replace("_", " ")}` : toInlineCode(oneLine(path))}${description ? `: ${sentence(description)}` : "."}`;
 
 /** What the steps before it reported, and why an earlier round failed. */
 function reports(run: WorkflowRun, workflow: IrWorkflow, step: WorkflowStep): string[] {
   const sources = [
-    ...orderOf(workflow).dependenciesOf(step.id),
+    ...computeStepOrder(workflow).dependenciesOf(step.id),
     ...(step.handoff?.consumes ?? []).map(({ from }) => from),
   ];
   return workflow.steps.flatMap(({ id }) => {
-    const { result = "pass", summary } = recordOf(run, id);
+    const { result = "pass", summary } = getStepRecord(run, id);
     const quoted = summary?.trim().replace(/^/gm, "> ") ?? "> (no report)";
     if (result !== "pass") return [`The step ${id} ended in ${result}. See to this:`, quoted];
     return summary && sources.includes(id) ? [`The step ${id} reported:`, quoted] : [];
@@ -37,7 +37,7 @@ function reports(run: WorkflowRun, workflow: IrWorkflow, step: WorkflowStep): st
 }
 
 /** `about` is what the role is told of itself. */
-export function assignmentOf(
+export function buildAssignment(
   run: WorkflowRun,
   workflow: IrWorkflow,
   step: WorkflowStep,
@@ -54,10 +54,12 @@ export function assignmentOf(
     ...listing("You have to produce:", produces.map(artifact)),
     ...listing(
       "Checked when you finish:",
-      checkpoints.map(({ assert, message }) => `${code(oneLine(assert))}${message ? `: ${sentence(message)}` : ""}`),
+      checkpoints.map(
+        ({ assert, message }) => `${toInlineCode(oneLine(assert))}${message ? `: ${sentence(message)}` : ""}`,
+      ),
     ),
     about.trim(),
-    `End with your result (pass, fail or error) and a report. Whoever runs the workflow records them with ${code(`${command("dna", "run", "done", oneLine(id))} --result RESULT --summary REPORT`)}.`,
+    `End with your result (pass, fail or error) and a report. Whoever runs the workflow records them with ${toInlineCode(`${command("dna", "run", "done", oneLine(id))} --result RESULT --summary REPORT`)}.`,
   ];
   return {
     step: id,

@@ -1,24 +1,24 @@
+import { error, warning, type Finding } from "../../findings/finding.js";
+import { collectFindings } from "../../findings/refusal.js";
+import { abridged, joinWords } from "../../findings/wording.js";
+import { decode } from "../../io/documents/text.js";
+import { getOwn } from "../../io/documents/values.js";
+import type { Checkpoint, WorkflowStep } from "../../io/generated/intent-dna.js";
+import type { StepRecord } from "../../io/generated/workflow-run.js";
+import { runCommand, type Ran } from "../../io/run-command.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { entryThrough, normalisePath, readThrough } from "../../io/tree/paths.js";
+import type { WorkTree } from "../../io/tree/work-tree.js";
 import { asCheck, type Bindings } from "../dna/bindings.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
 import { scopeTest } from "../dna/scopes.js";
 import { sentence } from "../dna/sentences.js";
-import { forShell } from "../dna/variables.js";
+import { toShellCommand } from "../dna/variables.js";
 import { ASSERTS } from "../dna/workflow-rules.js";
-import { decode } from "../../io/documents/text.js";
-import { own } from "../../io/documents/values.js";
-import { error, warning, type Finding } from "../../findings/finding.js";
-import { findingsOf } from "../../findings/refusal.js";
-import { abridged, listed } from "../../findings/wording.js";
-import type { Checkpoint, WorkflowStep } from "../../io/generated/intent-dna.d.js";
-import type { StepRecord } from "../../io/generated/workflow-run.d.js";
-import { decide } from "../enforce/decide.js";
-import { rulesOf } from "../enforce/rules.js";
+import { applyRules } from "../enforce/decide.js";
+import { listPolicyRules } from "../enforce/rules.js";
 import { regression, runCheck } from "../enforce/tests.js";
-import { runCommand, type Ran } from "../../io/run-command.js";
-import { BINDINGS } from "../../io/tree/layout.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
-import { entryThrough, normalisePath, readThrough } from "../../io/tree/paths.js";
-import type { WorkTree } from "../../io/tree/work-tree.js";
+import { BINDINGS } from "../layout.js";
 import { changedSince, fileState } from "./file-state.js";
 import { outputFlaw } from "./output.js";
 
@@ -74,7 +74,7 @@ async function outputFindings(attempt: Attempt): Promise<Finding[]> {
   if (typeof role.output_schema !== "object") return findings;
 
   const file = reportPath(role);
-  const bytes = file === undefined ? Buffer.from(summary) : await readThrough(tree, file, HOST_BYTES);
+  const bytes = file === undefined ? Buffer.from(summary) : await readThrough(tree, file, MANAGED_FILE_BYTES);
   const flaw = bytes && outputFlaw(role.output_schema, decode(bytes, file ?? "--summary"));
   const hint = `The role ${role.name} reports in ${role.output_schema.format ?? "markdown"}${file ? "" : ", with --summary"}.`;
   return flaw ? [...findings, error("output-invalid", `The report ${flaw}.`, { file, hint })] : findings;
@@ -108,20 +108,18 @@ const failure = (what: string, { outcome, how, output }: Ran, report = error): F
       ];
 
 async function checkpointFindings({ assert, message, action, command }: Checkpoint, { tree, ir, bindings }: Attempt) {
-  const [report, what] = [
-    action === "warn" ? warning : error,
-    message ? sentence(message) : `The checkpoint ${assert} does not hold.`,
-  ];
+  const report = action === "warn" ? warning : error;
+  const what = message ? sentence(message) : `The checkpoint ${assert} does not hold.`;
   if (command !== undefined) {
-    const { command: text, env } = forShell(command, new Map(Object.entries(ir.variables)));
+    const { command: text, env } = toShellCommand(command, new Map(Object.entries(ir.variables)));
     return failure(what, await runCommand(text, { cwd: tree.root, seconds: asCheck(text).seconds, env }), report);
   }
-  const name = own(ASSERTS, assert);
+  const name = getOwn(ASSERTS, assert);
   if (name === undefined) {
     const state = await fileState(tree.root);
     const dirty = Object.keys(state?.changed ?? {});
     const hint = state
-      ? `Not committed: ${listed(abridged(dirty, MOST_NAMED))}.`
+      ? `Not committed: ${joinWords(abridged(dirty, MOST_NAMED))}.`
       : "This folder is in no git repository.";
     return state && dirty.length === 0 ? [] : [report("check-failed", what, { hint })];
   }
@@ -134,7 +132,7 @@ async function checkpointFindings({ assert, message, action, command }: Checkpoi
 
 /** The thresholds that are measured on the work tree. Nobody can be asked here, so an escalation holds the step too. */
 async function thresholdFindings({ tree, ir, bindings }: Attempt): Promise<Finding[]> {
-  return (await decide(rulesOf(ir, bindings), bindings, tree.root)).flatMap(
+  return (await applyRules(listPolicyRules(ir, bindings), bindings, tree.root)).flatMap(
     ({ decision, rule, file, line, detail: hint }) => {
       if (decision === "log") return [];
       const message = decision === "unmeasured" ? `This could not be checked: ${rule}` : rule;
@@ -153,7 +151,7 @@ async function thresholdFindings({ tree, ir, bindings }: Attempt): Promise<Findi
 export async function checkStep(attempt: Attempt): Promise<Finding[]> {
   const { tree, step, role, bindings } = attempt;
   // These come first, since a command may leave files of its own.
-  const findings = [...(await scopeFindings(attempt)), ...(await findingsOf(() => outputFindings(attempt)))];
+  const findings = [...(await scopeFindings(attempt)), ...(await collectFindings(() => outputFindings(attempt)))];
   for (const checkpoint of step.checkpoints ?? []) findings.push(...(await checkpointFindings(checkpoint, attempt)));
   for (const name of role.post_checks ?? []) {
     const check = bindings.checks.get(name);

@@ -1,17 +1,17 @@
-import { sha256 } from "../../io/documents/text.js";
-import { own } from "../../io/documents/values.js";
-import { attempt } from "../../findings/refusal.js";
-import type { FileState } from "../../io/generated/workflow-run.d.js";
-import { openRepository } from "../../io/git/open.js";
-import { HOST_BYTES } from "../../io/tree/limits.js";
-import { workTree } from "../../io/tree/work-tree.js";
 import { inProject } from "../../contracts/validation/views.js";
+import { attempt } from "../../findings/refusal.js";
+import { sha256 } from "../../io/documents/text.js";
+import { getOwn } from "../../io/documents/values.js";
+import type { FileState } from "../../io/generated/workflow-run.js";
+import { openRepository } from "../../io/git/open.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { workTree } from "../../io/tree/work-tree.js";
 
 async function hashesOf(root: string, paths: readonly string[]): Promise<Record<string, string>> {
   const hashOf = async (path: string) => {
     // A tree of its own for each, so that no file is kept in memory.
     const tree = workTree(root);
-    const bytes = await attempt(() => tree.read(path, HOST_BYTES));
+    const bytes = await attempt(() => tree.read(path, MANAGED_FILE_BYTES));
     return bytes instanceof Buffer ? sha256(bytes) : JSON.stringify((await attempt(() => tree.entry(path))) ?? null);
   };
   const hashes: [string, string][] = [];
@@ -36,6 +36,6 @@ export async function changedSince(root: string, before: FileState): Promise<str
   const differing = repository ? inProject(repository, await repository.changedFiles(before.commit, "anywhere")) : [];
   const earlier = await hashesOf(root, Object.keys(before.changed));
   return [...new Set([...differing, ...Object.keys(earlier)])].filter(
-    (path) => own(earlier, path) === undefined || own(earlier, path) !== own(before.changed, path),
+    (path) => getOwn(earlier, path) === undefined || getOwn(earlier, path) !== getOwn(before.changed, path),
   );
 }

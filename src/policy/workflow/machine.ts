@@ -1,8 +1,8 @@
+import { getOwn, mapValues, setOwn } from "../../io/documents/values.js";
+import type { Consumed, Workflow, WorkflowStep } from "../../io/generated/intent-dna.js";
+import type { StepRecord, WorkflowRun } from "../../io/generated/workflow-run.js";
 import { holds, parseCondition } from "../dna/conditions.js";
-import { orderOf, retriesOf, type StepOrder } from "../dna/step-order.js";
-import { mapValues, own, setOwn } from "../../io/documents/values.js";
-import type { Consumed, Workflow, WorkflowStep } from "../../io/generated/intent-dna.d.js";
-import type { StepRecord, WorkflowRun } from "../../io/generated/workflow-run.d.js";
+import { computeStepOrder, countRetries, type StepOrder } from "../dna/step-order.js";
 
 const BACKOFF_SECONDS = 5;
 const LONGEST_WAIT_SECONDS = 3600;
@@ -16,8 +16,8 @@ export interface World {
   readonly onDisk: ReadonlySet<string>;
 }
 
-export const recordOf = (run: WorkflowRun, id: string): StepRecord =>
-  own(run.steps, id) ?? { state: "pending", attempts: 0 };
+export const getStepRecord = (run: WorkflowRun, id: string): StepRecord =>
+  getOwn(run.steps, id) ?? { state: "pending", attempts: 0 };
 
 export const secondsToWait = ({ notBefore }: WorkflowRun, now: number): number =>
   notBefore === undefined ? 0 : Math.max(0, Math.ceil((Date.parse(notBefore) - now) / 1000));
@@ -36,15 +36,15 @@ class Machine {
     private readonly world: World,
   ) {
     this.run = structuredClone(run);
-    this.order = orderOf(workflow);
+    this.order = computeStepOrder(workflow);
   }
 
   private set(id: string, fields: Partial<StepRecord>): void {
-    setOwn(this.run.steps, id, { ...recordOf(this.run, id), ...fields });
+    setOwn(this.run.steps, id, { ...getStepRecord(this.run, id), ...fields });
   }
 
   private is(id: string, ...states: StepRecord["state"][]): boolean {
-    return states.includes(recordOf(this.run, id).state);
+    return states.includes(getStepRecord(this.run, id).state);
   }
 
   private stepsIn(...states: StepRecord["state"][]): WorkflowStep[] {
@@ -69,7 +69,7 @@ class Machine {
 
   /** Where a step's result sends the run back to, if anywhere. */
   private retryTarget(id: string): string | undefined {
-    const { result } = recordOf(this.run, id);
+    const { result } = getStepRecord(this.run, id);
     const back = this.targetsFrom(id, result, "always").filter((to) => !this.isAfter(to, id));
     if (result === "pass") return back.find((to) => (to === id || this.isAfter(id, to)) && !this.is(to, "pending"));
     return this.targetsFrom(id, result)[0] ?? back[0] ?? this.workflow.retry_policy?.retry_from ?? id;
@@ -97,7 +97,7 @@ class Machine {
 
   /** A pass skips the steps on the way to its target. A failure that is final still leads to its own. */
   private goForward(id: string): void {
-    const { result } = recordOf(this.run, id);
+    const { result } = getStepRecord(this.run, id);
     for (const target of this.targetsFrom(id, result, "always").filter((to) => this.isAfter(to, id))) {
       if (result !== "pass") this.set(target, { isDue: true });
       else
@@ -108,9 +108,9 @@ class Machine {
 
   /** False while a retry waits for the steps that still run, so that one round covers all their failures. */
   private actOnResults(): boolean {
-    const fresh = this.workflow.steps.map(({ id }) => id).filter((id) => recordOf(this.run, id).isNew);
+    const fresh = this.workflow.steps.map(({ id }) => id).filter((id) => getStepRecord(this.run, id).isNew);
     const returns = fresh.flatMap((id) => [this.retryTarget(id) ?? []].flat().map((target) => [id, target] as const));
-    const retries = returns.length > 0 && this.run.round <= retriesOf(this.workflow);
+    const retries = returns.length > 0 && this.run.round <= countRetries(this.workflow);
     if (retries && this.stepsIn("running").length > 0) return false;
     if (retries) this.retry(returns);
     for (const id of fresh) {
@@ -122,7 +122,7 @@ class Machine {
 
   /** The steps that one still depends on: not those from which it takes only what an earlier run has left. */
   private awaited(step: WorkflowStep): string[] {
-    const { isDue, waitsFor = [] } = recordOf(this.run, step.id);
+    const { isDue, waitsFor = [] } = getStepRecord(this.run, step.id);
     const needed = this.order.dependenciesOf(step.id).filter((id) => {
       const taken = consumedBy(step).filter((artifact) => this.producerOf(artifact)?.id === id);
       return taken.length === 0 || !taken.every(({ path }) => path !== undefined && this.run.present.includes(path));
@@ -150,7 +150,7 @@ class Machine {
     if (this.isCutOff(step)) return step.optional ? "dropped" : undefined;
     if (this.awaited(step).some((id) => this.is(id, "pending", "running"))) return undefined;
     const condition = parseCondition(step.run_if ?? "");
-    const hasFailed = (recordOf(this.run, step.id).result ?? "pass") !== "pass";
+    const hasFailed = (getStepRecord(this.run, step.id).result ?? "pass") !== "pass";
     if (condition?.fact === "round" && holds(condition, this.run.round) === false && !hasFailed) return "skipped";
     const made = producedBy(step);
     return made.length > 0 && made.every(({ path }) => path !== undefined && this.run.present.includes(path))
@@ -173,7 +173,7 @@ class Machine {
     for (const { id } of steps)
       this.set(id, {
         state: "running",
-        attempts: recordOf(this.run, id).attempts + 1,
+        attempts: getStepRecord(this.run, id).attempts + 1,
         isDue: undefined,
         waitsFor: undefined,
         alongside: [],
@@ -182,7 +182,7 @@ class Machine {
     const running = this.stepsIn("running").map(({ id }) => id);
     for (const id of running)
       this.set(id, {
-        alongside: [...new Set([...(recordOf(this.run, id).alongside ?? []), ...running])].filter(
+        alongside: [...new Set([...(getStepRecord(this.run, id).alongside ?? []), ...running])].filter(
           (other) => other !== id,
         ),
       });
@@ -196,7 +196,7 @@ class Machine {
     if (ready.length > 0 || lacksFile || this.stepsIn("running").length > 0) return ready;
     // Handoffs and transitions can make steps wait for each other, and then `depends_on` alone decides.
     return open
-      .filter(({ id }) => recordOf(this.run, id).isDue ?? !open.some((other) => this.isAfter(id, other.id)))
+      .filter(({ id }) => getStepRecord(this.run, id).isDue ?? !open.some((other) => this.isAfter(id, other.id)))
       .slice(0, 1);
   }
 
@@ -205,7 +205,7 @@ class Machine {
     this.takeShortcuts();
     const pending = this.stepsIn("pending");
     const isDoomed = pending.some((step) => this.isCutOff(step));
-    const open = pending.filter(({ id }) => !isDoomed || recordOf(this.run, id).isDue);
+    const open = pending.filter(({ id }) => !isDoomed || getStepRecord(this.run, id).isDue);
     if (secondsToWait(this.run, this.world.now) === 0) this.handOut(this.readyAmong(open));
     if (open.length + this.stepsIn("running").length === 0)
       this.run.status = isDoomed || this.stepsIn("failed").some(({ optional }) => !optional) ? "failed" : "done";
@@ -221,7 +221,7 @@ export const unmetHandoffs = (run: WorkflowRun, workflow: Workflow, world: World
   new Machine(run, workflow, world).unmet(step);
 
 export function withResult(run: WorkflowRun, id: string, result: StepResult, summary: string | undefined): WorkflowRun {
-  const { attempts } = recordOf(run, id);
+  const { attempts } = getStepRecord(run, id);
   return {
     ...run,
     steps: {

@@ -1,8 +1,8 @@
+import { joinWords } from "../../findings/wording.js";
 import { jsonValue } from "../../io/documents/json.js";
-import { plain } from "../../io/documents/text.js";
+import { toPlainText } from "../../io/documents/text.js";
 import { isRecord } from "../../io/documents/values.js";
-import { listed } from "../../findings/wording.js";
-import type { OutputSchema } from "../../io/generated/intent-dna.d.js";
+import type { OutputSchema } from "../../io/generated/intent-dna.js";
 import { unfencedLines } from "../../units/markdown.js";
 
 const folded = (name: string) =>
@@ -20,7 +20,7 @@ function headingsIn(text: string): string[] {
 
 /** Undefined if the text is not of that format at all. */
 function sectionsIn(text: string, format: OutputSchema["format"]): string[] | undefined {
-  if (format === "csv") return (plain(text).split("\n")[0] ?? "").split(/[,;\t]/);
+  if (format === "csv") return (toPlainText(text).split("\n")[0] ?? "").split(/[,;\t]/);
   if (format !== "json") return headingsIn(text);
   const value = jsonValue(text);
   return isRecord(value) ? Object.keys(value) : value === undefined ? undefined : [];
@@ -37,5 +37,5 @@ export function outputFlaw(
   const missing = required.filter(
     (name) => !sections.some((section) => section === folded(name) || section.startsWith(`${folded(name)}:`)),
   );
-  return missing.length > 0 ? `lacks ${listed(missing)}` : undefined;
+  return missing.length > 0 ? `lacks ${joinWords(missing)}` : undefined;
 }

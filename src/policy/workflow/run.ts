@@ -1,24 +1,23 @@
+import { error, isError, type Finding } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
+import { command, formatWays, joinWords } from "../../findings/wording.js";
+import { shortened } from "../../io/documents/text.js";
+import { setOwn } from "../../io/documents/values.js";
+import type { WorkflowStep } from "../../io/generated/intent-dna.js";
+import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import type { Ir, IrWorkflow } from "../dna/ir.js";
 import { missingVariables } from "../dna/prompts.js";
 import type { Values } from "../dna/variables.js";
-import { shortened } from "../../io/documents/text.js";
-import { setOwn } from "../../io/documents/values.js";
-import { error, isError } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
-import { command, listed, ways } from "../../findings/wording.js";
-import type { WorkflowStep } from "../../io/generated/intent-dna.d.js";
-import type { WorkflowRun } from "../../io/generated/workflow-run.d.js";
-import { record as audit } from "../enforce/audit.js";
+import { recordDecisions as audit } from "../enforce/audit.js";
 import { checksIn } from "../enforce/coverage.js";
-import { RUN } from "../local-state.js";
-import { rulesOf } from "../enforce/rules.js";
+import { listPolicyRules } from "../enforce/rules.js";
 import { recordBaseline } from "../enforce/tests.js";
+import { RUN } from "../local-state.js";
+import { compileInForce, requirePolicy, resolveName } from "../policy.js";
 import { checkStep, unbound, type Attempt } from "./checks.js";
 import { fileState } from "./file-state.js";
-import { aborted, advance, recordOf, withResult, type StepResult } from "./machine.js";
-import { inForce, meant, requirePolicy } from "../policy.js";
-import { gateFindings } from "../../commands/dna/output-gate.js";
-import { reportOf, roleOf, worldOf, type Opened, type RunReport } from "./report.js";
+import { aborted, advance, getStepRecord, withResult, type StepResult } from "./machine.js";
+import { buildRunReport, readWorld, requireRole, type Opened, type RunReport } from "./report.js";
 
 const LONGEST_SUMMARY = 16_000;
 
@@ -31,8 +30,8 @@ export function workflowNamed({ workflows }: Ir, typed: string | undefined): IrW
   const given =
     (byName.length === 1 && !keys.includes(typed ?? "") ? byName[0]?.key : typed) ??
     (keys.length === 1 ? keys[0] : undefined);
-  const key = given === undefined ? undefined : meant(given, keys, "workflow", "workflow-unknown");
-  const hint = keys.length > 0 ? `Name ${listed(keys, "or")}.` : command("dna", "templates");
+  const key = given === undefined ? undefined : resolveName(given, keys, "workflow", "workflow-unknown");
+  const hint = keys.length > 0 ? `Name ${joinWords(keys, "or")}.` : command("dna", "templates");
   return (
     workflows.find((each) => each.key === key) ??
     refuse("workflow-unknown", keys.length > 0 ? "There are several workflows." : "No layer has a workflow.", { hint })
@@ -43,8 +42,9 @@ const noRun = () => refuse("workflow-not-running", "No workflow is running.", { 
 const underWay = (run: WorkflowRun | undefined) => (run?.status === "running" ? run : noRun());
 
 async function open(root: string, run: WorkflowRun): Promise<Opened> {
-  const [policy, values] = [await requirePolicy(root), new Map(Object.entries(run.variables))];
-  const ir = inForce(policy, {}, values);
+  const policy = await requirePolicy(root);
+  const values = new Map(Object.entries(run.variables));
+  const ir = compileInForce(policy, {}, values);
   const workflow =
     ir.workflows.find(({ key }) => key === run.workflow) ??
     refuse("workflow-unknown", `No layer has the workflow ${run.workflow} any more.`, {
@@ -55,17 +55,17 @@ async function open(root: string, run: WorkflowRun): Promise<Opened> {
 
 /** Moves on, and notes how the files stand as each new step begins. */
 async function moved(root: string, run: WorkflowRun, workflow: IrWorkflow): Promise<WorkflowRun> {
-  const next = advance(run, workflow, await worldOf(root, workflow));
-  const begun = workflow.steps.filter(({ id }) => recordOf(next, id).attempts > recordOf(run, id).attempts);
+  const next = advance(run, workflow, await readWorld(root, workflow));
+  const begun = workflow.steps.filter(({ id }) => getStepRecord(next, id).attempts > getStepRecord(run, id).attempts);
   const before = begun.length > 0 ? await fileState(root) : undefined;
-  for (const { id } of begun) setOwn(next.steps, id, { ...recordOf(next, id), before });
+  for (const { id } of begun) setOwn(next.steps, id, { ...getStepRecord(next, id), before });
   return next;
 }
 
 function refuseSecondRun(run: WorkflowRun | undefined): void {
   if (run?.status !== "running") return;
   refuse("workflow-running", `The workflow ${run.workflow} is under way.`, {
-    hint: ways(["go on", command("dna", "run", "next")], ["give it up", command("dna", "run", "abort")]),
+    hint: formatWays(["go on", command("dna", "run", "next")], ["give it up", command("dna", "run", "abort")]),
   });
 }
 
@@ -77,12 +77,12 @@ export async function startRun(
   isFresh = false,
 ): Promise<RunReport> {
   const policy = await requirePolicy(root);
-  const ir = inForce(policy, {}, values);
+  const ir = compileInForce(policy, {}, values);
   const workflow = workflowNamed(ir, name);
   refuseSecondRun(await RUN.read(root));
   const missing = missingVariables(ir, workflow);
   if (missing.length > 0)
-    refuse("dna-variable-missing", `This workflow needs ${listed(missing)}.`, {
+    refuse("dna-variable-missing", `This workflow needs ${joinWords(missing)}.`, {
       hint: `Add ${missing.map((each) => `--var ${each}=…`).join(" ")}`,
     });
 
@@ -90,12 +90,12 @@ export async function startRun(
   const tests = checks.get("test");
   const comparesTests =
     workflow.steps.some(({ checkpoints = [] }) => checkpoints.some(({ assert }) => assert === "no_test_regression")) ||
-    rulesOf(ir, policy.bindings).some(({ when }) => when?.fact === "test_regression");
+    listPolicyRules(ir, policy.bindings).some(({ when }) => when?.fact === "test_regression");
   if (tests && comparesTests) await recordBaseline(root, tests);
 
   const run = await RUN.change(root, async (current) => {
     refuseSecondRun(current);
-    const present = isFresh ? [] : [...(await worldOf(root, workflow)).onDisk];
+    const present = isFresh ? [] : [...(await readWorld(root, workflow)).onDisk];
     const about = {
       workflow: workflow.key,
       startedAt: new Date().toISOString(),
@@ -103,8 +103,8 @@ export async function startRun(
     };
     return moved(root, { schemaVersion: "1", ...about, status: "running", round: 1, present, steps: {} }, workflow);
   });
-  const wanted = checksIn({ roles: workflow.steps.map((step) => roleOf(ir, step)), workflows: [workflow] });
-  return reportOf(
+  const wanted = checksIn({ roles: workflow.steps.map((step) => requireRole(ir, step)), workflows: [workflow] });
+  return buildRunReport(
     run,
     { policy, values, ir, workflow },
     [...wanted.keys()].filter((check) => !checks.has(check)).map(unbound),
@@ -113,7 +113,7 @@ export async function startRun(
 
 export async function runStatus(root: string): Promise<RunReport> {
   const run = (await RUN.read(root)) ?? noRun();
-  return reportOf(run, await open(root, run));
+  return buildRunReport(run, await open(root, run));
 }
 
 export async function nextSteps(root: string): Promise<RunReport> {
@@ -122,7 +122,7 @@ export async function nextSteps(root: string): Promise<RunReport> {
   const run = await RUN.change(root, (current = seen) =>
     current.workflow === seen.workflow ? moved(root, current, opened.workflow) : current,
   );
-  return run.workflow === seen.workflow ? reportOf(run, opened) : runStatus(root);
+  return run.workflow === seen.workflow ? buildRunReport(run, opened) : runStatus(root);
 }
 
 /** It needs no layer, so that a run can be ended whatever has become of them. Gives the workflow's name. */
@@ -132,11 +132,11 @@ export async function abortRun(root: string): Promise<string> {
 }
 
 function runningStep(run: WorkflowRun, { steps }: IrWorkflow, id: string | undefined): WorkflowStep {
-  const running = steps.filter((step) => recordOf(run, step.id).state === "running");
+  const running = steps.filter((step) => getStepRecord(run, step.id).state === "running");
   const named =
     id === undefined
       ? undefined
-      : meant(
+      : resolveName(
           id,
           steps.map((step) => step.id),
           "step",
@@ -147,9 +147,9 @@ function runningStep(run: WorkflowRun, { steps }: IrWorkflow, id: string | undef
   const message =
     named === undefined
       ? "Say which step is done."
-      : `The step ${named} is ${recordOf(run, named).state}, and not running.`;
+      : `The step ${named} is ${getStepRecord(run, named).state}, and not running.`;
   const hint =
-    running.length > 0 ? `Running now: ${listed(running.map((each) => each.id))}.` : command("dna", "run", "next");
+    running.length > 0 ? `Running now: ${joinWords(running.map((each) => each.id))}.` : command("dna", "run", "next");
   return refuse("step-not-running", message, { hint });
 }
 
@@ -164,13 +164,15 @@ export interface StepReport {
 export async function finishStep(
   root: string,
   { step: id, result = "pass", summary, allow = [] }: StepReport,
+  judgeOutputs: (attempt: Attempt) => Promise<Finding[]>,
 ): Promise<RunReport> {
   const opened = await open(root, underWay(await RUN.read(root)));
   const { policy, values, workflow } = opened;
   const seen = await RUN.change(root, (current) => moved(root, underWay(current), workflow));
   const step = runningStep(seen, workflow, id);
-  const [ir, record] = [inForce(policy, { role: step.role }, values), recordOf(seen, step.id)];
-  const role = roleOf(ir, step);
+  const ir = compileInForce(policy, { role: step.role }, values);
+  const record = getStepRecord(seen, step.id);
+  const role = requireRole(ir, step);
 
   // The checks can take minutes, so they run outside the lock.
   const attempt: Attempt = {
@@ -186,7 +188,7 @@ export async function finishStep(
   };
   const checked = result === "pass" ? await checkStep(attempt) : [];
   const findings =
-    result === "pass" && !checked.some(isError) ? [...checked, ...(await gateFindings(attempt))] : checked;
+    result === "pass" && !checked.some(isError) ? [...checked, ...(await judgeOutputs(attempt))] : checked;
   const about = { layer: workflow.layer, file: workflow.file, role: role.name };
   await audit(root, [
     ...findings
@@ -200,12 +202,12 @@ export async function finishStep(
       path,
     })),
   ]);
-  if (findings.some(isError)) return { ...(await reportOf(seen, opened, findings)), ready: [] };
+  if (findings.some(isError)) return { ...(await buildRunReport(seen, opened, findings)), ready: [] };
 
   const run = await RUN.change(root, (stored) => {
     const current = underWay(stored);
     runningStep(current, workflow, step.id);
-    if (current.startedAt !== seen.startedAt || recordOf(current, step.id).attempts !== record.attempts)
+    if (current.startedAt !== seen.startedAt || getStepRecord(current, step.id).attempts !== record.attempts)
       refuse("step-not-running", `The step ${step.id} has begun again meanwhile.`, {
         hint: command("dna", "run", "next"),
       });
@@ -214,5 +216,5 @@ export async function finishStep(
   const failed = error("workflow-failed", `The workflow ${run.workflow} has failed, and has no retry left.`, {
     hint: "Tell the user what is still wrong.",
   });
-  return reportOf(run, opened, run.status === "failed" ? [...findings, failed] : findings);
+  return buildRunReport(run, opened, run.status === "failed" ? [...findings, failed] : findings);
 }

@@ -1,6 +1,6 @@
-import { readDocument } from "../../io/documents/pipeline.js";
 import { refuse } from "../../findings/refusal.js";
-import { listed } from "../../findings/wording.js";
+import { joinWords } from "../../findings/wording.js";
+import { readDocument } from "../../io/documents/pipeline.js";
 import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
 import { readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
@@ -24,7 +24,7 @@ export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Age
   const [file, second] = found;
   if (second !== undefined) {
     const hint = "Move what you need into one of them, and delete the rest.";
-    refuse("agentfile-ambiguous", `A project has one Agentfile, and this one has ${listed(found)}.`, {
+    refuse("agentfile-ambiguous", `A project has one Agentfile, and this one has ${joinWords(found)}.`, {
       file: second,
       line: 1,
       hint,

@@ -1,11 +1,11 @@
+import { refuse } from "../../findings/refusal.js";
 import { readDocument } from "../../io/documents/pipeline.js";
-import { spell } from "../../io/documents/pointers.js";
+import { formatPath } from "../../io/documents/pointers.js";
 import { withEdits, type ValueEdit } from "../../io/documents/value-edits.js";
 import { sameValue } from "../../io/documents/values.js";
 import { blockYaml, inlineYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { yamlValue } from "../../io/documents/yaml.js";
-import { refuse } from "../../findings/refusal.js";
 import type { AgentfileDocument } from "../../io/generated/agentfile.js";
 import { AGENTFILE, type Agentfile } from "./format.js";
 
@@ -15,10 +15,14 @@ export function editAgentfile(agentfile: Agentfile, ...edits: readonly ValueEdit
   if (!first) return agentfile;
   const text = spliceYaml(agentfile.text, edits);
   if (!sameValue(yamlValue(text), withEdits(agentfile.value, edits))) {
-    refuse("agentfile-edit-failed", `\`${spell(first.path)}\` cannot be changed without changing something else too.`, {
-      ...agentfile.locate(first.path),
-      hint: "Write out any YAML anchor or alias that it uses, or make the change by hand.",
-    });
+    refuse(
+      "agentfile-edit-failed",
+      `\`${formatPath(first.path)}\` cannot be changed without changing something else too.`,
+      {
+        ...agentfile.locate(first.path),
+        hint: "Write out any YAML anchor or alias that it uses, or make the change by hand.",
+      },
+    );
   }
   return readDocument(AGENTFILE, agentfile.file, Buffer.from(text));
 }

@@ -1,15 +1,15 @@
-import { BY_HAND, type Format, type ValidDocument } from "../../io/documents/pipeline.js";
-import { spell } from "../../io/documents/pointers.js";
-import type { Problem } from "../../io/documents/schema-errors.js";
+import type { Code } from "../../findings/codes.js";
+import { command, didYouMean, formatWays } from "../../findings/wording.js";
+import { BY_HAND, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import { formatPath } from "../../io/documents/pointers.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
-import type { Code } from "../../findings/codes.js";
-import { command, didYouMean, ways } from "../../findings/wording.js";
 import { validate, type AgentfileDocument } from "../../io/generated/agentfile.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { collisionKey, normalisePath, pathFlaw } from "../../io/tree/paths.js";
 import { libraryProblems } from "./library-entries.js";
-import { fragmentLists } from "./lists.js";
+import { findFragmentLists } from "./lists.js";
 import { beyondVersion1 } from "./versions.js";
 
 export type Agentfile = ValidDocument<AgentfileDocument>;
@@ -23,21 +23,21 @@ export const DNA_ID = "anamnesis-dna";
 
 const RESERVED_IDS = [DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID, DEEPSCHEMA_ID, DNA_ID];
 
-function repeats(code: Code, at: Path, field: string, values: readonly string[]): Problem[] {
+function repeats(code: Code, at: Path, field: string, values: readonly string[]): DocumentProblem[] {
   const first = new Map<string, number>();
   return values.flatMap((value, index) => {
     const earlier = first.get(value);
     if (earlier === undefined) first.set(value, index);
     if (earlier === undefined) return [];
-    const message = `\`${spell([...at, index])}\` has the same ${field} as \`${spell([...at, earlier])}\`.`;
+    const message = `\`${formatPath([...at, index])}\` has the same ${field} as \`${formatPath([...at, earlier])}\`.`;
     return [{ code, message, hint: "Keep one of the two.", path: [...at, index, field] }];
   });
 }
 
-function fragmentProblems(document: AgentfileDocument): Problem[] {
-  return fragmentLists(document).flatMap(({ at, entries }) => {
+function fragmentProblems(document: AgentfileDocument): DocumentProblem[] {
+  return findFragmentLists(document).flatMap(({ at, entries }) => {
     const ids = entries.map(({ id }) => id);
-    const reserved = ids.flatMap((id, index): Problem[] => {
+    const reserved = ids.flatMap((id, index): DocumentProblem[] => {
       if (!RESERVED_IDS.includes(id)) return [];
       const message = "This id belongs to something that anamnesis writes by itself.";
       return [{ code: "fragment-reserved", message, hint: "Remove the entry.", path: [...at, index, "id"] }];
@@ -46,7 +46,7 @@ function fragmentProblems(document: AgentfileDocument): Problem[] {
   });
 }
 
-function scopeProblems({ project: { scopes = [] } }: AgentfileDocument): Problem[] {
+function scopeProblems({ project: { scopes = [] } }: AgentfileDocument): DocumentProblem[] {
   const paths = scopes.map(({ path }) => normalisePath(path));
   const parents = new Map(
     scopes.map((scope) => [normalisePath(scope.path), scope.extends && normalisePath(scope.extends)]),
@@ -58,9 +58,10 @@ function scopeProblems({ project: { scopes = [] } }: AgentfileDocument): Problem
     return seen.has(start);
   }
 
-  const inheritance = scopes.flatMap((scope, index): Problem[] => {
+  const inheritance = scopes.flatMap((scope, index): DocumentProblem[] => {
     if (scope.extends === undefined) return [];
-    const [self, parent] = [normalisePath(scope.path), normalisePath(scope.extends)];
+    const self = normalisePath(scope.path);
+    const parent = normalisePath(scope.extends);
     const path = ["project", "scopes", index, "extends"];
     if (parent === self) {
       return [{ code: "scope-extends-self", message: "This scope extends itself.", hint: "Remove `extends`.", path }];
@@ -77,7 +78,7 @@ function scopeProblems({ project: { scopes = [] } }: AgentfileDocument): Problem
   return [...repeats("scope-duplicate", ["project", "scopes"], "path", paths.map(collisionKey)), ...inheritance];
 }
 
-function pathProblems({ project, settings, overrides }: AgentfileDocument): Problem[] {
+function pathProblems({ project, settings, overrides }: AgentfileDocument): DocumentProblem[] {
   const paths: (readonly [Path, string | undefined])[] = [
     ...(project.scopes ?? []).map(({ path }, index) => [["project", "scopes", index, "path"], path] as const),
     ...(["ontology_file", "agents_md_path", "claude_md_path"] as const).map(
@@ -86,10 +87,10 @@ function pathProblems({ project, settings, overrides }: AgentfileDocument): Prob
     ...(overrides?.regions ?? []).map(({ file }, index) => [["overrides", "regions", index, "file"], file] as const),
     ...(overrides?.files ?? []).map(({ path }, index) => [["overrides", "files", index, "path"], path] as const),
   ];
-  return paths.flatMap(([path, value]): Problem[] => {
+  return paths.flatMap(([path, value]): DocumentProblem[] => {
     const flaw = value && pathFlaw(value);
     const hint = "Use a relative path that stays inside the project.";
-    return flaw ? [{ code: "path-unsafe", message: `The path in \`${spell(path)}\` ${flaw}.`, hint, path }] : [];
+    return flaw ? [{ code: "path-unsafe", message: `The path in \`${formatPath(path)}\` ${flaw}.`, hint, path }] : [];
   });
 }
 
@@ -102,14 +103,14 @@ const problemsInAnyVersion = (document: AgentfileDocument) => [
   ...pathProblems(document),
 ];
 
-export const AGENTFILE: Format<AgentfileDocument> = {
+export const AGENTFILE: DocumentFormat<AgentfileDocument> = {
   limit: DOCUMENT_BYTES,
   parse: parseYaml,
   version: { field: "version", supported: [1, 2] },
   validate,
-  conflictHint: ways(["merge it by fragment", command("doctor")], ["or", BY_HAND]),
+  conflictHint: formatWays(["merge it by fragment", command("doctor")], ["or", BY_HAND]),
   check: (document) => [...(document.version === 1 ? beyondVersion1(document) : []), ...problemsInAnyVersion(document)],
 };
 
 /** For `migrate`, which has to read a version 1 file that already holds what only version 2 allows. */
-export const UNMIGRATED_AGENTFILE: Format<AgentfileDocument> = { ...AGENTFILE, check: problemsInAnyVersion };
+export const UNMIGRATED_AGENTFILE: DocumentFormat<AgentfileDocument> = { ...AGENTFILE, check: problemsInAnyVersion };

@@ -1,6 +1,6 @@
-import type { Problem } from "../../io/documents/schema-errors.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
-import type { AgentfileDocument, LibraryEntry } from "../../io/generated/agentfile.d.js";
+import type { AgentfileDocument, LibraryEntry } from "../../io/generated/agentfile.js";
 import { holdsCredentials, isRefName, isUsableAddress } from "../../io/git/address.js";
 import { pathFlaw } from "../../io/tree/paths.js";
 
@@ -8,15 +8,15 @@ export type GitEntry = LibraryEntry & { readonly git: string };
 
 export const isGitEntry = (entry: LibraryEntry): entry is GitEntry => entry.git !== undefined;
 
-export const gitEntriesOf = ({ libraries = [] }: AgentfileDocument): GitEntry[] => libraries.filter(isGitEntry);
+export const listGitEntries = ({ libraries = [] }: AgentfileDocument): GitEntry[] => libraries.filter(isGitEntry);
 
 /** What the lock calls the places that the Agentfile does not name. */
 const RESERVED_NAMES = ["project", "folder", "bundled", "built-in", "inherited"];
 
 /** No message repeats a value, since that may be the credential. */
-export function libraryProblems({ name, git, ref, path, dir }: LibraryEntry, at: Path): Problem[] {
-  const problems: Problem[] = [];
-  const add = (field: string, code: Problem["code"], message: string, hint: string) =>
+export function libraryProblems({ name, git, ref, path, dir }: LibraryEntry, at: Path): DocumentProblem[] {
+  const problems: DocumentProblem[] = [];
+  const add = (field: string, code: DocumentProblem["code"], message: string, hint: string) =>
     problems.push({ code, message, hint, path: [...at, field] });
 
   if (RESERVED_NAMES.includes(name))

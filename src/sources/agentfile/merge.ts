@@ -1,3 +1,4 @@
+import { unlessRefused } from "../../findings/refusal.js";
 import { compare } from "../../io/documents/lists.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { toPointer } from "../../io/documents/pointers.js";
@@ -6,11 +7,10 @@ import { editsBetween, type ValueEdit } from "../../io/documents/value-edits.js"
 import { isRecord, sameValue, type Path } from "../../io/documents/values.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { yamlValue } from "../../io/documents/yaml.js";
-import { unlessRefused } from "../../findings/refusal.js";
 import { mergeText } from "../../units/merge/merge-text.js";
 import { asConflict, type MergedFile } from "../../units/merge/merged-file.js";
 import { joinHunks, mapSides, type Sides } from "../../units/merge/three-way.js";
-import { itemsOf, mergeValues } from "../../units/merge/values.js";
+import { indexItems, mergeValues } from "../../units/merge/values.js";
 import { AGENTFILE } from "./format.js";
 
 /** A fragment is known by its id, a library by its name, a scope by its path, and an override by what it names. */
@@ -22,7 +22,8 @@ function identity(item: unknown, path: Path): string | undefined {
 
 /** The edits that give one list the items of another, their order aside. Each assumes that those before it were made. */
 function inLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefined {
-  const [present, wanted] = [itemsOf(from, path, identity), itemsOf(to, path, identity)];
+  const present = indexItems(from, path, identity);
+  const wanted = indexItems(to, path, identity);
   if (!present || !wanted) return undefined;
   return [
     ...[...wanted].flatMap(([key, value]): ValueEdit[] => (present.has(key) ? [] : [{ kind: "append", path, value }])),
@@ -34,7 +35,7 @@ function inLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefine
 
 /** Every item of every list, in the order of the document. */
 function itemNames(value: unknown, path: Path = []): string[] {
-  const items = itemsOf(value, path, identity);
+  const items = indexItems(value, path, identity);
   const children = items ? [...items] : Object.entries(isRecord(value) ? value : {}).sort(([a], [b]) => compare(a, b));
   return children.flatMap(([key, child]) => [
     ...(items ? [toPointer([...path, key])] : []),
@@ -64,8 +65,9 @@ function keepsNewComments(texts: Sides, merged: string): boolean {
 export async function mergeAgentfile(file: string, saved: Sides): Promise<MergedFile> {
   const read = (text: string) => readDocument(AGENTFILE, file, Buffer.from(text)).value;
   const values = { base: yamlValue(saved.base) ?? undefined, ours: read(saved.ours), theirs: read(saved.theirs) };
-  const wanted = mergeValues(values, { identity, settle: ({ ours }) => ours });
-  if (!sameValue(wanted, mergeValues(values, { identity, settle: ({ theirs }) => theirs }))) return asConflict(saved);
+  const wanted = mergeValues(values, { identity, chooseOnClash: ({ ours }) => ours });
+  if (!sameValue(wanted, mergeValues(values, { identity, chooseOnClash: ({ theirs }) => theirs })))
+    return asConflict(saved);
 
   const { hunks } = mergeText(saved);
   const drafts = [

@@ -1,17 +1,17 @@
 import type { Path } from "../../io/documents/values.js";
-import { unitId, type Address } from "../../units/format.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import { unitId, type Address } from "../../units/format.js";
 import type { Agentfile } from "./format.js";
 
 export interface Override {
   /** A unit id, or a file for all of the units in it. */
   readonly target: string;
-  readonly locked: boolean;
+  readonly freezes: boolean;
   readonly at: Path;
 }
 
-export async function overridesOf(tree: Tree, agentfile: Agentfile): Promise<Override[]> {
+export async function readOverrides(tree: Tree, agentfile: Agentfile): Promise<Override[]> {
   const { regions = [], files = [] } = agentfile.value.overrides ?? {};
   const written = [
     ...regions.map(({ file, region_id: key, locked }, index) => ({
@@ -25,7 +25,7 @@ export async function overridesOf(tree: Tree, agentfile: Agentfile): Promise<Ove
   return Promise.all(
     written.map(async ({ file, key, locked = false, at }) => {
       const real = await resolvePath(tree, file, { origin: () => agentfile.locate(at), stubs: true });
-      return { target: unitId({ file: real, key }), locked, at };
+      return { target: unitId({ file: real, key }), freezes: locked, at };
     }),
   );
 }
@@ -33,5 +33,5 @@ export async function overridesOf(tree: Tree, agentfile: Agentfile): Promise<Ove
 export const appliesTo = ({ target }: Override, address: Address): boolean =>
   target === address.file || target === unitId(address);
 
-export const isLocked = (overrides: readonly Override[], address: Address): boolean =>
-  overrides.some((override) => override.locked && appliesTo(override, address));
+export const isFrozen = (overrides: readonly Override[], address: Address): boolean =>
+  overrides.some((override) => override.freezes && appliesTo(override, address));

@@ -24,7 +24,7 @@ const listedAt = (at: Path, entries: readonly FragmentEntry[] = []): Listed[] =>
   entries.map((entry, index) => ({ entry, at: [...at, index] }));
 
 /** Each scope with its inheritance and overrides worked out: the root first, then the others as declared. */
-export function scopesOf(document: AgentfileDocument): Scope[] {
+export function listScopes(document: AgentfileDocument): Scope[] {
   const declared = new Map(
     (document.project.scopes ?? []).map((entry, index) => [
       normalisePath(entry.path),

@@ -8,7 +8,7 @@ export const DEFAULT_SETTINGS = {
   backupRetention: 10,
 };
 
-export function settingsOf({ settings }: AgentfileDocument): typeof DEFAULT_SETTINGS {
+export function getSettings({ settings }: AgentfileDocument): typeof DEFAULT_SETTINGS {
   return {
     ontologyFile: normalisePath(settings?.ontology_file ?? DEFAULT_SETTINGS.ontologyFile),
     agentsMd: normalisePath(settings?.agents_md_path ?? DEFAULT_SETTINGS.agentsMd),

@@ -1,9 +1,9 @@
-import { spell } from "../../io/documents/pointers.js";
-import type { Problem } from "../../io/documents/schema-errors.js";
-import type { Path } from "../../io/documents/values.js";
 import { command } from "../../findings/wording.js";
-import type { AgentfileDocument, Tool } from "../../io/generated/agentfile.d.js";
-import { fragmentLists } from "./lists.js";
+import { formatPath } from "../../io/documents/pointers.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import type { Path } from "../../io/documents/values.js";
+import type { AgentfileDocument, Tool } from "../../io/generated/agentfile.js";
+import { findFragmentLists } from "./lists.js";
 
 export const LATEST_VERSION = 2;
 
@@ -16,11 +16,11 @@ const isLaterTool = (name: string) => !FIRST_TOOLS.some((tool) => tool === name)
 export const versionFor = (tools: readonly Tool[]): 1 | 2 => (tools.some(isLaterTool) ? 2 : 1);
 
 /** What a document holds that version 1, which is frozen, does not have. */
-export function beyondVersion1(document: AgentfileDocument): Problem[] {
+export function beyondVersion1(document: AgentfileDocument): DocumentProblem[] {
   const hint = command("migrate", "agentfile", "--apply");
   const fields: Path[] = [
     ...(document.libraries ? [["libraries"]] : []),
-    ...fragmentLists(document).flatMap(({ at, entries }) =>
+    ...findFragmentLists(document).flatMap(({ at, entries }) =>
       entries.flatMap(({ adapters = {} }, index) =>
         Object.keys(adapters)
           .filter(isLaterTool)
@@ -36,13 +36,13 @@ export function beyondVersion1(document: AgentfileDocument): Problem[] {
     })),
   ];
   return [
-    ...fields.map((path): Problem => {
-      const message = `\`${spell(path)}\` needs version 2 of the Agentfile.`;
+    ...fields.map((path): DocumentProblem => {
+      const message = `\`${formatPath(path)}\` needs version 2 of the Agentfile.`;
       return { code: "schema-unknown-property", message, hint, path, part: "key" };
     }),
     ...toolLists.flatMap(({ at, tools }) =>
-      tools.flatMap((tool, index): Problem[] => {
-        const message = `The tool in \`${spell([...at, index])}\` needs version 2 of the Agentfile.`;
+      tools.flatMap((tool, index): DocumentProblem[] => {
+        const message = `The tool in \`${formatPath([...at, index])}\` needs version 2 of the Agentfile.`;
         return isLaterTool(tool) ? [{ code: "schema-constraint-failed", message, hint, path: [...at, index] }] : [];
       }),
     ),

@@ -1,16 +1,16 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import envPaths from "env-paths";
-import type { GitEntry } from "../agentfile/library-entries.js";
-import { sha256 } from "../../io/documents/text.js";
 import type { Place } from "../../findings/finding.js";
 import { attempt, Refusal, refuse, writeOutside } from "../../findings/refusal.js";
-import { command, didYouMean, shellWord, shortId, ways } from "../../findings/wording.js";
-import { localFolderOf } from "../../io/git/address.js";
+import { command, didYouMean, formatWays, shellWord, shortId } from "../../findings/wording.js";
+import { sha256 } from "../../io/documents/text.js";
+import { findLocalFolder } from "../../io/git/address.js";
 import { isomorphicRepository } from "../../io/git/isomorphic.js";
 import type { Progress, Remote } from "../../io/git/remote.js";
 import type { Repository } from "../../io/git/repository.js";
 import { hasGit } from "../../io/git/run.js";
+import type { GitEntry } from "../agentfile/library-entries.js";
 
 /** A ref here says that its commit has been fetched whole. It also tells git what it need not fetch again. */
 const PINS = "refs/pins";
@@ -29,7 +29,7 @@ export class LibraryCache {
     private readonly place: Place,
     private readonly progress: Progress = () => undefined,
   ) {
-    this.address = localFolderOf(entry.git, root) ?? entry.git;
+    this.address = findLocalFolder(entry.git, root) ?? entry.git;
     this.gitdir = join(envPaths("anamnesis", { suffix: "" }).cache, "libraries", sha256(this.address).slice(-32));
   }
 
@@ -38,7 +38,7 @@ export class LibraryCache {
     return isomorphicRepository({ top: gitdir, prefix: "", gitFolder: gitdir, commonFolder: gitdir }, () =>
       refuse("library-cache-damaged", `The cached copy of the library ${this.entry.name} cannot be read.`, {
         ...this.place,
-        hint: ways(["delete it, to have it fetched again", `rm -rf ${shellWord(gitdir)}`]),
+        hint: formatWays(["delete it, to have it fetched again", `rm -rf ${shellWord(gitdir)}`]),
       }),
     );
   }
@@ -126,7 +126,7 @@ export class LibraryCache {
       `The library ${name} no longer has ${shortId(commit)}, the commit that the lock pins.`,
       {
         ...this.place,
-        hint: ways(["move the pin", command("library", "update", name)]),
+        hint: formatWays(["move the pin", command("library", "update", name)]),
       },
     );
   }

@@ -2,7 +2,7 @@ import { error, type Finding, type Place } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
 import { candidateIds, locate, type Library } from "./libraries.js";
-import { readFragment, requirementsOf, type Fragment } from "./manifest.js";
+import { listRequirements, readFragment, type Fragment } from "./manifest.js";
 
 /** The fragments that the libraries offer. Each manifest is read once, however many scopes use it. */
 export interface Catalogue {
@@ -14,7 +14,7 @@ export interface Catalogue {
   all(except?: ReadonlySet<string>): Promise<{ fragments: Fragment[]; findings: Finding[] }>;
 }
 
-export function catalogueOf(libraries: readonly Library[]): Catalogue {
+export function createCatalogue(libraries: readonly Library[]): Catalogue {
   const loaded = new Map<string, Promise<Fragment | undefined>>();
 
   function find(id: string): Promise<Fragment | undefined> {
@@ -57,7 +57,7 @@ export async function withRequirements(
   const ordered: Fragment[] = [];
   async function visit(fragment: Fragment): Promise<void> {
     visited.add(fragment.id);
-    for (const [index, { id }] of requirementsOf(fragment).entries()) {
+    for (const [index, { id }] of listRequirements(fragment).entries()) {
       if (!visited.has(id)) await visit(await catalogue.get(id, fragment.manifest.locate(["requires", index])));
     }
     ordered.push(fragment);

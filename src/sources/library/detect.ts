@@ -1,9 +1,9 @@
 import { join, posix } from "node:path";
+import { warning, type Finding } from "../../findings/finding.js";
 import { withoutBraces } from "../../io/documents/braces.js";
-import { plain } from "../../io/documents/text.js";
+import { toPlainText } from "../../io/documents/text.js";
 import { tomlValue } from "../../io/documents/toml.js";
 import { isList, isRecord, valueAt } from "../../io/documents/values.js";
-import { warning, type Finding } from "../../findings/finding.js";
 import type { DetectRule } from "../../io/generated/fragment.js";
 import { NEVER_THE_PROJECTS } from "../../io/git/project-files.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
@@ -67,7 +67,7 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
     try {
       const bytes = await readThrough(tree, file, DOCUMENT_BYTES);
       if (!bytes) return undefined;
-      const text = plain(bytes.toString());
+      const text = toPlainText(bytes.toString());
       const value: unknown = file.endsWith(".json") ? JSON.parse(text) : tomlValue(text);
       if (value !== undefined) return value;
     } catch {

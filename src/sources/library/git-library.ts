@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import type { GitEntry } from "../agentfile/library-entries.js";
 import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { shortId } from "../../findings/wording.js";
@@ -7,6 +6,7 @@ import { commitTree } from "../../io/git/commit-tree.js";
 import type { Repository } from "../../io/git/repository.js";
 import { normalisePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import type { GitEntry } from "../agentfile/library-entries.js";
 import type { Library, Revision } from "./libraries.js";
 
 const namesAt = (library: string, commit: string) => (path: string) => `${library}@${shortId(commit)}/${path}`;
@@ -37,7 +37,7 @@ export function gitLibrary(entry: GitEntry, commit: string, fetched: () => Promi
   return {
     kind: "git",
     name,
-    shelf: "fragments",
+    fragmentsDir: "fragments",
     within: { folder: "", called: "its library" },
     revision: async () => (await opened()).revision,
     tree: {

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { isId } from "../../io/documents/names.js";
 import { refuse } from "../../findings/refusal.js";
+import { isId } from "../../io/documents/names.js";
 import type { Repository } from "../../io/git/repository.js";
 import { installationFolder } from "../../io/tree/installation.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
@@ -30,7 +30,7 @@ export interface Library {
   revision?(): Promise<Revision | undefined>;
   readonly tree: Tree;
   /** The folder that holds one folder for each fragment. */
-  readonly shelf: string;
+  readonly fragmentsDir: string;
   /** What a fragment may read. */
   readonly within: ResolveOptions["within"];
 }
@@ -46,7 +46,7 @@ export const projectLibrary = (tree: Tree): Library => ({
   kind: "project",
   name: "project",
   tree,
-  shelf: FRAGMENTS,
+  fragmentsDir: FRAGMENTS,
   within: { folder: FRAGMENTS, called: FRAGMENTS },
 });
 
@@ -60,7 +60,7 @@ export const libraryAt = (kind: "folder" | "bundled", root: string, shown: strin
   kind,
   name,
   tree: workTree(root, (path) => join(shown, path)),
-  shelf: "fragments",
+  fragmentsDir: "fragments",
   within: { folder: "", called: "its library" },
   ...(kind === "folder" && { revision: () => headOf(root) }),
 });
@@ -89,7 +89,7 @@ export async function holdsFragment({ library: { tree, within }, folder }: Locat
 /** The current version of a fragment, in the first library that has it. */
 export async function locate(libraries: readonly Library[], id: string): Promise<Location | undefined> {
   for (const library of libraries) {
-    const folders = [`${library.shelf}/${id}`, ...(id === "base" && library.kind !== "project" ? ["base"] : [])];
+    const folders = [`${library.fragmentsDir}/${id}`, ...(id === "base" && library.kind !== "project" ? ["base"] : [])];
     for (const folder of folders) if (await holdsFragment({ id, library, folder })) return { id, library, folder };
   }
   return undefined;
@@ -103,7 +103,9 @@ export async function archived(current: Location, version: number): Promise<Loca
 /** The ids that may be on offer, sorted. `locate` tells whether one really is. */
 export async function candidateIds(libraries: readonly Library[]): Promise<string[]> {
   const names = await Promise.all(
-    libraries.map(async ({ tree, shelf, within }) => tree.list(await resolvePath(tree, shelf, { within }))),
+    libraries.map(async ({ tree, fragmentsDir: shelf, within }) =>
+      tree.list(await resolvePath(tree, shelf, { within })),
+    ),
   );
   return [...new Set(["base", ...names.flat()])].filter(isId).sort();
 }

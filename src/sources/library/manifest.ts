@@ -1,10 +1,10 @@
-import { repeatsIn } from "../../io/documents/lists.js";
-import { SKILL_NAME_RULE, skillNameFor } from "../../io/documents/names.js";
-import { readDocument, type Format, type ValidDocument } from "../../io/documents/pipeline.js";
-import type { Problem } from "../../io/documents/schema-errors.js";
-import { parseYaml } from "../../io/documents/yaml.js";
 import { error, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
+import { repeatsIn } from "../../io/documents/lists.js";
+import { SKILL_NAME_RULE, skillNameFor } from "../../io/documents/names.js";
+import { readDocument, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type Capability, type FragmentManifest } from "../../io/generated/fragment.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
@@ -17,31 +17,29 @@ export interface Fragment extends Location {
 }
 
 /** Equal for two capabilities that would write the same unit. */
-export function outputOf(capability: Capability): string {
+export function identifyOutput(capability: Capability): string {
   if (capability.type === "executable_hook") return `hook ${capability.event} ${capability.source}`;
   const name = "region" in capability ? capability.region : "name" in capability ? capability.name : "";
   return [capability.type, name, ...(capability.adapters_supported ?? [])].join(" ");
 }
 
 const duplicateCapabilities = ({ capabilities = [] }: FragmentManifest) =>
-  repeatsIn(capabilities.map(outputOf)).map((index): Problem => ({
+  repeatsIn(capabilities.map(identifyOutput)).map((index): DocumentProblem => ({
     code: "capability-duplicate",
     message: "An earlier capability of this fragment writes the same unit.",
     hint: "Give it another region or name, or join the two sources.",
     path: ["capabilities", index],
   }));
 
-function capabilityProblems(capability: Capability, index: number): Problem[] {
-  const problem = (field: string, message: string, hint: string): Problem[] => [
+function capabilityProblems(capability: Capability, index: number): DocumentProblem[] {
+  const problem = (field: string, message: string, hint: string): DocumentProblem[] => [
     { code: "schema-constraint-failed", message, hint, path: ["capabilities", index, field] },
   ];
   if (capability.type === "skill" && capability.name !== skillNameFor(capability.name))
     return problem("name", SKILL_NAME_RULE, `Call it ${skillNameFor(capability.name)}.`);
   if (capability.type !== "mcp_server") return [];
-  const [isLocal, isRemote] = [
-    capability.command ?? capability.args ?? capability.env,
-    capability.url ?? capability.headers,
-  ];
+  const isLocal = capability.command ?? capability.args ?? capability.env;
+  const isRemote = capability.url ?? capability.headers;
   if ((capability.command && !isRemote) || (capability.url && !isLocal)) return [];
   return problem(
     "type",
@@ -50,7 +48,7 @@ function capabilityProblems(capability: Capability, index: number): Problem[] {
   );
 }
 
-export const FRAGMENT: Format<FragmentManifest> = {
+export const FRAGMENT: DocumentFormat<FragmentManifest> = {
   limit: DOCUMENT_BYTES,
   parse: parseYaml,
   validate,
@@ -74,7 +72,7 @@ export async function readFragment(location: Location): Promise<Fragment> {
   return { ...location, manifest, version: manifest.value.version };
 }
 
-export function requirementsOf({ manifest }: Fragment): { id: string; min_version?: number }[] {
+export function listRequirements({ manifest }: Fragment): { id: string; min_version?: number }[] {
   return (manifest.value.requires ?? []).map((required) =>
     typeof required === "string" ? { id: required } : required,
   );

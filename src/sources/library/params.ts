@@ -1,11 +1,11 @@
 import type { ValidateFunction } from "ajv";
-import { toFinding, type ValidDocument } from "../../io/documents/pipeline.js";
-import { schemaProblems } from "../../io/documents/schema-errors.js";
-import { isList, isRecord, own, valueAt, type Path } from "../../io/documents/values.js";
-import { parseYaml } from "../../io/documents/yaml.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
+import { toFinding, type ValidDocument } from "../../io/documents/pipeline.js";
+import { schemaProblems } from "../../io/documents/schema-errors.js";
+import { getOwn, isList, isRecord, valueAt, type Path } from "../../io/documents/values.js";
+import { parseYaml } from "../../io/documents/yaml.js";
 import type { Fragment } from "./manifest.js";
 
 export type Params = Readonly<Record<string, unknown>>;
@@ -24,7 +24,8 @@ export function withDefaults(fragment: Fragment, given: Params): Params {
 
 /** The required parameters that have neither a value nor a default. */
 export function missingParams(fragment: Fragment, given: Params): string[] {
-  const [required, values] = [fragment.manifest.value.params?.required, withDefaults(fragment, given)];
+  const required = fragment.manifest.value.params?.required;
+  const values = withDefaults(fragment, given);
   return (isList(required) ? required.map(String) : []).filter((name) => !Object.hasOwn(values, name));
 }
 
@@ -51,7 +52,7 @@ export function sampleParams(fragment: Fragment): Params {
       .filter((name) => !Object.hasOwn(defaults, name))
       .map((name) => {
         const at = (...path: Path) => valueAt(declaredParams(fragment), [name, ...path]);
-        return [name, at("examples", 0) ?? at("enum", 0) ?? own(SAMPLES, String(at("type"))) ?? "sample"];
+        return [name, at("examples", 0) ?? at("enum", 0) ?? getOwn(SAMPLES, String(at("type"))) ?? "sample"];
       }),
   );
 }

@@ -1,10 +1,13 @@
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { treeAt } from "./git-library.js";
 import { holdsFragment, type Location, type Revision } from "./libraries.js";
-import { type Fragment, readFragment } from "./manifest.js";
+import { readFragment, type Fragment } from "./manifest.js";
 
 /** A fragment as a commit of its library has it. Undefined if it is absent there, or does not read. */
-export async function fragmentAt({ id, library, folder }: Location, revision: Revision): Promise<Fragment | undefined> {
+export async function readFragmentAtRevision(
+  { id, library, folder }: Location,
+  revision: Revision,
+): Promise<Fragment | undefined> {
   const tree = treeAt(library.name, revision);
   const location = { id, folder, library: { ...library, tree, revision: async () => revision } };
   const fragment = await attempt(async () => ((await holdsFragment(location)) ? readFragment(location) : undefined));
@@ -19,7 +22,7 @@ export async function pastVersion(current: Location, version: number): Promise<F
   if (!revision) return undefined;
   const { repository, commit, prefix } = revision;
   for (const { id } of await repository.commits([prefix + current.folder], { from: commit })) {
-    const fragment = await fragmentAt(current, { ...revision, commit: id });
+    const fragment = await readFragmentAtRevision(current, { ...revision, commit: id });
     if (fragment?.version === version) return fragment;
   }
   return undefined;

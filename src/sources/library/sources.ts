@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { decode, plain, sha256, textOrSummary, withFinalNewline } from "../../io/documents/text.js";
 import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
+import { decode, sha256, textOrSummary, toPlainText, withFinalNewline } from "../../io/documents/text.js";
 import { filesBelow, type FolderFile } from "../../io/tree/folder-files.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { normalisePath, readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { type Location, MANIFEST } from "./libraries.js";
+import { MANIFEST, type Location } from "./libraries.js";
 
 export interface Source {
   /** For messages. */
@@ -27,7 +27,7 @@ const missing = (file: string, what: string, origin: () => Place) =>
 export async function readSource(location: Location, source: string, origin: () => Place): Promise<Source> {
   const file = location.library.tree.name(normalisePath(pathOf(location, source)));
   const bytes = await bytesOf(location, pathOf(location, source), origin);
-  return bytes ? { file, text: plain(decode(bytes, file)) } : missing(file, "file", origin);
+  return bytes ? { file, text: toPlainText(decode(bytes, file)) } : missing(file, "file", origin);
 }
 
 export async function readSourceFolder(location: Location, source: string, origin: () => Place): Promise<FolderFile[]> {
@@ -36,7 +36,7 @@ export async function readSourceFolder(location: Location, source: string, origi
   return files ?? missing(tree.name(normalisePath(pathOf(location, source))), "folder", origin);
 }
 
-const comparable = (bytes: Buffer) => withFinalNewline(plain(textOrSummary(bytes)));
+const comparable = (bytes: Buffer) => withFinalNewline(toPlainText(textOrSummary(bytes)));
 
 async function hashOf(location: Location, names: readonly string[]): Promise<string> {
   const { tree, within } = location.library;

@@ -1,13 +1,13 @@
-import { diffRows, type TextChange } from "../diff.js";
 import { isBlank, toLines } from "../../io/documents/text.js";
 import { diffRuns } from "../../units/merge/line-diff.js";
-import { wordsOf } from "../../units/merge/words.js";
-import { type Line, type Look, span } from "./lines.js";
-import { BLANK, heading, isLong, row, type Row, textRows } from "./pane.js";
+import { splitWords } from "../../units/merge/words.js";
+import { diffRows, type TextChange } from "../diff.js";
+import { span, type Line, type Look } from "./lines.js";
+import { BLANK, heading, isLong, row, textRows, type Row } from "./pane.js";
 
 /** `text`, with the words that `other` does not have highlighted. Lines with little in common get no highlight. */
 function highlighted(text: string, other: string, look: Look): Line {
-  const runs = diffRuns(wordsOf(other), wordsOf(text));
+  const runs = diffRuns(splitWords(other), splitWords(text));
   const shared = runs.flatMap((run) => ("same" in run ? run.same : [])).join("");
   if (shared.replace(/\s/g, "").length * 4 < Math.min(text.length, other.length)) return [span(text, look)];
   const parts = runs.map((run) =>

@@ -1,11 +1,11 @@
-import { placeText, SEVERITY_COLOURS } from "../findings.js";
-import type { Finding } from "../../findings/finding.js";
+import { formatPlace, type Finding } from "../../findings/finding.js";
+import { SEVERITY_COLOURS } from "../findings.js";
 import { span } from "./lines.js";
 import { row, textRows, type Row } from "./pane.js";
 
 export function findingsView(findings: readonly Finding[], withHints = true): Row[] {
   return findings.flatMap((finding) => {
-    const place = placeText(finding);
+    const place = formatPlace(finding);
     return [
       row([
         span(place && `${place}  `, { bold: true }),

@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import { memo, type ReactElement } from "react";
-import { clip, type Line, span, widthOf, wrap } from "./lines.js";
+import { clip, measureWidth, span, wrap, type Line } from "./lines.js";
 import type { KeyHint, View } from "./screen.js";
 
 export interface Size {
@@ -54,7 +54,7 @@ function keyLines(hints: readonly KeyHint[], width: number): Line[] {
   for (const [key, action] of hints) {
     const hint = [span(` ${key}`, { bold: true, colour: "cyan" }), span(` ${action} `)];
     const current = lines.pop() ?? [];
-    lines.push(...(widthOf(current) + widthOf(hint) > width ? [current, hint] : [[...current, ...hint]]));
+    lines.push(...(measureWidth(current) + measureWidth(hint) > width ? [current, hint] : [[...current, ...hint]]));
   }
   return lines.map((line) => clip(line, width));
 }
@@ -65,7 +65,7 @@ function visibleList({ lines, selected }: NonNullable<View["list"]>, width: numb
 }
 
 /** A title, a list beside a pane that scrolls, and the keys. */
-export function frameOf(view: View, { columns, rows }: Size): ReactElement {
+export function drawFrame(view: View, { columns, rows }: Size): ReactElement {
   if (columns < SMALLEST.columns || rows < SMALLEST.rows) {
     return <Lines lines={[clip([span("Enlarge the window, or press q.")], columns)]} width={columns} height={1} />;
   }
@@ -77,7 +77,7 @@ export function frameOf(view: View, { columns, rows }: Size): ReactElement {
   const pane = view.scroller.view(view.pane(paneWidth >= WIDE), paneWidth, height);
 
   const state = clip(view.state ?? [], columns >> 1);
-  const title = clip([span(" "), ...view.title], columns - widthOf(state) - 2);
+  const title = clip([span(" "), ...view.title], columns - measureWidth(state) - 2);
   const rule = (joint: string, end = ""): Line => [
     span(`${view.list ? "─".repeat(listWidth) + joint : ""}`.padEnd(columns - end.length, "─"), { dim: true }),
     span(end, { colour: "yellow" }),
@@ -86,7 +86,10 @@ export function frameOf(view: View, { columns, rows }: Size): ReactElement {
   return (
     <Box flexDirection="column" width={columns} height={rows}>
       <Lines
-        lines={[[...title, span(" ".repeat(columns - widthOf(title) - widthOf(state) - 1)), ...state], rule("┬")]}
+        lines={[
+          [...title, span(" ".repeat(columns - measureWidth(title) - measureWidth(state) - 1)), ...state],
+          rule("┬"),
+        ]}
         width={columns}
         height={2}
       />

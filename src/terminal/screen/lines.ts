@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { printable } from "../printable.js";
+import { toPrintable } from "../printable.js";
 
 export interface Look {
   readonly colour?: "red" | "green" | "yellow" | "blue" | "magenta" | "cyan" | "gray";
@@ -17,7 +17,7 @@ export type Line = readonly Span[];
 /** The only way that text reaches the screen, so nothing in it can act on the terminal. */
 export const span = (text: string, look: Look = {}): Span => ({
   ...look,
-  text: printable(text).replaceAll("\t", "    "),
+  text: toPrintable(text).replaceAll("\t", "    "),
 });
 
 const isNarrow = (text: string) => /^[ -~\u2500-\u259f]*$/.test(text);
@@ -33,7 +33,7 @@ function cellsOf(grapheme: string): number {
 const graphemesOf = (text: string) =>
   isNarrow(text) ? text.split("") : Array.from(segmenter.segment(text), ({ segment }) => segment);
 
-export function widthOf(line: Line): number {
+export function measureWidth(line: Line): number {
   return line.reduce(
     (sum, { text }) =>
       sum + (isNarrow(text) ? text.length : graphemesOf(text).reduce((cells, each) => cells + cellsOf(each), 0)),
@@ -61,14 +61,15 @@ function toLine(cells: readonly Cell[]): Line {
 
 /** How many of `cells`, from `start` on, fit in `width`. */
 function fitting(cells: readonly Cell[], start: number, width: number): number {
-  let [end, used] = [start, 0];
+  let end = start;
+  let used = 0;
   while (end < cells.length && (used += cells[end]?.width ?? 0) <= width) end++;
   return end - start;
 }
 
 /** Breaks a line at spaces where it can. Nothing is left out. */
 export function wrap(line: Line, width: number): Line[] {
-  if (widthOf(line) <= width) return [line];
+  if (measureWidth(line) <= width) return [line];
   const cells = toCells(line);
   const lines: Line[] = [];
   for (let start = 0; start < cells.length;) {
@@ -83,14 +84,14 @@ export function wrap(line: Line, width: number): Line[] {
 
 /** Cuts a line to `width`: at its end, or at its start where the end matters more, as in a path. */
 export function clip(line: Line, width: number, from: "start" | "end" = "end"): Line {
-  if (widthOf(line) <= width) return line;
+  if (measureWidth(line) <= width) return line;
   const cells = from === "end" ? toCells(line) : toCells(line).reverse();
   const kept = cells.slice(0, fitting(cells, 0, width - 1));
   return from === "end" ? [...toLine(kept), span("…")] : [span("…"), ...toLine(kept.reverse())];
 }
 
 /** Exactly `width` cells wide. */
-export function fill(line: Line, width: number): Line {
+export function padToWidth(line: Line, width: number): Line {
   const clipped = clip(line, width);
-  return [...clipped, span(" ".repeat(Math.max(0, width - widthOf(clipped))))];
+  return [...clipped, span(" ".repeat(Math.max(0, width - measureWidth(clipped))))];
 }

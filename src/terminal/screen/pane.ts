@@ -1,5 +1,5 @@
 import { toLines } from "../../io/documents/text.js";
-import { clip, fill, type Line, type Look, span, widthOf, wrap } from "./lines.js";
+import { clip, measureWidth, padToWidth, span, wrap, type Line, type Look } from "./lines.js";
 
 /** One row of a pane, which wraps to some screen lines. It is laid out only when it scrolls into view. */
 export type Row = (width: number) => readonly Line[];
@@ -13,7 +13,7 @@ export const BLANK: Row = () => [[]];
 /** A row that wraps beside a gutter. The lines after the first get a gutter of spaces. */
 export function row(content: Line | (() => Line), gutter: Line = []): Row {
   return (width) => {
-    const indent = widthOf(gutter);
+    const indent = measureWidth(gutter);
     const lines = wrap(typeof content === "function" ? content() : content, width - indent);
     return lines.map((line, index) => [...(index === 0 ? gutter : [span(" ".repeat(indent))]), ...line]);
   };
@@ -33,7 +33,7 @@ export const heading =
   (title: Line): Row =>
   (width) => {
     const start = clip([span("─ ", { dim: true }), ...title, span(" ")], width);
-    return [[...start, span("─".repeat(width - widthOf(start)), { dim: true })]];
+    return [[...start, span("─".repeat(width - measureWidth(start)), { dim: true })]];
   };
 
 /** Lists of rows side by side, in columns of equal width. */
@@ -42,7 +42,7 @@ export function columns(lists: readonly (readonly Row[])[]): Row[] {
     const each = Math.floor((width + 2) / lists.length) - 2;
     const cells = lists.map((rows) => rows[index]?.(each) ?? []);
     return Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_line, at) =>
-      cells.flatMap((lines, column) => [...(column === 0 ? [] : [span("  ")]), ...fill(lines[at] ?? [], each)]),
+      cells.flatMap((lines, column) => [...(column === 0 ? [] : [span("  ")]), ...padToWidth(lines[at] ?? [], each)]),
     );
   });
 }

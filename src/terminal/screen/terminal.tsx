@@ -1,8 +1,8 @@
 import { constants } from "node:os";
-import { type Instance, type Key, render, useInput } from "ink";
+import { render, useInput, type Instance, type Key } from "ink";
 import type { ReactElement } from "react";
-import { frameOf } from "./frame.js";
-import { type Line, span } from "./lines.js";
+import { drawFrame } from "./frame.js";
+import { span, type Line } from "./lines.js";
 import type { Controls, Screen } from "./screen.js";
 
 const POLL_MS = 500;
@@ -87,7 +87,7 @@ export function show<Result>(screen: Screen<Result>): Promise<Result | undefined
   return new Promise((resolve, reject) => {
     function draw(notice?: Line): void {
       const view = screen.view();
-      const frame = frameOf(
+      const frame = drawFrame(
         { ...view, notice: notice ?? view.notice },
         { columns: stdout.columns || 80, rows: stdout.rows || 24 },
       );

@@ -1,5 +1,5 @@
 import { diffRuns } from "./line-diff.js";
-import { wordsOf } from "./words.js";
+import { splitWords } from "./words.js";
 
 /** What one side did to a base: each line's fate, and what it put in each gap. */
 export interface Alignment {
@@ -13,7 +13,7 @@ export interface Alignment {
 const SAME_LINE = 0.3;
 const MOST_PAIRS = 40_000;
 
-const wordSet = (line: string) => new Set(wordsOf(line).filter((word) => /[\p{L}\p{N}]/u.test(word)));
+const wordSet = (line: string) => new Set(splitWords(line).filter((word) => /[\p{L}\p{N}]/u.test(word)));
 
 function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   const shared = [...a].filter((word) => b.has(word)).length;
@@ -50,9 +50,11 @@ export function align(base: readonly string[], side: readonly string[]): Alignme
       continue;
     }
     const { removed, added } = run;
-    let [from, to] = [0, 0];
+    let from = 0;
+    let to = 0;
     for (const [nextFrom, nextTo] of [...pairUp(removed, added), [removed.length, added.length] as const]) {
-      const [old, fresh] = [removed.slice(from, nextFrom), added.slice(to, nextTo)];
+      const old = removed.slice(from, nextFrom);
+      const fresh = added.slice(to, nextTo);
       // Between two pairs, as many new lines as old ones are rewrites of them.
       if (old.length === fresh.length) fresh.forEach(advance);
       else {

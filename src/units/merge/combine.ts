@@ -46,7 +46,8 @@ export function stack(one: readonly string[], other: readonly string[]): string[
   if (hasAll(other, one)) return [...other];
   const hasFence = [...one, ...other].some((line) => /^\s*(?:```|~~~)/.test(line));
   const { head, tail } = hasFence ? { head: 0, tail: 0 } : commonEnds(one, other);
-  const [first, second] = [one.slice(0, one.length - tail), other.slice(head)];
+  const first = one.slice(0, one.length - tail);
+  const second = other.slice(head);
   const isParagraph = !/^\s*(?:[-*+|]|\d+[.)])/.test(second[0] ?? "") && [one[0], one.at(-1)].some((end) => end === "");
   const needsGap =
     !isBlank(first.at(-1) ?? "") && !isBlank(second[0] ?? "") && (isParagraph || /^#+ /.test(second[0] ?? ""));
@@ -72,13 +73,16 @@ function mergeLine(
 /** Lines up both sides with the base, and takes each change. `first` goes first, and wins a clash. */
 export function combine(sides: Sides, first: Side): Combination {
   const base = toLines(sides.base);
-  const [mine, others] = [toLines(sides[first]), toLines(sides[opposite(first)])];
-  const [one, other] = [align(base, mine), align(base, others)];
+  const mine = toLines(sides[first]);
+  const others = toLines(sides[opposite(first)]);
+  const one = align(base, mine);
+  const other = align(base, others);
   const how = { stacked: false, byWord: false, clashed: false };
   const lines: string[] = [];
 
   for (let index = 0; index <= base.length; index++) {
-    const [a = [], b = []] = [one.gaps[index], other.gaps[index]];
+    const a = one.gaps[index] ?? [];
+    const b = other.gaps[index] ?? [];
     const inserted = stack(a, b);
     how.stacked ||= inserted.length > Math.max(a.length, b.length);
     lines.push(...inserted);

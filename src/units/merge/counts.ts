@@ -5,15 +5,19 @@ const COUNT = /(?<![\w.:/#-])(\d{1,3}(?:,\d{3})+|[1-9]\d{0,8})(?![\w/-]|[.:,]\d|
 
 /** Where both sides did nothing but move the same counts in the same direction, the text with both moves made. */
 export function addUpCounts({ base, ours, theirs }: Sides): string | undefined {
-  const [was, mine, yours] = [base.split(COUNT), ours.split(COUNT), theirs.split(COUNT)];
+  const was = base.split(COUNT);
+  const mine = ours.split(COUNT);
+  const yours = theirs.split(COUNT);
   if (was.length !== mine.length || was.length !== yours.length) return undefined;
   const valueOf = (number = "") => Number(number.replaceAll(",", ""));
 
   const parts = was.map((part, index) => {
-    const [a, b] = [mine[index], yours[index]];
+    const a = mine[index];
+    const b = yours[index];
     if (a === part || b === part) return a === part ? b : a;
     if (index % 2 === 0) return a === b ? a : undefined;
-    const [up, more] = [valueOf(a) - valueOf(part), valueOf(b) - valueOf(part)];
+    const up = valueOf(a) - valueOf(part);
+    const more = valueOf(b) - valueOf(part);
     const sum = valueOf(part) + up + more;
     return up * more > 0 && sum >= 0
       ? sum.toLocaleString("en-US", { useGrouping: `${part}${a}${b}`.includes(",") })

@@ -15,12 +15,16 @@ function tally(text: string): (line: string) => number {
 }
 
 export function doubtsAbout(merged: string, sides: Sides): Doubt[] {
-  const [base, ours, theirs, result] = [tally(sides.base), tally(sides.ours), tally(sides.theirs), tally(merged)];
+  const base = tally(sides.base);
+  const ours = tally(sides.ours);
+  const theirs = tally(sides.theirs);
+  const result = tally(merged);
   const worded = [...new Set(toLines(merged))].filter(
     (line) => /[\p{L}\p{N}]/u.test(line) && !/^\s*(?:```|~~~)/.test(line),
   );
   return worded.flatMap((line): Doubt[] => {
-    const [fewer, more] = [Math.min(ours(line), theirs(line)), Math.max(ours(line), theirs(line))];
+    const fewer = Math.min(ours(line), theirs(line));
+    const more = Math.max(ours(line), theirs(line));
     if (fewer > base(line) && result(line) > more) return [{ kind: "doubled", line }];
     return fewer < base(line) && more === base(line) && result(line) > fewer ? [{ kind: "revived", line }] : [];
   });

@@ -3,7 +3,7 @@ import { diffArrays } from "diff";
 /** Past this many changed lines, two texts count as wholly different. It bounds the time that a diff can take. */
 const MOST_EDITS = 2000;
 
-export type Run =
+export type DiffRun =
   { readonly same: readonly string[] } | { readonly removed: readonly string[]; readonly added: readonly string[] };
 
 /** How many items all of `lists` share at their start, and then at their end. */
@@ -11,7 +11,8 @@ export function commonEnds(...lists: (readonly string[])[]): { head: number; tai
   const [first = []] = lists;
   const shortest = Math.min(...lists.map((list) => list.length));
   const agree = (index: number) => lists.every((list) => list.at(index) === first.at(index));
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shortest && agree(head)) head++;
   while (head + tail < shortest && agree(-1 - tail)) tail++;
   return { head, tail };
@@ -29,11 +30,13 @@ function matches(before: readonly string[], after: readonly string[]): [number, 
     const shared = before.length + after.length > FEW_ITEMS ? new Set(other) : undefined;
     return items.flatMap((item, index) => (!shared || shared.has(item) ? [index] : []));
   };
-  const [old, fresh] = [candidates(before, after), candidates(after, before)];
+  const old = candidates(before, after);
+  const fresh = candidates(after, before);
   if (old.length === 0 || fresh.length === 0) return [];
   const parts = diffArrays(old, fresh, { maxEditLength: MOST_EDITS, comparator: (a, b) => before[a] === after[b] });
   const pairs: [number, number][] = [];
-  let [left, right] = [0, 0];
+  let left = 0;
+  let right = 0;
   for (const { added, removed, count } of parts ?? []) {
     if (added) right += count;
     else if (removed) left += count;
@@ -43,12 +46,14 @@ function matches(before: readonly string[], after: readonly string[]): [number, 
 }
 
 /** Alternating runs of shared and of changed items. It serves for words as well as for lines. */
-export function diffRuns(before: readonly string[], after: readonly string[]): Run[] {
+export function diffRuns(before: readonly string[], after: readonly string[]): DiffRun[] {
   const { head, tail } = commonEnds(before, after);
-  const [old, fresh] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
-  const runs: Run[] = [];
+  const old = before.slice(head, before.length - tail);
+  const fresh = after.slice(head, after.length - tail);
+  const runs: DiffRun[] = [];
   let same = before.slice(0, head);
-  let [left, right] = [0, 0];
+  let left = 0;
+  let right = 0;
   function changeUpTo(oldEnd: number, freshEnd: number): void {
     if (oldEnd === left && freshEnd === right) return;
     if (same.length > 0) runs.push({ same });

@@ -1,4 +1,4 @@
-import { bomOf, lineEndingOf, plain, withFinalNewline } from "../../io/documents/text.js";
+import { bomOf, detectLineEnding, toPlainText, withFinalNewline } from "../../io/documents/text.js";
 import { suggestResolutions } from "./suggestions.js";
 import { changedSide, isConflict, mapSides, mergeLines, type Sides } from "./three-way.js";
 
@@ -9,7 +9,7 @@ export interface MergeResult {
   )[];
 }
 
-export const plainSides = (saved: Sides): Sides => mapSides(saved, (text) => withFinalNewline(plain(text)));
+export const plainSides = (saved: Sides): Sides => mapSides(saved, (text) => withFinalNewline(toPlainText(text)));
 
 /**
  * Merges two edits of a text by line. The BOM, the line ending and the final newline never conflict: each is merged as
@@ -21,8 +21,9 @@ export function mergeText(input: Sides): MergeResult {
   if (theirs === base || theirs === ours) return { clean: true, hunks: [{ text: ours }] };
 
   const merged = <T>(of: (text: string) => T): T => changedSide(mapSides(input, of));
-  const [bom, lineEnding] = [merged(bomOf), merged(lineEndingOf)];
-  const endsMidLine = merged((text) => /[^\n]$/.test(plain(text)));
+  const bom = merged(bomOf);
+  const lineEnding = merged(detectLineEnding);
+  const endsMidLine = merged((text) => /[^\n]$/.test(toPlainText(text)));
 
   const hunks = mergeLines(plainSides(input)).map((hunk, index, all) => {
     const styled = (text: string) =>

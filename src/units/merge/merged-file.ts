@@ -1,7 +1,7 @@
 import { styledLike } from "../../io/documents/text.js";
 import { withConflictMarkers } from "./conflict-markers.js";
 import { mergeText, plainSides } from "./merge-text.js";
-import { cleanText, compareLines, type Hunk, mergeLines, type Sides } from "./three-way.js";
+import { cleanText, compareLines, mergeLines, type Hunk, type Sides } from "./three-way.js";
 
 /** A file as a merge of branches leaves it. Unless it is clean, it holds conflict markers. */
 export interface MergedFile {

@@ -1,6 +1,6 @@
 import { fromLines, toLines } from "../../io/documents/text.js";
 import { shareALine } from "./alignment.js";
-import { type Combination, combine, renumbered, stack } from "./combine.js";
+import { combine, renumbered, stack, type Combination } from "./combine.js";
 import { addUpCounts } from "./counts.js";
 import type { Sides } from "./three-way.js";
 import { mergeWords, opposite, type Side } from "./word-merge.js";

@@ -37,7 +37,9 @@ function merge(base: string[], ours: string[], theirs: string[]): Hunk[] {
 function mergeLarge(...sides: [string[], string[], string[]]): Hunk[] {
   const { head, tail } = commonEnds(...sides);
   const middle = (lines: string[]) => lines.slice(head, lines.length - tail);
-  const [base, ours, theirs] = [middle(sides[0]), middle(sides[1]), middle(sides[2])];
+  const base = middle(sides[0]);
+  const ours = middle(sides[1]);
+  const theirs = middle(sides[2]);
   const isSmall = Math.max(base.length, ours.length, theirs.length) <= LARGE_LINES;
   const hunks: Hunk[] = [
     { text: fromLines(sides[0].slice(0, head)) },

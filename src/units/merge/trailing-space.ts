@@ -27,10 +27,12 @@ export function mergeKeepingSpace(sides: Sides): Hunk[] {
   const exact = mergeLines(sides);
   if (!exact.some(isConflict)) return exact;
 
-  const [base, ours] = [toLines(sides.base), toLines(sides.ours)];
+  const base = toLines(sides.base);
+  const ours = toLines(sides.ours);
   const spaces = new Map<number, string>();
   const withoutSpaceEdits = counterparts(base, ours).map((origin, index) => {
-    const [was, is = ""] = [origin === undefined ? undefined : base[origin], ours[index]];
+    const was = origin === undefined ? undefined : base[origin];
+    const is = ours[index] ?? "";
     if (was === undefined || was === is || was.trimEnd() !== is.trimEnd()) return is;
     spaces.set(index, trailingSpace(is));
     return was;

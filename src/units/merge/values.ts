@@ -1,15 +1,19 @@
-import { isList, isRecord, type Path, sameValue } from "../../io/documents/values.js";
+import { isList, isRecord, sameValue, type Path } from "../../io/documents/values.js";
 import { mapSides, type Sides } from "./three-way.js";
 
 export interface ValueRules {
   /** What tells the items of the list at `path` apart. Undefined for a list that is one value. */
   identity(item: unknown, path: Path): string | undefined;
   /** The value where both sides changed one thing differently. Undefined leaves it out. */
-  settle(sides: Sides<unknown>, path: Path): unknown;
+  chooseOnClash(sides: Sides<unknown>, path: Path): unknown;
 }
 
 /** A list's items by their identities, if each has one of its own. */
-export function itemsOf(list: unknown, path: Path, identity: ValueRules["identity"]): Map<string, unknown> | undefined {
+export function indexItems(
+  list: unknown,
+  path: Path,
+  identity: ValueRules["identity"],
+): Map<string, unknown> | undefined {
   if (!isList(list)) return undefined;
   const items = new Map<string, unknown>();
   for (const item of list) {
@@ -38,6 +42,6 @@ export function mergeValues(sides: Sides<unknown>, rules: ValueRules, path: Path
   }
   const entries = byKey(mapSides({ ...sides, base: sides.base ?? {} }, entriesOf));
   if (entries) return Object.fromEntries(entries);
-  const items = byKey(mapSides(sides, (side) => itemsOf(side ?? [], path, (...item) => rules.identity(...item))));
-  return items ? items.map(([, item]) => item) : rules.settle(sides, path);
+  const items = byKey(mapSides(sides, (side) => indexItems(side ?? [], path, (...item) => rules.identity(...item))));
+  return items ? items.map(([, item]) => item) : rules.chooseOnClash(sides, path);
 }

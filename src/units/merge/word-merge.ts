@@ -1,6 +1,6 @@
 import { diffRuns } from "./line-diff.js";
 import type { Sides } from "./three-way.js";
-import { wordsOf } from "./words.js";
+import { splitWords } from "./words.js";
 
 export type Side = "ours" | "theirs";
 
@@ -16,7 +16,7 @@ interface Edit {
 function editsOf(base: readonly string[], text: string, side: Side): Edit[] {
   const edits: Edit[] = [];
   let position = 0;
-  for (const run of diffRuns(base, wordsOf(text))) {
+  for (const run of diffRuns(base, splitWords(text))) {
     const from = position;
     position += ("same" in run ? run.same : run.removed).length;
     if ("same" in run) continue;
@@ -59,7 +59,7 @@ const NEAR = 3;
  * `first` wins and `clashed` says so.
  */
 export function mergeWords(sides: Sides, first: Side): { text: string; clashed: boolean } {
-  const base = wordsOf(sides.base);
+  const base = splitWords(sides.base);
 
   function merge({ from, to, edits }: Cluster): { text: string; clashed: boolean } {
     const versionOf = (side: Side) => {
@@ -67,7 +67,9 @@ export function mergeWords(sides: Sides, first: Side): { text: string; clashed: 
       const pieces = own.map((edit, index) => base.slice(own[index - 1]?.to ?? from, edit.from).join("") + edit.text);
       return pieces.join("") + base.slice(own.at(-1)?.to ?? from, to).join("");
     };
-    const [was, one, other] = [base.slice(from, to).join(""), versionOf(first), versionOf(opposite(first))];
+    const was = base.slice(from, to).join("");
+    const one = versionOf(first);
+    const other = versionOf(opposite(first));
     if (one === was || other === was || one === other) return { text: one === was ? other : one, clashed: false };
     if (from < to) return { text: one, clashed: true };
     return { text: other.includes(one) ? other : one.includes(other) ? one : one + other, clashed: false };
@@ -82,7 +84,9 @@ export function mergeWords(sides: Sides, first: Side): { text: string; clashed: 
     (last, next) => next.from - last.to <= NEAR && (merge(last).clashed || merge(next).clashed),
   );
 
-  let [text, position, clashed] = ["", 0, false];
+  let text = "";
+  let position = 0;
+  let clashed = false;
   for (const phrase of phrases) {
     const merged = merge(phrase);
     text += base.slice(position, phrase.from).join("") + merged.text;

@@ -1,5 +1,5 @@
 /** Words, runs of spaces, and each other character alone. Chinese and Japanese have no spaces, so go by character. */
-export const wordsOf = (text: string): string[] =>
+export const splitWords = (text: string): string[] =>
   text.match(
     /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_])+|[ \t]+|\P{M}(?:\p{M}|\p{Emoji_Modifier}|\u200d.)*|[^]/gu,
   ) ?? [];

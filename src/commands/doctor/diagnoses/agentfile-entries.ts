@@ -1,11 +1,11 @@
-import { editAgentfile } from "../../../sources/agentfile/edit.js";
-import { fromPointer } from "../../../io/documents/pointers.js";
-import { isRecord, valueAt } from "../../../io/documents/values.js";
+import { toAgentfileChanges } from "../../../engine/plan/resolve.js";
+import { findSuggestions, reportAvailableUpdates } from "../../../engine/suggestions.js";
+import type { Project } from "../../../engine/update.js";
 import type { Code } from "../../../findings/codes.js";
 import type { Finding } from "../../../findings/finding.js";
-import type { Project } from "../../../engine/update.js";
-import { agentfileChanges } from "../../../engine/plan/resolve.js";
-import { availableUpdates, suggestionsFor } from "../../../engine/suggestions.js";
+import { fromPointer } from "../../../io/documents/pointers.js";
+import { isRecord, valueAt } from "../../../io/documents/values.js";
+import { editAgentfile } from "../../../sources/agentfile/edit.js";
 import type { Diagnosis } from "../examination.js";
 import { withoutRepair, type Problem } from "../problem.js";
 
@@ -18,7 +18,7 @@ function withRepair({ tree, agentfile }: Project, finding: Finding): Problem {
   const item = valueAt(agentfile.value, path);
   if (!DROPPABLE.has(finding.code) || finding.file !== agentfile.file || !isRecord(item)) return withoutRepair(finding);
   const subject = [item.id, item.path, item.file, item.region_id].filter((part) => typeof part === "string").join("#");
-  const changes = () => agentfileChanges(tree, editAgentfile(agentfile, { kind: "remove", path }));
+  const changes = () => toAgentfileChanges(tree, editAgentfile(agentfile, { kind: "remove", path }));
   return { finding, subject, repairs: [{ name: "drop-entry", label: "remove the entry", changes }] };
 }
 
@@ -28,8 +28,8 @@ export const agentfileEntries: Diagnosis = async ({ project, plan, obstacles }) 
   const findings = plan
     ? [
         ...plan.findings.filter(({ code }) => code !== "unknown-region"),
-        ...availableUpdates(plan),
-        ...(await suggestionsFor(plan)).findings,
+        ...reportAvailableUpdates(plan),
+        ...(await findSuggestions(plan)).findings,
       ]
     : obstacles.filter(({ code }) => DROPPABLE.has(code));
   return findings.map((finding) => withRepair(project, finding));

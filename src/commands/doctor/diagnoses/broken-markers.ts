@@ -1,18 +1,18 @@
-import { isBlank, plain, spliceLines, toLines } from "../../../io/documents/text.js";
-import { closingOf, conflictLineIn, findFences } from "../../../units/fences.js";
-import { unitsAt } from "../../../units/managed-file.js";
+import { basePath } from "../../../engine/state/locks.js";
+import { isBlank, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
+import { conflictLineIn, findFences, formatClosingFence } from "../../../units/fences.js";
 import type { Content } from "../../../units/format.js";
+import { readUnitsAt } from "../../../units/managed-file.js";
 import {
+  brokenIn,
   END_MARKER,
   isEndMarker,
   markerFindings,
-  brokenIn,
   scanMarkers,
   startMarker,
   type BrokenMarker,
 } from "../../../units/markers.js";
 import { align } from "../../../units/merge/alignment.js";
-import { basePath } from "../../../engine/state/locks.js";
 import type { Diagnosis, Examination, InstructionFile } from "../examination.js";
 import { writes, type Problem, type Repair } from "../problem.js";
 
@@ -58,10 +58,8 @@ function placeEnd(site: Site, { index, key = "" }: BrokenMarker): Repair[] {
     return [repairAt(site, "place-marker", `mend the marker on line ${next + 1}`, next, 1, [END_MARKER])];
 
   const stretch = lines.slice(index + 1, next < 0 ? undefined : next);
-  const [byBase, furthest] = [
-    linesFrom(bases.get(key), stretch).at(-1),
-    stretch.findLastIndex((line) => !isBlank(line)),
-  ];
+  const byBase = linesFrom(bases.get(key), stretch).at(-1);
+  const furthest = stretch.findLastIndex((line) => !isBlank(line));
   const after = (offset: number, name: string, label: string) => {
     const at = index + 2 + offset;
     const hasGap = lines[at] !== undefined && isBlank(lines[at]);
@@ -112,7 +110,9 @@ function closeFence(site: Site, { kind, index, other = 0 }: BrokenMarker): Repai
   const fence = findFences(lines).of[other];
   const marker = kind === "fenced" ? index : lines.findIndex((line, at) => at > other && isEndMarker(line));
   const at = lines.findLastIndex((line, position) => position < marker && !isBlank(line)) + 1;
-  return fence ? [repairAt(site, "close-fence", `close the fence after line ${at}`, at, 0, [closingOf(fence)])] : [];
+  return fence
+    ? [repairAt(site, "close-fence", `close the fence after line ${at}`, at, 0, [formatClosingFence(fence)])]
+    : [];
 }
 
 function unmarkOne({ file, lines }: Site, { index, other = 0 }: BrokenMarker): Repair[] {
@@ -135,7 +135,7 @@ function repairsFor(site: Site, marker: BrokenMarker): Repair[] {
 
 async function basesFor({ tree }: Examination, file: string): Promise<ReadonlyMap<string, Content>> {
   for (const path of [basePath(file, false), basePath(file, true)]) {
-    const units = await unitsAt("markdown", tree, path);
+    const units = await readUnitsAt("markdown", tree, path);
     if (units.size > 0) return units;
   }
   return new Map();
@@ -149,7 +149,7 @@ export const brokenMarkers: Diagnosis = async (examination) => {
   const problems: Problem[] = [];
   for (const file of new Map([...instructions.values()].map((each) => [each.real, each])).values()) {
     if (!file.text.includes("anamnesis:region")) continue;
-    const site = { file, lines: toLines(plain(file.text)), bases: await basesFor(examination, file.real) };
+    const site = { file, lines: toLines(toPlainText(file.text)), bases: await basesFor(examination, file.real) };
     const broken = brokenIn(scanMarkers(site.lines), known.has(file.real) ? [...site.bases.keys()] : []);
     for (const marker of broken) {
       const findings = markerFindings(file.real, site.lines, [marker]);

@@ -1,16 +1,16 @@
 import { posix } from "node:path";
-import { fromLines, isBlank, plain, styledLike, toLines } from "../../../io/documents/text.js";
+import { findImports, formatImport } from "../../../engine/render/entrypoint.js";
 import { warning } from "../../../findings/finding.js";
+import { fromLines, isBlank, styledLike, toLines, toPlainText } from "../../../io/documents/text.js";
 import { unitId } from "../../../units/format.js";
 import { unfencedLines } from "../../../units/markdown.js";
 import { scanMarkers } from "../../../units/markers.js";
-import { importOf, importsIn } from "../../../engine/render/entrypoint.js";
 import type { Diagnosis, Examination, InstructionFile } from "../examination.js";
 import { writes } from "../problem.js";
 
 /** A file's text, as the regions that anamnesis manages in it and the rest. */
 function split({ survey }: Examination, { real, text }: InstructionFile) {
-  const lines = toLines(plain(text));
+  const lines = toLines(toPlainText(text));
   const regions = scanMarkers(lines).regions.filter(({ key }) => survey?.units.has(unitId({ file: real, key })));
   const rest = [...lines];
   for (const { start, end } of regions) rest.fill("", start, end + 1);
@@ -28,7 +28,8 @@ function split({ survey }: Examination, { real, text }: InstructionFile) {
 
 /** Whether all that `claude` holds, beside its managed regions, is what `agents` holds. */
 export function isCopy(examination: Examination, claude: InstructionFile, agents: InstructionFile): boolean {
-  const [copy, original] = [split(examination, claude), split(examination, agents)];
+  const copy = split(examination, claude);
+  const original = split(examination, agents);
   return claude.real !== agents.real && copy.own !== "" && (copy.own === original.own || copy.own === original.whole);
 }
 
@@ -44,8 +45,8 @@ export const claudeMdCopy: Diagnosis = (examination) =>
     if (!agents || !isCopy(examination, claude, agents)) return [];
 
     const { managed } = split(examination, claude);
-    const isImported = importsIn(claude.path, managed.flatMap(unfencedLines)).includes(agents.path);
-    const text = [...(isImported ? [] : [`${importOf(claude.path, agents.path)}\n`]), ...managed].join("\n");
+    const isImported = findImports(claude.path, managed.flatMap(unfencedLines)).includes(agents.path);
+    const text = [...(isImported ? [] : [`${formatImport(claude.path, agents.path)}\n`]), ...managed].join("\n");
     const harm = isImported ? "Claude Code loads the text twice" : "the two will drift apart";
     return [
       {

@@ -1,11 +1,17 @@
 import { posix } from "node:path";
 import { warning } from "../../../findings/finding.js";
-import { abridged, listed } from "../../../findings/wording.js";
-import { tomlHost } from "../../../units/entries.js";
+import { abridged, joinWords } from "../../../findings/wording.js";
 import { DOCUMENT_BYTES } from "../../../io/tree/limits.js";
 import { resolvePath } from "../../../io/tree/paths.js";
 import type { Tree } from "../../../io/tree/tree.js";
-import { BUDGET_KEY, CODEX_CONFIG, contextMeter, type ContextSize, type Part } from "../../status/context-size.js";
+import { tomlFormat } from "../../../units/entries.js";
+import {
+  BUDGET_KEY,
+  CODEX_CONFIG,
+  contextMeter,
+  type ContextPart,
+  type ContextSize,
+} from "../../status/context-size.js";
 import type { Diagnosis } from "../examination.js";
 import { writes, type Problem } from "../problem.js";
 
@@ -13,7 +19,7 @@ const MOST_NAMED = 12;
 const STEP = 16_384;
 
 /** Each part that Codex does not read to its end, with the first line of it that is lost. */
-function cutOff({ parts, budget }: ContextSize): { part: Part; line: number }[] {
+function cutOff({ parts, budget }: ContextSize): { part: ContextPart; line: number }[] {
   let used = 0;
   return parts.flatMap((part) => {
     const lost = part.lineBytes.map((bytes) => (used += bytes) > budget).indexOf(true);
@@ -25,7 +31,7 @@ async function raised(tree: Tree, { bytes, budgetFile }: ContextSize) {
   const path = await resolvePath(tree, budgetFile ?? CODEX_CONFIG);
   const saved = (await tree.read(path, DOCUMENT_BYTES))?.toString() ?? "";
   const budget = (Math.floor(bytes / STEP) + 1) * STEP;
-  return writes(path, tomlHost.edit(saved, path, [{ kind: "set", path: [BUDGET_KEY], value: budget }]))();
+  return writes(path, tomlFormat.edit(saved, path, [{ kind: "set", path: [BUDGET_KEY], value: budget }]))();
 }
 
 export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => {
@@ -45,7 +51,7 @@ export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => 
     const shown = abridged(names, MOST_NAMED);
     const [bytes, budget] = [size.bytes, size.budget].map((amount) => amount.toLocaleString("en-US"));
     const where = folder === "." ? "" : ` in ${folder}`;
-    const message = `The instructions${where} come to ${bytes} bytes, and Codex reads ${budget}. Cut off from this file: ${listed(shown)}.`;
+    const message = `The instructions${where} come to ${bytes} bytes, and Codex reads ${budget}. Cut off from this file: ${joinWords(shown)}.`;
     problems.push({
       finding: warning("context-budget", message, {
         file: first.part.file,

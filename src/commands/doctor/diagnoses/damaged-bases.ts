@@ -1,11 +1,11 @@
-import { groupBy } from "../../../io/documents/lists.js";
-import { warning } from "../../../findings/finding.js";
-import { count } from "../../../findings/wording.js";
-import { fileChanges } from "../../../engine/write/file-changes.js";
 import { baseLostFinding } from "../../../engine/plan/keep-restore.js";
+import { resolveUnit, type Choice } from "../../../engine/plan/resolve-unit.js";
 import { basePath } from "../../../engine/state/locks.js";
-import { stepFor, type Choice } from "../../../engine/plan/resolve-unit.js";
 import { isBaseLost, type Unit } from "../../../engine/state/state.js";
+import { toFileChanges } from "../../../engine/write/file-changes.js";
+import { warning } from "../../../findings/finding.js";
+import { pluralise } from "../../../findings/wording.js";
+import { groupBy } from "../../../io/documents/lists.js";
 import type { Diagnosis } from "../examination.js";
 import type { Problem } from "../problem.js";
 
@@ -20,10 +20,12 @@ export const damagedBases: Diagnosis = ({ found, survey, plan }) => {
   const rewritten = [...recoverable].map(([file, units]): Problem => ({
     finding: warning(
       "base-damaged",
-      `The base of ${count(units.length, "unit")} is missing or altered here, and can be recovered.`,
+      `The base of ${pluralise(units.length, "unit")} is missing or altered here, and can be recovered.`,
       { file },
     ),
-    repairs: [{ name: "rebuild-base", label: "write it again", isSafe: true, changes: () => fileChanges(survey, []) }],
+    repairs: [
+      { name: "rebuild-base", label: "write it again", isSafe: true, changes: () => toFileChanges(survey, []) },
+    ],
   }));
 
   // An inherited unit that never had a base needs one only once it is to be updated.
@@ -34,9 +36,9 @@ export const damagedBases: Diagnosis = ({ found, survey, plan }) => {
       const planned = plan?.units.find((each) => each.unit === unit && each.conflict?.kind === "two-way");
       const settleAs = (kind: "ours" | "theirs", label: string) => {
         const { update } = planned
-          ? stepFor(planned, { byUnit: new Map<string, Choice>([[unit.id, { kind }]]), allowed: () => false })
+          ? resolveUnit(planned, { byUnit: new Map<string, Choice>([[unit.id, { kind }]]), allowed: () => false })
           : {};
-        return update ? [{ name: `take-${kind}`, label, changes: () => fileChanges(survey, [update]) }] : [];
+        return update ? [{ name: `take-${kind}`, label, changes: () => toFileChanges(survey, [update]) }] : [];
       };
       return {
         finding: baseLostFinding(unit, "ours"),

@@ -1,25 +1,25 @@
-import { BY_HAND } from "../../../io/documents/pipeline.js";
-import { command, libraryWords } from "../../../findings/wording.js";
-import { editRequest } from "../../promote/from-edit.js";
-import { settlePromotion } from "../../promote/promotion.js";
-import { driftFinding, isPromotable, stateOf } from "../../../engine/check/drift.js";
-import { fileChanges } from "../../../engine/write/file-changes.js";
+import { classifyUnit, driftFinding, isPromotable } from "../../../engine/check/drift.js";
 import { keepUpdates, restoreUpdates } from "../../../engine/plan/keep-restore.js";
 import { isBaseLost } from "../../../engine/state/state.js";
+import { toFileChanges } from "../../../engine/write/file-changes.js";
+import { command, libraryWords } from "../../../findings/wording.js";
+import { BY_HAND } from "../../../io/documents/pipeline.js";
+import { editRequest } from "../../promote/from-edit.js";
+import { planPromotedFragment } from "../../promote/promotion.js";
 import type { Diagnosis } from "../examination.js";
 import type { Repair } from "../problem.js";
 
 /** Edited and deleted units. Whether an edit should stay is always a person's choice. */
 export const edits: Diagnosis = ({ project, survey, overrides, strict, choices }) =>
   [...(survey?.units.values() ?? [])].flatMap((unit) => {
-    const state = stateOf(unit, overrides);
+    const state = classifyUnit(unit, overrides);
     const finding = unit.record && driftFinding(unit, state, strict);
     if (!survey || !finding) return [];
     const repair = (name: "keep" | "restore", label: string, updates: typeof keepUpdates): Repair => ({
       name,
       label,
       command: command(name, unit.id),
-      changes: () => fileChanges(survey, updates([unit])),
+      changes: () => toFileChanges(survey, updates([unit])),
     });
     const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", keepUpdates);
     const restore = repair(
@@ -36,7 +36,7 @@ export const edits: Diagnosis = ({ project, survey, overrides, strict, choices }
         label: "put it into the fragment",
         command: command("promote", unit.id, ...libraryWords(project.libraryFolders)),
         changes: async () =>
-          (await settlePromotion(project, await editRequest(project, [unit], options), options)).changes,
+          (await planPromotedFragment(project, await editRequest(project, [unit], options), options)).changes,
       });
     }
     return [{ finding: state === "conflict" ? { ...finding, hint: BY_HAND } : finding, repairs }];

@@ -1,9 +1,9 @@
 import { info } from "../../../findings/finding.js";
 import { unlessRefused } from "../../../findings/refusal.js";
 import { command } from "../../../findings/wording.js";
-import { performSetup, planInstall, taskLines } from "../../git/setup.js";
 import { locateGit } from "../../../io/git/location.js";
 import { hasGit, runGit } from "../../../io/git/run.js";
+import { performSetup, planInstall, taskLines } from "../../git/setup.js";
 import type { Diagnosis } from "../examination.js";
 import { withoutRepair, type Repair } from "../problem.js";
 

@@ -1,16 +1,16 @@
 import { posix } from "node:path";
-import { isBlank, plain, savedLines, spliceLines, toLines } from "../../../io/documents/text.js";
+import { findImports, formatImport } from "../../../engine/render/entrypoint.js";
 import { warning } from "../../../findings/finding.js";
 import { unlessRefused } from "../../../findings/refusal.js";
-import { closingOf, findFences } from "../../../units/fences.js";
-import { unfencedLines } from "../../../units/markdown.js";
-import { importOf, importsIn } from "../../../engine/render/entrypoint.js";
-import { HOST_BYTES } from "../../../io/tree/limits.js";
+import { isBlank, savedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
+import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
 import { foldersDownTo, readIfPossible, resolvePath } from "../../../io/tree/paths.js";
 import type { Tree } from "../../../io/tree/tree.js";
-import { isCopy } from "./claude-md-copy.js";
+import { findFences, formatClosingFence } from "../../../units/fences.js";
+import { unfencedLines } from "../../../units/markdown.js";
 import type { Diagnosis, InstructionFile } from "../examination.js";
 import { writes, type Problem } from "../problem.js";
+import { isCopy } from "./claude-md-copy.js";
 
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const MOST_HOPS = 4;
@@ -19,8 +19,8 @@ const MOST_HOPS = 4;
 async function leadsTo(tree: Tree, path: string, target: string, hops = 0): Promise<boolean> {
   const real = await unlessRefused(() => resolvePath(tree, path, { stubs: true }));
   if (real === undefined || real === target || hops === MOST_HOPS) return real === target;
-  const bytes = await readIfPossible(tree, real, HOST_BYTES);
-  for (const imported of new Set(importsIn(path, unfencedLines(String(bytes ?? ""))))) {
+  const bytes = await readIfPossible(tree, real, MANAGED_FILE_BYTES);
+  for (const imported of new Set(findImports(path, unfencedLines(String(bytes ?? ""))))) {
     if (await leadsTo(tree, imported, target, hops + 1)) return true;
   }
   return false;
@@ -28,8 +28,8 @@ async function leadsTo(tree: Tree, path: string, target: string, hops = 0): Prom
 
 function withImport(claude: InstructionFile | undefined, line: string): string {
   const saved = claude?.text ?? "";
-  const fence = findFences(toLines(plain(saved))).open;
-  const before = [...(fence ? [closingOf(fence)] : []), ...(isBlank(plain(saved)) ? [] : [""])];
+  const fence = findFences(toLines(toPlainText(saved))).open;
+  const before = [...(fence ? [formatClosingFence(fence)] : []), ...(isBlank(toPlainText(saved)) ? [] : [""])];
   return spliceLines(saved, savedLines(saved).length, 0, [...before, line]);
 }
 
@@ -39,7 +39,11 @@ export const hiddenAgentsMd: Diagnosis = async (examination) => {
   const problems: Problem[] = [];
   for (const agents of instructions.values()) {
     const folder = posix.dirname(agents.path);
-    if (posix.basename(agents.path) !== "AGENTS.md" || isBlank(plain(agents.text)) || !uses("claude-code", folder))
+    if (
+      posix.basename(agents.path) !== "AGENTS.md" ||
+      isBlank(toPlainText(agents.text)) ||
+      !uses("claude-code", folder)
+    )
       continue;
     const claudeFiles = foldersDownTo(folder).flatMap((above) =>
       CLAUDE_FILES.flatMap((name) => instructions.get(posix.join(above, name)) ?? []),
@@ -47,7 +51,7 @@ export const hiddenAgentsMd: Diagnosis = async (examination) => {
     const reaches = await Promise.all(
       claudeFiles.map(async (claude) => isCopy(examination, claude, agents) || leadsTo(tree, claude.path, agents.real)),
     );
-    const isOnlyAPointer = /^@\S*CLAUDE\.md$/.test(plain(agents.text).trim());
+    const isOnlyAPointer = /^@\S*CLAUDE\.md$/.test(toPlainText(agents.text).trim());
     const hider = claudeFiles.at(-1);
     if (!hider || reaches.includes(true) || isOnlyAPointer) continue;
 
@@ -55,7 +59,7 @@ export const hiddenAgentsMd: Diagnosis = async (examination) => {
     const claude = instructions.get(path);
     // A CLAUDE.md that is a link is shared with something else, which the import might not suit.
     const isPlain = claude ? claude.real === path : !(await tree.entry(path));
-    const changes = writes(path, withImport(claude, importOf(path, agents.path)));
+    const changes = writes(path, withImport(claude, formatImport(path, agents.path)));
     problems.push({
       finding: warning(
         "agents-md-hidden",

@@ -1,6 +1,6 @@
-import { FLAG_EMOJI, lineAt } from "../../../io/documents/text.js";
 import { warning } from "../../../findings/finding.js";
-import { count } from "../../../findings/wording.js";
+import { pluralise } from "../../../findings/wording.js";
+import { FLAG_EMOJI, lineAt } from "../../../io/documents/text.js";
 import type { Diagnosis } from "../examination.js";
 import { writes } from "../problem.js";
 
@@ -27,7 +27,7 @@ export const hiddenText: Diagnosis = ({ instructions }) =>
       {
         finding: warning(
           "hidden-text",
-          `Invisible characters (${count(hidden.length, "character")}, from this line on) ${effect}.`,
+          `Invisible characters (${pluralise(hidden.length, "character")}, from this line on) ${effect}.`,
           { file, line: lineAt(text, first.index) },
         ),
         repairs: [{ name: "strip-hidden", label: "remove them", changes: writes(file, text.replace(HIDDEN, "$1")) }],

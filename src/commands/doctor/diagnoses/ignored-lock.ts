@@ -1,9 +1,9 @@
-import { plain, savedLines, spliceLines, toLines } from "../../../io/documents/text.js";
-import { error } from "../../../findings/finding.js";
-import { ignoredAmong, ignoreRules } from "../../../io/git/ignored.js";
 import { OWN_GITIGNORE } from "../../../engine/write/file-changes.js";
-import { BASES, HOME, LOCK } from "../../../io/tree/layout.js";
-import { HOST_BYTES } from "../../../io/tree/limits.js";
+import { error } from "../../../findings/finding.js";
+import { savedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
+import { ignoredAmong, ignoreRules } from "../../../io/git/ignored.js";
+import { BASES, DATA_DIR, LOCK } from "../../../io/tree/layout.js";
+import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
 import type { FileChange } from "../../../io/tree/overlay.js";
 import { isWithin } from "../../../io/tree/paths.js";
 import type { Tree } from "../../../io/tree/tree.js";
@@ -11,8 +11,8 @@ import type { Diagnosis } from "../examination.js";
 
 /** In a .gitignore the last match wins, so the lines go at the end, unless they end it already. */
 async function appended(tree: Tree, path: string, lines: readonly string[]): Promise<FileChange[]> {
-  const saved = (await tree.read(path, HOST_BYTES))?.toString() ?? "";
-  if (plain(saved).endsWith(`${lines.join("\n")}\n`)) return [];
+  const saved = (await tree.read(path, MANAGED_FILE_BYTES))?.toString() ?? "";
+  if (toPlainText(saved).endsWith(`${lines.join("\n")}\n`)) return [];
   return [{ path, bytes: Buffer.from(spliceLines(saved, savedLines(saved).length, 0, lines)) }];
 }
 
@@ -21,10 +21,10 @@ export const ignoredLock: Diagnosis = async ({ tree, found }) => {
   const [file] = await ignoredAmong(tree, [LOCK, ...[...found.bases.keys()].filter((path) => isWithin(BASES, path))]);
   if (file === undefined) return [];
   // No rule inside an ignored folder counts, so that case takes a change to the user's own file.
-  const isFolderIgnored = await (await ignoreRules(tree))(`${HOME}/`);
+  const isFolderIgnored = await (await ignoreRules(tree))(`${DATA_DIR}/`);
   const changes = async () => [
-    ...(isFolderIgnored ? await appended(tree, ".gitignore", [`!/${HOME}/`]) : []),
-    ...(await appended(tree, `${HOME}/.gitignore`, toLines(OWN_GITIGNORE))),
+    ...(isFolderIgnored ? await appended(tree, ".gitignore", [`!/${DATA_DIR}/`]) : []),
+    ...(await appended(tree, `${DATA_DIR}/.gitignore`, toLines(OWN_GITIGNORE))),
   ];
   return [
     {
@@ -36,7 +36,7 @@ export const ignoredLock: Diagnosis = async ({ tree, found }) => {
       repairs: [
         {
           name: "unignore",
-          label: `stop ignoring ${isFolderIgnored ? `${HOME}/` : "the lock and the bases"}`,
+          label: `stop ignoring ${isFolderIgnored ? `${DATA_DIR}/` : "the lock and the bases"}`,
           isSafe: !isFolderIgnored,
           changes,
         },

@@ -1,10 +1,10 @@
-import { interruptedRuns, interruptionFindings, reversalOf } from "../../../engine/write/recovery.js";
+import { interruptedRuns, interruptionFindings, planReversal } from "../../../engine/write/recovery.js";
 import type { Diagnosis } from "../examination.js";
 
 /** Its changes are for the preview. Writing any repair takes the interrupted run back first, which is all it needs. */
 export const interruptedRun: Diagnosis = async ({ tree }) => {
   const changes = async () =>
-    (await Promise.all((await interruptedRuns(tree.root)).map((name) => reversalOf(tree, name)))).flatMap(
+    (await Promise.all((await interruptedRuns(tree.root)).map((name) => planReversal(tree, name)))).flatMap(
       (each) => each.changes,
     );
   return (await interruptionFindings(tree.root)).map((finding) => ({

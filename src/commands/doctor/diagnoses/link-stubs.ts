@@ -1,8 +1,8 @@
+import { formatImport } from "../../../engine/render/entrypoint.js";
 import { warning } from "../../../findings/finding.js";
 import { shellWord } from "../../../findings/wording.js";
-import { importOf } from "../../../engine/render/entrypoint.js";
 import type { Diagnosis } from "../examination.js";
-import { type Problem, writes } from "../problem.js";
+import { writes, type Problem } from "../problem.js";
 
 /** With core.symlinks=false, git checks a link out as a file that holds its target's name, and an agent reads only that. */
 export const linkStubs: Diagnosis = async ({ tree, instructions, uses }) => {
@@ -26,7 +26,7 @@ export const linkStubs: Diagnosis = async ({ tree, instructions, uses }) => {
     problems.push({
       finding,
       repairs: isForClaude
-        ? [{ name: "import-instead", label, changes: writes(path, `${importOf(path, real)}\n`) }]
+        ? [{ name: "import-instead", label, changes: writes(path, `${formatImport(path, real)}\n`) }]
         : [],
     });
   }

@@ -1,23 +1,23 @@
-import { readDocument } from "../../../io/documents/pipeline.js";
-import { Refusal, unlessRefused } from "../../../findings/refusal.js";
-import { versionsOf } from "../../../io/git/commit-tree.js";
-import { openRepository } from "../../../io/git/open.js";
-import { checkTree, lockMissing } from "../../../engine/check/check.js";
 import { healedRecords } from "../../../engine/branches/heal.js";
-import { isAboutNewerLock, LOCK_FORMAT } from "../../../engine/state/lock.js";
-import { planProject } from "../../../engine/update.js";
-import { rebuildPlan } from "../rebuild-lock.js";
-import { readRecords } from "../../../engine/state/locks.js";
+import { checkTree, lockMissing } from "../../../engine/check/check.js";
 import { settle } from "../../../engine/plan/resolve.js";
-import { isBaseLost, surveyUnits } from "../../../engine/state/state.js";
+import { isAboutNewerLock, LOCK_FORMAT } from "../../../engine/state/lock.js";
+import { readLocks } from "../../../engine/state/locks.js";
+import { isBaseLost, readState } from "../../../engine/state/state.js";
+import { planProject } from "../../../engine/update.js";
+import { Refusal, unlessRefused } from "../../../findings/refusal.js";
+import { readDocument } from "../../../io/documents/pipeline.js";
+import { readPastVersions } from "../../../io/git/commit-tree.js";
+import { openRepository } from "../../../io/git/open.js";
 import { LOCK } from "../../../io/tree/layout.js";
 import { overlay } from "../../../io/tree/overlay.js";
 import type { Tree } from "../../../io/tree/tree.js";
 import type { Diagnosis } from "../examination.js";
 import { withoutRepair, type Repair } from "../problem.js";
+import { rebuildPlan } from "../rebuild-lock.js";
 
 async function committedLock(root: string): Promise<Buffer | undefined> {
-  for await (const bytes of versionsOf(await openRepository(root), LOCK)) {
+  for await (const bytes of readPastVersions(await openRepository(root), LOCK)) {
     if (await unlessRefused(() => readDocument(LOCK_FORMAT, LOCK, bytes))) return bytes;
   }
   return undefined;
@@ -25,7 +25,7 @@ async function committedLock(root: string): Promise<Buffer | undefined> {
 
 /** Whether the lock in `tree` is the one that goes with its Agentfile and its bases. */
 async function fits(tree: Tree): Promise<boolean> {
-  const { units } = await surveyUnits(await readRecords(tree));
+  const { units } = await readState(await readLocks(tree));
   return ![...units.values()].some(isBaseLost) && (await checkTree(tree)).every(({ code }) => code !== "stale");
 }
 

@@ -1,7 +1,7 @@
+import { describeUnit, locateUnit, whyOrphaned } from "../../../engine/check/drift.js";
+import { areAlike } from "../../../engine/state/fingerprints.js";
+import { toFileChanges } from "../../../engine/write/file-changes.js";
 import { warning } from "../../../findings/finding.js";
-import { nameOf, placeOf, whyOrphaned } from "../../../engine/check/drift.js";
-import { fileChanges } from "../../../engine/write/file-changes.js";
-import { alike } from "../../../engine/state/fingerprints.js";
 import type { Diagnosis } from "../examination.js";
 import type { Repair } from "../problem.js";
 
@@ -12,12 +12,16 @@ export const orphans: Diagnosis = ({ plan }) =>
       name: kind,
       label,
       isSafe,
-      changes: () => fileChanges(plan.survey, [{ unit, edit: { kind }, base: undefined, record: undefined }]),
+      changes: () => toFileChanges(plan.survey, [{ unit, edit: { kind }, base: undefined, record: undefined }]),
     });
-    const isUnedited = unit.base && unit.ours && alike(unit.base.text, unit.ours.text);
+    const isUnedited = unit.base && unit.ours && areAlike(unit.base.text, unit.ours.text);
     return [
       {
-        finding: warning("orphaned", `${nameOf(unit, "The")} is left over: ${whyOrphaned(unit)}.`, placeOf(unit)),
+        finding: warning(
+          "orphaned",
+          `${describeUnit(unit, "The")} is left over: ${whyOrphaned(unit)}.`,
+          locateUnit(unit),
+        ),
         repairs: isUnedited
           ? [clear("remove", "remove it", true)]
           : [clear("release", "keep the text as your own"), clear("remove", "remove it, with your edit")],

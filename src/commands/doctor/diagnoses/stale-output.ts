@@ -1,18 +1,19 @@
-import { groupBy } from "../../../io/documents/lists.js";
-import { unlessRefused } from "../../../findings/refusal.js";
-import { planProject } from "../../../engine/update.js";
+import { findStaleFragments } from "../../../engine/check/staleness.js";
 import { settle } from "../../../engine/plan/resolve.js";
-import { staleUses } from "../../../engine/check/staleness.js";
+import { planProject } from "../../../engine/update.js";
+import { unlessRefused } from "../../../findings/refusal.js";
+import { groupBy } from "../../../io/documents/lists.js";
 import type { Diagnosis } from "../examination.js";
 import type { Problem } from "../problem.js";
 
 /** Fragments whose inputs have changed since they were rendered. The repair updates those alone. */
 export const staleOutput: Diagnosis = async ({ tree, choices, project, found, plan }) => {
-  const stale = project && found?.lock && (await unlessRefused(() => staleUses(tree, project.agentfile, found.lock)));
+  const stale =
+    project && found?.lock && (await unlessRefused(() => findStaleFragments(tree, project.agentfile, found.lock)));
   if (!project || !stale) return [];
 
   const steps = groupBy(plan?.units ?? [], ({ owner }) => owner.fragment);
-  const stuck = new Set(plan?.renderings.filter(({ fresh }) => !fresh).map(({ use }) => use.id));
+  const stuck = new Set(plan?.renderings.filter(({ fresh }) => !fresh).map(({ request: use }) => use.id));
   const isMendable = (id: string) =>
     plan !== undefined && !stuck.has(id) && !steps.get(id)?.some(({ action }) => action === "conflict");
   // Bringing back a deletion, or accepting an edit, is for a person to say.

@@ -1,18 +1,18 @@
 import { posix } from "node:path";
+import { classifyUnit } from "../../../engine/check/drift.js";
+import { exists, identifyThing, isLeftOutOfGit } from "../../../engine/history/named-things.js";
+import { listStartFolders } from "../../../engine/history/references.js";
+import { ReferenceHistory, staleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
+import { keepUpdates } from "../../../engine/plan/keep-restore.js";
+import { readLocks } from "../../../engine/state/locks.js";
+import { readState } from "../../../engine/state/state.js";
+import { toFileChanges } from "../../../engine/write/file-changes.js";
+import { unlessRefused } from "../../../findings/refusal.js";
 import { groupBy } from "../../../io/documents/lists.js";
 import { bomOf, savedLines } from "../../../io/documents/text.js";
-import { unlessRefused } from "../../../findings/refusal.js";
 import { ignoreRules } from "../../../io/git/ignored.js";
 import { Index, indexTree } from "../../../io/git/index-tree.js";
 import { openRepository } from "../../../io/git/open.js";
-import { exists, idOf, isLeftOutOfGit } from "../../../engine/history/named-things.js";
-import { basesOf } from "../../../engine/history/references.js";
-import { ReferenceHistory, staleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
-import { stateOf } from "../../../engine/check/drift.js";
-import { fileChanges } from "../../../engine/write/file-changes.js";
-import { keepUpdates } from "../../../engine/plan/keep-restore.js";
-import { readRecords } from "../../../engine/state/locks.js";
-import { surveyUnits } from "../../../engine/state/state.js";
 import { overlay, type FileChange } from "../../../io/tree/overlay.js";
 import type { Diagnosis, Examination } from "../examination.js";
 import type { Problem } from "../problem.js";
@@ -20,7 +20,8 @@ import type { Problem } from "../problem.js";
 /** The new name, written from the same folder and in the same manner as the old one. */
 function respelled({ file, reference: { name }, thing, renamedTo = thing }: StaleReference): string {
   if (renamedTo.script !== undefined) return renamedTo.script;
-  const base = basesOf(file).find((folder) => posix.join(folder, name, ".").replace(/\/$/, "") === thing.path) ?? ".";
+  const base =
+    listStartFolders(file).find((folder) => posix.join(folder, name, ".").replace(/\/$/, "") === thing.path) ?? ".";
   const path = posix.relative(`/${base}`, `/${renamedTo.path}`);
   const lead = path.startsWith("../") ? "" : (/^\.?\//.exec(name)?.[0] ?? "");
   return lead + path + (name.endsWith("/") ? "/" : "");
@@ -41,11 +42,11 @@ function rewritten(saved: string, mentions: readonly StaleReference[]): string {
 /** A correction inside a unit is an edit. Where the unit had no drift before, the edit is kept at once. */
 async function keeping({ tree, found, overrides }: Examination, change: FileChange): Promise<FileChange[]> {
   const settled = [...(found?.units.values() ?? [])].filter(
-    (unit) => unit.address.file === change.path && ["clean", "kept"].includes(stateOf(unit, overrides)),
+    (unit) => unit.address.file === change.path && ["clean", "kept"].includes(classifyUnit(unit, overrides)),
   );
   if (settled.length === 0) return [change];
-  const after = await surveyUnits(await readRecords(overlay(tree, [change])));
-  return [change, ...(await fileChanges(after, keepUpdates(settled.flatMap(({ id }) => after.units.get(id) ?? []))))];
+  const after = await readState(await readLocks(overlay(tree, [change])));
+  return [change, ...(await toFileChanges(after, keepUpdates(settled.flatMap(({ id }) => after.units.get(id) ?? []))))];
 }
 
 async function problemsIn(examination: Examination): Promise<Problem[]> {
@@ -63,7 +64,7 @@ async function problemsIn(examination: Examination): Promise<Problem[]> {
   const files = new Map(Array.from(instructions.values(), ({ real, text }) => [real, text]));
   const byLine = groupBy(
     await history.staleIn(files, false),
-    ({ file, reference, thing }) => `${file}:${reference.line}:${idOf(thing)}`,
+    ({ file, reference, thing }) => `${file}:${reference.line}:${identifyThing(thing)}`,
   );
 
   return Array.from(byLine, ([subject, mentions]): Problem => {

@@ -1,12 +1,12 @@
-import { plain } from "../../../io/documents/text.js";
-import { HOST_BYTES } from "../../../io/tree/limits.js";
+import { toPlainText } from "../../../io/documents/text.js";
+import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
 import type { Diagnosis } from "../examination.js";
 
 export const twoAgentfiles: Diagnosis = async ({ tree, agentfiles, obstacles }) => {
   const finding = obstacles.find(({ code }) => code === "agentfile-ambiguous");
   if (!finding) return [];
   const texts = await Promise.all(
-    agentfiles.map(async (file) => plain((await tree.read(file, HOST_BYTES))?.toString() ?? "")),
+    agentfiles.map(async (file) => toPlainText((await tree.read(file, MANAGED_FILE_BYTES))?.toString() ?? "")),
   );
   const areCopies = new Set(texts).size === 1;
   const repairs = agentfiles.map((kept, index) => ({

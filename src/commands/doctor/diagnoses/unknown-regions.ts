@@ -1,12 +1,12 @@
-import { markdownHost } from "../../../units/markdown.js";
-import { unknownRegions } from "../../../engine/check/drift.js";
+import { findUnknownRegions } from "../../../engine/check/drift.js";
+import { markdownFormat } from "../../../units/markdown.js";
 import type { Diagnosis } from "../examination.js";
 import { writes } from "../problem.js";
 
 export const unknownRegionsIn: Diagnosis = ({ plan, overrides }) =>
-  (plan ? unknownRegions(plan.survey, overrides) : []).map((finding) => {
+  (plan ? findUnknownRegions(plan.survey, overrides) : []).map((finding) => {
     const { file = "", unit = "" } = finding;
     const edits = new Map([[unit.slice(file.length + 1), { kind: "release" } as const]]);
-    const changes = () => writes(file, markdownHost.splice(plan?.survey.hosts.get(file)?.text, edits, []) ?? "")();
+    const changes = () => writes(file, markdownFormat.splice(plan?.survey.files.get(file)?.text, edits, []) ?? "")();
     return { finding, repairs: [{ name: "unmark", label: "make the text your own", changes }] };
   });

@@ -1,21 +1,22 @@
-import { plain, styledLike, toLines } from "../../../io/documents/text.js";
+import { mergeFile } from "../../../engine/branches/merge-file.js";
+import { isProjectFile, readUnmergedFiles, unstagedFinding } from "../../../engine/branches/unmerged.js";
 import { error } from "../../../findings/finding.js";
 import { unlessRefused } from "../../../findings/refusal.js";
+import { styledLike, toLines, toPlainText } from "../../../io/documents/text.js";
+import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
+import type { WorkTree } from "../../../io/tree/work-tree.js";
 import { scanMarkers } from "../../../units/markers.js";
 import { isConflictMarker } from "../../../units/merge/conflict-markers.js";
 import { mapSides, type Sides } from "../../../units/merge/three-way.js";
-import { mergeFile } from "../../../engine/branches/merge-file.js";
-import { isProjectFile, unmergedFiles, unstagedFinding } from "../../../engine/branches/unmerged.js";
-import { HOST_BYTES } from "../../../io/tree/limits.js";
-import type { WorkTree } from "../../../io/tree/work-tree.js";
 import type { Diagnosis } from "../examination.js";
 import { withoutRepair, writes, type Problem } from "../problem.js";
 
-const linesOf = (bytes: Buffer) => new Set(toLines(plain(bytes.toString())));
+const linesOf = (bytes: Buffer) => new Set(toLines(toPlainText(bytes.toString())));
 
 /** Whether a conflicted file shows no work since: it has every line that git would have put in, and no other. */
 function isAsGitLeftIt(current: Buffer, stages: Sides<Buffer>): boolean {
-  const [lines, { base, ours, theirs }] = [linesOf(current), mapSides(stages, linesOf)];
+  const lines = linesOf(current);
+  const { base, ours, theirs } = mapSides(stages, linesOf);
   const isOfASide = (line: string) => [base, ours, theirs].some((side) => side.has(line));
   const survives = (line: string) => !base.has(line) || (ours.has(line) && theirs.has(line));
   return (
@@ -27,14 +28,19 @@ function isAsGitLeftIt(current: Buffer, stages: Sides<Buffer>): boolean {
 /** The project's files, and the hosts, that git could not merge. */
 async function unmergedOfOurs(tree: WorkTree) {
   const unmerged = await unlessRefused(() =>
-    unmergedFiles(tree.root, (path) => isProjectFile(path) || /\.md$/i.test(path)),
+    readUnmergedFiles(tree.root, (path) => isProjectFile(path) || /\.md$/i.test(path)),
   );
   const files = [];
   for (const [file, stages] of unmerged ?? []) {
-    const current = await unlessRefused(() => tree.read(file, HOST_BYTES));
+    const current = await unlessRefused(() => tree.read(file, MANAGED_FILE_BYTES));
     const isHost = [stages.ours, stages.theirs].some((side) => side.includes("anamnesis:region"));
     if (!current || !(isHost || isProjectFile(file))) continue;
-    files.push({ file, stages, current, line: toLines(plain(current.toString())).findIndex(isConflictMarker) + 1 });
+    files.push({
+      file,
+      stages,
+      current,
+      line: toLines(toPlainText(current.toString())).findIndex(isConflictMarker) + 1,
+    });
   }
   return files;
 }
@@ -45,14 +51,14 @@ export const conflictedFiles: Diagnosis = async ({ tree }) => {
   for (const { file, stages, current, line } of await unmergedOfOurs(tree)) {
     const merged = line > 0 && (await unlessRefused(() => mergeFile(file, stages)));
     if (!merged) continue;
-    const isBroken = (text: string) => scanMarkers(toLines(plain(text))).broken.length > 0;
+    const isBroken = (text: string) => scanMarkers(toLines(toPlainText(text))).broken.length > 0;
     // A merge that leaves conflicts is still a gain where git's own run across the regions' markers.
     if (!merged.isClean && (isProjectFile(file) || !isBroken(current.toString()) || isBroken(merged.text))) continue;
 
     const isSafe = isAsGitLeftIt(current, stages);
     const what = merged.isClean ? "merge the two branches" : "merge all but the real conflicts";
     const label = isSafe ? what : `${what}, dropping your changes since`;
-    const changes = writes(file, styledLike(current.toString(), plain(merged.text)));
+    const changes = writes(file, styledLike(current.toString(), toPlainText(merged.text)));
     problems.push({
       finding: error("conflict-markers", "git could not merge this file by line.", { file, line }),
       repairs: [{ name: "merge", label, isSafe, changes }],

@@ -1,11 +1,11 @@
 import { fromLines, toLines } from "../../../io/documents/text.js";
+import { diffView, sideView } from "../../../terminal/screen/diff-view.js";
+import { span, type Look } from "../../../terminal/screen/lines.js";
+import { BLANK, columns, heading, row, textRows, type Row } from "../../../terminal/screen/pane.js";
 import { holdsEntries } from "../../../units/formats.js";
 import { suggestResolutions } from "../../../units/merge/suggestions.js";
 import { isConflict, type Sides } from "../../../units/merge/three-way.js";
-import { diffView, sideView } from "../../../terminal/screen/diff-view.js";
-import { type Look, span } from "../../../terminal/screen/lines.js";
-import { BLANK, columns, heading, row, type Row, textRows } from "../../../terminal/screen/pane.js";
-import { conflictsOf, draftOf, flawOf, openHunk, type Pick, type UnitReview } from "./unit-review.js";
+import { buildDraft, findFlaw, listConflicts, openHunk, type Pick, type UnitReview } from "./unit-review.js";
 
 const CONTEXT_LINES = 2;
 const known = new WeakMap<Sides, Pick[]>();
@@ -15,7 +15,7 @@ export function picksFor(hunk: Sides, { plan }: UnitReview): Pick[] {
   const picks = known.get(hunk) ?? [
     { key: "o", label: "yours", text: hunk.ours },
     { key: "t", label: plan.conflict?.kind === "markers" ? "theirs" : "the library's", text: hunk.theirs },
-    ...(plan.conflict?.isBinary || holdsEntries(plan.unit.address.host) ? [] : suggestResolutions(hunk)).map(
+    ...(plan.conflict?.isBinary || holdsEntries(plan.unit.address.format) ? [] : suggestResolutions(hunk)).map(
       ({ label, text }, index) => ({ key: String(index + 1), label, text }),
     ),
   ];
@@ -46,15 +46,15 @@ function preview({ hunks, picks }: UnitReview, current: number): Row[] {
 const LOOKS: Record<string, Look> = { o: { colour: "cyan" }, t: { colour: "magenta" } };
 
 export function conflictView(review: UnitReview, current: number, isWide: boolean, origin?: string): Row[] {
-  const conflicts = conflictsOf(review);
+  const conflicts = listConflicts(review);
   const hunk = conflicts[current];
-  const flaw = flawOf(review);
+  const flaw = findFlaw(review);
   const warning = flaw ? [row([span(`The result ${flaw}. Press e to mend it.`, { colour: "red" })])] : [];
   if (!hunk)
     return [
       ...warning,
       heading([span("Result, against your file", { bold: true })]),
-      ...diffView(review.plan.unit.ours?.text ?? "", draftOf(review)),
+      ...diffView(review.plan.unit.ours?.text ?? "", buildDraft(review)),
     ];
 
   const hasBase = review.plan.conflict?.kind !== "two-way";
@@ -75,7 +75,8 @@ export function conflictView(review: UnitReview, current: number, isWide: boolea
       ? sideView(hunk.base, hunk.base, {})
       : textRows("(none: these lines were never recorded)", { dim: true })),
   ];
-  const [sides, suggested] = [[base, ...offered.slice(0, 2)], offered.slice(2)];
+  const sides = [base, ...offered.slice(0, 2)];
+  const suggested = offered.slice(2);
   const choices = isWide
     ? [...columns(sides), BLANK, ...suggested.flatMap((rows) => [...rows, BLANK])]
     : [...sides, ...suggested].flat();

@@ -1,23 +1,23 @@
 import { posix } from "node:path";
-import { ACTION_COLOURS, stepNote } from "../../../terminal/changes.js";
-import { isHeld, type Outcome } from "../../../engine/plan/resolve.js";
-import type { Step } from "../../../engine/plan/resolve-unit.js";
+import type { ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
+import { isBlocked, type Outcome } from "../../../engine/plan/resolve.js";
 import { diffView } from "../../../terminal/screen/diff-view.js";
-import { clip, fill, type Line, span, widthOf } from "../../../terminal/screen/lines.js";
-import { BLANK, heading, row, type Row, textRows } from "../../../terminal/screen/pane.js";
+import { clip, measureWidth, padToWidth, span, type Line } from "../../../terminal/screen/lines.js";
+import { BLANK, heading, row, textRows, type Row } from "../../../terminal/screen/pane.js";
 import type { KeyHint } from "../../../terminal/screen/screen.js";
+import { ACTION_COLOURS, describeOutcome } from "../unit-lines.js";
 import { conflictView, picksFor } from "./conflict-view.js";
-import { isOpen, type Item, type Offer } from "./review.js";
-import { canPromote, conflictsOf, draftOf, questionOf, type UnitReview } from "./unit-review.js";
+import { isOpen, type Offer, type ReviewItem } from "./review.js";
+import { buildDraft, canPromote, getQuestion, listConflicts, type UnitReview } from "./unit-review.js";
 
-export const groupOf = (item: Item): string => ("unit" in item ? item.unit.plan.unit.address.file : "Detected");
+export const getGroup = (item: ReviewItem): string => ("unit" in item ? item.unit.plan.unit.address.file : "Detected");
 
 export const groupLine = (name: string) => (width: number) => clip([span(` ${name}`, { bold: true })], width, "start");
 
 /** One line of the list: a mark for the state, the name, and the action. */
 export function itemLine(
-  item: Item,
-  step: Step | undefined,
+  item: ReviewItem,
+  step: ResolvedUnit | undefined,
   outcome: Outcome,
   isSelected: boolean,
   width: number,
@@ -31,7 +31,8 @@ export function itemLine(
       : isAnswered
         ? span("✓", { colour: "green" })
         : span(" ");
-  let [name, state] = ["", span("")];
+  let name = "";
+  let state = span("");
   if ("offer" in item) {
     const { detected, answer } = item.offer;
     [name, state] = [
@@ -39,15 +40,16 @@ export function itemLine(
       span(answer ?? "new", { colour: "blue" }),
     ];
   } else if (step) {
-    const { key, file } = step.plan.unit.address;
+    const { key, file } = step.planned.unit.address;
     name = key || posix.basename(file);
     if (item.unit.promotes) state = span("promote", { colour: "green" });
     else if (step.action === "conflict" && !step.blocks) state = span("settled", { colour: "green" });
     else if (isSkipped && !isOpen(item)) state = span("skipped", { dim: true });
-    else if (isHeld(step, outcome.held) && !step.blocks && !isOpen(item)) state = span("held", { dim: true });
+    else if (isBlocked(step, outcome.blockedFragments) && !step.blocks && !isOpen(item))
+      state = span("held", { dim: true });
     else state = span(step.action, { colour: ACTION_COLOURS[step.action] });
   }
-  const label = fill([span(name, { bold: isSelected, inverse: isSelected })], width - widthOf([state]) - 5);
+  const label = padToWidth([span(name, { bold: isSelected, inverse: isSelected })], width - measureWidth([state]) - 5);
   return [span(isSelected ? ">" : " ", { bold: true }), mark, span(" "), ...label, span(" "), state];
 }
 
@@ -67,7 +69,7 @@ const EXPLANATIONS = {
 function explanation({ plan, answer, promotes }: UnitReview): string {
   if (promotes)
     return `Your edit goes into the next version of ${plan.owner.fragment}, in the project's own fragments.`;
-  if (plan.leftAlone) return "Locked in the Agentfile, so your version stays.";
+  if (plan.isFrozen) return "Locked in the Agentfile, so your version stays.";
   if (plan.conflict?.kind === "two-way")
     return "This differs from its fragment, and there is no base to say who changed what.";
   if (plan.conflict?.kind === "markers") return "This holds conflict markers from an earlier merge.";
@@ -78,20 +80,21 @@ function explanation({ plan, answer, promotes }: UnitReview): string {
   return EXPLANATIONS[plan.action] + (answer === "accept" || answer === "delete" ? outcomes[answer] : "");
 }
 
-function unitBody(review: UnitReview, step: Step, hunk: number, isWide: boolean, origin?: string): Row[] {
+function unitBody(review: UnitReview, step: ResolvedUnit, hunk: number, isWide: boolean, origin?: string): Row[] {
   const { unit, action, theirs, doubts = [] } = review.plan;
-  const [base = "", ours = ""] = [unit.base?.text, unit.ours?.text];
+  const base = unit.base?.text ?? "";
+  const ours = unit.ours?.text ?? "";
   const section = (title: string, rows: Row[]) => (rows.length === 0 ? [] : [heading([span(title)]), ...rows]);
-  switch (questionOf(review)) {
+  switch (getQuestion(review)) {
     case "allow":
       return [
         row([span("This can run code. Read all of it before you allow it.", { colour: "yellow", bold: true })]),
-        ...section("Its whole content", diffView(ours, draftOf(review), Infinity)),
+        ...section("Its whole content", diffView(ours, buildDraft(review), Infinity)),
       ];
     case "conflict":
       return conflictView(review, hunk, isWide, origin);
     case "deleted":
-      return section("The library's text", textRows(draftOf(review) || (theirs?.text ?? "")));
+      return section("The library's text", textRows(buildDraft(review) || (theirs?.text ?? "")));
     case "released":
       return section("Your text, with your edit marked", diffView(base, ours, Infinity));
     default:
@@ -99,7 +102,7 @@ function unitBody(review: UnitReview, step: Step, hunk: number, isWide: boolean,
         ...doubts.map(({ kind, line }) => row([span(`Check this ${kind} line: ${line}`, { colour: "yellow" })])),
         ...section(
           review.editedIn ? "With your edit from the editor" : "What changes in your file",
-          diffView(ours, step.blocks ? draftOf(review) : (step.text ?? "")),
+          diffView(ours, step.blocks ? buildDraft(review) : (step.text ?? "")),
         ),
         ...(action === "merge" || action === "keep" ? section("Your edit, which stays", diffView(base, ours, 1)) : []),
       ];
@@ -107,15 +110,23 @@ function unitBody(review: UnitReview, step: Step, hunk: number, isWide: boolean,
 }
 
 /** The rows below the title. `origin` says when the user's edit was made. They can be kept while the review stands. */
-export function unitView(review: UnitReview, step: Step, hunk: number, isWide: boolean, origin?: string): Row[] {
+export function unitView(
+  review: UnitReview,
+  step: ResolvedUnit,
+  hunk: number,
+  isWide: boolean,
+  origin?: string,
+): Row[] {
   // A conflict needs every row of a small window, so it says this beside the user's side.
-  const when = origin && questionOf(review) !== "conflict" ? ` Your edit is ${origin}.` : "";
+  const when = origin && getQuestion(review) !== "conflict" ? ` Your edit is ${origin}.` : "";
   return [row([span(explanation(review) + when, { dim: true })]), ...unitBody(review, step, hunk, isWide, origin)];
 }
 
-export function unitTitle(review: UnitReview, step: Step, outcome: Outcome, hunk: number): Row {
-  const { length } = conflictsOf(review);
-  const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", stepNote(step, outcome)].filter(Boolean).join(", ");
+export function unitTitle(review: UnitReview, step: ResolvedUnit, outcome: Outcome, hunk: number): Row {
+  const { length } = listConflicts(review);
+  const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", describeOutcome(step, outcome)]
+    .filter(Boolean)
+    .join(", ");
   return row([span(review.plan.unit.id, { bold: true }), span(notes && `  ${notes}`, { colour: "yellow" })]);
 }
 
@@ -141,7 +152,7 @@ export const canEdit = ({ plan }: UnitReview): boolean =>
   (plan.result !== undefined || plan.conflict !== undefined) && !plan.theirs?.bytes && !plan.unit.ours?.bytes;
 
 /** The keys that work on an item now. */
-export function itemKeys(item: Item, hunk: number, hasReadAll: boolean): KeyHint[] {
+export function itemKeys(item: ReviewItem, hunk: number, hasReadAll: boolean): KeyHint[] {
   if ("offer" in item)
     return [
       ["y", "add"],
@@ -150,7 +161,7 @@ export function itemKeys(item: Item, hunk: number, hasReadAll: boolean): KeyHint
       ...(item.offer.answer ? [["u", "take back"] as const] : []),
     ];
   const review = item.unit;
-  const conflicts = conflictsOf(review);
+  const conflicts = listConflicts(review);
   const conflict = conflicts[hunk];
   const suggestions = conflict ? picksFor(conflict, review).length - 2 : 0;
   const own: Record<string, (KeyHint | false)[]> = {
@@ -174,7 +185,7 @@ export function itemKeys(item: Item, hunk: number, hasReadAll: boolean): KeyHint
       ["t", "delete it"],
     ],
   };
-  const question = questionOf(review);
+  const question = getQuestion(review);
   const hints: (KeyHint | false)[] = [
     ...(own[question ?? ""] ?? []),
     question !== "allow" && canEdit(review) && ["e", "edit"],

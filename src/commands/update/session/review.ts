@@ -1,29 +1,29 @@
-import { groupBy } from "../../../io/documents/lists.js";
+import { editOrigins } from "../../../engine/history/attribution.js";
+import type { PlannedUnit } from "../../../engine/plan/plan.js";
+import { resolveUnit, type Choices, type ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
+import { holdBack, type Outcome, type ResolvedPlan } from "../../../engine/plan/resolve.js";
+import { openProject, type StartOptions } from "../../../engine/project.js";
+import { openCatalogue } from "../../../engine/render/open-libraries.js";
+import { requestKey } from "../../../engine/state/lock.js";
+import { findSuggestions, suggestionFinding, type Detected, type Suggestions } from "../../../engine/suggestions.js";
+import type { Plan } from "../../../engine/update.js";
 import type { Finding } from "../../../findings/finding.js";
 import { attempt, Refusal } from "../../../findings/refusal.js";
-import { editOrigins } from "../../../engine/history/attribution.js";
-import { withAdded, withDeclined } from "../../add-remove/edit-fragments.js";
-import { flagChoices, isNews, planFor, settleUpdate, type UpdateOptions } from "../update.js";
-import { openProject, type Whereabouts } from "../../../engine/project.js";
-import { keyOfUse } from "../../../engine/state/lock.js";
-import { openCatalogue } from "../../../engine/render/open-libraries.js";
-import type { Plan } from "../../../engine/update.js";
-import { holdBack, type Outcome, type Settlement } from "../../../engine/plan/resolve.js";
-import { stepFor, type Choices, type Step } from "../../../engine/plan/resolve-unit.js";
-import { suggestionFinding, suggestionsFor, type Detected, type Suggestions } from "../../../engine/suggestions.js";
-import type { UnitPlan } from "../../../engine/plan/plan.js";
+import { groupBy } from "../../../io/documents/lists.js";
 import { workTree, type WorkTree } from "../../../io/tree/work-tree.js";
+import { withAdded, withDeclined } from "../../add-remove/edit-fragments.js";
+import { flagChoices, hasAction, planFor, settleUpdate, type UpdateOptions } from "../update.js";
 import {
   answered,
   carriedOver,
-  choiceOf,
-  conflictsOf,
   freshReview,
+  listConflicts,
   needsDecision,
+  toChoice,
   type UnitReview,
 } from "./unit-review.js";
 
-export interface ReviewOptions extends UpdateOptions, Whereabouts {
+export interface ReviewOptions extends UpdateOptions, StartOptions {
   readonly forceRescan?: boolean;
 }
 
@@ -34,20 +34,21 @@ export interface Offer {
   readonly reason?: string;
 }
 
-export type Item = { readonly id: string; readonly unit: UnitReview } | { readonly id: string; readonly offer: Offer };
+export type ReviewItem =
+  { readonly id: string; readonly unit: UnitReview } | { readonly id: string; readonly offer: Offer };
 
-export const isOpen = (item: Item): boolean => ("unit" in item ? needsDecision(item.unit) : !item.offer.answer);
+export const isOpen = (item: ReviewItem): boolean => ("unit" in item ? needsDecision(item.unit) : !item.offer.answer);
 
-const offerId = ({ fragment, scope }: Detected) => `+${keyOfUse({ id: fragment.id, scope })}`;
+const offerId = ({ fragment, scope }: Detected) => `+${requestKey({ id: fragment.id, scope })}`;
 
 /** An update under review: the plan, and every answer given about it. */
-export class Review {
+export class UpdateReview {
   private units = new Map<string, UnitReview>();
   private offers = new Map<string, Offer>();
-  private readonly steps = new WeakMap<UnitReview, Step>();
+  private readonly steps = new WeakMap<UnitReview, ResolvedUnit>();
   private watched: WorkTree;
   private news: readonly Finding[] = [];
-  items: readonly Item[] = [];
+  items: readonly ReviewItem[] = [];
   outcome: Outcome = holdBack([]);
   /** Why the files on disk cannot be planned just now. The answers wait until they can. */
   refusal: Refusal | undefined;
@@ -66,12 +67,12 @@ export class Review {
     this.adopt(plan, found);
   }
 
-  private initialReview(plan: UnitPlan, flags: Choices): UnitReview {
+  private initialReview(plan: PlannedUnit, flags: Choices): UnitReview {
     const review = { ...freshReview(plan), ...(this.options.allowExecAdapters && { allowed: true }) };
     const side = flags.byUnit.get(plan.unit.id)?.kind;
     if (side !== "ours" && side !== "theirs") return review;
     const [key, label] = side === "ours" ? ["o", "yours"] : ["t", "the library's"];
-    return answered(review, { picks: conflictsOf(review).map((conflict) => ({ key, label, text: conflict[side] })) });
+    return answered(review, { picks: listConflicts(review).map((conflict) => ({ key, label, text: conflict[side] })) });
   }
 
   private adopt(plan: Plan, found: Suggestions): void {
@@ -94,11 +95,11 @@ export class Review {
     this.refresh();
   }
 
-  stepOf(review: UnitReview): Step {
+  stepOf(review: UnitReview): ResolvedUnit {
     let step = this.steps.get(review);
     if (!step) {
-      const made = choiceOf(review);
-      step = stepFor(review.plan, {
+      const made = toChoice(review);
+      step = resolveUnit(review.plan, {
         byUnit: new Map(made && [[review.plan.unit.id, made]]),
         allowed: () => review.allowed === true,
       });
@@ -110,7 +111,7 @@ export class Review {
   private refresh(): void {
     const reviews = [...this.units.values()];
     this.outcome = holdBack(reviews.map((review) => this.stepOf(review)));
-    const shown = reviews.filter((review) => review.previous ?? isNews(this.stepOf(review)));
+    const shown = reviews.filter((review) => review.previous ?? hasAction(this.stepOf(review)));
     const byFile = [...groupBy(shown, ({ plan }) => plan.unit.address.file).values()].flat();
     this.items = [
       ...byFile.map((unit) => ({ id: unit.plan.unit.id, unit })),
@@ -154,7 +155,7 @@ export class Review {
           project = { ...project, agentfile: withDeclined(project.agentfile, fragment.id, reason) };
       }
       const plan = await planFor(project, this.options);
-      this.adopt(plan, await suggestionsFor(plan, this.options.forceRescan));
+      this.adopt(plan, await findSuggestions(plan, this.options.forceRescan));
       await this.traceEdits();
     });
     this.refusal = outcome instanceof Refusal ? outcome : undefined;
@@ -172,7 +173,7 @@ export class Review {
   }
 
   /** What the answers so far would write and say. */
-  async settle(): Promise<Settlement> {
+  async settle(): Promise<ResolvedPlan> {
     const choices = [...this.units].flatMap(([id, review]) => {
       const { choice } = this.stepOf(review);
       return choice ? [[id, choice] as const] : [];
@@ -189,9 +190,11 @@ export class Review {
   }
 
   /** The editor's files whose text is not part of what `settlement` writes. */
-  unusedEdits(settlement?: Settlement): string[] {
+  unusedEdits(settlement?: ResolvedPlan): string[] {
     const written = new Set(
-      settlement?.steps.filter(({ update }) => update).map(({ plan }) => this.units.get(plan.unit.id)?.editedIn),
+      settlement?.steps
+        .filter(({ update }) => update)
+        .map(({ planned: plan }) => this.units.get(plan.unit.id)?.editedIn),
     );
     return [...this.editorFiles.values()].filter((file) => !written.has(file));
   }

@@ -1,41 +1,41 @@
 import { posix } from "node:path";
+import type { ResolvedPlan } from "../../../engine/plan/resolve.js";
 import { attempt, Refusal } from "../../../findings/refusal.js";
-import { count } from "../../../findings/wording.js";
-import { writeProject } from "../update.js";
-import type { Settlement } from "../../../engine/plan/resolve.js";
+import { pluralise } from "../../../findings/wording.js";
 import { editInEditor } from "../../../terminal/screen/editor.js";
 import { findingsView } from "../../../terminal/screen/findings-view.js";
-import { type Line, span } from "../../../terminal/screen/lines.js";
-import { BLANK, row, type Row, Scroller } from "../../../terminal/screen/pane.js";
-import { type Controls, DOWN, type KeyHint, type Screen, UP, type View } from "../../../terminal/screen/screen.js";
+import { span, type Line } from "../../../terminal/screen/lines.js";
+import { BLANK, row, Scroller, type Row } from "../../../terminal/screen/pane.js";
+import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../../../terminal/screen/screen.js";
 import { summaryView } from "../../../terminal/screen/summary-view.js";
+import { writeProject } from "../update.js";
 import { picksFor } from "./conflict-view.js";
 import { helpView } from "./help-view.js";
-import { canEdit, groupLine, groupOf, itemKeys, itemLine, offerView, unitTitle, unitView } from "./item-view.js";
-import { isOpen, type Item, type Offer, type Review } from "./review.js";
+import { canEdit, getGroup, groupLine, itemKeys, itemLine, offerView, unitTitle, unitView } from "./item-view.js";
+import { isOpen, type Offer, type ReviewItem, type UpdateReview } from "./review.js";
 import {
   answered,
+  buildDraft,
   canPromote,
-  conflictsOf,
-  draftOf,
+  getQuestion,
+  listConflicts,
   openHunk,
   promoted,
-  questionOf,
-  type UnitReview,
   withEditedText,
   withPick,
+  type UnitReview,
 } from "./unit-review.js";
 
 /** Undefined where the user left without writing. */
-export type Written = { readonly settlement: Settlement; readonly backup: string | undefined } | undefined;
+export type SessionResult = { readonly settlement: ResolvedPlan; readonly backup: string | undefined } | undefined;
 
 type Mode =
   | { readonly name: "review" | "help" }
   | { readonly name: "reason"; readonly text: string }
-  | { readonly name: "summary"; readonly settlement: Settlement; readonly rows: Row[] };
+  | { readonly name: "summary"; readonly settlement: ResolvedPlan; readonly rows: Row[] };
 
 /** `update --apply`: the changes on the left, the one at hand on the right. */
-export class UpdateScreen implements Screen<Written> {
+export class UpdateScreen implements Screen<SessionResult> {
   private mode: Mode = { name: "review" };
   private selectedId: string | undefined;
   private hunk = 0;
@@ -47,17 +47,17 @@ export class UpdateScreen implements Screen<Written> {
   private cached: { readonly key: readonly unknown[]; readonly rows: Row[] } | undefined;
 
   constructor(
-    private readonly review: Review,
+    private readonly review: UpdateReview,
     private readonly command: string,
   ) {
     this.select(review.items.find(isOpen) ?? review.items[0]);
   }
 
-  private get item(): Item | undefined {
+  private get item(): ReviewItem | undefined {
     return this.review.items.find(({ id }) => id === this.selectedId) ?? this.review.items[0];
   }
 
-  private select(item: Item | undefined): void {
+  private select(item: ReviewItem | undefined): void {
     this.selectedId = item?.id ?? this.selectedId;
     this.hunk = item && "unit" in item ? Math.max(0, openHunk(item.unit)) : 0;
     this.scroller.reset();
@@ -86,7 +86,7 @@ export class UpdateScreen implements Screen<Written> {
     this.selectNextOpen(0);
   }
 
-  private itemRows(item: Item | undefined, isWide: boolean): Row[] {
+  private itemRows(item: ReviewItem | undefined, isWide: boolean): Row[] {
     if (!item) return [row([span("Nothing to change.")])];
     if ("offer" in item) return offerView(item.offer);
     const step = this.review.stepOf(item.unit);
@@ -101,9 +101,10 @@ export class UpdateScreen implements Screen<Written> {
     const { items, outcome } = this.review;
     const current = this.item;
     const lines: ((width: number) => Line)[] = [];
-    let [selected, group] = [0, ""];
+    let selected = 0;
+    let group = "";
     for (const item of items) {
-      if (groupOf(item) !== group) lines.push(groupLine((group = groupOf(item))));
+      if (getGroup(item) !== group) lines.push(groupLine((group = getGroup(item))));
       if (item === current) selected = lines.length;
       lines.push((width) =>
         itemLine(item, "unit" in item ? this.review.stepOf(item.unit) : undefined, outcome, item === current, width),
@@ -121,7 +122,7 @@ export class UpdateScreen implements Screen<Written> {
         span(`  ${review.plan.project.agentfile.value.project.name}`, { dim: true }),
       ],
       state: [
-        span(`${count(review.items.length, "change")}, `),
+        span(`${pluralise(review.items.length, "change")}, `),
         open > 0
           ? span(`${open} to decide`, { colour: "yellow", bold: true })
           : span("ready: press a", { colour: "green" }),
@@ -184,7 +185,7 @@ export class UpdateScreen implements Screen<Written> {
     };
   }
 
-  private hasAnswer(item: Item | undefined): boolean {
+  private hasAnswer(item: ReviewItem | undefined): boolean {
     return Boolean(item && ("unit" in item ? item.unit.previous : item.offer.answer));
   }
 
@@ -198,7 +199,7 @@ export class UpdateScreen implements Screen<Written> {
     return true;
   }
 
-  async press(key: string, controls: Controls<Written>): Promise<void> {
+  async press(key: string, controls: Controls<SessionResult>): Promise<void> {
     const { mode } = this;
     this.notice = undefined;
     if (mode.name === "reason") return this.typeReason(key, mode.text);
@@ -210,7 +211,7 @@ export class UpdateScreen implements Screen<Written> {
     else if (mode.name === "help" || ["escape", "n", "backspace"].includes(key)) this.switchTo({ name: "review" });
   }
 
-  private async write(settlement: Settlement, controls: Controls<Written>): Promise<void> {
+  private async write(settlement: ResolvedPlan, controls: Controls<SessionResult>): Promise<void> {
     controls.busy("Writing");
     if (await this.poll()) return;
     const backup = await attempt(() => writeProject(settlement.plan.project, this.command, settlement.changes));
@@ -219,10 +220,10 @@ export class UpdateScreen implements Screen<Written> {
     this.switchTo({ name: "summary", settlement, rows });
   }
 
-  private async pressInReview(key: string, controls: Controls<Written>): Promise<void> {
+  private async pressInReview(key: string, controls: Controls<SessionResult>): Promise<void> {
     const { item, review } = this;
     const position = review.items.findIndex((each) => each === item);
-    const hunks = item && "unit" in item ? conflictsOf(item.unit).length : 0;
+    const hunks = item && "unit" in item ? listConflicts(item.unit).length : 0;
     if (key === "u") return this.takeBack();
     if (UP.includes(key) || DOWN.includes(key) || key === "tab") this.hasJustAnswered = false;
 
@@ -258,7 +259,7 @@ export class UpdateScreen implements Screen<Written> {
   }
 
   private answerTo(unit: UnitReview, key: string): UnitReview | undefined {
-    const question = questionOf(unit);
+    const question = getQuestion(unit);
     if (key === "s") return answered(unit, { answer: "skip" });
     if (key === "p") return canPromote(unit) ? promoted(unit) : undefined;
     if (question === "allow") {
@@ -266,7 +267,7 @@ export class UpdateScreen implements Screen<Written> {
       return key === "n" || (key === "y" && this.scroller.atEnd) ? answered(unit, { allowed: key === "y" }) : undefined;
     }
     if (question === "conflict") {
-      const conflict = conflictsOf(unit)[this.hunk];
+      const conflict = listConflicts(unit)[this.hunk];
       const pick = conflict && picksFor(conflict, unit).find((each) => each.key === key);
       return pick && withPick(unit, this.hunk, pick);
     }
@@ -274,18 +275,18 @@ export class UpdateScreen implements Screen<Written> {
     return answered(unit, { answer: (question === "deleted") === (key === "o") ? "delete" : "accept" });
   }
 
-  private async edit(unit: UnitReview, controls: Controls<Written>): Promise<UnitReview | undefined> {
-    if (!canEdit(unit) || questionOf(unit) === "allow") return undefined;
-    const { file, key, host } = unit.plan.unit.address;
+  private async edit(unit: UnitReview, controls: Controls<SessionResult>): Promise<UnitReview | undefined> {
+    if (!canEdit(unit) || getQuestion(unit) === "allow") return undefined;
+    const { file, key, format: host } = unit.plan.unit.address;
     const edited = await attempt(() =>
       controls.suspend(() =>
         editInEditor(
           key ? `${posix.basename(key)}.${host === "markdown" ? "md" : "txt"}` : posix.basename(file),
-          draftOf(unit),
+          buildDraft(unit),
         ),
       ),
     );
-    if (edited instanceof Refusal || edited.text === draftOf(unit)) {
+    if (edited instanceof Refusal || edited.text === buildDraft(unit)) {
       this.warn(edited instanceof Refusal ? edited.message : "The editor changed nothing.");
       return undefined;
     }

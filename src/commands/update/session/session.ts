@@ -1,22 +1,22 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { printable } from "../../../terminal/printable.js";
-import { groupBy } from "../../../io/documents/lists.js";
-import { attempt, Exit, findingsOf } from "../../../findings/refusal.js";
 import { checkTree } from "../../../engine/check/check.js";
-import type { Plan } from "../../../engine/update.js";
 import type { Suggestions } from "../../../engine/suggestions.js";
+import type { Plan } from "../../../engine/update.js";
+import { attempt, collectFindings, Exit } from "../../../findings/refusal.js";
+import { groupBy } from "../../../io/documents/lists.js";
 import { workTree } from "../../../io/tree/work-tree.js";
-import { show } from "../../../terminal/screen/terminal.js";
-import { Review, type ReviewOptions } from "./review.js";
-import { UpdateScreen } from "./screen.js";
-import { promote } from "../../promote/command.js";
+import { toPrintable } from "../../../terminal/printable.js";
 import type { Report } from "../../../terminal/report.js";
+import { show } from "../../../terminal/screen/terminal.js";
+import { promote } from "../../promote/command.js";
 import { written } from "../output.js";
+import { UpdateReview, type ReviewOptions } from "./review.js";
+import { UpdateScreen } from "./screen.js";
 
 /** Leaving exits as `check` would, so that a script never takes it for a finished update. */
 async function left(root: string): Promise<Report> {
-  const findings = await findingsOf(() => checkTree(workTree(root)));
+  const findings = await collectFindings(() => checkTree(workTree(root)));
 
   return {
     exitCode: findings.length === 0 ? Exit.fine : Exit.findings,
@@ -31,7 +31,7 @@ export async function reviewUpdate(
   options: ReviewOptions,
   command: string,
 ): Promise<Report> {
-  const review = new Review(plan, found, options);
+  const review = new UpdateReview(plan, found, options);
   await review.traceEdits();
   const result = await show(new UpdateScreen(review, command));
   let report = result ? await written(result.settlement, result.backup) : await left(plan.project.tree.root);
@@ -51,6 +51,6 @@ export async function reviewUpdate(
   const unused = review.unusedEdits(result?.settlement);
   for (const file of review.editorFiles.values())
     if (!unused.includes(file)) rmSync(dirname(file), { recursive: true, force: true });
-  const notes = unused.map((file) => printable(`Text from your editor that was not written is in ${file}`));
+  const notes = unused.map((file) => toPrintable(`Text from your editor that was not written is in ${file}`));
   return { ...report, closing: [...(report.closing ?? []), ...notes] };
 }

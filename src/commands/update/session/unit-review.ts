@@ -1,9 +1,9 @@
-import { HOSTS } from "../../../units/formats.js";
-import { parseConflictMarkers, withConflictMarkers } from "../../../units/merge/conflict-markers.js";
-import { type Hunk, isConflict, joinHunks, type Sides } from "../../../units/merge/three-way.js";
 import { isPromotable } from "../../../engine/check/drift.js";
+import type { PlannedUnit } from "../../../engine/plan/plan.js";
 import type { Choice } from "../../../engine/plan/resolve-unit.js";
-import type { UnitPlan } from "../../../engine/plan/plan.js";
+import { FILE_FORMATS } from "../../../units/formats.js";
+import { parseConflictMarkers, withConflictMarkers } from "../../../units/merge/conflict-markers.js";
+import { isConflict, joinHunks, type Hunk, type Sides } from "../../../units/merge/three-way.js";
 
 /** What was chosen for one hunk. */
 export interface Pick {
@@ -14,7 +14,7 @@ export interface Pick {
 
 /** The answers given so far about one unit. It never changes: each answer makes a new one, so `u` can go back. */
 export interface UnitReview {
-  readonly plan: UnitPlan;
+  readonly plan: PlannedUnit;
   /** The text as it stands, which is the plan's until the editor has been used. */
   readonly hunks: readonly Hunk[];
   /** By the position of each conflict among `hunks`' conflicts. */
@@ -30,14 +30,14 @@ export interface UnitReview {
   readonly previous?: UnitReview;
 }
 
-export const conflictsOf = ({ hunks }: UnitReview): Sides[] => hunks.filter(isConflict);
+export const listConflicts = ({ hunks }: UnitReview): Sides[] => hunks.filter(isConflict);
 
-function hunksIn({ unit }: UnitPlan, text: string): Hunk[] {
-  const hasMarkers = HOSTS[unit.address.host].conflictLine(text) !== undefined;
+function hunksIn({ unit }: PlannedUnit, text: string): Hunk[] {
+  const hasMarkers = FILE_FORMATS[unit.address.format].conflictLine(text) !== undefined;
   return (hasMarkers ? parseConflictMarkers(text) : undefined) ?? [{ text }];
 }
 
-export function freshReview(plan: UnitPlan): UnitReview {
+export function freshReview(plan: PlannedUnit): UnitReview {
   const { conflict, result, unit } = plan;
   const hunks =
     conflict && conflict.kind !== "markers" ? conflict.hunks : hunksIn(plan, result ?? unit.ours?.text ?? "");
@@ -53,85 +53,86 @@ export const answered = (review: UnitReview, change: Partial<UnitReview>): UnitR
 });
 
 export const withPick = (review: UnitReview, index: number, pick: Pick): UnitReview =>
-  answered(review, { picks: conflictsOf(review).map((_conflict, at) => (at === index ? pick : review.picks[at])) });
+  answered(review, { picks: listConflicts(review).map((_conflict, at) => (at === index ? pick : review.picks[at])) });
 
 /** Markers left in `text` become conflicts again. */
 export const withEditedText = (review: UnitReview, text: string, editedIn: string): UnitReview =>
   answered(review, {
-    hunks: hunksIn(review.plan, HOSTS[review.plan.unit.address.host].normalise(text)),
+    hunks: hunksIn(review.plan, FILE_FORMATS[review.plan.unit.address.format].normalise(text)),
     picks: [],
     editedIn,
   });
 
 export const openHunk = (review: UnitReview): number =>
-  conflictsOf(review).findIndex((_conflict, index) => !review.picks[index]);
+  listConflicts(review).findIndex((_conflict, index) => !review.picks[index]);
 
 /** The result so far, with markers around each hunk that is still open. */
-export const draftOf = ({ hunks, picks }: UnitReview): string =>
+export const buildDraft = ({ hunks, picks }: UnitReview): string =>
   joinHunks(hunks, (conflict, index) => picks[index]?.text ?? withConflictMarkers([conflict]));
 
 /** Why the draft cannot be written although no hunk is open. */
-export function flawOf(review: UnitReview): string | undefined {
+export function findFlaw(review: UnitReview): string | undefined {
   if (openHunk(review) >= 0 || !(review.editedIn || review.plan.conflict)) return undefined;
-  const [host, text] = [HOSTS[review.plan.unit.address.host], draftOf(review)];
+  const host = FILE_FORMATS[review.plan.unit.address.format];
+  const text = buildDraft(review);
   return host.conflictLine(text) === undefined ? host.flaw(text)?.reason : "still holds a conflict marker";
 }
 
 export const canPromote = (review: UnitReview): boolean =>
   ["keep", "merge", "conflict"].includes(review.plan.action) &&
   review.plan.conflict?.kind !== "markers" &&
-  questionOf(review) !== "allow" &&
-  !review.plan.leftAlone &&
+  getQuestion(review) !== "allow" &&
+  !review.plan.isFrozen &&
   isPromotable(review.plan.unit);
 
 /** Each hunk that is still open takes the user's side, since that is what there is to promote. */
 export const promoted = (review: UnitReview): UnitReview =>
   answered(review, {
     promotes: true,
-    picks: conflictsOf(review).map(({ ours }, at) => review.picks[at] ?? { key: "o", label: "yours", text: ours }),
+    picks: listConflicts(review).map(({ ours }, at) => review.picks[at] ?? { key: "o", label: "yours", text: ours }),
   });
 
 export type Question = "allow" | "conflict" | "deleted" | "released";
 
 /** What a unit asks, whether or not it has been answered. */
-export function questionOf(review: UnitReview): Question | undefined {
-  const { action, gated } = review.plan;
+export function getQuestion(review: UnitReview): Question | undefined {
+  const { action, needsConsent: gated } = review.plan;
   if (gated && !review.allowed) return "allow";
-  if (action === "conflict" || conflictsOf(review).length > 0) return "conflict";
+  if (action === "conflict" || listConflicts(review).length > 0) return "conflict";
   return action === "restore" ? "deleted" : action === "release" ? "released" : undefined;
 }
 
 export function needsDecision(review: UnitReview): boolean {
-  const question = questionOf(review);
+  const question = getQuestion(review);
   if (review.answer) return false;
   if (question === "allow") return review.allowed === undefined;
-  return question === "deleted" || question === "released" || openHunk(review) >= 0 || flawOf(review) !== undefined;
+  return question === "deleted" || question === "released" || openHunk(review) >= 0 || findFlaw(review) !== undefined;
 }
 
-export function choiceOf(review: UnitReview): Choice | undefined {
+export function toChoice(review: UnitReview): Choice | undefined {
   const { answer, editedIn, plan } = review;
   if (answer === "skip" || answer === "delete") return { kind: answer };
   if (!editedIn && !plan.conflict) return undefined;
   // An edit that is unfinished must not let the unedited result through.
-  if (openHunk(review) >= 0 || flawOf(review)) return editedIn ? { kind: "skip" } : undefined;
-  return { kind: "text", text: draftOf(review) };
+  if (openHunk(review) >= 0 || findFlaw(review)) return editedIn ? { kind: "skip" } : undefined;
+  return { kind: "text", text: buildDraft(review) };
 }
 
 const sameSides = (a: Sides, b: Sides) => a.base === b.base && a.ours === b.ours && a.theirs === b.theirs;
-const sidesOf = ({ unit, theirs }: UnitPlan): Sides => ({
+const sidesOf = ({ unit, theirs }: PlannedUnit): Sides => ({
   base: unit.base?.text ?? "\0",
   ours: unit.ours?.text ?? "\0",
   theirs: theirs?.text ?? "\0",
 });
 
 /** Carries the answers that still apply over to a new plan of the same unit. */
-export function carriedOver(old: UnitReview, plan: UnitPlan): UnitReview {
+export function carriedOver(old: UnitReview, plan: PlannedUnit): UnitReview {
   if (sameSides(sidesOf(old.plan), sidesOf(plan)) && old.plan.action === plan.action) {
     return { ...old, plan, previous: old.previous && carriedOver(old.previous, plan) };
   }
   const fresh = freshReview(plan);
-  const earlier = conflictsOf(old).map((conflict, index) => ({ conflict, pick: old.picks[index] }));
-  const picks = conflictsOf(fresh).map((conflict) => {
+  const earlier = listConflicts(old).map((conflict, index) => ({ conflict, pick: old.picks[index] }));
+  const picks = listConflicts(fresh).map((conflict) => {
     const match = earlier.findIndex((each) => sameSides(each.conflict, conflict));
     return match < 0 ? undefined : earlier.splice(match, 1)[0]?.pick;
   });

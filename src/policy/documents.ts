@@ -1,0 +1,48 @@
+import { judgedAs, type Kind, type Kinds, type Subject } from "../contracts/validation/kind.js";
+import type { Finding } from "../findings/finding.js";
+import { readDocument } from "../io/documents/pipeline.js";
+import { isWithin } from "../io/tree/paths.js";
+import { BINDINGS_FORMAT } from "./dna/bindings.js";
+import { mergeLayers } from "./dna/compile.js";
+import { DNA } from "./dna/format.js";
+import { DEFAULT_SPECIES } from "./dna/layer-order.js";
+import { committedLayers, type Layer } from "./dna/layers.js";
+import { DNA_LAYERS } from "./layout.js";
+
+/** A layer's references are judged with the project's other layers, as if it were one of them. */
+async function layerFindings(layer: Layer, { tree }: Subject): Promise<Finding[]> {
+  const others = (await committedLayers(tree)).layers.filter(({ file }) => file !== layer.file);
+  const isInstalled = isWithin(tree.name(DNA_LAYERS), layer.file);
+  const { findings } = mergeLayers([
+    ...others.filter(({ value }) => isInstalled || value.id !== layer.value.id),
+    layer,
+  ]);
+  return findings.filter(({ file }) => file === layer.file);
+}
+
+function layerAlone(file: string, bytes: Buffer): Finding[] {
+  const layer = readDocument(DNA, file, bytes);
+  const isWhole = (layer.value.cascade.inherits ?? []).every((name) => name === DEFAULT_SPECIES);
+  return [...(layer.warnings ?? []), ...(isWhole ? mergeLayers([layer]).findings : [])];
+}
+
+/** The documents of a policy, by the name that `validate --type` takes. */
+export const POLICY_KINDS: Kinds = new Map<string, Kind>([
+  [
+    "intent-dna",
+    {
+      ...judgedAs(DNA, layerFindings),
+      schemaId: "urn:anamnesis:schema:intent-dna:0.1.0",
+      paths: /(?:^|\/)\.anamnesis\/dna\/[^/.][^/]*\.(?:ya?ml|json)$/,
+      alone: layerAlone,
+    },
+  ],
+  [
+    "bindings",
+    {
+      ...judgedAs(BINDINGS_FORMAT),
+      schemaId: "urn:anamnesis:schema:bindings:1",
+      paths: /(?:^|\/)\.anamnesis\/bindings\.yaml$/,
+    },
+  ],
+]);

@@ -1,0 +1,22 @@
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { findNearestWith, resolveStartFolder, type StartOptions } from "../engine/project.js";
+import { locateGit } from "../io/git/location.js";
+import { AGENTFILE_NAMES, DATA_DIR, STATE } from "../io/tree/layout.js";
+
+/** The layers of a project's Intent DNA. */
+export const DNA_LAYERS = `${DATA_DIR}/dna`;
+export const BINDINGS = `${DATA_DIR}/bindings.yaml`;
+export const DNA_STATE = `${STATE}/dna`;
+
+/** The root of the project whose Intent DNA applies. That needs no Agentfile. */
+export function findDnaRoot(where: StartOptions): string {
+  const start = resolveStartFolder(where);
+  return findNearestWith(start, [...AGENTFILE_NAMES, DNA_LAYERS]) ?? locateGit(start)?.top ?? start;
+}
+
+/** Where a person keeps the layers that follow them into every project. */
+export function personalFolder(): string {
+  const { XDG_CONFIG_HOME: given = "", APPDATA: windows } = process.env;
+  return join(isAbsolute(given) ? given : (windows ?? join(homedir(), ".config")), "anamnesis", "dna");
+}
