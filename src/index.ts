@@ -1,5 +1,5 @@
 import { checkWorkTree } from "./commands/check/work-tree.js";
-import { flagChoices, listChanges, planFor, settleUpdate, writeProject } from "./commands/update/update.js";
+import { flagChoices, listChanges, planFor, settleUpdate, writeProject } from "./commands/update/prepare.js";
 import { KINDS } from "./commands/validate/kinds.js";
 import { ON_CONFLICT } from "./engine/plan/on-conflict.js";
 import type { ResolvedPlan } from "./engine/plan/resolve.js";

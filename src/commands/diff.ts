@@ -1,7 +1,7 @@
 import { baseLostFinding } from "../engine/plan/keep-restore.js";
 import { openProject } from "../engine/project.js";
+import { isBaseLost } from "../engine/state/read-state.js";
 import { readInstalled, selectUnits } from "../engine/state/select.js";
-import { isBaseLost } from "../engine/state/state.js";
 import { Exit } from "../findings/refusal.js";
 import { paintedDiff, unifiedDiff } from "../terminal/diff.js";
 import type { GlobalOptions, Report } from "../terminal/report.js";

@@ -6,7 +6,7 @@ import { describeWrite } from "../terminal/changes.js";
 import { paint, toPrintable } from "../terminal/printable.js";
 import type { GlobalOptions, Report } from "../terminal/report.js";
 import { afterRecovery } from "./update/output.js";
-import { writeProject } from "./update/update.js";
+import { writeProject } from "./update/prepare.js";
 
 const UPDATES = { keep: keepUpdates, restore: restoreUpdates };
 

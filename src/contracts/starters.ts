@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { SHARED_SKILLS } from "../clients/client.js";
-import { featuresIn } from "../commands/validate/judge.js";
 import { agentfileIn } from "../engine/project.js";
 import { refuse } from "../findings/refusal.js";
 import { didYouMean, joinWords } from "../findings/wording.js";
@@ -22,6 +21,7 @@ import {
   type Feature,
 } from "./intentloom/starters.js";
 import { NAMED_SCHEMAS } from "./layout.js";
+import { featuresIn } from "./validation/judge.js";
 
 const PLANS = "plans";
 

@@ -1,3 +1,4 @@
+import { SOURCE_FOLDERS } from "../contracts/deepschema/generator.js";
 import { distinct, info, warning, type Finding } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
 import { command, didYouMean, libraryWords } from "../findings/wording.js";
@@ -17,15 +18,14 @@ import { assignOwners, type Claims } from "./plan/owners.js";
 import { planUnit, type PlannedUnit } from "./plan/plan.js";
 import { resolveUnit } from "./plan/resolve-unit.js";
 import type { VersionContext } from "./render/choose-version.js";
-import { SOURCE_FOLDERS } from "./render/derived.js";
 import { openLibraries, type LibrarySources, type OpenedLibraries } from "./render/open-libraries.js";
 import { relationFindings } from "./render/relations.js";
 import { renderUses, type Rendering, type Selection } from "./render/render.js";
 import { isDerived, listRequests, RENDERER_VERSION, type FragmentRequest } from "./render/requests.js";
 import { requestKey } from "./state/lock.js";
-import { readLocks, type Locks } from "./state/locks.js";
+import { readLocks, type Locks } from "./state/read-locks.js";
+import { readState, type ProjectState } from "./state/read-state.js";
 import { recoverBases } from "./state/recover-bases.js";
-import { readState, type ProjectState } from "./state/state.js";
 import { refuseCollisions } from "./state/unit-paths.js";
 import { withLeftovers } from "./takeover/leftovers.js";
 

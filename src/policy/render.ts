@@ -1,9 +1,9 @@
 import type { Client, Prompt, Server } from "../clients/client.js";
-import { ownHookOutputs, type OwnHook } from "../engine/render/own-hooks.js";
+import { toSubagent } from "../engine/capabilities/prompts.js";
+import { refuseSecrets, serverOutputs, serverWith } from "../engine/capabilities/server.js";
+import { ownHookOutputs, type OwnHook } from "../engine/generators/own-hooks.js";
 import { collectOutputs, type Piece } from "../engine/render/pieces.js";
-import { toSubagent } from "../engine/render/prompts.js";
 import type { DnaUse } from "../engine/render/requests.js";
-import { refuseSecrets, serverOutputs, serverWith } from "../engine/render/servers.js";
 import { error, warning, type Finding } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
 import { withFrontMatter } from "../io/documents/front-matter.js";

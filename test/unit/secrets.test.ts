@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { secretIn } from "../../src/engine/render/secrets.js";
+import { secretIn } from "../../src/engine/capabilities/secrets.js";
 
 const LONG = "a1B2".repeat(9);
 

@@ -6,7 +6,7 @@ import { namedValues } from "../../io/documents/names.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { afterRecovery, applied } from "../update/output.js";
-import { flagChoices, settleUpdate } from "../update/update.js";
+import { flagChoices, settleUpdate } from "../update/prepare.js";
 import { planEdit, refuseUnlisted, withAdded, withDeclined, withRemoved } from "./edit-fragments.js";
 
 export interface FragmentFlags extends GlobalOptions {

@@ -1,6 +1,6 @@
 import { listRequests } from "../../engine/render/requests.js";
 import { listInstalled, requestKey } from "../../engine/state/lock.js";
-import { readLocks, type Locks } from "../../engine/state/locks.js";
+import { readLocks, type Locks } from "../../engine/state/read-locks.js";
 import { planProject, type Plan, type Project } from "../../engine/update.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";

@@ -1,6 +1,6 @@
 import { findRoot, openProject, type StartOptions } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
-import { readLocks } from "../../engine/state/locks.js";
+import { readLocks } from "../../engine/state/read-locks.js";
 import { runNames } from "../../engine/write/runs.js";
 import { refuse, unlessRefused } from "../../findings/refusal.js";
 import { BACKUPS } from "../../io/tree/layout.js";

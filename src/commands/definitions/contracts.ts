@@ -2,11 +2,11 @@ import { Option, type Command } from "commander";
 import { findContractRoot } from "../../contracts/layout.js";
 import { resolveStartFolder } from "../../engine/project.js";
 import { VERSION } from "../../io/version.js";
+import { examples, repeated, type Define } from "../define.js";
 import type { McpOptions } from "../mcp/reply.js";
 import type { NewFlags } from "../new.js";
 import type { ReviewFlags } from "../review.js";
 import type { ValidateFlags } from "../validate/command.js";
-import { examples, repeated, type Define } from "./define.js";
 
 const runCommands = () => new Option("--run-commands", "also run the commands of this repository's DeepSchemas");
 

@@ -1,8 +1,8 @@
 import { Option, type Command } from "commander";
+import { examples, repeated, type Define } from "../define.js";
 import type { DnaFlags } from "../dna/command.js";
 import type { DnaEditFlags } from "../dna/edit.js";
 import type { RunFlags } from "../dna/run.js";
-import { examples, repeated, type Define } from "./define.js";
 
 const variables = () => new Option("--var <name=value>", "give a variable a value (repeatable)").argParser(repeated);
 

@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import type { FragmentFlags } from "../add-remove/command.js";
+import { allowExec, examples, repeated, type Define } from "../define.js";
 import type { PromoteFlags } from "../promote/command.js";
-import { allowExec, examples, repeated, type Define } from "./define.js";
 
 export function defineFragmentCommands(program: Command, define: Define): void {
   define<FragmentFlags>(

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Define } from "./define.js";
+import type { Define } from "../define.js";
 
 export function defineGitCommands(program: Command, define: Define): void {
   const git = program.command("git").description("set up the pre-commit check and the merge driver");

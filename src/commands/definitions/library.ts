@@ -1,8 +1,8 @@
 import { Option, type Command } from "commander";
+import { examples, type Define } from "../define.js";
 import type { LibraryCheckFlags } from "../library/authoring-command.js";
 import type { LibraryFlags } from "../library/command.js";
 import type { MigrateFlags } from "../migrate/command.js";
-import { examples, type Define } from "./define.js";
 
 export function defineLibraryCommands(program: Command, define: Define): void {
   const library = program.command("library").description("use and write shared libraries of fragments");

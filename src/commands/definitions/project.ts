@@ -1,12 +1,12 @@
 import { Option, type Command } from "commander";
 import { ON_CONFLICT } from "../../engine/plan/on-conflict.js";
 import type { CheckFlags } from "../check/command.js";
+import { allowExec, examples, type Define } from "../define.js";
 import type { DoctorFlags } from "../doctor/command.js";
 import type { InitFlags } from "../init/command.js";
 import type { LogFlags } from "../log/command.js";
 import type { StatusFlags } from "../status/command.js";
 import type { UpdateFlags } from "../update/command.js";
-import { allowExec, examples, type Define } from "./define.js";
 
 const UNITS = "a unit id (AGENTS.md#prisma), a file or a fragment id";
 

@@ -1,7 +1,7 @@
 import type { OpenedLibraries } from "../../engine/render/open-libraries.js";
 import { baseHash } from "../../engine/state/fingerprints.js";
 import { readLock } from "../../engine/state/lock.js";
-import { basePath, locateUnits, type RecordedUnit } from "../../engine/state/locks.js";
+import { basePath, locateUnits, type RecordedUnit } from "../../engine/state/read-locks.js";
 import { planProject, type Plan, type Project } from "../../engine/update.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";

@@ -21,7 +21,7 @@ import { withRequirements, type Catalogue } from "../../sources/library/catalogu
 import { conflictsWith, type Fragment } from "../../sources/library/manifest.js";
 import { missingParams } from "../../sources/library/params.js";
 import { declinedEntry } from "../add-remove/edit-fragments.js";
-import { flagChoices, settleUpdate } from "../update/update.js";
+import { flagChoices, settleUpdate } from "../update/prepare.js";
 import { findSubprojects } from "./subprojects.js";
 
 /** What `init` finds before anything is chosen. */

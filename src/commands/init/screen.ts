@@ -5,8 +5,8 @@ import { findingsView } from "../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../terminal/screen/lines.js";
 import { BLANK, heading, row, Scroller, textRows, type Row } from "../../terminal/screen/pane.js";
 import { DOWN, UP, type Controls, type Screen, type View } from "../../terminal/screen/screen.js";
-import { summaryView } from "../../terminal/screen/summary-view.js";
 import { taskLines, type Setup } from "../git/setup.js";
+import { summaryView } from "../update/session/summary-view.js";
 import { planInit, type Answers, type FolderInspection } from "./first-agentfile.js";
 
 interface Option {

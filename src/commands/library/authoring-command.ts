@@ -7,7 +7,7 @@ import { describeWrite } from "../../terminal/changes.js";
 import { toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { afterRecovery } from "../update/output.js";
-import { writeProject } from "../update/update.js";
+import { writeProject } from "../update/prepare.js";
 import { authoredLibrary, scaffold } from "./authoring.js";
 import { checkLibrary } from "./check-library.js";
 

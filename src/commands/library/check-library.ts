@@ -1,3 +1,4 @@
+import { listShippedSkills, readShippedSkill } from "../../contracts/validation/fragments.js";
 import { trialFindings } from "../../engine/render/trial.js";
 import { distinct, error, warning, type Finding } from "../../findings/finding.js";
 import { attempt, collectFindings, Refusal, refuse } from "../../findings/refusal.js";
@@ -9,7 +10,6 @@ import { createCatalogue, type Catalogue } from "../../sources/library/catalogue
 import { ARCHIVES, bundledLibrary, MANIFEST, ownIds, type Library } from "../../sources/library/libraries.js";
 import { archiveMismatch, listRequirements, readFragment, type Fragment } from "../../sources/library/manifest.js";
 import { defaultFindings } from "../../sources/library/params.js";
-import { listShippedSkills, readShippedSkill } from "../validate/fragments.js";
 import { hasSameContent, unbumped } from "./version-bumps.js";
 
 /** Each client alone and all of them together, since what one gets depends on the others. */

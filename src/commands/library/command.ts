@@ -7,7 +7,7 @@ import { paint, toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { atVersion2 } from "../migrate/prompt.js";
 import { afterRecovery } from "../update/output.js";
-import { writeProject } from "../update/update.js";
+import { writeProject } from "../update/prepare.js";
 import {
   describeLibraries,
   entryFor,

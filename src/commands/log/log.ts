@@ -1,7 +1,7 @@
 import { lineagesIn, type Lineage } from "../../engine/history/lineages.js";
 import { nameIn, Past } from "../../engine/history/past.js";
 import { findRoot, type StartOptions } from "../../engine/project.js";
-import { readLocks } from "../../engine/state/locks.js";
+import { readLocks } from "../../engine/state/read-locks.js";
 import { selectBy } from "../../engine/state/select.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";

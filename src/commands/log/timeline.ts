@@ -1,7 +1,7 @@
-import { classifyCommit, classifyMerge, type EventKind } from "../../engine/history/event-kinds.js";
 import type { Lineage, Range } from "../../engine/history/lineages.js";
 import { listUnitPaths, type Past, type UnitVersion } from "../../engine/history/past.js";
 import type { Commit } from "../../io/git/repository.js";
+import { classifyCommit, classifyMerge, type EventKind } from "./event-kinds.js";
 
 export interface UnitEvent {
   readonly commit: Commit;

@@ -9,7 +9,7 @@ import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";
 import type { GlobalOptions, Report } from "../../terminal/report.js";
 import { afterRecovery } from "../update/output.js";
-import { writeProject } from "../update/update.js";
+import { writeProject } from "../update/prepare.js";
 import { migrateTo } from "./migrate.js";
 
 export interface MigrateFlags extends GlobalOptions {

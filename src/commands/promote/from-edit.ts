@@ -1,10 +1,10 @@
+import { HOOKS } from "../../engine/capabilities/hook.js";
 import { locateUnit } from "../../engine/check/drift.js";
-import { HOOKS } from "../../engine/render/hooks.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
 import { listRequests, type ListedRequest } from "../../engine/render/requests.js";
 import { fillFile, fillText } from "../../engine/render/template.js";
 import { findInstalled, readLock } from "../../engine/state/lock.js";
-import type { Unit } from "../../engine/state/state.js";
+import type { Unit } from "../../engine/state/read-state.js";
 import type { Project } from "../../engine/update.js";
 import { info, warning, type Finding } from "../../findings/finding.js";
 import { command, pluralise } from "../../findings/wording.js";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Client } from "../../clients/client.js";
 import { CLIENTS } from "../../clients/clients.js";
-import { scriptName } from "../../engine/render/hooks.js";
+import { scriptName } from "../../engine/capabilities/hook.js";
 import { warning, type Finding } from "../../findings/finding.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { pluralise } from "../../findings/wording.js";

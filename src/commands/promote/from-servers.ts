@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Client, Servers } from "../../clients/client.js";
 import { findText } from "../../clients/protocol.js";
-import { refuseSecrets, serverWith } from "../../engine/render/servers.js";
+import { refuseSecrets, serverWith } from "../../engine/capabilities/server.js";
 import { asText } from "../../engine/render/template.js";
 import { didYouMean } from "../../findings/wording.js";
 import { toPointer } from "../../io/documents/pointers.js";

@@ -1,6 +1,6 @@
 import { posix, relative } from "node:path";
 import { CLIENTS, ENTRY_FILES } from "../../clients/clients.js";
-import type { ProjectState } from "../../engine/state/state.js";
+import type { ProjectState } from "../../engine/state/read-state.js";
 import type { Project } from "../../engine/update.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal, refuse } from "../../findings/refusal.js";

@@ -7,15 +7,15 @@ import { reportUnit } from "../../engine/plan/findings.js";
 import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
 import { outcomeOf } from "../../engine/plan/resolve.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
-import { readLocks } from "../../engine/state/locks.js";
-import { readState, type ProjectState, type Unit } from "../../engine/state/state.js";
+import { readLocks } from "../../engine/state/read-locks.js";
+import { readState, type ProjectState, type Unit } from "../../engine/state/read-state.js";
 import { findSuggestions, reportAvailableUpdates, suggestionFinding } from "../../engine/suggestions.js";
 import { planProject, type Project } from "../../engine/update.js";
 import { interruptionFindings } from "../../engine/write/recovery.js";
 import { distinct, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
-import { flagChoices, type UpdateOptions } from "../update/update.js";
+import { flagChoices, type UpdateOptions } from "../update/prepare.js";
 
 export interface UnitStatus {
   readonly unit: Unit;

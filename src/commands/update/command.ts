@@ -7,7 +7,7 @@ import { isInteractive, type GlobalOptions, type Report } from "../../terminal/r
 import { noteMigration } from "../migrate/prompt.js";
 import { markdownSummary } from "./markdown-summary.js";
 import { afterRecovery, applied, previewed } from "./output.js";
-import { flagChoices, planFor, settleUpdate, type UpdateOptions } from "./update.js";
+import { flagChoices, planFor, settleUpdate, type UpdateOptions } from "./prepare.js";
 
 export interface UpdateFlags extends GlobalOptions, UpdateOptions {
   readonly apply?: boolean;

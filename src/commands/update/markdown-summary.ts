@@ -7,8 +7,8 @@ import { unifiedDiff, type TextChange } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
 import { isConflict } from "../../units/merge/three-way.js";
+import { hasAction } from "./prepare.js";
 import { describeOutcome } from "./unit-lines.js";
-import { hasAction } from "./update.js";
 
 const escaped = (text: string) => text.replace(/[\\`*_[\]<>&@#~|]/g, "\\$&");
 

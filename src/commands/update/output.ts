@@ -9,8 +9,8 @@ import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
 import { isConflict } from "../../units/merge/three-way.js";
+import { afterHealing, listChanges, writeProject } from "./prepare.js";
 import { formatUnits } from "./unit-lines.js";
-import { afterHealing, listChanges, writeProject } from "./update.js";
 
 /** Runs a command that writes, once whatever an interrupted run left in `root` has been taken back. */
 export async function afterRecovery(root: string, run: () => Promise<Report>): Promise<Report> {

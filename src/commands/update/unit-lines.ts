@@ -1,7 +1,7 @@
 import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
 import { isBlocked, type Outcome } from "../../engine/plan/resolve.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import { hasAction } from "./update.js";
+import { hasAction } from "./prepare.js";
 
 export const ACTION_COLOURS = {
   none: "gray",

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { DEEPSCHEMA_KIND } from "../../contracts/validation/deepschema-kind.js";
+import { locationAt } from "../../contracts/validation/fragments.js";
 import { INTENTLOOM_KINDS } from "../../contracts/validation/intentloom-kinds.js";
 import { judgedAs, type Kind, type Kinds, type Subject } from "../../contracts/validation/kind.js";
 import { trialFindings } from "../../engine/render/trial.js";
@@ -13,7 +14,6 @@ import { AGENTFILE } from "../../sources/agentfile/format.js";
 import { TOOLS } from "../../sources/agentfile/versions.js";
 import { FRAGMENT, readFragment } from "../../sources/library/manifest.js";
 import { defaultFindings } from "../../sources/library/params.js";
-import { locationAt } from "./fragments.js";
 
 async function fragmentFindings(
   { value }: ValidDocument<FragmentManifest>,

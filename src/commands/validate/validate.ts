@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { openSchemas } from "../../contracts/deepschema/schemas.js";
 import { findContractRoot } from "../../contracts/layout.js";
+import { judgeIn, type Judged } from "../../contracts/validation/judge.js";
 import { detectType, type ValidationRules, type ValidationView } from "../../contracts/validation/kind.js";
 import type { ValidationResult } from "../../contracts/validation/result.js";
 import { findCompanions, mapsOver, select } from "../../contracts/validation/selection.js";
@@ -13,7 +14,6 @@ import { groupBy } from "../../io/documents/lists.js";
 import { locateGit } from "../../io/git/location.js";
 import { pathWithin } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { judgeIn, type Judged } from "./judge.js";
 import { KINDS } from "./kinds.js";
 
 export interface ValidateOptions extends StartOptions, ValidationRules {

@@ -1,6 +1,6 @@
 import type { Output } from "../../clients/client.js";
+import { decodeSource, fillFolderFile, requireFile } from "../../engine/capabilities/prompts.js";
 import { refusePastedCommands } from "../../engine/render/pasted-commands.js";
-import { decodeSource, fillFolderFile, requireFile } from "../../engine/render/prompts.js";
 import { fillYaml, type TemplateValues } from "../../engine/render/template.js";
 import type { Place } from "../../findings/finding.js";
 import { readDocument } from "../../io/documents/pipeline.js";

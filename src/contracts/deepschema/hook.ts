@@ -42,7 +42,7 @@ export async function afterWrite(
     );
     const [kinds, { judgeIn }, { detectType }, { workView }] = await Promise.all([
       loadKinds(),
-      import("../../commands/validate/judge.js"),
+      import("../validation/judge.js"),
       import("../validation/kind.js"),
       import("../validation/views.js"),
     ]);

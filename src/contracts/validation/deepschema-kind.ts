@@ -1,4 +1,3 @@
-import { fragmentAround } from "../../commands/validate/fragments.js";
 import { fillYaml } from "../../engine/render/template.js";
 import { sampleValues } from "../../engine/render/trial.js";
 import type { Finding } from "../../findings/finding.js";
@@ -6,6 +5,7 @@ import { decode, toPlainText } from "../../io/documents/text.js";
 import { schemaAt } from "../deepschema/discovery.js";
 import { DEEPSCHEMA, findTargetFile } from "../deepschema/manifest.js";
 import { soundnessFindings } from "../deepschema/soundness.js";
+import { fragmentAround } from "./fragments.js";
 import { judgedAs, type Kind, type Subject } from "./kind.js";
 
 async function schemaFindings(

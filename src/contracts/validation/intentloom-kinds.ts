@@ -1,5 +1,4 @@
 import { basename, posix } from "node:path";
-import { fragmentAround, listShippedSkills, readShippedSkill } from "../../commands/validate/fragments.js";
 import { error, type Finding } from "../../findings/finding.js";
 import { jsonValue } from "../../io/documents/json.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
@@ -17,6 +16,7 @@ import { lockFindings, MANIFEST_LOCK, mapFindings, SOURCE_MAP } from "../intentl
 import { CHANGE_REQUEST, CONTEXT_PACK, FEATURE_BRIEF, TECHNICAL_DEBT } from "../intentloom/planning.js";
 import { featureFindings, packFindings, relatedFileFindings } from "../intentloom/references.js";
 import { readSkill } from "../intentloom/skills.js";
+import { fragmentAround, listShippedSkills, readShippedSkill } from "./fragments.js";
 import { judgedAs, type Kind, type Subject } from "./kind.js";
 
 /** One skill is expected in several of these: each client's folder, and a fragment's earlier versions. */

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { listShippedSkills, readFragmentInFolder } from "../../commands/validate/fragments.js";
 import { mapOrRefuse, refuse } from "../../findings/refusal.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { foldersDownTo, isWithin, readIfPossible, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { LOCK_NAME, MAP_NAME } from "../intentloom/metadata.js";
 import { AIF } from "../layout.js";
+import { listShippedSkills, readFragmentInFolder } from "./fragments.js";
 import type { ValidationView } from "./kind.js";
 
 /** The files that `paths` name, and those of `among` in the folders that they name. */

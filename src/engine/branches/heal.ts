@@ -11,9 +11,9 @@ import { joinHunks, mapSides, type Sides } from "../../units/merge/three-way.js"
 import { listRequests } from "../render/requests.js";
 import { diffEdit } from "../state/fingerprints.js";
 import { findInstalled, LOCK_FORMAT, readLock, type Lock } from "../state/lock.js";
-import { locateUnits, readLocks, type Locks } from "../state/locks.js";
+import { locateUnits, readLocks, type Locks } from "../state/read-locks.js";
+import { readState, type Unit } from "../state/read-state.js";
 import { recoverBases } from "../state/recover-bases.js";
-import { readState, type Unit } from "../state/state.js";
 import type { Project } from "../update.js";
 import { mergeLockValues, parseLock } from "./lock-merge.js";
 import { readUnmergedFiles } from "./unmerged.js";

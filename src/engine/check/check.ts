@@ -6,8 +6,8 @@ import type { Tree } from "../../io/tree/tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
 import { readLock } from "../state/lock.js";
-import { locateUnits } from "../state/locks.js";
-import { readState } from "../state/state.js";
+import { locateUnits } from "../state/read-locks.js";
+import { readState } from "../state/read-state.js";
 import { classifyUnit, driftFinding, findUnknownRegions } from "./drift.js";
 import { staleFindings } from "./staleness.js";
 

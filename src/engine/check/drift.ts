@@ -6,7 +6,7 @@ import { MANIFEST } from "../../sources/library/libraries.js";
 import { unitId } from "../../units/format.js";
 import { holdsEntries } from "../../units/formats.js";
 import { areAlike, baseHash, diffEdit, KEPT_DELETION, keptHash } from "../state/fingerprints.js";
-import type { ProjectState, Unit } from "../state/state.js";
+import type { ProjectState, Unit } from "../state/read-state.js";
 
 export type UnitState = "clean" | "edited" | "kept" | "missing" | "conflict" | "locked" | "orphaned" | "withheld";
 

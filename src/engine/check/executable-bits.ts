@@ -2,7 +2,7 @@ import { warning, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { HAS_EXECUTABLE_BIT, isExecutable, withExecutableBit, type FileChange } from "../../io/tree/overlay.js";
-import type { ProjectState } from "../state/state.js";
+import type { ProjectState } from "../state/read-state.js";
 import { locateUnit } from "./drift.js";
 
 /** The scripts that have lost their executable bit. It is a matter of this checkout, so `check` says nothing of it. */

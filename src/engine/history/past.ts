@@ -10,7 +10,7 @@ import type { FormatName, FoundContent } from "../../units/format.js";
 import { parseManagedFile } from "../../units/managed-file.js";
 import { baseHash } from "../state/fingerprints.js";
 import { LOCK_FORMAT, parseAddress } from "../state/lock.js";
-import { basePath } from "../state/locks.js";
+import { basePath } from "../state/read-locks.js";
 
 /** What a unit was called at some time. Its host, and the project itself, may have moved since. */
 export interface UnitName {

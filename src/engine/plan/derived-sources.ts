@@ -1,6 +1,6 @@
+import { SOURCE_FOLDERS } from "../../contracts/deepschema/generator.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { isWithin } from "../../io/tree/paths.js";
-import { SOURCE_FOLDERS } from "../render/derived.js";
 import type { ResolvedUnit } from "./resolve-unit.js";
 
 /** Whether a file is one from which further units are derived, as a hook is from a DeepSchema. */

@@ -10,7 +10,7 @@ import {
   locateUnit,
   whyOrphaned,
 } from "../check/drift.js";
-import { isBaseLost } from "../state/state.js";
+import { isBaseLost } from "../state/read-state.js";
 import type { Plan } from "../update.js";
 import type { PlannedUnit } from "./plan.js";
 import type { ResolvedUnit } from "./resolve-unit.js";

@@ -3,7 +3,7 @@ import { Exit, Refusal } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { conflictMarkersFinding, describeUnit, locateUnit } from "../check/drift.js";
 import { keptHash } from "../state/fingerprints.js";
-import { isBaseLost, type Unit } from "../state/state.js";
+import { isBaseLost, type Unit } from "../state/read-state.js";
 import type { UnitUpdate } from "../write/file-changes.js";
 
 export function baseLostFinding(unit: Unit, side: "ours" | "theirs"): Finding {

@@ -5,7 +5,7 @@ import type { Rendering } from "../render/render.js";
 import type { FragmentRequest } from "../render/requests.js";
 import type { RenderedUnit } from "../render/unit.js";
 import { requestKey } from "../state/lock.js";
-import type { Locks } from "../state/locks.js";
+import type { Locks } from "../state/read-locks.js";
 
 /** A fragment's claim to a unit. One that stays as it is claims what the lock gives it, and renders nothing. */
 export interface Claim {

@@ -3,9 +3,9 @@ import type { Content, FormatName } from "../../units/format.js";
 import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
 import { doubtsAbout, type Doubt } from "../../units/merge/doubts.js";
 import { cleanText, compareLines, type Hunk } from "../../units/merge/three-way.js";
-import { canRunCode } from "../render/executable.js";
+import { canRunCode } from "../render/consent.js";
 import { KEPT_DELETION } from "../state/fingerprints.js";
-import { isBaseLost, type Unit } from "../state/state.js";
+import { isBaseLost, type Unit } from "../state/read-state.js";
 import { decide, type Action } from "./decide.js";
 import type { Claim } from "./owners.js";
 

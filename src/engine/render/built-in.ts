@@ -1,7 +1,7 @@
 import type { Place } from "../../findings/finding.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { Address } from "../../units/format.js";
-import { entrypointText, geminiMdOf, geminiText } from "./entrypoint.js";
+import { entrypointText, geminiMdOf, geminiText } from "../generators/entry-points.js";
 import type { DerivedUse, FragmentRequest, ListedRequest } from "./requests.js";
 import { toContent, type RenderedUnit } from "./unit.js";
 

@@ -9,7 +9,7 @@ import { MANIFEST } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { withDefaults } from "../../sources/library/params.js";
 import { unitId } from "../../units/format.js";
-import { outputsOf } from "./capabilities.js";
+import { outputsOf } from "../capabilities/capability.js";
 import { toNoteFindings, toUnits } from "./pieces.js";
 import type { ListedRequest } from "./requests.js";
 import type { RenderedUnit } from "./unit.js";

@@ -1,3 +1,4 @@
+import { renderDerived } from "../../contracts/deepschema/generator.js";
 import { warning, type Finding } from "../../findings/finding.js";
 import { attempt, mapOrRefuse, Refusal, refuseErrors } from "../../findings/refusal.js";
 import { sha256 } from "../../io/documents/text.js";
@@ -10,10 +11,9 @@ import type { Fragment } from "../../sources/library/manifest.js";
 import { paramFindings } from "../../sources/library/params.js";
 import { sourceHash } from "../../sources/library/sources.js";
 import { findInstalled } from "../state/lock.js";
-import type { Locks } from "../state/locks.js";
+import type { Locks } from "../state/read-locks.js";
 import { renderBuiltIn } from "./built-in.js";
 import { chooseVersion, type VersionContext } from "./choose-version.js";
-import { renderDerived } from "./derived.js";
 import { renderFragment } from "./fragment.js";
 import { isDerived, type FragmentRequest, type ListedRequest } from "./requests.js";
 import type { RenderedUnit } from "./unit.js";

@@ -6,8 +6,8 @@ import type { Content } from "../../units/format.js";
 import { parseManagedFile } from "../../units/managed-file.js";
 import { predictOriginalHashes } from "../takeover/hashes.js";
 import { baseHash, keptHash } from "./fingerprints.js";
-import { basePath } from "./locks.js";
-import { isBaseLost, type ProjectState, type Unit } from "./state.js";
+import { basePath } from "./read-locks.js";
+import { isBaseLost, type ProjectState, type Unit } from "./read-state.js";
 
 /** Finds each lost base again by its hash: in a fresh render, in ours, or in git history. */
 export async function recoverBases(

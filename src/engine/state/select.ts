@@ -6,9 +6,9 @@ import type { WorkTree } from "../../io/tree/work-tree.js";
 import { unitId } from "../../units/format.js";
 import { lockMissing } from "../check/check.js";
 import type { Project } from "../update.js";
-import { readLocks } from "./locks.js";
+import { readLocks } from "./read-locks.js";
+import { readState, type ProjectState, type Unit } from "./read-state.js";
 import { recoverBases } from "./recover-bases.js";
-import { readState, type ProjectState, type Unit } from "./state.js";
 
 /** The units in the locks, with ours and base. It needs no library. */
 export async function readInstalled({ tree }: Project): Promise<ProjectState> {

@@ -11,8 +11,8 @@ import type { Tree } from "../../io/tree/tree.js";
 import { pickEntryFormat } from "../../units/entries.js";
 import { findHookKey, hookRemoval, hooksIn } from "../../units/hook-entries.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";
+import { HOOKS, scriptName } from "../capabilities/hook.js";
 import type { PlannedUnit } from "../plan/plan.js";
-import { HOOKS, scriptName } from "../render/hooks.js";
 
 /** The original anamnesis pasted each skill, command and hook into AGENTS.md, for Codex. */
 const PASTED = /^codex-(skill|cmd|hook)-(.+)$/;

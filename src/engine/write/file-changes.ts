@@ -13,8 +13,8 @@ import { parseManagedFile, spliceUnits } from "../../units/managed-file.js";
 import type { Pins } from "../check/pins.js";
 import { RENDERER_VERSION } from "../render/requests.js";
 import { toLockChanges, type InstalledScopes } from "../state/lock.js";
-import { basePath } from "../state/locks.js";
-import type { ProjectState, Unit } from "../state/state.js";
+import { basePath } from "../state/read-locks.js";
+import type { ProjectState, Unit } from "../state/read-state.js";
 import { withoutHooksRunning } from "../takeover/leftovers.js";
 
 /** One unit's next state. */

@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, constants, openSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { holdsToken } from "../../engine/render/secrets.js";
+import { holdsToken } from "../../engine/capabilities/secrets.js";
 import { openStateFolder } from "../../engine/write/run-lock.js";
 import { writeOutside } from "../../findings/refusal.js";
 import { jsonValue } from "../../io/documents/json.js";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { holdsToken, isSecretName } from "../../engine/render/secrets.js";
+import { holdsToken, isSecretName } from "../../engine/capabilities/secrets.js";
 import { isList, isRecord } from "../../io/documents/values.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { BuiltInFact } from "../dna/facts.js";

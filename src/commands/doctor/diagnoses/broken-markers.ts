@@ -1,4 +1,4 @@
-import { basePath } from "../../../engine/state/locks.js";
+import { basePath } from "../../../engine/state/read-locks.js";
 import { isBlank, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
 import { conflictLineIn, findFences, formatClosingFence } from "../../../units/fences.js";
 import type { Content } from "../../../units/format.js";

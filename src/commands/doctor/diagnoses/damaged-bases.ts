@@ -1,7 +1,7 @@
 import { baseLostFinding } from "../../../engine/plan/keep-restore.js";
 import { resolveUnit, type Choice } from "../../../engine/plan/resolve-unit.js";
-import { basePath } from "../../../engine/state/locks.js";
-import { isBaseLost, type Unit } from "../../../engine/state/state.js";
+import { basePath } from "../../../engine/state/read-locks.js";
+import { isBaseLost, type Unit } from "../../../engine/state/read-state.js";
 import { toFileChanges } from "../../../engine/write/file-changes.js";
 import { warning } from "../../../findings/finding.js";
 import { pluralise } from "../../../findings/wording.js";

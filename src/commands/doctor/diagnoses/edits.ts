@@ -1,6 +1,6 @@
 import { classifyUnit, driftFinding, isPromotable } from "../../../engine/check/drift.js";
 import { keepUpdates, restoreUpdates } from "../../../engine/plan/keep-restore.js";
-import { isBaseLost } from "../../../engine/state/state.js";
+import { isBaseLost } from "../../../engine/state/read-state.js";
 import { toFileChanges } from "../../../engine/write/file-changes.js";
 import { command, libraryWords } from "../../../findings/wording.js";
 import { BY_HAND } from "../../../io/documents/pipeline.js";

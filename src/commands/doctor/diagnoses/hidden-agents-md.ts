@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { findImports, formatImport } from "../../../engine/render/entrypoint.js";
+import { findImports, formatImport } from "../../../engine/generators/entry-points.js";
 import { warning } from "../../../findings/finding.js";
 import { unlessRefused } from "../../../findings/refusal.js";
 import { isBlank, savedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";

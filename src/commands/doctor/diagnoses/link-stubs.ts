@@ -1,4 +1,4 @@
-import { formatImport } from "../../../engine/render/entrypoint.js";
+import { formatImport } from "../../../engine/generators/entry-points.js";
 import { warning } from "../../../findings/finding.js";
 import { shellWord } from "../../../findings/wording.js";
 import type { Diagnosis } from "../examination.js";

@@ -4,8 +4,8 @@ import { exists, identifyThing, isLeftOutOfGit } from "../../../engine/history/n
 import { listStartFolders } from "../../../engine/history/references.js";
 import { ReferenceHistory, staleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
 import { keepUpdates } from "../../../engine/plan/keep-restore.js";
-import { readLocks } from "../../../engine/state/locks.js";
-import { readState } from "../../../engine/state/state.js";
+import { readLocks } from "../../../engine/state/read-locks.js";
+import { readState } from "../../../engine/state/read-state.js";
 import { toFileChanges } from "../../../engine/write/file-changes.js";
 import { unlessRefused } from "../../../findings/refusal.js";
 import { groupBy } from "../../../io/documents/lists.js";

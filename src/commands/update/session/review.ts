@@ -12,7 +12,7 @@ import { attempt, Refusal } from "../../../findings/refusal.js";
 import { groupBy } from "../../../io/documents/lists.js";
 import { workTree, type WorkTree } from "../../../io/tree/work-tree.js";
 import { withAdded, withDeclined } from "../../add-remove/edit-fragments.js";
-import { flagChoices, hasAction, planFor, settleUpdate, type UpdateOptions } from "../update.js";
+import { flagChoices, hasAction, planFor, settleUpdate, type UpdateOptions } from "../prepare.js";
 import {
   answered,
   carriedOver,

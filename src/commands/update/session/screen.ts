@@ -2,17 +2,17 @@ import { posix } from "node:path";
 import type { ResolvedPlan } from "../../../engine/plan/resolve.js";
 import { attempt, Refusal } from "../../../findings/refusal.js";
 import { pluralise } from "../../../findings/wording.js";
-import { editInEditor } from "../../../terminal/screen/editor.js";
 import { findingsView } from "../../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../../terminal/screen/lines.js";
 import { BLANK, row, Scroller, type Row } from "../../../terminal/screen/pane.js";
 import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../../../terminal/screen/screen.js";
-import { summaryView } from "../../../terminal/screen/summary-view.js";
-import { writeProject } from "../update.js";
+import { writeProject } from "../prepare.js";
 import { picksFor } from "./conflict-view.js";
+import { editInEditor } from "./editor.js";
 import { helpView } from "./help-view.js";
 import { canEdit, getGroup, groupLine, itemKeys, itemLine, offerView, unitTitle, unitView } from "./item-view.js";
 import { isOpen, type Offer, type ReviewItem, type UpdateReview } from "./review.js";
+import { summaryView } from "./summary-view.js";
 import {
   answered,
   buildDraft,

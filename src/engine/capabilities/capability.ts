@@ -14,6 +14,10 @@ import { DNA_LAYERS } from "../../policy/layout.js";
 import { MANIFEST } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { readSource, readSourceFolder, type Source } from "../../sources/library/sources.js";
+import { refusePastedCommands } from "../render/pasted-commands.js";
+import { collectOutputs, type Piece } from "../render/pieces.js";
+import type { ListedRequest } from "../render/requests.js";
+import { fillText, fillYaml, type TemplateValues } from "../render/template.js";
 import {
   hookOutputs,
   HOOKS,
@@ -23,14 +27,10 @@ import {
   splitEvent,
   withShebang,
   type Hook,
-} from "./hooks.js";
-import { refusePastedCommands } from "./pasted-commands.js";
-import { collectOutputs, type Piece } from "./pieces.js";
+} from "./hook.js";
 import { parsePrompt, parseSkill, toSubagent } from "./prompts.js";
-import type { ListedRequest } from "./requests.js";
-import { parseRule, ruleFallback } from "./rules.js";
-import { refuseSecrets, serverOutputs, serverWith } from "./servers.js";
-import { fillText, fillYaml, type TemplateValues } from "./template.js";
+import { parseRule, ruleFallback } from "./rule.js";
+import { refuseSecrets, serverOutputs, serverWith } from "./server.js";
 
 /** What a capability comes to for some clients. Its sources are read once, whichever clients are asked for. */
 export type Outputs = (clients: readonly Client[]) => Piece[];

@@ -1,6 +1,6 @@
+import type { UnitVersion } from "../../engine/history/past.js";
+import { areAlike, diffEdit } from "../../engine/state/fingerprints.js";
 import { looseLines } from "../../units/merge/trailing-space.js";
-import { areAlike, diffEdit } from "../state/fingerprints.js";
-import type { UnitVersion } from "./past.js";
 
 export type EventKind = "created" | "updated" | "edited" | "kept" | "restored" | "removed";
 

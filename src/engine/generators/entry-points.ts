@@ -8,7 +8,7 @@ import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { proseLines } from "../../units/markdown.js";
-import type { EntrypointUse, GeminiUse } from "./requests.js";
+import type { EntrypointUse, GeminiUse } from "../render/requests.js";
 
 /** The files that Claude Code loads because of an `@path` in `lines` of `file`. It skips code spans and comments. */
 export function findImports(file: string, lines: readonly string[]): string[] {

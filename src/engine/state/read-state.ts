@@ -9,7 +9,7 @@ import { unitId, type Address, type Content, type FoundContent } from "../../uni
 import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
 import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js";
 import { baseHash } from "./fingerprints.js";
-import { basePath, fileForBase, type Locks } from "./locks.js";
+import { basePath, fileForBase, type Locks } from "./read-locks.js";
 
 /** A unit as the project has it: all but theirs. */
 export interface Unit {

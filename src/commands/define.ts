@@ -1,5 +1,5 @@
 import { Option, type Command } from "commander";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
+import type { GlobalOptions, Report } from "../terminal/report.js";
 
 /** Gives a command its action. Its code is loaded only when it runs. */
 export type Define = <Flags extends GlobalOptions>(

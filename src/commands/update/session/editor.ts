@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { refuse } from "../../findings/refusal.js";
-import { shellWord } from "../../findings/wording.js";
-import { decode } from "../../io/documents/text.js";
+import { refuse } from "../../../findings/refusal.js";
+import { shellWord } from "../../../findings/wording.js";
+import { decode } from "../../../io/documents/text.js";
 
 /** Where a text was edited. The file stays until the caller has put its content somewhere safe. */
 export interface Edited {

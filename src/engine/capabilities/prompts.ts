@@ -6,7 +6,7 @@ import { listIn, parseFrontMatter, withFrontMatter } from "../../io/documents/fr
 import { decode, isBlank, isText, oneLine, textOrSummary, toPlainText } from "../../io/documents/text.js";
 import type { FolderFile } from "../../io/tree/folder-files.js";
 import type { Source } from "../../sources/library/sources.js";
-import { fillFile, fillMarkdown, type TemplateValues } from "./template.js";
+import { fillFile, fillMarkdown, type TemplateValues } from "../render/template.js";
 
 const LONGEST_DESCRIPTION = 1024;
 const WRITING_TOOLS = ["Write", "Edit", "Bash"];

@@ -1,7 +1,7 @@
 import { Argument, type Command } from "commander";
 import { Exit } from "../../findings/refusal.js";
-import { SCRIPTS } from "../completion/scripts.js";
-import { examples, type Define } from "./define.js";
+import { examples, type Define } from "../define.js";
+import { SCRIPTS } from "./scripts.js";
 
 export function defineCompletionCommands(program: Command, define: Define): void {
   define(
@@ -14,7 +14,7 @@ export function defineCompletionCommands(program: Command, define: Define): void
   );
 
   define(program.command("__complete", { hidden: true }).argument("[word...]"), async (words) => {
-    const offers = await (await import("../completion/offers.js")).findCompletions(program, words);
+    const offers = await (await import("./offers.js")).findCompletions(program, words);
     return {
       findings: [],
       exitCode: offers.length > 0 ? Exit.fine : Exit.findings,

@@ -1,7 +1,8 @@
 import { CLIENTS } from "../../clients/clients.js";
-import { anonymousSchemas, isSkipped } from "../../contracts/deepschema/discovery.js";
-import { NAMED_MANIFEST } from "../../contracts/deepschema/manifest.js";
-import { NAMED_SCHEMAS } from "../../contracts/layout.js";
+import { ownHookOutputs, type OwnHook } from "../../engine/generators/own-hooks.js";
+import { toNoteFindings, toUnits } from "../../engine/render/pieces.js";
+import type { DerivedUse } from "../../engine/render/requests.js";
+import type { RenderedUnit } from "../../engine/render/unit.js";
 import type { Finding, Place } from "../../findings/finding.js";
 import { attempt } from "../../findings/refusal.js";
 import { groupBy } from "../../io/documents/lists.js";
@@ -14,10 +15,9 @@ import { layersHash } from "../../policy/dna/layer-files.js";
 import { DNA_LAYERS } from "../../policy/layout.js";
 import { DEEPSCHEMA_ID } from "../../sources/agentfile/format.js";
 import { unitId } from "../../units/format.js";
-import { ownHookOutputs, type OwnHook } from "./own-hooks.js";
-import { toNoteFindings, toUnits } from "./pieces.js";
-import type { DerivedUse } from "./requests.js";
-import type { RenderedUnit } from "./unit.js";
+import { NAMED_SCHEMAS } from "../layout.js";
+import { anonymousSchemas, isSkipped } from "./discovery.js";
+import { NAMED_MANIFEST } from "./manifest.js";
 
 /** The folder in which fragments can put each derived use's sources. */
 export const SOURCE_FOLDERS: Record<DerivedUse["kind"], string> = { deepschema: NAMED_SCHEMAS, dna: DNA_LAYERS };

@@ -1,12 +1,12 @@
-import { ACTION_COLOURS, describeOutcome } from "../../commands/update/unit-lines.js";
-import { hasAction } from "../../commands/update/update.js";
-import type { ResolvedPlan } from "../../engine/plan/resolve.js";
-import { pluralise } from "../../findings/wording.js";
-import { listReviewableChanges } from "../changes.js";
-import { filesView } from "./diff-view.js";
-import { findingsView } from "./findings-view.js";
-import { span } from "./lines.js";
-import { BLANK, row, type Row } from "./pane.js";
+import type { ResolvedPlan } from "../../../engine/plan/resolve.js";
+import { pluralise } from "../../../findings/wording.js";
+import { listReviewableChanges } from "../../../terminal/changes.js";
+import { filesView } from "../../../terminal/screen/diff-view.js";
+import { findingsView } from "../../../terminal/screen/findings-view.js";
+import { span } from "../../../terminal/screen/lines.js";
+import { BLANK, row, type Row } from "../../../terminal/screen/pane.js";
+import { hasAction } from "../prepare.js";
+import { ACTION_COLOURS, describeOutcome } from "../unit-lines.js";
 
 /** All that `y` will write: each unit, what there is to know, and each file's diff. */
 export async function summaryView(settlement: ResolvedPlan, undecided = 0): Promise<Row[]> {

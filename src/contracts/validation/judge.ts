@@ -1,13 +1,3 @@
-import { commandFindings, hasCommands, structureFindings } from "../../contracts/deepschema/conformance.js";
-import { INTENTLOOM_KINDS } from "../../contracts/validation/intentloom-kinds.js";
-import {
-  detectType,
-  type Kind,
-  type Kinds,
-  type ValidationRules,
-  type ValidationView,
-} from "../../contracts/validation/kind.js";
-import { buildResult, type ValidationResult } from "../../contracts/validation/result.js";
 import { distinct, isError, type Finding } from "../../findings/finding.js";
 import { collectFindings } from "../../findings/refusal.js";
 import { jsonValue } from "../../io/documents/json.js";
@@ -15,6 +5,10 @@ import { valueAt } from "../../io/documents/values.js";
 import { yamlValue } from "../../io/documents/yaml.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { isFile, readIfPossible, readThrough } from "../../io/tree/paths.js";
+import { commandFindings, hasCommands, structureFindings } from "../deepschema/conformance.js";
+import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
+import { detectType, type Kind, type Kinds, type ValidationRules, type ValidationView } from "./kind.js";
+import { buildResult, type ValidationResult } from "./result.js";
 
 export interface Judged {
   readonly result: ValidationResult;

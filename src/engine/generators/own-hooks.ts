@@ -1,7 +1,7 @@
 import type { Client, Output } from "../../clients/client.js";
 import { fromLines } from "../../io/documents/text.js";
-import { FIND_ANAMNESIS, hookOutputs, HOOKS, LAUNCHER_NAME, type Hook } from "./hooks.js";
-import { collectOutputs } from "./pieces.js";
+import { FIND_ANAMNESIS, hookOutputs, HOOKS, LAUNCHER_NAME, type Hook } from "../capabilities/hook.js";
+import { collectOutputs } from "../render/pieces.js";
 
 /** One of the handlers of `anamnesis hook`, and when the clients are to call it. */
 export interface OwnHook {

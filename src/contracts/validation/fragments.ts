@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { readSkill, SKILL_FILE, type SkillRules } from "../../contracts/intentloom/skills.js";
 import { fillMarkdown } from "../../engine/render/template.js";
 import { sampleValues } from "../../engine/render/trial.js";
 import { unlessRefused } from "../../findings/refusal.js";
@@ -10,6 +9,7 @@ import type { Tree } from "../../io/tree/tree.js";
 import { ARCHIVES, MANIFEST, projectLibrary, type Location } from "../../sources/library/libraries.js";
 import { FRAGMENT, type Fragment } from "../../sources/library/manifest.js";
 import { readSource } from "../../sources/library/sources.js";
+import { readSkill, SKILL_FILE, type SkillRules } from "../intentloom/skills.js";
 
 /** A fragment that is met as a folder of `tree`, whichever library it belongs to. */
 export function locationAt(tree: Tree, folder: string): Location {

@@ -7,7 +7,7 @@ import { BRACES_RULE, withoutBraces } from "../../io/documents/braces.js";
 import { parseFrontMatter } from "../../io/documents/front-matter.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
 import type { Source } from "../../sources/library/sources.js";
-import { fillMarkdown, fillText, type TemplateValues } from "./template.js";
+import { fillMarkdown, fillText, type TemplateValues } from "../render/template.js";
 
 /** The longest rule that is put into AGENTS.md whole, where it is paid for on every prompt. */
 const INLINE_BYTES = 600;

@@ -7,7 +7,7 @@ import { getOwn } from "../../io/documents/values.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
 import { normalisePath } from "../../io/tree/paths.js";
 import { hookKey } from "../../units/hook-entries.js";
-import { asText, type TemplateValues } from "./template.js";
+import { asText, type TemplateValues } from "../render/template.js";
 
 /** One script on one event. */
 export interface Hook {
