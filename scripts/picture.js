@@ -1,4 +1,4 @@
-// Draws docs/session.svg from the real screen of `npm run demo`.
+// Draws docs/reference/session.svg from the real screen of `npm run demo`.
 import { rmSync, writeFileSync } from "node:fs";
 import { Terminal } from "../test/support/terminal.js";
 import { COMMAND, demoProject } from "./demo-project.js";
@@ -67,4 +67,4 @@ const svg = [
   ...shapes,
   "</g></svg>\n",
 ];
-writeFileSync(new URL("../docs/session.svg", import.meta.url), svg.join("\n"));
+writeFileSync(new URL("../docs/reference/session.svg", import.meta.url), svg.join("\n"));

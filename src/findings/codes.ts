@@ -1,4 +1,4 @@
-/** Every finding code. They are a public contract, and docs/findings.md explains each. */
+/** Every finding code. They are a public contract, and docs/reference/findings.md explains each. */
 export const CODES = [
   // Drift
   "edited",

@@ -29,7 +29,7 @@ const WALKS = {
     expect(project.read("AGENTS.md")).toMatch(/^# Notes\n[^]*## Our /);
     expect(project.json("check").codes).toEqual(["edited"]);
   },
-  "docs/branches.md"([heal]) {
+  "docs/guides/branches.md"([heal]) {
     const project = hooked();
     const branch = (name) => {
       project.git("switch", "--quiet", "--create", name, "main");
@@ -46,9 +46,9 @@ const WALKS = {
       0,
     ]);
   },
-  "docs/deepschema.md"([review]) {
+  "docs/contracts/deepschema.md"([review]) {
     const project = installed({
-      [named("services")]: exampleIn("docs/deepschema.md", "yaml"),
+      [named("services")]: exampleIn("docs/contracts/deepschema.md", "yaml"),
       [named("services", "service.schema.json")]: "{}",
     });
     project.commit();
@@ -57,27 +57,27 @@ const WALKS = {
     runBlock(project, review.replace("--pass ID", `--pass ${project.json("review").reviews[0].id}`));
     expect(project.exists(".agents/skills/review/SKILL.md")).toBe(true);
   },
-  "docs/dna.md"([start, levels]) {
+  "docs/policy/overview.md"([start, levels]) {
     const project = installed();
     expect(runBlock(project, start)).toContain("force_push");
-    project.write(LAYER, exampleIn("docs/dna.md", "yaml"));
-    project.write(BINDINGS, exampleIn("docs/enforcement.md", "yaml"));
+    project.write(LAYER, exampleIn("docs/policy/overview.md", "yaml"));
+    project.write(BINDINGS, exampleIn("docs/policy/enforcement.md", "yaml"));
     runBlock(project, levels);
     expect(project.json("validate").codes).toEqual([]);
     expect(project.json("dna compile").ir.genes).toContainEqual(
       expect.objectContaining({ name: "care", level: expect.closeTo(3) }),
     );
   },
-  "docs/hooks.md"([setUp]) {
+  "docs/guides/hooks-and-ci.md"([setUp]) {
     const project = installed();
     expect(runBlock(project, setUp)).toContain("pre-commit");
     expect(project.exists(".git/hooks/pre-commit")).toBe(false);
-    const { run } = parse(exampleIn("docs/hooks.md", "yaml")).jobs.drift.steps.at(-1);
+    const { run } = parse(exampleIn("docs/guides/hooks-and-ci.md", "yaml")).jobs.drift.steps.at(-1);
     project.link("node_modules/.bin", project.bin());
     project.edit("AGENTS.md", "- one", "- mine");
     expect(runBlock(project, `! ${run}`)).toContain("::error file=AGENTS.md");
   },
-  "docs/libraries.md"([use, write]) {
+  "docs/guides/share-a-library.md"([use, write]) {
     const [project, remote] = [installed(), new Remote()];
     remote.git("update-ref", "refs/remotes/origin/main", "HEAD");
     runBlock(remote, write);
@@ -86,25 +86,25 @@ const WALKS = {
     runBlock(project, use);
     expect(project.json("library list").libraries).toMatchObject([{ ref: "stable", fragments: ["security"] }]);
   },
-  "docs/promote.md"([promote]) {
+  "docs/guides/adopt.md"([promote]) {
     const project = new Sandbox({ ".claude/commands/ship.md": "Ship it.\n" });
     runBlock(project, promote);
     expect(project.read(".agents/skills/ship/SKILL.md")).toContain("Ship it.");
   },
-  "docs/takeover.md"([takeOver]) {
+  "docs/guides/takeover.md"([takeOver]) {
     const project = new Sandbox({ ".anamnesis/manifest.json": '{ "version": 1, "regions": [], "files": [] }' });
     project.agentfile(["prisma"]);
     runBlock(project, takeOver);
     project.ok("check");
   },
-  "docs/validate.md"([validate]) {
+  "docs/contracts/validating.md"([validate]) {
     const project = installed({ "docs/a.md": RULES, "a.yaml": "", ".deepschema.a.yaml.yml": "summary: A\n" });
     const [brief] = project.json("new feature-brief login").files;
     project.write("x.json", project.read(brief));
     runBlock(project, validate);
     expect(project.ok("validate plans --json")).toContain("search");
   },
-  "docs/workflows.md"([run]) {
+  "docs/policy/workflows.md"([run]) {
     const project = new Sandbox({ Makefile: "test:\n\ttrue\n" });
     project.commit();
     expect(runBlock(project, run)).toContain("> No test for an empty query");
@@ -119,20 +119,20 @@ test.each(PAGES.filter((page) => commandBlocks(page).length > 0))("the commands 
 test("the example fragment renders", () => {
   const project = installed({
     ".anamnesis/fragments/deploy/fragment.yaml":
-      exampleIn("docs/fragments.md", "yaml") + exampleIn("docs/fragments.md", "yaml", 1),
-    ".anamnesis/fragments/deploy/text.md": exampleIn("docs/fragments.md", "md"),
+      exampleIn("docs/reference/fragment-yaml.md", "yaml") + exampleIn("docs/reference/fragment-yaml.md", "yaml", 1),
+    ".anamnesis/fragments/deploy/text.md": exampleIn("docs/reference/fragment-yaml.md", "md"),
   });
   project.ok("add deploy");
   expect(project.read("AGENTS.md")).toContain("demo deploys on every push to `main`");
 });
 
 test("the example Agentfiles work", () => {
-  const [whole, scopes] = examplesIn("docs/agentfile.md", "yaml").map((text) => parse(text));
+  const [whole, scopes] = examplesIn("docs/reference/agentfile.md", "yaml").map((text) => parse(text));
   const project = new Sandbox({ Agentfile: stringify({ ...whole, ...scopes }), "apps/api/README.md": "" });
   project.ok("update --apply");
   expect(project.read("AGENTS.md")).toContain("db/schema.prisma");
   expect(project.read("apps/api/AGENTS.md")).toContain("id=nestjs");
-  project.write("Agentfile", stringify({ ...whole, version: 2 }) + exampleIn("docs/libraries.md", "yaml"));
+  project.write("Agentfile", stringify({ ...whole, version: 2 }) + exampleIn("docs/guides/share-a-library.md", "yaml"));
   expect(project.json("validate Agentfile")).toMatchObject({ status: 0, codes: [] });
 });
 
@@ -158,12 +158,15 @@ test("the README lists every page", () => {
 });
 
 test("each finding code is documented once", () => {
-  const documented = Array.from(textOf("docs/findings.md").matchAll(/^\| `([a-z0-9-]+)` /gm), ([, code]) => code);
+  const documented = Array.from(
+    textOf("docs/reference/findings.md").matchAll(/^\| `([a-z0-9-]+)` /gm),
+    ([, code]) => code,
+  );
   expect(documented.toSorted()).toEqual(CODES.toSorted());
 });
 
 test("each command and option in --help is documented", () => {
   const words = helpPages(new Sandbox()).flatMap(({ name, text }) => [name, ...text.match(/--[a-z-]+/g)]);
   expect(words).toContain("dna run done");
-  expect(words.filter((word) => word && !textOf("docs/commands.md").includes(`\`${word}`))).toEqual([]);
+  expect(words.filter((word) => word && !textOf("docs/reference/commands.md").includes(`\`${word}`))).toEqual([]);
 });

@@ -83,14 +83,14 @@ test.each(SOURCES)(
     ]);
 
     const wrongly = '// @ts-expect-error\nexport const wrong = () => mergeText({ base: "" });\n';
-    project.write("use.ts", `${exampleIn("docs/commands.md", "ts")}console.log(plan.ok);\n${wrongly}`);
+    project.write("use.ts", `${exampleIn("docs/reference/commands.md", "ts")}console.log(plan.ok);\n${wrongly}`);
     const options = ["--strict", "--module", "nodenext", "--target", "es2022", "use.ts"];
     expect(
       project.spawn(process.execPath, [join(CHECKOUT, "node_modules/typescript/bin/tsc"), ...options]),
     ).toMatchObject({ status: 0, output: "" });
     expect(project.spawn(process.execPath, ["use.js"]).output).toBe("true\n");
 
-    const [, schema] = /\$schema=(\S+)/.exec(exampleIn("docs/install.md", "yaml"));
+    const [, schema] = /\$schema=(\S+)/.exec(exampleIn("docs/start/install.md", "yaml"));
     expect(fs.readdirSync(dirname(project.path(schema)))).toEqual(fs.readdirSync(join(CHECKOUT, "schemas")));
     expect(JSON.parse(project.read(schema)).properties).toHaveProperty("fragments");
   },

@@ -1,10 +1,13 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { CHECKOUT } from "./sandbox.js";
 
 export const PAGES = [
   "README.md",
-  ...fs.readdirSync(join(CHECKOUT, "docs")).flatMap((name) => (name.endsWith(".md") ? [`docs/${name}`] : [])),
+  ...fs
+    .readdirSync(join(CHECKOUT, "docs"), { recursive: true })
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name.replaceAll(sep, "/")}`),
 ];
 
 export const textOf = (page) => fs.readFileSync(join(CHECKOUT, page), "utf8");

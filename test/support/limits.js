@@ -1,4 +1,4 @@
-// Input past each limit of docs/files.md, in its most costly form. A test checks the refusals, and a benchmark times them.
+// Input past each limit of docs/reference/files.md, in its most costly form. A test checks the refusals, and a benchmark times them.
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 

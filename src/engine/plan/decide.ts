@@ -12,7 +12,7 @@ export interface Versions {
   readonly deletionKept: boolean;
 }
 
-/** The table in docs/updates.md: the first row that fits decides. */
+/** The table in docs/reference/update-rules.md: the first row that fits decides. */
 export function decide({ base, ours, theirs, deletionKept }: Versions): Action {
   const known = base === "lost" ? undefined : base;
   const unedited = ours && known && areAlike(ours.text, known.text);
