@@ -1,10 +1,114 @@
-import type { DocumentFormat } from "../../io/documents/pipeline.js";
+import { posix } from "node:path";
+import { error, type Finding } from "../../findings/finding.js";
+import { command, didYouMean, joinWords } from "../../findings/wording.js";
+import type { DocumentFormat, ValidDocument } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { getOwn, valueAt } from "../../io/documents/values.js";
 import { validate as validateChange, type ChangeRequest } from "../../io/generated/change-request.js";
 import { validate as validatePack, type ContextPack } from "../../io/generated/context-pack.js";
 import { validate as validateBrief, type FeatureBrief } from "../../io/generated/feature-brief.js";
 import { validate as validateDebt, type TechnicalDebt } from "../../io/generated/technical-debt.js";
-import { INTENTLOOM } from "./common.js";
+import { entryThrough } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { findDocumentRoot, INTENTLOOM } from "./common.js";
+
+/** What a path in the document at `from` leads to, if that is in the project. */
+const entryAt = async (tree: Tree, from: string, path: string) =>
+  entryThrough(tree, posix.join(await findDocumentRoot(tree, from), path));
+
+export async function packFindings(
+  { value, locate }: ValidDocument<FeatureBrief>,
+  tree: Tree,
+  path: string,
+): Promise<Finding[]> {
+  if ((await entryAt(tree, path, value.contextPack))?.kind === "file") return [];
+  const hint = `Give its path from the project's root, or start one: ${command("new", "context-pack", value.id)}`;
+  return [
+    error("feature-reference-missing", "There is no context pack at this path.", { ...locate(["contextPack"]), hint }),
+  ];
+}
+
+export function featureFindings(
+  { value, locate }: ValidDocument<{ relatedFeature: string }>,
+  known: readonly string[],
+): Finding[] {
+  if (known.includes(value.relatedFeature)) return [];
+  const hint =
+    didYouMean(value.relatedFeature, known) ?? `Correct it, or start a brief: ${command("new", "feature-brief", "ID")}`;
+  return [error("feature-reference-missing", "No feature brief has this id.", { ...locate(["relatedFeature"]), hint })];
+}
+
+export async function relatedFileFindings(
+  { value, locate }: ValidDocument<TechnicalDebt>,
+  tree: Tree,
+  path: string,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [index, related] of value.relatedFiles.entries()) {
+    // A glob is a path to the schema, and stands here for the folder in which it starts.
+    if (await entryAt(tree, path, related.replace(/[^/]*\*[^]*/, ""))) continue;
+    const place = { ...locate(["relatedFiles", index]), pointer: "/relatedFiles", hint: "Correct it, or remove it." };
+    findings.push(error("related-file-missing", `\`relatedFiles[${index}]\` is not in the project.`, place));
+  }
+  return findings;
+}
+
+export interface Lifecycle {
+  /** The fields that hold a document's id and its state. */
+  readonly id: string;
+  readonly state: string;
+  readonly moves: Readonly<Record<string, readonly string[]>>;
+}
+
+export const BRIEF_LIFECYCLE: Lifecycle = {
+  id: "id",
+  state: "status",
+  moves: {
+    draft: ["approved", "cancelled"],
+    approved: ["in-progress", "cancelled"],
+    "in-progress": ["blocked", "done", "cancelled"],
+    blocked: ["in-progress", "cancelled"],
+    done: [],
+    cancelled: [],
+  },
+};
+
+export const CHANGE_LIFECYCLE: Lifecycle = {
+  id: "changeId",
+  state: "decision",
+  moves: { pending: ["accepted", "deferred", "rejected"], deferred: ["pending"], accepted: [], rejected: [] },
+};
+
+export const DEBT_LIFECYCLE: Lifecycle = {
+  id: "id",
+  state: "status",
+  moves: {
+    accepted: ["active", "rejected"],
+    active: ["scheduled", "resolved"],
+    scheduled: ["active", "resolved"],
+    resolved: [],
+    rejected: [],
+  },
+};
+
+/** A document may start in any state, so one that had another id or no known state in `revision` is free. */
+export function transitionFindings(
+  { id, state, moves }: Lifecycle,
+  { value, locate }: ValidDocument<unknown>,
+  previous: unknown,
+  revision: string,
+): Finding[] {
+  const from = String(valueAt(previous, [state]));
+  const to = String(valueAt(value, [state]));
+  const allowed = getOwn(moves, from);
+  if (!allowed || from === to || allowed.includes(to) || valueAt(previous, [id]) !== valueAt(value, [id])) return [];
+  const hint =
+    allowed.length > 0
+      ? `From there it can become ${joinWords(allowed, "or")}.`
+      : "That is final. Start a new document.";
+  const message = `\`${state}\` is ${from} in ${revision}, and cannot move straight to this.`;
+  return [error("lifecycle-transition-invalid", message, { ...locate([state]), hint })];
+}
 
 function overlapProblems({ mustRead, excluded }: ContextPack): DocumentProblem[] {
   const read = new Set(mustRead);

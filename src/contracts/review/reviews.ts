@@ -2,7 +2,9 @@ import { readLock } from "../../engine/state/lock.js";
 import { distinct, error, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
 import { getOwn } from "../../io/documents/values.js";
+import { requireCommit, requireRepository } from "../../io/git/open.js";
 import { findFiles } from "../../io/git/project-files.js";
+import type { Repository } from "../../io/git/repository.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isFile, readThrough } from "../../io/tree/paths.js";
@@ -11,10 +13,30 @@ import { anonymousSchemas, isSkipped } from "../deepschema/discovery.js";
 import type { Schema } from "../deepschema/inheritance.js";
 import { openSchemas } from "../deepschema/schemas.js";
 import { select } from "../validation/selection.js";
-import { changedFiles } from "./changed-files.js";
+import { inProject } from "../validation/views.js";
 import { hasPassed, promptPath, reviewId, savePrompts } from "./passes.js";
 import { promptFor } from "./prompt.js";
 import { buildReviewRule, type ReviewRule } from "./rules.js";
+
+const USUAL_BASES = ["refs/remotes/origin/HEAD", "origin/main", "origin/master", "main", "master"];
+
+async function usualBase(repository: Repository): Promise<string | undefined> {
+  for (const name of USUAL_BASES) {
+    const commit = await repository.resolve(name);
+    if (commit) return commit;
+  }
+  return undefined;
+}
+
+/** The files that this branch and the work tree have changed since they left `base`, or the main branch. */
+export async function changedFiles(root: string, base: string | undefined): Promise<string[]> {
+  const repository = await requireRepository(root, "Unless it is given files, review");
+  const head = await repository.resolve("HEAD");
+  const other = base === undefined ? ((await usualBase(repository)) ?? head) : await requireCommit(repository, base);
+  // A shallow clone may hold no common commit, and then all that differs counts.
+  const from = head && other ? ((await repository.mergeBase(head, other)) ?? other) : head;
+  return inProject(repository, await repository.changedFiles(from, "anywhere"));
+}
 
 /** One rule for one file. */
 export interface Review {

@@ -5,16 +5,21 @@ import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { locateGit } from "../../io/git/location.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { AIF_CONFIG } from "../intentloom/config.js";
+import { lockFindings, MANIFEST_LOCK, mapFindings, SOURCE_MAP } from "../intentloom/metadata.js";
 import {
   BRIEF_LIFECYCLE,
   CHANGE_LIFECYCLE,
+  CHANGE_REQUEST,
+  CONTEXT_PACK,
   DEBT_LIFECYCLE,
+  FEATURE_BRIEF,
+  featureFindings,
+  packFindings,
+  relatedFileFindings,
+  TECHNICAL_DEBT,
   transitionFindings,
   type Lifecycle,
-} from "../intentloom/lifecycles.js";
-import { lockFindings, MANIFEST_LOCK, mapFindings, SOURCE_MAP } from "../intentloom/metadata.js";
-import { CHANGE_REQUEST, CONTEXT_PACK, FEATURE_BRIEF, TECHNICAL_DEBT } from "../intentloom/planning.js";
-import { featureFindings, packFindings, relatedFileFindings } from "../intentloom/references.js";
+} from "../intentloom/planning.js";
 import { readSkill } from "../intentloom/skills.js";
 import { fragmentAround, listShippedSkills, readShippedSkill } from "./fragments.js";
 import { judgedAs, type Kind, type Subject } from "./kind.js";
