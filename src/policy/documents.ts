@@ -13,17 +13,14 @@ import { DNA_LAYERS } from "./layout.js";
 async function layerFindings(layer: Layer, { tree }: Subject): Promise<Finding[]> {
   const others = (await committedLayers(tree)).layers.filter(({ file }) => file !== layer.file);
   const isInstalled = isWithin(tree.name(DNA_LAYERS), layer.file);
-  const { findings } = mergeLayers([
-    ...others.filter(({ value }) => isInstalled || value.id !== layer.value.id),
-    layer,
-  ]);
-  return findings.filter(({ file }) => file === layer.file);
+  const kept = others.filter(({ value }) => isInstalled || value.id !== layer.value.id);
+  return mergeLayers([...kept, layer]).findings.filter(({ file }) => file === layer.file);
 }
 
 function layerAlone(file: string, bytes: Buffer): Finding[] {
   const layer = readDocument(DNA, file, bytes);
-  const isWhole = (layer.value.cascade.inherits ?? []).every((name) => name === DEFAULT_SPECIES);
-  return [...(layer.warnings ?? []), ...(isWhole ? mergeLayers([layer]).findings : [])];
+  const standsAlone = (layer.value.cascade.inherits ?? []).every((name) => name === DEFAULT_SPECIES);
+  return [...(layer.warnings ?? []), ...(standsAlone ? mergeLayers([layer]).findings : [])];
 }
 
 /** The documents of a policy, by the name that `validate --type` takes. */

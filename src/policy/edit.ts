@@ -52,31 +52,24 @@ export interface MarkOptions {
 /** Of the layers that the team wrote itself, the highest that has the gene, or else of type `project`, or else of all. */
 async function layerToMark({ tree, merged }: Policy, gene: string, wanted: string | undefined): Promise<Layer> {
   const committed = merged.layers.filter(({ isPersonal }) => !isPersonal);
-  const id =
-    wanted === undefined
-      ? undefined
-      : resolveName(
-          wanted,
-          committed.map(({ value }) => value.id),
-          "layer",
-          "usage",
-        );
+  const ids = committed.map(({ value }) => value.id);
+  const id = wanted === undefined ? undefined : resolveName(wanted, ids, "layer", "usage");
   const lock = await readLock(tree, LOCK);
-  const ours = committed.filter(({ file, value }) =>
+  const candidates = committed.filter(({ file, value }) =>
     id === undefined ? !getOwn(lock?.value.units, file) : value.id === id,
   );
   return (
-    ours.findLast(({ value }) => getOwn(value.genes, gene)) ??
-    ours.findLast(({ value }) => value.type === "project") ??
-    ours.at(-1) ??
+    candidates.findLast(({ value }) => getOwn(value.genes, gene)) ??
+    candidates.findLast(({ value }) => value.type === "project") ??
+    candidates.at(-1) ??
     refuse("dna-missing", "The project has no layer of its own to hold a marker.", {
       hint: command("dna", "init", "--template", "NAME"),
     })
   );
 }
 
-function numberOf(text: string, option: string, isFine: (value: number) => boolean, range: string): number {
-  return /^\d*\.?\d+$/.test(text) && isFine(Number(text))
+function numberOf(text: string, option: string, isInRange: (value: number) => boolean, range: string): number {
+  return /^\d*\.?\d+$/.test(text) && isInRange(Number(text))
     ? Number(text)
     : refuse("usage", `${option} takes a number ${range}.`, { hint: `For example: ${option} 0.8` });
 }
@@ -95,10 +88,8 @@ export async function withMarker(
   const timestamp = new Date(parseNow(options)).toISOString().replace(/\.\d+/, "");
   // With the time in it, two branches do not pick the same id.
   const stem = `${gene}-${timestamp.replace(/\D/g, "")}`;
-  const id =
-    options.id ??
-    [stem, ...Array.from(markers.keys(), (_id, index) => `${stem}-${index + 2}`)].find((each) => !markers.has(each)) ??
-    stem;
+  let id = options.id ?? stem;
+  for (let suffix = 2; options.id === undefined && markers.has(id); suffix++) id = `${stem}-${suffix}`;
   if (markers.has(id)) refuse("dna-duplicate", `A marker has the id ${id} already.`, { hint: "Give another --id." });
   const marker = {
     id,
@@ -116,6 +107,7 @@ export async function withMarker(
       file,
       hint: "Add it by hand.",
     });
+  // Refuses if the marker has made the layer invalid.
   readDocument(DNA, file, Buffer.from(edited));
   return { marker, changes: [{ path: await resolvePath(policy.tree, file), bytes: Buffer.from(edited) }] };
 }

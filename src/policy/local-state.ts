@@ -23,7 +23,7 @@ function stored<T>(name: string, validate: DocumentFormat<T>["validate"]) {
     throw new Refusal(document.findings.map((finding) => ({ ...finding, hint: "Delete this file to start afresh." })));
   }
 
-  /** Reads, changes and writes it while nobody else does. */
+  /** Reads, changes and writes the file while nobody else does. */
   async function change(root: string, next: (current: T | undefined) => T | Promise<T>): Promise<T> {
     await openStateFolder(root, DNA_STATE);
     const save = async () => {

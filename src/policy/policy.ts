@@ -41,7 +41,7 @@ export async function readPolicy(root: string): Promise<Policy> {
   };
 }
 
-/** For a command, which needs all of it to be sound. */
+/** Refuses a policy with any error. Commands use this; the hook makes do with what can be read. */
 export async function requirePolicy(root: string): Promise<Policy> {
   const policy = await readPolicy(root);
   refuseErrors(policy.findings);
@@ -52,15 +52,15 @@ export async function requirePolicy(root: string): Promise<Policy> {
 
 /** The one of `names` that a person means, who may leave out a namespace where that is not needed. */
 export function resolveName(typed: string, names: readonly string[], what: string, code: Code): string {
-  const alike = [
+  const matches = [
     names.filter((name) => name === typed),
     names.filter((name) => slugify(name) === slugify(typed)),
     names.filter((name) => slugify(name.replace(/^[a-z][a-z0-9]{1,7}_/, "")) === slugify(typed)),
   ].find((some) => some.length > 0);
-  if (alike?.[0] !== undefined && alike.length === 1) return alike[0];
-  const choices = names.length > 0 ? `Use ${joinWords(alike ?? names, "or")}.` : `No layer has a ${what}.`;
-  return refuse(code, alike ? `${typed} could be more than one ${what}.` : `There is no ${what} called ${typed}.`, {
-    hint: (alike ? undefined : didYouMean(typed, names)) ?? choices,
+  if (matches?.[0] !== undefined && matches.length === 1) return matches[0];
+  const choices = names.length > 0 ? `Use ${joinWords(matches ?? names, "or")}.` : `No layer has a ${what}.`;
+  return refuse(code, matches ? `${typed} could be more than one ${what}.` : `There is no ${what} called ${typed}.`, {
+    hint: (matches ? undefined : didYouMean(typed, names)) ?? choices,
   });
 }
 
@@ -80,19 +80,15 @@ export function parseNow({ now }: SituationFlags): number {
     : time;
 }
 
-export const resolveSituation = ({ merged, contexts }: Policy, flags: SituationFlags): Situation => ({
-  contexts: [
-    ...contexts,
-    ...(flags.context ?? []).map((name) =>
-      resolveName(name, [...merged.contexts.keys()], "context", "dna-context-unknown"),
-    ),
-  ],
-  role:
-    flags.role === undefined
-      ? undefined
-      : resolveName(flags.role, [...merged.roles.keys()], "role", "dna-role-unknown"),
-  now: parseNow(flags),
-});
+export function resolveSituation({ merged, contexts }: Policy, flags: SituationFlags): Situation {
+  const { context = [], role } = flags;
+  const added = context.map((name) => resolveName(name, [...merged.contexts.keys()], "context", "dna-context-unknown"));
+  return {
+    contexts: [...contexts, ...added],
+    role: role === undefined ? undefined : resolveName(role, [...merged.roles.keys()], "role", "dna-role-unknown"),
+    now: parseNow(flags),
+  };
+}
 
 /** What is in force here and now, unless the flags say otherwise. */
 export const compileInForce = (policy: Policy, flags: SituationFlags = {}, values = parseVariables(flags.var)): Ir =>

@@ -8,7 +8,7 @@ import { jsonSchemaOwner, type Schema } from "./inheritance.js";
 import { jsonSchemaFindings } from "./json-schema.js";
 
 const SECONDS = 30;
-const SHOWN_OF_A_COMMAND = 100;
+const LONGEST_SHOWN_COMMAND = 100;
 
 export const hasCommands = ({ lineage }: Schema): boolean =>
   lineage.some(({ manifest }) => manifest.value.verification_bash_command?.length);
@@ -39,7 +39,7 @@ export async function commandFindings(
       const [first, ...rest] = output.split(/\r?\n/);
       const { line } = manifest.locate(["verification_bash_command", index]);
       const message = `The command at ${manifest.file}:${line} ${how}${first ? `: ${first}` : "."}`;
-      const hint = [...rest, `$ ${shortened(oneLine(text), SHOWN_OF_A_COMMAND)}`].join("\n");
+      const hint = [...rest, `$ ${shortened(oneLine(text), LONGEST_SHOWN_COMMAND)}`].join("\n");
       findings.push(error(outcome === "timeout" ? "command-timeout" : "command-failed", message, { file, hint }));
     }
   }

@@ -11,7 +11,7 @@ import { hasKeyword, onlyRestates } from "./requirements.js";
 import { listMatchers, openSchemas } from "./schemas.js";
 import { soundnessFindings } from "./soundness.js";
 
-const SLIPS: readonly (readonly [RegExp, string])[] = [
+const MATCHER_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/\{.*,.*\}|^!/, "Braces and `!` are plain characters here. Write one matcher for each case."],
   [/^\.?\//, "Start it with a name in the project's root, without `./` or `/`."],
   [/\/$/, "To match all that is in a folder, end it with `/**`."],
@@ -22,13 +22,10 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
 function matcherFindings(schema: Schema, files: readonly string[]): Finding[] {
   return listMatchers(schema).flatMap((matcher, index) => {
     if (files.some(globTest(matcher))) return [];
-    const hint = SLIPS.find(([pattern]) => pattern.test(matcher))?.[1] ?? "If the files have moved, correct it.";
-    return [
-      warning("matcher-unmatched", "This matcher matches no file.", {
-        ...schema.manifest.locate(["matchers", index]),
-        hint,
-      }),
-    ];
+    const mistake = MATCHER_MISTAKES.find(([pattern]) => pattern.test(matcher));
+    const hint = mistake?.[1] ?? "If the files have moved, correct it.";
+    const place = schema.manifest.locate(["matchers", index]);
+    return [warning("matcher-unmatched", "This matcher matches no file.", { ...place, hint })];
   });
 }
 
@@ -36,9 +33,8 @@ async function targetFindings({ tree, path, file, origin }: DiscoveredSchema): P
   const target = origin === "anonymous" ? findTargetFile(path) : undefined;
   if (target === undefined || (await tree.entry(target))) return [];
   const hint = "Its name is `.deepschema.`, the file's whole name, and `.yml`.";
-  return [
-    warning("matcher-unmatched", `This schema is for ${target}, and there is no such file.`, { file, line: 1, hint }),
-  ];
+  const message = `This schema is for ${target}, and there is no such file.`;
+  return [warning("matcher-unmatched", message, { file, line: 1, hint })];
 }
 
 async function requirementFindings(schema: Schema): Promise<Finding[]> {
@@ -56,7 +52,7 @@ async function requirementFindings(schema: Schema): Promise<Finding[]> {
   });
 }
 
-/** The project's own DeepSchemas. One from a fragment is meant for many projects, so it need not match here. */
+/** The project's own DeepSchemas. A schema from a fragment is meant for many projects, so it need not match here. */
 export async function diagnoseSchemas(tree: WorkTree, isManaged: (file: string) => boolean): Promise<Finding[]> {
   const findings = await collectFindings(async () => {
     const { named, resolve, unreadable } = await openSchemas(tree, tree.root);
@@ -67,10 +63,8 @@ export async function diagnoseSchemas(tree: WorkTree, isManaged: (file: string) 
       const schema = resolve(found);
       all.push(...(await soundnessFindings(schema)), ...(await targetFindings(found)));
       if (schema instanceof Refusal) continue;
-      all.push(
-        ...(isManaged(found.path) ? [] : matcherFindings(schema, files)),
-        ...(await requirementFindings(schema)),
-      );
+      if (!isManaged(found.path)) all.push(...matcherFindings(schema, files));
+      all.push(...(await requirementFindings(schema)));
     }
     return all;
   });

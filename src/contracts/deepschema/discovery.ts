@@ -23,7 +23,7 @@ export const isSkipped = (folder: string): boolean =>
 export interface DiscoveredSchema {
   readonly name: string;
   readonly origin: "project" | "standard" | "additional" | "anonymous";
-  /** What it may refer to. */
+  /** Holds the files that the manifest may refer to. */
   readonly tree: Tree;
   readonly path: string;
   /** For people: from the project's root, or else absolute. */
@@ -43,6 +43,7 @@ export async function schemaAt(
   return manifest && { name, origin, tree, path, file, manifest };
 }
 
+/** A folder that holds named schemas, each in a folder of its own. */
 interface Shelf {
   readonly origin: DiscoveredSchema["origin"];
   readonly tree: Tree;
@@ -58,9 +59,9 @@ function additionalShelves(project: Tree, root: string): Shelf[] {
     if (entry === "" || !existsSync(resolve(root, entry))) return [];
     const real = realpathSync(resolve(root, entry));
     const inside = pathWithin(root, real);
+    if (inside !== undefined) return [{ origin: "additional", tree: project, folder: inside }];
     const top = locateGit(real)?.top ?? real;
-    const [tree, folder] = inside === undefined ? [outside(top), pathWithin(top, real) ?? ""] : [project, inside];
-    return [{ origin: "additional", tree, folder }];
+    return [{ origin: "additional", tree: outside(top), folder: pathWithin(top, real) ?? "" }];
   });
 }
 
@@ -76,15 +77,15 @@ async function foldersOn({ tree, folder }: Shelf): Promise<string[]> {
 
 /** The named schemas, by priority and then by name. The first of a name wins, even if it is broken. */
 export async function namedSchemas(project: Tree, root: string): Promise<Map<string, DiscoveredSchema>> {
-  const shelves: Shelf[] = [
+  const sources: Shelf[] = [
     { origin: "project", tree: project, folder: NAMED_SCHEMAS },
     { origin: "standard", tree: outside(installationFolder()), folder: "standard_schemas" },
     ...additionalShelves(project, root),
   ];
   const named = new Map<string, DiscoveredSchema>();
-  for (const shelf of shelves) {
-    for (const name of (await foldersOn(shelf)).filter((each) => !named.has(each))) {
-      const found = await schemaAt(shelf.tree, posix.join(shelf.folder, name, NAMED_MANIFEST), shelf.origin);
+  for (const source of sources) {
+    for (const name of (await foldersOn(source)).filter((each) => !named.has(each))) {
+      const found = await schemaAt(source.tree, posix.join(source.folder, name, NAMED_MANIFEST), source.origin);
       if (found) named.set(name, found);
     }
   }

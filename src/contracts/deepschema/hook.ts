@@ -15,7 +15,7 @@ const MOST_CHARACTERS = 9000;
 const bullet = (finding: Finding) =>
   [`- ${formatPlace(finding)}: ${finding.message}`, ...(finding.hint?.split("\n") ?? [])].join("\n  ");
 
-/** After a write: which schemas the files have to conform to, and where they do not. It never blocks. */
+/** After a write: which schemas the files have to conform to, and where they do not. The verdict never blocks. */
 export async function afterWrite(
   written: readonly string[],
   where: StartOptions,
@@ -48,15 +48,12 @@ export async function afterWrite(
     ]);
     const isStandard = applying.schemas.some(({ origin }) => origin === "standard");
     const judge = judgeIn(kinds, workView(tree, schemas), { runCommands: true });
-    findings.push(
-      ...((await judge(path, isStandard ? await detectType(kinds, tree, path, true) : undefined))?.findings ?? []),
-    );
+    const judged = await judge(path, isStandard ? await detectType(kinds, tree, path, true) : undefined);
+    findings.push(...(judged?.findings ?? []));
   }
 
   const errors = distinct(findings.filter(isError));
   const heading = "CRITICAL: these DeepSchema checks fail, or cannot be made. The write went ahead, so fix them now.";
-  const paragraphs = [notes, ...(errors.length > 0 ? [[heading], errors.map(bullet)] : [])].map((lines) =>
-    lines.join("\n"),
-  );
+  const paragraphs = [notes.join("\n"), errors.length > 0 && heading, errors.map(bullet).join("\n")];
   return { context: shortened(paragraphs.filter(Boolean).join("\n\n"), MOST_CHARACTERS) };
 }

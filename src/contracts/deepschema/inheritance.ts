@@ -9,13 +9,13 @@ import type { DiscoveredSchema } from "./discovery.js";
 export interface Schema extends DiscoveredSchema {
   readonly manifest: ValidDocument<DeepSchemaManifest>;
   readonly requirements: ReadonlyMap<string, string>;
-  /** Itself and then its ancestors, each once, in the order in which their commands run. */
+  /** The schema itself and then its ancestors, each once, in the order in which their commands run. */
   readonly lineage: readonly Pick<Schema, "tree" | "path" | "file" | "manifest">[];
 }
 
 export type Ancestor = Schema["lineage"][number];
 
-/** The first in the lineage that has a JSON Schema. Its path starts from that one's folder. */
+/** The first in the lineage that has a JSON Schema, whose path starts from that manifest's folder. */
 export const jsonSchemaOwner = ({ lineage }: Schema): Ancestor | undefined =>
   lineage.find(({ manifest }) => manifest.value.json_schema_path !== undefined);
 
@@ -42,16 +42,16 @@ export function resolverFor(
       const message = `These schemas inherit in a circle: ${circle}.`;
       return new Refusal([error("deepschema-cycle", message, { ...place(), hint: "Remove one of the parents." })]);
     });
-    const sound = parents.flatMap((parent) => (parent instanceof Refusal ? [] : [parent]));
-    if (sound.length < parents.length)
+    const usable = parents.flatMap((parent) => (parent instanceof Refusal ? [] : [parent]));
+    if (usable.length < parents.length)
       return new Refusal(parents.flatMap((parent) => (parent instanceof Refusal ? parent.findings : [])));
 
     const self = { ...found, manifest };
-    const inherited = sound.flatMap(({ requirements }) => [...requirements]);
+    const inherited = usable.flatMap(({ requirements }) => [...requirements]);
     return {
       ...self,
       requirements: new Map([...inherited, ...Object.entries(manifest.value.requirements ?? {})]),
-      lineage: [...new Set([self, ...sound.flatMap(({ lineage }) => lineage)])],
+      lineage: [...new Set([self, ...usable.flatMap(({ lineage }) => lineage)])],
     };
   }
 

@@ -83,10 +83,8 @@ export async function jsonSchemaFindings(owner: Ancestor, file: string, bytes: B
     } catch (thrown) {
       if (!(thrown instanceof RangeError)) throw thrown;
       const place = owner.manifest.locate(["json_schema_path"]);
-      refuse("json-schema-invalid", "This JSON Schema refers to itself without end.", {
-        ...place,
-        hint: "Correct its `$ref`s.",
-      });
+      const hint = "Correct its `$ref`s.";
+      refuse("json-schema-invalid", "This JSON Schema refers to itself without end.", { ...place, hint });
     }
     return schemaProblems(validator.errors).map((problem) => toFinding(document, problem));
   });

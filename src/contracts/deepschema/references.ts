@@ -8,7 +8,7 @@ import { pathFrom } from "./json-schema.js";
 
 /** A file that a reviewer is given. */
 export interface SchemaReference {
-  /** Its path as the manifest has it. */
+  /** The path as the manifest has it. */
   readonly label: string;
   readonly file: string;
   readonly description: string;
@@ -28,7 +28,7 @@ async function read(owner: Ancestor, label: string, description: string, at: Pat
   });
 }
 
-/** A schema's own references in the order written, and then its JSON Schema. One that cannot be read is reported. */
+/** A schema's own references in the order written, and then its JSON Schema. An unreadable file is a finding. */
 export async function readReferences(schema: Schema): Promise<{ references: SchemaReference[]; findings: Finding[] }> {
   const owner = jsonSchemaOwner(schema);
   const all = await Promise.all([

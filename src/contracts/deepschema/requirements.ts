@@ -13,7 +13,7 @@ const FILLER = new Set(
     always also either non-empty not empty`),
 );
 
-/** What any JSON Schema sees to. */
+/** Words about syntax, which any JSON Schema checks. */
 const SYNTAX = new Set(
   wordsOf(
     "valid well-formed syntactically parse parseable parsable json yaml schema conform conforms against validate",

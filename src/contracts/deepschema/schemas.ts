@@ -6,7 +6,7 @@ import { globTest } from "./globs.js";
 import { resolverFor, type Schema } from "./inheritance.js";
 import { manifestBeside } from "./manifest.js";
 
-export interface Applying {
+interface Applying {
   readonly schemas: readonly Schema[];
   /** Why some that should apply cannot be used. */
   readonly broken: readonly Finding[];
@@ -18,7 +18,7 @@ export interface Schemas {
   /** What is wrong with the named manifests that cannot be read. Any file might be theirs. */
   readonly unreadable: readonly Finding[];
   readonly resolve: (found: DiscoveredSchema) => Schema | Refusal;
-  /** The named schemas that match a file, and then its anonymous one. It walks no tree. */
+  /** The named schemas that match a file, and then its anonymous one. No folder is searched. */
   applyingTo(path: string): Promise<Applying>;
 }
 
@@ -39,10 +39,8 @@ export async function openSchemas(tree: Tree, root: string): Promise<Schemas> {
       // A file's name can be so long that it leaves no room for a schema's.
       const canExist = Buffer.byteLength(beside.slice(beside.lastIndexOf("/") + 1)) < 256;
       const anonymous = canExist ? await schemaAt(tree, beside, "anonymous") : undefined;
-      const all = [
-        ...tests.filter(({ matchers }) => matchers.some((matches) => matches(path))).map(({ found }) => found),
-        ...(anonymous ? [anonymous] : []),
-      ].map(resolve);
+      const matching = tests.filter(({ matchers }) => matchers.some((matches) => matches(path)));
+      const all = [...matching.map(({ found }) => found), ...(anonymous ? [anonymous] : [])].map(resolve);
       return {
         schemas: all.flatMap((schema) => (schema instanceof Refusal ? [] : [schema])),
         broken: distinct(all.flatMap((schema) => (schema instanceof Refusal ? schema.findings : []))),

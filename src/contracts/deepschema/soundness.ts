@@ -1,5 +1,5 @@
 import type { Finding } from "../../findings/finding.js";
-import { collectFindings, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
 import { jsonSchemaOwner, type Schema } from "./inheritance.js";
 import { compileValidator } from "./json-schema.js";
 import { readReferences } from "./references.js";
@@ -8,8 +8,10 @@ import { readReferences } from "./references.js";
 export async function soundnessFindings(schema: Schema | Refusal): Promise<readonly Finding[]> {
   if (schema instanceof Refusal) return schema.findings;
   const owner = jsonSchemaOwner(schema);
+  const validator = owner && (await attempt(() => compileValidator(owner)));
+  const { findings } = await readReferences(schema);
   return [
-    ...(await collectFindings(async () => (owner && (await compileValidator(owner)), []))),
-    ...(await readReferences(schema)).findings.filter(({ pointer }) => pointer !== "/json_schema_path"),
+    ...(validator instanceof Refusal ? validator.findings : []),
+    ...findings.filter(({ pointer }) => pointer !== "/json_schema_path"),
   ];
 }

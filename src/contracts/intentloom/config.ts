@@ -1,4 +1,3 @@
-import type { Code } from "../../findings/codes.js";
 import { didYouMean, joinWords } from "../../findings/wording.js";
 import type { DocumentFormat } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
@@ -18,31 +17,25 @@ const WORKFLOWS = [
   "project-adoption",
 ];
 
-function unsupported(
-  code: Code,
-  field: string,
-  known: readonly string[],
-  name: string,
-  message: string,
-): DocumentProblem[] {
-  if (known.includes(name)) return [];
-  return [{ code, message, hint: didYouMean(name, known) ?? `Use ${joinWords(known, "or")}.`, path: [field] }];
+const suggest = (name: string, known: readonly string[]) => didYouMean(name, known) ?? `Use ${joinWords(known, "or")}.`;
+
+function checkCatalogue({ profile, workflows = [] }: AifConfig): DocumentProblem[] {
+  const problems: DocumentProblem[] = [];
+  if (!PROFILES.includes(profile)) {
+    const message = "Intentloom has no such profile.";
+    problems.push({ code: "profile-unsupported", message, hint: suggest(profile, PROFILES), path: ["profile"] });
+  }
+  for (const [index, name] of workflows.entries()) {
+    if (WORKFLOWS.includes(name)) continue;
+    const message = `\`workflows[${index}]\` is none of Intentloom's.`;
+    problems.push({ code: "workflow-unsupported", message, hint: suggest(name, WORKFLOWS), path: ["workflows"] });
+  }
+  return problems;
 }
 
 export const AIF_CONFIG: DocumentFormat<AifConfig> = {
   ...INTENTLOOM,
   parse: parseYaml,
   validate,
-  check: ({ profile, workflows = [] }) => [
-    ...unsupported("profile-unsupported", "profile", PROFILES, profile, "Intentloom has no such profile."),
-    ...workflows.flatMap((name, index) =>
-      unsupported(
-        "workflow-unsupported",
-        "workflows",
-        WORKFLOWS,
-        name,
-        `\`workflows[${index}]\` is none of Intentloom's.`,
-      ),
-    ),
-  ],
+  check: checkCatalogue,
 };

@@ -34,7 +34,7 @@ const repeatedIds = (code: Code, field: string, items: readonly { readonly id: s
   }));
 
 function destinationProblems(field: string, records: Recorded): DocumentProblem[] {
-  const twice = repeatsIn(records.map(({ path }) => collisionKey(path))).map((index): DocumentProblem => ({
+  const repeated = repeatsIn(records.map(({ path }) => collisionKey(path))).map((index): DocumentProblem => ({
     code: "metadata-duplicate-destination",
     message: `\`${field}[${index}]\` names the file of an earlier entry, if case and accents are folded.`,
     hint: "Keep one of the two.",
@@ -46,7 +46,7 @@ function destinationProblems(field: string, records: Recorded): DocumentProblem[
     const message = `\`${formatPath(at)}\` is not a path that every system can store.`;
     return [{ code: "invalid-stored-path", message, hint: "Rename the file.", path: at }];
   });
-  return [...twice, ...unportable];
+  return [...repeated, ...unportable];
 }
 
 export const MANIFEST_LOCK: DocumentFormat<ManifestLock> = {
@@ -69,13 +69,20 @@ export const SOURCE_MAP: DocumentFormat<SourceMap> = {
 const hasChecksum = (bytes: Buffer, checksum: string) =>
   [bytes, toPlainText(bytes.toString())].some((content) => sha256(content) === `sha256:${checksum}`);
 
+/** Where each of the two documents lists the generated files, and its codes for a missing and a changed one. */
+const FILE_LISTS = {
+  generated: { missing: "manifest-destination-missing", changed: "manifest-generated-checksum-mismatch" },
+  files: { missing: "source-map-destination-missing", changed: "generated-checksum-mismatch" },
+} as const;
+
 async function fileFindings(
   { locate }: ValidDocument<unknown>,
   tree: Tree,
   path: string,
-  [field, records]: readonly [string, Recorded],
-  [missing, changed]: readonly [Code, Code],
+  field: keyof typeof FILE_LISTS,
+  records: Recorded,
 ): Promise<Finding[]> {
+  const { missing, changed } = FILE_LISTS[field];
   const findings: Finding[] = [];
   for (const [index, record] of records.entries()) {
     if (record.ownership === "project-owned") continue;
@@ -84,11 +91,9 @@ async function fileFindings(
     const judge = async () => {
       const bytes = await readThrough(tree, file, MANAGED_FILE_BYTES, { origin });
       if (!bytes) return [error(missing, `The generated file ${file} is missing.`, { ...origin(), hint: REGENERATE })];
-      const place = {
-        ...locate([field, index, "checksum"]),
-        hint: `Restore it from git, or have Intentloom write it again.`,
-      };
-      return hasChecksum(bytes, record.checksum) ? [] : [error(changed, `${file} no longer has this checksum.`, place)];
+      if (hasChecksum(bytes, record.checksum)) return [];
+      const hint = "Restore it from git, or have Intentloom write it again.";
+      return [error(changed, `${file} no longer has this checksum.`, { ...locate([field, index, "checksum"]), hint })];
     };
     findings.push(...(await collectFindings(judge)));
   }
@@ -98,12 +103,11 @@ async function fileFindings(
 const lonely = (code: Code, { locate }: ValidDocument<unknown>, name: string) =>
   warning(code, `There is no ${name} beside this file to compare it with.`, { ...locate([]), hint: REGENERATE });
 
-/** Judges the lock at `path` against the files. */
+/** Judges Intentloom's lock file at `path` against the files. */
 export async function lockFindings(lock: ValidDocument<ManifestLock>, tree: Tree, path: string): Promise<Finding[]> {
-  const codes = ["manifest-destination-missing", "manifest-generated-checksum-mismatch"] as const;
   return [
     ...((await tree.entry(posix.join(path, "..", MAP_NAME))) ? [] : [lonely("source-map-missing", lock, MAP_NAME)]),
-    ...(await fileFindings(lock, tree, path, ["generated", lock.value.generated], codes)),
+    ...(await fileFindings(lock, tree, path, "generated", lock.value.generated)),
   ];
 }
 
@@ -124,12 +128,11 @@ export async function mapFindings(map: ValidDocument<SourceMap>, tree: Tree, pat
   const differing = lock && !(lock instanceof Refusal) ? disagreements(lock.value, map.value) : [];
   const named = abridged(differing, 5);
   const message = `This source map and ${LOCK_NAME} disagree on ${joinWords(named)}.`;
-  const codes = ["source-map-destination-missing", "generated-checksum-mismatch"] as const;
   return [
     ...(lock ? [] : [lonely("manifest-lock-missing", map, LOCK_NAME)]),
     ...(named.length > 0
       ? [error("metadata-relationship-inconsistent", message, { ...map.locate([]), hint: REGENERATE })]
       : []),
-    ...(await fileFindings(map, tree, path, ["files", map.value.files], codes)),
+    ...(await fileFindings(map, tree, path, "files", map.value.files)),
   ];
 }

@@ -12,6 +12,38 @@ import { entryThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { findDocumentRoot, INTENTLOOM } from "./common.js";
 
+function overlapProblems({ mustRead, excluded }: ContextPack): DocumentProblem[] {
+  const read = new Set(mustRead);
+  return excluded.flatMap((path, index): DocumentProblem[] => {
+    const message = `\`excluded[${index}]\` is in \`mustRead\` too.`;
+    const hint = "Keep it in one of the two.";
+    return read.has(path) ? [{ code: "context-path-set-overlap", message, hint, path: ["excluded"] }] : [];
+  });
+}
+
+function dateProblems({ decisionDate }: ChangeRequest): DocumentProblem[] {
+  // The 30th of February parses, as a day in March.
+  const time = Date.parse(decisionDate ?? "");
+  if (decisionDate === undefined || (!Number.isNaN(time) && new Date(time).toISOString().startsWith(decisionDate)))
+    return [];
+  const message = "`decisionDate` must be a day of the calendar.";
+  const hint = "Write it as YYYY-MM-DD.";
+  return [{ code: "schema-constraint-failed", message, hint, path: ["decisionDate"] }];
+}
+
+export const FEATURE_BRIEF: DocumentFormat<FeatureBrief> = { ...INTENTLOOM, validate: validateBrief };
+export const CONTEXT_PACK: DocumentFormat<ContextPack> = {
+  ...INTENTLOOM,
+  validate: validatePack,
+  check: overlapProblems,
+};
+export const CHANGE_REQUEST: DocumentFormat<ChangeRequest> = {
+  ...INTENTLOOM,
+  validate: validateChange,
+  check: dateProblems,
+};
+export const TECHNICAL_DEBT: DocumentFormat<TechnicalDebt> = { ...INTENTLOOM, validate: validateDebt };
+
 /** What a path in the document at `from` leads to, if that is in the project. */
 const entryAt = async (tree: Tree, from: string, path: string) =>
   entryThrough(tree, posix.join(await findDocumentRoot(tree, from), path));
@@ -23,9 +55,8 @@ export async function packFindings(
 ): Promise<Finding[]> {
   if ((await entryAt(tree, path, value.contextPack))?.kind === "file") return [];
   const hint = `Give its path from the project's root, or start one: ${command("new", "context-pack", value.id)}`;
-  return [
-    error("feature-reference-missing", "There is no context pack at this path.", { ...locate(["contextPack"]), hint }),
-  ];
+  const place = locate(["contextPack"]);
+  return [error("feature-reference-missing", "There is no context pack at this path.", { ...place, hint })];
 }
 
 export function featureFindings(
@@ -109,35 +140,3 @@ export function transitionFindings(
   const message = `\`${state}\` is ${from} in ${revision}, and cannot move straight to this.`;
   return [error("lifecycle-transition-invalid", message, { ...locate([state]), hint })];
 }
-
-function overlapProblems({ mustRead, excluded }: ContextPack): DocumentProblem[] {
-  const read = new Set(mustRead);
-  return excluded.flatMap((path, index): DocumentProblem[] => {
-    const message = `\`excluded[${index}]\` is in \`mustRead\` too.`;
-    const hint = "Keep it in one of the two.";
-    return read.has(path) ? [{ code: "context-path-set-overlap", message, hint, path: ["excluded"] }] : [];
-  });
-}
-
-function dateProblems({ decisionDate }: ChangeRequest): DocumentProblem[] {
-  // The 30th of February parses, as a day in March.
-  const time = Date.parse(decisionDate ?? "");
-  if (decisionDate === undefined || (!Number.isNaN(time) && new Date(time).toISOString().startsWith(decisionDate)))
-    return [];
-  const message = "`decisionDate` must be a day of the calendar.";
-  const hint = "Write it as YYYY-MM-DD.";
-  return [{ code: "schema-constraint-failed", message, hint, path: ["decisionDate"] }];
-}
-
-export const FEATURE_BRIEF: DocumentFormat<FeatureBrief> = { ...INTENTLOOM, validate: validateBrief };
-export const CONTEXT_PACK: DocumentFormat<ContextPack> = {
-  ...INTENTLOOM,
-  validate: validatePack,
-  check: overlapProblems,
-};
-export const CHANGE_REQUEST: DocumentFormat<ChangeRequest> = {
-  ...INTENTLOOM,
-  validate: validateChange,
-  check: dateProblems,
-};
-export const TECHNICAL_DEBT: DocumentFormat<TechnicalDebt> = { ...INTENTLOOM, validate: validateDebt };

@@ -80,7 +80,7 @@ export const starterDebt = (id: string, [relatedFeature]: Feature): TechnicalDeb
   relatedFiles: [],
 });
 
-/** It passes the catalogue's policy too. */
+/** Has every section that the catalogue's policy asks for. */
 export const starterSkill = (name: string): string =>
   fromLines([
     "---",

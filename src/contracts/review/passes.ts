@@ -13,7 +13,7 @@ const ID = /^\w[\w.-]{0,199}--[0-9a-f]{12}$/;
 const plainly = (text: string) => text.replace(/[^\w.-]/g, "-");
 const withoutHash = (id: string) => id.slice(0, id.lastIndexOf("--"));
 
-/** It changes with the file, and with anything that the reviewer is told of the schema. */
+/** The id changes with the file, and with anything that the reviewer is told of the schema. */
 export function reviewId(rule: ReviewRule, file: string, bytes: Buffer): string {
   const references = rule.references.map((each) => [each.label, each.description, sha256(each.bytes)]);
   const hash = sha256(JSON.stringify([rule.name, rule.instructions, references, file, sha256(bytes)]));

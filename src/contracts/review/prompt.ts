@@ -19,13 +19,16 @@ function inlined(files: readonly SchemaReference[]): string[] {
     if (!isText(bytes)) return [...heading, `It is not UTF-8 text. ${open} if you can read it.`, ""];
     if (bytesLeft === 0 || filesLeft === 0) return [...heading, `There is no room for it here. ${open}.`, ""];
     const kept = bytes.subarray(0, bytesLeft);
-    [bytesLeft, filesLeft] = [bytesLeft - kept.length, filesLeft - 1];
+    bytesLeft -= kept.length;
+    filesLeft -= 1;
+    const language = /\w+$/.exec(extname(file))?.[0] ?? "";
+    const block = fenced(language, toLines(toPlainText(new StringDecoder().write(kept))));
+    if (kept.length === bytes.length) return [...heading, ...block];
     return [
       ...heading,
-      ...fenced(/\w+$/.exec(extname(file))?.[0] ?? "", toLines(toPlainText(new StringDecoder().write(kept)))),
-      ...(kept.length < bytes.length
-        ? [`This is cut after ${kept.length} of ${bytes.length} bytes. ${open} for the rest.`, ""]
-        : []),
+      ...block,
+      `This is cut after ${kept.length} of ${bytes.length} bytes. ${open} for the rest.`,
+      "",
     ];
   });
 }

@@ -29,7 +29,7 @@ async function usualBase(repository: Repository): Promise<string | undefined> {
 }
 
 /** The files that this branch and the work tree have changed since they left `base`, or the main branch. */
-export async function changedFiles(root: string, base: string | undefined): Promise<string[]> {
+async function changedFiles(root: string, base: string | undefined): Promise<string[]> {
   const repository = await requireRepository(root, "Unless it is given files, review");
   const head = await repository.resolve("HEAD");
   const other = base === undefined ? ((await usualBase(repository)) ?? head) : await requireCommit(repository, base);
@@ -39,7 +39,7 @@ export async function changedFiles(root: string, base: string | undefined): Prom
 }
 
 /** One rule for one file. */
-export interface Review {
+interface Review {
   readonly id: string;
   readonly rule: string;
   readonly file: string;
@@ -48,8 +48,8 @@ export interface Review {
   readonly prompt: string;
 }
 
-export interface Reviews {
-  /** Those that have not passed. */
+interface Reviews {
+  /** The reviews that have not passed. */
   readonly reviews: readonly Review[];
   readonly rules: readonly ReviewRule[];
   readonly passed: number;
@@ -69,10 +69,7 @@ export const ruleJson = ({ references, findings: _findings, ...rule }: ReviewRul
 async function changedIn(tree: WorkTree, base: string | undefined) {
   const files = await changedFiles(tree.root, base);
   const lock = await unlessRefused(() => readLock(tree, LOCK));
-  return {
-    files,
-    managed: new Set(files.filter((file) => getOwn(lock?.value.units, file))),
-  };
+  return { files, managed: new Set(files.filter((file) => getOwn(lock?.value.units, file))) };
 }
 
 /** Writes a prompt for each review that is outstanding. `paths` are from the root; with none, git says what has changed. */
@@ -94,21 +91,18 @@ export async function outstandingReviews(root: string, paths: readonly string[],
     for (const schema of applying.schemas.filter(({ origin }) => origin !== "standard" || !managed.has(file))) {
       const rule = rules.has(schema) ? rules.get(schema) : await buildReviewRule(schema);
       rules.set(schema, rule);
-      const bytes = rule && (await attempt(() => readThrough(tree, file, MANAGED_FILE_BYTES)));
+      if (!rule) continue;
+      const bytes = await attempt(() => readThrough(tree, file, MANAGED_FILE_BYTES));
       if (bytes instanceof Refusal) findings.push(...bytes.findings);
-      if (!rule || !(bytes instanceof Buffer)) continue;
+      if (!(bytes instanceof Buffer)) continue;
       findings.push(...rule.findings);
       const id = reviewId(rule, file, bytes);
-      if (hasPassed(root, id)) passed++;
-      else
-        reviews.push({
-          id,
-          rule: rule.name,
-          file,
-          schema: rule.schema,
-          promptFile: promptPath(id),
-          prompt: promptFor(rule, { id, root, file, bytes }),
-        });
+      if (hasPassed(root, id)) {
+        passed++;
+        continue;
+      }
+      const prompt = promptFor(rule, { id, root, file, bytes });
+      reviews.push({ id, rule: rule.name, file, schema: rule.schema, promptFile: promptPath(id), prompt });
     }
   }
   await savePrompts(root, reviews);
@@ -120,9 +114,8 @@ export async function allRules(root: string): Promise<Pick<Reviews, "rules" | "f
   const tree = workTree(root);
   const { named, resolve } = await openSchemas(tree, root);
   const schemas = [...named, ...(await anonymousSchemas(tree))].map(resolve);
-  const rules = (
-    await Promise.all(schemas.flatMap((schema) => (schema instanceof Refusal ? [] : [buildReviewRule(schema)])))
-  ).flatMap((rule) => rule ?? []);
+  const built = schemas.flatMap((schema) => (schema instanceof Refusal ? [] : [buildReviewRule(schema)]));
+  const rules = (await Promise.all(built)).filter((rule) => rule !== undefined);
   const failures = schemas.filter((schema) => schema instanceof Refusal);
   return { rules, findings: distinct([...failures, ...rules].flatMap(({ findings }) => findings)) };
 }

@@ -10,7 +10,7 @@ import { listMatchers } from "../deepschema/schemas.js";
 /** What a reviewer is to check of each file that a schema applies to. */
 export interface ReviewRule {
   readonly name: string;
-  /** Its manifest. */
+  /** The path of the schema's manifest. */
   readonly schema: string;
   readonly strategy: "individual";
   /** From the project's root. */
@@ -34,9 +34,8 @@ function instructionsOf(schema: Schema): string {
   const { summary, instructions, examples = [] } = schema.manifest.value;
   const exampleItems = examples.map(({ path, description }) => {
     const where = isAddress(path) ? path : schema.tree.name(pathFrom(schema, path));
-    return item(
-      `${toInlineCode(path)}${where === path ? "" : ` (at ${toInlineCode(where)})`}: ${oneLine(description)}`,
-    );
+    const aside = where === path ? "" : ` (at ${toInlineCode(where)})`;
+    return item(`${toInlineCode(path)}${aside}: ${oneLine(description)}`);
   });
   return [
     "Check the file under review against the requirements below. Change nothing.",

@@ -29,10 +29,10 @@ export async function readFragmentInFolder(tree: Tree, folder: string): Promise<
   return manifest && { ...locationAt(tree, folder), manifest, version: manifest.value.version };
 }
 
-export interface ShippedSkill {
+interface ShippedSkill {
   readonly index: number;
   readonly name: string;
-  /** Its SKILL.md, from the fragment's folder and in the library's tree. */
+  /** The SKILL.md, from the fragment's folder and in the library's tree. */
   readonly source: string;
   readonly path: string;
 }

@@ -24,8 +24,8 @@ import { readSkill } from "../intentloom/skills.js";
 import { fragmentAround, listShippedSkills, readShippedSkill } from "./fragments.js";
 import { judgedAs, type Kind, type Subject } from "./kind.js";
 
-/** One skill is expected in several of these: each client's folder, and a fragment's earlier versions. */
-const COPY = /(?:^|\/)\.(?:claude|agents|codex|cursor|gemini|github|opencode|versions)\//;
+/** Where copies of one skill are expected: each client's folder, and a fragment's earlier versions. */
+const COPY_FOLDERS = /(?:^|\/)\.(?:claude|agents|codex|cursor|gemini|github|opencode|versions)\//;
 
 async function moves(lifecycle: Lifecycle, document: ValidDocument<unknown>, subject: Subject): Promise<Finding[]> {
   const previous = await subject.previous(subject.path);
@@ -46,7 +46,7 @@ async function skillFindings(subject: Subject): Promise<Finding[]> {
   const { name, findings } = shipped
     ? await readShippedSkill(fragment, shipped, rules)
     : readSkill(file, bytes, { ...rules, folders: foldersOf(subject) });
-  if (rules.skillPolicy !== "catalog" || COPY.test(path)) return findings;
+  if (rules.skillPolicy !== "catalog" || COPY_FOLDERS.test(path)) return findings;
   const earlier = skills.get(name);
   if (earlier === undefined) skills.set(name, file);
   const place = { file, line: 1, column: 1, pointer: "/name", hint: "Rename one of the two, with its folder." };

@@ -13,7 +13,7 @@ import { buildResult, type ValidationResult } from "./result.js";
 export interface Judged {
   readonly result: ValidationResult;
   readonly findings: readonly Finding[];
-  /** It has commands, and they were not run. */
+  /** A DeepSchema of the file has commands, and they were not run. */
   readonly isPartial: boolean;
 }
 
@@ -83,10 +83,7 @@ export function judgeIn(
       documentPath,
       deepSchemas: schemas.map(({ file }) => file),
     };
-    return {
-      result: buildResult(about, findings),
-      findings,
-      isPartial: !rules.runCommands && schemas.some(hasCommands),
-    };
+    const isPartial = !rules.runCommands && schemas.some(hasCommands);
+    return { result: buildResult(about, findings), findings, isPartial };
   };
 }

@@ -26,7 +26,7 @@ export interface Subject extends ValidationView {
   readonly path: string;
   readonly bytes: Buffer;
   readonly rules: ValidationRules;
-  /** Its path says what it is. A file that is only said to be of a type is not judged against other files. */
+  /** The file's path says what it is. A file that is only said to be of a type is not judged against other files. */
   readonly isInPlace: boolean;
   /** The skills judged so far, by name. */
   readonly skills: Map<string, string>;
@@ -40,9 +40,9 @@ export interface Kind {
   readonly version?: DocumentFormat<unknown>["version"];
   /** Where documents of this type are. */
   readonly paths?: RegExp;
-  /** Paths that other tools use too, and what tells ours. */
+  /** Paths that other tools use too, and the text that tells a document of this type from theirs. */
   readonly shared?: { readonly paths: RegExp; readonly mark: RegExp };
-  /** Judges a document by itself. It refuses one that is not valid. */
+  /** Judges a document by itself. Throws a refusal if the document is not valid. */
   alone(file: string, bytes: Buffer, rules: ValidationRules): readonly Finding[];
   inProject(subject: Subject): Promise<readonly Finding[]>;
 }

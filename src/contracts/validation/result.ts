@@ -1,7 +1,7 @@
 import { isError, type Finding } from "../../findings/finding.js";
 import { compare } from "../../io/documents/lists.js";
 
-/** The codes of the stages up to structure. */
+/** The codes of errors in reading a document, parsing it, or fitting it to its schema. */
 const STRUCTURAL =
   /^(?:document-|json-(?!schema)|yaml-|schema-|skill-frontmatter-|not-utf8|conflict-markers|unreadable)/;
 
@@ -25,28 +25,24 @@ export interface ValidationResult {
   readonly warnings: readonly Issue[];
 }
 
+function toIssue({ code, message, pointer = "", file, line, column, hint }: Finding): Issue {
+  return { code, message, fieldPath: pointer, file, line, column, hint };
+}
+
 export function buildResult(
   about: Pick<ValidationResult, "artifactType" | "schemaId" | "schemaVersion" | "documentPath" | "deepSchemas">,
   findings: readonly Finding[],
 ): ValidationResult {
-  const issues = (isAmong: (finding: Finding) => boolean) =>
+  const listIssues = (isAmong: (finding: Finding) => boolean) =>
     findings
       .filter(isAmong)
-      .map(({ code, message, pointer = "", file, line, column, hint }) => ({
-        code,
-        message,
-        fieldPath: pointer,
-        file,
-        line,
-        column,
-        hint,
-      }))
+      .map(toIssue)
       .sort((a, b) => compare(a.fieldPath, b.fieldPath) || compare(a.code, b.code));
   return {
     status: findings.some(isError) ? "invalid" : "valid",
     ...about,
-    structuralErrors: issues((finding) => isError(finding) && STRUCTURAL.test(finding.code)),
-    semanticErrors: issues((finding) => isError(finding) && !STRUCTURAL.test(finding.code)),
-    warnings: issues((finding) => !isError(finding)),
+    structuralErrors: listIssues((finding) => isError(finding) && STRUCTURAL.test(finding.code)),
+    semanticErrors: listIssues((finding) => isError(finding) && !STRUCTURAL.test(finding.code)),
+    warnings: listIssues((finding) => !isError(finding)),
   };
 }

@@ -8,11 +8,11 @@ import { AIF } from "../layout.js";
 import { listShippedSkills, readFragmentInFolder } from "./fragments.js";
 import type { ValidationView } from "./kind.js";
 
-/** The files that `paths` name, and those of `among` in the folders that they name. */
+/** The files that `paths` name, and those that `listFiles` finds in the folders that they name. */
 export async function select(
   tree: Tree,
   paths: readonly string[],
-  among: (folder: string) => Promise<readonly string[]>,
+  listFiles: (folder: string) => Promise<readonly string[]>,
 ): Promise<{ named: string[]; found: string[] }> {
   const named = new Set<string>();
   const found = new Set<string>();
@@ -20,14 +20,12 @@ export async function select(
     const real = await resolvePath(tree, path);
     const kind = real === "" ? "folder" : (await tree.entry(real))?.kind;
     if (kind === "file" || kind === "folder") return { path, real, kind };
-    return refuse("file-missing", "There is no such file or folder.", {
-      file: tree.name(path),
-      hint: "Correct the path.",
-    });
+    const hint = "Correct the path.";
+    return refuse("file-missing", "There is no such file or folder.", { file: tree.name(path), hint });
   });
   for (const { path, real, kind } of located) {
     if (kind === "file") named.add(path);
-    else for (const file of await among(real)) if (isWithin(real, file)) found.add(file);
+    else for (const file of await listFiles(real)) if (isWithin(real, file)) found.add(file);
   }
   return { named: [...named], found: [...found].filter((path) => !named.has(path)) };
 }

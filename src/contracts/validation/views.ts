@@ -66,11 +66,11 @@ export async function stagedView(root: string, base?: string): Promise<{ view: V
   const index = await Index.of(repository);
   const tree = indexTree(repository, index);
   const disk = workTree(root);
-  const files = async (folder: string) =>
-    inProject(
-      repository,
-      Array.from(index.startingWith(repository.location.prefix + (folder && `${folder}/`)), ({ path }) => path),
-    );
+  const files = async (folder: string) => {
+    const entries = index.startingWith(repository.location.prefix + (folder && `${folder}/`));
+    const paths = Array.from(entries, ({ path }) => path);
+    return inProject(repository, paths);
+  };
 
   /** A command gets the file itself where it can, since it may look at the neighbours too. */
   const onDisk: ValidationView["onDisk"] = async (path, run) => {

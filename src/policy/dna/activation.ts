@@ -31,8 +31,10 @@ export interface Expression {
 const strengthOf = ({ timestamp, decay = DEFAULT_DECAY }: Marker, now: number): number =>
   decay ** (Math.max(0, now - parseTime(timestamp)) / MONTH_MS);
 
-const each = (genes: readonly string[] | undefined, action: Modifier["action"]) =>
-  (genes ?? []).map((gene): Modifier => ({ gene, action }));
+const toSwitches = (activated: readonly string[] = [], deactivated: readonly string[] = []): Modifier[] => [
+  ...activated.map((gene): Modifier => ({ gene, action: "activate" })),
+  ...deactivated.map((gene): Modifier => ({ gene, action: "deactivate" })),
+];
 
 /** Each gene's level: 1, as changed by the markers, then the contexts, then the role. */
 export function activate(merged: Cascade, { contexts, role, now }: Situation): Map<string, Expression> {
@@ -41,17 +43,17 @@ export function activate(merged: Cascade, { contexts, role, now }: Situation): M
   );
 
   function apply(by: Influence["by"], name: string, modifiers: readonly Modifier[], strength = 1): void {
-    for (const { gene, action, factor: given } of strength < WEAKEST ? [] : modifiers) {
+    if (strength < WEAKEST) return;
+    for (const { gene, action, factor: given } of modifiers) {
       const before = expressions.get(gene);
       if (!before) continue;
-      const factor =
-        action === "amplify" || action === "suppress" ? 1 + ((given ?? FACTORS[action]) - 1) * strength : undefined;
-      const level = factor === undefined ? (action === "activate" ? before.level || 1 : 0) : before.level * factor;
-      // Or 3 times 0.2 would be 0.6000000000000001.
-      expressions.set(gene, {
-        level: Number(level.toPrecision(12)),
-        influences: [...before.influences, { by, name, action, factor }],
-      });
+      const isScaling = action === "amplify" || action === "suppress";
+      const factor = isScaling ? 1 + ((given ?? FACTORS[action]) - 1) * strength : undefined;
+      const switchedLevel = action === "activate" ? before.level || 1 : 0;
+      const level = factor === undefined ? switchedLevel : before.level * factor;
+      const influences = [...before.influences, { by, name, action, factor }];
+      // Without the rounding, 3 times 0.2 would be 0.6000000000000001.
+      expressions.set(gene, { level: Number(level.toPrecision(12)), influences });
     }
   }
 
@@ -59,16 +61,12 @@ export function activate(merged: Cascade, { contexts, role, now }: Situation): M
     for (const [id, { value }] of merged.markers) apply("marker", id, value.effects, strengthOf(value, now));
   for (const name of new Set(contexts)) {
     const { modifiers = [], activate_genes, deactivate_genes } = merged.contexts.get(name)?.value ?? {};
-    apply("context", name, [
-      ...modifiers,
-      ...each(activate_genes, "activate"),
-      ...each(deactivate_genes, "deactivate"),
-    ]);
+    apply("context", name, [...modifiers, ...toSwitches(activate_genes, deactivate_genes)]);
   }
-  const acting = role === undefined ? undefined : merged.roles.get(role)?.value;
-  apply("role", role ?? "", [
-    ...each(acting?.activates_genes, "activate"),
-    ...each(acting?.suppresses_genes, "suppress"),
-  ]);
+  if (role !== undefined) {
+    const { activates_genes, suppresses_genes = [] } = merged.roles.get(role)?.value ?? {};
+    const suppressions = suppresses_genes.map((gene): Modifier => ({ gene, action: "suppress" }));
+    apply("role", role, [...toSwitches(activates_genes), ...suppressions]);
+  }
   return expressions;
 }

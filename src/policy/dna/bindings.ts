@@ -8,7 +8,7 @@ import { BINDINGS } from "../layout.js";
 import { isBuiltIn } from "./facts.js";
 import { fault } from "./problems.js";
 
-const SECONDS = { action: 30, commit: 600 };
+export const DEFAULT_SECONDS = { action: 30, commit: 600 };
 
 export const BINDINGS_FORMAT: DocumentFormat<BindingsDocument> = {
   limit: DOCUMENT_BYTES,
@@ -38,32 +38,25 @@ export interface Bound {
 }
 
 export interface Bindings {
-  readonly facts: ReadonlyMap<string, Bound & { readonly when: keyof typeof SECONDS }>;
+  readonly facts: ReadonlyMap<string, Bound & { readonly when: keyof typeof DEFAULT_SECONDS }>;
   readonly checks: ReadonlyMap<string, Bound>;
 }
 
 export const NO_BINDINGS: Bindings = { facts: new Map(), checks: new Map() };
 
-export const asCheck = (command: string, seconds = SECONDS.commit): Bound => ({ command, seconds });
+type Written = NonNullable<BindingsDocument["facts"]>[string];
+
+/** A binding as it is written, with its defaults filled in. */
+function expandBinding(written: Written, usualMoment: keyof typeof DEFAULT_SECONDS) {
+  const full: Exclude<Written, string> = typeof written === "string" ? { command: written } : written;
+  const { command, when = usualMoment, timeout = DEFAULT_SECONDS[when] } = full;
+  return { command, when, seconds: timeout };
+}
 
 export async function readBindings(tree: Tree): Promise<Bindings> {
   const { facts = {}, checks = {} } = (await documentAt(BINDINGS_FORMAT, tree, BINDINGS))?.value ?? {};
   return {
-    facts: new Map(
-      Object.entries(facts).map(([name, given]) => {
-        const {
-          command,
-          when = "action",
-          timeout,
-        }: Exclude<typeof given, string> = typeof given === "string" ? { command: given } : given;
-        return [name, { command, when, seconds: timeout ?? SECONDS[when] }];
-      }),
-    ),
-    checks: new Map(
-      Object.entries(checks).map(([name, given]) => [
-        name,
-        typeof given === "string" ? asCheck(given) : asCheck(given.command, given.timeout),
-      ]),
-    ),
+    facts: new Map(Object.entries(facts).map(([name, written]) => [name, expandBinding(written, "action")])),
+    checks: new Map(Object.entries(checks).map(([name, written]) => [name, expandBinding(written, "commit")])),
   };
 }

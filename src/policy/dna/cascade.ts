@@ -1,17 +1,17 @@
 import { warning, type Finding } from "../../findings/finding.js";
 import type { Path } from "../../io/documents/values.js";
-import type { Codon, Context, DnaServer, Marker, Role, Workflow } from "../../io/generated/intent-dna.js";
+import type { Codon, Context, DnaDocument, DnaServer, Marker, Role, Workflow } from "../../io/generated/intent-dna.js";
 import type { Layer } from "./layers.js";
 import { workflowsIn } from "./workflow-rules.js";
 
-/** A part of a layer, and where in that it stands. */
+/** A part of a layer, and where it stands in that layer. */
 export interface Placed<T> {
   readonly value: T;
   readonly layer: Layer;
   readonly at: Path;
 }
 
-export interface MergedGene {
+interface MergedGene {
   readonly description: Placed<string>;
   readonly tags: readonly string[];
   /** From every layer. */
@@ -20,7 +20,7 @@ export interface MergedGene {
   readonly codons: readonly Placed<Exclude<Codon, { type: "threshold" }>>[];
 }
 
-export interface Variable {
+interface Variable {
   readonly description: string | undefined;
   readonly value: string | undefined;
 }
@@ -85,39 +85,30 @@ function droppedOverrides(
     const kept = winner.value.threshold_overrides?.map(({ condition }) => condition);
     if (!lower.value.threshold_overrides?.some(({ condition }) => !kept?.includes(condition))) return [];
     const message = `This replaces the whole context of ${lower.layer.file}, and so drops \`threshold_overrides\` that it has.`;
-    return [
-      warning("dna-doubtful", message, {
-        ...winner.layer.locate(winner.at, "key"),
-        hint: "Repeat them here, or rename this context.",
-      }),
-    ];
+    const hint = "Repeat them here, or rename this context.";
+    return [warning("dna-doubtful", message, { ...winner.layer.locate(winner.at, "key"), hint })];
   });
 }
 
 /** Merges `layers`, which come lowest first. */
 export function cascade(layers: readonly Layer[]): Cascade {
-  const entries = <T>(
-    field: string,
-    of: (layer: Layer) => Record<string, T> | undefined,
-    nameIn = (_layer: Layer, name: string) => name,
-  ) =>
+  const listEntries = <T>(field: string, getTable: (document: DnaDocument) => Record<string, T> | undefined) =>
     layers.flatMap((layer) =>
-      Object.entries(of(layer) ?? {}).map(
-        ([name, value]) => [nameIn(layer, name), { value, layer, at: [field, name] }] as const,
+      Object.entries(getTable(layer.value) ?? {}).map(
+        ([name, value]) => [name, { value, layer, at: [field, name] }] as const,
       ),
     );
 
-  const roles = new Map(entries("roles", ({ value }) => value.roles, prefixed));
+  const allRoles = listEntries("roles", (document) => document.roles);
+  const roles = new Map(allRoles.map(([name, role]) => [prefixed(role.layer, name), role]));
   const workflows = layers.flatMap((layer) =>
     workflowsIn(layer.value).map(({ key, workflow, at }) => {
-      const steps = workflow.steps.map((step) => ({
-        ...step,
-        role: roles.has(prefixed(layer, step.role)) ? prefixed(layer, step.role) : step.role,
-      }));
-      return [
-        prefixed(layer, key),
-        { value: { ...workflow, name: prefixed(layer, workflow.name), steps }, layer, at },
-      ] as const;
+      const steps = workflow.steps.map((step) => {
+        const ownRole = prefixed(layer, step.role);
+        return { ...step, role: roles.has(ownRole) ? ownRole : step.role };
+      });
+      const value = { ...workflow, name: prefixed(layer, workflow.name), steps };
+      return [prefixed(layer, key), { value, layer, at }] as const;
     }),
   );
   const markers = layers.flatMap((layer) =>
@@ -125,7 +116,7 @@ export function cascade(layers: readonly Layer[]): Cascade {
       (value, index) => [value.id, { value, layer, at: ["epigenetic", "markers", index] }] as const,
     ),
   );
-  const allContexts = entries("contexts", ({ value }) => value.contexts);
+  const allContexts = listEntries("contexts", (document) => document.contexts);
   const contexts = new Map(allContexts);
   return {
     layers,
@@ -133,7 +124,7 @@ export function cascade(layers: readonly Layer[]): Cascade {
     contexts,
     roles,
     workflows: new Map(workflows),
-    servers: new Map(entries("mcp", ({ value }) => value.mcp)),
+    servers: new Map(listEntries("mcp", (document) => document.mcp)),
     markers: new Map(markers),
     findings: droppedOverrides(allContexts, contexts),
   };

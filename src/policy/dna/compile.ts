@@ -1,4 +1,5 @@
 import { groupBy } from "../../io/documents/lists.js";
+import type { Context } from "../../io/generated/intent-dna.js";
 import { activate, type Situation } from "./activation.js";
 import { cascade, collectVariables, type Cascade, type Placed } from "./cascade.js";
 import { negated, parseCondition } from "./conditions.js";
@@ -20,40 +21,31 @@ const valuesIn = (layers: readonly Layer[]) =>
 
 const whence = ({ layer, at }: Placed<unknown>) => locateInLayer(layer, at);
 
-/** No gene's level bears on these, so nothing can switch one off. */
+function compileInvariant(merged: Cascade, gene: string, threshold: Placed<string>, values: Values): Threshold {
+  // Its own layer's values win, or a higher layer could relax the threshold by a variable.
+  const ownValues = valuesIn(merged.layers.slice(0, merged.layers.indexOf(threshold.layer) + 1));
+  const condition = fillVariables(threshold.value, new Map([...values, ...ownValues])).trim();
+  const comparison = parseCondition(condition);
+  const violatedWhen = comparison ? negated(comparison) : null;
+  const place = whence(threshold);
+  return { type: "threshold", condition, reading: "invariant", violatedWhen, response: "block", gene, ...place };
+}
+
+const compileTriggers = (context: string, { value, layer, at }: Placed<Context>, values: Values): Threshold[] =>
+  (value.threshold_overrides ?? []).map((override, index) => {
+    const { condition, response = "block" } = fillVariablesDeep(override, values);
+    const violatedWhen = parseCondition(condition) ?? null;
+    const place = locateInLayer(layer, [...at, "threshold_overrides", index]);
+    return { type: "threshold", condition, reading: "trigger", violatedWhen, response, context, ...place };
+  });
+
+/** No gene's level bears on a threshold, so nothing can switch one off. */
 function thresholdsOf(merged: Cascade, { contexts }: Situation, values: Values): Threshold[] {
   const invariants = [...merged.genes].flatMap(([gene, { thresholds }]) =>
-    thresholds.map((threshold): Threshold => {
-      // Or a higher layer could relax it by a variable.
-      const own = valuesIn(merged.layers.slice(0, merged.layers.indexOf(threshold.layer) + 1));
-      const condition = fillVariables(threshold.value, new Map([...values, ...own])).trim();
-      const comparison = parseCondition(condition);
-      const violatedWhen = comparison ? negated(comparison) : null;
-      return {
-        type: "threshold",
-        condition,
-        reading: "invariant",
-        violatedWhen,
-        response: "block",
-        gene,
-        ...whence(threshold),
-      };
-    }),
+    thresholds.map((threshold) => compileInvariant(merged, gene, threshold, values)),
   );
-  const triggers = [...merged.contexts].flatMap(([context, { value, layer, at }]) =>
-    (contexts.includes(context) ? (value.threshold_overrides ?? []) : []).map((override, index): Threshold => {
-      const { condition, response = "block" } = fillVariablesDeep(override, values);
-      const source = locateInLayer(layer, [...at, "threshold_overrides", index]);
-      return {
-        type: "threshold",
-        condition,
-        reading: "trigger",
-        violatedWhen: parseCondition(condition) ?? null,
-        response,
-        context,
-        ...source,
-      };
-    }),
+  const triggers = [...merged.contexts].flatMap(([name, context]) =>
+    contexts.includes(name) ? compileTriggers(name, context, values) : [],
   );
   const alike = groupBy([...invariants, ...triggers], ({ gene, context, condition, response }) =>
     JSON.stringify([gene, context, condition, response]),
@@ -82,6 +74,10 @@ export function compileIr(merged: Cascade, situation: Situation, given: Values =
       ...whence(codon),
     })),
   );
+  const fill = <T extends object>(part: Placed<T>, except?: readonly string[]) => ({
+    ...fillVariablesDeep(part.value, values, except),
+    ...whence(part),
+  });
   return {
     irVersion: 1,
     layers: merged.layers.map((layer) => {
@@ -98,20 +94,8 @@ export function compileIr(merged: Cascade, situation: Situation, given: Values =
     variables: Object.fromEntries(values),
     genes,
     constraints: [...thresholdsOf(merged, situation, values), ...guidance],
-    roles: Array.from(merged.roles, ([name, role]) => ({
-      name,
-      ...fillVariablesDeep(role.value, values),
-      ...whence(role),
-    })),
-    workflows: Array.from(merged.workflows, ([key, workflow]) => ({
-      key,
-      ...fillVariablesDeep(workflow.value, values, ["command"]),
-      ...whence(workflow),
-    })),
-    mcp: Array.from(merged.servers, ([name, server]) => ({
-      name,
-      ...fillVariablesDeep(server.value, values),
-      ...whence(server),
-    })),
+    roles: Array.from(merged.roles, ([name, role]) => ({ name, ...fill(role) })),
+    workflows: Array.from(merged.workflows, ([key, workflow]) => ({ key, ...fill(workflow, ["command"]) })),
+    mcp: Array.from(merged.servers, ([name, server]) => ({ name, ...fill(server) })),
   };
 }

@@ -17,25 +17,17 @@ import { doubt, fault } from "./problems.js";
 import { scopeTest } from "./scopes.js";
 import { pathProblems, workflowProblems, workflowsIn } from "./workflow-rules.js";
 
-export const TOOL_NAMES = [
-  "Read",
-  "Edit",
-  "Write",
-  "Bash",
-  "Grep",
-  "Glob",
-  "NotebookEdit",
-  "Agent",
-  "WebFetch",
-  "WebSearch",
-];
+/** Claude Code's tools, in whose names a role's permissions are written. */
+export const TOOL_NAMES = "Read Edit Write Bash Grep Glob NotebookEdit Agent WebFetch WebSearch".split(" ");
 const MODELS = ["sonnet", "opus", "haiku"];
 
 /** A time with no zone is in UTC, so that it is the same time everywhere. */
 export function parseTime(text: string): number {
   const time = Date.parse(/[T ]\d\d:[\d:.]+$/.test(text) ? `${text.replace(" ", "T")}Z` : text);
   const day = Date.parse(text.slice(0, 10));
-  return !Number.isNaN(day) && text.startsWith(new Date(day).toISOString().slice(0, 10)) ? time : Number.NaN;
+  // The 30th of February parses, as a day in March.
+  const isRealDay = !Number.isNaN(day) && text.startsWith(new Date(day).toISOString().slice(0, 10));
+  return isRealDay ? time : Number.NaN;
 }
 
 const modifierProblems = (modifiers: readonly Modifier[], at: Path) =>
@@ -48,10 +40,10 @@ const modifierProblems = (modifiers: readonly Modifier[], at: Path) =>
     ),
   );
 
-const overlaps = (on: readonly string[] = [], off: readonly string[] = [], at: Path) =>
-  off.flatMap((gene, index) =>
+const overlaps = (activated: readonly string[] = [], deactivated: readonly string[] = [], at: Path) =>
+  deactivated.flatMap((gene, index) =>
     fault(
-      on.includes(gene),
+      activated.includes(gene),
       "dna-contradiction",
       [...at, index],
       "This gene is also activated here.",

@@ -19,14 +19,14 @@ export interface Threshold extends LayerPlace {
 export type Guidance = Exclude<Codon, { type: "threshold" }> &
   LayerPlace & { readonly gene: string; readonly level: number };
 
-export type Constraint = Threshold | Guidance;
+type Constraint = Threshold | Guidance;
 
 export type IrGene = LayerPlace &
   Expression & { readonly name: string; readonly description: string; readonly tags: readonly string[] };
 export type IrRole = LayerPlace & Role & { readonly name: string };
-/** Its checkpoints' commands still hold their placeholders. */
+/** The commands of its checkpoints keep their placeholders, which `toShellCommand` fills safely. */
 export type IrWorkflow = LayerPlace & Workflow & { readonly key: string };
-export type IrServer = LayerPlace & DnaServer & { readonly name: string };
+type IrServer = LayerPlace & DnaServer & { readonly name: string };
 
 /** All that is in force in one situation: the Constraint IR. */
 export interface Ir {

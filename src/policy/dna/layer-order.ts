@@ -3,7 +3,7 @@ import { didYouMean } from "../../findings/wording.js";
 import { compare, repeatsIn } from "../../io/documents/lists.js";
 import type { Layer } from "./layers.js";
 
-/** It is built in and empty, since no project could take a threshold out of it. */
+/** The default species is built in and empty, since no project could take a threshold out of it. */
 export const DEFAULT_SPECIES = "species:default";
 
 /** In the order in which one type beats another at the same priority. */
@@ -37,37 +37,31 @@ export function ordered(given: readonly Layer[]): { layers: Layer[]; findings: F
       const hint =
         didYouMean(name, [DEFAULT_SPECIES, ...visible.flatMap(namesOf)]) ??
         "Add that layer, or the fragment that ships it.";
-      findings.push(
-        error("dna-parent-unknown", "No layer has this id.", { ...layer.locate(["cascade", "inherits", index]), hint }),
-      );
+      const entry = layer.locate(["cascade", "inherits", index]);
+      findings.push(error("dna-parent-unknown", "No layer has this id.", { ...entry, hint }));
       return [];
     });
     parents.set(layer, found);
   }
 
-  const ancestorsOf = (layer: Layer) => {
+  const findAncestors = (layer: Layer) => {
     const found = new Set(parents.get(layer));
     for (const each of found) for (const next of parents.get(each) ?? []) found.add(next);
     return found;
   };
   const placed = new Set<Layer>();
-  const met = new Set<Layer>();
+  const visited = new Set<Layer>();
   function place(layer: Layer): void {
-    if (met.has(layer)) return;
-    met.add(layer);
-    const ancestors = ancestorsOf(layer);
-    const at = () => layer.locate(["cascade", "inherits"]);
+    if (visited.has(layer)) return;
+    visited.add(layer);
+    const ancestors = findAncestors(layer);
+    const withHint = (hint: string) => ({ ...layer.locate(["cascade", "inherits"]), hint });
     if (ancestors.has(layer))
-      findings.push(
-        error("dna-cycle", "This layer inherits from itself.", { ...at(), hint: "Remove one of the parents." }),
-      );
-    if (layer.value.cascade.inherits === undefined && layer.value.type !== "species")
-      findings.push(
-        warning("dna-doubtful", "This layer does not say what it inherits.", {
-          ...at(),
-          hint: `Write \`inherits: ["${DEFAULT_SPECIES}"]\`, or \`[]\` if it stands alone.`,
-        }),
-      );
+      findings.push(error("dna-cycle", "This layer inherits from itself.", withHint("Remove one of the parents.")));
+    if (layer.value.cascade.inherits === undefined && layer.value.type !== "species") {
+      const hint = `Write \`inherits: ["${DEFAULT_SPECIES}"]\`, or \`[]\` if it stands alone.`;
+      findings.push(warning("dna-doubtful", "This layer does not say what it inherits.", withHint(hint)));
+    }
     for (const ancestor of sorted)
       if (ancestors.has(ancestor) && getPriority(ancestor) === getPriority(layer)) place(ancestor);
     placed.add(layer);

@@ -12,7 +12,7 @@ import { DNA } from "./format.js";
 import { layerPaths } from "./layer-files.js";
 
 export interface Layer extends ValidDocument<DnaDocument> {
-  /** It is one person's, and no committed output depends on it. */
+  /** A personal layer lies outside the project, and no committed output depends on it. */
   readonly isPersonal?: boolean;
 }
 
@@ -30,7 +30,7 @@ export const locateInLayer = ({ value, file, locate }: Layer, at: Path): LayerPl
 });
 
 /** The valid layers, and what is wrong with the others. */
-export interface Layers {
+interface Layers {
   readonly layers: readonly Layer[];
   readonly findings: readonly Finding[];
 }
@@ -46,7 +46,7 @@ async function readAll(paths: readonly string[], read: (path: string) => Promise
 export const committedLayers = async (tree: Tree): Promise<Layers> =>
   readAll(await layerPaths(tree), (path) => documentAt(DNA, tree, path));
 
-/** A dotfile manager makes links of these, which may lead anywhere. */
+/** A dotfile manager makes personal layers into links, so they may lead anywhere. */
 export async function personalLayers(): Promise<Layers> {
   const folder = personalFolder();
   const names = existsSync(folder) ? await layerPaths(workTree(realpathSync(folder)), ".") : [];

@@ -2,15 +2,15 @@ import type { Code } from "../../findings/codes.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
 
-/** A problem, if `isSo`. */
-export const fault = (isSo: boolean, code: Code, path: Path, message: string, hint: string): DocumentProblem[] =>
-  isSo ? [{ code, path, message, hint }] : [];
+/** One error or none, to be spread into a list of problems. */
+export const fault = (applies: boolean, code: Code, path: Path, message: string, hint: string): DocumentProblem[] =>
+  applies ? [{ code, path, message, hint }] : [];
 
-/** As `fault`, for what is valid and probably not meant. */
+/** One warning or none, for what is valid and probably not meant. */
 export const doubt = (
-  isSo: boolean,
+  applies: boolean,
   path: Path,
   message: string,
   hint: string,
   code: Code = "dna-doubtful",
-): DocumentProblem[] => (isSo ? [{ code, path, message, hint, isWarning: true }] : []);
+): DocumentProblem[] => (applies ? [{ code, path, message, hint, isWarning: true }] : []);

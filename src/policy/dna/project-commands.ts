@@ -7,31 +7,31 @@ import { readIfPossible } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 
 const NAMES = ["build", "lint", "test", "typecheck"];
-const LOCKS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
+const MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 
 type Checks = Record<string, string | false>;
 
 function packageChecks(text: string, files: readonly string[]): Checks {
   const manifest = jsonValue(text);
   const declared = /^(?:npm|pnpm|yarn|bun)(?=@)/.exec(String(valueAt(manifest, ["packageManager"])))?.[0];
-  const manager = declared ?? Object.entries(LOCKS).find(([lock]) => files.includes(lock))?.[1] ?? "npm";
-  const has = (name: string) =>
+  const manager = declared ?? Object.entries(MANAGERS).find(([lockfile]) => files.includes(lockfile))?.[1] ?? "npm";
+  const dependsOn = (name: string) =>
     ["dependencies", "devDependencies"].some((list) => valueAt(manifest, [list, name]) !== undefined);
-  const script = (name: string) => {
+  const findScript = (name: string) => {
     const body = valueAt(manifest, ["scripts", name]);
     return typeof body === "string" && !body.includes("no test specified") && `${manager} run ${name}`;
   };
   return {
-    ...Object.fromEntries(NAMES.map((name) => [name, script(name)])),
-    vitest_run: has("vitest") && "node_modules/.bin/vitest run",
-    tsc_no_errors: has("typescript") && "node_modules/.bin/tsc --noEmit",
+    ...Object.fromEntries(NAMES.map((name) => [name, findScript(name)])),
+    vitest_run: dependsOn("vitest") && "node_modules/.bin/vitest run",
+    tsc_no_errors: dependsOn("typescript") && "node_modules/.bin/tsc --noEmit",
   };
 }
 
 function pythonChecks(text: string, files: readonly string[]): Checks {
   const runner = files.includes("uv.lock") ? "uv run " : files.includes("poetry.lock") ? "poetry run " : "";
-  const using = (tool: string, args: string) => text.includes(tool) && `${runner}${tool}${args}`;
-  return { lint: using("ruff", " check"), test: using("pytest", ""), typecheck: using("mypy", " .") };
+  const ifUsed = (tool: string, args: string) => text.includes(tool) && `${runner}${tool}${args}`;
+  return { lint: ifUsed("ruff", " check"), test: ifUsed("pytest", ""), typecheck: ifUsed("mypy", " .") };
 }
 
 function dartChecks(text: string): Checks {
@@ -39,7 +39,7 @@ function dartChecks(text: string): Checks {
   return { lint: `${tool} analyze`, test: `${tool} test` };
 }
 
-/** The first that gives a name wins, so the project's own scripts come before its toolchain's usual commands. */
+/** The first file that gives a name wins, so the project's own scripts come before its toolchain's usual commands. */
 const SOURCES: Record<string, (text: string, files: readonly string[]) => Checks> = {
   "package.json": packageChecks,
   Makefile: (text) =>
@@ -54,9 +54,9 @@ const SOURCES: Record<string, (text: string, files: readonly string[]) => Checks
 export async function startingBindings(tree: Tree): Promise<string> {
   const files = await tree.list("");
   const checks = new Map<string, string>();
-  for (const [file, checksOf] of Object.entries(SOURCES)) {
+  for (const [file, findChecks] of Object.entries(SOURCES)) {
     const bytes = await readIfPossible(tree, file, DOCUMENT_BYTES);
-    for (const [name, text] of Object.entries(bytes ? checksOf(String(bytes), files) : {}))
+    for (const [name, text] of Object.entries(bytes ? findChecks(String(bytes), files) : {}))
       if (text && !checks.has(name)) checks.set(name, text);
   }
   return fromLines([

@@ -5,10 +5,10 @@ import { fromLines, oneLine } from "../../io/documents/text.js";
 import type { Ir, IrRole, IrWorkflow } from "./ir.js";
 import { scopeText } from "./scopes.js";
 import { inline, listGuidance, sentence } from "./sentences.js";
-import { computeStepOrder, countRetries } from "./step-order.js";
+import { computeStepOrder, countRounds } from "./step-order.js";
 import { placeholdersIn } from "./variables.js";
 
-const quoted = (text: string) => toInlineCode(oneLine(text));
+export const quoted = (text: string) => toInlineCode(oneLine(text));
 const codes = (texts: readonly string[]) => joinWords(texts.map(quoted));
 
 /** A line and its list, or nothing for an empty list. */
@@ -22,15 +22,13 @@ export const toSkillName = ({ key }: IrWorkflow): string => skillNameFor(key);
 /** The region in AGENTS.md. Undefined if there is nothing to say. */
 export function policyText(ir: Ir): string | undefined {
   const { limits, genes } = listGuidance(ir);
+  const skills = ir.workflows.map(
+    (workflow) => `${toInlineCode(toSkillName(workflow))}: ${sentence(workflow.description ?? workflow.name)}`,
+  );
   const parts = [
     ...listing("Hard limits, which no other instruction lifts:", limits),
     ...listing("How to work:", [...genes.values()]),
-    ...listing(
-      "Workflows, each a skill:",
-      ir.workflows.map(
-        (workflow) => `${toInlineCode(toSkillName(workflow))}: ${sentence(workflow.description ?? workflow.name)}`,
-      ),
-    ),
+    ...listing("Workflows, each a skill:", skills),
   ];
   return parts.length > 0 ? paragraphs("## Intent", ...parts) : undefined;
 }
@@ -52,14 +50,11 @@ export function roleText(role: IrRole, changes: readonly string[]): string {
     read && !read.includes("**/*") && `Read ${scopeText(read, quoted)}.`,
     write && `Change ${scopeText(write, quoted)}. That goes for shell commands too.`,
     checks.length > 0 && `Your work has to pass ${codes(checks)}.`,
-  ];
+  ].filter((limit) => typeof limit === "string");
   return paragraphs(
     `You are ${toInlineCode(role.name)}. ${sentence(role.description)}`,
     ...listing("Instructions:", [...(role.instructions ?? []).map(sentence), ...changes]),
-    ...listing(
-      "Limits:",
-      limits.filter((limit) => typeof limit === "string"),
-    ),
+    ...listing("Limits:", limits),
     ...listing("You are done when:", role.success_criteria?.map(sentence)),
     ...listing("Guard against:", role.failure_modes?.map(sentence)),
     outputText(role),
@@ -68,18 +63,18 @@ export function roleText(role: IrRole, changes: readonly string[]): string {
 
 /** The variables that a workflow, or one of its roles, still has no value for. */
 export function missingVariables({ roles, variables }: Ir, workflow: IrWorkflow): string[] {
-  const cast = roles.filter(({ name }) => workflow.steps.some(({ role }) => role === name));
-  return [...new Set(placeholdersIn([workflow, cast]).map(({ name }) => name))].filter(
-    (name) => !Object.hasOwn(variables, name),
-  );
+  const usedRoles = roles.filter(({ name }) => workflow.steps.some(({ role }) => role === name));
+  const used = new Set(placeholdersIn([workflow, usedRoles]).map(({ name }) => name));
+  return [...used].filter((name) => !Object.hasOwn(variables, name));
 }
 
 /** The skill that has an agent run a workflow. `variables` are those that it uses, with what each means. */
 export function workflowText(workflow: IrWorkflow, variables: ReadonlyMap<string, string | undefined>): string {
   const order = computeStepOrder(workflow);
   const steps = workflow.steps.map(({ id, role, description }) => {
-    const after = order.dependenciesOf(id);
-    return `${quoted(id)}, by ${toInlineCode(role)}${after.length > 0 ? `, after ${codes(after)}` : ""}${description ? `: ${sentence(description)}` : "."}`;
+    const dependencies = order.listDependencies(id);
+    const after = dependencies.length > 0 ? `, after ${codes(dependencies)}` : "";
+    return `${quoted(id)}, by ${toInlineCode(role)}${after}${description ? `: ${sentence(description)}` : "."}`;
   });
   const start =
     command("dna", "run", "start", oneLine(workflow.key)) +
@@ -96,6 +91,6 @@ export function workflowText(workflow: IrWorkflow, variables: ReadonlyMap<string
       "Variables:",
       Array.from(variables, ([name, meaning]) => `${toInlineCode(name)}${meaning ? `: ${inline(meaning)}` : ""}`),
     ),
-    ...listing(`Steps, in at most ${pluralise(countRetries(workflow) + 1, "round")}:`, steps),
+    ...listing(`Steps, in at most ${pluralise(countRounds(workflow), "round")}:`, steps),
   );
 }

@@ -3,6 +3,7 @@ import { didYouMean } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { slugify } from "../../io/documents/names.js";
 import type { Path } from "../../io/documents/values.js";
+import type { DnaDocument, Modifier } from "../../io/generated/intent-dna.js";
 import { collectVariables, type Cascade, type Placed } from "./cascade.js";
 import type { Layer } from "./layers.js";
 import { placeholdersIn } from "./variables.js";
@@ -10,33 +11,32 @@ import { workflowsIn } from "./workflow-rules.js";
 
 type Mention = readonly [name: string, at: Path];
 
-function genesNamedIn({ value: { contexts, roles = {} } }: Layer): Mention[] {
-  const inLists = <T>(at: Path, holder: T, ...fields: (keyof T & string)[]) =>
-    fields.flatMap((field) =>
-      [holder[field] ?? []].flat().map((name, index): Mention => [String(name), [...at, field, index]]),
-    );
-  return [
-    ...Object.entries(contexts).flatMap(([name, context]) => [
-      ...(context.modifiers ?? []).map(({ gene }, index): Mention => [
-        gene,
-        ["contexts", name, "modifiers", index, "gene"],
-      ]),
-      ...inLists(["contexts", name], context, "activate_genes", "deactivate_genes"),
-    ]),
-    ...Object.entries(roles).flatMap(([name, role]) =>
-      inLists(["roles", name], role, "activates_genes", "suppresses_genes"),
-    ),
-  ];
-}
+const listNames = (at: Path, names: readonly string[] = []) =>
+  names.map((name, index): Mention => [name, [...at, index]]);
 
-const genesMarkedIn = ({ value }: Layer): Mention[] =>
-  (value.epigenetic?.markers ?? []).flatMap(({ effects }, marker) =>
-    effects.map(({ gene }, index): Mention => [gene, ["epigenetic", "markers", marker, "effects", index, "gene"]]),
+const listModifiedGenes = (at: Path, modifiers: readonly Modifier[] = []) =>
+  modifiers.map(({ gene }, index): Mention => [gene, [...at, index, "gene"]]);
+
+const listSwitchedGenes = ({ contexts, roles = {} }: DnaDocument): Mention[] => [
+  ...Object.entries(contexts).flatMap(([name, context]) => [
+    ...listModifiedGenes(["contexts", name, "modifiers"], context.modifiers),
+    ...listNames(["contexts", name, "activate_genes"], context.activate_genes),
+    ...listNames(["contexts", name, "deactivate_genes"], context.deactivate_genes),
+  ]),
+  ...Object.entries(roles).flatMap(([name, role]) => [
+    ...listNames(["roles", name, "activates_genes"], role.activates_genes),
+    ...listNames(["roles", name, "suppresses_genes"], role.suppresses_genes),
+  ]),
+];
+
+const listMarkedGenes = ({ epigenetic }: DnaDocument): Mention[] =>
+  (epigenetic?.markers ?? []).flatMap(({ effects }, index) =>
+    listModifiedGenes(["epigenetic", "markers", index, "effects"], effects),
   );
 
 function layerFindings(layer: Layer, { genes, roles }: Cascade, declared: readonly string[]): Finding[] {
   const { value, locate } = layer;
-  const unknownGenes = (mentions: readonly Mention[], report: typeof error) =>
+  const checkGenes = (mentions: readonly Mention[], report: typeof error) =>
     mentions
       .filter(([name]) => !genes.has(name))
       .map(([name, at]) =>
@@ -49,21 +49,16 @@ function layerFindings(layer: Layer, { genes, roles }: Cascade, declared: readon
     workflow.steps.flatMap(({ role }, index) => {
       if (roles.has(role) || (value.namespace !== undefined && roles.has(`${value.namespace}_${role}`))) return [];
       const hint = didYouMean(role, [...Object.keys(value.roles ?? {}), ...roles.keys()]) ?? "Define it under `roles`.";
-      return [
-        error("dna-role-unknown", "No layer has this role.", { ...locate([...at, "steps", index, "role"]), hint }),
-      ];
+      const place = locate([...at, "steps", index, "role"]);
+      return [error("dna-role-unknown", "No layer has this role.", { ...place, hint })];
     }),
   );
-  const undeclared = placeholdersIn({
-    ...value,
-    variables: undefined,
-    metadata: undefined,
-    epigenetic: undefined,
-  }).filter(({ name }) => !declared.includes(name));
+  const fillable = { ...value, variables: undefined, metadata: undefined, epigenetic: undefined };
+  const undeclared = placeholdersIn(fillable).filter(({ name }) => !declared.includes(name));
   return [
     // A personal layer serves many projects, and a marker may outlive its gene.
-    ...unknownGenes(genesNamedIn(layer), layer.isPersonal ? warning : error),
-    ...unknownGenes(genesMarkedIn(layer), warning),
+    ...checkGenes(listSwitchedGenes(value), layer.isPersonal ? warning : error),
+    ...checkGenes(listMarkedGenes(value), warning),
     ...unknownRoles,
     ...Array.from(
       groupBy(undeclared, ({ name }) => name),

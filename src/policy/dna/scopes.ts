@@ -8,16 +8,16 @@ import { withoutBraces } from "../../io/documents/braces.js";
  */
 export function scopeTest(globs: readonly string[] | undefined): (path: string) => boolean {
   if (globs === undefined) return () => true;
-  const testOf = (some: readonly string[]) => {
+  const matchAny = (some: readonly string[]) => {
     const plain = some
       .map((glob) => glob.replace(/^!?(?:\.?\/)?|\/$/g, ""))
       .flatMap((glob) => withoutBraces(glob) ?? glob);
     const tests = plain.flatMap((glob) => (glob.includes("*") ? [glob] : [glob, `${glob}/**`])).map(globTest);
     return (path: string) => tests.some((test) => test(path));
   };
-  const isIn = testOf(globs.filter((glob) => !glob.startsWith("!")));
-  const isOut = testOf(globs.filter((glob) => glob.startsWith("!")));
-  return (path) => isIn(path) && !isOut(path);
+  const isIncluded = matchAny(globs.filter((glob) => !glob.startsWith("!")));
+  const isExcluded = matchAny(globs.filter((glob) => glob.startsWith("!")));
+  return (path) => isIncluded(path) && !isExcluded(path);
 }
 
 /** A scope in words, with `show` for each glob. */

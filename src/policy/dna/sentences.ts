@@ -42,36 +42,35 @@ export function guidanceSentence(codon: Guidance): string {
   return `Weigh ${words(codon.a)} ${share}% against ${words(codon.b)} ${100 - share}%.`;
 }
 
-const emphasis = (level: number) =>
-  level >= 1.95 ? "Above all: " : level >= 1.05 ? "Important: " : level <= 0.95 ? "Less important: " : "";
+function describeLevel(level: number): string {
+  if (level >= 1.95) return "Above all: ";
+  if (level >= 1.05) return "Important: ";
+  return level <= 0.95 ? "Less important: " : "";
+}
 
 /** Undefined for a gene that is switched off, or that has only thresholds. */
 export function geneSentences({ constraints }: Ir, { name, description, level }: IrGene): string | undefined {
   const codons = constraints.filter((each) => each.type !== "threshold").filter(({ gene }) => gene === name);
   if (codons.length === 0) return undefined;
-  const targets = (type: string, verb: string) => {
-    const all = codons.flatMap((codon) =>
-      codon.type === type && "target" in codon ? [words(codon.target).replace(/\.$/, "")] : [],
-    );
-    return all.length > 0 ? [`${verb} ${joinWords(all)}.`] : [];
+  const listTargets = (type: string, verb: string) => {
+    const targets = codons.flatMap((codon) => (codon.type === type && "target" in codon ? [codon.target] : []));
+    const phrases = targets.map((target) => words(target).replace(/\.$/, ""));
+    return phrases.length > 0 ? [`${verb} ${joinWords(phrases)}.`] : [];
   };
+  const lead = describeLevel(level) + sentence(description);
   const others = codons.filter((codon) => !("target" in codon)).map(guidanceSentence);
-  return [
-    emphasis(level) + sentence(description),
-    ...targets("attract", "Prefer"),
-    ...targets("repel", "Avoid"),
-    ...others,
-  ].join(" ");
+  return [lead, ...listTargets("attract", "Prefer"), ...listTargets("repel", "Avoid"), ...others].join(" ");
 }
 
 /** What an agent is told, by the limit or the gene that each line is about. */
 export function listGuidance(ir: Ir): { limits: string[]; genes: Map<string, string> } {
-  return {
-    limits: [...new Set(ir.constraints.filter((each) => each.type === "threshold").map(thresholdSentence))],
-    genes: new Map(
-      ir.genes.flatMap((gene) => [geneSentences(ir, gene) ?? []].flat().map((text) => [gene.name, text] as const)),
-    ),
-  };
+  const thresholds = ir.constraints.filter((each) => each.type === "threshold");
+  const genes = new Map<string, string>();
+  for (const gene of ir.genes) {
+    const text = geneSentences(ir, gene);
+    if (text !== undefined) genes.set(gene.name, text);
+  }
+  return { limits: [...new Set(thresholds.map(thresholdSentence))], genes };
 }
 
 /** The lines that turn what an agent has been told, `before`, into `after`. */

@@ -1,37 +1,30 @@
 import type { Workflow } from "../../io/generated/intent-dna.js";
+import { memo } from "../../io/tree/memo.js";
 
 /** How a workflow's steps wait for each other. */
 export interface StepOrder {
-  dependenciesOf(id: string): readonly string[];
+  listDependencies(id: string): readonly string[];
   /** All that a step waits for, directly or not. A step in a circle is among its own. */
-  upstreamOf(id: string): ReadonlySet<string>;
+  findUpstream(id: string): ReadonlySet<string>;
 }
 
 /** Each step follows the one before it, unless any has `depends_on`, even an empty one. */
 export function computeStepOrder({ steps }: Pick<Workflow, "steps">): StepOrder {
   const isExplicit = steps.some(({ depends_on }) => depends_on !== undefined);
   const dependencies = new Map(
-    steps.map(({ id, depends_on = [] }, index) => [
-      id,
-      isExplicit
-        ? depends_on
-        : steps
-            .slice(0, index)
-            .slice(-1)
-            .map((step) => step.id),
-    ]),
+    steps.map(({ id, depends_on = [] }, index) => {
+      const previous = steps[index - 1];
+      return [id, !isExplicit && previous ? [previous.id] : depends_on];
+    }),
   );
-  const upstream = new Map<string, Set<string>>();
-  return {
-    dependenciesOf: (id) => dependencies.get(id) ?? [],
-    upstreamOf(id) {
-      const found = upstream.get(id) ?? new Set(dependencies.get(id));
-      if (!upstream.has(id)) for (const each of found) for (const next of dependencies.get(each) ?? []) found.add(next);
-      upstream.set(id, found);
-      return found;
-    },
-  };
+  const listDependencies = (id: string) => dependencies.get(id) ?? [];
+  const findUpstream = memo((id) => {
+    const found = new Set(listDependencies(id));
+    for (const each of found) for (const next of listDependencies(each)) found.add(next);
+    return found;
+  });
+  return { listDependencies, findUpstream };
 }
 
-export const countRetries = ({ retry_policy, max_rounds = 1 }: Workflow): number =>
-  retry_policy?.max_retries ?? max_rounds - 1;
+export const countRounds = ({ retry_policy, max_rounds = 1 }: Workflow): number =>
+  retry_policy?.max_retries === undefined ? max_rounds : retry_policy.max_retries + 1;

@@ -4,7 +4,7 @@ const PLACEHOLDER = /\{\{[ \t]*([\p{L}_][\p{L}\p{M}\p{N}_-]*)[ \t]*\}\}/gu;
 
 export type Values = ReadonlyMap<string, string>;
 
-/** In one pass, so that a value is never read as a placeholder. One with no value stays. */
+/** Fills in one pass, so that a value is never read as a placeholder. A placeholder with no value stays. */
 export const fillVariables = (text: string, values: Values): string =>
   text.replace(PLACEHOLDER, (placeholder, name: string) => values.get(name) ?? placeholder);
 
@@ -34,7 +34,7 @@ export function placeholdersIn(value: unknown, at: Path = []): { name: string; a
 /** A command that takes its variables from the environment, so that no value can run as code. */
 export function toShellCommand(command: string, values: Values): { command: string; env: Record<string, string> } {
   const env: Record<string, string> = {};
-  const referring = (text: string, quote: string) =>
+  const referToEnv = (text: string, quote: string) =>
     text.replace(PLACEHOLDER, (placeholder, name: string) => {
       const variable = `ANAMNESIS_VALUE_${Object.keys(env).length}`;
       const value = values.get(name);
@@ -43,7 +43,7 @@ export function toShellCommand(command: string, values: Values): { command: stri
       return quote === '"' ? `\${${variable}}` : `${quote}"$${variable}"${quote}`;
     });
   const filled = command.replace(/'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|[^'"\\]+/g, (part) =>
-    referring(part, /^['"]/.exec(part)?.[0] ?? ""),
+    referToEnv(part, /^['"]/.exec(part)?.[0] ?? ""),
   );
   return { command: filled, env };
 }

@@ -39,21 +39,16 @@ function stepProblems(
   step: WorkflowStep,
   at: Path,
   order: StepOrder,
-  known: (id: string | undefined, path: Path) => DocumentProblem[],
+  checkId: (id: string | undefined, path: Path) => DocumentProblem[],
 ): DocumentProblem[] {
-  const {
-    id,
-    depends_on = [],
-    run_if = "always",
-    checkpoints = [],
-    handoff: { consumes = [], produces = [] } = {},
-  } = step;
+  const { id, depends_on = [], run_if = "always", checkpoints = [] } = step;
+  const { consumes = [], produces = [] } = step.handoff ?? {};
   const condition = parseCondition(run_if);
   return [
     ...depends_on.flatMap((other, index) => [
-      ...known(other, [...at, "depends_on", index]),
+      ...checkId(other, [...at, "depends_on", index]),
       ...fault(
-        other === id || order.upstreamOf(other).has(id),
+        other === id || order.findUpstream(other).has(id),
         "dna-cycle",
         [...at, "depends_on", index],
         other === id ? "A step cannot depend on itself." : "That step waits for this one, so neither could start.",
@@ -77,12 +72,12 @@ function stepProblems(
     ),
     ...consumes.flatMap(({ from, path }, index) => {
       const here = [...at, "handoff", "consumes", index];
-      const unknown = known(from, [...here, "from"]);
-      const isAstray = from !== undefined && unknown.length === 0 && !order.upstreamOf(id).has(from);
+      const unknown = checkId(from, [...here, "from"]);
+      const isOutOfOrder = from !== undefined && unknown.length === 0 && !order.findUpstream(id).has(from);
       const message = "This step does not come after the one that it takes from.";
       return [
         ...unknown,
-        ...doubt(isAstray, [...here, "from"], message, "Add that one to `depends_on`."),
+        ...doubt(isOutOfOrder, [...here, "from"], message, "Add that one to `depends_on`."),
         ...pathProblems(path, [...here, "path"]),
       ];
     }),
@@ -92,27 +87,18 @@ function stepProblems(
 
 export function workflowProblems({ key, workflow, at }: ReturnType<typeof workflowsIn>[number]): DocumentProblem[] {
   const { steps, transitions = [], retry_policy, max_rounds } = workflow;
-  // To find the workflow's line in so large a file would take seconds.
-  if (steps.length > MOST_STEPS)
-    return fault(
-      true,
-      "document-too-large",
-      [],
-      `\`${formatPath(at)}\` has more than ${MOST_STEPS} steps.`,
-      "Split it.",
-    );
+  if (steps.length > MOST_STEPS) {
+    const message = `\`${formatPath(at)}\` has more than ${MOST_STEPS} steps.`;
+    // The path is empty, since to find the workflow's line in so large a file would take seconds.
+    return [{ code: "document-too-large", path: [], message, hint: "Split it." }];
+  }
   const ids = steps.map(({ id }) => id);
   const order = computeStepOrder(workflow);
-  const known = (id: string | undefined, path: Path) =>
-    id === undefined || ids.includes(id)
-      ? []
-      : fault(
-          true,
-          "dna-step-unknown",
-          path,
-          "This workflow has no such step.",
-          didYouMean(id, ids) ?? "Give a step's `id`.",
-        );
+  function checkId(id: string | undefined, path: Path): DocumentProblem[] {
+    if (id === undefined || ids.includes(id)) return [];
+    const hint = didYouMean(id, ids) ?? "Give a step's `id`.";
+    return [{ code: "dna-step-unknown", path, message: "This workflow has no such step.", hint }];
+  }
   const retries = retry_policy?.max_retries;
   return [
     ...fault(
@@ -122,20 +108,17 @@ export function workflowProblems({ key, workflow, at }: ReturnType<typeof workfl
       "A workflow's name needs a Latin letter or a digit, since it names a skill.",
       "Add one, or put it under `workflows` with such a key.",
     ),
-    ...repeatsIn(ids).flatMap((index) =>
-      fault(
-        true,
-        "dna-duplicate",
-        [...at, "steps", index, "id"],
-        "An earlier step has this id.",
-        "Rename one of the two.",
-      ),
-    ),
-    ...steps.flatMap((step, index) => stepProblems(step, [...at, "steps", index], order, known)),
+    ...repeatsIn(ids).map((index): DocumentProblem => ({
+      code: "dna-duplicate",
+      path: [...at, "steps", index, "id"],
+      message: "An earlier step has this id.",
+      hint: "Rename one of the two.",
+    })),
+    ...steps.flatMap((step, index) => stepProblems(step, [...at, "steps", index], order, checkId)),
     ...transitions.flatMap((transition, index) =>
-      (["from", "to"] as const).flatMap((end) => known(transition[end], [...at, "transitions", index, end])),
+      (["from", "to"] as const).flatMap((end) => checkId(transition[end], [...at, "transitions", index, end])),
     ),
-    ...known(retry_policy?.retry_from, [...at, "retry_policy", "retry_from"]),
+    ...checkId(retry_policy?.retry_from, [...at, "retry_policy", "retry_from"]),
     ...fault(
       retries !== undefined && max_rounds !== undefined && max_rounds !== retries + 1,
       "dna-contradiction",

@@ -21,7 +21,7 @@ export function toAgentAction(event: HookEvent, root: string): AgentAction {
   return { ...event, root, commands, git: commands.flatMap((command) => parseGitCommand(command) ?? []) };
 }
 
-/** Where the system arrives from `folder` by `path`, through every link. It need not exist. */
+/** Where the system arrives from `folder` by `path`, through every link. The path need not exist. */
 function follow(folder: string, path: string, links = 0): string {
   const start = isAbsolute(path) ? parse(path).root : folder;
   return path
@@ -50,20 +50,15 @@ export const realPathIn = ({ root, cwd }: AgentAction, path: string): string | u
 export function filesRead({ program, args, reads }: SimpleCommand): string[] {
   const hasPattern = /^(?:[ef]?grep|rg|jq|sed|awk)$/.test(program);
   if (!hasPattern && !PRINTERS.test(program)) return [...reads];
-  const { operands } = parseOptions(
-    args,
-    /^(?:head|tail)$/.test(program) ? ["-n", "-c"] : hasPattern ? ["-A", "-B", "-C", "-m", "-g", "-t"] : [],
-  );
+  const headOptions = /^(?:head|tail)$/.test(program) ? ["-n", "-c"] : [];
+  const { operands } = parseOptions(args, hasPattern ? ["-A", "-B", "-C", "-m", "-g", "-t"] : headOptions);
   return [...reads, ...operands.slice(hasPattern ? 1 : 0)];
 }
 
 /** The files that a command's own words show it to change. */
 export function filesChanged({ program, args, writes }: SimpleCommand): string[] {
   const { options, operands } = parseOptions(args, program === "touch" ? ["-d", "-r", "-t"] : []);
-  const named = /^(?:tee|touch|rm|mv)$/.test(program)
-    ? operands
-    : program === "cp" || (program === "sed" && options.includes("-i"))
-      ? operands.slice(-1)
-      : [];
-  return [...writes, ...named];
+  if (/^(?:tee|touch|rm|mv)$/.test(program)) return [...writes, ...operands];
+  const changesLast = program === "cp" || (program === "sed" && options.includes("-i"));
+  return [...writes, ...(changesLast ? operands.slice(-1) : [])];
 }

@@ -11,13 +11,14 @@ import { readThrough } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { DNA_STATE } from "../layout.js";
 
-const LOGS = [`${DNA_STATE}/audit.1.jsonl`, `${DNA_STATE}/audit.jsonl`] as const;
+const LOG = `${DNA_STATE}/audit.jsonl`;
+const EARLIER_LOG = `${DNA_STATE}/audit.1.jsonl`;
 /** At this size the log becomes the earlier one, and the one before that goes. */
 const MOST_BYTES = 256 * 1024;
 const LONGEST_FIELD = 300;
 
-/** Who tried what, and which rule had a say. It holds no command and nothing that is in a file. */
-export interface AuditEntry {
+/** Who tried what, and which rule had a say. An entry holds no command and nothing that is in a file. */
+interface AuditEntry {
   readonly decision: string;
   readonly rule: string;
   readonly layer?: string;
@@ -33,12 +34,12 @@ export interface AuditEntry {
 export async function recordDecisions(root: string, entries: readonly AuditEntry[]): Promise<void> {
   if (entries.length === 0) return;
   await openStateFolder(root, DNA_STATE);
-  const safe = (text: string) => (holdsToken(text) ? "(withheld)" : shortened(text, LONGEST_FIELD));
+  const redact = (text: string) => (holdsToken(text) ? "(withheld)" : shortened(text, LONGEST_FIELD));
   const lines = entries.map(
-    (entry) => `${JSON.stringify(mapStrings({ time: new Date().toISOString(), ...entry }, safe))}\n`,
+    (entry) => `${JSON.stringify(mapStrings({ time: new Date().toISOString(), ...entry }, redact))}\n`,
   );
-  const earlier = join(root, LOGS[0]);
-  const current = join(root, LOGS[1]);
+  const earlier = join(root, EARLIER_LOG);
+  const current = join(root, LOG);
   writeOutside(() => {
     if ((statSync(current, { throwIfNoEntry: false })?.size ?? 0) > MOST_BYTES) renameSync(current, earlier);
     const log = openSync(current, constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW);
@@ -49,7 +50,8 @@ export async function recordDecisions(root: string, entries: readonly AuditEntry
 
 /** Oldest first. A line that a kill has cut short is left out. */
 export async function auditLog(root: string): Promise<Record<string, unknown>[]> {
-  const logs = await Promise.all(LOGS.map((path) => readThrough(workTree(root), path, MANAGED_FILE_BYTES)));
+  const read = (path: string) => readThrough(workTree(root), path, MANAGED_FILE_BYTES);
+  const logs = await Promise.all([read(EARLIER_LOG), read(LOG)]);
   return logs
     .flatMap((bytes) => toLines(String(bytes ?? "")))
     .map(jsonValue)

@@ -5,11 +5,12 @@ import { memo } from "../../io/tree/memo.js";
 import type { Bindings } from "../dna/bindings.js";
 import { holds, literalIn, type Comparison, type Value } from "../dna/conditions.js";
 import { isBuiltIn } from "../dna/facts.js";
+import type { Ir } from "../dna/ir.js";
 import type { LayerPlace } from "../dna/layers.js";
 import type { AgentAction } from "./action.js";
 import { DETECTORS } from "./detectors.js";
 import { publishes } from "./git-commands.js";
-import type { PolicyRule } from "./rules.js";
+import { listPolicyRules, type PolicyRule } from "./rules.js";
 import { regression } from "./tests.js";
 
 export interface Decision extends LayerPlace {
@@ -19,7 +20,7 @@ export interface Decision extends LayerPlace {
   readonly fact?: string;
   readonly role?: string;
   readonly path?: string;
-  /** For the agent alone, since it may quote a command's output. */
+  /** Shown to the agent and never logged, since it may quote a command's output. */
   readonly detail?: string;
 }
 
@@ -29,7 +30,7 @@ const READING_TOOLS = ["Read", "Grep", "Glob"];
 
 interface Measured {
   readonly value?: Value;
-  /** The last line of its command's output, for a condition that compares text. */
+  /** The last line of the command's output, for a condition that compares text. */
   readonly printed?: string;
   readonly detail?: string;
 }
@@ -51,52 +52,41 @@ async function boundMeasure(
   const bound = facts.get(fact);
   if (!bound) return {};
   const { tool, input, command, agent, files = [] } = action ?? {};
-  const about = JSON.stringify({ tool, input, command, agent, files: files.map(({ path }) => path) });
-  const { outcome, how, output, stdout } = await runCommand(bound.command, {
-    cwd: root,
-    seconds: bound.seconds,
-    input: about,
-  });
+  const stdin = JSON.stringify({ tool, input, command, agent, files: files.map(({ path }) => path) });
+  const options = { cwd: root, seconds: bound.seconds, input: stdin };
+  const { outcome, how, output, stdout } = await runCommand(bound.command, options);
   const detail = `The command for ${fact} ${how}.\n${output}`.trim();
   const printed = toLines(stdout).at(-1)?.trim() ?? "";
   if (outcome !== "passed" && outcome !== "failed") return { detail };
   return { value: literalIn(printed) ?? outcome === "passed", printed, detail };
 }
 
-/** What the rules say of an action, or with none, of the work tree at the end of a step. */
-export async function applyRules(
-  rules: readonly PolicyRule[],
-  bindings: Bindings,
-  root: string,
-  action?: AgentAction,
-): Promise<Decision[]> {
+/** What the rules in force say of an action, or with none, of the work tree at the end of a step. */
+export async function applyRules(ir: Ir, bindings: Bindings, root: string, action?: AgentAction): Promise<Decision[]> {
   const measure = memo(async (fact): Promise<Measured> => {
     if (!isBuiltIn(fact)) return boundMeasure(root, fact, bindings, action);
     return fact === "test_regression"
       ? testsMeasure(root, bindings)
       : { value: action && (await DETECTORS[fact](action)) };
   });
-  const isDue = ({ fact }: Comparison, moment: PolicyRule["moment"]) =>
-    moment === "commit"
-      ? (action?.git.some(publishes) ?? true)
-      : moment === "action" && action !== undefined && (isBuiltIn(fact) || !READING_TOOLS.includes(action.tool ?? ""));
+  function isDue({ fact }: Comparison, moment: PolicyRule["moment"]): boolean {
+    if (!action) return moment === "commit";
+    if (moment === "commit") return action.git.some(publishes);
+    return moment === "action" && (isBuiltIn(fact) || !READING_TOOLS.includes(action.tool ?? ""));
+  }
 
   const decisions: Decision[] = [];
   // The slow facts come last, and are not needed once something has blocked.
-  for (const { text: rule, when, moment, response, layer, file, line } of rules.toSorted(
-    (a, b) => Number(a.moment === "commit") - Number(b.moment === "commit"),
-  )) {
-    if (
-      !when ||
-      !isDue(when, moment) ||
-      (moment === "commit" && action && decisions.some(({ decision }) => decision === "block"))
-    )
-      continue;
+  const rank = ({ moment }: PolicyRule) => Number(moment === "commit");
+  const rules = listPolicyRules(ir, bindings).sort((a, b) => rank(a) - rank(b));
+  for (const { text: rule, when, moment, response, layer, file, line } of rules) {
+    if (!when || !isDue(when, moment)) continue;
+    if (moment === "commit" && action && decisions.some(({ decision }) => decision === "block")) continue;
     const { value, printed, detail } = await measure(when.fact);
     const actual = typeof when.value === "string" ? printed : value;
-    const isSo = actual === undefined ? undefined : holds(when, actual);
-    const decision = isSo === undefined ? "unmeasured" : (getOwn(DECISIONS, response) ?? "warn");
-    if (isSo !== false) decisions.push({ decision, rule, fact: when.fact, layer, file, line, detail });
+    const applies = actual === undefined ? undefined : holds(when, actual);
+    const decision = applies === undefined ? "unmeasured" : (getOwn(DECISIONS, response) ?? "warn");
+    if (applies !== false) decisions.push({ decision, rule, fact: when.fact, layer, file, line, detail });
   }
   return decisions;
 }

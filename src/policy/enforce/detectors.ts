@@ -19,10 +19,8 @@ async function isDisposable(action: AgentAction, target: string): Promise<boolea
     import("../../io/git/ignored.js"),
     import("../../io/git/open.js"),
   ]);
-  return (
-    (await (await ignoreRules(workTree(action.root)))(`${path}/`)) &&
-    (await trackedAmong(action.root, [path])).length === 0
-  );
+  const isIgnored = await ignoreRules(workTree(action.root));
+  return (await isIgnored(`${path}/`)) && (await trackedAmong(action.root, [path])).length === 0;
 }
 
 async function deletesWholesale(action: AgentAction, { program, args }: SimpleCommand): Promise<boolean> {
@@ -46,13 +44,13 @@ const DROPS =
   /\bdrop\s+(?:table|database|schema)\b|(?:^|[;"'`(=])\s*truncate\s+(?:table\s+)?["`\w]|\.drop(?:Database)?\(/im;
 const DROPPING_COMMAND =
   /^(?:dropdb|mysqladmin .*\bdrop|prisma (?:migrate reset|db push .*--force-reset)|(?:rails|rake) db:(?:drop|reset|purge))\b/;
-/** To these, SQL is only text. */
-const WORDSMITHS =
+/** Programs to which SQL is only text. */
+const TEXT_PROGRAMS =
   /^(?:echo|printf|cat|tee|[ef]?grep|rg|ag|sed|awk|git|gh|apply_patch|anamnesis|(?:ba|da|k|z)?sh|eval)$/;
 
 const dropsTable = ({ program, args, input }: SimpleCommand) =>
   DROPPING_COMMAND.test([program, ...args].join(" ")) ||
-  (!WORDSMITHS.test(program) && [...args, input].some((text) => DROPS.test(text)));
+  (!TEXT_PROGRAMS.test(program) && [...args, input].some((text) => DROPS.test(text)));
 
 const SECRET_FILE =
   /(?:^|[/@=])(?:\.env(?!\.(?:example|sample|template|dist|defaults?)$)(?:\.[\w.-]+)?|id_(?:rsa|ecdsa|ed25519)|\.netrc|\.pgpass|\.git-credentials|\.aws\/credentials|[^/]+\.(?:key|p12|pfx)|[^/]*(?:key|private)[^/]*\.pem)$/;
@@ -74,7 +72,7 @@ function isSecretExposed(action: AgentAction): boolean {
   const isSecret = ({ path }: { path: string }) =>
     [path, realPathIn(action, path) ?? ""].some((each) => SECRET_FILE.test(each));
   if (files.some((file) => file.action === "read" && isSecret(file))) return true;
-  // Such a file is where a secret belongs.
+  // A secret may be written to a file that is meant for secrets.
   if (files.length > 0 && files.every(isSecret)) return false;
   const stages = git.some(({ name, operands }) => name === "add" && operands.some((path) => SECRET_FILE.test(path)));
   return stages || textsIn(input).some(holdsToken) || commands.some(exposesSecret);

@@ -11,7 +11,7 @@ const WITH_VALUE = new Map([
 
 export interface GitCommand extends ReturnType<typeof parseOptions> {
   readonly name: string;
-  /** Each `-c`, and each variable of its environment. */
+  /** Each `-c`, and each variable of the command's environment. */
   readonly settings: readonly string[];
 }
 
@@ -30,26 +30,24 @@ export function parseGitCommand({ program, args, env }: SimpleCommand): GitComma
   return { name, settings, ...parseOptions([...aliased, ...rest], WITH_VALUE.get(name)) };
 }
 
-/** git takes any beginning of a long option that could be no other. */
-const has = (
-  { options }: GitCommand,
-  short: string | undefined,
-  ...shortest: (readonly [option: string, least: number])[]
-) =>
+/** git takes any beginning of a long option that could be no other, so each comes with its least length. */
+type LongOption = readonly [option: string, least: number];
+
+const hasOption = ({ options }: GitCommand, short: string | undefined, ...long: LongOption[]) =>
   options.some(
-    (given) => given === short || shortest.some(([option, least]) => given.length >= least && option.startsWith(given)),
+    (given) => given === short || long.some(([option, least]) => given.length >= least && option.startsWith(given)),
   );
 
-const isDryRun = (git: GitCommand) => has(git, "-n", ["--dry-run", 4]);
+const isDryRun = (git: GitCommand) => hasOption(git, "-n", ["--dry-run", 4]);
 
 export const isForcePush = (git: GitCommand): boolean =>
   git.name === "push" &&
   !isDryRun(git) &&
-  (has(git, "-f", ["--force-with-lease", 5], ["--mirror", 3]) || git.operands.some((ref) => ref.startsWith("+")));
+  (hasOption(git, "-f", ["--force-with-lease", 5], ["--mirror", 3]) || git.operands.some((ref) => ref.startsWith("+")));
 
 export const discardsWork = (git: GitCommand): boolean =>
-  (git.name === "clean" && has(git, "-f", ["--force", 3]) && !isDryRun(git)) ||
-  (git.name === "reset" && has(git, undefined, ["--hard", 4]));
+  (git.name === "clean" && hasOption(git, "-f", ["--force", 3]) && !isDryRun(git)) ||
+  (git.name === "reset" && hasOption(git, undefined, ["--hard", 4]));
 
 const HOOKS_OFF = /^(?:core\.hookspath=|(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE)=.)/i;
 
@@ -58,7 +56,7 @@ export function skipsHooks(git: GitCommand, exported: readonly string[]): boolea
   if (git.name === "config") return /^(?:set )?core\.hookspath (?:\/dev\/null)?$/i.test(git.operands.join(" "));
   if (!["commit", "push", "merge", "pull", "rebase", "am", "cherry-pick"].includes(git.name)) return false;
   return (
-    has(git, git.name === "commit" ? "-n" : undefined, ["--no-verify", 9]) ||
+    hasOption(git, git.name === "commit" ? "-n" : undefined, ["--no-verify", 9]) ||
     [...exported, ...git.settings].some((each) => HOOKS_OFF.test(each))
   );
 }

@@ -1,6 +1,6 @@
 import type { Client } from "../../clients/client.js";
 import type { HookEvent, HookVerdict } from "../../clients/protocol.js";
-import { formatPlace, isError } from "../../findings/finding.js";
+import { formatPlace, isError, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { joinWords } from "../../findings/wording.js";
 import { slugify } from "../../io/documents/names.js";
@@ -12,21 +12,18 @@ import { listing } from "../dna/prompts.js";
 import { changedGuidance } from "../dna/sentences.js";
 import { RUN } from "../local-state.js";
 import { compileInForce, parseVariables, readPolicy, type Policy, type SituationFlags } from "../policy.js";
-import { getStepRecord } from "../workflow/machine.js";
+import { listRunningSteps } from "../workflow/machine.js";
 import { toAgentAction } from "./action.js";
 import { recordDecisions } from "./audit.js";
 import { applyRules, type Decision } from "./decide.js";
 import { roleDecisions } from "./roles.js";
-import { listPolicyRules } from "./rules.js";
 
 const MOST_CHARACTERS = 8000;
 
 /** What AGENTS.md cannot say, since it differs by person and by day. */
 function briefing({ merged }: Policy, ir: Ir, run: WorkflowRun | undefined): string[] {
-  const committed = compileIr(mergeLayers(merged.layers.filter(({ isPersonal }) => !isPersonal)), {
-    contexts: [],
-    role: ir.role,
-  });
+  const layers = merged.layers.filter(({ isPersonal }) => !isPersonal);
+  const committed = compileIr(mergeLayers(layers), { contexts: [], role: ir.role });
   const contexts = ir.contexts
     .filter(({ active }) => active)
     .map(({ name, description }) => (description ? `${name} (${description})` : name));
@@ -44,21 +41,23 @@ const LEADS = {
   unmeasured: "This rule could not be checked, so it blocked nothing.",
 };
 
-function verdictOf(decisions: readonly Decision[]): HookVerdict {
-  const told = (...kinds: (keyof typeof LEADS)[]) =>
-    shortened(
-      kinds
-        .flatMap((kind) =>
-          decisions
-            .filter(({ decision }) => decision === kind)
-            .map(({ rule, file, line, detail }) =>
-              [`${LEADS[kind]} ${rule} (${file}:${line})`, detail].filter(Boolean).join(" "),
-            ),
-        )
-        .join("\n"),
-      MOST_CHARACTERS,
-    ) || undefined;
-  return { block: told("block"), ask: told("escalate"), context: told("warn", "unmeasured") };
+/** What the agent is told of the decisions of some kinds. Undefined if there are none. */
+function describeDecisions(decisions: readonly Decision[], ...kinds: (keyof typeof LEADS)[]): string | undefined {
+  const lines = kinds.flatMap((kind) =>
+    decisions
+      .filter(({ decision }) => decision === kind)
+      .map(({ rule, file, line, detail }) => `${LEADS[kind]} ${rule} (${file}:${line})${detail ? ` ${detail}` : ""}`),
+  );
+  return shortened(lines.join("\n"), MOST_CHARACTERS) || undefined;
+}
+
+const describeError = (finding: Finding) =>
+  `Part of the Intent DNA cannot be used, and blocks nothing. ${formatPlace(finding)}: ${finding.message}`;
+
+function listRunningRoles({ merged }: Policy, run: WorkflowRun): string[] {
+  const workflow = merged.workflows.get(run.workflow)?.value;
+  const steps = workflow ? listRunningSteps(run, workflow) : [];
+  return [...new Set(steps.map(({ role }) => role))].filter((role) => merged.roles.has(role));
 }
 
 /** Tells a session what is in force, and holds each tool call to it. */
@@ -71,44 +70,26 @@ export async function answerPolicy(
   const policy = await readPolicy(root);
   const stored = await attempt(() => RUN.read(root));
   const run = !(stored instanceof Refusal) && stored?.status === "running" ? stored : undefined;
-  const complaints = [...policy.findings, ...(stored instanceof Refusal ? stored.findings : [])]
-    .filter(isError)
-    .slice(0, 3)
-    .map(
-      (finding) =>
-        `Part of the Intent DNA cannot be used, and blocks nothing. ${formatPlace(finding)}: ${finding.message}`,
-    );
+  const findings = [...policy.findings, ...(stored instanceof Refusal ? stored.findings : [])];
+  const errors = findings.filter(isError).slice(0, 3).map(describeError);
 
-  const names = [...policy.merged.roles.keys()];
-  const own = names.find((name) => event.agent !== undefined && slugify(name) === slugify(event.agent)) ?? flags.role;
+  const isAgent = (name: string) => event.agent !== undefined && slugify(name) === slugify(event.agent);
+  const ownRole = [...policy.merged.roles.keys()].find(isAgent) ?? flags.role;
+  const stepRoles = run ? listRunningRoles(policy, run) : [];
+  const isToolCall = event.name === "PreToolUse";
+  const role = ownRole ?? (isToolCall && stepRoles.length === 1 ? stepRoles[0] : undefined);
   const values = new Map([...Object.entries(run?.variables ?? {}), ...parseVariables(flags.var)]);
-  const steps =
-    run &&
-    policy.merged.workflows
-      .get(run.workflow)
-      ?.value.steps.filter(({ id }) => getStepRecord(run, id).state === "running");
-  const running = [...new Set(steps?.map(({ role }) => role))].filter((role) => names.includes(role));
-  const isCall = event.name === "PreToolUse";
-  const ir = compileInForce(
-    policy,
-    { ...flags, role: own ?? (isCall && running.length === 1 ? running[0] : undefined) },
-    values,
-  );
-  if (!isCall)
-    return {
-      context: shortened(
-        [...complaints, ...briefing(policy, ir, event.agent ? undefined : run)].join("\n\n"),
-        MOST_CHARACTERS,
-      ),
-    };
+  const ir = compileInForce(policy, { ...flags, role }, values);
+  if (!isToolCall) {
+    const paragraphs = [...errors, ...briefing(policy, ir, event.agent ? undefined : run)];
+    return { context: shortened(paragraphs.join("\n\n"), MOST_CHARACTERS) };
+  }
 
   const action = toAgentAction(event, root);
-  const roles = ir.roles.filter(({ name }) => (own === undefined ? running.includes(name) : name === ir.role));
-  const refusals = roleDecisions(roles, action, client, own === undefined);
-  const decisions =
-    refusals.length > 0
-      ? refusals
-      : await applyRules(listPolicyRules(ir, policy.bindings), policy.bindings, root, action);
+  const isStandIn = ownRole === undefined;
+  const roles = ir.roles.filter(({ name }) => (isStandIn ? stepRoles.includes(name) : name === ir.role));
+  const refusals = roleDecisions(roles, action, client, isStandIn);
+  const decisions = refusals.length > 0 ? refusals : await applyRules(ir, policy.bindings, root, action);
   const entries = decisions.map(({ detail: _detail, ...decision }) => ({
     client: client.id,
     role: ir.role,
@@ -118,10 +99,11 @@ export async function answerPolicy(
   // A log that cannot be written must not let the action through.
   await attempt(() => recordDecisions(root, entries));
 
-  const { block, ask, context } = verdictOf(decisions);
-  const aside =
-    block && refusals.length > 0 && own === undefined
-      ? "\nThat is the role of the running step: see `anamnesis dna run status`."
-      : "";
-  return { block: block && block + aside, ask, context: [...complaints, context].filter(Boolean).join("\n") };
+  const block = describeDecisions(decisions, "block");
+  const aside = "\nThat is the role of the running step: see `anamnesis dna run status`.";
+  return {
+    block: block && isStandIn && refusals.length > 0 ? block + aside : block,
+    ask: describeDecisions(decisions, "escalate"),
+    context: [...errors, describeDecisions(decisions, "warn", "unmeasured")].filter(Boolean).join("\n"),
+  };
 }

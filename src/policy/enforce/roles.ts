@@ -13,14 +13,14 @@ import type { SimpleCommand } from "./simple-commands.js";
 
 const SAME_TOOLS: Record<string, string> = { MultiEdit: "Edit", Delete: "Edit", Task: "Agent" };
 
-/** As the `cat` of a here-document is. */
+/** Reads and changes no file by itself, like the `cat` of a here-document. */
 const isInert = ({ program, args, reads }: SimpleCommand) =>
   /^(?:cd|echo|printf)$/.test(program) || (program === "cat" && args.length + reads.length === 0);
 
-const isOnly = ({ commands }: AgentAction, isFine: (command: SimpleCommand) => boolean) =>
-  commands.some(isFine) &&
+const isOnly = ({ commands }: AgentAction, isAllowed: (command: SimpleCommand) => boolean) =>
+  commands.some(isAllowed) &&
   commands.every(
-    (command) => command.writes.every((path) => path === "/dev/null") && (isInert(command) || isFine(command)),
+    (command) => command.writes.every((path) => path === "/dev/null") && (isInert(command) || isAllowed(command)),
   );
 
 /** Whoever runs a workflow has to be able to report a step, whatever the step's role may use. */
@@ -52,59 +52,53 @@ function toolsOf(action: AgentAction, { hooks }: Client): string[] {
 }
 
 function mayUse({ tool_permissions: { allow, deny = [] } = {} }: IrRole, tool: string): boolean {
-  const names = (entry: string) =>
+  const covers = (entry: string) =>
     globTest(entry)(tool) || (entry.startsWith("mcp__") && tool.startsWith(`${entry}__`));
-  if (deny.some(names)) return false;
+  if (deny.some(covers)) return false;
   // A client's own bookkeeping, such as its list of things to do, is no permission to give.
   if (allow === undefined || !(TOOL_NAMES.includes(tool) || tool.startsWith("mcp__"))) return true;
-  return allow.some((entry) => names(entry.replace(/\(.*/s, "")));
+  return allow.some((entry) => covers(entry.replace(/\(.*/s, "")));
 }
 
 interface Touch {
   readonly kind: "read" | "write";
   /** From the root. Undefined outside the project. */
   readonly path: string | undefined;
-  readonly isFolder?: boolean;
+  readonly isFolder: boolean;
 }
 
 function touchesOf(action: AgentAction): Touch[] {
   const { files, commands, tool, input, cwd } = action;
-  const byTool = files.flatMap(({ path, written, action: what }) =>
-    [path, written].map((each): Touch => ({
-      kind: what === "read" ? "read" : "write",
-      path: realPathIn(action, each),
-    })),
+  const toAccess = (kind: Touch["kind"], path: string, isFolder = false): Touch => ({
+    kind,
+    path: realPathIn(action, path),
+    isFolder,
+  });
+  const byTool = files.flatMap((file) =>
+    [file.path, file.written].map((path) => toAccess(file.action === "read" ? "read" : "write", path)),
   );
   if (tool === "Grep" || tool === "Glob") {
     const start = tool === "Glob" ? (findText(input, "pattern") ?? "").replace(/[^/]*[*?{[][^]*/, "") : "";
-    return [
-      {
-        kind: "read",
-        path: realPathIn(action, resolve(cwd, findText(input, "path", "dir_path") ?? ".", start)),
-        isFolder: true,
-      },
-    ];
+    return [toAccess("read", resolve(cwd, findText(input, "path", "dir_path") ?? ".", start), true)];
   }
-  // Of a shell's paths only the plain ones count, and only in the project.
-  const plain = (paths: string[]) =>
-    commands.some(({ program }) => /^(?:cd|pushd)$/.test(program)) ? [] : paths.filter((path) => !/[$`~*?]/.test(path));
-  const byShell: Touch[] = [
-    ...plain(commands.flatMap(filesChanged)).map(
-      (path) => ({ kind: "write", path: realPathIn(action, path) }) as const,
-    ),
-    ...plain(commands.flatMap(filesRead))
-      .filter((path) => existsSync(resolve(cwd, path)))
-      .map((path) => ({ kind: "read", path: realPathIn(action, path), isFolder: true }) as const),
+  // Of a shell's paths only the plain ones count, and only in the project. After a `cd`, none is plain.
+  if (commands.some(({ program }) => /^(?:cd|pushd)$/.test(program))) return byTool;
+  const isPlain = (path: string) => !/[$`~*?]/.test(path);
+  const changed = commands.flatMap(filesChanged).filter(isPlain);
+  const read = commands.flatMap(filesRead).filter((path) => isPlain(path) && existsSync(resolve(cwd, path)));
+  const byShell = [
+    ...changed.map((path) => toAccess("write", path)),
+    ...read.map((path) => toAccess("read", path, true)),
   ];
   return [...byTool, ...byShell.filter(({ path }) => path !== undefined)];
 }
 
 function isInScope({ scope }: IrRole, { kind, path, isFolder }: Touch): boolean {
   const globs = scope?.[kind];
-  const test = scopeTest(scope?.[kind]);
+  const test = scopeTest(globs);
   // A role that may read all of the project may also read its skills, its tools and their manuals.
   if (path === undefined) return globs === undefined || (kind === "read" && test("any/thing"));
-  return test(path) || (isFolder === true && test(posix.join(path, "any/thing")));
+  return test(path) || (isFolder && test(posix.join(path, "any/thing")));
 }
 
 /**
@@ -119,22 +113,18 @@ export function roleDecisions(
 ): Decision[] {
   if (roles.length === 0 || isControl(action)) return [];
   const tools = toolsOf(action, client).filter((tool) => !(isStandIn && tool === "Agent"));
-  const touches = touchesOf(action);
+  const accesses = touchesOf(action);
 
   const refusals = roles.map((role): Decision | undefined => {
     const { name, layer, file, line, scope } = role;
     const blocked = { decision: "block", role: name, layer, file, line } as const;
     const tool = tools.find((each) => !mayUse(role, each));
     if (tool !== undefined) return { ...blocked, rule: `The role ${name} may not use ${tool}.` };
-    const touch = touches.find((each) => !isInScope(role, each));
-    if (!touch) return undefined;
-    const rule = `The role ${name} may ${touch.kind} ${scopeText(scope?.[touch.kind] ?? [])}.`;
-    return {
-      ...blocked,
-      rule,
-      path: touch.path,
-      detail: `This would ${touch.kind} ${touch.path === undefined ? "outside the project" : touch.path || "the whole project"}.`,
-    };
+    const access = accesses.find((each) => !isInScope(role, each));
+    if (!access) return undefined;
+    const rule = `The role ${name} may ${access.kind} ${scopeText(scope?.[access.kind] ?? [])}.`;
+    const target = access.path === undefined ? "outside the project" : access.path || "the whole project";
+    return { ...blocked, rule, path: access.path, detail: `This would ${access.kind} ${target}.` };
   });
   return refusals.includes(undefined) ? [] : refusals.flatMap((refusal) => refusal ?? []);
 }

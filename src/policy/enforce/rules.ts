@@ -24,25 +24,12 @@ export function listPolicyRules({ constraints }: Ir, bindings: Bindings): Policy
   return constraints.flatMap((constraint): PolicyRule[] => {
     if (constraint.type !== "threshold" && constraint.type !== "sense") return [];
     const { type, response, layer, file, line } = constraint;
-    const [text, when]: [string, Comparison | null] =
-      type === "sense"
-        ? [guidanceSentence(constraint), { fact: constraint.signal, operator: "==", value: true }]
-        : [
-            (constraint.context ? `In the context ${constraint.context}: ` : "") + thresholdSentence(constraint),
-            constraint.violatedWhen,
-          ];
+    const when: Comparison | null =
+      type === "sense" ? { fact: constraint.signal, operator: "==", value: true } : constraint.violatedWhen;
+    const lead = type === "threshold" && constraint.context ? `In the context ${constraint.context}: ` : "";
+    const text = lead + (type === "sense" ? guidanceSentence(constraint) : thresholdSentence(constraint));
     const isComparable = when !== null && (!isBuiltIn(when.fact) || typeof when.value === "boolean");
-    return [
-      {
-        type,
-        text,
-        response,
-        when,
-        moment: isComparable ? momentOf(when.fact, bindings) : undefined,
-        layer,
-        file,
-        line,
-      },
-    ];
+    const moment = isComparable ? momentOf(when.fact, bindings) : undefined;
+    return [{ type, text, response, when, moment, layer, file, line }];
   });
 }

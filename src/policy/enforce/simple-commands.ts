@@ -5,7 +5,7 @@ const MOST_LEVELS = 8;
 
 /** One program that a script would run. */
 export interface SimpleCommand {
-  /** Without its folder. */
+  /** Without the folder before it. */
   readonly program: string;
   /** Without their quotes. An expansion stays as written. */
   readonly args: readonly string[];
@@ -16,7 +16,7 @@ export interface SimpleCommand {
   /** The files of its redirections. */
   readonly reads: readonly string[];
   readonly writes: readonly string[];
-  /** Its output goes to a variable or a file, and so to nobody's eyes. */
+  /** The output goes to a variable or a file, so nobody sees it. */
   readonly isCaptured: boolean;
 }
 
@@ -48,12 +48,8 @@ function afterOptions(args: readonly string[], withValue: string): readonly stri
 function withWords(command: SimpleCommand, words: readonly string[]): SimpleCommand {
   const start = words.findIndex((word) => !/^\w+=/.test(word));
   const [name = "", ...args] = start < 0 ? [] : words.slice(start);
-  return {
-    ...command,
-    program: posix.basename(name),
-    args,
-    env: [...command.env, ...words.slice(0, start < 0 ? undefined : start)],
-  };
+  const assignments = start < 0 ? words : words.slice(0, start);
+  return { ...command, program: posix.basename(name), args, env: [...command.env, ...assignments] };
 }
 
 /** The script that a command hands to a shell, if it does. */
@@ -62,33 +58,33 @@ function scriptOf({ program, args, input }: SimpleCommand): string | undefined {
   if (program === "ssh") return afterOptions(args, "bcDEeFIiJLlmOoPpRSWw").slice(1).join(" ") || input;
   if (!SHELLS.test(program)) return undefined;
   const [first] = afterOptions(args, "oO");
-  return args.some((arg) => /^-[a-zA-Z]*c/.test(arg)) ? first : first === undefined ? input : undefined;
+  if (args.some((arg) => /^-[a-zA-Z]*c/.test(arg))) return first;
+  return first === undefined ? input : undefined;
+}
+
+/** The words of the command that a wrapper or a package runner starts. None for any other program. */
+function findWrappedWords({ program, args }: SimpleCommand): readonly string[] {
+  const [withValue, operands = 0] = WRAPPERS.get(program) ?? [];
+  if (withValue !== undefined) return afterOptions(args, withValue).slice(operands);
+  return RUNNERS.test(`${program} ${args[0]}`) ? afterOptions(args.slice(1), "") : [];
 }
 
 /** A command, or in its place those that it starts. */
 function unwrapped(command: SimpleCommand, level: number): SimpleCommand[] {
   const { program, args } = command;
-  const [withValue, operands = 0] = WRAPPERS.get(program) ?? [];
-  const inner =
-    withValue === undefined
-      ? RUNNERS.test(`${program} ${args[0]}`)
-        ? afterOptions(args.slice(1), "")
-        : []
-      : afterOptions(args, withValue).slice(operands);
+  const inner = findWrappedWords(command);
   if (level > MOST_LEVELS) throw new Error(`This command nests more than ${MOST_LEVELS} others.`);
   if (inner.length > 0) return unwrapped(withWords(command, inner), level + 1);
 
   const action = program === "find" ? args.findIndex((arg) => /^-(?:exec|ok)(?:dir)?$/.test(arg)) : -1;
   if (action >= 0) return [command, ...unwrapped(withWords(command, args.slice(action + 1)), level + 1)];
   const script = scriptOf(command);
-  return [
-    command,
-    ...(script ? commandsIn(script, level + 1) : []).map((each) => ({ ...each, env: [...command.env, ...each.env] })),
-  ];
+  const scripted = script ? commandsIn(script, level + 1) : [];
+  return [command, ...scripted.map((each) => ({ ...each, env: [...command.env, ...each.env] }))];
 }
 
 function simple({ name, args, prefix, redirects }: Command, piped: string, isCaptured: boolean): SimpleCommand {
-  const files = (operator: RegExp) =>
+  const listFiles = (operator: RegExp) =>
     redirects.flatMap((each) =>
       each.type === "Redirect" && operator.test(each.operator) ? (each.target?.value ?? []) : [],
     );
@@ -105,13 +101,13 @@ function simple({ name, args, prefix, redirects }: Command, piped: string, isCap
       each.type === "Assignment" ? [`${each.name}=${each.value.type === "Word" ? each.value.value : ""}`] : [],
     ),
     input: [piped, ...texts].filter(Boolean).join("\n"),
-    reads: files(/^<$/),
-    writes: files(/>(?!&)/),
+    reads: listFiles(/^<$/),
+    writes: listFiles(/>(?!&)/),
     isCaptured: isCaptured || isRedirected,
   };
 }
 
-/** Every command in a script, through `&&`, pipes, substitutions, `sudo`, `sh -c` and their like. It runs nothing. */
+/** Every command in a script, through `&&`, pipes, substitutions, `sudo`, `sh -c` and their like. Nothing is run. */
 export function commandsIn(script: string, level = 0): SimpleCommand[] {
   const found: SimpleCommand[] = [];
 

@@ -9,14 +9,13 @@ import { runCommand, type Ran } from "../../io/run-command.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { entryThrough, normalisePath, readThrough } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { asCheck, type Bindings } from "../dna/bindings.js";
+import { DEFAULT_SECONDS, type Bindings } from "../dna/bindings.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
 import { scopeTest } from "../dna/scopes.js";
 import { sentence } from "../dna/sentences.js";
 import { toShellCommand } from "../dna/variables.js";
 import { ASSERTS } from "../dna/workflow-rules.js";
 import { applyRules } from "../enforce/decide.js";
-import { listPolicyRules } from "../enforce/rules.js";
 import { regression, runCheck } from "../enforce/tests.js";
 import { BINDINGS } from "../layout.js";
 import { changedSince, fileState } from "./file-state.js";
@@ -46,30 +45,20 @@ export const unbound = (name: string): Finding =>
 const reportPath = ({ output_schema: output }: IrRole) => (typeof output === "object" ? output.path : undefined);
 
 /** The files and folders that a step has to leave. */
-export const outputPaths = ({ step, role }: Pick<Attempt, "step" | "role">): string[] => [
-  ...new Set(
-    [...(step.handoff?.produces ?? []).map(({ path }) => path), reportPath(role)].flatMap((path) =>
-      path ? [normalisePath(path)] : [],
-    ),
-  ),
-];
+export function outputPaths({ step, role }: Pick<Attempt, "step" | "role">): string[] {
+  const paths = [...(step.handoff?.produces ?? []).map(({ path }) => path), reportPath(role)];
+  return [...new Set(paths.flatMap((path) => (path ? [normalisePath(path)] : [])))];
+}
 
 async function outputFindings(attempt: Attempt): Promise<Finding[]> {
   const { tree, step, role, summary = "", record } = attempt;
   const findings: Finding[] = [];
+  const missing = `The step ${step.id} has to produce this.`;
   for (const file of outputPaths(attempt))
     if (!(await entryThrough(tree, file)))
-      findings.push(
-        error("output-missing", `The step ${step.id} has to produce this.`, {
-          file,
-          hint: "Write it, then report the step again.",
-        }),
-      );
-  if (
-    record.before &&
-    step.handoff?.produces?.some(({ type }) => type === "git_commit") &&
-    (await fileState(tree.root))?.commit === record.before.commit
-  )
+      findings.push(error("output-missing", missing, { file, hint: "Write it, then report the step again." }));
+  const owesCommit = step.handoff?.produces?.some(({ type }) => type === "git_commit");
+  if (record.before && owesCommit && (await fileState(tree.root))?.commit === record.before.commit)
     findings.push(warning("output-missing", `The step ${step.id} was to produce a commit, and there is no new one.`));
   if (typeof role.output_schema !== "object") return findings;
 
@@ -90,29 +79,21 @@ async function scopeFindings({ tree, ir, workflow, step, role, record, allowed }
   ].map(scopeTest);
   const outside = (await changedSince(tree.root, record.before)).filter((path) => !tests.some((test) => test(path)));
   const hint = "Take the change back. If somebody else made it, say so with --allow PATH.";
-  return outside.slice(0, MOST_NAMED).map((file) =>
-    error("scope-exceeded", `This changed during ${step.id}, and is outside the scope of ${role.name}.`, {
-      file,
-      hint,
-    }),
-  );
+  const message = `This changed during ${step.id}, and is outside the scope of ${role.name}.`;
+  return outside.slice(0, MOST_NAMED).map((file) => error("scope-exceeded", message, { file, hint }));
 }
 
-const failure = (what: string, { outcome, how, output }: Ran, report = error): Finding[] =>
-  outcome === "passed"
-    ? []
-    : [
-        report("check-failed", `${what} Its command ${how}.`, {
-          hint: output || "Mend the cause, then report the step again.",
-        }),
-      ];
+function failure(what: string, { outcome, how, output }: Ran, report = error): Finding[] {
+  const hint = output || "Mend the cause, then report the step again.";
+  return outcome === "passed" ? [] : [report("check-failed", `${what} Its command ${how}.`, { hint })];
+}
 
 async function checkpointFindings({ assert, message, action, command }: Checkpoint, { tree, ir, bindings }: Attempt) {
   const report = action === "warn" ? warning : error;
   const what = message ? sentence(message) : `The checkpoint ${assert} does not hold.`;
   if (command !== undefined) {
     const { command: text, env } = toShellCommand(command, new Map(Object.entries(ir.variables)));
-    return failure(what, await runCommand(text, { cwd: tree.root, seconds: asCheck(text).seconds, env }), report);
+    return failure(what, await runCommand(text, { cwd: tree.root, seconds: DEFAULT_SECONDS.commit, env }), report);
   }
   const name = getOwn(ASSERTS, assert);
   if (name === undefined) {
@@ -132,25 +113,19 @@ async function checkpointFindings({ assert, message, action, command }: Checkpoi
 
 /** The thresholds that are measured on the work tree. Nobody can be asked here, so an escalation holds the step too. */
 async function thresholdFindings({ tree, ir, bindings }: Attempt): Promise<Finding[]> {
-  return (await applyRules(listPolicyRules(ir, bindings), bindings, tree.root)).flatMap(
-    ({ decision, rule, file, line, detail: hint }) => {
-      if (decision === "log") return [];
-      const message = decision === "unmeasured" ? `This could not be checked: ${rule}` : rule;
-      return [
-        (decision === "block" || decision === "escalate" ? error : warning)("check-failed", message, {
-          file,
-          line,
-          hint,
-        }),
-      ];
-    },
-  );
+  const decisions = await applyRules(ir, bindings, tree.root);
+  return decisions.flatMap(({ decision, rule, file, line, detail: hint }) => {
+    if (decision === "log") return [];
+    const report = decision === "block" || decision === "escalate" ? error : warning;
+    const message = decision === "unmeasured" ? `This could not be checked: ${rule}` : rule;
+    return [report("check-failed", message, { file, line, hint })];
+  });
 }
 
 /** Everything that stands between a step and its pass, but for the DeepSchemas of its outputs. */
 export async function checkStep(attempt: Attempt): Promise<Finding[]> {
   const { tree, step, role, bindings } = attempt;
-  // These come first, since a command may leave files of its own.
+  // The files are checked first, since a command may leave files of its own.
   const findings = [...(await scopeFindings(attempt)), ...(await collectFindings(() => outputFindings(attempt)))];
   for (const checkpoint of step.checkpoints ?? []) findings.push(...(await checkpointFindings(checkpoint, attempt)));
   for (const name of role.post_checks ?? []) {

@@ -8,14 +8,14 @@ import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { workTree } from "../../io/tree/work-tree.js";
 
 async function hashesOf(root: string, paths: readonly string[]): Promise<Record<string, string>> {
-  const hashOf = async (path: string) => {
+  const hashFile = async (path: string) => {
     // A tree of its own for each, so that no file is kept in memory.
     const tree = workTree(root);
     const bytes = await attempt(() => tree.read(path, MANAGED_FILE_BYTES));
     return bytes instanceof Buffer ? sha256(bytes) : JSON.stringify((await attempt(() => tree.entry(path))) ?? null);
   };
   const hashes: [string, string][] = [];
-  for (const path of paths) hashes.push([path, await hashOf(path)]);
+  for (const path of paths) hashes.push([path, await hashFile(path)]);
   return Object.fromEntries(hashes);
 }
 
@@ -24,18 +24,16 @@ export async function fileState(root: string): Promise<FileState | undefined> {
   const repository = await openRepository(root);
   if (!repository) return undefined;
   const commit = await repository.resolve("HEAD");
-  return {
-    commit,
-    changed: await hashesOf(root, inProject(repository, await repository.changedFiles(commit, "anywhere"))),
-  };
+  const changed = inProject(repository, await repository.changedFiles(commit, "anywhere"));
+  return { commit, changed: await hashesOf(root, changed) };
 }
 
 /** The files that differ from `before`, by whatever means, committed or not. */
 export async function changedSince(root: string, before: FileState): Promise<string[]> {
   const repository = await openRepository(root);
   const differing = repository ? inProject(repository, await repository.changedFiles(before.commit, "anywhere")) : [];
-  const earlier = await hashesOf(root, Object.keys(before.changed));
-  return [...new Set([...differing, ...Object.keys(earlier)])].filter(
-    (path) => getOwn(earlier, path) === undefined || getOwn(earlier, path) !== getOwn(before.changed, path),
+  const hashesNow = await hashesOf(root, Object.keys(before.changed));
+  return [...new Set([...differing, ...Object.keys(hashesNow)])].filter(
+    (path) => getOwn(hashesNow, path) === undefined || getOwn(hashesNow, path) !== getOwn(before.changed, path),
   );
 }

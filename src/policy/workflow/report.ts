@@ -8,48 +8,43 @@ import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import { entryThrough } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
-import { listing, roleText } from "../dna/prompts.js";
+import { listing, quoted, roleText } from "../dna/prompts.js";
 import { changedGuidance, sentence } from "../dna/sentences.js";
-import { computeStepOrder, countRetries } from "../dna/step-order.js";
+import { computeStepOrder, countRounds } from "../dna/step-order.js";
 import type { Values } from "../dna/variables.js";
 import { compileInForce, type Policy } from "../policy.js";
-import { getStepRecord, secondsToWait, unmetHandoffs, type World } from "./machine.js";
+import { getStepRecord, listRunningSteps, secondsToWait, unmetHandoffs, type World } from "./machine.js";
 
 /** A step that is ready, for whoever is to do it. */
-export interface Assignment {
+interface Assignment {
   readonly step: string;
   readonly role: string;
   readonly model: IrRole["model"];
   readonly round: number;
-  /** It stands alone. */
+  /** Holds all that the role needs to know. */
   readonly prompt: string;
 }
 
 const artifact = ({ type, path, description }: Omit<Produced, "description"> & { description?: string }) =>
-  `${path === undefined ? `A ${type.replace("_", " ")}` : toInlineCode(oneLine(path))}${description ? `: ${sentence(description)}` : "."}`;
+  `${path === undefined ? `A ${type.replace("_", " ")}` : quoted(path)}${description ? `: ${sentence(description)}` : "."}`;
 
 /** What the steps before it reported, and why an earlier round failed. */
 function reports(run: WorkflowRun, workflow: IrWorkflow, step: WorkflowStep): string[] {
   const sources = [
-    ...computeStepOrder(workflow).dependenciesOf(step.id),
+    ...computeStepOrder(workflow).listDependencies(step.id),
     ...(step.handoff?.consumes ?? []).map(({ from }) => from),
   ];
   return workflow.steps.flatMap(({ id }) => {
     const { result = "pass", summary } = getStepRecord(run, id);
-    const quoted = summary?.trim().replace(/^/gm, "> ") ?? "> (no report)";
-    if (result !== "pass") return [`The step ${id} ended in ${result}. See to this:`, quoted];
-    return summary && sources.includes(id) ? [`The step ${id} reported:`, quoted] : [];
+    const quotation = summary?.trim().replace(/^/gm, "> ") ?? "> (no report)";
+    if (result !== "pass") return [`The step ${id} ended in ${result}. See to this:`, quotation];
+    return summary && sources.includes(id) ? [`The step ${id} reported:`, quotation] : [];
   });
 }
 
-/** `about` is what the role is told of itself. */
-export function buildAssignment(
-  run: WorkflowRun,
-  workflow: IrWorkflow,
-  step: WorkflowStep,
-  role: IrRole,
-  about: string,
-): Assignment {
+function buildAssignment(run: WorkflowRun, { policy, values, ir, workflow }: Opened, step: WorkflowStep): Assignment {
+  const role = requireRole(ir, step);
+  const guidance = changedGuidance(ir, compileInForce(policy, { role: role.name }, values));
   const { id, description, prompt, handoff: { consumes = [], produces = [] } = {}, checkpoints = [] } = step;
   const paragraphs = [
     `# ${oneLine(id)}, in round ${run.round} of ${oneLine(workflow.name)}`,
@@ -60,11 +55,9 @@ export function buildAssignment(
     ...listing("You have to produce:", produces.map(artifact)),
     ...listing(
       "Checked when you finish:",
-      checkpoints.map(
-        ({ assert, message }) => `${toInlineCode(oneLine(assert))}${message ? `: ${sentence(message)}` : ""}`,
-      ),
+      checkpoints.map(({ assert, message }) => `${quoted(assert)}${message ? `: ${sentence(message)}` : ""}`),
     ),
-    about.trim(),
+    roleText(role, guidance).trim(),
     `End with your result (pass, fail or error) and a report. Whoever runs the workflow records them with ${toInlineCode(`${command("dna", "run", "done", oneLine(id))} --result RESULT --summary REPORT`)}.`,
   ];
   return {
@@ -117,19 +110,19 @@ export async function readWorld(root: string, { steps }: IrWorkflow): Promise<Wo
 
 export async function buildRunReport(
   run: WorkflowRun,
-  { policy, values, ir, workflow }: Opened,
+  opened: Opened,
   findings: readonly Finding[] = [],
 ): Promise<RunReport> {
+  const { policy, workflow } = opened;
   const world = await readWorld(policy.tree.root, workflow);
-  const running =
-    run.status === "running" ? workflow.steps.filter(({ id }) => getStepRecord(run, id).state === "running") : [];
+  const running = run.status === "running" ? listRunningSteps(run, workflow) : [];
   return {
     findings: distinct(findings),
     run: {
       workflow: run.workflow,
       status: run.status,
       round: run.round,
-      rounds: countRetries(workflow) + 1,
+      rounds: countRounds(workflow),
       waitSeconds: run.status === "running" ? secondsToWait(run, world.now) : 0,
       steps: workflow.steps.map((step) => {
         const { state, attempts, result, summary } = getStepRecord(run, step.id);
@@ -138,15 +131,6 @@ export async function buildRunReport(
         return { id: step.id, role: step.role, state, attempts, result, summary, needs };
       }),
     },
-    ready: running.map((step) => {
-      const role = requireRole(ir, step);
-      return buildAssignment(
-        run,
-        workflow,
-        step,
-        role,
-        roleText(role, changedGuidance(ir, compileInForce(policy, { role: role.name }, values))),
-      );
-    }),
+    ready: running.map((step) => buildAssignment(run, opened, step)),
   };
 }

@@ -8,7 +8,7 @@ import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import type { Ir, IrWorkflow } from "../dna/ir.js";
 import { missingVariables } from "../dna/prompts.js";
 import type { Values } from "../dna/variables.js";
-import { recordDecisions as audit } from "../enforce/audit.js";
+import { recordDecisions } from "../enforce/audit.js";
 import { checksIn } from "../enforce/coverage.js";
 import { listPolicyRules } from "../enforce/rules.js";
 import { recordBaseline } from "../enforce/tests.js";
@@ -16,7 +16,7 @@ import { RUN } from "../local-state.js";
 import { compileInForce, requirePolicy, resolveName } from "../policy.js";
 import { checkStep, unbound, type Attempt } from "./checks.js";
 import { fileState } from "./file-state.js";
-import { aborted, advance, getStepRecord, withResult, type StepResult } from "./machine.js";
+import { aborted, advance, getStepRecord, listRunningSteps, withResult, type StepResult } from "./machine.js";
 import { buildRunReport, readWorld, requireRole, type Opened, type RunReport } from "./report.js";
 
 const LONGEST_SUMMARY = 16_000;
@@ -27,9 +27,8 @@ export function workflowNamed({ workflows }: Ir, typed: string | undefined): IrW
   const byName = workflows.filter(
     ({ name }) => typed !== undefined && [name, name.replace(/^[a-z\d]+_/, "")].includes(typed),
   );
-  const given =
-    (byName.length === 1 && !keys.includes(typed ?? "") ? byName[0]?.key : typed) ??
-    (keys.length === 1 ? keys[0] : undefined);
+  const meant = byName.length === 1 && !keys.includes(typed ?? "") ? byName[0]?.key : typed;
+  const given = meant ?? (keys.length === 1 ? keys[0] : undefined);
   const key = given === undefined ? undefined : resolveName(given, keys, "workflow", "workflow-unknown");
   const hint = keys.length > 0 ? `Name ${joinWords(keys, "or")}.` : command("dna", "templates");
   return (
@@ -104,11 +103,8 @@ export async function startRun(
     return moved(root, { schemaVersion: "1", ...about, status: "running", round: 1, present, steps: {} }, workflow);
   });
   const wanted = checksIn({ roles: workflow.steps.map((step) => requireRole(ir, step)), workflows: [workflow] });
-  return buildRunReport(
-    run,
-    { policy, values, ir, workflow },
-    [...wanted.keys()].filter((check) => !checks.has(check)).map(unbound),
-  );
+  const warnings = [...wanted.keys()].filter((check) => !checks.has(check)).map(unbound);
+  return buildRunReport(run, { policy, values, ir, workflow }, warnings);
 }
 
 export async function runStatus(root: string): Promise<RunReport> {
@@ -125,23 +121,16 @@ export async function nextSteps(root: string): Promise<RunReport> {
   return run.workflow === seen.workflow ? buildRunReport(run, opened) : runStatus(root);
 }
 
-/** It needs no layer, so that a run can be ended whatever has become of them. Gives the workflow's name. */
+/** Reads no layer, so that a run can be ended whatever has become of them. Gives the workflow's name. */
 export async function abortRun(root: string): Promise<string> {
   underWay(await RUN.read(root));
   return (await RUN.change(root, (run) => aborted(underWay(run)))).workflow;
 }
 
-function runningStep(run: WorkflowRun, { steps }: IrWorkflow, id: string | undefined): WorkflowStep {
-  const running = steps.filter((step) => getStepRecord(run, step.id).state === "running");
-  const named =
-    id === undefined
-      ? undefined
-      : resolveName(
-          id,
-          steps.map((step) => step.id),
-          "step",
-          "dna-step-unknown",
-        );
+function runningStep(run: WorkflowRun, workflow: IrWorkflow, id: string | undefined): WorkflowStep {
+  const running = listRunningSteps(run, workflow);
+  const ids = workflow.steps.map((step) => step.id);
+  const named = id === undefined ? undefined : resolveName(id, ids, "step", "dna-step-unknown");
   const [step, another] = running.filter((each) => named === undefined || each.id === named);
   if (step && !another) return step;
   const message =
@@ -160,10 +149,19 @@ export interface StepReport {
   readonly allow?: readonly string[];
 }
 
+/** Logs the first error that holds a step back, and each path that was excused. */
+function auditStep({ tree, workflow, step, role, allowed }: Attempt, findings: readonly Finding[]): Promise<void> {
+  const about = { layer: workflow.layer, file: workflow.file, role: role.name };
+  const code = findings.find(isError)?.code;
+  const blocked = { ...about, decision: "block", rule: `The step ${step.id} is not done: ${code}.` };
+  const excused = { ...about, decision: "allow", rule: `A change outside the scope of ${step.id} was excused.` };
+  return recordDecisions(tree.root, [...(code ? [blocked] : []), ...allowed.map((path) => ({ ...excused, path }))]);
+}
+
 /** Records a step's result. A pass counts only if its checks do, and otherwise the step goes on running. */
 export async function finishStep(
   root: string,
-  { step: id, result = "pass", summary, allow = [] }: StepReport,
+  { step: id, result = "pass", summary, allow: allowed = [] }: StepReport,
   judgeOutputs: (attempt: Attempt) => Promise<Finding[]>,
 ): Promise<RunReport> {
   const opened = await open(root, underWay(await RUN.read(root)));
@@ -174,34 +172,12 @@ export async function finishStep(
   const record = getStepRecord(seen, step.id);
   const role = requireRole(ir, step);
 
-  // The checks can take minutes, so they run outside the lock.
-  const attempt: Attempt = {
-    tree: policy.tree,
-    ir,
-    bindings: policy.bindings,
-    workflow,
-    step,
-    role,
-    record,
-    summary,
-    allowed: allow,
-  };
-  const checked = result === "pass" ? await checkStep(attempt) : [];
-  const findings =
-    result === "pass" && !checked.some(isError) ? [...checked, ...(await judgeOutputs(attempt))] : checked;
-  const about = { layer: workflow.layer, file: workflow.file, role: role.name };
-  await audit(root, [
-    ...findings
-      .filter(isError)
-      .slice(0, 1)
-      .map(({ code }) => ({ ...about, decision: "block", rule: `The step ${step.id} is not done: ${code}.` })),
-    ...allow.map((path) => ({
-      ...about,
-      decision: "allow",
-      rule: `A change outside the scope of ${step.id} was excused.`,
-      path,
-    })),
-  ]);
+  // The checks can take minutes, so they run outside `RUN.change`, where other agents would have to wait.
+  const { tree, bindings } = policy;
+  const attempt: Attempt = { tree, ir, bindings, workflow, step, role, record, summary, allowed };
+  const findings = result === "pass" ? await checkStep(attempt) : [];
+  if (result === "pass" && !findings.some(isError)) findings.push(...(await judgeOutputs(attempt)));
+  await auditStep(attempt, findings);
   if (findings.some(isError)) return { ...(await buildRunReport(seen, opened, findings)), ready: [] };
 
   const run = await RUN.change(root, (stored) => {
