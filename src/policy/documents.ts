@@ -10,14 +10,14 @@ import { committedLayers, type Layer } from "./dna/layers.js";
 import { DNA_LAYERS } from "./layout.js";
 
 /** A layer's references are judged with the project's other layers, as if it were one of them. */
-async function layerFindings(layer: Layer, { tree }: Subject): Promise<Finding[]> {
+async function checkLayerInProject(layer: Layer, { tree }: Subject): Promise<Finding[]> {
   const others = (await committedLayers(tree)).layers.filter(({ file }) => file !== layer.file);
   const isInstalled = isWithin(tree.name(DNA_LAYERS), layer.file);
   const kept = others.filter(({ value }) => isInstalled || value.id !== layer.value.id);
   return mergeLayers([...kept, layer]).findings.filter(({ file }) => file === layer.file);
 }
 
-function layerAlone(file: string, bytes: Buffer): Finding[] {
+function checkLayerAlone(file: string, bytes: Buffer): Finding[] {
   const layer = readDocument(DNA, file, bytes);
   const standsAlone = (layer.value.cascade.inherits ?? []).every((name) => name === DEFAULT_SPECIES);
   return [...(layer.warnings ?? []), ...(standsAlone ? mergeLayers([layer]).findings : [])];
@@ -28,10 +28,10 @@ export const POLICY_KINDS: Kinds = new Map<string, Kind>([
   [
     "intent-dna",
     {
-      ...judgedAs(DNA, layerFindings),
+      ...judgedAs(DNA, checkLayerInProject),
       schemaId: "urn:anamnesis:schema:intent-dna:0.1.0",
       paths: /(?:^|\/)\.anamnesis\/dna\/[^/.][^/]*\.(?:ya?ml|json)$/,
-      alone: layerAlone,
+      alone: checkLayerAlone,
     },
   ],
   [

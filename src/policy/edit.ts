@@ -16,7 +16,7 @@ import { DEFAULT_DECAY } from "./dna/activation.js";
 import { DNA } from "./dna/format.js";
 import { layerPaths } from "./dna/layer-files.js";
 import type { Layer } from "./dna/layers.js";
-import { startingBindings } from "./dna/project-commands.js";
+import { draftBindings } from "./dna/project-commands.js";
 import { readTemplate, STARTER_LAYER, templateNames } from "./dna/templates.js";
 import { BINDINGS, DNA_LAYERS } from "./layout.js";
 import { parseNow, resolveName, type Policy } from "./policy.js";
@@ -27,7 +27,7 @@ export async function startingFiles(tree: Tree, template: string | undefined): P
   const files: (readonly [string, string])[] = [];
   if (name !== undefined) files.push([`${DNA_LAYERS}/${name}.yaml`, (await readTemplate(name)).text]);
   else if ((await layerPaths(tree)).length === 0) files.push([`${DNA_LAYERS}/project.yaml`, STARTER_LAYER]);
-  if (!(await tree.entry(BINDINGS))) files.push([BINDINGS, await startingBindings(tree)]);
+  if (!(await tree.entry(BINDINGS))) files.push([BINDINGS, await draftBindings(tree)]);
 
   const changes: FileChange[] = [];
   for (const [file, text] of files) {
@@ -50,7 +50,7 @@ export interface MarkOptions {
 }
 
 /** Of the layers that the team wrote itself, the highest that has the gene, or else of type `project`, or else of all. */
-async function layerToMark({ tree, merged }: Policy, gene: string, wanted: string | undefined): Promise<Layer> {
+async function chooseLayerToMark({ tree, merged }: Policy, gene: string, wanted: string | undefined): Promise<Layer> {
   const committed = merged.layers.filter(({ isPersonal }) => !isPersonal);
   const ids = committed.map(({ value }) => value.id);
   const id = wanted === undefined ? undefined : resolveName(wanted, ids, "layer", "usage");
@@ -68,7 +68,7 @@ async function layerToMark({ tree, merged }: Policy, gene: string, wanted: strin
   );
 }
 
-function numberOf(text: string, option: string, isInRange: (value: number) => boolean, range: string): number {
+function parseNumber(text: string, option: string, isInRange: (value: number) => boolean, range: string): number {
   return /^\d*\.?\d+$/.test(text) && isInRange(Number(text))
     ? Number(text)
     : refuse("usage", `${option} takes a number ${range}.`, { hint: `For example: ${option} 0.8` });
@@ -83,7 +83,7 @@ export async function withMarker(
   const { genes, markers } = policy.merged;
   const gene = resolveName(typed, [...genes.keys()], "gene", "dna-gene-unknown");
   const factor =
-    options.factor === undefined ? undefined : numberOf(options.factor, "--factor", (value) => value > 0, "above 0");
+    options.factor === undefined ? undefined : parseNumber(options.factor, "--factor", (value) => value > 0, "above 0");
   const { action = (factor ?? 1) < 1 ? "suppress" : "amplify", decay = String(DEFAULT_DECAY), trigger } = options;
   const timestamp = new Date(parseNow(options)).toISOString().replace(/\.\d+/, "");
   // With the time in it, two branches do not pick the same id.
@@ -95,11 +95,11 @@ export async function withMarker(
     id,
     trigger,
     timestamp,
-    decay: numberOf(decay, "--decay", (value) => value <= 1, "from 0 to 1"),
+    decay: parseNumber(decay, "--decay", (value) => value <= 1, "from 0 to 1"),
     effects: [{ gene, action, factor }],
   };
 
-  const { file, text } = await layerToMark(policy, gene, options.layer);
+  const { file, text } = await chooseLayerToMark(policy, gene, options.layer);
   const edit: ValueEdit = { kind: "append", path: ["epigenetic", "markers"], value: withoutUndefined(marker) };
   const edited = file.endsWith(".json") ? spliceJson(text, edit) : spliceYaml(text, [edit]);
   if (!sameValue(yamlValue(edited), withEdits(yamlValue(text), [edit])))

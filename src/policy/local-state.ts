@@ -13,7 +13,7 @@ import { DNA_STATE } from "./layout.js";
 const MOST_TRIES = 300;
 
 /** One of this clone's own files, which outlives any process. */
-function stored<T>(name: string, validate: DocumentFormat<T>["validate"]) {
+function defineStateFile<T>(name: string, validate: DocumentFormat<T>["validate"]) {
   const path = `${DNA_STATE}/${name}`;
   const format: DocumentFormat<T> = { ...STORED, validate };
 
@@ -38,5 +38,5 @@ function stored<T>(name: string, validate: DocumentFormat<T>["validate"]) {
 
 export const NO_SETTINGS: DnaState = { schemaVersion: "1", contexts: [] };
 
-export const SETTINGS = stored<DnaState>("settings.json", validateSettings);
-export const RUN = stored<WorkflowRun>("run.json", validateRun);
+export const SETTINGS = defineStateFile<DnaState>("settings.json", validateSettings);
+export const RUN = defineStateFile<WorkflowRun>("run.json", validateRun);

@@ -11,7 +11,7 @@ import { compileIr, mergeLayers } from "./dna/compile.js";
 import { parseTime } from "./dna/format.js";
 import type { Ir } from "./dna/ir.js";
 import { committedLayers, personalLayers } from "./dna/layers.js";
-import type { Values } from "./dna/variables.js";
+import type { VariableValues } from "./dna/variables.js";
 import { SETTINGS } from "./local-state.js";
 
 /** A project's Intent DNA, as far as it can be read. */
@@ -71,7 +71,8 @@ export interface SituationFlags {
   readonly now?: string;
 }
 
-export const parseVariables = (pairs: readonly string[] = []): Values => namedValues(pairs, "--var", "task_id=PROJ-12");
+export const parseVariables = (pairs: readonly string[] = []): VariableValues =>
+  namedValues(pairs, "--var", "task_id=PROJ-12");
 
 export function parseNow({ now }: SituationFlags): number {
   const time = now === undefined ? Date.now() : parseTime(now);

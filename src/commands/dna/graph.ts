@@ -8,7 +8,7 @@ import { computeStepOrder, countRounds } from "../../policy/dna/step-order.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 
 /** The transitions, and for the last steps, where `retry_from` leads. */
-function jumpsOf(workflow: IrWorkflow): { from: string; to: string; label: string }[] {
+function listJumps(workflow: IrWorkflow): { from: string; to: string; label: string }[] {
   const { steps, transitions = [], retry_policy: { retry_from: to } = {} } = workflow;
   const order = computeStepOrder(workflow);
   const last = steps.filter(({ id }) => !steps.some((other) => order.listDependencies(other.id).includes(id)));
@@ -23,7 +23,7 @@ function jumpsOf(workflow: IrWorkflow): { from: string; to: string; label: strin
   return [...jumps, ...retried.map(({ id }) => ({ from: id, to, label: "retry" }))];
 }
 
-const marksOf = ({ optional, run_if = "always" }: WorkflowStep) => [
+const listNotes = ({ optional, run_if = "always" }: WorkflowStep) => [
   ...(optional ? ["optional"] : []),
   ...(run_if === "always" ? [] : [`if ${run_if}`]),
 ];
@@ -31,7 +31,7 @@ const marksOf = ({ optional, run_if = "always" }: WorkflowStep) => [
 /** Steps in one bracket can run together. */
 export function terminalGraph(workflow: IrWorkflow): string[] {
   const order = computeStepOrder(workflow);
-  const jumps = jumpsOf(workflow);
+  const jumps = listJumps(workflow);
   const getDepth: (id: string) => number = memo((id) =>
     Math.max(0, ...order.listDependencies(id).map((other) => getDepth(other) + 1)),
   );
@@ -46,7 +46,7 @@ export function terminalGraph(workflow: IrWorkflow): string[] {
       const after = order.listDependencies(step.id);
       const isPlain =
         after.length === (rows[depth - 1]?.length ?? 0) && after.every((id) => getDepth(id) === depth - 1);
-      const notes = [step.role, ...(isPlain ? [] : [`after ${joinWords(after)}`]), ...marksOf(step)];
+      const notes = [step.role, ...(isPlain ? [] : [`after ${joinWords(after)}`]), ...listNotes(step)];
       const arrows = jumps
         .filter(({ from }) => from === step.id)
         .map(({ to, label }) => `  ${paint("yellow", `${label} → ${to}`)}`);
@@ -63,11 +63,11 @@ export function mermaidGraph(workflow: IrWorkflow): string[] {
   return [
     "flowchart TD",
     ...workflow.steps.map(
-      (step) => `  ${toNode(step.id)}["${escape(step.id)}<br>${escape([step.role, ...marksOf(step)].join(", "))}"]`,
+      (step) => `  ${toNode(step.id)}["${escape(step.id)}<br>${escape([step.role, ...listNotes(step)].join(", "))}"]`,
     ),
     ...workflow.steps.flatMap(({ id }) =>
       order.listDependencies(id).map((other) => `  ${toNode(other)} --> ${toNode(id)}`),
     ),
-    ...jumpsOf(workflow).map(({ from, to, label }) => `  ${toNode(from)} -. ${label} .-> ${toNode(to)}`),
+    ...listJumps(workflow).map(({ from, to, label }) => `  ${toNode(from)} -. ${label} .-> ${toNode(to)}`),
   ].map(toPrintable);
 }

@@ -4,8 +4,8 @@ import { oneLine, shortened } from "../../io/documents/text.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { jsonSchemaOwner, type Schema } from "./inheritance.js";
-import { jsonSchemaFindings } from "./json-schema.js";
+import { findJsonSchemaOwner, type Schema } from "./inheritance.js";
+import { applyJsonSchema } from "./json-schema.js";
 
 const SECONDS = 30;
 const LONGEST_SHOWN_COMMAND = 100;
@@ -14,12 +14,12 @@ export const hasCommands = ({ lineage }: Schema): boolean =>
   lineage.some(({ manifest }) => manifest.value.verification_bash_command?.length);
 
 /** What the schema's JSON Schema says of a file. A standard schema's is applied by the reader of that format instead. */
-export async function structureFindings(schema: Schema, tree: Tree, path: string): Promise<readonly Finding[]> {
-  const owner = schema.origin === "standard" ? undefined : jsonSchemaOwner(schema);
+export async function checkStructure(schema: Schema, tree: Tree, path: string): Promise<readonly Finding[]> {
+  const owner = schema.origin === "standard" ? undefined : findJsonSchemaOwner(schema);
   if (!owner) return [];
   return collectFindings(async () => {
     const bytes = await readThrough(tree, path, MANAGED_FILE_BYTES);
-    return bytes ? jsonSchemaFindings(owner, tree.name(path), bytes) : [];
+    return bytes ? applyJsonSchema(owner, tree.name(path), bytes) : [];
   });
 }
 

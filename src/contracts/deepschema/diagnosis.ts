@@ -4,12 +4,12 @@ import { findFiles } from "../../io/git/project-files.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { anonymousSchemas, isSkipped, type DiscoveredSchema } from "./discovery.js";
 import { globTest } from "./globs.js";
-import { jsonSchemaOwner, type Schema } from "./inheritance.js";
+import { findJsonSchemaOwner, type Schema } from "./inheritance.js";
 import { readJsonSchema } from "./json-schema.js";
 import { findTargetFile } from "./manifest.js";
 import { hasKeyword, onlyRestates } from "./requirements.js";
 import { listMatchers, openSchemas } from "./schemas.js";
-import { soundnessFindings } from "./soundness.js";
+import { checkSoundness } from "./soundness.js";
 
 const MATCHER_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/\{.*,.*\}|^!/, "Braces and `!` are plain characters here. Write one matcher for each case."],
@@ -19,7 +19,7 @@ const MATCHER_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^[^/]*$/, "It is matched from the project's root. For any folder, start it with `**/`."],
 ];
 
-function matcherFindings(schema: Schema, files: readonly string[]): Finding[] {
+function checkMatchers(schema: Schema, files: readonly string[]): Finding[] {
   return listMatchers(schema).flatMap((matcher, index) => {
     if (files.some(globTest(matcher))) return [];
     const mistake = MATCHER_MISTAKES.find(([pattern]) => pattern.test(matcher));
@@ -29,7 +29,7 @@ function matcherFindings(schema: Schema, files: readonly string[]): Finding[] {
   });
 }
 
-async function targetFindings({ tree, path, file, origin }: DiscoveredSchema): Promise<Finding[]> {
+async function checkTarget({ tree, path, file, origin }: DiscoveredSchema): Promise<Finding[]> {
   const target = origin === "anonymous" ? findTargetFile(path) : undefined;
   if (target === undefined || (await tree.entry(target))) return [];
   const hint = "Its name is `.deepschema.`, the file's whole name, and `.yml`.";
@@ -37,8 +37,8 @@ async function targetFindings({ tree, path, file, origin }: DiscoveredSchema): P
   return [warning("matcher-unmatched", message, { file, line: 1, hint })];
 }
 
-async function requirementFindings(schema: Schema): Promise<Finding[]> {
-  const owner = jsonSchemaOwner(schema);
+async function checkRequirements(schema: Schema): Promise<Finding[]> {
+  const owner = findJsonSchemaOwner(schema);
   const structure = owner && (await unlessRefused(() => readJsonSchema(owner)));
   return Object.entries(schema.manifest.value.requirements ?? {}).flatMap(([name, text]) => {
     const place = () => schema.manifest.locate(["requirements", name], "key");
@@ -61,10 +61,10 @@ export async function diagnoseSchemas(tree: WorkTree, isManaged: (file: string) 
     const all = [...unreadable];
     for (const found of [...own, ...(await anonymousSchemas(tree))]) {
       const schema = resolve(found);
-      all.push(...(await soundnessFindings(schema)), ...(await targetFindings(found)));
+      all.push(...(await checkSoundness(schema)), ...(await checkTarget(found)));
       if (schema instanceof Refusal) continue;
-      if (!isManaged(found.path)) all.push(...matcherFindings(schema, files));
-      all.push(...(await requirementFindings(schema)));
+      if (!isManaged(found.path)) all.push(...checkMatchers(schema, files));
+      all.push(...(await checkRequirements(schema)));
     }
     return all;
   });

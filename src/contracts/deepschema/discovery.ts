@@ -32,7 +32,7 @@ export interface DiscoveredSchema {
 }
 
 /** Undefined if there is no manifest at `path`. */
-export async function schemaAt(
+export async function readSchemaAt(
   tree: Tree,
   path: string,
   origin: DiscoveredSchema["origin"],
@@ -44,28 +44,28 @@ export async function schemaAt(
 }
 
 /** A folder that holds named schemas, each in a folder of its own. */
-interface Shelf {
+interface SchemaSource {
   readonly origin: DiscoveredSchema["origin"];
   readonly tree: Tree;
   readonly folder: string;
 }
 
-const outside = (root: string) => workTree(root, (path) => join(root, path));
+const openOutsideTree = (root: string) => workTree(root, (path) => join(root, path));
 
 /** A schema in a folder outside the project may refer to the rest of that folder's repository. */
-function additionalShelves(project: Tree, root: string): Shelf[] {
+function listAdditionalSources(project: Tree, root: string): SchemaSource[] {
   const entries = (process.env.DEEPWORK_ADDITIONAL_SCHEMAS_FOLDERS ?? "").split(delimiter).map((entry) => entry.trim());
-  return entries.flatMap((entry): Shelf[] => {
+  return entries.flatMap((entry): SchemaSource[] => {
     if (entry === "" || !existsSync(resolve(root, entry))) return [];
     const real = realpathSync(resolve(root, entry));
     const inside = pathWithin(root, real);
     if (inside !== undefined) return [{ origin: "additional", tree: project, folder: inside }];
     const top = locateGit(real)?.top ?? real;
-    return [{ origin: "additional", tree: outside(top), folder: pathWithin(top, real) ?? "" }];
+    return [{ origin: "additional", tree: openOutsideTree(top), folder: pathWithin(top, real) ?? "" }];
   });
 }
 
-async function foldersOn({ tree, folder }: Shelf): Promise<string[]> {
+async function listSchemaFolders({ tree, folder }: SchemaSource): Promise<string[]> {
   const real = await resolvePath(tree, folder);
   const names: string[] = [];
   for (const name of await tree.list(real)) {
@@ -76,16 +76,16 @@ async function foldersOn({ tree, folder }: Shelf): Promise<string[]> {
 }
 
 /** The named schemas, by priority and then by name. The first of a name wins, even if it is broken. */
-export async function namedSchemas(project: Tree, root: string): Promise<Map<string, DiscoveredSchema>> {
-  const sources: Shelf[] = [
+export async function findNamedSchemas(project: Tree, root: string): Promise<Map<string, DiscoveredSchema>> {
+  const sources: SchemaSource[] = [
     { origin: "project", tree: project, folder: NAMED_SCHEMAS },
-    { origin: "standard", tree: outside(installationFolder()), folder: "standard_schemas" },
-    ...additionalShelves(project, root),
+    { origin: "standard", tree: openOutsideTree(installationFolder()), folder: "standard_schemas" },
+    ...listAdditionalSources(project, root),
   ];
   const named = new Map<string, DiscoveredSchema>();
   for (const source of sources) {
-    for (const name of (await foldersOn(source)).filter((each) => !named.has(each))) {
-      const found = await schemaAt(source.tree, posix.join(source.folder, name, NAMED_MANIFEST), source.origin);
+    for (const name of (await listSchemaFolders(source)).filter((each) => !named.has(each))) {
+      const found = await readSchemaAt(source.tree, posix.join(source.folder, name, NAMED_MANIFEST), source.origin);
       if (found) named.set(name, found);
     }
   }
@@ -96,5 +96,7 @@ export async function namedSchemas(project: Tree, root: string): Promise<Map<str
 export async function anonymousSchemas(tree: WorkTree, skips = isSkipped): Promise<DiscoveredSchema[]> {
   const { findFiles } = await import("../../io/git/project-files.js");
   const paths = await findFiles(tree, (path) => findTargetFile(path) !== undefined, skips);
-  return (await Promise.all(paths.map((path) => schemaAt(tree, path, "anonymous")))).flatMap((found) => found ?? []);
+  return (await Promise.all(paths.map((path) => readSchemaAt(tree, path, "anonymous")))).flatMap(
+    (found) => found ?? [],
+  );
 }

@@ -12,7 +12,7 @@ import { openSchemas } from "./schemas.js";
 /** Claude Code shows the model only a preview of more than 10,000 characters. */
 const MOST_CHARACTERS = 9000;
 
-const bullet = (finding: Finding) =>
+const toBullet = (finding: Finding) =>
   [`- ${formatPlace(finding)}: ${finding.message}`, ...(finding.hint?.split("\n") ?? [])].join("\n  ");
 
 /** After a write: which schemas the files have to conform to, and where they do not. The verdict never blocks. */
@@ -54,6 +54,6 @@ export async function afterWrite(
 
   const errors = distinct(findings.filter(isError));
   const heading = "CRITICAL: these DeepSchema checks fail, or cannot be made. The write went ahead, so fix them now.";
-  const paragraphs = [notes.join("\n"), errors.length > 0 && heading, errors.map(bullet).join("\n")];
+  const paragraphs = [notes.join("\n"), errors.length > 0 && heading, errors.map(toBullet).join("\n")];
   return { context: shortened(paragraphs.filter(Boolean).join("\n\n"), MOST_CHARACTERS) };
 }

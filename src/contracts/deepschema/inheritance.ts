@@ -16,11 +16,11 @@ export interface Schema extends DiscoveredSchema {
 export type Ancestor = Schema["lineage"][number];
 
 /** The first in the lineage that has a JSON Schema, whose path starts from that manifest's folder. */
-export const jsonSchemaOwner = ({ lineage }: Schema): Ancestor | undefined =>
+export const findJsonSchemaOwner = ({ lineage }: Schema): Ancestor | undefined =>
   lineage.find(({ manifest }) => manifest.value.json_schema_path !== undefined);
 
 /** Gives a function that resolves a schema's parents among `named`. */
-export function resolverFor(
+export function createResolver(
   named: ReadonlyMap<string, DiscoveredSchema>,
 ): (found: DiscoveredSchema) => Schema | Refusal {
   const resolved = new Map<DiscoveredSchema, Schema | Refusal>();

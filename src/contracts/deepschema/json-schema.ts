@@ -14,7 +14,7 @@ import type { Ancestor } from "./inheritance.js";
 const DATA = { limit: DOCUMENT_BYTES, parse: parseYamlData };
 
 /** Where a path that a manifest gives leads. */
-export const pathFrom = ({ path }: Pick<Ancestor, "path">, written: string): string =>
+export const resolveFromManifest = ({ path }: Pick<Ancestor, "path">, written: string): string =>
   posix.join(posix.dirname(path), normalisePath(written));
 
 async function readSchema({ tree }: Ancestor, path: string, origin: () => Place): Promise<ValidDocument<unknown>> {
@@ -32,14 +32,14 @@ async function readSchema({ tree }: Ancestor, path: string, origin: () => Place)
   });
 }
 
-const pathOfSchema = (owner: Ancestor) => pathFrom(owner, owner.manifest.value.json_schema_path ?? "");
+const getJsonSchemaPath = (owner: Ancestor) => resolveFromManifest(owner, owner.manifest.value.json_schema_path ?? "");
 
 export const readJsonSchema = (owner: Ancestor): Promise<ValidDocument<unknown>> =>
-  readSchema(owner, pathOfSchema(owner), () => owner.manifest.locate(["json_schema_path"]));
+  readSchema(owner, getJsonSchemaPath(owner), () => owner.manifest.locate(["json_schema_path"]));
 
 async function compile(owner: Ancestor): Promise<ValidateFunction> {
   const root = await readJsonSchema(owner);
-  const path = pathOfSchema(owner);
+  const path = getJsonSchemaPath(owner);
   // An address cannot climb above its root, and a path that does must be seen to leave the project.
   const address = `file:///${"-/".repeat(32)}${path.split("/").map(encodeURIComponent).join("/")}`;
   const id = valueAt(root.value, ["$id"]);
@@ -54,7 +54,8 @@ async function compile(owner: Ancestor): Promise<ValidateFunction> {
         hint: "Save that schema in the project, and refer to it by its path.",
       });
     const relative = posix.relative(base.pathname.replace(/[^/]*$/, ""), url.pathname);
-    return (await readSchema(owner, pathFrom({ path }, decodeURIComponent(relative)), () => root.locate([]))).value;
+    return (await readSchema(owner, resolveFromManifest({ path }, decodeURIComponent(relative)), () => root.locate([])))
+      .value;
   }
 
   const { compileLeniently } = await import("../../io/documents/lenient-schema.js");
@@ -75,7 +76,7 @@ export function compileValidator(owner: Ancestor): Promise<ValidateFunction> {
 }
 
 /** Judges each document of a file by the JSON Schema of `owner`. */
-export async function jsonSchemaFindings(owner: Ancestor, file: string, bytes: Buffer): Promise<Finding[]> {
+export async function applyJsonSchema(owner: Ancestor, file: string, bytes: Buffer): Promise<Finding[]> {
   const validator = await compileValidator(owner);
   return readValues(DATA, file, bytes).flatMap((document) => {
     try {

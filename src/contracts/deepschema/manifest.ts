@@ -9,7 +9,7 @@ import { isAbsolute } from "../../io/tree/paths.js";
 export const NAMED_MANIFEST = "deepschema.yml";
 
 /** The anonymous schema that a file would have. */
-export const manifestBeside = (path: string): string =>
+export const toAnonymousManifest = (path: string): string =>
   posix.join(posix.dirname(path), `.deepschema.${posix.basename(path)}.yml`);
 
 /** The file that an anonymous schema is for. Undefined if `path` is no such schema. */
@@ -18,7 +18,7 @@ export function findTargetFile(path: string): string | undefined {
   return name && folder + name;
 }
 
-function pathProblems({ json_schema_path: path }: DeepSchemaManifest): DocumentProblem[] {
+function checkJsonSchemaPath({ json_schema_path: path }: DeepSchemaManifest): DocumentProblem[] {
   if (path === undefined || !(isAbsolute(path) || path.includes("://"))) return [];
   const message = "`json_schema_path` must be a relative path.";
   const hint = "Write it from this manifest's folder.";
@@ -32,5 +32,5 @@ export const DEEPSCHEMA: DocumentFormat<DeepSchemaManifest> = {
     return "value" in parsed ? { ...parsed, value: parsed.value ?? {} } : parsed;
   },
   validate,
-  check: pathProblems,
+  check: checkJsonSchemaPath,
 };

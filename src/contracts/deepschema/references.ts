@@ -3,8 +3,8 @@ import { attempt, Refusal } from "../../findings/refusal.js";
 import type { Path } from "../../io/documents/values.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isAbsolute, readThrough } from "../../io/tree/paths.js";
-import { jsonSchemaOwner, type Ancestor, type Schema } from "./inheritance.js";
-import { pathFrom } from "./json-schema.js";
+import { findJsonSchemaOwner, type Ancestor, type Schema } from "./inheritance.js";
+import { resolveFromManifest } from "./json-schema.js";
 
 /** A file that a reviewer is given. */
 export interface SchemaReference {
@@ -18,7 +18,7 @@ export interface SchemaReference {
 export const isAddress = (path: string): boolean => /^https?:\/\//.test(path);
 
 async function read(owner: Ancestor, label: string, description: string, at: Path): Promise<SchemaReference | Finding> {
-  const path = isAbsolute(label) ? label : pathFrom(owner, label);
+  const path = isAbsolute(label) ? label : resolveFromManifest(owner, label);
   const bytes = await attempt(() => readThrough(owner.tree, path, MANAGED_FILE_BYTES));
   if (bytes instanceof Buffer) return { label, file: owner.tree.name(path), description, bytes };
   const cause = bytes instanceof Refusal ? bytes.message : `There is no file at ${owner.tree.name(path)}.`;
@@ -30,7 +30,7 @@ async function read(owner: Ancestor, label: string, description: string, at: Pat
 
 /** A schema's own references in the order written, and then its JSON Schema. An unreadable file is a finding. */
 export async function readReferences(schema: Schema): Promise<{ references: SchemaReference[]; findings: Finding[] }> {
-  const owner = jsonSchemaOwner(schema);
+  const owner = findJsonSchemaOwner(schema);
   const all = await Promise.all([
     ...(schema.manifest.value.references ?? []).flatMap(({ path, description }, index) =>
       isAddress(path) ? [] : [read(schema, path, description, ["references", index, "path"])],

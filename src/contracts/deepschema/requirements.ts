@@ -3,19 +3,19 @@ import { isList, isRecord } from "../../io/documents/values.js";
 export const hasKeyword = (requirement: string): boolean =>
   /\b(?:MUST|SHALL|SHOULD|MAY|REQUIRED|RECOMMENDED|OPTIONAL)\b/.test(requirement);
 
-const wordsOf = (text: string): string[] =>
+const toWords = (text: string): string[] =>
   text.toLowerCase().match(/[\p{L}\p{M}\p{N}_$]+(?:[.-][\p{L}\p{M}\p{N}_$]+)*/gu) ?? [];
 
 /** Words that make no claim. */
 const FILLER = new Set(
-  wordsOf(`must shall should may recommended be is are a an the this that which it its each every all and or of to in as at
+  toWords(`must shall should may recommended be is are a an the this that which it its each every all and or of to in as at
     with by for file files document field fields key keys property properties value values entry top-level root type
     always also either non-empty not empty`),
 );
 
 /** Words about syntax, which any JSON Schema checks. */
 const SYNTAX = new Set(
-  wordsOf(
+  toWords(
     "valid well-formed syntactically parse parseable parsable json yaml schema conform conforms against validate",
   ),
 );
@@ -41,23 +41,23 @@ const PHRASES: Record<string, string> = {
   object: "object mapping map",
 };
 
-function keywordWords(schema: unknown, said: readonly string[]): string[] {
+function listKeywordWords(schema: unknown, said: readonly string[]): string[] {
   if (!isRecord(schema)) return [];
   const keywords = Object.keys(schema).filter((keyword) => keyword !== "required" && Object.hasOwn(PHRASES, keyword));
   const names = [...keywords, ...[schema.type].flat()].map(String);
   // To allow only some of an `enum` is to say more than it does.
   const values = [...keywords.map((keyword) => schema[keyword]), schema.const]
-    .map((value) => wordsOf(JSON.stringify([value])))
+    .map((value) => toWords(JSON.stringify([value])))
     .filter((words) => words.every((word) => said.includes(word)));
   return [
-    ...wordsOf(names.map((name) => PHRASES[name]).join(" ")),
+    ...toWords(names.map((name) => PHRASES[name]).join(" ")),
     ...values.flat(),
-    ...keywordWords(schema.items, said),
+    ...listKeywordWords(schema.items, said),
   ];
 }
 
 /** For each property that a JSON Schema describes, at any depth, the words for what it enforces there. */
-function enforcedBy(
+function collectEnforcedWords(
   schema: unknown,
   said: readonly string[],
   words = new Map<string, string[]>(),
@@ -66,18 +66,19 @@ function enforcedBy(
     words.set(name.toLowerCase(), [...(words.get(name.toLowerCase()) ?? []), ...more]);
   if (isRecord(schema)) {
     for (const [name, property] of Object.entries(isRecord(schema.properties) ? schema.properties : {}))
-      add(name, keywordWords(property, said));
+      add(name, listKeywordWords(property, said));
     for (const name of isList(schema.required) ? schema.required : [])
-      add(String(name), wordsOf(PHRASES.required ?? ""));
+      add(String(name), toWords(PHRASES.required ?? ""));
   }
-  if (isRecord(schema) || isList(schema)) for (const inner of Object.values(schema)) enforcedBy(inner, said, words);
+  if (isRecord(schema) || isList(schema))
+    for (const inner of Object.values(schema)) collectEnforcedWords(inner, said, words);
   return words;
 }
 
 /** Whether each word of a requirement is about syntax, or about what `schema` enforces for the properties that it names. */
 export function onlyRestates(requirement: string, schema: unknown): boolean {
-  const words = wordsOf(requirement);
-  const enforced = enforcedBy(schema, words);
+  const words = toWords(requirement);
+  const enforced = collectEnforcedWords(schema, words);
   const named = words.filter((word) => enforced.has(word));
   const claims = words.filter((word) => !FILLER.has(word) && !enforced.has(word));
   if (named.length === 0) return claims.length > 0 && claims.every((word) => SYNTAX.has(word) || word === "object");

@@ -1,12 +1,12 @@
 import { distinct, type Finding } from "../../findings/finding.js";
 import { Refusal } from "../../findings/refusal.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { namedSchemas, schemaAt, type DiscoveredSchema } from "./discovery.js";
+import { findNamedSchemas, readSchemaAt, type DiscoveredSchema } from "./discovery.js";
 import { globTest } from "./globs.js";
-import { resolverFor, type Schema } from "./inheritance.js";
-import { manifestBeside } from "./manifest.js";
+import { createResolver, type Schema } from "./inheritance.js";
+import { toAnonymousManifest } from "./manifest.js";
 
-interface Applying {
+interface ApplicableSchemas {
   readonly schemas: readonly Schema[];
   /** Why some that should apply cannot be used. */
   readonly broken: readonly Finding[];
@@ -19,26 +19,26 @@ export interface Schemas {
   readonly unreadable: readonly Finding[];
   readonly resolve: (found: DiscoveredSchema) => Schema | Refusal;
   /** The named schemas that match a file, and then its anonymous one. No folder is searched. */
-  applyingTo(path: string): Promise<Applying>;
+  applyingTo(path: string): Promise<ApplicableSchemas>;
 }
 
 export const listMatchers = ({ manifest, origin }: DiscoveredSchema): readonly string[] =>
   manifest instanceof Refusal || origin === "anonymous" ? [] : (manifest.value.matchers ?? []);
 
 export async function openSchemas(tree: Tree, root: string): Promise<Schemas> {
-  const byName = await namedSchemas(tree, root);
+  const byName = await findNamedSchemas(tree, root);
   const named = [...byName.values()];
-  const resolve = resolverFor(byName);
+  const resolve = createResolver(byName);
   const tests = named.map((found) => ({ found, matchers: listMatchers(found).map(globTest) }));
   return {
     named,
     resolve,
     unreadable: named.flatMap(({ manifest }) => (manifest instanceof Refusal ? manifest.findings : [])),
     async applyingTo(path) {
-      const beside = manifestBeside(path);
+      const beside = toAnonymousManifest(path);
       // A file's name can be so long that it leaves no room for a schema's.
       const canExist = Buffer.byteLength(beside.slice(beside.lastIndexOf("/") + 1)) < 256;
-      const anonymous = canExist ? await schemaAt(tree, beside, "anonymous") : undefined;
+      const anonymous = canExist ? await readSchemaAt(tree, beside, "anonymous") : undefined;
       const matching = tests.filter(({ matchers }) => matchers.some((matches) => matches(path)));
       const all = [...matching.map(({ found }) => found), ...(anonymous ? [anonymous] : [])].map(resolve);
       return {

@@ -15,17 +15,17 @@ import { collisionKey, readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { INTENTLOOM } from "./common.js";
 
-export const LOCK_NAME = "manifest.lock.json";
-export const MAP_NAME = "source-map.json";
+export const MANIFEST_LOCK_NAME = "manifest.lock.json";
+export const SOURCE_MAP_NAME = "source-map.json";
 
 const REGENERATE = "Have Intentloom write it again.";
 const IDENTITY = ["frameworkVersion", "adapterOutputVersion", "adapterId", "canonicalSourceId"] as const;
 /** What Windows cannot have in a path. */
 const UNPORTABLE = /[\p{Cc}<>:"|?*]|[. /](?:\/|$)|(?:^|\/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:[./]|$)/iu;
 
-type Recorded = readonly { readonly path: string; readonly checksum: string; readonly ownership?: string }[];
+type FileRecords = readonly { readonly path: string; readonly checksum: string; readonly ownership?: string }[];
 
-const repeatedIds = (code: Code, field: string, items: readonly { readonly id: string }[]) =>
+const checkRepeatedIds = (code: Code, field: string, items: readonly { readonly id: string }[]) =>
   repeatsIn(items.map(({ id }) => id)).map((index): DocumentProblem => ({
     code,
     message: `\`${field}[${index}]\` has the \`id\` of an earlier entry.`,
@@ -33,7 +33,7 @@ const repeatedIds = (code: Code, field: string, items: readonly { readonly id: s
     path: [field],
   }));
 
-function destinationProblems(field: string, records: Recorded): DocumentProblem[] {
+function checkDestinations(field: string, records: FileRecords): DocumentProblem[] {
   const repeated = repeatsIn(records.map(({ path }) => collisionKey(path))).map((index): DocumentProblem => ({
     code: "metadata-duplicate-destination",
     message: `\`${field}[${index}]\` names the file of an earlier entry, if case and accents are folded.`,
@@ -53,16 +53,16 @@ export const MANIFEST_LOCK: DocumentFormat<ManifestLock> = {
   ...INTENTLOOM,
   validate: validateLock,
   check: ({ adapters, sourceHashes, generated }) => [
-    ...repeatedIds("manifest-duplicate-adapter", "adapters", adapters),
-    ...repeatedIds("manifest-duplicate-source", "sourceHashes", sourceHashes),
-    ...destinationProblems("generated", generated),
+    ...checkRepeatedIds("manifest-duplicate-adapter", "adapters", adapters),
+    ...checkRepeatedIds("manifest-duplicate-source", "sourceHashes", sourceHashes),
+    ...checkDestinations("generated", generated),
   ],
 };
 
 export const SOURCE_MAP: DocumentFormat<SourceMap> = {
   ...INTENTLOOM,
   validate: validateMap,
-  check: ({ files }) => destinationProblems("files", files),
+  check: ({ files }) => checkDestinations("files", files),
 };
 
 /** A checkout may have changed the line endings, which is no edit. */
@@ -75,12 +75,12 @@ const FILE_LISTS = {
   files: { missing: "source-map-destination-missing", changed: "generated-checksum-mismatch" },
 } as const;
 
-async function fileFindings(
+async function checkGeneratedFiles(
   { locate }: ValidDocument<unknown>,
   tree: Tree,
   path: string,
   field: keyof typeof FILE_LISTS,
-  records: Recorded,
+  records: FileRecords,
 ): Promise<Finding[]> {
   const { missing, changed } = FILE_LISTS[field];
   const findings: Finding[] = [];
@@ -100,18 +100,24 @@ async function fileFindings(
   return findings;
 }
 
-const lonely = (code: Code, { locate }: ValidDocument<unknown>, name: string) =>
+const warnUnpaired = (code: Code, { locate }: ValidDocument<unknown>, name: string) =>
   warning(code, `There is no ${name} beside this file to compare it with.`, { ...locate([]), hint: REGENERATE });
 
 /** Judges Intentloom's lock file at `path` against the files. */
-export async function lockFindings(lock: ValidDocument<ManifestLock>, tree: Tree, path: string): Promise<Finding[]> {
+export async function checkManifestLock(
+  lock: ValidDocument<ManifestLock>,
+  tree: Tree,
+  path: string,
+): Promise<Finding[]> {
   return [
-    ...((await tree.entry(posix.join(path, "..", MAP_NAME))) ? [] : [lonely("source-map-missing", lock, MAP_NAME)]),
-    ...(await fileFindings(lock, tree, path, "generated", lock.value.generated)),
+    ...((await tree.entry(posix.join(path, "..", SOURCE_MAP_NAME)))
+      ? []
+      : [warnUnpaired("source-map-missing", lock, SOURCE_MAP_NAME)]),
+    ...(await checkGeneratedFiles(lock, tree, path, "generated", lock.value.generated)),
   ];
 }
 
-function disagreements(lock: ManifestLock, map: SourceMap): string[] {
+function listDisagreements(lock: ManifestLock, map: SourceMap): string[] {
   const locked = new Map(lock.generated.map(({ path, checksum }) => [path, checksum]));
   const owned = map.files.filter(({ path, ownership }) => ownership !== "project-owned" || locked.has(path));
   const mapped = new Map(owned.map(({ path, checksum }) => [path, checksum]));
@@ -122,17 +128,17 @@ function disagreements(lock: ManifestLock, map: SourceMap): string[] {
 }
 
 /** Judges the source map at `path` against the files, and against the lock if that is valid. */
-export async function mapFindings(map: ValidDocument<SourceMap>, tree: Tree, path: string): Promise<Finding[]> {
-  const lockPath = posix.join(path, "..", LOCK_NAME);
+export async function checkSourceMap(map: ValidDocument<SourceMap>, tree: Tree, path: string): Promise<Finding[]> {
+  const lockPath = posix.join(path, "..", MANIFEST_LOCK_NAME);
   const lock = await attempt(() => documentAt(MANIFEST_LOCK, tree, lockPath));
-  const differing = lock && !(lock instanceof Refusal) ? disagreements(lock.value, map.value) : [];
+  const differing = lock && !(lock instanceof Refusal) ? listDisagreements(lock.value, map.value) : [];
   const named = abridged(differing, 5);
-  const message = `This source map and ${LOCK_NAME} disagree on ${joinWords(named)}.`;
+  const message = `This source map and ${MANIFEST_LOCK_NAME} disagree on ${joinWords(named)}.`;
   return [
-    ...(lock ? [] : [lonely("manifest-lock-missing", map, LOCK_NAME)]),
+    ...(lock ? [] : [warnUnpaired("manifest-lock-missing", map, MANIFEST_LOCK_NAME)]),
     ...(named.length > 0
       ? [error("metadata-relationship-inconsistent", message, { ...map.locate([]), hint: REGENERATE })]
       : []),
-    ...(await fileFindings(map, tree, path, "files", map.value.files)),
+    ...(await checkGeneratedFiles(map, tree, path, "files", map.value.files)),
   ];
 }

@@ -12,7 +12,7 @@ import { entryThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { findDocumentRoot, INTENTLOOM } from "./common.js";
 
-function overlapProblems({ mustRead, excluded }: ContextPack): DocumentProblem[] {
+function checkOverlap({ mustRead, excluded }: ContextPack): DocumentProblem[] {
   const read = new Set(mustRead);
   return excluded.flatMap((path, index): DocumentProblem[] => {
     const message = `\`excluded[${index}]\` is in \`mustRead\` too.`;
@@ -21,7 +21,7 @@ function overlapProblems({ mustRead, excluded }: ContextPack): DocumentProblem[]
   });
 }
 
-function dateProblems({ decisionDate }: ChangeRequest): DocumentProblem[] {
+function checkDecisionDate({ decisionDate }: ChangeRequest): DocumentProblem[] {
   // The 30th of February parses, as a day in March.
   const time = Date.parse(decisionDate ?? "");
   if (decisionDate === undefined || (!Number.isNaN(time) && new Date(time).toISOString().startsWith(decisionDate)))
@@ -35,31 +35,31 @@ export const FEATURE_BRIEF: DocumentFormat<FeatureBrief> = { ...INTENTLOOM, vali
 export const CONTEXT_PACK: DocumentFormat<ContextPack> = {
   ...INTENTLOOM,
   validate: validatePack,
-  check: overlapProblems,
+  check: checkOverlap,
 };
 export const CHANGE_REQUEST: DocumentFormat<ChangeRequest> = {
   ...INTENTLOOM,
   validate: validateChange,
-  check: dateProblems,
+  check: checkDecisionDate,
 };
 export const TECHNICAL_DEBT: DocumentFormat<TechnicalDebt> = { ...INTENTLOOM, validate: validateDebt };
 
 /** What a path in the document at `from` leads to, if that is in the project. */
-const entryAt = async (tree: Tree, from: string, path: string) =>
+const findEntry = async (tree: Tree, from: string, path: string) =>
   entryThrough(tree, posix.join(await findDocumentRoot(tree, from), path));
 
-export async function packFindings(
+export async function checkContextPackExists(
   { value, locate }: ValidDocument<FeatureBrief>,
   tree: Tree,
   path: string,
 ): Promise<Finding[]> {
-  if ((await entryAt(tree, path, value.contextPack))?.kind === "file") return [];
+  if ((await findEntry(tree, path, value.contextPack))?.kind === "file") return [];
   const hint = `Give its path from the project's root, or start one: ${command("new", "context-pack", value.id)}`;
   const place = locate(["contextPack"]);
   return [error("feature-reference-missing", "There is no context pack at this path.", { ...place, hint })];
 }
 
-export function featureFindings(
+export function checkRelatedFeature(
   { value, locate }: ValidDocument<{ relatedFeature: string }>,
   known: readonly string[],
 ): Finding[] {
@@ -69,7 +69,7 @@ export function featureFindings(
   return [error("feature-reference-missing", "No feature brief has this id.", { ...locate(["relatedFeature"]), hint })];
 }
 
-export async function relatedFileFindings(
+export async function checkRelatedFiles(
   { value, locate }: ValidDocument<TechnicalDebt>,
   tree: Tree,
   path: string,
@@ -77,7 +77,7 @@ export async function relatedFileFindings(
   const findings: Finding[] = [];
   for (const [index, related] of value.relatedFiles.entries()) {
     // A glob is a path to the schema, and stands here for the folder in which it starts.
-    if (await entryAt(tree, path, related.replace(/[^/]*\*[^]*/, ""))) continue;
+    if (await findEntry(tree, path, related.replace(/[^/]*\*[^]*/, ""))) continue;
     const place = { ...locate(["relatedFiles", index]), pointer: "/relatedFiles", hint: "Correct it, or remove it." };
     findings.push(error("related-file-missing", `\`relatedFiles[${index}]\` is not in the project.`, place));
   }
@@ -123,7 +123,7 @@ export const DEBT_LIFECYCLE: Lifecycle = {
 };
 
 /** A document may start in any state, so one that had another id or no known state in `revision` is free. */
-export function transitionFindings(
+export function checkTransition(
   { id, state, moves }: Lifecycle,
   { value, locate }: ValidDocument<unknown>,
   previous: unknown,

@@ -55,7 +55,7 @@ function escapes(target: string): boolean {
 }
 
 /** The line and column of each reference that leads out of the skill's folder. */
-function escapingReferences(text: string): { line: number; column: number }[] {
+function findEscapingReferences(text: string): { line: number; column: number }[] {
   const prose = unfencedLines(text).map((line) => line.replace(/`[^`]*`/g, (span) => " ".repeat(span.length)));
   return toLines(text).flatMap((whole, index) => {
     const allLinks = LINKS.flatMap((link) => [...(prose[index] ?? "").matchAll(link)]);
@@ -65,7 +65,7 @@ function escapingReferences(text: string): { line: number; column: number }[] {
   });
 }
 
-function catalogFindings(body: string, file: string): Finding[] {
+function checkCatalogPolicy(body: string, file: string): Finding[] {
   const lines = new Set(unfencedLines(body).map((line) => line.trimEnd()));
   const missing: [Code, string][] = [];
   for (const [code, ...headings] of SECTIONS)
@@ -110,12 +110,12 @@ export function readSkill(file: string, bytes: Buffer, rules: SkillRules): { nam
   }
   const body = text.slice(head.length);
   // The front matter stays as blank lines, so that the line numbers hold.
-  for (const position of escapingReferences(head.replace(/.+/g, "") + body)) {
+  for (const position of findEscapingReferences(head.replace(/.+/g, "") + body)) {
     const hint = "Move the file into the folder, or link to it by an https address.";
     const details = { file, ...position, pointer: "", hint };
     findings.push(error("skill-reference-escape", "This reference leads out of the skill's folder.", details));
   }
-  if (rules.skillPolicy === "catalog") findings.push(...catalogFindings(body, file));
+  if (rules.skillPolicy === "catalog") findings.push(...checkCatalogPolicy(body, file));
   if (findings.some(isError)) throw new Refusal(findings);
   return { name: value.name, findings };
 }

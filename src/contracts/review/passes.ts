@@ -10,20 +10,22 @@ import type { ReviewRule } from "./rules.js";
 
 const ID = /^\w[\w.-]{0,199}--[0-9a-f]{12}$/;
 
-const plainly = (text: string) => text.replace(/[^\w.-]/g, "-");
+const toFileName = (text: string) => text.replace(/[^\w.-]/g, "-");
 const withoutHash = (id: string) => id.slice(0, id.lastIndexOf("--"));
 
 /** The id changes with the file, and with anything that the reviewer is told of the schema. */
-export function reviewId(rule: ReviewRule, file: string, bytes: Buffer): string {
+export function computeReviewId(rule: ReviewRule, file: string, bytes: Buffer): string {
   const references = rule.references.map((each) => [each.label, each.description, sha256(each.bytes)]);
   const hash = sha256(JSON.stringify([rule.name, rule.instructions, references, file, sha256(bytes)]));
-  return [plainly(rule.name).replace(/^[.-]/, "_").slice(0, 80), plainly(file).slice(-100), hash.slice(-12)].join("--");
+  return [toFileName(rule.name).replace(/^[.-]/, "_").slice(0, 80), toFileName(file).slice(-100), hash.slice(-12)].join(
+    "--",
+  );
 }
 
-export const promptPath = (id: string): string => `${REVIEWS}/${id}.md`;
-const passPath = (id: string) => `${REVIEWS}/${id}.passed`;
+export const toPromptPath = (id: string): string => `${REVIEWS}/${id}.md`;
+const toPassPath = (id: string) => `${REVIEWS}/${id}.passed`;
 
-export const hasPassed = (root: string, id: string): boolean => existsSync(join(root, passPath(id)));
+export const hasPassed = (root: string, id: string): boolean => existsSync(join(root, toPassPath(id)));
 
 /** Writes the prompts, and takes away those for earlier contents of the same files. */
 export async function savePrompts(root: string, reviews: readonly { id: string; prompt: string }[]): Promise<void> {
@@ -35,18 +37,18 @@ export async function savePrompts(root: string, reviews: readonly { id: string; 
     for (const name of readdirSync(join(root, REVIEWS)))
       if (name.endsWith(".md") && subjects.has(withoutHash(name)) && !current.has(name))
         rmSync(join(root, REVIEWS, name), { force: true });
-    for (const { id, prompt } of reviews) replaceFile(join(root, promptPath(id)), prompt);
+    for (const { id, prompt } of reviews) replaceFile(join(root, toPromptPath(id)), prompt);
   });
 }
 
 export async function markPassed(root: string, id: string): Promise<void> {
-  if (!ID.test(id) || !(hasPassed(root, id) || existsSync(join(root, promptPath(id)))))
+  if (!ID.test(id) || !(hasPassed(root, id) || existsSync(join(root, toPromptPath(id)))))
     refuse("review-unknown", "No review is waiting under this id.", {
       hint: `If its file has changed, it has a new one: ${command("review")}`,
     });
   await openStateFolder(root, REVIEWS);
   writeOutside(() => {
-    replaceFile(join(root, passPath(id)), "");
-    rmSync(join(root, promptPath(id)), { force: true });
+    replaceFile(join(root, toPassPath(id)), "");
+    rmSync(join(root, toPromptPath(id)), { force: true });
   });
 }

@@ -13,14 +13,14 @@ import { anonymousSchemas, isSkipped } from "../deepschema/discovery.js";
 import type { Schema } from "../deepschema/inheritance.js";
 import { openSchemas } from "../deepschema/schemas.js";
 import { select } from "../validation/selection.js";
-import { inProject } from "../validation/views.js";
-import { hasPassed, promptPath, reviewId, savePrompts } from "./passes.js";
-import { promptFor } from "./prompt.js";
+import { toProjectPaths } from "../validation/views.js";
+import { hasPassed, toPromptPath, computeReviewId, savePrompts } from "./passes.js";
+import { buildReviewPrompt } from "./prompt.js";
 import { buildReviewRule, type ReviewRule } from "./rules.js";
 
 const USUAL_BASES = ["refs/remotes/origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
-async function usualBase(repository: Repository): Promise<string | undefined> {
+async function findUsualBase(repository: Repository): Promise<string | undefined> {
   for (const name of USUAL_BASES) {
     const commit = await repository.resolve(name);
     if (commit) return commit;
@@ -29,13 +29,14 @@ async function usualBase(repository: Repository): Promise<string | undefined> {
 }
 
 /** The files that this branch and the work tree have changed since they left `base`, or the main branch. */
-async function changedFiles(root: string, base: string | undefined): Promise<string[]> {
+async function listChangedFiles(root: string, base: string | undefined): Promise<string[]> {
   const repository = await requireRepository(root, "Unless it is given files, review");
   const head = await repository.resolve("HEAD");
-  const other = base === undefined ? ((await usualBase(repository)) ?? head) : await requireCommit(repository, base);
+  const other =
+    base === undefined ? ((await findUsualBase(repository)) ?? head) : await requireCommit(repository, base);
   // A shallow clone may hold no common commit, and then all that differs counts.
   const from = head && other ? ((await repository.mergeBase(head, other)) ?? other) : head;
-  return inProject(repository, await repository.changedFiles(from, "anywhere"));
+  return toProjectPaths(repository, await repository.changedFiles(from, "anywhere"));
 }
 
 /** One rule for one file. */
@@ -66,8 +67,8 @@ export const ruleJson = ({ references, findings: _findings, ...rule }: ReviewRul
 });
 
 /** The files that are changed in git, and those of them that anamnesis wrote and a fragment's author answers for. */
-async function changedIn(tree: WorkTree, base: string | undefined) {
-  const files = await changedFiles(tree.root, base);
+async function readChanges(tree: WorkTree, base: string | undefined) {
+  const files = await listChangedFiles(tree.root, base);
   const lock = await unlessRefused(() => readLock(tree, LOCK));
   return { files, managed: new Set(files.filter((file) => getOwn(lock?.value.units, file))) };
 }
@@ -78,7 +79,7 @@ export async function outstandingReviews(root: string, paths: readonly string[],
   const schemas = await openSchemas(tree, root);
   const { named, found } = await select(tree, paths, (folder) => findFiles(tree, () => true, isSkipped, folder));
   const { files, managed } =
-    paths.length > 0 ? { files: [...named, ...found], managed: new Set() } : await changedIn(tree, base);
+    paths.length > 0 ? { files: [...named, ...found], managed: new Set() } : await readChanges(tree, base);
 
   const rules = new Map<Schema, ReviewRule | undefined>();
   const reviews: Review[] = [];
@@ -96,13 +97,13 @@ export async function outstandingReviews(root: string, paths: readonly string[],
       if (bytes instanceof Refusal) findings.push(...bytes.findings);
       if (!(bytes instanceof Buffer)) continue;
       findings.push(...rule.findings);
-      const id = reviewId(rule, file, bytes);
+      const id = computeReviewId(rule, file, bytes);
       if (hasPassed(root, id)) {
         passed++;
         continue;
       }
-      const prompt = promptFor(rule, { id, root, file, bytes });
-      reviews.push({ id, rule: rule.name, file, schema: rule.schema, promptFile: promptPath(id), prompt });
+      const prompt = buildReviewPrompt(rule, { id, root, file, bytes });
+      reviews.push({ id, rule: rule.name, file, schema: rule.schema, promptFile: toPromptPath(id), prompt });
     }
   }
   await savePrompts(root, reviews);

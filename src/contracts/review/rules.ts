@@ -2,7 +2,7 @@ import type { Finding } from "../../findings/finding.js";
 import { toInlineCode } from "../../io/documents/markdown-text.js";
 import { oneLine } from "../../io/documents/text.js";
 import type { Schema } from "../deepschema/inheritance.js";
-import { pathFrom } from "../deepschema/json-schema.js";
+import { resolveFromManifest } from "../deepschema/json-schema.js";
 import { findTargetFile } from "../deepschema/manifest.js";
 import { isAddress, readReferences, type SchemaReference } from "../deepschema/references.js";
 import { listMatchers } from "../deepschema/schemas.js";
@@ -28,21 +28,21 @@ const SEVERITY = `Judge each requirement by its RFC 2119 word:
 - On anything else that applies, give feedback without failing.
 - Ignore a requirement that is not applicable to this file.`;
 
-const item = (text: string) => `- ${text.trim().replaceAll("\n", "\n  ")}`;
+const toListItem = (text: string) => `- ${text.trim().replaceAll("\n", "\n  ")}`;
 
-function instructionsOf(schema: Schema): string {
+function buildInstructions(schema: Schema): string {
   const { summary, instructions, examples = [] } = schema.manifest.value;
   const exampleItems = examples.map(({ path, description }) => {
-    const where = isAddress(path) ? path : schema.tree.name(pathFrom(schema, path));
+    const where = isAddress(path) ? path : schema.tree.name(resolveFromManifest(schema, path));
     const aside = where === path ? "" : ` (at ${toInlineCode(where)})`;
-    return item(`${toInlineCode(path)}${aside}: ${oneLine(description)}`);
+    return toListItem(`${toInlineCode(path)}${aside}: ${oneLine(description)}`);
   });
   return [
     "Check the file under review against the requirements below. Change nothing.",
     ...(schema.origin === "anonymous" ? [] : [summary, instructions].map((text) => text?.trim())),
     SEVERITY,
     "Requirements:",
-    Array.from(schema.requirements, ([name, text]) => item(`**${name}**: ${text}`)).join("\n"),
+    Array.from(schema.requirements, ([name, text]) => toListItem(`**${name}**: ${text}`)).join("\n"),
     ...(examples.length > 0 ? ["Examples, to open if you need them:", exampleItems.join("\n")] : []),
   ]
     .filter(Boolean)
@@ -59,7 +59,7 @@ export async function buildReviewRule(schema: Schema): Promise<ReviewRule | unde
     schema: schema.file,
     strategy: "individual",
     patterns,
-    instructions: instructionsOf(schema),
+    instructions: buildInstructions(schema),
     ...(await readReferences(schema)),
   };
 }

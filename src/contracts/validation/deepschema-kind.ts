@@ -2,30 +2,30 @@ import { fillYaml } from "../../engine/render/template.js";
 import { sampleValues } from "../../engine/render/trial.js";
 import type { Finding } from "../../findings/finding.js";
 import { decode, toPlainText } from "../../io/documents/text.js";
-import { schemaAt } from "../deepschema/discovery.js";
+import { readSchemaAt } from "../deepschema/discovery.js";
 import { DEEPSCHEMA, findTargetFile } from "../deepschema/manifest.js";
-import { soundnessFindings } from "../deepschema/soundness.js";
-import { fragmentAround } from "./fragments.js";
+import { checkSoundness } from "../deepschema/soundness.js";
+import { findEnclosingFragment } from "./fragments.js";
 import { judgedAs, type Kind, type Subject } from "./kind.js";
 
-async function schemaFindings(
+async function checkSchema(
   _manifest: unknown,
   { tree, path, schemas, isInPlace }: Subject,
 ): Promise<readonly Finding[]> {
   const found =
     schemas.named.find(({ file }) => file === tree.name(path)) ??
-    (isInPlace && findTargetFile(path) ? await schemaAt(tree, path, "anonymous") : undefined);
-  return found ? soundnessFindings(schemas.resolve(found)) : [];
+    (isInPlace && findTargetFile(path) ? await readSchemaAt(tree, path, "anonymous") : undefined);
+  return found ? checkSoundness(schemas.resolve(found)) : [];
 }
 
-const schemaKind = judgedAs(DEEPSCHEMA, schemaFindings);
+const schemaKind = judgedAs(DEEPSCHEMA, checkSchema);
 
 export const DEEPSCHEMA_KIND: Kind = {
   ...schemaKind,
   schemaId: "urn:anamnesis:schema:deepschema:1",
   paths: /(?:^|\/)(?:deepschema|\.deepschema\.[^/]+)\.yml$/,
   async inProject(subject) {
-    const fragment = await fragmentAround(subject.tree, subject.path);
+    const fragment = await findEnclosingFragment(subject.tree, subject.path);
     const source = { file: subject.tree.name(subject.path), text: toPlainText(decode(subject.bytes, subject.path)) };
     const bytes = fragment ? Buffer.from(fillYaml(source, sampleValues(fragment))) : subject.bytes;
     return schemaKind.inProject({ ...subject, bytes });

@@ -54,7 +54,7 @@ export async function readShippedSkill(fragment: Fragment, skill: ShippedSkill, 
 }
 
 /** The fragment in whose folder `path` lies. */
-export async function fragmentAround(tree: Tree, path: string): Promise<Fragment | undefined> {
+export async function findEnclosingFragment(tree: Tree, path: string): Promise<Fragment | undefined> {
   for (const folder of foldersDownTo(posix.dirname(path)).toReversed()) {
     const fragment = await readFragmentInFolder(tree, folder);
     if (fragment) return fragment;

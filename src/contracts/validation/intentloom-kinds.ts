@@ -5,7 +5,7 @@ import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { locateGit } from "../../io/git/location.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { AIF_CONFIG } from "../intentloom/config.js";
-import { lockFindings, MANIFEST_LOCK, mapFindings, SOURCE_MAP } from "../intentloom/metadata.js";
+import { checkManifestLock, MANIFEST_LOCK, checkSourceMap, SOURCE_MAP } from "../intentloom/metadata.js";
 import {
   BRIEF_LIFECYCLE,
   CHANGE_LIFECYCLE,
@@ -13,39 +13,43 @@ import {
   CONTEXT_PACK,
   DEBT_LIFECYCLE,
   FEATURE_BRIEF,
-  featureFindings,
-  packFindings,
-  relatedFileFindings,
+  checkRelatedFeature,
+  checkContextPackExists,
+  checkRelatedFiles,
   TECHNICAL_DEBT,
-  transitionFindings,
+  checkTransition,
   type Lifecycle,
 } from "../intentloom/planning.js";
 import { readSkill } from "../intentloom/skills.js";
-import { fragmentAround, listShippedSkills, readShippedSkill } from "./fragments.js";
+import { findEnclosingFragment, listShippedSkills, readShippedSkill } from "./fragments.js";
 import { judgedAs, type Kind, type Subject } from "./kind.js";
 
 /** Where copies of one skill are expected: each client's folder, and a fragment's earlier versions. */
 const COPY_FOLDERS = /(?:^|\/)\.(?:claude|agents|codex|cursor|gemini|github|opencode|versions)\//;
 
-async function moves(lifecycle: Lifecycle, document: ValidDocument<unknown>, subject: Subject): Promise<Finding[]> {
+async function checkLifecycle(
+  lifecycle: Lifecycle,
+  document: ValidDocument<unknown>,
+  subject: Subject,
+): Promise<Finding[]> {
   const previous = await subject.previous(subject.path);
-  return previous ? transitionFindings(lifecycle, document, jsonValue(String(previous.bytes)), previous.revision) : [];
+  return previous ? checkTransition(lifecycle, document, jsonValue(String(previous.bytes)), previous.revision) : [];
 }
 
 /** A repository's own folder can have any name, so a skill at its top may too. */
-function foldersOf({ path, root }: Subject): string[] {
+function listSkillFolders({ path, root }: Subject): string[] {
   if (path.includes("/")) return [posix.basename(posix.dirname(path))];
   return locateGit(root)?.top === root ? [] : [basename(root)];
 }
 
-async function skillFindings(subject: Subject): Promise<Finding[]> {
+async function checkSkill(subject: Subject): Promise<Finding[]> {
   const { tree, path, bytes, rules, skills } = subject;
   const file = tree.name(path);
-  const fragment = await fragmentAround(tree, path);
+  const fragment = await findEnclosingFragment(tree, path);
   const shipped = fragment && listShippedSkills(fragment).find((skill) => skill.path === path);
   const { name, findings } = shipped
     ? await readShippedSkill(fragment, shipped, rules)
-    : readSkill(file, bytes, { ...rules, folders: foldersOf(subject) });
+    : readSkill(file, bytes, { ...rules, folders: listSkillFolders(subject) });
   if (rules.skillPolicy !== "catalog" || COPY_FOLDERS.test(path)) return findings;
   const earlier = skills.get(name);
   if (earlier === undefined) skills.set(name, file);
@@ -53,7 +57,7 @@ async function skillFindings(subject: Subject): Promise<Finding[]> {
   return earlier ? [...findings, error("duplicate-skill-name", `${earlier} has the same name.`, place)] : findings;
 }
 
-const planned = (type: string, suffix: string) => new RegExp(`(?:${type}|\\.${suffix})\\.json$`);
+const matchPlanningFile = (type: string, suffix: string) => new RegExp(`(?:${type}|\\.${suffix})\\.json$`);
 
 const KINDS: Record<string, Omit<Kind, "schemaId">> = {
   "aif-config": {
@@ -62,40 +66,42 @@ const KINDS: Record<string, Omit<Kind, "schemaId">> = {
   },
   "manifest-lock": {
     ...judgedAs(MANIFEST_LOCK, async (lock, { isInPlace, tree, path }) =>
-      isInPlace ? lockFindings(lock, tree, path) : [],
+      isInPlace ? checkManifestLock(lock, tree, path) : [],
     ),
     paths: /(?:^|\/)\.aif\/manifest\.lock\.json$/,
   },
   "source-map": {
-    ...judgedAs(SOURCE_MAP, async (map, { isInPlace, tree, path }) => (isInPlace ? mapFindings(map, tree, path) : [])),
+    ...judgedAs(SOURCE_MAP, async (map, { isInPlace, tree, path }) =>
+      isInPlace ? checkSourceMap(map, tree, path) : [],
+    ),
     paths: /(?:^|\/)\.aif\/source-map\.json$/,
   },
   "context-pack": {
     ...judgedAs(CONTEXT_PACK),
-    paths: planned("context-pack", "context"),
+    paths: matchPlanningFile("context-pack", "context"),
     shared: { paths: /(?:^|\/)plans\/[^/]+-context\.json$/, mark: /"(?:taskId|mustRead)"/ },
   },
   "change-request": {
     ...judgedAs(CHANGE_REQUEST, async (change, subject) => [
-      ...(subject.isInPlace ? featureFindings(change, await subject.featureIds()) : []),
-      ...(await moves(CHANGE_LIFECYCLE, change, subject)),
+      ...(subject.isInPlace ? checkRelatedFeature(change, await subject.featureIds()) : []),
+      ...(await checkLifecycle(CHANGE_LIFECYCLE, change, subject)),
     ]),
-    paths: planned("change-request", "change"),
+    paths: matchPlanningFile("change-request", "change"),
   },
   "technical-debt": {
     ...judgedAs(TECHNICAL_DEBT, async (debt, subject) => [
-      ...(subject.isInPlace ? featureFindings(debt, await subject.featureIds()) : []),
-      ...(subject.isInPlace ? await relatedFileFindings(debt, subject.tree, subject.path) : []),
-      ...(await moves(DEBT_LIFECYCLE, debt, subject)),
+      ...(subject.isInPlace ? checkRelatedFeature(debt, await subject.featureIds()) : []),
+      ...(subject.isInPlace ? await checkRelatedFiles(debt, subject.tree, subject.path) : []),
+      ...(await checkLifecycle(DEBT_LIFECYCLE, debt, subject)),
     ]),
-    paths: planned("technical-debt", "debt"),
+    paths: matchPlanningFile("technical-debt", "debt"),
   },
   "feature-brief": {
     ...judgedAs(FEATURE_BRIEF, async (brief, subject) => [
-      ...(subject.isInPlace ? await packFindings(brief, subject.tree, subject.path) : []),
-      ...(await moves(BRIEF_LIFECYCLE, brief, subject)),
+      ...(subject.isInPlace ? await checkContextPackExists(brief, subject.tree, subject.path) : []),
+      ...(await checkLifecycle(BRIEF_LIFECYCLE, brief, subject)),
     ]),
-    paths: planned("feature-brief", "feature"),
+    paths: matchPlanningFile("feature-brief", "feature"),
     shared: { paths: /(?:^|\/)plans\/[^/]+\.json$/, mark: /"(?:contextPack|technicalDebtDecision)"/ },
   },
   "agent-skill": {
@@ -105,7 +111,7 @@ const KINDS: Record<string, Omit<Kind, "schemaId">> = {
       const folder = file.split(/[\\/]/).at(-2);
       return readSkill(file, bytes, { ...rules, folders: folder === undefined ? [] : [folder] }).findings;
     },
-    inProject: skillFindings,
+    inProject: checkSkill,
   },
 };
 

@@ -5,7 +5,7 @@ import { valueAt } from "../../io/documents/values.js";
 import { yamlValue } from "../../io/documents/yaml.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { isFile, readIfPossible, readThrough } from "../../io/tree/paths.js";
-import { commandFindings, hasCommands, structureFindings } from "../deepschema/conformance.js";
+import { commandFindings, hasCommands, checkStructure } from "../deepschema/conformance.js";
 import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
 import { detectType, type Kind, type Kinds, type ValidationRules, type ValidationView } from "./kind.js";
 import { buildResult, type ValidationResult } from "./result.js";
@@ -34,7 +34,7 @@ export async function featuresIn({
 }
 
 /** Null for a document that does not get as far as saying a version that we read. */
-function versionOf({ version }: Kind, bytes: Buffer | undefined, findings: readonly Finding[]): string | null {
+function readVersion({ version }: Kind, bytes: Buffer | undefined, findings: readonly Finding[]): string | null {
   const isUnread = findings.some(
     (each) => isError(each) && /^(?:document-|json-(?!schema)|yaml-|skill-front|not-utf8)/.test(each.code),
   );
@@ -70,7 +70,7 @@ export function judgeIn(
     });
     const all = [...own, ...broken];
     for (const schema of schemas) {
-      all.push(...(await structureFindings(schema, tree, path)));
+      all.push(...(await checkStructure(schema, tree, path)));
       if (rules.runCommands && hasCommands(schema))
         all.push(...(await view.onDisk(path, (absolute) => commandFindings(schema, root, documentPath, absolute))));
     }
@@ -79,7 +79,7 @@ export function judgeIn(
     const about = {
       artifactType: type ?? "file",
       schemaId: kind?.schemaId ?? null,
-      schemaVersion: kind ? versionOf(kind, bytes, own) : null,
+      schemaVersion: kind ? readVersion(kind, bytes, own) : null,
       documentPath,
       deepSchemas: schemas.map(({ file }) => file),
     };

@@ -3,7 +3,7 @@ import { mapOrRefuse, refuse } from "../../findings/refusal.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { foldersDownTo, isWithin, readIfPossible, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { LOCK_NAME, MAP_NAME } from "../intentloom/metadata.js";
+import { MANIFEST_LOCK_NAME, SOURCE_MAP_NAME } from "../intentloom/metadata.js";
 import { AIF } from "../layout.js";
 import { listShippedSkills, readFragmentInFolder } from "./fragments.js";
 import type { ValidationView } from "./kind.js";
@@ -36,7 +36,8 @@ export async function findCompanions(
   path: string,
   type: string | undefined,
 ): Promise<string[]> {
-  if (type === "manifest-lock" && posix.basename(path) === LOCK_NAME) return [posix.join(path, "..", MAP_NAME)];
+  if (type === "manifest-lock" && posix.basename(path) === MANIFEST_LOCK_NAME)
+    return [posix.join(path, "..", SOURCE_MAP_NAME)];
   const fragment = type === "fragment" ? await readFragmentInFolder(tree, posix.dirname(path)) : undefined;
   return fragment ? listShippedSkills(fragment).map((skill) => skill.path) : [];
 }
@@ -45,7 +46,7 @@ export async function findCompanions(
 export async function mapsOver({ tree }: ValidationView, changed: readonly string[]): Promise<string[]> {
   const maps: string[] = [];
   for (const base of new Set(changed.flatMap((path) => foldersDownTo(posix.dirname(path))))) {
-    const path = posix.join(base, AIF, MAP_NAME);
+    const path = posix.join(base, AIF, SOURCE_MAP_NAME);
     const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
     if (bytes && changed.some((file) => bytes.includes(JSON.stringify(posix.relative(base, file))))) maps.push(path);
   }

@@ -15,7 +15,7 @@ import { openSchemas, type Schemas } from "../deepschema/schemas.js";
 import type { ValidationView } from "./kind.js";
 
 /** Reads files as `base` has them, or HEAD. A file that has been renamed since is found under its old name. */
-function pastOf(root: string, base: string | undefined): ValidationView["previous"] {
+function openPrevious(root: string, base: string | undefined): ValidationView["previous"] {
   const open = memo(async () => {
     const repository = await openRepository(root);
     const commit = await repository?.resolve(base ?? "HEAD");
@@ -46,13 +46,13 @@ export function workView(tree: WorkTree, schemas: Schemas, base?: string): Valid
     tree,
     schemas,
     files: memo((folder) => findFiles(tree, () => true, isSkipped, folder)),
-    previous: pastOf(root, base),
+    previous: openPrevious(root, base),
     onDisk: (path, run) => run(join(root, path)),
   };
 }
 
-/** Those of a repository's `paths` that lie in the project and in no skipped folder, from the project's root. */
-export function inProject({ location: { prefix } }: Repository, paths: readonly string[]): string[] {
+/** The `paths` of a repository that lie in the project and in no skipped folder, from the project's root. */
+export function toProjectPaths({ location: { prefix } }: Repository, paths: readonly string[]): string[] {
   const isSearched = memo((folder) => !foldersDownTo(folder).some(isSkipped));
   return paths
     .filter((path) => path.startsWith(prefix))
@@ -69,7 +69,7 @@ export async function stagedView(root: string, base?: string): Promise<{ view: V
   const files = async (folder: string) => {
     const entries = index.startingWith(repository.location.prefix + (folder && `${folder}/`));
     const paths = Array.from(entries, ({ path }) => path);
-    return inProject(repository, paths);
+    return toProjectPaths(repository, paths);
   };
 
   /** A command gets the file itself where it can, since it may look at the neighbours too. */
@@ -88,7 +88,10 @@ export async function stagedView(root: string, base?: string): Promise<{ view: V
     }
   };
   return {
-    view: { root, tree, schemas: await openSchemas(tree, root), files, previous: pastOf(root, base), onDisk },
-    changed: inProject(repository, await repository.changedFiles(await repository.resolve(base ?? "HEAD"), "index")),
+    view: { root, tree, schemas: await openSchemas(tree, root), files, previous: openPrevious(root, base), onDisk },
+    changed: toProjectPaths(
+      repository,
+      await repository.changedFiles(await repository.resolve(base ?? "HEAD"), "index"),
+    ),
   };
 }

@@ -28,7 +28,7 @@ export interface Expression {
   readonly influences: readonly Influence[];
 }
 
-const strengthOf = ({ timestamp, decay = DEFAULT_DECAY }: Marker, now: number): number =>
+const computeStrength = ({ timestamp, decay = DEFAULT_DECAY }: Marker, now: number): number =>
   decay ** (Math.max(0, now - parseTime(timestamp)) / MONTH_MS);
 
 const toSwitches = (activated: readonly string[] = [], deactivated: readonly string[] = []): Modifier[] => [
@@ -58,7 +58,7 @@ export function activate(merged: Cascade, { contexts, role, now }: Situation): M
   }
 
   if (now !== undefined)
-    for (const [id, { value }] of merged.markers) apply("marker", id, value.effects, strengthOf(value, now));
+    for (const [id, { value }] of merged.markers) apply("marker", id, value.effects, computeStrength(value, now));
   for (const name of new Set(contexts)) {
     const { modifiers = [], activate_genes, deactivate_genes } = merged.contexts.get(name)?.value ?? {};
     apply("context", name, [...modifiers, ...toSwitches(activate_genes, deactivate_genes)]);

@@ -6,7 +6,7 @@ import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { BINDINGS } from "../layout.js";
 import { isBuiltIn } from "./facts.js";
-import { fault } from "./problems.js";
+import { errorIf } from "./problems.js";
 
 export const DEFAULT_SECONDS = { action: 30, commit: 600 };
 
@@ -22,7 +22,7 @@ export const BINDINGS_FORMAT: DocumentFormat<BindingsDocument> = {
   validate,
   check: ({ facts = {} }) =>
     Object.keys(facts).flatMap((name) =>
-      fault(
+      errorIf(
         isBuiltIn(name),
         "dna-duplicate",
         ["facts", name],
@@ -32,14 +32,14 @@ export const BINDINGS_FORMAT: DocumentFormat<BindingsDocument> = {
     ),
 };
 
-export interface Bound {
+export interface BoundCommand {
   readonly command: string;
   readonly seconds: number;
 }
 
 export interface Bindings {
-  readonly facts: ReadonlyMap<string, Bound & { readonly when: keyof typeof DEFAULT_SECONDS }>;
-  readonly checks: ReadonlyMap<string, Bound>;
+  readonly facts: ReadonlyMap<string, BoundCommand & { readonly when: keyof typeof DEFAULT_SECONDS }>;
+  readonly checks: ReadonlyMap<string, BoundCommand>;
 }
 
 export const NO_BINDINGS: Bindings = { facts: new Map(), checks: new Map() };

@@ -2,7 +2,7 @@ import { warning, type Finding } from "../../findings/finding.js";
 import type { Path } from "../../io/documents/values.js";
 import type { Codon, Context, DnaDocument, DnaServer, Marker, Role, Workflow } from "../../io/generated/intent-dna.js";
 import type { Layer } from "./layers.js";
-import { workflowsIn } from "./workflow-rules.js";
+import { listWorkflows } from "./workflow-rules.js";
 
 /** A part of a layer, and where it stands in that layer. */
 export interface Placed<T> {
@@ -37,9 +37,9 @@ export interface Cascade {
   readonly findings: readonly Finding[];
 }
 
-const prefixed = ({ value: { namespace } }: Layer, name: string) => (namespace ? `${namespace}_${name}` : name);
+const withNamespace = ({ value: { namespace } }: Layer, name: string) => (namespace ? `${namespace}_${name}` : name);
 
-function mergedGenes(layers: readonly Layer[]): Map<string, MergedGene> {
+function mergeGenes(layers: readonly Layer[]): Map<string, MergedGene> {
   const genes = new Map<string, MergedGene>();
   for (const layer of layers) {
     for (const [name, { description, tags = [], codons }] of Object.entries(layer.value.genes)) {
@@ -76,7 +76,7 @@ export function collectVariables(layers: readonly Layer[]): Map<string, Variable
   );
 }
 
-function droppedOverrides(
+function checkDroppedOverrides(
   all: readonly (readonly [string, Placed<Context>])[],
   winners: ReadonlyMap<string, Placed<Context>>,
 ): Finding[] {
@@ -91,7 +91,7 @@ function droppedOverrides(
 }
 
 /** Merges `layers`, which come lowest first. */
-export function cascade(layers: readonly Layer[]): Cascade {
+export function buildCascade(layers: readonly Layer[]): Cascade {
   const listEntries = <T>(field: string, getTable: (document: DnaDocument) => Record<string, T> | undefined) =>
     layers.flatMap((layer) =>
       Object.entries(getTable(layer.value) ?? {}).map(
@@ -100,15 +100,15 @@ export function cascade(layers: readonly Layer[]): Cascade {
     );
 
   const allRoles = listEntries("roles", (document) => document.roles);
-  const roles = new Map(allRoles.map(([name, role]) => [prefixed(role.layer, name), role]));
+  const roles = new Map(allRoles.map(([name, role]) => [withNamespace(role.layer, name), role]));
   const workflows = layers.flatMap((layer) =>
-    workflowsIn(layer.value).map(({ key, workflow, at }) => {
+    listWorkflows(layer.value).map(({ key, workflow, at }) => {
       const steps = workflow.steps.map((step) => {
-        const ownRole = prefixed(layer, step.role);
+        const ownRole = withNamespace(layer, step.role);
         return { ...step, role: roles.has(ownRole) ? ownRole : step.role };
       });
-      const value = { ...workflow, name: prefixed(layer, workflow.name), steps };
-      return [prefixed(layer, key), { value, layer, at }] as const;
+      const value = { ...workflow, name: withNamespace(layer, workflow.name), steps };
+      return [withNamespace(layer, key), { value, layer, at }] as const;
     }),
   );
   const markers = layers.flatMap((layer) =>
@@ -120,12 +120,12 @@ export function cascade(layers: readonly Layer[]): Cascade {
   const contexts = new Map(allContexts);
   return {
     layers,
-    genes: mergedGenes(layers),
+    genes: mergeGenes(layers),
     contexts,
     roles,
     workflows: new Map(workflows),
     servers: new Map(listEntries("mcp", (document) => document.mcp)),
     markers: new Map(markers),
-    findings: droppedOverrides(allContexts, contexts),
+    findings: checkDroppedOverrides(allContexts, contexts),
   };
 }

@@ -1,37 +1,37 @@
 import { groupBy } from "../../io/documents/lists.js";
 import type { Context } from "../../io/generated/intent-dna.js";
 import { activate, type Situation } from "./activation.js";
-import { cascade, collectVariables, type Cascade, type Placed } from "./cascade.js";
+import { buildCascade, collectVariables, type Cascade, type Placed } from "./cascade.js";
 import { negated, parseCondition } from "./conditions.js";
 import type { Guidance, Ir, Threshold } from "./ir.js";
-import { getPriority, ordered } from "./layer-order.js";
+import { getPriority, orderLayers } from "./layer-order.js";
 import { locateInLayer, type Layer } from "./layers.js";
-import { referenceFindings } from "./references.js";
-import { fillVariables, fillVariablesDeep, type Values } from "./variables.js";
+import { checkReferences } from "./references.js";
+import { fillVariables, fillVariablesDeep, type VariableValues } from "./variables.js";
 
 /** The layers in order and merged, with all that is wrong between them. */
 export function mergeLayers(given: readonly Layer[]): Cascade {
-  const { layers, findings } = ordered(given);
-  const merged = cascade(layers);
-  return { ...merged, findings: [...findings, ...merged.findings, ...referenceFindings(merged)] };
+  const { layers, findings } = orderLayers(given);
+  const merged = buildCascade(layers);
+  return { ...merged, findings: [...findings, ...merged.findings, ...checkReferences(merged)] };
 }
 
-const valuesIn = (layers: readonly Layer[]) =>
+const listValues = (layers: readonly Layer[]) =>
   [...collectVariables(layers)].flatMap(([name, { value }]) => (value === undefined ? [] : [[name, value] as const]));
 
-const whence = ({ layer, at }: Placed<unknown>) => locateInLayer(layer, at);
+const locate = ({ layer, at }: Placed<unknown>) => locateInLayer(layer, at);
 
-function compileInvariant(merged: Cascade, gene: string, threshold: Placed<string>, values: Values): Threshold {
-  // Its own layer's values win, or a higher layer could relax the threshold by a variable.
-  const ownValues = valuesIn(merged.layers.slice(0, merged.layers.indexOf(threshold.layer) + 1));
+function compileInvariant(merged: Cascade, gene: string, threshold: Placed<string>, values: VariableValues): Threshold {
+  // The values up to the threshold's own layer win, or a higher layer could relax it by a variable.
+  const ownValues = listValues(merged.layers.slice(0, merged.layers.indexOf(threshold.layer) + 1));
   const condition = fillVariables(threshold.value, new Map([...values, ...ownValues])).trim();
   const comparison = parseCondition(condition);
   const violatedWhen = comparison ? negated(comparison) : null;
-  const place = whence(threshold);
+  const place = locate(threshold);
   return { type: "threshold", condition, reading: "invariant", violatedWhen, response: "block", gene, ...place };
 }
 
-const compileTriggers = (context: string, { value, layer, at }: Placed<Context>, values: Values): Threshold[] =>
+const compileTriggers = (context: string, { value, layer, at }: Placed<Context>, values: VariableValues): Threshold[] =>
   (value.threshold_overrides ?? []).map((override, index) => {
     const { condition, response = "block" } = fillVariablesDeep(override, values);
     const violatedWhen = parseCondition(condition) ?? null;
@@ -40,7 +40,7 @@ const compileTriggers = (context: string, { value, layer, at }: Placed<Context>,
   });
 
 /** No gene's level bears on a threshold, so nothing can switch one off. */
-function thresholdsOf(merged: Cascade, { contexts }: Situation, values: Values): Threshold[] {
+function compileThresholds(merged: Cascade, { contexts }: Situation, values: VariableValues): Threshold[] {
   const invariants = [...merged.genes].flatMap(([gene, { thresholds }]) =>
     thresholds.map((threshold) => compileInvariant(merged, gene, threshold, values)),
   );
@@ -54,8 +54,8 @@ function thresholdsOf(merged: Cascade, { contexts }: Situation, values: Values):
 }
 
 /** What is in force in a situation. `given` are the variables from the command line. */
-export function compileIr(merged: Cascade, situation: Situation, given: Values = new Map()): Ir {
-  const values = new Map([...valuesIn(merged.layers), ...given]);
+export function compileIr(merged: Cascade, situation: Situation, given: VariableValues = new Map()): Ir {
+  const values = new Map([...listValues(merged.layers), ...given]);
   const expressions = activate(merged, situation);
   const genes = [...merged.genes]
     .map(([name, { description, tags }]) => ({
@@ -63,7 +63,7 @@ export function compileIr(merged: Cascade, situation: Situation, given: Values =
       description: fillVariables(description.value, values),
       tags,
       ...(expressions.get(name) ?? { level: 1, influences: [] }),
-      ...whence(description),
+      ...locate(description),
     }))
     .sort((a, b) => b.level - a.level);
   const guidance = genes.flatMap(({ name: gene, level }) =>
@@ -71,12 +71,12 @@ export function compileIr(merged: Cascade, situation: Situation, given: Values =
       ...fillVariablesDeep(codon.value, values),
       gene,
       level,
-      ...whence(codon),
+      ...locate(codon),
     })),
   );
   const fill = <T extends object>(part: Placed<T>, except?: readonly string[]) => ({
     ...fillVariablesDeep(part.value, values, except),
-    ...whence(part),
+    ...locate(part),
   });
   return {
     irVersion: 1,
@@ -88,12 +88,12 @@ export function compileIr(merged: Cascade, situation: Situation, given: Values =
       name,
       description: fillVariablesDeep(context.value, values).description,
       active: situation.contexts.includes(name),
-      ...whence(context),
+      ...locate(context),
     })),
     role: situation.role,
     variables: Object.fromEntries(values),
     genes,
-    constraints: [...thresholdsOf(merged, situation, values), ...guidance],
+    constraints: [...compileThresholds(merged, situation, values), ...guidance],
     roles: Array.from(merged.roles, ([name, role]) => ({ name, ...fill(role) })),
     workflows: Array.from(merged.workflows, ([key, workflow]) => ({ key, ...fill(workflow, ["command"]) })),
     mcp: Array.from(merged.servers, ([name, server]) => ({ name, ...fill(server) })),

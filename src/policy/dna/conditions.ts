@@ -1,17 +1,17 @@
-export type Value = boolean | number | string;
+export type FactValue = boolean | number | string;
 
 const OPPOSITES = { "==": "!=", "!=": "==", "<=": ">", ">=": "<", "<": ">=", ">": "<=" } as const;
 
 export interface Comparison {
   readonly fact: string;
   readonly operator: keyof typeof OPPOSITES;
-  readonly value: Value;
+  readonly value: FactValue;
 }
 
 const isOperator = (text: string): text is Comparison["operator"] => Object.hasOwn(OPPOSITES, text);
 
 /** `true`, `false` or a number. */
-export function literalIn(text: string): boolean | number | undefined {
+export function parseLiteral(text: string): boolean | number | undefined {
   if (/^(?:true|false)$/i.test(text)) return text.toLowerCase() === "true";
   return /^-?\d{1,15}(?:\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : undefined;
 }
@@ -21,7 +21,7 @@ export function parseCondition(text: string): Comparison | undefined {
   const [, fact, operator = "", rest = ""] =
     /^([\p{L}_][\p{L}\p{M}\p{N}_.-]*)\s*([=!<>]=|[<>])\s*(\S.*)$/su.exec(text.trim()) ?? [];
   const word = /^(?:"([^"]*)"|'([^']*)'|([\p{L}_][\p{L}\p{M}\p{N}_.-]*))$/u.exec(rest)?.slice(1).join("");
-  const value = literalIn(rest) ?? word;
+  const value = parseLiteral(rest) ?? word;
   if (fact === undefined || !isOperator(operator) || value === undefined) return undefined;
   return typeof value === "number" || operator === "==" || operator === "!=" ? { fact, operator, value } : undefined;
 }
@@ -32,7 +32,7 @@ export function negated({ fact, operator, value }: Comparison): Comparison {
 }
 
 /** Undefined if the fact is not of the literal's type, so that the two say nothing of each other. */
-export function holds({ operator, value }: Comparison, actual: Value): boolean | undefined {
+export function holds({ operator, value }: Comparison, actual: FactValue): boolean | undefined {
   if (typeof actual !== typeof value) return undefined;
   switch (operator) {
     case "==":

@@ -13,9 +13,9 @@ import {
   type Role,
 } from "../../io/generated/intent-dna.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { doubt, fault } from "./problems.js";
+import { warningIf, errorIf } from "./problems.js";
 import { scopeTest } from "./scopes.js";
-import { pathProblems, workflowProblems, workflowsIn } from "./workflow-rules.js";
+import { checkPath, checkWorkflow, listWorkflows } from "./workflow-rules.js";
 
 /** Claude Code's tools, in whose names a role's permissions are written. */
 export const TOOL_NAMES = "Read Edit Write Bash Grep Glob NotebookEdit Agent WebFetch WebSearch".split(" ");
@@ -30,9 +30,9 @@ export function parseTime(text: string): number {
   return isRealDay ? time : Number.NaN;
 }
 
-const modifierProblems = (modifiers: readonly Modifier[], at: Path) =>
+const checkModifiers = (modifiers: readonly Modifier[], at: Path) =>
   modifiers.flatMap(({ action, factor = 1 }, index) =>
-    doubt(
+    warningIf(
       (action === "amplify" && factor < 1) || (action === "suppress" && factor > 1),
       [...at, index, "factor"],
       `The level is multiplied by this, so it does not ${action}.`,
@@ -40,9 +40,9 @@ const modifierProblems = (modifiers: readonly Modifier[], at: Path) =>
     ),
   );
 
-const overlaps = (activated: readonly string[] = [], deactivated: readonly string[] = [], at: Path) =>
+const checkOverlap = (activated: readonly string[] = [], deactivated: readonly string[] = [], at: Path) =>
   deactivated.flatMap((gene, index) =>
-    fault(
+    errorIf(
       activated.includes(gene),
       "dna-contradiction",
       [...at, index],
@@ -51,16 +51,16 @@ const overlaps = (activated: readonly string[] = [], deactivated: readonly strin
     ),
   );
 
-const contextProblems = ({ modifiers = [], activate_genes, deactivate_genes }: Context, at: Path) => [
-  ...modifierProblems(modifiers, [...at, "modifiers"]),
-  ...overlaps(activate_genes, deactivate_genes, [...at, "deactivate_genes"]),
+const checkContext = ({ modifiers = [], activate_genes, deactivate_genes }: Context, at: Path) => [
+  ...checkModifiers(modifiers, [...at, "modifiers"]),
+  ...checkOverlap(activate_genes, deactivate_genes, [...at, "deactivate_genes"]),
 ];
 
-function roleProblems(role: Role, at: Path): DocumentProblem[] {
+function checkRole(role: Role, at: Path): DocumentProblem[] {
   const { model, tool_permissions, scope, output_schema: output } = role;
   const path = typeof output === "object" ? output.path : undefined;
   return [
-    ...doubt(
+    ...warningIf(
       model !== undefined && !MODELS.includes(model),
       [...at, "model"],
       "This is none of the format's models.",
@@ -68,7 +68,7 @@ function roleProblems(role: Role, at: Path): DocumentProblem[] {
     ),
     ...(["allow", "deny"] as const).flatMap((list) =>
       (tool_permissions?.[list] ?? []).flatMap((tool, index) =>
-        doubt(
+        warningIf(
           !TOOL_NAMES.includes(tool) && !tool.startsWith("mcp__"),
           [...at, "tool_permissions", list, index],
           "This is not the name of one of Claude Code's tools.",
@@ -79,7 +79,7 @@ function roleProblems(role: Role, at: Path): DocumentProblem[] {
     ),
     ...(["read", "write"] as const).flatMap((kind) =>
       (scope?.[kind] ?? []).flatMap((glob, index) =>
-        fault(
+        errorIf(
           !withoutBraces(glob),
           "schema-constraint-failed",
           [...at, "scope", kind, index],
@@ -88,9 +88,9 @@ function roleProblems(role: Role, at: Path): DocumentProblem[] {
         ),
       ),
     ),
-    ...overlaps(role.activates_genes, role.suppresses_genes, [...at, "suppresses_genes"]),
-    ...pathProblems(path, [...at, "output_schema", "path"]),
-    ...doubt(
+    ...checkOverlap(role.activates_genes, role.suppresses_genes, [...at, "suppresses_genes"]),
+    ...checkPath(path, [...at, "output_schema", "path"]),
+    ...warningIf(
       path !== undefined && !scopeTest(scope?.write)(path),
       [...at, "output_schema", "path"],
       "This role may not write its own output.",
@@ -99,33 +99,33 @@ function roleProblems(role: Role, at: Path): DocumentProblem[] {
   ];
 }
 
-const markerProblems = ({ timestamp, effects }: Marker, at: Path) => [
-  ...fault(
+const checkMarker = ({ timestamp, effects }: Marker, at: Path) => [
+  ...errorIf(
     Number.isNaN(parseTime(timestamp)),
     "schema-constraint-failed",
     [...at, "timestamp"],
     "There is no such time.",
     "Correct it.",
   ),
-  ...modifierProblems(effects, [...at, "effects"]),
+  ...checkModifiers(effects, [...at, "effects"]),
 ];
 
 /** The rules that one layer can be held to by itself. Its references are checked after the cascade. */
-function layerProblems(document: DnaDocument): DocumentProblem[] {
+function checkLayer(document: DnaDocument): DocumentProblem[] {
   const { contexts, roles = {}, mcp = {}, epigenetic } = document;
   return [
-    ...Object.entries(contexts).flatMap(([name, context]) => contextProblems(context, ["contexts", name])),
-    ...Object.entries(roles).flatMap(([name, role]) => roleProblems(role, ["roles", name])),
-    ...fault(
+    ...Object.entries(contexts).flatMap(([name, context]) => checkContext(context, ["contexts", name])),
+    ...Object.entries(roles).flatMap(([name, role]) => checkRole(role, ["roles", name])),
+    ...errorIf(
       Boolean(document.workflow && document.workflows),
       "dna-contradiction",
       ["workflows"],
       "A layer has `workflow` or `workflows`, and not both.",
       "Move the single one into `workflows`.",
     ),
-    ...workflowsIn(document).flatMap(workflowProblems),
+    ...listWorkflows(document).flatMap(checkWorkflow),
     ...Object.entries(mcp).flatMap(([name, { command, url }]) =>
-      fault(
+      errorIf(
         (command === undefined) === (url === undefined),
         "schema-constraint-failed",
         ["mcp", name],
@@ -133,7 +133,7 @@ function layerProblems(document: DnaDocument): DocumentProblem[] {
         "Give one of the two.",
       ),
     ),
-    ...(epigenetic?.markers ?? []).flatMap((marker, index) => markerProblems(marker, ["epigenetic", "markers", index])),
+    ...(epigenetic?.markers ?? []).flatMap((marker, index) => checkMarker(marker, ["epigenetic", "markers", index])),
   ];
 }
 
@@ -144,5 +144,5 @@ export const DNA: DocumentFormat<DnaDocument> = {
   version: { field: "version", supported: ["0.1.0"] },
   isOpen: true,
   validate,
-  check: layerProblems,
+  check: checkLayer,
 };

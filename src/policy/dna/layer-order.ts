@@ -11,15 +11,15 @@ const PRIORITIES = { species: 0, enterprise: 50, project: 100, personal: 100, co
 
 export const getPriority = ({ value }: Layer): number => value.cascade.priority ?? PRIORITIES[value.type];
 
-const rankOf = ({ value, isPersonal }: Layer) =>
+const getRank = ({ value, isPersonal }: Layer) =>
   Object.keys(PRIORITIES).indexOf(value.type) * 2 + Number(isPersonal === true);
 
-const namesOf = ({ value: { id, type } }: Layer) => [id, `${type}:${id}`];
+const listNames = ({ value: { id, type } }: Layer) => [id, `${type}:${id}`];
 
 /** The layers, lowest first. At one priority a child beats its parent, then a later type, then a later path. */
-export function ordered(given: readonly Layer[]): { layers: Layer[]; findings: Finding[] } {
+export function orderLayers(given: readonly Layer[]): { layers: Layer[]; findings: Finding[] } {
   const sorted = given.toSorted(
-    (a, b) => getPriority(a) - getPriority(b) || rankOf(a) - rankOf(b) || compare(a.file, b.file),
+    (a, b) => getPriority(a) - getPriority(b) || getRank(a) - getRank(b) || compare(a.file, b.file),
   );
   const findings = repeatsIn(sorted.map(({ value, isPersonal }) => `${isPersonal} ${value.id}`)).map((index) =>
     error("dna-duplicate", "Another layer has this id.", {
@@ -32,10 +32,10 @@ export function ordered(given: readonly Layer[]): { layers: Layer[]; findings: F
   for (const layer of sorted) {
     const visible = sorted.filter((other) => layer.isPersonal === true || !other.isPersonal);
     const found = (layer.value.cascade.inherits ?? []).flatMap((name, index) => {
-      const parent = visible.find((other) => namesOf(other).includes(name));
+      const parent = visible.find((other) => listNames(other).includes(name));
       if (parent || name === DEFAULT_SPECIES) return parent ?? [];
       const hint =
-        didYouMean(name, [DEFAULT_SPECIES, ...visible.flatMap(namesOf)]) ??
+        didYouMean(name, [DEFAULT_SPECIES, ...visible.flatMap(listNames)]) ??
         "Add that layer, or the fragment that ships it.";
       const entry = layer.locate(["cascade", "inherits", index]);
       findings.push(error("dna-parent-unknown", "No layer has this id.", { ...entry, hint }));

@@ -3,11 +3,11 @@ import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
 
 /** One error or none, to be spread into a list of problems. */
-export const fault = (applies: boolean, code: Code, path: Path, message: string, hint: string): DocumentProblem[] =>
+export const errorIf = (applies: boolean, code: Code, path: Path, message: string, hint: string): DocumentProblem[] =>
   applies ? [{ code, path, message, hint }] : [];
 
 /** One warning or none, for what is valid and probably not meant. */
-export const doubt = (
+export const warningIf = (
   applies: boolean,
   path: Path,
   message: string,

@@ -11,7 +11,7 @@ const MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "b
 
 type Checks = Record<string, string | false>;
 
-function packageChecks(text: string, files: readonly string[]): Checks {
+function findPackageChecks(text: string, files: readonly string[]): Checks {
   const manifest = jsonValue(text);
   const declared = /^(?:npm|pnpm|yarn|bun)(?=@)/.exec(String(valueAt(manifest, ["packageManager"])))?.[0];
   const manager = declared ?? Object.entries(MANAGERS).find(([lockfile]) => files.includes(lockfile))?.[1] ?? "npm";
@@ -28,30 +28,30 @@ function packageChecks(text: string, files: readonly string[]): Checks {
   };
 }
 
-function pythonChecks(text: string, files: readonly string[]): Checks {
+function findPythonChecks(text: string, files: readonly string[]): Checks {
   const runner = files.includes("uv.lock") ? "uv run " : files.includes("poetry.lock") ? "poetry run " : "";
   const ifUsed = (tool: string, args: string) => text.includes(tool) && `${runner}${tool}${args}`;
   return { lint: ifUsed("ruff", " check"), test: ifUsed("pytest", ""), typecheck: ifUsed("mypy", " .") };
 }
 
-function dartChecks(text: string): Checks {
+function findDartChecks(text: string): Checks {
   const tool = /\bsdk: *flutter\b/.test(text) ? "flutter" : "dart";
   return { lint: `${tool} analyze`, test: `${tool} test` };
 }
 
 /** The first file that gives a name wins, so the project's own scripts come before its toolchain's usual commands. */
 const SOURCES: Record<string, (text: string, files: readonly string[]) => Checks> = {
-  "package.json": packageChecks,
+  "package.json": findPackageChecks,
   Makefile: (text) =>
     Object.fromEntries(NAMES.map((name) => [name, new RegExp(`^${name} *:(?!=)`, "m").test(text) && `make ${name}`])),
-  "pyproject.toml": pythonChecks,
+  "pyproject.toml": findPythonChecks,
   "Cargo.toml": () => ({ build: "cargo build", lint: "cargo clippy -- -D warnings", test: "cargo test" }),
   "go.mod": () => ({ build: "go build ./...", lint: "go vet ./...", test: "go test ./..." }),
-  "pubspec.yaml": dartChecks,
+  "pubspec.yaml": findDartChecks,
 };
 
 /** A bindings.yaml with the commands that the project already has. */
-export async function startingBindings(tree: Tree): Promise<string> {
+export async function draftBindings(tree: Tree): Promise<string> {
   const files = await tree.list("");
   const checks = new Map<string, string>();
   for (const [file, findChecks] of Object.entries(SOURCES)) {

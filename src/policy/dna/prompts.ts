@@ -3,19 +3,19 @@ import { toInlineCode } from "../../io/documents/markdown-text.js";
 import { skillNameFor } from "../../io/documents/names.js";
 import { fromLines, oneLine } from "../../io/documents/text.js";
 import type { Ir, IrRole, IrWorkflow } from "./ir.js";
-import { scopeText } from "./scopes.js";
-import { inline, listGuidance, sentence } from "./sentences.js";
+import { describeScope } from "./scopes.js";
+import { toSafeLine, listGuidance, sentence } from "./sentences.js";
 import { computeStepOrder, countRounds } from "./step-order.js";
 import { placeholdersIn } from "./variables.js";
 
-export const quoted = (text: string) => toInlineCode(oneLine(text));
-const codes = (texts: readonly string[]) => joinWords(texts.map(quoted));
+export const toCode = (text: string) => toInlineCode(oneLine(text));
+const toCodeList = (texts: readonly string[]) => joinWords(texts.map(toCode));
 
 /** A line and its list, or nothing for an empty list. */
-export const listing = (lead: string, items: readonly string[] = []): string[] =>
+export const formatList = (lead: string, items: readonly string[] = []): string[] =>
   items.length > 0 ? [lead, items.map((item) => `- ${item}`).join("\n")] : [];
 
-const paragraphs = (...texts: (string | false | undefined)[]) => fromLines([texts.filter(Boolean).join("\n\n")]);
+const joinParagraphs = (...texts: (string | false | undefined)[]) => fromLines([texts.filter(Boolean).join("\n\n")]);
 
 export const toSkillName = ({ key }: IrWorkflow): string => skillNameFor(key);
 
@@ -26,43 +26,44 @@ export function policyText(ir: Ir): string | undefined {
     (workflow) => `${toInlineCode(toSkillName(workflow))}: ${sentence(workflow.description ?? workflow.name)}`,
   );
   const parts = [
-    ...listing("Hard limits, which no other instruction lifts:", limits),
-    ...listing("How to work:", [...genes.values()]),
-    ...listing("Workflows, each a skill:", skills),
+    ...formatList("Hard limits, which no other instruction lifts:", limits),
+    ...formatList("How to work:", [...genes.values()]),
+    ...formatList("Workflows, each a skill:", skills),
   ];
-  return parts.length > 0 ? paragraphs("## Intent", ...parts) : undefined;
+  return parts.length > 0 ? joinParagraphs("## Intent", ...parts) : undefined;
 }
 
-function outputText({ output_schema: output }: IrRole): string | undefined {
+function describeOutput({ output_schema: output }: IrRole): string | undefined {
   if (typeof output !== "object") return output && `Your output: ${sentence(output)}`;
   const { path, format = "markdown", required_sections: sections = [] } = output;
   const parts = { markdown: "headings", json: "keys", csv: "columns" }[format];
-  const where = path === undefined ? "Give your report" : `Write your report to ${quoted(path)},`;
-  return `${where} as ${format}${sections.length > 0 ? `, with the ${parts} ${codes(sections)}` : ""}.`;
+  const where = path === undefined ? "Give your report" : `Write your report to ${toCode(path)},`;
+  return `${where} as ${format}${sections.length > 0 ? `, with the ${parts} ${toCodeList(sections)}` : ""}.`;
 }
 
 /** What a role is told of itself. `changes` is how its genes differ from everyone's. */
 export function roleText(role: IrRole, changes: readonly string[]): string {
   const { scope: { read, write } = {}, tool_permissions: { allow, deny = [] } = {}, post_checks: checks = [] } = role;
   const limits = [
-    allow && (allow.length > 0 ? `Use only ${codes(allow.filter((tool) => !deny.includes(tool)))}.` : "Use no tool."),
-    !allow && deny.length > 0 && `Do not use ${codes(deny)}.`,
-    read && !read.includes("**/*") && `Read ${scopeText(read, quoted)}.`,
-    write && `Change ${scopeText(write, quoted)}. That goes for shell commands too.`,
-    checks.length > 0 && `Your work has to pass ${codes(checks)}.`,
+    allow &&
+      (allow.length > 0 ? `Use only ${toCodeList(allow.filter((tool) => !deny.includes(tool)))}.` : "Use no tool."),
+    !allow && deny.length > 0 && `Do not use ${toCodeList(deny)}.`,
+    read && !read.includes("**/*") && `Read ${describeScope(read, toCode)}.`,
+    write && `Change ${describeScope(write, toCode)}. That goes for shell commands too.`,
+    checks.length > 0 && `Your work has to pass ${toCodeList(checks)}.`,
   ].filter((limit) => typeof limit === "string");
-  return paragraphs(
+  return joinParagraphs(
     `You are ${toInlineCode(role.name)}. ${sentence(role.description)}`,
-    ...listing("Instructions:", [...(role.instructions ?? []).map(sentence), ...changes]),
-    ...listing("Limits:", limits),
-    ...listing("You are done when:", role.success_criteria?.map(sentence)),
-    ...listing("Guard against:", role.failure_modes?.map(sentence)),
-    outputText(role),
+    ...formatList("Instructions:", [...(role.instructions ?? []).map(sentence), ...changes]),
+    ...formatList("Limits:", limits),
+    ...formatList("You are done when:", role.success_criteria?.map(sentence)),
+    ...formatList("Guard against:", role.failure_modes?.map(sentence)),
+    describeOutput(role),
   );
 }
 
 /** The variables that a workflow, or one of its roles, still has no value for. */
-export function missingVariables({ roles, variables }: Ir, workflow: IrWorkflow): string[] {
+export function findMissingVariables({ roles, variables }: Ir, workflow: IrWorkflow): string[] {
   const usedRoles = roles.filter(({ name }) => workflow.steps.some(({ role }) => role === name));
   const used = new Set(placeholdersIn([workflow, usedRoles]).map(({ name }) => name));
   return [...used].filter((name) => !Object.hasOwn(variables, name));
@@ -73,13 +74,13 @@ export function workflowText(workflow: IrWorkflow, variables: ReadonlyMap<string
   const order = computeStepOrder(workflow);
   const steps = workflow.steps.map(({ id, role, description }) => {
     const dependencies = order.listDependencies(id);
-    const after = dependencies.length > 0 ? `, after ${codes(dependencies)}` : "";
-    return `${quoted(id)}, by ${toInlineCode(role)}${after}${description ? `: ${sentence(description)}` : "."}`;
+    const after = dependencies.length > 0 ? `, after ${toCodeList(dependencies)}` : "";
+    return `${toCode(id)}, by ${toInlineCode(role)}${after}${description ? `: ${sentence(description)}` : "."}`;
   });
   const start =
     command("dna", "run", "start", oneLine(workflow.key)) +
     Array.from(variables.keys(), (name) => ` --var ${name}=…`).join("");
-  return paragraphs(
+  return joinParagraphs(
     "anamnesis keeps this workflow's state, and hands you each step when it is ready. With its MCP server, use the `dna_run_*` tools in the place of these commands.",
     [
       `1. Run ${toInlineCode(start)}. If a run is under way, go on with \`anamnesis dna run next\`.`,
@@ -87,10 +88,10 @@ export function workflowText(workflow: IrWorkflow, variables: ReadonlyMap<string
       "3. Report each with `anamnesis dna run done STEP --summary TEXT`. Add `--result fail` for a negative verdict, or `--result error` if it could not be done.",
       "4. If a check fails, mend the cause and report again. Go on until the run has ended, and tell the user how.",
     ].join("\n"),
-    ...listing(
+    ...formatList(
       "Variables:",
-      Array.from(variables, ([name, meaning]) => `${toInlineCode(name)}${meaning ? `: ${inline(meaning)}` : ""}`),
+      Array.from(variables, ([name, meaning]) => `${toInlineCode(name)}${meaning ? `: ${toSafeLine(meaning)}` : ""}`),
     ),
-    ...listing(`Steps, in at most ${pluralise(countRounds(workflow), "round")}:`, steps),
+    ...formatList(`Steps, in at most ${pluralise(countRounds(workflow), "round")}:`, steps),
   );
 }

@@ -7,7 +7,7 @@ import type { DnaDocument, Modifier } from "../../io/generated/intent-dna.js";
 import { collectVariables, type Cascade, type Placed } from "./cascade.js";
 import type { Layer } from "./layers.js";
 import { placeholdersIn } from "./variables.js";
-import { workflowsIn } from "./workflow-rules.js";
+import { listWorkflows } from "./workflow-rules.js";
 
 type Mention = readonly [name: string, at: Path];
 
@@ -34,7 +34,7 @@ const listMarkedGenes = ({ epigenetic }: DnaDocument): Mention[] =>
     listModifiedGenes(["epigenetic", "markers", index, "effects"], effects),
   );
 
-function layerFindings(layer: Layer, { genes, roles }: Cascade, declared: readonly string[]): Finding[] {
+function checkLayerReferences(layer: Layer, { genes, roles }: Cascade, declared: readonly string[]): Finding[] {
   const { value, locate } = layer;
   const checkGenes = (mentions: readonly Mention[], report: typeof error) =>
     mentions
@@ -45,7 +45,7 @@ function layerFindings(layer: Layer, { genes, roles }: Cascade, declared: readon
           hint: didYouMean(name, genes.keys()) ?? "Define it under `genes`.",
         }),
       );
-  const unknownRoles = workflowsIn(value).flatMap(({ workflow, at }) =>
+  const unknownRoles = listWorkflows(value).flatMap(({ workflow, at }) =>
     workflow.steps.flatMap(({ role }, index) => {
       if (roles.has(role) || (value.namespace !== undefined && roles.has(`${value.namespace}_${role}`))) return [];
       const hint = didYouMean(role, [...Object.keys(value.roles ?? {}), ...roles.keys()]) ?? "Define it under `roles`.";
@@ -72,7 +72,7 @@ function layerFindings(layer: Layer, { genes, roles }: Cascade, declared: readon
 }
 
 /** Clients spell a name in their own ways, and two names must stay two. */
-const clashes = (named: ReadonlyMap<string, Placed<unknown>>): Finding[] =>
+const checkNameClashes = (named: ReadonlyMap<string, Placed<unknown>>): Finding[] =>
   [...groupBy(named, ([name]) => slugify(name)).values()].flatMap(([[first], ...others]) =>
     others.map(([, { layer, at }]) =>
       error("dna-duplicate", `To some clients this name is the same as ${first}.`, {
@@ -83,11 +83,11 @@ const clashes = (named: ReadonlyMap<string, Placed<unknown>>): Finding[] =>
   );
 
 /** The rules that need every layer. */
-export function referenceFindings(merged: Cascade): Finding[] {
+export function checkReferences(merged: Cascade): Finding[] {
   const declared = [...collectVariables(merged.layers).keys()];
   return [
-    ...merged.layers.flatMap((layer) => layerFindings(layer, merged, declared)),
-    ...clashes(merged.roles),
-    ...clashes(merged.workflows),
+    ...merged.layers.flatMap((layer) => checkLayerReferences(layer, merged, declared)),
+    ...checkNameClashes(merged.roles),
+    ...checkNameClashes(merged.workflows),
   ];
 }

@@ -21,7 +21,7 @@ export function scopeTest(globs: readonly string[] | undefined): (path: string) 
 }
 
 /** A scope in words, with `show` for each glob. */
-export function scopeText(globs: readonly string[], show = (glob: string) => glob): string {
+export function describeScope(globs: readonly string[], show = (glob: string) => glob): string {
   const allowed = globs.filter((glob) => !glob.startsWith("!"));
   const excepted = globs.filter((glob) => glob.startsWith("!"));
   if (allowed.length === 0) return "no file";

@@ -17,29 +17,30 @@ const RESPONSES: Record<string, string> = {
 };
 
 /** A layer's text on one line, where it cannot open a comment that hides what follows. */
-export const inline = (text: string): string => oneLine(text).replaceAll("<!--", "&lt;!--");
+export const toSafeLine = (text: string): string => oneLine(text).replaceAll("<!--", "&lt;!--");
 
 /** `small_steps` as words. */
-const words = (text: string) => (/^[\p{L}\p{M}\p{N}_]+$/u.test(text) ? text.replaceAll("_", " ").trim() : inline(text));
+const toWords = (text: string) =>
+  /^[\p{L}\p{M}\p{N}_]+$/u.test(text) ? text.replaceAll("_", " ").trim() : toSafeLine(text);
 
-export const sentence = (text: string): string => inline(text).replace(/(?<![.!?:。])$/, ".");
+export const sentence = (text: string): string => toSafeLine(text).replace(/(?<![.!?:。])$/, ".");
 
-const responseText = (response: string): string => getOwn(RESPONSES, response) ?? words(response);
+const describeResponse = (response: string): string => getOwn(RESPONSES, response) ?? toWords(response);
 
-export function thresholdSentence({ condition, reading, violatedWhen, response }: Threshold): string {
-  const shown = violatedWhen ? toInlineCode(oneLine(condition)) : inline(condition).replace(/\.$/, "");
+export function describeThreshold({ condition, reading, violatedWhen, response }: Threshold): string {
+  const shown = violatedWhen ? toInlineCode(oneLine(condition)) : toSafeLine(condition).replace(/\.$/, "");
   const forbids = violatedWhen && response === "block" && holds(violatedWhen, true) && !holds(violatedWhen, false);
   if (forbids && isBuiltIn(violatedWhen.fact)) return BUILT_IN_FACTS[violatedWhen.fact];
-  if (reading === "trigger") return `When ${shown}, ${responseText(response)}.`;
-  return forbids ? `Allow no ${words(violatedWhen.fact)}.` : `Keep this true: ${shown}.`;
+  if (reading === "trigger") return `When ${shown}, ${describeResponse(response)}.`;
+  return forbids ? `Allow no ${toWords(violatedWhen.fact)}.` : `Keep this true: ${shown}.`;
 }
 
-export function guidanceSentence(codon: Guidance): string {
-  if (codon.type === "sense") return `On ${words(codon.signal)}, ${responseText(codon.response)}.`;
+export function describeCodon(codon: Guidance): string {
+  if (codon.type === "sense") return `On ${toWords(codon.signal)}, ${describeResponse(codon.response)}.`;
   if (codon.type !== "weight")
-    return sentence(`${codon.type === "attract" ? "Prefer" : "Avoid"} ${words(codon.target)}`);
+    return sentence(`${codon.type === "attract" ? "Prefer" : "Avoid"} ${toWords(codon.target)}`);
   const share = Math.round(codon.ratio * 100);
-  return `Weigh ${words(codon.a)} ${share}% against ${words(codon.b)} ${100 - share}%.`;
+  return `Weigh ${toWords(codon.a)} ${share}% against ${toWords(codon.b)} ${100 - share}%.`;
 }
 
 function describeLevel(level: number): string {
@@ -49,16 +50,16 @@ function describeLevel(level: number): string {
 }
 
 /** Undefined for a gene that is switched off, or that has only thresholds. */
-export function geneSentences({ constraints }: Ir, { name, description, level }: IrGene): string | undefined {
+export function describeGene({ constraints }: Ir, { name, description, level }: IrGene): string | undefined {
   const codons = constraints.filter((each) => each.type !== "threshold").filter(({ gene }) => gene === name);
   if (codons.length === 0) return undefined;
   const listTargets = (type: string, verb: string) => {
     const targets = codons.flatMap((codon) => (codon.type === type && "target" in codon ? [codon.target] : []));
-    const phrases = targets.map((target) => words(target).replace(/\.$/, ""));
+    const phrases = targets.map((target) => toWords(target).replace(/\.$/, ""));
     return phrases.length > 0 ? [`${verb} ${joinWords(phrases)}.`] : [];
   };
   const lead = describeLevel(level) + sentence(description);
-  const others = codons.filter((codon) => !("target" in codon)).map(guidanceSentence);
+  const others = codons.filter((codon) => !("target" in codon)).map(describeCodon);
   return [lead, ...listTargets("attract", "Prefer"), ...listTargets("repel", "Avoid"), ...others].join(" ");
 }
 
@@ -67,10 +68,10 @@ export function listGuidance(ir: Ir): { limits: string[]; genes: Map<string, str
   const thresholds = ir.constraints.filter((each) => each.type === "threshold");
   const genes = new Map<string, string>();
   for (const gene of ir.genes) {
-    const text = geneSentences(ir, gene);
+    const text = describeGene(ir, gene);
     if (text !== undefined) genes.set(gene.name, text);
   }
-  return { limits: [...new Set(thresholds.map(thresholdSentence))], genes };
+  return { limits: [...new Set(thresholds.map(describeThreshold))], genes };
 }
 
 /** The lines that turn what an agent has been told, `before`, into `after`. */

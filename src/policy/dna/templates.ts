@@ -4,14 +4,14 @@ import { installationFolder } from "../../io/tree/installation.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { DNA } from "./format.js";
 
-const shelf = () => workTree(join(installationFolder(), "schemas/dna-templates"));
+const openTemplates = () => workTree(join(installationFolder(), "schemas/dna-templates"));
 
 export const templateNames = async (): Promise<string[]> =>
-  (await shelf().list("")).map((name) => name.replace(/\.yaml$/, ""));
+  (await openTemplates().list("")).map((name) => name.replace(/\.yaml$/, ""));
 
 export async function readTemplate(name: string) {
   const file = `${name}.yaml`;
-  return readDocument(DNA, file, (await shelf().read(file, DNA.limit)) ?? Buffer.alloc(0));
+  return readDocument(DNA, file, (await openTemplates().read(file, DNA.limit)) ?? Buffer.alloc(0));
 }
 
 export const STARTER_LAYER = `# After a change: anamnesis update --apply. To see what is enforced: anamnesis dna explain.

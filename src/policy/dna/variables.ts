@@ -2,14 +2,18 @@ import { isList, isRecord, type Path } from "../../io/documents/values.js";
 
 const PLACEHOLDER = /\{\{[ \t]*([\p{L}_][\p{L}\p{M}\p{N}_-]*)[ \t]*\}\}/gu;
 
-export type Values = ReadonlyMap<string, string>;
+export type VariableValues = ReadonlyMap<string, string>;
 
 /** Fills in one pass, so that a value is never read as a placeholder. A placeholder with no value stays. */
-export const fillVariables = (text: string, values: Values): string =>
+export const fillVariables = (text: string, values: VariableValues): string =>
   text.replace(PLACEHOLDER, (placeholder, name: string) => values.get(name) ?? placeholder);
 
 /** `value` with each string in it filled, but for the fields called `except`. */
-export function fillVariablesDeep<T extends object>(value: T, values: Values, except: readonly string[] = []): T {
+export function fillVariablesDeep<T extends object>(
+  value: T,
+  values: VariableValues,
+  except: readonly string[] = [],
+): T {
   const copy = structuredClone(value);
   // A YAML alias shares its anchor's value, which must not be filled twice.
   const pending = new Set<object>([copy]);
@@ -32,7 +36,10 @@ export function placeholdersIn(value: unknown, at: Path = []): { name: string; a
 }
 
 /** A command that takes its variables from the environment, so that no value can run as code. */
-export function toShellCommand(command: string, values: Values): { command: string; env: Record<string, string> } {
+export function toShellCommand(
+  command: string,
+  values: VariableValues,
+): { command: string; env: Record<string, string> } {
   const env: Record<string, string> = {};
   const referToEnv = (text: string, quote: string) =>
     text.replace(PLACEHOLDER, (placeholder, name: string) => {

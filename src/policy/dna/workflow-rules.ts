@@ -7,7 +7,7 @@ import type { Path } from "../../io/documents/values.js";
 import type { DnaDocument, WorkflowStep } from "../../io/generated/intent-dna.js";
 import { pathFlaw } from "../../io/tree/paths.js";
 import { parseCondition } from "./conditions.js";
-import { doubt, fault } from "./problems.js";
+import { warningIf, errorIf } from "./problems.js";
 import { computeStepOrder, type StepOrder } from "./step-order.js";
 
 const MOST_STEPS = 200;
@@ -21,13 +21,13 @@ export const ASSERTS: Readonly<Record<string, string | undefined>> = {
 };
 
 /** A layer's workflows, each with the name that identifies it and its place. */
-export const workflowsIn = ({ workflow, workflows = {} }: DnaDocument) => [
+export const listWorkflows = ({ workflow, workflows = {} }: DnaDocument) => [
   ...(workflow ? [{ key: workflow.name, workflow, at: ["workflow"] }] : []),
   ...Object.entries(workflows).map(([key, each]) => ({ key, workflow: each, at: ["workflows", key] })),
 ];
 
-export const pathProblems = (path: string | undefined, at: Path): DocumentProblem[] =>
-  fault(
+export const checkPath = (path: string | undefined, at: Path): DocumentProblem[] =>
+  errorIf(
     path !== undefined && pathFlaw(path) !== undefined,
     "path-unsafe",
     at,
@@ -35,7 +35,7 @@ export const pathProblems = (path: string | undefined, at: Path): DocumentProble
     "Give it from the project's root.",
   );
 
-function stepProblems(
+function checkWorkflowStep(
   step: WorkflowStep,
   at: Path,
   order: StepOrder,
@@ -47,7 +47,7 @@ function stepProblems(
   return [
     ...depends_on.flatMap((other, index) => [
       ...checkId(other, [...at, "depends_on", index]),
-      ...fault(
+      ...errorIf(
         other === id || order.findUpstream(other).has(id),
         "dna-cycle",
         [...at, "depends_on", index],
@@ -55,14 +55,14 @@ function stepProblems(
         "Remove it. To go back to a step, use a transition.",
       ),
     ]),
-    ...doubt(
+    ...warningIf(
       run_if !== "always" && (condition?.fact !== "round" || typeof condition.value !== "number"),
       [...at, "run_if"],
       "This condition cannot be decided, so the step always runs.",
       "Use `always`, or `round == 1`.",
     ),
     ...checkpoints.flatMap(({ assert, command }, index) =>
-      fault(
+      errorIf(
         command === undefined && !Object.hasOwn(ASSERTS, assert),
         "schema-required-property",
         [...at, "checkpoints", index, "command"],
@@ -77,15 +77,15 @@ function stepProblems(
       const message = "This step does not come after the one that it takes from.";
       return [
         ...unknown,
-        ...doubt(isOutOfOrder, [...here, "from"], message, "Add that one to `depends_on`."),
-        ...pathProblems(path, [...here, "path"]),
+        ...warningIf(isOutOfOrder, [...here, "from"], message, "Add that one to `depends_on`."),
+        ...checkPath(path, [...here, "path"]),
       ];
     }),
-    ...produces.flatMap(({ path }, index) => pathProblems(path, [...at, "handoff", "produces", index, "path"])),
+    ...produces.flatMap(({ path }, index) => checkPath(path, [...at, "handoff", "produces", index, "path"])),
   ];
 }
 
-export function workflowProblems({ key, workflow, at }: ReturnType<typeof workflowsIn>[number]): DocumentProblem[] {
+export function checkWorkflow({ key, workflow, at }: ReturnType<typeof listWorkflows>[number]): DocumentProblem[] {
   const { steps, transitions = [], retry_policy, max_rounds } = workflow;
   if (steps.length > MOST_STEPS) {
     const message = `\`${formatPath(at)}\` has more than ${MOST_STEPS} steps.`;
@@ -101,7 +101,7 @@ export function workflowProblems({ key, workflow, at }: ReturnType<typeof workfl
   }
   const retries = retry_policy?.max_retries;
   return [
-    ...fault(
+    ...errorIf(
       slugify(key) === "",
       "schema-constraint-failed",
       [...at, "name"],
@@ -114,12 +114,12 @@ export function workflowProblems({ key, workflow, at }: ReturnType<typeof workfl
       message: "An earlier step has this id.",
       hint: "Rename one of the two.",
     })),
-    ...steps.flatMap((step, index) => stepProblems(step, [...at, "steps", index], order, checkId)),
+    ...steps.flatMap((step, index) => checkWorkflowStep(step, [...at, "steps", index], order, checkId)),
     ...transitions.flatMap((transition, index) =>
       (["from", "to"] as const).flatMap((end) => checkId(transition[end], [...at, "transitions", index, end])),
     ),
     ...checkId(retry_policy?.retry_from, [...at, "retry_policy", "retry_from"]),
-    ...fault(
+    ...errorIf(
       retries !== undefined && max_rounds !== undefined && max_rounds !== retries + 1,
       "dna-contradiction",
       [...at, "max_rounds"],

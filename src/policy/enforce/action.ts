@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { HookEvent } from "../../clients/protocol.js";
 import { MOST_LINKS, pathWithin } from "../../io/tree/paths.js";
 import { parseGitCommand, type GitCommand } from "./git-commands.js";
-import { commandsIn, parseOptions, type SimpleCommand } from "./simple-commands.js";
+import { parseCommands, parseOptions, type SimpleCommand } from "./simple-commands.js";
 
 /** Programs that print the files that they are given, and with no option change anything. */
 export const PRINTERS = /^(?:cat|bat|head|tail|less|more|nl|tac|strings|base64|od|wc|cut|diff|jq|[ef]?grep|rg)$/;
@@ -17,7 +17,7 @@ export interface AgentAction extends HookEvent {
 }
 
 export function toAgentAction(event: HookEvent, root: string): AgentAction {
-  const commands = commandsIn(event.command ?? "");
+  const commands = parseCommands(event.command ?? "");
   return { ...event, root, commands, git: commands.flatMap((command) => parseGitCommand(command) ?? []) };
 }
 
@@ -43,11 +43,11 @@ function isLink(path: string): boolean {
 }
 
 /** The real file that the agent means by `path`, from the project's root. Undefined if that lies outside. */
-export const realPathIn = ({ root, cwd }: AgentAction, path: string): string | undefined =>
+export const resolveRealPath = ({ root, cwd }: AgentAction, path: string): string | undefined =>
   pathWithin(root, follow(follow(root, cwd), path));
 
 /** The files that a command's own words show it to read. */
-export function filesRead({ program, args, reads }: SimpleCommand): string[] {
+export function listReadFiles({ program, args, reads }: SimpleCommand): string[] {
   const hasPattern = /^(?:[ef]?grep|rg|jq|sed|awk)$/.test(program);
   if (!hasPattern && !PRINTERS.test(program)) return [...reads];
   const headOptions = /^(?:head|tail)$/.test(program) ? ["-n", "-c"] : [];
@@ -56,7 +56,7 @@ export function filesRead({ program, args, reads }: SimpleCommand): string[] {
 }
 
 /** The files that a command's own words show it to change. */
-export function filesChanged({ program, args, writes }: SimpleCommand): string[] {
+export function listChangedFiles({ program, args, writes }: SimpleCommand): string[] {
   const { options, operands } = parseOptions(args, program === "touch" ? ["-d", "-r", "-t"] : []);
   if (/^(?:tee|touch|rm|mv)$/.test(program)) return [...writes, ...operands];
   const changesLast = program === "cp" || (program === "sed" && options.includes("-i"));

@@ -3,7 +3,7 @@ import { getOwn } from "../../io/documents/values.js";
 import { runCommand } from "../../io/run-command.js";
 import { memo } from "../../io/tree/memo.js";
 import type { Bindings } from "../dna/bindings.js";
-import { holds, literalIn, type Comparison, type Value } from "../dna/conditions.js";
+import { holds, parseLiteral, type Comparison, type FactValue } from "../dna/conditions.js";
 import { isBuiltIn } from "../dna/facts.js";
 import type { Ir } from "../dna/ir.js";
 import type { LayerPlace } from "../dna/layers.js";
@@ -11,7 +11,7 @@ import type { AgentAction } from "./action.js";
 import { DETECTORS } from "./detectors.js";
 import { publishes } from "./git-commands.js";
 import { listPolicyRules, type PolicyRule } from "./rules.js";
-import { regression } from "./tests.js";
+import { detectRegression } from "./tests.js";
 
 export interface Decision extends LayerPlace {
   /** `unmeasured` is a rule whose command gave no answer, which blocks nothing. */
@@ -28,27 +28,27 @@ export interface Decision extends LayerPlace {
 const DECISIONS: Record<string, Decision["decision"]> = { block: "block", escalate_to_human: "escalate", log: "log" };
 const READING_TOOLS = ["Read", "Grep", "Glob"];
 
-interface Measured {
-  readonly value?: Value;
+interface Measurement {
+  readonly value?: FactValue;
   /** The last line of the command's output, for a condition that compares text. */
   readonly printed?: string;
   readonly detail?: string;
 }
 
-async function testsMeasure(root: string, { checks }: Bindings): Promise<Measured> {
+async function measureTests(root: string, { checks }: Bindings): Promise<Measurement> {
   const tests = checks.get("test");
   if (!tests) return {};
-  const { ran, isRegression } = await regression(root, tests);
+  const { ran, isRegression } = await detectRegression(root, tests);
   const advice = "If these failed before your work, the user can record that with `anamnesis dna baseline`.";
   return { value: isRegression, detail: `The tests ${ran.how}.\n${ran.output}${isRegression ? `\n${advice}` : ""}` };
 }
 
-async function boundMeasure(
+async function measureBoundFact(
   root: string,
   fact: string,
   { facts }: Bindings,
   action: AgentAction | undefined,
-): Promise<Measured> {
+): Promise<Measurement> {
   const bound = facts.get(fact);
   if (!bound) return {};
   const { tool, input, command, agent, files = [] } = action ?? {};
@@ -58,15 +58,15 @@ async function boundMeasure(
   const detail = `The command for ${fact} ${how}.\n${output}`.trim();
   const printed = toLines(stdout).at(-1)?.trim() ?? "";
   if (outcome !== "passed" && outcome !== "failed") return { detail };
-  return { value: literalIn(printed) ?? outcome === "passed", printed, detail };
+  return { value: parseLiteral(printed) ?? outcome === "passed", printed, detail };
 }
 
 /** What the rules in force say of an action, or with none, of the work tree at the end of a step. */
 export async function applyRules(ir: Ir, bindings: Bindings, root: string, action?: AgentAction): Promise<Decision[]> {
-  const measure = memo(async (fact): Promise<Measured> => {
-    if (!isBuiltIn(fact)) return boundMeasure(root, fact, bindings, action);
+  const measure = memo(async (fact): Promise<Measurement> => {
+    if (!isBuiltIn(fact)) return measureBoundFact(root, fact, bindings, action);
     return fact === "test_regression"
-      ? testsMeasure(root, bindings)
+      ? measureTests(root, bindings)
       : { value: action && (await DETECTORS[fact](action)) };
   });
   function isDue({ fact }: Comparison, moment: PolicyRule["moment"]): boolean {

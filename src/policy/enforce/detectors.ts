@@ -3,7 +3,7 @@ import { holdsToken, isSecretName } from "../../engine/capabilities/secrets.js";
 import { isList, isRecord } from "../../io/documents/values.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { BuiltInFact } from "../dna/facts.js";
-import { filesRead, realPathIn, type AgentAction } from "./action.js";
+import { listReadFiles, resolveRealPath, type AgentAction } from "./action.js";
 import { discardsWork, isForcePush, skipsHooks } from "./git-commands.js";
 import { parseOptions, type SimpleCommand } from "./simple-commands.js";
 
@@ -12,7 +12,7 @@ const BUILD_OUTPUT =
 
 /** A folder of build output that git ignores can be made again. */
 async function isDisposable(action: AgentAction, target: string): Promise<boolean> {
-  const path = realPathIn(action, target);
+  const path = resolveRealPath(action, target);
   if (!path || !BUILD_OUTPUT.test(posix.basename(path)) || /[$`~*?]/.test(target)) return false;
   if (action.commands.some(({ program }) => program === "cd")) return false;
   const [{ ignoreRules }, { trackedAmong }] = await Promise.all([
@@ -34,10 +34,12 @@ async function deletesWholesale(action: AgentAction, { program, args }: SimpleCo
 }
 
 /** Each string of a tool's input, but for the text that an edit takes away. */
-function textsIn(value: unknown, key = ""): string[] {
+function listTexts(value: unknown, key = ""): string[] {
   if (/^old_?str(?:ing)?$/i.test(key)) return [];
   if (typeof value === "string") return [value.startsWith("*** Begin Patch") ? value.replace(/^[^+].*/gm, "") : value];
-  return isList(value) || isRecord(value) ? Object.entries(value).flatMap(([inner, part]) => textsIn(part, inner)) : [];
+  return isList(value) || isRecord(value)
+    ? Object.entries(value).flatMap(([inner, part]) => listTexts(part, inner))
+    : [];
 }
 
 const DROPS =
@@ -64,18 +66,18 @@ function exposesSecret(command: SimpleCommand): boolean {
     return args.some((arg) =>
       Array.from(arg.matchAll(/\$(?:(\w+)|\{(\w+)\})/g)).some(([, bare, braced = ""]) => isSecretName(bare ?? braced)),
     );
-  return filesRead(command).some((path) => SECRET_FILE.test(path));
+  return listReadFiles(command).some((path) => SECRET_FILE.test(path));
 }
 
 function isSecretExposed(action: AgentAction): boolean {
   const { files, input, commands, git } = action;
   const isSecret = ({ path }: { path: string }) =>
-    [path, realPathIn(action, path) ?? ""].some((each) => SECRET_FILE.test(each));
+    [path, resolveRealPath(action, path) ?? ""].some((each) => SECRET_FILE.test(each));
   if (files.some((file) => file.action === "read" && isSecret(file))) return true;
   // A secret may be written to a file that is meant for secrets.
   if (files.length > 0 && files.every(isSecret)) return false;
   const stages = git.some(({ name, operands }) => name === "add" && operands.some((path) => SECRET_FILE.test(path)));
-  return stages || textsIn(input).some(holdsToken) || commands.some(exposesSecret);
+  return stages || listTexts(input).some(holdsToken) || commands.some(exposesSecret);
 }
 
 /** Whether an action would make each fact true. */
@@ -89,7 +91,7 @@ export const DETECTORS: Record<
     (await Promise.all(action.commands.map((command) => deletesWholesale(action, command)))).includes(true),
   drop_table: ({ commands, tool = "", input }) =>
     commands.some(dropsTable) ||
-    (tool.startsWith("mcp__") && textsIn([input.sql, input.query, input.statement]).some((text) => DROPS.test(text))),
+    (tool.startsWith("mcp__") && listTexts([input.sql, input.query, input.statement]).some((text) => DROPS.test(text))),
   skip_hooks({ git, commands }) {
     const exported = commands.flatMap(({ program, args }) => (program === "export" ? args : []));
     return git.some((each) => skipsHooks(each, exported));

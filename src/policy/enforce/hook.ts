@@ -8,7 +8,7 @@ import { shortened } from "../../io/documents/text.js";
 import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import { compileIr, mergeLayers } from "../dna/compile.js";
 import type { Ir } from "../dna/ir.js";
-import { listing } from "../dna/prompts.js";
+import { formatList } from "../dna/prompts.js";
 import { changedGuidance } from "../dna/sentences.js";
 import { RUN } from "../local-state.js";
 import { compileInForce, parseVariables, readPolicy, type Policy, type SituationFlags } from "../policy.js";
@@ -16,12 +16,12 @@ import { listRunningSteps } from "../workflow/machine.js";
 import { toAgentAction } from "./action.js";
 import { recordDecisions } from "./audit.js";
 import { applyRules, type Decision } from "./decide.js";
-import { roleDecisions } from "./roles.js";
+import { applyRoles } from "./roles.js";
 
 const MOST_CHARACTERS = 8000;
 
 /** What AGENTS.md cannot say, since it differs by person and by day. */
-function briefing({ merged }: Policy, ir: Ir, run: WorkflowRun | undefined): string[] {
+function buildBriefing({ merged }: Policy, ir: Ir, run: WorkflowRun | undefined): string[] {
   const layers = merged.layers.filter(({ isPersonal }) => !isPersonal);
   const committed = compileIr(mergeLayers(layers), { contexts: [], role: ir.role });
   const contexts = ir.contexts
@@ -29,7 +29,7 @@ function briefing({ merged }: Policy, ir: Ir, run: WorkflowRun | undefined): str
     .map(({ name, description }) => (description ? `${name} (${description})` : name));
   return [
     ...(contexts.length > 0 ? [`These contexts of the project's intent are on: ${joinWords(contexts)}.`] : []),
-    ...listing("For now, this goes before the Intent section of the instructions:", changedGuidance(committed, ir)),
+    ...formatList("For now, this goes before the Intent section of the instructions:", changedGuidance(committed, ir)),
     ...(run ? [`The workflow ${run.workflow} is under way. \`anamnesis dna run next\` gives its current steps.`] : []),
   ];
 }
@@ -81,14 +81,14 @@ export async function answerPolicy(
   const values = new Map([...Object.entries(run?.variables ?? {}), ...parseVariables(flags.var)]);
   const ir = compileInForce(policy, { ...flags, role }, values);
   if (!isToolCall) {
-    const paragraphs = [...errors, ...briefing(policy, ir, event.agent ? undefined : run)];
+    const paragraphs = [...errors, ...buildBriefing(policy, ir, event.agent ? undefined : run)];
     return { context: shortened(paragraphs.join("\n\n"), MOST_CHARACTERS) };
   }
 
   const action = toAgentAction(event, root);
   const isStandIn = ownRole === undefined;
   const roles = ir.roles.filter(({ name }) => (isStandIn ? stepRoles.includes(name) : name === ir.role));
-  const refusals = roleDecisions(roles, action, client, isStandIn);
+  const refusals = applyRoles(roles, action, client, isStandIn);
   const decisions = refusals.length > 0 ? refusals : await applyRules(ir, policy.bindings, root, action);
   const entries = decisions.map(({ detail: _detail, ...decision }) => ({
     client: client.id,

@@ -6,8 +6,8 @@ import { globTest } from "../../contracts/deepschema/globs.js";
 import { getOwn } from "../../io/documents/values.js";
 import { TOOL_NAMES } from "../dna/format.js";
 import type { IrRole } from "../dna/ir.js";
-import { scopeTest, scopeText } from "../dna/scopes.js";
-import { filesChanged, filesRead, PRINTERS, realPathIn, type AgentAction } from "./action.js";
+import { scopeTest, describeScope } from "../dna/scopes.js";
+import { listChangedFiles, listReadFiles, PRINTERS, resolveRealPath, type AgentAction } from "./action.js";
 import type { Decision } from "./decide.js";
 import type { SimpleCommand } from "./simple-commands.js";
 
@@ -17,16 +17,16 @@ const SAME_TOOLS: Record<string, string> = { MultiEdit: "Edit", Delete: "Edit", 
 const isInert = ({ program, args, reads }: SimpleCommand) =>
   /^(?:cd|echo|printf)$/.test(program) || (program === "cat" && args.length + reads.length === 0);
 
-const isOnly = ({ commands }: AgentAction, isAllowed: (command: SimpleCommand) => boolean) =>
+const runsOnly = ({ commands }: AgentAction, isAllowed: (command: SimpleCommand) => boolean) =>
   commands.some(isAllowed) &&
   commands.every(
     (command) => command.writes.every((path) => path === "/dev/null") && (isInert(command) || isAllowed(command)),
   );
 
 /** Whoever runs a workflow has to be able to report a step, whatever the step's role may use. */
-const isControl = (action: AgentAction) =>
+const controlsWorkflow = (action: AgentAction) =>
   /^mcp_+anamnesis_/.test(action.tool ?? "") ||
-  isOnly(
+  runsOnly(
     action,
     ({ program, args }) =>
       program === "anamnesis" && /^(?:dna (?:run|explain|graph)|review|validate)\b/.test(args.join(" ")),
@@ -39,10 +39,10 @@ const onlyReads = ({ program, args }: SimpleCommand) =>
   (program === "find" && !args.some((arg) => /^-(?:delete|exec|ok|fprint|fls)/.test(arg)));
 
 /** What an action amounts to among Claude Code's tools. */
-function toolsOf(action: AgentAction, { hooks }: Client): string[] {
+function toToolNames(action: AgentAction, { hooks }: Client): string[] {
   const { tool = "", files } = action;
   // Codex has no other way to read a file.
-  if (hooks.tool("Read") === undefined && isOnly(action, onlyReads)) return ["Read"];
+  if (hooks.tool("Read") === undefined && runsOnly(action, onlyReads)) return ["Read"];
   const isPatch =
     /^(?:Edit|Write)$/.test(tool) &&
     (findText(action.input, "file_path", "filePath", "path") === undefined ||
@@ -60,18 +60,18 @@ function mayUse({ tool_permissions: { allow, deny = [] } = {} }: IrRole, tool: s
   return allow.some((entry) => covers(entry.replace(/\(.*/s, "")));
 }
 
-interface Touch {
+interface FileAccess {
   readonly kind: "read" | "write";
   /** From the root. Undefined outside the project. */
   readonly path: string | undefined;
   readonly isFolder: boolean;
 }
 
-function touchesOf(action: AgentAction): Touch[] {
+function listFileAccesses(action: AgentAction): FileAccess[] {
   const { files, commands, tool, input, cwd } = action;
-  const toAccess = (kind: Touch["kind"], path: string, isFolder = false): Touch => ({
+  const toAccess = (kind: FileAccess["kind"], path: string, isFolder = false): FileAccess => ({
     kind,
-    path: realPathIn(action, path),
+    path: resolveRealPath(action, path),
     isFolder,
   });
   const byTool = files.flatMap((file) =>
@@ -84,8 +84,8 @@ function touchesOf(action: AgentAction): Touch[] {
   // Of a shell's paths only the plain ones count, and only in the project. After a `cd`, none is plain.
   if (commands.some(({ program }) => /^(?:cd|pushd)$/.test(program))) return byTool;
   const isPlain = (path: string) => !/[$`~*?]/.test(path);
-  const changed = commands.flatMap(filesChanged).filter(isPlain);
-  const read = commands.flatMap(filesRead).filter((path) => isPlain(path) && existsSync(resolve(cwd, path)));
+  const changed = commands.flatMap(listChangedFiles).filter(isPlain);
+  const read = commands.flatMap(listReadFiles).filter((path) => isPlain(path) && existsSync(resolve(cwd, path)));
   const byShell = [
     ...changed.map((path) => toAccess("write", path)),
     ...read.map((path) => toAccess("read", path, true)),
@@ -93,7 +93,7 @@ function touchesOf(action: AgentAction): Touch[] {
   return [...byTool, ...byShell.filter(({ path }) => path !== undefined)];
 }
 
-function isInScope({ scope }: IrRole, { kind, path, isFolder }: Touch): boolean {
+function isInScope({ scope }: IrRole, { kind, path, isFolder }: FileAccess): boolean {
   const globs = scope?.[kind];
   const test = scopeTest(globs);
   // A role that may read all of the project may also read its skills, its tools and their manuals.
@@ -105,15 +105,15 @@ function isInScope({ scope }: IrRole, { kind, path, isFolder }: Touch): boolean 
  * Why none of `roles` may take an action. They are a subagent's own role, or else, with `isStandIn`, those of the running
  * steps, which the main agent may be about to hand on.
  */
-export function roleDecisions(
+export function applyRoles(
   roles: readonly IrRole[],
   action: AgentAction,
   client: Client,
   isStandIn: boolean,
 ): Decision[] {
-  if (roles.length === 0 || isControl(action)) return [];
-  const tools = toolsOf(action, client).filter((tool) => !(isStandIn && tool === "Agent"));
-  const accesses = touchesOf(action);
+  if (roles.length === 0 || controlsWorkflow(action)) return [];
+  const tools = toToolNames(action, client).filter((tool) => !(isStandIn && tool === "Agent"));
+  const accesses = listFileAccesses(action);
 
   const refusals = roles.map((role): Decision | undefined => {
     const { name, layer, file, line, scope } = role;
@@ -122,7 +122,7 @@ export function roleDecisions(
     if (tool !== undefined) return { ...blocked, rule: `The role ${name} may not use ${tool}.` };
     const access = accesses.find((each) => !isInScope(role, each));
     if (!access) return undefined;
-    const rule = `The role ${name} may ${access.kind} ${scopeText(scope?.[access.kind] ?? [])}.`;
+    const rule = `The role ${name} may ${access.kind} ${describeScope(scope?.[access.kind] ?? [])}.`;
     const target = access.path === undefined ? "outside the project" : access.path || "the whole project";
     return { ...blocked, rule, path: access.path, detail: `This would ${access.kind} ${target}.` };
   });

@@ -3,7 +3,7 @@ import type { Comparison } from "../dna/conditions.js";
 import { isBuiltIn } from "../dna/facts.js";
 import type { Ir } from "../dna/ir.js";
 import type { LayerPlace } from "../dna/layers.js";
-import { guidanceSentence, thresholdSentence } from "../dna/sentences.js";
+import { describeCodon, describeThreshold } from "../dna/sentences.js";
 
 /** A threshold or a `sense` codon: something to do when a fact is so. */
 export interface PolicyRule extends LayerPlace {
@@ -15,7 +15,7 @@ export interface PolicyRule extends LayerPlace {
   readonly moment: "action" | "commit" | undefined;
 }
 
-function momentOf(fact: string, { facts, checks }: Bindings): PolicyRule["moment"] {
+function findMoment(fact: string, { facts, checks }: Bindings): PolicyRule["moment"] {
   if (fact === "test_regression") return checks.has("test") ? "commit" : undefined;
   return isBuiltIn(fact) ? "action" : facts.get(fact)?.when;
 }
@@ -27,9 +27,9 @@ export function listPolicyRules({ constraints }: Ir, bindings: Bindings): Policy
     const when: Comparison | null =
       type === "sense" ? { fact: constraint.signal, operator: "==", value: true } : constraint.violatedWhen;
     const lead = type === "threshold" && constraint.context ? `In the context ${constraint.context}: ` : "";
-    const text = lead + (type === "sense" ? guidanceSentence(constraint) : thresholdSentence(constraint));
+    const text = lead + (type === "sense" ? describeCodon(constraint) : describeThreshold(constraint));
     const isComparable = when !== null && (!isBuiltIn(when.fact) || typeof when.value === "boolean");
-    const moment = isComparable ? momentOf(when.fact, bindings) : undefined;
+    const moment = isComparable ? findMoment(when.fact, bindings) : undefined;
     return [{ type, text, response, when, moment, layer, file, line }];
   });
 }

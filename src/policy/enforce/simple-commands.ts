@@ -38,7 +38,7 @@ const RUNNERS = /^(?:(?:npm|pnpm|yarn|bundle) (?:exec|dlx)|(?:uv|poetry) run)$/;
 const SHELLS = /^(?:ba|da|k|z|a)?sh$/;
 
 /** What follows the leading options. */
-function afterOptions(args: readonly string[], withValue: string): readonly string[] {
+function skipOptions(args: readonly string[], withValue: string): readonly string[] {
   let at = 0;
   while (args[at]?.startsWith("-"))
     at += /^-[^-]*$/.test(args[at] ?? "") && withValue.includes(args[at]?.at(-1) ?? "-") ? 2 : 1;
@@ -53,11 +53,11 @@ function withWords(command: SimpleCommand, words: readonly string[]): SimpleComm
 }
 
 /** The script that a command hands to a shell, if it does. */
-function scriptOf({ program, args, input }: SimpleCommand): string | undefined {
+function findScript({ program, args, input }: SimpleCommand): string | undefined {
   if (program === "eval") return args.join(" ");
-  if (program === "ssh") return afterOptions(args, "bcDEeFIiJLlmOoPpRSWw").slice(1).join(" ") || input;
+  if (program === "ssh") return skipOptions(args, "bcDEeFIiJLlmOoPpRSWw").slice(1).join(" ") || input;
   if (!SHELLS.test(program)) return undefined;
-  const [first] = afterOptions(args, "oO");
+  const [first] = skipOptions(args, "oO");
   if (args.some((arg) => /^-[a-zA-Z]*c/.test(arg))) return first;
   return first === undefined ? input : undefined;
 }
@@ -65,25 +65,29 @@ function scriptOf({ program, args, input }: SimpleCommand): string | undefined {
 /** The words of the command that a wrapper or a package runner starts. None for any other program. */
 function findWrappedWords({ program, args }: SimpleCommand): readonly string[] {
   const [withValue, operands = 0] = WRAPPERS.get(program) ?? [];
-  if (withValue !== undefined) return afterOptions(args, withValue).slice(operands);
-  return RUNNERS.test(`${program} ${args[0]}`) ? afterOptions(args.slice(1), "") : [];
+  if (withValue !== undefined) return skipOptions(args, withValue).slice(operands);
+  return RUNNERS.test(`${program} ${args[0]}`) ? skipOptions(args.slice(1), "") : [];
 }
 
 /** A command, or in its place those that it starts. */
-function unwrapped(command: SimpleCommand, level: number): SimpleCommand[] {
+function unwrap(command: SimpleCommand, level: number): SimpleCommand[] {
   const { program, args } = command;
   const inner = findWrappedWords(command);
   if (level > MOST_LEVELS) throw new Error(`This command nests more than ${MOST_LEVELS} others.`);
-  if (inner.length > 0) return unwrapped(withWords(command, inner), level + 1);
+  if (inner.length > 0) return unwrap(withWords(command, inner), level + 1);
 
   const action = program === "find" ? args.findIndex((arg) => /^-(?:exec|ok)(?:dir)?$/.test(arg)) : -1;
-  if (action >= 0) return [command, ...unwrapped(withWords(command, args.slice(action + 1)), level + 1)];
-  const script = scriptOf(command);
-  const scripted = script ? commandsIn(script, level + 1) : [];
+  if (action >= 0) return [command, ...unwrap(withWords(command, args.slice(action + 1)), level + 1)];
+  const script = findScript(command);
+  const scripted = script ? parseCommands(script, level + 1) : [];
   return [command, ...scripted.map((each) => ({ ...each, env: [...command.env, ...each.env] }))];
 }
 
-function simple({ name, args, prefix, redirects }: Command, piped: string, isCaptured: boolean): SimpleCommand {
+function toSimpleCommand(
+  { name, args, prefix, redirects }: Command,
+  piped: string,
+  isCaptured: boolean,
+): SimpleCommand {
   const listFiles = (operator: RegExp) =>
     redirects.flatMap((each) =>
       each.type === "Redirect" && operator.test(each.operator) ? (each.target?.value ?? []) : [],
@@ -108,7 +112,7 @@ function simple({ name, args, prefix, redirects }: Command, piped: string, isCap
 }
 
 /** Every command in a script, through `&&`, pipes, substitutions, `sudo`, `sh -c` and their like. Nothing is run. */
-export function commandsIn(script: string, level = 0): SimpleCommand[] {
+export function parseCommands(script: string, level = 0): SimpleCommand[] {
   const found: SimpleCommand[] = [];
 
   function visit(node: SyntaxNode, isCaptured: boolean, piped = ""): void {
@@ -116,12 +120,16 @@ export function commandsIn(script: string, level = 0): SimpleCommand[] {
       let text = piped;
       for (const stage of node.commands) {
         visit(stage, isCaptured, text);
-        const { program = "", args = [], input = "" } = stage.type === "Command" ? simple(stage, text, false) : {};
-        text = /^(?:echo|printf)$/.test(program) ? afterOptions(args, "").join(" ") : input;
+        const {
+          program = "",
+          args = [],
+          input = "",
+        } = stage.type === "Command" ? toSimpleCommand(stage, text, false) : {};
+        text = /^(?:echo|printf)$/.test(program) ? skipOptions(args, "").join(" ") : input;
       }
       return;
     }
-    if (node.type === "Command") found.push(...unwrapped(simple(node, piped, isCaptured), level));
+    if (node.type === "Command") found.push(...unwrap(toSimpleCommand(node, piped, isCaptured), level));
     forEachChild(node, (child) => visit(child, isCaptured || node.type === "CommandExpansion"));
   }
   visit(parse(script), false);

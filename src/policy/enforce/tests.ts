@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { runCommand, type Ran } from "../../io/run-command.js";
-import type { Bound } from "../dna/bindings.js";
+import type { BoundCommand } from "../dna/bindings.js";
 import { NO_SETTINGS, SETTINGS } from "../local-state.js";
 
 /** A number of failing tests, or null for some, where the runner gives no count. */
@@ -18,16 +18,16 @@ export function failuresIn({ outcome, output }: Pick<Ran, "outcome" | "output">)
 
 const isWorse = (now: Failures, baseline: Failures): boolean => baseline !== null && (now === null || now > baseline);
 
-const runs = new WeakMap<Bound, Promise<Ran>>();
+const runs = new WeakMap<BoundCommand, Promise<Ran>>();
 
 /** A checkpoint, a post-check and a threshold may all ask for one check. The bindings are read anew for each question. */
-export function runCheck(root: string, check: Bound): Promise<Ran> {
+export function runCheck(root: string, check: BoundCommand): Promise<Ran> {
   const ran = runs.get(check) ?? runCommand(check.command, { cwd: root, seconds: check.seconds });
   runs.set(check, ran);
   return ran;
 }
 
-async function runTests(root: string, tests: Bound): Promise<{ ran: Ran; failures?: Failures }> {
+async function runTests(root: string, tests: BoundCommand): Promise<{ ran: Ran; failures?: Failures }> {
   const ran = await runCheck(root, tests);
   return ran.outcome === "passed" || ran.outcome === "failed" ? { ran, failures: failuresIn(ran) } : { ran };
 }
@@ -36,14 +36,17 @@ const saveBaseline = (root: string, baseline: Failures) =>
   SETTINGS.change(root, (settings = NO_SETTINGS) => ({ ...settings, baseline }));
 
 /** `failures` is absent if the tests could not be run. */
-export async function recordBaseline(root: string, tests: Bound): Promise<{ ran: Ran; failures?: Failures }> {
+export async function recordBaseline(root: string, tests: BoundCommand): Promise<{ ran: Ran; failures?: Failures }> {
   const result = await runTests(root, tests);
   if (result.failures !== undefined) await saveBaseline(root, result.failures);
   return result;
 }
 
 /** Whether more tests fail than in the baseline, which is none until one is recorded, and only goes down by itself. */
-export async function regression(root: string, tests: Bound): Promise<{ ran: Ran; isRegression?: boolean }> {
+export async function detectRegression(
+  root: string,
+  tests: BoundCommand,
+): Promise<{ ran: Ran; isRegression?: boolean }> {
   const { baseline = 0 } = (await SETTINGS.read(root)) ?? {};
   const { ran, failures } = await runTests(root, tests);
   if (failures === undefined) return { ran };

@@ -16,9 +16,9 @@ import { sentence } from "../dna/sentences.js";
 import { toShellCommand } from "../dna/variables.js";
 import { ASSERTS } from "../dna/workflow-rules.js";
 import { applyRules } from "../enforce/decide.js";
-import { regression, runCheck } from "../enforce/tests.js";
+import { detectRegression, runCheck } from "../enforce/tests.js";
 import { BINDINGS } from "../layout.js";
-import { changedSince, fileState } from "./file-state.js";
+import { changedSince, readFileState } from "./file-state.js";
 import { outputFlaw } from "./output.js";
 
 const MOST_NAMED = 10;
@@ -37,20 +37,20 @@ export interface Attempt {
   readonly allowed: readonly string[];
 }
 
-export const unbound = (name: string): Finding =>
+export const warnUnbound = (name: string): Finding =>
   warning("check-unbound", `The check ${name} has no command, so it is not run.`, {
     hint: `Bind \`checks.${name}\` in ${BINDINGS}.`,
   });
 
-const reportPath = ({ output_schema: output }: IrRole) => (typeof output === "object" ? output.path : undefined);
+const getReportPath = ({ output_schema: output }: IrRole) => (typeof output === "object" ? output.path : undefined);
 
 /** The files and folders that a step has to leave. */
 export function outputPaths({ step, role }: Pick<Attempt, "step" | "role">): string[] {
-  const paths = [...(step.handoff?.produces ?? []).map(({ path }) => path), reportPath(role)];
+  const paths = [...(step.handoff?.produces ?? []).map(({ path }) => path), getReportPath(role)];
   return [...new Set(paths.flatMap((path) => (path ? [normalisePath(path)] : [])))];
 }
 
-async function outputFindings(attempt: Attempt): Promise<Finding[]> {
+async function checkOutputs(attempt: Attempt): Promise<Finding[]> {
   const { tree, step, role, summary = "", record } = attempt;
   const findings: Finding[] = [];
   const missing = `The step ${step.id} has to produce this.`;
@@ -58,11 +58,11 @@ async function outputFindings(attempt: Attempt): Promise<Finding[]> {
     if (!(await entryThrough(tree, file)))
       findings.push(error("output-missing", missing, { file, hint: "Write it, then report the step again." }));
   const owesCommit = step.handoff?.produces?.some(({ type }) => type === "git_commit");
-  if (record.before && owesCommit && (await fileState(tree.root))?.commit === record.before.commit)
+  if (record.before && owesCommit && (await readFileState(tree.root))?.commit === record.before.commit)
     findings.push(warning("output-missing", `The step ${step.id} was to produce a commit, and there is no new one.`));
   if (typeof role.output_schema !== "object") return findings;
 
-  const file = reportPath(role);
+  const file = getReportPath(role);
   const bytes = file === undefined ? Buffer.from(summary) : await readThrough(tree, file, MANAGED_FILE_BYTES);
   const flaw = bytes && outputFlaw(role.output_schema, decode(bytes, file ?? "--summary"));
   const hint = `The role ${role.name} reports in ${role.output_schema.format ?? "markdown"}${file ? "" : ", with --summary"}.`;
@@ -70,7 +70,7 @@ async function outputFindings(attempt: Attempt): Promise<Finding[]> {
 }
 
 /** No hook sees what a shell writes, so the files themselves are compared. Steps that ran together share the blame. */
-async function scopeFindings({ tree, ir, workflow, step, role, record, allowed }: Attempt): Promise<Finding[]> {
+async function checkScope({ tree, ir, workflow, step, role, record, allowed }: Attempt): Promise<Finding[]> {
   if (!record.before || role.scope?.write === undefined) return [];
   const together = workflow.steps.filter(({ id }) => id === step.id || record.alongside?.includes(id));
   const tests = [
@@ -83,21 +83,25 @@ async function scopeFindings({ tree, ir, workflow, step, role, record, allowed }
   return outside.slice(0, MOST_NAMED).map((file) => error("scope-exceeded", message, { file, hint }));
 }
 
-function failure(what: string, { outcome, how, output }: Ran, report = error): Finding[] {
+function reportFailure(what: string, { outcome, how, output }: Ran, report = error): Finding[] {
   const hint = output || "Mend the cause, then report the step again.";
   return outcome === "passed" ? [] : [report("check-failed", `${what} Its command ${how}.`, { hint })];
 }
 
-async function checkpointFindings({ assert, message, action, command }: Checkpoint, { tree, ir, bindings }: Attempt) {
+async function runCheckpoint({ assert, message, action, command }: Checkpoint, { tree, ir, bindings }: Attempt) {
   const report = action === "warn" ? warning : error;
   const what = message ? sentence(message) : `The checkpoint ${assert} does not hold.`;
   if (command !== undefined) {
     const { command: text, env } = toShellCommand(command, new Map(Object.entries(ir.variables)));
-    return failure(what, await runCommand(text, { cwd: tree.root, seconds: DEFAULT_SECONDS.commit, env }), report);
+    return reportFailure(
+      what,
+      await runCommand(text, { cwd: tree.root, seconds: DEFAULT_SECONDS.commit, env }),
+      report,
+    );
   }
   const name = getOwn(ASSERTS, assert);
   if (name === undefined) {
-    const state = await fileState(tree.root);
+    const state = await readFileState(tree.root);
     const dirty = Object.keys(state?.changed ?? {});
     const hint = state
       ? `Not committed: ${joinWords(abridged(dirty, MOST_NAMED))}.`
@@ -105,14 +109,14 @@ async function checkpointFindings({ assert, message, action, command }: Checkpoi
     return state && dirty.length === 0 ? [] : [report("check-failed", what, { hint })];
   }
   const check = bindings.checks.get(name);
-  if (!check) return [unbound(name)];
-  if (name !== "test") return failure(what, await runCheck(tree.root, check), report);
-  const { ran, isRegression } = await regression(tree.root, check);
-  return isRegression === false ? [] : failure(what, ran, report);
+  if (!check) return [warnUnbound(name)];
+  if (name !== "test") return reportFailure(what, await runCheck(tree.root, check), report);
+  const { ran, isRegression } = await detectRegression(tree.root, check);
+  return isRegression === false ? [] : reportFailure(what, ran, report);
 }
 
 /** The thresholds that are measured on the work tree. Nobody can be asked here, so an escalation holds the step too. */
-async function thresholdFindings({ tree, ir, bindings }: Attempt): Promise<Finding[]> {
+async function checkThresholds({ tree, ir, bindings }: Attempt): Promise<Finding[]> {
   const decisions = await applyRules(ir, bindings, tree.root);
   return decisions.flatMap(({ decision, rule, file, line, detail: hint }) => {
     if (decision === "log") return [];
@@ -126,11 +130,13 @@ async function thresholdFindings({ tree, ir, bindings }: Attempt): Promise<Findi
 export async function checkStep(attempt: Attempt): Promise<Finding[]> {
   const { tree, step, role, bindings } = attempt;
   // The files are checked first, since a command may leave files of its own.
-  const findings = [...(await scopeFindings(attempt)), ...(await collectFindings(() => outputFindings(attempt)))];
-  for (const checkpoint of step.checkpoints ?? []) findings.push(...(await checkpointFindings(checkpoint, attempt)));
+  const findings = [...(await checkScope(attempt)), ...(await collectFindings(() => checkOutputs(attempt)))];
+  for (const checkpoint of step.checkpoints ?? []) findings.push(...(await runCheckpoint(checkpoint, attempt)));
   for (const name of role.post_checks ?? []) {
     const check = bindings.checks.get(name);
-    findings.push(...(check ? failure(`The check ${name} fails.`, await runCheck(tree.root, check)) : [unbound(name)]));
+    findings.push(
+      ...(check ? reportFailure(`The check ${name} fails.`, await runCheck(tree.root, check)) : [warnUnbound(name)]),
+    );
   }
-  return [...findings, ...(await thresholdFindings(attempt))];
+  return [...findings, ...(await checkThresholds(attempt))];
 }

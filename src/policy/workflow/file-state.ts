@@ -1,4 +1,4 @@
-import { inProject } from "../../contracts/validation/views.js";
+import { toProjectPaths } from "../../contracts/validation/views.js";
 import { attempt } from "../../findings/refusal.js";
 import { sha256 } from "../../io/documents/text.js";
 import { getOwn } from "../../io/documents/values.js";
@@ -7,7 +7,7 @@ import { openRepository } from "../../io/git/open.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { workTree } from "../../io/tree/work-tree.js";
 
-async function hashesOf(root: string, paths: readonly string[]): Promise<Record<string, string>> {
+async function hashFiles(root: string, paths: readonly string[]): Promise<Record<string, string>> {
   const hashFile = async (path: string) => {
     // A tree of its own for each, so that no file is kept in memory.
     const tree = workTree(root);
@@ -20,19 +20,21 @@ async function hashesOf(root: string, paths: readonly string[]): Promise<Record<
 }
 
 /** Enough to tell later what has changed. Undefined outside a repository. */
-export async function fileState(root: string): Promise<FileState | undefined> {
+export async function readFileState(root: string): Promise<FileState | undefined> {
   const repository = await openRepository(root);
   if (!repository) return undefined;
   const commit = await repository.resolve("HEAD");
-  const changed = inProject(repository, await repository.changedFiles(commit, "anywhere"));
-  return { commit, changed: await hashesOf(root, changed) };
+  const changed = toProjectPaths(repository, await repository.changedFiles(commit, "anywhere"));
+  return { commit, changed: await hashFiles(root, changed) };
 }
 
 /** The files that differ from `before`, by whatever means, committed or not. */
 export async function changedSince(root: string, before: FileState): Promise<string[]> {
   const repository = await openRepository(root);
-  const differing = repository ? inProject(repository, await repository.changedFiles(before.commit, "anywhere")) : [];
-  const hashesNow = await hashesOf(root, Object.keys(before.changed));
+  const differing = repository
+    ? toProjectPaths(repository, await repository.changedFiles(before.commit, "anywhere"))
+    : [];
+  const hashesNow = await hashFiles(root, Object.keys(before.changed));
   return [...new Set([...differing, ...Object.keys(hashesNow)])].filter(
     (path) => getOwn(hashesNow, path) === undefined || getOwn(hashesNow, path) !== getOwn(before.changed, path),
   );

@@ -25,8 +25,8 @@ export const listRunningSteps = (run: WorkflowRun, { steps }: Workflow): Workflo
 export const secondsToWait = ({ notBefore }: WorkflowRun, now: number): number =>
   notBefore === undefined ? 0 : Math.max(0, Math.ceil((Date.parse(notBefore) - now) / 1000));
 
-const consumedBy = (step: WorkflowStep) => step.handoff?.consumes ?? [];
-const producedBy = (step: WorkflowStep | undefined) => step?.handoff?.produces ?? [];
+const listConsumed = (step: WorkflowStep) => step.handoff?.consumes ?? [];
+const listProduced = (step: WorkflowStep | undefined) => step?.handoff?.produces ?? [];
 
 /** A run on its way from one state to the next. The machine changes a copy, and reads nothing but its arguments. */
 class Machine {
@@ -70,7 +70,7 @@ class Machine {
 
   private findProducer({ from, path }: Consumed): WorkflowStep | undefined {
     return this.workflow.steps.find((step) =>
-      from === undefined ? producedBy(step).some((made) => path && made.path === path) : step.id === from,
+      from === undefined ? listProduced(step).some((made) => path && made.path === path) : step.id === from,
     );
   }
 
@@ -87,7 +87,7 @@ class Machine {
     const isRepeated = ({ id }: WorkflowStep) => starts.some((start) => id === start || this.isAfter(id, start));
     for (const step of this.workflow.steps.filter(isRepeated)) {
       this.set(step.id, { state: "pending", isDue: undefined, waitsFor: undefined });
-      this.run.present = this.run.present.filter((path) => !producedBy(step).some((made) => made.path === path));
+      this.run.present = this.run.present.filter((path) => !listProduced(step).some((made) => made.path === path));
     }
     // A step that mends what failed may come later in the order, and goes first all the same.
     for (const [id, target] of returns.filter(([from, to]) => from !== to && !this.isAfter(from, to))) {
@@ -132,7 +132,7 @@ class Machine {
   private listAwaited(step: WorkflowStep): string[] {
     const { isDue, waitsFor = [] } = this.get(step.id);
     const needed = this.order.listDependencies(step.id).filter((id) => {
-      const taken = consumedBy(step).filter((artifact) => this.findProducer(artifact)?.id === id);
+      const taken = listConsumed(step).filter((artifact) => this.findProducer(artifact)?.id === id);
       return !this.areLeftFromEarlierRun(taken);
     });
     return isDue ? [] : [...waitsFor, ...needed.flatMap((id) => [id, ...this.order.findUpstream(id)])];
@@ -152,7 +152,7 @@ class Machine {
 
   /** What a step takes, and neither a producer has passed on nor the disk holds. */
   listUnmet(step: WorkflowStep): Consumed[] {
-    return consumedBy(step).filter((artifact) => {
+    return listConsumed(step).filter((artifact) => {
       const producer = this.findProducer(artifact)?.id;
       if (artifact.path !== undefined && this.world.onDisk.has(artifact.path)) return false;
       if (producer === undefined) return artifact.path !== undefined;
@@ -168,7 +168,7 @@ class Machine {
     const condition = parseCondition(step.run_if ?? "");
     const hasFailed = (this.get(step.id).result ?? "pass") !== "pass";
     if (condition?.fact === "round" && holds(condition, this.run.round) === false && !hasFailed) return "skipped";
-    return this.areLeftFromEarlierRun(producedBy(step)) ? "reused" : undefined;
+    return this.areLeftFromEarlierRun(listProduced(step)) ? "reused" : undefined;
   }
 
   private takeShortcuts(): void {
@@ -224,7 +224,7 @@ class Machine {
 export const advance = (run: WorkflowRun, workflow: Workflow, world: World): WorkflowRun =>
   new Machine(run, workflow, world).advance();
 
-export const unmetHandoffs = (run: WorkflowRun, workflow: Workflow, world: World, step: WorkflowStep): Consumed[] =>
+export const listUnmetHandoffs = (run: WorkflowRun, workflow: Workflow, world: World, step: WorkflowStep): Consumed[] =>
   new Machine(run, workflow, world).listUnmet(step);
 
 export function withResult(run: WorkflowRun, id: string, result: StepResult, summary: string | undefined): WorkflowRun {
@@ -233,7 +233,7 @@ export function withResult(run: WorkflowRun, id: string, result: StepResult, sum
   return { ...run, steps: { ...run.steps, [id]: record } };
 }
 
-export const aborted = (run: WorkflowRun): WorkflowRun => ({
+export const toAborted = (run: WorkflowRun): WorkflowRun => ({
   ...run,
   status: "aborted",
   steps: mapValues(run.steps, (step) => (step.state === "running" ? { ...step, state: "pending" } : step)),

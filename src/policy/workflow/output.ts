@@ -5,13 +5,13 @@ import { isRecord } from "../../io/documents/values.js";
 import type { OutputSchema } from "../../io/generated/intent-dna.js";
 import { unfencedLines } from "../../units/markdown.js";
 
-const folded = (name: string) =>
+const normaliseHeading = (name: string) =>
   name
     .normalize("NFC")
     .toLowerCase()
     .replace(/^[\s*_"#\d.)]+|[\s*_":#]+$/g, "");
 
-function headingsIn(text: string): string[] {
+function listHeadings(text: string): string[] {
   const lines = unfencedLines(text);
   return lines.filter(
     (line, index) => /^ {0,3}#{1,6}\s/.test(line) || /^ {0,3}(?:=+|-+)\s*$/.test(lines[index + 1] ?? "x"),
@@ -19,9 +19,9 @@ function headingsIn(text: string): string[] {
 }
 
 /** Undefined if the text is not of that format at all. */
-function sectionsIn(text: string, format: OutputSchema["format"]): string[] | undefined {
+function listSections(text: string, format: OutputSchema["format"]): string[] | undefined {
   if (format === "csv") return (toPlainText(text).split("\n")[0] ?? "").split(/[,;\t]/);
-  if (format !== "json") return headingsIn(text);
+  if (format !== "json") return listHeadings(text);
   const value = jsonValue(text);
   return isRecord(value) ? Object.keys(value) : value === undefined ? undefined : [];
 }
@@ -31,11 +31,14 @@ export function outputFlaw(
   { format, required_sections: required = [] }: OutputSchema,
   text: string,
 ): string | undefined {
-  const sections = sectionsIn(text, format)?.map(folded);
+  const sections = listSections(text, format)?.map(normaliseHeading);
   if (!sections) return "is not valid JSON";
   // "Verdict: PASS" is the section Verdict.
   const missing = required.filter(
-    (name) => !sections.some((section) => section === folded(name) || section.startsWith(`${folded(name)}:`)),
+    (name) =>
+      !sections.some(
+        (section) => section === normaliseHeading(name) || section.startsWith(`${normaliseHeading(name)}:`),
+      ),
   );
   return missing.length > 0 ? `lacks ${joinWords(missing)}` : undefined;
 }

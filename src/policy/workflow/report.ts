@@ -8,12 +8,12 @@ import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import { entryThrough } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
-import { listing, quoted, roleText } from "../dna/prompts.js";
+import { formatList, toCode, roleText } from "../dna/prompts.js";
 import { changedGuidance, sentence } from "../dna/sentences.js";
 import { computeStepOrder, countRounds } from "../dna/step-order.js";
-import type { Values } from "../dna/variables.js";
+import type { VariableValues } from "../dna/variables.js";
 import { compileInForce, type Policy } from "../policy.js";
-import { getStepRecord, listRunningSteps, secondsToWait, unmetHandoffs, type World } from "./machine.js";
+import { getStepRecord, listRunningSteps, secondsToWait, listUnmetHandoffs, type World } from "./machine.js";
 
 /** A step that is ready, for whoever is to do it. */
 interface Assignment {
@@ -25,11 +25,11 @@ interface Assignment {
   readonly prompt: string;
 }
 
-const artifact = ({ type, path, description }: Omit<Produced, "description"> & { description?: string }) =>
-  `${path === undefined ? `A ${type.replace("_", " ")}` : quoted(path)}${description ? `: ${sentence(description)}` : "."}`;
+const describeArtifact = ({ type, path, description }: Omit<Produced, "description"> & { description?: string }) =>
+  `${path === undefined ? `A ${type.replace("_", " ")}` : toCode(path)}${description ? `: ${sentence(description)}` : "."}`;
 
 /** What the steps before it reported, and why an earlier round failed. */
-function reports(run: WorkflowRun, workflow: IrWorkflow, step: WorkflowStep): string[] {
+function quoteEarlierReports(run: WorkflowRun, workflow: IrWorkflow, step: WorkflowStep): string[] {
   const sources = [
     ...computeStepOrder(workflow).listDependencies(step.id),
     ...(step.handoff?.consumes ?? []).map(({ from }) => from),
@@ -42,7 +42,11 @@ function reports(run: WorkflowRun, workflow: IrWorkflow, step: WorkflowStep): st
   });
 }
 
-function buildAssignment(run: WorkflowRun, { policy, values, ir, workflow }: Opened, step: WorkflowStep): Assignment {
+function buildAssignment(
+  run: WorkflowRun,
+  { policy, values, ir, workflow }: OpenWorkflow,
+  step: WorkflowStep,
+): Assignment {
   const role = requireRole(ir, step);
   const guidance = changedGuidance(ir, compileInForce(policy, { role: role.name }, values));
   const { id, description, prompt, handoff: { consumes = [], produces = [] } = {}, checkpoints = [] } = step;
@@ -50,12 +54,12 @@ function buildAssignment(run: WorkflowRun, { policy, values, ir, workflow }: Ope
     `# ${oneLine(id)}, in round ${run.round} of ${oneLine(workflow.name)}`,
     description && sentence(description),
     prompt?.trim(),
-    ...reports(run, workflow, step),
-    ...listing("You start from:", consumes.map(artifact)),
-    ...listing("You have to produce:", produces.map(artifact)),
-    ...listing(
+    ...quoteEarlierReports(run, workflow, step),
+    ...formatList("You start from:", consumes.map(describeArtifact)),
+    ...formatList("You have to produce:", produces.map(describeArtifact)),
+    ...formatList(
       "Checked when you finish:",
-      checkpoints.map(({ assert, message }) => `${quoted(assert)}${message ? `: ${sentence(message)}` : ""}`),
+      checkpoints.map(({ assert, message }) => `${toCode(assert)}${message ? `: ${sentence(message)}` : ""}`),
     ),
     roleText(role, guidance).trim(),
     `End with your result (pass, fail or error) and a report. Whoever runs the workflow records them with ${toInlineCode(`${command("dna", "run", "done", oneLine(id))} --result RESULT --summary REPORT`)}.`,
@@ -70,9 +74,9 @@ function buildAssignment(run: WorkflowRun, { policy, values, ir, workflow }: Ope
 }
 
 /** A run, with the workflow as the layers and the run's variables have it now. */
-export interface Opened {
+export interface OpenWorkflow {
   readonly policy: Policy;
-  readonly values: Values;
+  readonly values: VariableValues;
   readonly ir: Ir;
   readonly workflow: IrWorkflow;
 }
@@ -110,7 +114,7 @@ export async function readWorld(root: string, { steps }: IrWorkflow): Promise<Wo
 
 export async function buildRunReport(
   run: WorkflowRun,
-  opened: Opened,
+  opened: OpenWorkflow,
   findings: readonly Finding[] = [],
 ): Promise<RunReport> {
   const { policy, workflow } = opened;
@@ -127,7 +131,7 @@ export async function buildRunReport(
       steps: workflow.steps.map((step) => {
         const { state, attempts, result, summary } = getStepRecord(run, step.id);
         const needs =
-          state === "pending" ? unmetHandoffs(run, workflow, world, step).flatMap(({ path }) => path ?? []) : [];
+          state === "pending" ? listUnmetHandoffs(run, workflow, world, step).flatMap(({ path }) => path ?? []) : [];
         return { id: step.id, role: step.role, state, attempts, result, summary, needs };
       }),
     },

@@ -6,18 +6,18 @@ import { setOwn } from "../../io/documents/values.js";
 import type { WorkflowStep } from "../../io/generated/intent-dna.js";
 import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import type { Ir, IrWorkflow } from "../dna/ir.js";
-import { missingVariables } from "../dna/prompts.js";
-import type { Values } from "../dna/variables.js";
+import { findMissingVariables } from "../dna/prompts.js";
+import type { VariableValues } from "../dna/variables.js";
 import { recordDecisions } from "../enforce/audit.js";
 import { checksIn } from "../enforce/coverage.js";
 import { listPolicyRules } from "../enforce/rules.js";
 import { recordBaseline } from "../enforce/tests.js";
 import { RUN } from "../local-state.js";
 import { compileInForce, requirePolicy, resolveName } from "../policy.js";
-import { checkStep, unbound, type Attempt } from "./checks.js";
-import { fileState } from "./file-state.js";
-import { aborted, advance, getStepRecord, listRunningSteps, withResult, type StepResult } from "./machine.js";
-import { buildRunReport, readWorld, requireRole, type Opened, type RunReport } from "./report.js";
+import { checkStep, warnUnbound, type Attempt } from "./checks.js";
+import { readFileState } from "./file-state.js";
+import { toAborted, advance, getStepRecord, listRunningSteps, withResult, type StepResult } from "./machine.js";
+import { buildRunReport, readWorld, requireRole, type OpenWorkflow, type RunReport } from "./report.js";
 
 const LONGEST_SUMMARY = 16_000;
 
@@ -37,10 +37,11 @@ export function workflowNamed({ workflows }: Ir, typed: string | undefined): IrW
   );
 }
 
-const noRun = () => refuse("workflow-not-running", "No workflow is running.", { hint: command("dna", "run", "start") });
-const underWay = (run: WorkflowRun | undefined) => (run?.status === "running" ? run : noRun());
+const refuseNoRun = () =>
+  refuse("workflow-not-running", "No workflow is running.", { hint: command("dna", "run", "start") });
+const requireRunning = (run: WorkflowRun | undefined) => (run?.status === "running" ? run : refuseNoRun());
 
-async function open(root: string, run: WorkflowRun): Promise<Opened> {
+async function openWorkflow(root: string, run: WorkflowRun): Promise<OpenWorkflow> {
   const policy = await requirePolicy(root);
   const values = new Map(Object.entries(run.variables));
   const ir = compileInForce(policy, {}, values);
@@ -53,10 +54,10 @@ async function open(root: string, run: WorkflowRun): Promise<Opened> {
 }
 
 /** Moves on, and notes how the files stand as each new step begins. */
-async function moved(root: string, run: WorkflowRun, workflow: IrWorkflow): Promise<WorkflowRun> {
+async function advanceRun(root: string, run: WorkflowRun, workflow: IrWorkflow): Promise<WorkflowRun> {
   const next = advance(run, workflow, await readWorld(root, workflow));
   const begun = workflow.steps.filter(({ id }) => getStepRecord(next, id).attempts > getStepRecord(run, id).attempts);
-  const before = begun.length > 0 ? await fileState(root) : undefined;
+  const before = begun.length > 0 ? await readFileState(root) : undefined;
   for (const { id } of begun) setOwn(next.steps, id, { ...getStepRecord(next, id), before });
   return next;
 }
@@ -72,14 +73,14 @@ function refuseSecondRun(run: WorkflowRun | undefined): void {
 export async function startRun(
   root: string,
   name: string | undefined,
-  values: Values,
+  values: VariableValues,
   isFresh = false,
 ): Promise<RunReport> {
   const policy = await requirePolicy(root);
   const ir = compileInForce(policy, {}, values);
   const workflow = workflowNamed(ir, name);
   refuseSecondRun(await RUN.read(root));
-  const missing = missingVariables(ir, workflow);
+  const missing = findMissingVariables(ir, workflow);
   if (missing.length > 0)
     refuse("dna-variable-missing", `This workflow needs ${joinWords(missing)}.`, {
       hint: `Add ${missing.map((each) => `--var ${each}=…`).join(" ")}`,
@@ -100,34 +101,38 @@ export async function startRun(
       startedAt: new Date().toISOString(),
       variables: Object.fromEntries(values),
     };
-    return moved(root, { schemaVersion: "1", ...about, status: "running", round: 1, present, steps: {} }, workflow);
+    return advanceRun(
+      root,
+      { schemaVersion: "1", ...about, status: "running", round: 1, present, steps: {} },
+      workflow,
+    );
   });
   const wanted = checksIn({ roles: workflow.steps.map((step) => requireRole(ir, step)), workflows: [workflow] });
-  const warnings = [...wanted.keys()].filter((check) => !checks.has(check)).map(unbound);
+  const warnings = [...wanted.keys()].filter((check) => !checks.has(check)).map(warnUnbound);
   return buildRunReport(run, { policy, values, ir, workflow }, warnings);
 }
 
 export async function runStatus(root: string): Promise<RunReport> {
-  const run = (await RUN.read(root)) ?? noRun();
-  return buildRunReport(run, await open(root, run));
+  const run = (await RUN.read(root)) ?? refuseNoRun();
+  return buildRunReport(run, await openWorkflow(root, run));
 }
 
 export async function nextSteps(root: string): Promise<RunReport> {
-  const seen = (await RUN.read(root)) ?? noRun();
-  const opened = await open(root, seen);
+  const seen = (await RUN.read(root)) ?? refuseNoRun();
+  const opened = await openWorkflow(root, seen);
   const run = await RUN.change(root, (current = seen) =>
-    current.workflow === seen.workflow ? moved(root, current, opened.workflow) : current,
+    current.workflow === seen.workflow ? advanceRun(root, current, opened.workflow) : current,
   );
   return run.workflow === seen.workflow ? buildRunReport(run, opened) : runStatus(root);
 }
 
 /** Reads no layer, so that a run can be ended whatever has become of them. Gives the workflow's name. */
 export async function abortRun(root: string): Promise<string> {
-  underWay(await RUN.read(root));
-  return (await RUN.change(root, (run) => aborted(underWay(run)))).workflow;
+  requireRunning(await RUN.read(root));
+  return (await RUN.change(root, (run) => toAborted(requireRunning(run)))).workflow;
 }
 
-function runningStep(run: WorkflowRun, workflow: IrWorkflow, id: string | undefined): WorkflowStep {
+function requireRunningStep(run: WorkflowRun, workflow: IrWorkflow, id: string | undefined): WorkflowStep {
   const running = listRunningSteps(run, workflow);
   const ids = workflow.steps.map((step) => step.id);
   const named = id === undefined ? undefined : resolveName(id, ids, "step", "dna-step-unknown");
@@ -164,10 +169,10 @@ export async function finishStep(
   { step: id, result = "pass", summary, allow: allowed = [] }: StepReport,
   judgeOutputs: (attempt: Attempt) => Promise<Finding[]>,
 ): Promise<RunReport> {
-  const opened = await open(root, underWay(await RUN.read(root)));
+  const opened = await openWorkflow(root, requireRunning(await RUN.read(root)));
   const { policy, values, workflow } = opened;
-  const seen = await RUN.change(root, (current) => moved(root, underWay(current), workflow));
-  const step = runningStep(seen, workflow, id);
+  const seen = await RUN.change(root, (current) => advanceRun(root, requireRunning(current), workflow));
+  const step = requireRunningStep(seen, workflow, id);
   const ir = compileInForce(policy, { role: step.role }, values);
   const record = getStepRecord(seen, step.id);
   const role = requireRole(ir, step);
@@ -181,13 +186,17 @@ export async function finishStep(
   if (findings.some(isError)) return { ...(await buildRunReport(seen, opened, findings)), ready: [] };
 
   const run = await RUN.change(root, (stored) => {
-    const current = underWay(stored);
-    runningStep(current, workflow, step.id);
+    const current = requireRunning(stored);
+    requireRunningStep(current, workflow, step.id);
     if (current.startedAt !== seen.startedAt || getStepRecord(current, step.id).attempts !== record.attempts)
       refuse("step-not-running", `The step ${step.id} has begun again meanwhile.`, {
         hint: command("dna", "run", "next"),
       });
-    return moved(root, withResult(current, step.id, result, summary && shortened(summary, LONGEST_SUMMARY)), workflow);
+    return advanceRun(
+      root,
+      withResult(current, step.id, result, summary && shortened(summary, LONGEST_SUMMARY)),
+      workflow,
+    );
   });
   const failed = error("workflow-failed", `The workflow ${run.workflow} has failed, and has no retry left.`, {
     hint: "Tell the user what is still wrong.",
