@@ -1,26 +1,25 @@
 import fs from "node:fs";
-import { delimiter, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { CODES } from "../../src/findings/codes.js";
 import { BINDINGS, LAYER } from "../support/dna.js";
-import { exampleIn, examplesIn, PAGES, textOf } from "../support/docs.js";
+import { exampleIn, examplesIn, PAGES, replay, runInShell, textOf } from "../support/docs.js";
 import { helpPages } from "../support/help.js";
 import { Remote } from "../support/remote.js";
-import { CHECKOUT, hooked, installed, RULES, Sandbox } from "../support/sandbox.js";
+import { CHECKOUT, installed, lines, RULES, Sandbox } from "../support/sandbox.js";
 import { named, written } from "../support/schemas.js";
 
 /** Runs a block in Bash, which stops at the first failure. `editor` is the command that stands in for a person. */
 function runBlock(project, block, editor = "false") {
-  const env = { PATH: project.bin() + delimiter + process.env.PATH, EDITOR: editor };
-  const { status, output } = project.spawn("bash", ["--norc", "-ex", "-c", block], { env });
+  const { status, output } = runInShell(project, `set -ex\n${block}`, { env: { EDITOR: editor } });
   expect(status, output).toBe(0);
   return output;
 }
 
 const commandBlocks = (page) => examplesIn(page, "sh").filter((block) => /^anamnesis /m.test(block));
 
-/** For each page, a project that is ready for its blocks, and what they should have done. */
+/** For each page with `sh` blocks, a project that is ready for them, and what they should have done. */
 const WALKS = {
   "README.md"([use]) {
     const project = new Sandbox({ "AGENTS.md": "# Notes\n" });
@@ -29,24 +28,7 @@ const WALKS = {
     expect(project.read("AGENTS.md")).toMatch(/^# Notes\n[^]*## Our /);
     expect(project.json("check").codes).toEqual(["edited"]);
   },
-  "docs/guides/branches.md"([heal]) {
-    const project = hooked();
-    const branch = (name) => {
-      project.git("switch", "--quiet", "--create", name, "main");
-      project.edit("AGENTS.md", "- two", `- ${name}`);
-      project.ok("keep");
-      project.commit();
-    };
-    ["left", "right"].forEach(branch);
-    expect(project.spawn("git", ["merge", "left"]).status).toBe(1);
-    project.write("../edit.sed", "/^[<|=>]\\{7\\}/d");
-    runBlock(project, heal.replace("--fix", "--fix || true"), "sed -i.old -f ../edit.sed");
-    expect([project.read("AGENTS.md"), project.run("check").status]).toEqual([
-      expect.stringContaining("- right\n- two\n- left\n"),
-      0,
-    ]);
-  },
-  "docs/contracts/deepschema.md"([review]) {
+  "docs/contracts/reviews.md"([review]) {
     const project = installed({
       [named("services")]: exampleIn("docs/contracts/deepschema.md", "yaml"),
       [named("services", "service.schema.json")]: "{}",
@@ -57,39 +39,19 @@ const WALKS = {
     runBlock(project, review.replace("--pass ID", `--pass ${project.json("review").reviews[0].id}`));
     expect(project.exists(".agents/skills/review/SKILL.md")).toBe(true);
   },
-  "docs/policy/overview.md"([start, levels]) {
-    const project = installed();
-    expect(runBlock(project, start)).toContain("force_push");
-    project.write(LAYER, exampleIn("docs/policy/overview.md", "yaml"));
-    project.write(BINDINGS, exampleIn("docs/policy/enforcement.md", "yaml"));
+  "docs/policy/overview.md"([start]) {
+    expect(runBlock(installed(), start)).toContain("force_push");
+  },
+  "docs/policy/layers.md"([levels]) {
+    const project = installed({
+      [LAYER]: exampleIn("docs/policy/overview.md", "yaml"),
+      [BINDINGS]: exampleIn("docs/policy/enforcement.md", "yaml"),
+    });
     runBlock(project, levels);
     expect(project.json("validate").codes).toEqual([]);
     expect(project.json("dna compile").ir.genes).toContainEqual(
       expect.objectContaining({ name: "care", level: expect.closeTo(3) }),
     );
-  },
-  "docs/guides/hooks-and-ci.md"([setUp]) {
-    const project = installed();
-    expect(runBlock(project, setUp)).toContain("pre-commit");
-    expect(project.exists(".git/hooks/pre-commit")).toBe(false);
-    const { run } = parse(exampleIn("docs/guides/hooks-and-ci.md", "yaml")).jobs.drift.steps.at(-1);
-    project.link("node_modules/.bin", project.bin());
-    project.edit("AGENTS.md", "- one", "- mine");
-    expect(runBlock(project, `! ${run}`)).toContain("::error file=AGENTS.md");
-  },
-  "docs/guides/share-a-library.md"([use, write]) {
-    const [project, remote] = [installed(), new Remote()];
-    remote.git("update-ref", "refs/remotes/origin/main", "HEAD");
-    runBlock(remote, write);
-    remote.git("branch", "stable", remote.commit());
-    project.git("config", "--global", `url.${remote.url}.insteadOf`, "git@example.com:org/agent-rules.git");
-    runBlock(project, use);
-    expect(project.json("library list").libraries).toMatchObject([{ ref: "stable", fragments: ["security"] }]);
-  },
-  "docs/guides/adopt.md"([promote]) {
-    const project = new Sandbox({ ".claude/commands/ship.md": "Ship it.\n" });
-    runBlock(project, promote);
-    expect(project.read(".agents/skills/ship/SKILL.md")).toContain("Ship it.");
   },
   "docs/guides/takeover.md"([takeOver]) {
     const project = new Sandbox({ ".anamnesis/manifest.json": '{ "version": 1, "regions": [], "files": [] }' });
@@ -116,23 +78,119 @@ test.each(PAGES.filter((page) => commandBlocks(page).length > 0))("the commands 
   WALKS[page](commandBlocks(page));
 });
 
-test("the example fragment renders", () => {
-  const project = installed({
-    ".anamnesis/fragments/deploy/fragment.yaml":
-      exampleIn("docs/reference/fragment-yaml.md", "yaml") + exampleIn("docs/reference/fragment-yaml.md", "yaml", 1),
-    ".anamnesis/fragments/deploy/text.md": exampleIn("docs/reference/fragment-yaml.md", "md"),
-  });
-  project.ok("add deploy");
-  expect(project.read("AGENTS.md")).toContain("demo deploys on every push to `main`");
+const DEPLOY = exampleIn("docs/start/quick-start.md", "md", 1);
+const DEPLOY_2 = DEPLOY.replace("five", "ten");
+
+const emptyShop = (files) => new Sandbox(files, { name: "shop" });
+
+/** The quick start's project with only its `deploy` fragment, committed. */
+function shop({ files, tools = ["codex"], fragments = ["deploy"] } = {}) {
+  const project = emptyShop({ "AGENTS.md": "# Shop\n", ...files });
+  if (fragments.includes("deploy")) project.fragment("deploy", DEPLOY);
+  project.agentfile(fragments, { project: { name: "shop" }, tools });
+  project.ok("update --apply");
+  project.commit("Set up anamnesis");
+  return project;
+}
+
+/** For each page with `console` blocks, the project that its reader has, and what others do as the page goes on. */
+const SCENES = {
+  "docs/start/quick-start.md": () => ({ project: emptyShop() }),
+  "docs/guides/adopt.md": () => ({
+    project: emptyShop({ "AGENTS.md": "# Shop\n", ".claude/commands/ship.md": "Ship it.\n" }),
+  }),
+  "docs/guides/edit-and-update.md"() {
+    const project = shop();
+    return { project, before: { "anamnesis update": () => project.fragment("deploy", DEPLOY_2, { version: 2 }) } };
+  },
+  "docs/guides/resolve-a-conflict.md"() {
+    const project = shop();
+    project.ok("migrate agentfile --apply");
+    project.edit("AGENTS.md", "`main`", "`release`");
+    project.fragment("deploy", DEPLOY_2.replace("`main`", "a tag"), { version: 2 });
+    return { project };
+  },
+  "docs/guides/write-a-fragment.md": () => ({ project: shop({ tools: ["claude-code", "cursor"], fragments: [] }) }),
+  "docs/guides/share-a-library.md"() {
+    const project = shop();
+    const remote = new Remote();
+    const release = (version) => {
+      const commit = remote.release("security", lines("## Security", "", `- Rule ${version}`), { version });
+      for (const ref of ["refs/heads/stable", "refs/remotes/origin/main"]) remote.git("update-ref", ref, commit);
+    };
+    release(1);
+    project.git("config", "--global", `url.${remote.url}.insteadOf`, "git@example.com:org/agent-rules.git");
+    project.link("../agent-rules", remote.root);
+    return { project, before: { "anamnesis library update": () => release(2) } };
+  },
+  "docs/guides/monorepos.md": () => ({
+    project: emptyShop({
+      "package.json": JSON.stringify({ workspaces: ["apps/*"] }),
+      "apps/api/package.json": JSON.stringify({ dependencies: { "@nestjs/core": "*" } }),
+      "apps/web/package.json": JSON.stringify({ dependencies: { next: "*" } }),
+    }),
+  }),
+  "docs/guides/hooks-and-ci.md": () => ({ project: shop() }),
+  "docs/guides/branches.md"() {
+    const project = shop();
+    project.ok("git install");
+    for (const branch of ["stable", "release"]) {
+      project.git("switch", "--quiet", "--create", branch, "main");
+      project.edit("AGENTS.md", "`main`", `\`${branch}\``);
+      project.ok("keep");
+      project.commit();
+    }
+    expect(project.spawn("git", ["merge", "stable"]).status).toBe(1);
+    return { project };
+  },
+  "docs/guides/history.md"() {
+    const project = shop({
+      files: { "AGENTS.md": "# Shop\n\nRun `scripts/seed.sh` first.\n", "scripts/seed.sh": "true\n" },
+    });
+    project.edit("AGENTS.md", "`main`", "`release`");
+    project.commit("Deploy from release");
+    return { project, before: { "git mv scripts/seed.sh scripts/seed-db.sh": () => project.ok("keep") } };
+  },
+  "docs/guides/troubleshooting.md": () => ({
+    project: emptyShop({ "AGENTS.md": "# Shop\n", "CLAUDE.md": "Be brief.\n" }),
+  }),
+  "docs/policy/overview.md": () => ({ project: shop({ tools: ["claude-code"] }) }),
+  "docs/contracts/deepschema.md": () => ({
+    project: emptyShop({
+      [named("services", "service.schema.json")]: "{}",
+      "services/api/service.yaml": "owner: payments\n",
+    }),
+  }),
+};
+
+// After a change to what a command prints, `npx vitest run docs --update` writes the new output into the pages.
+test.each(PAGES.filter((page) => exampleIn(page, "console")))("%s shows the real output", async (page) => {
+  expect(Object.keys(SCENES)).toContain(page);
+  const { project, before } = SCENES[page]();
+  await expect(replay(page, project, before)).toMatchFileSnapshot(join(CHECKOUT, page));
+});
+
+test("the example CI job reports drift", () => {
+  const project = installed();
+  const { run } = parse(exampleIn("docs/guides/hooks-and-ci.md", "yaml")).jobs.drift.steps.at(-1);
+  project.link("node_modules/.bin", project.bin());
+  project.edit("AGENTS.md", "- one", "- mine");
+  expect(runBlock(project, `! ${run}`)).toContain("::error file=AGENTS.md");
+});
+
+test("the example detection rule matches", () => {
+  const project = installed({ "prisma/schema.prisma": "" });
+  project.fragment("database", RULES, parse(exampleIn("docs/reference/fragment-yaml.md", "yaml")));
+  expect(project.ok("status")).toContain("anamnesis add database");
 });
 
 test("the example Agentfiles work", () => {
-  const [whole, scopes] = examplesIn("docs/reference/agentfile.md", "yaml").map((text) => parse(text));
+  const [whole, libraries, scopes] = examplesIn("docs/reference/agentfile.md", "yaml").map((text) => parse(text));
   const project = new Sandbox({ Agentfile: stringify({ ...whole, ...scopes }), "apps/api/README.md": "" });
   project.ok("update --apply");
   expect(project.read("AGENTS.md")).toContain("db/schema.prisma");
   expect(project.read("apps/api/AGENTS.md")).toContain("id=nestjs");
-  project.write("Agentfile", stringify({ ...whole, version: 2 }) + exampleIn("docs/guides/share-a-library.md", "yaml"));
+  project.write("Agentfile", stringify({ ...whole, ...libraries, version: 2 }));
   expect(project.json("validate Agentfile")).toMatchObject({ status: 0, codes: [] });
 });
 
@@ -152,9 +210,10 @@ test.each(PAGES)("each link of %s leads somewhere", (page) => {
   expect(broken).toEqual([]);
 });
 
-test("the README lists every page", () => {
-  const listed = Array.from(textOf("README.md").matchAll(/^\| \[.*?\]\((.*?)\)/gm), ([, page]) => page);
-  expect(["README.md", ...listed].toSorted()).toEqual(PAGES.toSorted());
+test("the index lists every page", () => {
+  const rows = textOf("docs/README.md").matchAll(/^\| \[.*?\]\((.*?)\)/gm);
+  const listed = Array.from(rows, ([, page]) => `docs/${page}`);
+  expect(["README.md", "docs/README.md", ...listed].toSorted()).toEqual(PAGES.toSorted());
 });
 
 test("each finding code is documented once", () => {

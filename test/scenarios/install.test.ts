@@ -83,7 +83,7 @@ test.each(SOURCES)(
     ]);
 
     const wrongly = '// @ts-expect-error\nexport const wrong = () => mergeText({ base: "" });\n';
-    project.write("use.ts", `${exampleIn("docs/reference/commands.md", "ts")}console.log(plan.ok);\n${wrongly}`);
+    project.write("use.ts", `${exampleIn("docs/reference/api.md", "ts")}console.log(plan.ok);\n${wrongly}`);
     const options = ["--strict", "--module", "nodenext", "--target", "es2022", "use.ts"];
     expect(
       project.spawn(process.execPath, [join(CHECKOUT, "node_modules/typescript/bin/tsc"), ...options]),
