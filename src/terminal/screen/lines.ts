@@ -1,4 +1,5 @@
 import stringWidth from "string-width";
+import { memo } from "../../io/tree/memo.js";
 import { toPrintable } from "../printable.js";
 
 export interface Look {
@@ -8,7 +9,7 @@ export interface Look {
   readonly inverse?: boolean;
 }
 
-export interface Span extends Look {
+interface Span extends Look {
   readonly text: string;
 }
 
@@ -20,47 +21,40 @@ export const span = (text: string, look: Look = {}): Span => ({
   text: toPrintable(text).replaceAll("\t", "    "),
 });
 
-const isNarrow = (text: string) => /^[ -~\u2500-\u259f]*$/.test(text);
+/** ASCII, box drawing and the symbols that our screens use. Each is one cell wide, so such text needs no measuring. */
+const isNarrow = (text: string) => /^[ -~·–•…←-↓⋯─-▟●✓]*$/.test(text);
 const segmenter = new Intl.Segmenter();
-const widths = new Map<string, number>();
 
-function cellsOf(grapheme: string): number {
-  const known = widths.get(grapheme) ?? stringWidth(grapheme);
-  widths.set(grapheme, known);
-  return known;
-}
-
-const graphemesOf = (text: string) =>
+const splitGraphemes = (text: string) =>
   isNarrow(text) ? text.split("") : Array.from(segmenter.segment(text), ({ segment }) => segment);
 
-export function measureWidth(line: Line): number {
-  return line.reduce(
-    (sum, { text }) =>
-      sum + (isNarrow(text) ? text.length : graphemesOf(text).reduce((cells, each) => cells + cellsOf(each), 0)),
-    0,
-  );
-}
+const measureGrapheme = memo((grapheme) => (isNarrow(grapheme) ? 1 : stringWidth(grapheme)));
+
+const measureText = (text: string) =>
+  isNarrow(text) ? text.length : splitGraphemes(text).reduce((cells, each) => cells + measureGrapheme(each), 0);
+
+export const measureWidth = (line: Line): number => line.reduce((cells, { text }) => cells + measureText(text), 0);
 
 interface Cell {
   readonly text: string;
   readonly width: number;
-  readonly of: Span;
+  readonly source: Span;
 }
 
 const toCells = (line: Line): Cell[] =>
-  line.flatMap((of) => graphemesOf(of.text).map((text) => ({ text, width: cellsOf(text), of })));
+  line.flatMap((source) => splitGraphemes(source.text).map((text) => ({ text, width: measureGrapheme(text), source })));
 
 function toLine(cells: readonly Cell[]): Line {
   const line: Span[] = [];
-  for (const [index, { text, of }] of cells.entries()) {
-    const start = cells[index - 1]?.of === of ? (line.pop()?.text ?? "") : "";
-    line.push({ ...of, text: start + text });
+  for (const [index, { text, source }] of cells.entries()) {
+    const start = cells[index - 1]?.source === source ? (line.pop()?.text ?? "") : "";
+    line.push({ ...source, text: start + text });
   }
   return line;
 }
 
 /** How many of `cells`, from `start` on, fit in `width`. */
-function fitting(cells: readonly Cell[], start: number, width: number): number {
+function countFitting(cells: readonly Cell[], start: number, width: number): number {
   let end = start;
   let used = 0;
   while (end < cells.length && (used += cells[end]?.width ?? 0) <= width) end++;
@@ -73,7 +67,7 @@ export function wrap(line: Line, width: number): Line[] {
   const cells = toCells(line);
   const lines: Line[] = [];
   for (let start = 0; start < cells.length;) {
-    const taken = cells.slice(start, start + Math.max(1, fitting(cells, start, width)));
+    const taken = cells.slice(start, start + Math.max(1, countFitting(cells, start, width)));
     const space = start + taken.length < cells.length ? taken.findLastIndex(({ text }) => text === " ") + 1 : 0;
     const length = space > taken.length / 2 ? space : taken.length;
     lines.push(toLine(taken.slice(0, length)));
@@ -86,7 +80,7 @@ export function wrap(line: Line, width: number): Line[] {
 export function clip(line: Line, width: number, from: "start" | "end" = "end"): Line {
   if (measureWidth(line) <= width) return line;
   const cells = from === "end" ? toCells(line) : toCells(line).reverse();
-  const kept = cells.slice(0, fitting(cells, 0, width - 1));
+  const kept = cells.slice(0, countFitting(cells, 0, width - 1));
   return from === "end" ? [...toLine(kept), span("…")] : [span("…"), ...toLine(kept.reverse())];
 }
 
