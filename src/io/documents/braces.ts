@@ -8,15 +8,15 @@ export function withoutBraces(glob: string): string[] | undefined {
   const groups = glob.match(/\{[^{}]*/g) ?? [];
   const count = groups.reduce((total, group) => total * (group.includes("..") ? Infinity : group.split(",").length), 1);
   if (count > MOST_PATTERNS || groups.length > MOST_PATTERNS) return undefined;
-  const group = /\{([^{}]*)\}/g;
-  const found = Array.from(glob.matchAll(group)).find(([, choices]) => choices?.includes(","));
+  const found = Array.from(glob.matchAll(/\{([^{}]*)\}/g)).find(([, choices]) => choices?.includes(","));
   if (!found) return [glob];
   const start = glob.slice(0, found.index);
   const end = glob.slice(found.index + found[0].length);
   const patterns = new Set<string>();
   for (const choice of found[0].slice(1, -1).split(",")) {
     const more = withoutBraces(start + choice + end);
-    if (!more || more.reduce((all, each) => all.add(each), patterns).size > MOST_PATTERNS) return undefined;
+    for (const pattern of more ?? []) patterns.add(pattern);
+    if (!more || patterns.size > MOST_PATTERNS) return undefined;
   }
   return [...patterns];
 }

@@ -3,7 +3,7 @@ import { isList, isRecord } from "./values.js";
 import { blockYaml } from "./yaml-scalars.js";
 import { yamlValue } from "./yaml.js";
 
-export interface FrontMatter {
+interface FrontMatter {
   /** From the opening line to the closing one, or "" if there is none. */
   readonly head: string;
   readonly body: string;
@@ -14,7 +14,7 @@ export interface FrontMatter {
 
 const HEAD = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 
-function looseFields(lines: string): Record<string, unknown> {
+function parseLooseFields(lines: string): Record<string, unknown> {
   const entries = lines.split(/\n(?=\S)/).flatMap((entry) => {
     const [, key, rest = ""] = /^([\w-]+):([^]*)/.exec(entry) ?? [];
     const parsed = yamlValue(entry);
@@ -25,7 +25,7 @@ function looseFields(lines: string): Record<string, unknown> {
 
 export const extractHead = (text: string): string => HEAD.exec(text)?.[0] ?? "";
 
-/** The front matter without its closing line. The opening one starts a YAML document too, so positions stay true. */
+/** The front matter without its closing line. The opening line starts a YAML document too, so positions stay true. */
 export const extractYamlHead = (text: string): string => extractHead(text).replace(/---[ \t]*\n?$/, "");
 
 /** Splits plain Markdown. Front matter counts only from the first line. */
@@ -34,7 +34,7 @@ export function parseFrontMatter(text: string): FrontMatter {
   const value = yamlValue(lines);
   const isLoose = value !== null && !isRecord(value);
   const body = fromLines(withoutBlankEnds(toLines(text.slice(head.length))));
-  return { head, body, isLoose, fields: isRecord(value) ? value : looseFields(lines) };
+  return { head, body, isLoose, fields: isRecord(value) ? value : parseLooseFields(lines) };
 }
 
 export function withFrontMatter(fields: Record<string, unknown>, body: string): string {

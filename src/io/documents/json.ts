@@ -12,7 +12,7 @@ import {
 /** Ends the recursive walk before a hostile document can overflow the stack. */
 class TooDeep extends Error {}
 
-function syntaxProblems(text: string, options: ParseOptions): SyntaxProblem[] {
+function findSyntaxProblems(text: string, options: ParseOptions): SyntaxProblem[] {
   const problems: SyntaxProblem[] = [];
   const open: Set<string>[] = [];
   const begin = (offset: number) => {
@@ -47,7 +47,7 @@ function syntaxProblems(text: string, options: ParseOptions): SyntaxProblem[] {
   return problems;
 }
 
-function offsetsIn(text: string, options: ParseOptions): FindOffset {
+function createOffsetFinder(text: string, options: ParseOptions): FindOffset {
   let root: Node | undefined;
   return (path, part) => {
     let node = (root ??= parseTree(text, [], options));
@@ -60,19 +60,19 @@ function offsetsIn(text: string, options: ParseOptions): FindOffset {
   };
 }
 
-function parseWith(text: string, options: ParseOptions, valueOf: (text: string) => unknown): Parsed {
-  const [first, ...rest] = syntaxProblems(text, options);
-  return first ? { problems: [first, ...rest] } : { value: valueOf(text), offsetOf: offsetsIn(text, options) };
+function parseWith(text: string, options: ParseOptions, toValue: (text: string) => unknown): Parsed {
+  const [first, ...rest] = findSyntaxProblems(text, options);
+  return first ? { problems: [first, ...rest] } : { value: toValue(text), offsetOf: createOffsetFinder(text, options) };
 }
 
-function keysIn(value: unknown): number {
+function countKeys(value: unknown): number {
   if (typeof value !== "object" || value === null) return 0;
   const parts: unknown[] = Object.values(value);
-  return parts.reduce<number>((sum, part) => sum + keysIn(part), Array.isArray(value) ? 0 : parts.length);
+  return parts.reduce<number>((sum, part) => sum + countKeys(part), Array.isArray(value) ? 0 : parts.length);
 }
 
-/** How many keys valid JSON has, by its colons. Undefined if it is nested too deep, which could fill the memory. */
-function keysWrittenIn(text: string): number | undefined {
+/** How many keys valid JSON has, by its colons. Undefined if the JSON is nested too deep, which could fill the memory. */
+function countWrittenKeys(text: string): number | undefined {
   let keys = 0;
   let level = 0;
   const marks = /"[^"\\]*(?:\\[^][^"\\]*)*"?|[:[\]{}]/g;
@@ -89,12 +89,12 @@ const STRICT: ParseOptions = { disallowComments: true };
 /** The search for problems takes ten times as long as parsing, so it is made only where there is one. */
 export function parseJson(text: string): Parsed {
   try {
-    const written = keysWrittenIn(text);
+    const written = countWrittenKeys(text);
     const value: unknown = written === undefined ? undefined : JSON.parse(text);
-    // A key that is there twice is in the value once.
-    if (keysIn(value) === written) return { value, offsetOf: offsetsIn(text, STRICT) };
+    // The counts differ if a key is written twice.
+    if (countKeys(value) === written) return { value, offsetOf: createOffsetFinder(text, STRICT) };
   } catch {
-    // The search says where.
+    // The search below says where the problem is.
   }
   return parseWith(text, STRICT, JSON.parse);
 }

@@ -20,24 +20,24 @@ const LENIENT: Options = {
   code: { regExp },
 };
 
-/** Each file is read in the draft of the first, whichever it names. */
-const undated = ({ $schema: _draft, ...schema }: Record<string, unknown>): AnySchemaObject => ({
+/** A schema that a `$ref` brings in is read in the draft of the first schema, whichever draft it names itself. */
+const withoutDraft = ({ $schema: _draft, ...schema }: Record<string, unknown>): AnySchemaObject => ({
   ...schema,
   $async: false,
 });
 
-function draftOf({ $schema }: Record<string, unknown>) {
+function pickDraft({ $schema }: Record<string, unknown>) {
   const name = typeof $schema === "string" ? $schema : "";
   return name.includes("/draft-0") ? Ajv : name.includes("/2019-09") ? Ajv2019 : Ajv2020;
 }
 
-const asObject = (schema: unknown) => (isRecord(schema) ? schema : { allOf: [schema] });
+const toObject = (schema: unknown) => (isRecord(schema) ? schema : { allOf: [schema] });
 const shared = new Map<unknown, Ajv>();
 
-export interface Neighbours {
+interface Neighbours {
   /** The schema's own address, unless it has an `$id`. */
   readonly address: string;
-  /** The schema that a `$ref` names. It refuses if there is none. */
+  /** The schema that a `$ref` names. Refuses if there is none. */
   load(address: string): Promise<unknown>;
 }
 
@@ -46,16 +46,16 @@ export async function compileLeniently(
   given: unknown,
   neighbours?: Neighbours,
 ): Promise<ValidateFunction | { faultAt: Path }> {
-  const schema = asObject(given);
-  const Draft = draftOf(schema);
+  const schema = toObject(given);
+  const Draft = pickDraft(schema);
   const ajv = neighbours
-    ? new Draft({ ...LENIENT, loadSchema: async (address) => undated(asObject(await neighbours.load(address))) })
+    ? new Draft({ ...LENIENT, loadSchema: async (address) => withoutDraft(toObject(await neighbours.load(address))) })
     : (shared.get(Draft) ?? new Draft({ ...LENIENT, addUsedSchema: false }));
   if (!neighbours) shared.set(Draft, ajv);
   try {
     return neighbours
-      ? await ajv.compileAsync({ $id: neighbours.address, ...undated(schema) })
-      : ajv.compile(undated(schema));
+      ? await ajv.compileAsync({ $id: neighbours.address, ...withoutDraft(schema) })
+      : ajv.compile(withoutDraft(schema));
   } catch (thrown) {
     if (thrown instanceof Refusal) throw thrown;
     return { faultAt: fromPointer(ajv.errors?.[0]?.instancePath ?? "") };

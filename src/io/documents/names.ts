@@ -12,10 +12,8 @@ export const slugify = (name: string): string =>
 
 /** Refuses what was typed for an id. `what` starts the sentence. */
 export function requireId(name: string, what: string, example: string): void {
-  if (!isId(name))
-    refuse("usage", `${what} takes letters, digits, dots, hyphens and underscores.`, {
-      hint: `For example: ${example}`,
-    });
+  const hint = `For example: ${example}`;
+  if (!isId(name)) refuse("usage", `${what} takes letters, digits, dots, hyphens and underscores.`, { hint });
 }
 
 export const SKILL_NAME_RULE = "A skill's name is at most 64 lower-case letters, digits and single hyphens.";
@@ -23,12 +21,12 @@ export const SKILL_NAME_RULE = "A skill's name is at most 64 lower-case letters,
 export const skillNameFor = (name: string): string => slugify(slugify(name).slice(0, 64));
 
 /** The values of an option that takes NAME=VALUE. */
-export const namedValues = (pairs: readonly string[], option: string, example: string): Map<string, string> =>
-  new Map(
-    pairs.map((pair) => {
-      const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-      return name
-        ? [name, value]
-        : refuse("usage", `${option} takes NAME=VALUE.`, { hint: `For example: ${option} ${example}` });
-    }),
-  );
+export function namedValues(pairs: readonly string[], option: string, example: string): Map<string, string> {
+  const values = new Map<string, string>();
+  for (const pair of pairs) {
+    const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (!name) refuse("usage", `${option} takes NAME=VALUE.`, { hint: `For example: ${option} ${example}` });
+    values.set(name, value);
+  }
+  return values;
+}

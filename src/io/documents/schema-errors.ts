@@ -15,7 +15,7 @@ export interface DocumentProblem {
   readonly isWarning?: boolean;
 }
 
-const TYPES = new Map([
+const TYPE_WORDS = new Map([
   ["object", "a mapping"],
   ["array", "a list"],
   ["string", "text"],
@@ -24,7 +24,7 @@ const TYPES = new Map([
   ["boolean", "true or false"],
 ]);
 
-const PATTERNS = new Map([
+const PATTERN_WORDS = new Map([
   ["\\S", "not be empty"],
   ["\\.md$", "end in .md"],
   ["^[A-Za-z0-9][A-Za-z0-9._-]*$", "start with a letter or digit and hold only letters, digits, `.`, `_` and `-`"],
@@ -49,7 +49,7 @@ const PATTERNS = new Map([
 
 const show = (value: unknown) => `\`${typeof value === "string" ? value : JSON.stringify(value)}\``;
 
-function typeHint(expected: string[], data: unknown): string {
+function suggestTypeFix(expected: string[], data: unknown): string {
   if (data === null)
     return expected.includes("array") ? "Write [] for an empty list." : "Give it a value, or remove it.";
   if (expected.includes("string") && typeof data !== "object") return "Put it in quotes.";
@@ -58,7 +58,7 @@ function typeHint(expected: string[], data: unknown): string {
   return typeof data === "string" ? "Write it without quotes or other text." : "Correct the value.";
 }
 
-function constraint({ keyword, schema }: ErrorObject): string {
+function describeConstraint({ keyword, schema }: ErrorObject): string {
   const limit = typeof schema === "number" ? schema : 0;
   switch (keyword) {
     case "const":
@@ -66,7 +66,7 @@ function constraint({ keyword, schema }: ErrorObject): string {
     case "enum":
       return `be ${joinWords(isList(schema) ? schema.map(show) : [], "or")}`;
     case "pattern":
-      return PATTERNS.get(String(schema)) ?? `match ${show(schema)}`;
+      return PATTERN_WORDS.get(String(schema)) ?? `match ${show(schema)}`;
     case "minimum":
       return `be at least ${limit}`;
     case "maximum":
@@ -101,7 +101,7 @@ function explain(failure: ErrorObject, prefix: Path): DocumentProblem {
   const path = [...prefix, ...fromPointer(failure.instancePath)];
   const subject = path.length > 0 ? `\`${formatPath(path)}\`` : "The document";
   if (failure.propertyName !== undefined) {
-    const message = `The name of this field must ${constraint(failure)}.`;
+    const message = `The name of this field must ${describeConstraint(failure)}.`;
     const hint = "Rename it.";
     return { code: "schema-constraint-failed", message, hint, path: [...path, failure.propertyName], part: "key" };
   }
@@ -121,15 +121,13 @@ function explain(failure: ErrorObject, prefix: Path): DocumentProblem {
   }
   if (keyword === "type") {
     const expected = [schema].flat().map(String);
-    const message = `${subject} must be ${joinWords(
-      expected.map((type) => TYPES.get(type) ?? type),
-      "or",
-    )}.`;
-    return { code: "schema-type-mismatch", message, hint: typeHint(expected, data), path };
+    const words = expected.map((type) => TYPE_WORDS.get(type) ?? type);
+    const message = `${subject} must be ${joinWords(words, "or")}.`;
+    return { code: "schema-type-mismatch", message, hint: suggestTypeFix(expected, data), path };
   }
   const choices = keyword === "enum" && isList(schema) ? schema.filter((choice) => typeof choice === "string") : [];
   const hint = (typeof data === "string" ? didYouMean(data, choices) : undefined) ?? "Correct the value.";
-  return { code: "schema-constraint-failed", message: `${subject} must ${constraint(failure)}.`, hint, path };
+  return { code: "schema-constraint-failed", message: `${subject} must ${describeConstraint(failure)}.`, hint, path };
 }
 
 /** Of a failed `anyOf`, keeps the errors of the branch whose type fits, which is the one that the writer meant. */
@@ -138,9 +136,8 @@ function withoutUnionNoise(failures: readonly ErrorObject[]): ErrorObject[] {
   const causes = failures.filter(({ keyword }) => !["anyOf", "discriminator", "if", "propertyNames"].includes(keyword));
   const isWrongBranch = ({ keyword, instancePath }: ErrorObject) => keyword === "type" && unions.has(instancePath);
   const explained = new Set<string>();
-  for (const { instancePath } of causes.filter((cause) => !isWrongBranch(cause))) {
+  for (const { instancePath } of causes.filter((cause) => !isWrongBranch(cause)))
     instancePath.split("/").forEach((_key, depth, keys) => explained.add(keys.slice(0, depth + 1).join("/")));
-  }
   const branches = groupBy(causes.filter(isWrongBranch), ({ instancePath }) => instancePath);
   return causes.flatMap((cause) => {
     if (!isWrongBranch(cause)) return [cause];

@@ -14,6 +14,9 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
 export const insertion = (at: number, text: string): Splice => ({ from: at, to: at, text });
 export const deletion = (from: number, to: number): Splice => ({ from, to, text: "" });
 
+/** The length of what `pattern` matches in `text`, or 0. */
+export const measureMatch = (pattern: RegExp, text: string): number => pattern.exec(text)?.[0].length ?? 0;
+
 /** Where the line that holds `offset` starts. A BOM is no part of it. */
 export function lineStart(text: string, offset: number): number {
   let start = offset;
@@ -30,14 +33,12 @@ export const marginAt = (text: string, offset: number): string =>
 
 /** `offset`, or the start of a line ending that stops there. */
 export const beforeLineEnding = (text: string, offset: number): number =>
-  offset - (/\r\n$|[\r\n]$/.exec(text.slice(Math.max(0, offset - 2), offset))?.[0].length ?? 0);
+  offset - measureMatch(/\r\n$|[\r\n]$/, text.slice(Math.max(0, offset - 2), offset));
 
 /** Deletes the lines from `from` to `to`, with the line ending before them, or else the one after. */
 export function linesDeletion(text: string, from: number, to: number): Splice {
   const start = lineStart(text, from);
   const end = endOfLine(text, to);
   const before = beforeLineEnding(text, start);
-  return before < start
-    ? deletion(before, end)
-    : deletion(start, end + (/^\r?\n?/.exec(text.slice(end))?.[0].length ?? 0));
+  return before < start ? deletion(before, end) : deletion(start, end + measureMatch(/^\r?\n?/, text.slice(end)));
 }

@@ -25,19 +25,21 @@ export const lineAt = (text: string, offset: number): number => text.slice(0, of
 
 export const bomOf = (text: string): string => (text.startsWith(BOM) ? BOM : "");
 
+export const withoutBom = (text: string): string => text.slice(bomOf(text).length);
+
 /** Without a BOM, and with `\n` for every line ending. */
 export const toPlainText = (text: string): string =>
-  (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text).slice(bomOf(text).length);
+  withoutBom(text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
 
 export const withFinalNewline = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
 
 /** The line ending that most lines of `text` have. */
 export function detectLineEnding(text: string): string {
   if (!text.includes("\r")) return "\n";
-  const uses = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
-  const crlf = uses(/\r\n/g);
-  const lf = uses(/(?<!\r)\n/g);
-  const cr = uses(/\r(?!\n)/g);
+  const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
+  const crlf = count(/\r\n/g);
+  const lf = count(/(?<!\r)\n/g);
+  const cr = count(/\r(?!\n)/g);
   if (lf >= crlf && lf >= cr) return "\n";
   return crlf >= cr ? "\r\n" : "\r";
 }
@@ -50,8 +52,7 @@ export const styledLike = (model: string, text: string): string =>
 export const toLines = (text: string): string[] => (text === "" ? [] : withFinalNewline(text).slice(0, -1).split("\n"));
 
 /** The lines of `text` as saved, each with its ending. The BOM is left out. */
-export const savedLines = (text: string): string[] =>
-  text.slice(bomOf(text).length).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [""];
+export const savedLines = (text: string): string[] => withoutBom(text).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [""];
 
 export const fromLines = (lines: readonly string[]): string => (lines.length === 0 ? "" : `${lines.join("\n")}\n`);
 
@@ -74,9 +75,9 @@ export function spliceLines(saved: string, at: number, removed: number, added: r
   const lines = saved === bomOf(saved) ? [] : savedLines(saved);
   const ending = detectLineEnding(saved);
   const before = lines.slice(0, at).join("");
-  const inserted =
-    (added.length > 0 && /[^\r\n]$/.test(before) ? ending : "") + added.map((line) => line + ending).join("");
-  return bomOf(saved) + before + inserted + lines.slice(at + removed).join("");
+  const missingEnding = added.length > 0 && /[^\r\n]$/.test(before) ? ending : "";
+  const inserted = added.map((line) => line + ending).join("");
+  return bomOf(saved) + before + missingEnding + inserted + lines.slice(at + removed).join("");
 }
 
 /** The start of `text`, with an ellipsis if that is not all of it. */

@@ -1,67 +1,65 @@
 import type { AST } from "toml-eslint-parser";
-import { applySplices, endOfLine, insertion, linesDeletion, marginAt, type Splice } from "./splices.js";
-import { bomOf, detectLineEnding } from "./text.js";
+import { applySplices, endOfLine, insertion, linesDeletion, marginAt, measureMatch, type Splice } from "./splices.js";
+import { bomOf, detectLineEnding, withoutBom } from "./text.js";
 import { dottedKey, inlineToml, startsWithPath, tomlParts, type TomlPart } from "./toml.js";
 import type { ValueEdit } from "./value-edits.js";
 import { isRecord, sameValue, type Path } from "./values.js";
 
 type Parts = ReturnType<typeof tomlParts>;
 
-const pairLine = (path: Path, value: unknown) => `${dottedKey(path)} = ${inlineToml(value)}`;
+const formatPair = (path: Path, value: unknown) => `${dottedKey(path)} = ${inlineToml(value)}`;
 
-const commentsIn = (text: string, { comments }: Parts, from: number, to: number) =>
+const listComments = (text: string, { comments }: Parts, from: number, to: number) =>
   comments.filter(({ range }) => range[0] >= from && range[1] <= to).map(({ range }) => text.slice(...range));
 
-/** Where a table's header ends. Its node runs on to its last key. */
-const headerEnd = (text: string, { key }: AST.TOMLTable) =>
-  key.range[1] + (/^[ \t]*\]+/.exec(text.slice(key.range[1]))?.[0].length ?? 0);
+/** A table's node runs on to its last key, so the end of its header has to be searched for. */
+const findHeaderEnd = (text: string, { key }: AST.TOMLTable) =>
+  key.range[1] + measureMatch(/^[ \t]*\]+/, text.slice(key.range[1]));
 
-function removal(text: string, document: Parts, { node, inline }: TomlPart): Splice {
-  const from = node.range[0];
-  const to = node.type === "TOMLTable" ? headerEnd(text, node) : node.range[1];
+/** The range of a pair in an inline table, with the comma that parts it from a neighbour. */
+function findInlineRange({ body, range }: AST.TOMLInlineTable, node: TomlPart["node"]): [from: number, to: number] {
+  const index = body.findIndex((pair) => pair === node);
+  const previous = body[index - 1];
+  const next = body[index + 1];
+  if (next) return [node.range[0], next.range[0]];
+  return previous ? [previous.range[1], node.range[1]] : [range[0] + 1, range[1] - 1];
+}
+
+function removePart(text: string, document: Parts, { node, inline }: TomlPart): Splice {
+  const ending = detectLineEnding(text);
   if (inline) {
-    const index = inline.body.findIndex((pair) => pair === node);
-    const previous = inline.body[index - 1];
-    const next = inline.body[index + 1];
-    const [start, end] = next
-      ? [from, next.range[0]]
-      : previous
-        ? [previous.range[1], to]
-        : [inline.range[0] + 1, inline.range[1] - 1];
-    return {
-      from: start,
-      to: end,
-      text: commentsIn(text, document, start, end)
-        .map((comment) => comment + detectLineEnding(text))
-        .join(""),
-    };
+    const [from, to] = findInlineRange(inline, node);
+    const comments = listComments(text, document, from, to);
+    return { from, to, text: comments.map((comment) => comment + ending).join("") };
   }
-  const comments = commentsIn(text, document, from, endOfLine(text, to));
-  if (comments.length > 0)
-    return { from, to: endOfLine(text, to), text: comments.join(detectLineEnding(text) + marginAt(text, from)) };
+  const from = node.range[0];
+  const to = endOfLine(text, node.type === "TOMLTable" ? findHeaderEnd(text, node) : node.range[1]);
+  const comments = listComments(text, document, from, to);
+  if (comments.length > 0) return { from, to, text: comments.join(ending + marginAt(text, from)) };
   const lines = linesDeletion(text, from, to);
   if (node.type !== "TOMLTable") return lines;
   // A table takes the blank line that came with it.
-  if (lines.from === 0) return { ...lines, to: lines.to + (/^\r?\n/.exec(text.slice(lines.to))?.[0].length ?? 0) };
-  return { ...lines, from: lines.from - (/\r?\n$/.exec(text.slice(0, lines.from))?.[0].length ?? 0) };
+  if (lines.from === 0) return { ...lines, to: lines.to + measureMatch(/^\r?\n/, text.slice(lines.to)) };
+  return { ...lines, from: lines.from - measureMatch(/\r?\n$/, text.slice(0, lines.from)) };
 }
 
-/** One part at a time and from the end, since neighbours share the space between them. */
-function without(text: string, path: Path): string {
+/** Removes one part at a time and from the end, since neighbours share the space between them. */
+function withoutPath(text: string, path: Path): string {
   const document = tomlParts(text);
-  const doomed = document.parts.filter((part) => startsWithPath(part.path, path));
-  const last = doomed.findLast(({ inline }) => !inline || !doomed.some(({ node }) => node === inline.parent));
-  return last ? without(applySplices(text, [removal(text, document, last)]), path) : text;
+  const removed = document.parts.filter((part) => startsWithPath(part.path, path));
+  const last = removed.findLast(({ inline }) => !inline || !removed.some(({ node }) => node === inline.parent));
+  return last ? withoutPath(applySplices(text, [removePart(text, document, last)]), path) : text;
 }
 
 function withTable(text: string, path: Path, table: Record<string, unknown>): string {
   const ending = detectLineEnding(text);
-  const lines = [`[${dottedKey(path)}]`, ...Object.entries(table).map(([key, value]) => pairLine([key], value))].join(
-    ending,
-  );
+  const pairs = Object.entries(table).map(([key, value]) => formatPair([key], value));
+  const lines = [`[${dottedKey(path)}]`, ...pairs].join(ending);
   if (text === "") return lines + ending;
   return text.endsWith("\n") ? text + ending + lines + ending : text + ending + ending + lines;
 }
+
+const isTopLevelPair = ({ node }: TomlPart) => node.type === "TOMLKeyValue" && node.parent.type === "TOMLTopLevelTable";
 
 function withValue(text: string, path: Path, value: unknown): string {
   const document = tomlParts(text);
@@ -69,68 +67,58 @@ function withValue(text: string, path: Path, value: unknown): string {
   const above = document.parts
     .filter((part) => startsWithPath(path, part.path))
     .sort((a, b) => b.path.length - a.path.length)[0];
-  const { node } = above ?? {};
+  const node = above?.node;
   const rest = path.slice(above?.path.length);
 
   if (node?.type === "TOMLKeyValue" && rest.length === 0) {
-    const comments = commentsIn(text, document, ...node.value.range).map(
-      (comment) => comment + ending + marginAt(text, node.range[0]),
-    );
     const [from, to] = node.value.range;
+    const gap = ending + marginAt(text, node.range[0]);
+    const comments = listComments(text, document, from, to).map((comment) => comment + gap);
     return applySplices(text, [insertion(node.range[0], comments.join("")), { from, to, text: inlineToml(value) }]);
   }
   if (document.parts.some((part) => startsWithPath(part.path, path)))
-    return withValue(without(text, path), path, value);
+    return withValue(withoutPath(text, path), path, value);
   if (node?.type === "TOMLKeyValue") {
     if (node.value.type !== "TOMLInlineTable") return text;
     const end = node.value.body.at(-1)?.range[1];
-    const pair = pairLine(rest, value);
-    return applySplices(text, [
-      end === undefined ? insertion(node.value.range[0] + 1, ` ${pair} `) : insertion(end, `, ${pair}`),
-    ]);
+    const pair = formatPair(rest, value);
+    const splice = end === undefined ? insertion(node.value.range[0] + 1, ` ${pair} `) : insertion(end, `, ${pair}`);
+    return applySplices(text, [splice]);
   }
 
   if (isRecord(value) && path.length <= 2) return withTable(text, path, value);
   // A table that dotted keys have begun cannot get a header, so the new key joins them.
-  const siblings = document.parts.filter(
-    (part) => !part.inline && part.node.parent.type === "TOMLTopLevelTable" && part.node.type === "TOMLKeyValue",
-  );
-  const sibling = siblings.findLast(
-    (part) =>
-      path.length === 1 || startsWithPath(part.path, path.slice(0, -1)) || startsWithPath(part.path, path.slice(0, 2)),
-  );
+  const sharesTable = (other: Path) => startsWithPath(other, path.slice(0, Math.min(2, path.length - 1)));
+  const sibling = document.parts.findLast((part) => isTopLevelPair(part) && sharesTable(part.path));
   const after = node ? (node.body.at(-1) ?? node) : sibling?.node;
-  // Nor can dotted keys add to a table that only a deeper header implies.
+  // Dotted keys cannot add to a table that only a deeper header implies.
   const next = path.slice(0, (above?.path.length ?? 0) + 1);
-  const [first] = document.parts.filter((part) => startsWithPath(part.path, next));
-  if (after && first?.node.type !== "TOMLTable")
-    return applySplices(text, [
-      insertion(endOfLine(text, after.range[1]), ending + marginAt(text, after.range[0]) + pairLine(rest, value)),
-    ]);
-  return path.length > 1
-    ? withTable(text, path.slice(0, -1), { [String(path.at(-1))]: value })
-    : pairLine(path, value) + ending + text;
+  const isImplied = document.parts.find((part) => startsWithPath(part.path, next))?.node.type === "TOMLTable";
+  if (after && !isImplied) {
+    const line = ending + marginAt(text, after.range[0]) + formatPair(rest, value);
+    return applySplices(text, [insertion(endOfLine(text, after.range[1]), line)]);
+  }
+  if (path.length > 1) return withTable(text, path.slice(0, -1), { [String(path.at(-1))]: value });
+  return formatPair(path, value) + ending + text;
 }
 
 /** Sets or removes a key by replacing ranges of the source. No comment is dropped. The caller parses the result to confirm it. */
 export function spliceToml(saved: string, edit: ValueEdit): string {
-  const text = saved.slice(bomOf(saved).length);
+  const text = withoutBom(saved);
   if (edit.kind === "append") return saved;
-  return bomOf(saved) + (edit.kind === "set" ? withValue(text, edit.path, edit.value) : without(text, edit.path));
+  return bomOf(saved) + (edit.kind === "set" ? withValue(text, edit.path, edit.value) : withoutPath(text, edit.path));
 }
 
 /** The tables that have a header. The others are only implied by their children, and go with them. */
 export const tomlHeaders = (saved: string): Path[] =>
-  tomlParts(saved.slice(bomOf(saved).length)).parts.flatMap(({ node, path }) =>
-    node.type === "TOMLTable" ? [path] : [],
-  );
+  tomlParts(withoutBom(saved)).parts.flatMap(({ node, path }) => (node.type === "TOMLTable" ? [path] : []));
 
 /** Removes a table's header if no key stands under it. Its sub-tables stay. */
 export function withoutBareHeader(saved: string, path: Path): string {
-  const text = saved.slice(bomOf(saved).length);
+  const text = withoutBom(saved);
   const document = tomlParts(text);
   const header = document.parts.find(
     (part) => part.node.type === "TOMLTable" && part.node.body.length === 0 && sameValue(part.path, path),
   );
-  return header ? bomOf(saved) + applySplices(text, [removal(text, document, header)]) : saved;
+  return header ? bomOf(saved) + applySplices(text, [removePart(text, document, header)]) : saved;
 }

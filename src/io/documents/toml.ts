@@ -6,29 +6,27 @@ import { isList, isRecord, setOwn, valueAt, type Path } from "./values.js";
 export interface TomlPart {
   readonly path: Path;
   readonly node: AST.TOMLTable | AST.TOMLKeyValue;
-  /** The inline table that holds it, if one does. */
+  /** The inline table that holds the pair, if one does. */
   readonly inline?: AST.TOMLInlineTable;
 }
 
-const keysOf = ({ keys }: AST.TOMLKey) => keys.map((key) => (key.type === "TOMLBare" ? key.name : key.value));
+const listKeys = ({ keys }: AST.TOMLKey) => keys.map((key) => (key.type === "TOMLBare" ? key.name : key.value));
 
-function pairsIn(pairs: readonly AST.TOMLKeyValue[], within: Path, inline?: AST.TOMLInlineTable): TomlPart[] {
+function listPairs(pairs: readonly AST.TOMLKeyValue[], within: Path, inline?: AST.TOMLInlineTable): TomlPart[] {
   return pairs.flatMap((node) => {
-    const path = [...within, ...keysOf(node.key)];
-    return [
-      { path, node, inline },
-      ...(node.value.type === "TOMLInlineTable" ? pairsIn(node.value.body, path, node.value) : []),
-    ];
+    const path = [...within, ...listKeys(node.key)];
+    const inner = node.value.type === "TOMLInlineTable" ? listPairs(node.value.body, path, node.value) : [];
+    return [{ path, node, inline }, ...inner];
   });
 }
 
-/** In the order of the source. Throws on text that `parseToml` rejects. */
+/** The parts and comments in the order of the source. Throws on text that `parseToml` rejects. */
 export function tomlParts(text: string): { parts: TomlPart[]; comments: readonly AST.Comment[] } {
   const { body, comments } = parseTOML(text, { tomlVersion: "1.1" });
   const parts = body[0].body.flatMap((node) =>
     node.type === "TOMLTable"
-      ? [{ path: node.resolvedKey, node }, ...pairsIn(node.body, node.resolvedKey)]
-      : pairsIn([node], []),
+      ? [{ path: node.resolvedKey, node }, ...listPairs(node.body, node.resolvedKey)]
+      : listPairs([node], []),
   );
   return { parts, comments };
 }
@@ -36,21 +34,21 @@ export function tomlParts(text: string): { parts: TomlPart[]; comments: readonly
 export const startsWithPath = (path: Path, start: Path): boolean => start.every((key, depth) => path[depth] === key);
 
 /** Dates, and numbers that JSON has no form for, count as their text. */
-function valueOf(node: AST.TOMLContentNode): unknown {
-  if (node.type === "TOMLArray") return node.elements.map(valueOf);
-  if (node.type === "TOMLInlineTable") return tableOf(pairsIn(node.body, []).filter(({ inline }) => !inline));
+function toValue(node: AST.TOMLContentNode): unknown {
+  if (node.type === "TOMLArray") return node.elements.map(toValue);
+  if (node.type === "TOMLInlineTable") return toTable(listPairs(node.body, []));
   if ("datetime" in node) return node.datetime;
   return "number" in node && !Number.isFinite(node.value) ? node.number : node.value;
 }
 
-function tableOf(parts: readonly TomlPart[]): unknown {
+function toTable(parts: readonly TomlPart[]): unknown {
   const root = {};
-  for (const { path, node } of parts) {
+  for (const { path, node } of parts.filter(({ inline }) => !inline)) {
     let parent: unknown = root;
     for (const [depth, key] of path.entries()) {
       const next = path[depth + 1];
       const value =
-        next === undefined && node.type === "TOMLKeyValue" ? valueOf(node.value) : typeof next === "number" ? [] : {};
+        next === undefined && node.type === "TOMLKeyValue" ? toValue(node.value) : typeof next === "number" ? [] : {};
       if ((isRecord(parent) || isList(parent)) && valueAt(parent, [key]) === undefined) setOwn(parent, key, value);
       parent = valueAt(parent, [key]);
     }
@@ -63,7 +61,7 @@ export const TOML_TEXTS =
   /"""(?:[^\\]|\\[^])*?(?:"{3,5}|$)|'''[^]*?(?:'{3,5}|$)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|#[^\n]*/;
 
 /** Where brackets, or the dots of one key, alone pass the limit. The parser would fill the memory before it got there. */
-function offsetTooDeep(text: string): number | undefined {
+function findTooDeep(text: string): number | undefined {
   let brackets = 0;
   let dots = 0;
   for (const { 0: mark, index } of text.matchAll(new RegExp(`${TOML_TEXTS.source}|[[\\]{}.=,\\n]`, "g"))) {
@@ -76,12 +74,12 @@ function offsetTooDeep(text: string): number | undefined {
 
 export function parseToml(text: string): Parsed {
   try {
-    const early = offsetTooDeep(text);
+    const early = findTooDeep(text);
     const parts = early === undefined ? tomlParts(text).parts : [];
     const deep = early ?? parts.find(({ path }) => path.length > MOST_LEVELS)?.node.range[0];
     if (deep !== undefined) return { problems: [tooDeep(deep)] };
     const offsetOf = (wanted: Path) => parts.find(({ path }) => startsWithPath(path, wanted))?.node.range[0] ?? 0;
-    return { value: tableOf(parts.filter(({ inline }) => !inline)), offsetOf };
+    return { value: toTable(parts), offsetOf };
   } catch (thrown) {
     if (thrown instanceof RangeError) return { problems: [tooDeep(0)] };
     if (!(thrown instanceof ParseError)) throw thrown;
@@ -92,27 +90,26 @@ export function parseToml(text: string): Parsed {
 
 export const tomlValue = valueBy(parseToml);
 
-const tomlString = (text: string) => JSON.stringify(text).replaceAll("\u007f", "\\u007f");
+const toTomlString = (text: string) => JSON.stringify(text).replaceAll("\u007f", "\\u007f");
 
 export const dottedKey = (path: Path): string =>
-  path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : tomlString(String(key)))).join(".");
+  path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : toTomlString(String(key)))).join(".");
 
 /** `value` as TOML 1.0 on one line. */
 export function inlineToml(value: unknown): string {
-  if (typeof value === "string") return tomlString(value);
+  if (typeof value === "string") return toTomlString(value);
   if (isList(value)) return `[${value.map(inlineToml).join(", ")}]`;
   if (!isRecord(value)) return JSON.stringify(value ?? "");
   const pairs = Object.entries(value).map(([key, item]) => `${dottedKey([key])} = ${inlineToml(item)}`);
   return pairs.length === 0 ? "{}" : `{ ${pairs.join(", ")} }`;
 }
 
+/** Between triple quotes, only a run of three or more quotes needs its escapes. */
+const unescapeQuotes = (escaped: string) =>
+  escaped.replace(/(?:\\\\)|(?:\\")+/g, (run) => (/^(?:\\"){1,2}$/.test(run) ? '"'.repeat(run.length / 2) : run));
+
 /** Text over several lines, so that it can be read, edited and merged by line. */
-export const multilineToml = (text: string): string =>
-  `"""\n${text
-    .split("\n")
-    .map((line) =>
-      tomlString(line)
-        .slice(1, -1)
-        .replace(/(?:\\\\)|(?:\\")+/g, (run) => (/^(?:\\"){1,2}$/.test(run) ? '"'.repeat(run.length / 2) : run)),
-    )
-    .join("\n")}"""`;
+export function multilineToml(text: string): string {
+  const lines = text.split("\n").map((line) => unescapeQuotes(toTomlString(line).slice(1, -1)));
+  return `"""\n${lines.join("\n")}"""`;
+}

@@ -8,6 +8,10 @@ export type ValueEdit =
   /** Takes an item out of a list, or a key out of a mapping. */
   | { readonly kind: "remove"; readonly path: Path };
 
+/** What an edit writes where its path does not exist yet. */
+export const toNewValue = ({ kind, value }: Exclude<ValueEdit, { kind: "remove" }>): unknown =>
+  kind === "set" ? value : [value];
+
 /** What a document should mean after `edits`, worked out without its text. */
 export function withEdits(document: unknown, edits: readonly ValueEdit[]): unknown {
   // A list that a YAML alias shares has to become two lists.
@@ -27,16 +31,16 @@ export function withEdits(document: unknown, edits: readonly ValueEdit[]): unkno
   return copy;
 }
 
-/** The edits that turn `from` into `to`, key by key. `inLists` gives those for a list, which is otherwise one value. */
+/** The edits that turn `from` into `to`, key by key. `diffLists` gives those for a list, which is otherwise one value. */
 export function editsBetween(
   from: unknown,
   to: unknown,
   path: Path = [],
-  inLists?: (from: unknown, to: unknown, path: Path) => ValueEdit[] | undefined,
+  diffLists?: (from: unknown, to: unknown, path: Path) => ValueEdit[] | undefined,
 ): ValueEdit[] {
   if (to === undefined) return from === undefined ? [] : [{ kind: "remove", path }];
   if (from !== undefined && sameValue(from, to)) return [];
-  if (!isRecord(from) || !isRecord(to)) return inLists?.(from, to, path) ?? [{ kind: "set", path, value: to }];
+  if (!isRecord(from) || !isRecord(to)) return diffLists?.(from, to, path) ?? [{ kind: "set", path, value: to }];
   const keys = new Set([...Object.keys(to), ...Object.keys(from)]);
-  return [...keys].flatMap((key) => editsBetween(getOwn(from, key), getOwn(to, key), [...path, key], inLists));
+  return [...keys].flatMap((key) => editsBetween(getOwn(from, key), getOwn(to, key), [...path, key], diffLists));
 }

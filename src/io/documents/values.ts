@@ -19,13 +19,9 @@ export function valueAt(value: unknown, path: Path): unknown {
 
 function withSortedKeys(value: unknown): unknown {
   if (isList(value)) return value.map(withSortedKeys);
-  return isRecord(value)
-    ? Object.fromEntries(
-        Object.keys(value)
-          .sort()
-          .map((key) => [key, withSortedKeys(value[key])]),
-      )
-    : value;
+  if (!isRecord(value)) return value;
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, withSortedKeys(value[key])]));
 }
 
 /** JSON with sorted keys and one value a line. Equal values give equal text. */

@@ -14,7 +14,6 @@ import type { Path } from "./values.js";
 
 export type Advice = readonly [message: string, hint: string];
 
-const INDENT: Advice = ["The indentation here does not line up.", "Indent each level by the same number of spaces."];
 const COLON: Advice = [
   "This line is not a valid `key: value`.",
   "Check its indentation, put a space after the colon, and quote a value that holds `: `.",
@@ -22,7 +21,10 @@ const COLON: Advice = [
 
 /** The parser's own messages quote the document, so each cause has words of ours. */
 const ADVICE: Partial<Record<ErrorCode, Advice>> = {
-  BAD_INDENT: [INDENT[0], "Indent each level by the same number of spaces, and close any open [ or {."],
+  BAD_INDENT: [
+    "The indentation here does not line up.",
+    "Indent each level by the same number of spaces, and close any open [ or {.",
+  ],
   TAB_AS_INDENT: ["YAML does not allow tabs for indentation.", "Indent with spaces."],
   BLOCK_AS_IMPLICIT_KEY: COLON,
   MULTILINE_IMPLICIT_KEY: COLON,
@@ -50,7 +52,7 @@ export function parserProblem({ code, pos: [offset] }: YAMLError, text: string):
   const lineStart = text.lastIndexOf("\n", offset - 1) + 1;
   const pasted = PASTED.find(([pattern]) => pattern.test(text.slice(lineStart, lineStart + 200)));
   if (pasted) return malformed(offset, pasted[1]);
-  // On the first line it makes the whole document one word, and the parser stumbles only further down.
+  // A wide space on the first line makes the whole document one word, and the parser stumbles only further down.
   const firstLine = /^((?: *(?:#.*)?\n)*)[\w-]+:[\u00a0\u3000]/.exec(text.slice(0, 2000));
   if (firstLine) return malformed(firstLine[1]?.length ?? 0, WIDE_SPACE);
   if (code !== "TAG_RESOLVE_FAILED" && code !== "BAD_COLLECTION_TYPE") {
@@ -68,7 +70,7 @@ export function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
   // An anchor has no height while the walk is still inside it.
   const anchors = new Map<string, { height?: number }>();
 
-  function aliasHeight(name: string, offset: number, path: Path): number {
+  function measureAlias(name: string, offset: number, path: Path): number {
     const anchor = anchors.get(name);
     if (!anchor) {
       problems.push(malformed(offset, ["This alias has no anchor.", "Quote a value that starts with `*`."]));
@@ -79,7 +81,7 @@ export function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
     return anchor?.height ?? 0;
   }
 
-  function children(map: YAMLMap, path: Path): [string, unknown][] {
+  function listChildren(map: YAMLMap, path: Path): [string, unknown][] {
     const keys = new Set<string>();
     return map.items.map(({ key, value }) => {
       const name = isScalar(key) ? String(key.value) : "";
@@ -92,9 +94,9 @@ export function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
     });
   }
 
-  function height(node: unknown, path: Path): number {
+  function measureHeight(node: unknown, path: Path): number {
     const offset = getStartOffset(node) ?? 0;
-    if (isAlias(node)) return aliasHeight(node.source, offset, path);
+    if (isAlias(node)) return measureAlias(node.source, offset, path);
     if (!isNode(node)) return 0;
     const anchor: { height?: number } = {};
     if (node.anchor) anchors.set(node.anchor, anchor);
@@ -102,14 +104,14 @@ export function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
     if (isCollection(node) && path.length >= MOST_LEVELS) problems.push(tooDeep(offset));
     else if (isCollection(node)) {
       levels = 1;
-      for (const [key, child] of isMap(node) ? children(node, path) : node.items.entries()) {
-        levels = Math.max(levels, 1 + height(child, [...path, key]));
+      for (const [key, child] of isMap(node) ? listChildren(node, path) : node.items.entries()) {
+        levels = Math.max(levels, 1 + measureHeight(child, [...path, key]));
       }
     }
     anchor.height = levels;
     return levels;
   }
 
-  height(document.contents, []);
+  measureHeight(document.contents, []);
   return problems;
 }

@@ -2,7 +2,7 @@ import { load } from "js-yaml";
 import { MOST_LEVELS } from "./syntax.js";
 
 /** What the two parsers read differently, or what only `yaml` can hold to our limits. A test compares them on the rest. */
-const INTRICATE = new RegExp(
+const NEEDS_FULL_PARSER = new RegExp(
   [
     // Anchors, aliases, tags, and explicit, null or empty keys.
     /(?:^|[\s,:[{])(?:[&*!?~]|(?:null|Null|NULL)\b)|(?:^|[\s,[{]):/,
@@ -21,7 +21,7 @@ const INTRICATE = new RegExp(
 /** The value of plain, valid YAML, in a third of the time that `yaml` takes. Undefined for any other text. */
 export function quickValue(text: string): unknown {
   try {
-    return INTRICATE.test(text) ? undefined : load(text, { maxDepth: MOST_LEVELS / 2 });
+    return NEEDS_FULL_PARSER.test(text) ? undefined : load(text, { maxDepth: MOST_LEVELS / 2 });
   } catch {
     return undefined;
   }

@@ -41,14 +41,17 @@ export interface YamlStep {
   readonly pair?: Pair;
 }
 
+export const followAlias = (document: Document, node: Node | undefined): Node | undefined =>
+  isAlias(node) ? node.resolve(document) : node;
+
+export const hasKey = (pair: Pair, key: string): boolean => isScalar(pair.key) && String(pair.key.value) === key;
+
 /** The nodes from the root along `path`, through aliases, as far as they exist. */
 export function stepsAlong(document: Document, path: Path): YamlStep[] {
   const steps: YamlStep[] = document.contents ? [{ node: document.contents }] : [];
   for (const key of path) {
-    const last = steps.at(-1)?.node;
-    const parent = isAlias(last) ? last.resolve(document) : last;
-    const isKey = (item: Pair) => isScalar(item.key) && String(item.key.value) === String(key);
-    const pair = isMap(parent) ? parent.items.find(isKey) : undefined;
+    const parent = followAlias(document, steps.at(-1)?.node);
+    const pair = isMap(parent) ? parent.items.find((item) => hasKey(item, String(key))) : undefined;
     const node = isSeq(parent) ? parent.items[Number(key)] : (pair?.value ?? pair?.key);
     if (!isNode(node)) break;
     steps.push({ node, pair });
@@ -56,8 +59,10 @@ export function stepsAlong(document: Document, path: Path): YamlStep[] {
   return steps;
 }
 
-function parsedFrom(document: Document.Parsed | undefined, text: string, maxAliasCount: number): Parsed {
-  if (!document) return { value: null, offsetOf: () => 0 };
+const EMPTY: Parsed = { value: null, offsetOf: () => 0 };
+
+function toParsed(document: Document.Parsed | undefined, text: string, maxAliasCount: number): Parsed {
+  if (!document) return EMPTY;
   const complaints = [...document.errors, ...document.warnings];
   const [first, ...rest] =
     complaints.length > 0 ? complaints.map((complaint) => parserProblem(complaint, text)) : shapeProblems(document);
@@ -73,25 +78,26 @@ function parsedFrom(document: Document.Parsed | undefined, text: string, maxAlia
       },
     };
   } catch (thrown) {
-    const [pattern, advice]: [RegExp, Advice] =
-      thrown instanceof ReferenceError
-        ? [/(?<=[\s[{,])\*\S/, [`Aliases expand more than ${maxAliasCount} times.`, "Write the values out."]]
-        : [/<<:/, ["Only mappings can be merged with `<<`.", "Give it an alias of a mapping."]];
-    return { problems: [malformed(Math.max(0, text.search(pattern)), advice)] };
+    const blame = (pattern: RegExp, advice: Advice): Parsed => ({
+      problems: [malformed(Math.max(0, text.search(pattern)), advice)],
+    });
+    return thrown instanceof ReferenceError
+      ? blame(/(?<=[\s[{,])\*\S/, [`Aliases expand more than ${maxAliasCount} times.`, "Write the values out."])
+      : blame(/<<:/, ["Only mappings can be merged with `<<`.", "Give it an alias of a mapping."]);
   }
 }
 
-/** With the position of every node, and a cause for every fault. */
+/** Parses with the position of every node, and a cause for every fault. */
 export function parseYamlInFull(text: string): Parsed {
   const documents = compose(text, false);
   if ("code" in documents) return { problems: [documents] };
   const [document, second] = documents;
-  if (!second) return parsedFrom(document, text, MOST_ALIAS_USES);
+  if (!second) return toParsed(document, text, MOST_ALIAS_USES);
   const advice: Advice = ["This file holds more than one YAML document.", "Remove the `---` line."];
   return { problems: [malformed(second.range[0], advice)] };
 }
 
-/** Most documents are valid, and nobody asks where anything in them is. */
+/** Tries the quick parser first: most documents are valid, and nobody asks where anything in them is. */
 export function parseYaml(text: string): Parsed {
   const value = quickValue(text);
   if (value === undefined) return parseYamlInFull(text);
@@ -100,7 +106,8 @@ export function parseYaml(text: string): Parsed {
     value,
     offsetOf(path, part) {
       if (path.length === 0) return /^(?:\s+|#.*)*/.exec(text)?.[0].length ?? 0;
-      return "offsetOf" in (full ??= parseYamlInFull(text)) ? full.offsetOf(path, part) : 0;
+      full ??= parseYamlInFull(text);
+      return "offsetOf" in full ? full.offsetOf(path, part) : 0;
     },
   };
 }
@@ -109,10 +116,8 @@ export function parseYaml(text: string): Parsed {
 export function parseYamlData(text: string): Several {
   const documents = compose(text, true);
   if ("code" in documents) return [{ problems: [documents] }];
-  const all = documents.map((document) => parsedFrom(document, text, MOST_ALIAS_USES_IN_DATA));
-  const [first = { value: null, offsetOf: () => 0 }, ...rest] = all.filter(
-    (parsed) => "problems" in parsed || parsed.value !== null,
-  );
+  const all = documents.map((document) => toParsed(document, text, MOST_ALIAS_USES_IN_DATA));
+  const [first = EMPTY, ...rest] = all.filter((parsed) => "problems" in parsed || parsed.value !== null);
   return [first, ...rest];
 }
 
