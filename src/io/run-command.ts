@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { systemCode } from "../findings/refusal.js";
 
-/** Of each stream, this much of the start is kept, and as much of the end. */
+/** How much is kept of each stream's start, and again of its end. */
 const KEPT_CHARACTERS = 1000;
 /** How long output may still arrive from a process that has left the group. */
 const DRAIN_MS = 200;
@@ -9,14 +9,14 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export interface Ran {
   readonly outcome: "passed" | "failed" | "timeout" | "not-started";
-  /** What became of it, as in "exited with 1". */
+  /** What became of the command, as in "exited with 1". */
   readonly how: string;
   /** Standard output and then standard error, each without its middle if it is long. */
   readonly output: string;
   readonly stdout: string;
 }
 
-class Capped {
+class CappedOutput {
   private start = "";
   private end = "";
   private length = 0;
@@ -34,7 +34,7 @@ class Capped {
   }
 }
 
-export interface CommandOptions {
+interface CommandOptions {
   readonly cwd: string;
   readonly seconds: number;
   /** `$1` and on. */
@@ -56,7 +56,7 @@ export function runCommand(text: string, { cwd, seconds, args = [], env, input }
   // A command need not read its input.
   child.stdin.on("error", () => undefined).end(input);
   const streams = [child.stdout, child.stderr].map((stream) => {
-    const capped = new Capped();
+    const capped = new CappedOutput();
     stream.setEncoding("utf8").on("data", capped.add);
     return capped;
   });
@@ -80,10 +80,9 @@ export function runCommand(text: string, { cwd, seconds, args = [], env, input }
     failure = { outcome: "timeout", how: `timed out after ${seconds} seconds` };
     endGroup();
   }, seconds * 1000);
-  child.on(
-    "error",
-    (thrown) => (failure = { outcome: "not-started", how: `could not start in bash (${systemCode(thrown)})` }),
-  );
+  child.on("error", (thrown) => {
+    failure = { outcome: "not-started", how: `could not start in bash (${systemCode(thrown)})` };
+  });
   child.on("exit", () => {
     endGroup();
     clearTimeout(timer);

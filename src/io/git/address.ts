@@ -7,22 +7,22 @@ const LIKE_SCP = /^(?:[^/@]+@)?(?:[^/\\:]{2,}|\[[^/]+\]):/;
 
 /** Over SSH a bare user name is no secret. Elsewhere that place is where people put a token, and so is a query. */
 export function holdsCredentials(address: string): boolean {
-  const [, scheme = "", host = "", path = ""] = WITH_SCHEME.exec(address.trim()) ?? [];
+  const [, scheme = "", authority = "", path = ""] = WITH_SCHEME.exec(address.trim()) ?? [];
   if (!scheme) return /^[^/@]*:[^/@]*@/.test(address);
   if (scheme.toLowerCase() === "file") return false;
   // A password may hold a slash, which leaves its first part where the port should be.
-  if (/:(?!\d*$)[^\]@]*$/.test(host) && path.includes("@")) return true;
-  return /ssh/i.test(scheme) ? /:.*@/s.test(host) : host.includes("@") || (host + path).includes("?");
+  if (/:(?!\d*$)[^\]@]*$/.test(authority) && path.includes("@")) return true;
+  return /ssh/i.test(scheme) ? /:.*@/s.test(authority) : authority.includes("@") || (authority + path).includes("?");
 }
 
 /** Whether git would take `address` for a place, and never for an option or a program to run. */
 export function isUsableAddress(address: string): boolean {
   if (/^[\s-]|\p{Cc}|^[\w+.-]*::|\s$/u.test(address)) return false;
-  const [, scheme, host = ""] = WITH_SCHEME.exec(address) ?? [];
+  const [, scheme, authority = ""] = WITH_SCHEME.exec(address) ?? [];
   if (scheme === undefined) return !LIKE_SCP.test(address) || !/^(?:[^/@]+@)?\[?-|^[^:]*:-/.test(address);
   if (scheme === "file")
-    return /^(?:localhost)?$/.test(host) && URL.canParse(address) && !/%(?:2f|00|(?![\da-f]{2}))/i.test(address);
-  return /^(?:https?|ssh|git)$/.test(scheme) && /^(?:\w[^@]*@)?[\p{L}\p{N}_[][^@\s]*$/u.test(host);
+    return /^(?:localhost)?$/.test(authority) && URL.canParse(address) && !/%(?:2f|00|(?![\da-f]{2}))/i.test(address);
+  return /^(?:https?|ssh|git)$/.test(scheme) && /^(?:\w[^@]*@)?[\p{L}\p{N}_[][^@\s]*$/u.test(authority);
 }
 
 /** The rules of git check-ref-format, and no leading `-` or `+`, which git would take for an option or a refspec's flag. */

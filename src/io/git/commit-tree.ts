@@ -15,7 +15,7 @@ export async function commitItem(
   return item;
 }
 
-/** The project as a commit has it. It reads only the folders that it is asked about. */
+/** The project as a commit has it. A folder is read only when it is asked about. */
 export function commitTree(repository: Repository, commit: string, prefix = repository.location.prefix): Tree {
   return snapshotTree(repository, prefix, {
     item: (path) => commitItem(repository, commit, path),
@@ -31,7 +31,7 @@ export async function* readPastVersions(repository: Repository | undefined, file
   if (!repository) return;
   const path = repository.location.prefix + file;
   const seen = new Set<string>();
-  // What is being merged may be on no branch: it may have been pulled by its address, say.
+  // A commit that is being merged may be on no branch, as when it was pulled by its address.
   const incoming = await Promise.all(operationHeads(repository.location).map((name) => repository.resolve(name)));
   const lists = await Promise.all([undefined, ...incoming].map((from) => repository.commits([path], { from })));
   for (const commit of lists.flat()) {

@@ -3,18 +3,18 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import type { Connection, Remote } from "./remote.js";
 
-/** A hook inherits these, and they would aim git at the project's repository. */
-const OF_ANOTHER_REPOSITORY =
+/** A hook inherits these variables, and they would aim git at the project's repository. */
+const REPOSITORY_VARIABLES =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|SHALLOW_FILE|PREFIX)$/;
 
 const SETTINGS = ["protocol.ext.allow=never", "gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false"];
 
 const isProgress = (line: string) => /^(?:remote: )?(?:\w+ (?:objects|deltas):|Total \d)/.test(line);
 
-/** Through the user's own git, so that SSH keys, credential helpers, proxies and `insteadOf` all apply. */
+/** Fetches through the user's own git, so that SSH keys, credential helpers, proxies and `insteadOf` all apply. */
 export function executableRemote({ address, gitdir, progress, fail }: Connection): Remote {
   async function run(name: string, options: readonly string[], refs: readonly string[] = []): Promise<string> {
-    const inherited = Object.entries(process.env).filter(([variable]) => !OF_ANOTHER_REPOSITORY.test(variable));
+    const inherited = Object.entries(process.env).filter(([variable]) => !REPOSITORY_VARIABLES.test(variable));
     const args = [`--git-dir=${gitdir}`, ...SETTINGS.flatMap((setting) => ["-c", setting]), name, ...options];
     const git = spawn("git", [...args, "--", address, ...refs], {
       cwd: gitdir,

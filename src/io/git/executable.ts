@@ -11,26 +11,25 @@ function parseTree(bytes: Buffer, idBytes: number): Map<string, GitItem> {
     const space = bytes.indexOf(0x20, at);
     const end = bytes.indexOf(0, at) + 1;
     const mode = Number.parseInt(bytes.toString("latin1", at, space), 8);
-    items.set(bytes.toString("utf8", space + 1, end - 1), {
-      mode,
-      id: bytes.toString("hex", end, (at = end + idBytes)),
-    });
+    at = end + idBytes;
+    items.set(bytes.toString("utf8", space + 1, end - 1), { mode, id: bytes.toString("hex", end, at) });
   }
   return items;
 }
 
+const DIFF_STAGED = ["diff-index", "--cached", "--ita-invisible-in-index"];
+
 /** Plumbing commands are run where they can be, since people's settings change what the others print. */
 export function executableRepository(location: GitLocation): Repository {
   const objects = new ObjectReader(location);
-  const text = (args: string[], options?: Parameters<typeof runGit>[2]) => runGit(location, args, options).toString();
-  const answer = (...args: string[]) => text(args, { answers: [1] }).trim() || undefined;
-  const staged = ["diff-index", "--cached", "--ita-invisible-in-index"];
-  const emptyTree = () => text(["hash-object", "-t", "tree", "--stdin"]).trim();
+  const run = (args: string[], options?: Parameters<typeof runGit>[2]) => runGit(location, args, options).toString();
+  const ask = (...args: string[]) => run(args, { answers: [1] }).trim() || undefined;
+  const hashEmptyTree = () => run(["hash-object", "-t", "tree", "--stdin"]).trim();
 
-  function list(options: string[], revisions: string[], paths: readonly string[]): Commit[] {
+  function listCommits(options: string[], revisions: string[], paths: readonly string[]): Commit[] {
     const format = "--format=%x00%H%x00%P%x00%an%x00%aI%x00%s%x00";
     const input = `${[...revisions, "--", ...paths].join("\n")}\n`;
-    const output = text(["rev-list", "--encoding=UTF-8", format, ...options, "--stdin"], { input });
+    const output = run(["rev-list", "--encoding=UTF-8", format, ...options, "--stdin"], { input });
     const cut = shallowCommits(location);
     return Array.from(
       output.matchAll(/\0(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g),
@@ -48,52 +47,45 @@ export function executableRepository(location: GitLocation): Repository {
   return {
     location,
     index: async () => runGit(location, ["ls-files", "--stage", "-z"]),
-    isPlaceholder: async (path) => text([...staged, "--name-only", emptyTree(), "--", path]) === "",
+    isPlaceholder: async (path) => run([...DIFF_STAGED, "--name-only", hashEmptyTree(), "--", path]) === "",
     async resolve(revision) {
       if (/^[-^]/.test(revision)) return undefined;
       // In two steps, since a suffix would become part of a search such as `:/text`.
-      const id = /^\w+$/.test(revision) ? revision : answer("rev-parse", "--quiet", "--verify", revision);
-      return id && answer("rev-parse", "--quiet", "--verify", `${id}^{commit}`);
+      const id = /^\w+$/.test(revision) ? revision : ask("rev-parse", "--quiet", "--verify", revision);
+      return id && ask("rev-parse", "--quiet", "--verify", `${id}^{commit}`);
     },
     folder: folderMemo(async (id) => {
       const { bytes = gitFailed("cat-file", "a folder has too many entries") } = await objects.read(`${id}^{tree}`);
       return parseTree(bytes, id.length / 2);
     }),
     blob: (id) => objects.read(id),
-    commits: async (paths, { from, since }) =>
-      list(
-        ["--full-history", "--date-order", ...(from ? [] : ["--all"])],
-        [...(from ? [from] : []), ...(since ? [`^${since}`] : [])],
-        paths,
-      ),
-    lastChange: async (paths, from) => list(["--max-count=1"], [from], paths)[0],
-    mergeBase: async (one, other) => answer("merge-base", one, other),
+    async commits(paths, { from, since }) {
+      const options = ["--full-history", "--date-order", ...(from ? [] : ["--all"])];
+      return listCommits(options, [...(from ? [from] : []), ...(since ? [`^${since}`] : [])], paths);
+    },
+    lastChange: async (paths, from) => listCommits(["--max-count=1"], [from], paths)[0],
+    mergeBase: async (one, other) => ask("merge-base", one, other),
     async stagedChanges(from) {
-      const output = text([...staged, "-z", "--name-status", "--diff-filter=DM", from]);
-      return new Map(
-        Array.from(output.matchAll(/([DM])\0([^\0]+)\0/g), ([, status, path = ""]) => [path, status === "D"]),
-      );
+      const output = run([...DIFF_STAGED, "-z", "--name-status", "--diff-filter=DM", from]);
+      const records = output.matchAll(/([DM])\0([^\0]+)\0/g);
+      return new Map(Array.from(records, ([, status, path = ""]) => [path, status === "D"]));
     },
     async changedFiles(from, where) {
-      const base = from ?? emptyTree();
+      const base = from ?? hashEmptyTree();
       const names = ["-z", "--name-only", "--no-renames", "--ignore-submodules"];
       // Unlike diff-index, diff does not take a file that was only touched for a changed one.
       const unstaged = [
         ["-c", "diff.autoRefreshIndex=true", "diff", ...names, base, "--"],
         ["ls-files", "-z", "--others", "--exclude-standard"],
       ];
-      const lists = [[...staged, ...names, base], ...(where === "index" ? [] : unstaged)].map((args) => text(args));
+      const lists = [[...DIFF_STAGED, ...names, base], ...(where === "index" ? [] : unstaged)].map((args) => run(args));
       return [...new Set(lists.flatMap((each) => each.split("\0")))].filter((path) => /[^/]$/.test(path)).sort();
     },
     async departures(from, to) {
       const options = ["-z", "--name-status", "--find-renames", "--diff-filter=DR"];
-      const output = text(to ? ["diff-tree", "-r", ...options, from, to] : [...staged, ...options, from]);
-      return new Map(
-        Array.from(output.matchAll(/D\0([^\0]+)\0|R\d+\0([^\0]+)\0([^\0]+)\0/g), ([, deleted, old = "", renamed]) => [
-          deleted ?? old,
-          renamed,
-        ]),
-      );
+      const output = run(to ? ["diff-tree", "-r", ...options, from, to] : [...DIFF_STAGED, ...options, from]);
+      const records = output.matchAll(/D\0([^\0]+)\0|R\d+\0([^\0]+)\0([^\0]+)\0/g);
+      return new Map(Array.from(records, ([, deleted, old = "", renamed]) => [deleted ?? old, renamed]));
     },
   };
 }

@@ -15,7 +15,7 @@ export async function ignoreRules(project: WorkTree): Promise<(path: string) => 
   const outer = workTree(location.top);
   const rules = new Map<string, Ignore | undefined>();
 
-  async function rulesIn(folder: string): Promise<Ignore | undefined> {
+  async function readRules(folder: string): Promise<Ignore | undefined> {
     if (!rules.has(folder)) {
       const [tree, path] = folder.startsWith(prefix) ? [project, folder.slice(prefix.length)] : [outer, folder];
       const bytes = await tree.read(`${path}.gitignore`, MANAGED_FILE_BYTES);
@@ -29,7 +29,7 @@ export async function ignoreRules(project: WorkTree): Promise<(path: string) => 
     const names = path.split(/(?<=\/)/);
     for (let depth = 1; depth <= names.length; depth++) {
       for (let from = depth - 1; from >= 0; from--) {
-        const verdict = (await rulesIn(names.slice(0, from).join("")))?.test(names.slice(from, depth).join(""));
+        const verdict = (await readRules(names.slice(0, from).join("")))?.test(names.slice(from, depth).join(""));
         if (verdict?.ignored) return true;
         if (verdict?.unignored) break;
       }

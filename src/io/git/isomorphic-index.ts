@@ -11,7 +11,7 @@ export interface IndexEntry extends GitItem {
   readonly isPlaceholder: boolean;
 }
 
-/** The fields of an entry that we use. isomorphic-git declares no type for it. */
+/** The fields of an entry that we use, for which isomorphic-git declares no type. */
 interface LibraryEntry {
   readonly path: string;
   readonly mode: number;

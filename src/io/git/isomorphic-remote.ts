@@ -7,7 +7,7 @@ import { locateGit } from "./location.js";
 import type { Connection, Remote } from "./remote.js";
 
 /** Lets `fill` work in a repository of its own, then moves the objects in, each by a rename and a pack before its index. */
-async function throughScratch(gitdir: string, fill: (scratch: string) => Promise<void> | void): Promise<void> {
+async function fetchThroughScratch(gitdir: string, fill: (scratch: string) => Promise<void> | void): Promise<void> {
   const scratch = fs.mkdtempSync(join(gitdir, "incoming-"));
   try {
     await fill(scratch);
@@ -25,7 +25,7 @@ async function throughScratch(gitdir: string, fill: (scratch: string) => Promise
   }
 }
 
-function overHttp({ address: url, gitdir, progress }: Connection): Remote {
+function httpRemote({ address: url, gitdir, progress }: Connection): Remote {
   return {
     async refs() {
       const refs = await git.listServerRefs({ http, url, peelTags: true });
@@ -37,7 +37,7 @@ function overHttp({ address: url, gitdir, progress }: Connection): Remote {
       );
     },
     fetch: (wanted) =>
-      throughScratch(gitdir, async (scratch) => {
+      fetchThroughScratch(gitdir, async (scratch) => {
         const store = { fs, gitdir: scratch };
         const onProgress = ({ phase, loaded }: git.GitProgressEvent) => progress(`${phase}: ${loaded}`, true);
         await git.init({ ...store, bare: true });
@@ -58,7 +58,7 @@ function overHttp({ address: url, gitdir, progress }: Connection): Remote {
 }
 
 /** isomorphic-git has no transport for a folder, and needs none: the objects can be copied. */
-function onDisk({ address, gitdir, fail }: Connection): Remote {
+function folderRemote({ address, gitdir, fail }: Connection): Remote {
   const location = locateGit(address);
   const source = location?.prefix === "" ? location.commonFolder : address;
   const store = { fs, gitdir: source };
@@ -66,10 +66,8 @@ function onDisk({ address, gitdir, fail }: Connection): Remote {
     async refs() {
       if (!fs.existsSync(join(source, "objects"))) fail("there is no git repository there");
       const refs = new Map<string, string>();
-      for (const name of [
-        "HEAD",
-        ...(await git.listRefs({ ...store, filepath: "refs" })).map((ref) => `refs/${ref}`),
-      ]) {
+      const names = await git.listRefs({ ...store, filepath: "refs" });
+      for (const name of ["HEAD", ...names.map((ref) => `refs/${ref}`)]) {
         // HEAD may name a branch that has no commit, and a tag may name a file.
         const commit = await git
           .resolveRef({ ...store, ref: name })
@@ -80,7 +78,7 @@ function onDisk({ address, gitdir, fail }: Connection): Remote {
       return refs;
     },
     fetch: () =>
-      throughScratch(gitdir, (scratch) => {
+      fetchThroughScratch(gitdir, (scratch) => {
         for (const name of ["objects", "shallow"].filter((each) => fs.existsSync(join(source, each))))
           fs.cpSync(join(source, name), join(scratch, name), { recursive: true });
       }),
@@ -91,13 +89,15 @@ function onDisk({ address, gitdir, fail }: Connection): Remote {
 export function isomorphicRemote(connection: Connection): Remote {
   const { address, fail } = connection;
   if (!isAbsolute(address) && !/^https?:/.test(address)) fail("only the git executable can use such an address");
-  const remote = isAbsolute(address) ? onDisk(connection) : overHttp(connection);
-  function failed(thrown: unknown): never {
+  const remote = isAbsolute(address) ? folderRemote(connection) : httpRemote(connection);
+  function explainFailure(thrown: unknown): never {
     if (thrown instanceof Refusal || !(thrown instanceof Error)) throw thrown;
     const needsLogin = thrown instanceof git.Errors.HttpError && [401, 403].includes(thrown.data.statusCode);
-    return fail(
-      needsLogin ? "it asks for credentials, which only the git executable can give" : thrown.message || thrown.name,
-    );
+    if (needsLogin) fail("it asks for credentials, which only the git executable can give");
+    return fail(thrown.message || thrown.name);
   }
-  return { refs: () => remote.refs().catch(failed), fetch: (wanted) => remote.fetch(wanted).catch(failed) };
+  return {
+    refs: () => remote.refs().catch(explainFailure),
+    fetch: (wanted) => remote.fetch(wanted).catch(explainFailure),
+  };
 }

@@ -5,12 +5,12 @@ import { Refusal, refuse } from "../../findings/refusal.js";
 import { MANAGED_FILE_BYTES } from "../tree/limits.js";
 import { memo } from "../tree/memo.js";
 import { folderMemo } from "./folder-memo.js";
-import { readIndex } from "./isomorphic-index.js";
+import { readIndex, type IndexEntry } from "./isomorphic-index.js";
 import { gitFileText, shallowCommits, type GitLocation } from "./location.js";
 import type { Repository } from "./repository.js";
 import { commitsTouching, departuresBetween, filesIn, findLastChange, type Objects } from "./walks.js";
 
-function needsGit(thrown: unknown): never {
+function refuseWithoutGit(thrown: unknown): never {
   if (thrown instanceof Refusal) throw thrown;
   const cause =
     thrown instanceof git.Errors.InternalError ? thrown.data.message : thrown instanceof Error ? thrown.message : "";
@@ -19,29 +19,30 @@ function needsGit(thrown: unknown): never {
   });
 }
 
-function isoDate({ timestamp, timezoneOffset }: git.CommitObject["author"]): string {
+function toIsoDate({ timestamp, timezoneOffset }: git.CommitObject["author"]): string {
   const local = new Date((timestamp - timezoneOffset * 60) * 1000).toISOString().slice(0, 19);
-  return (
-    local + (timezoneOffset > 0 ? "-" : "+") + new Date(Math.abs(timezoneOffset) * 60_000).toISOString().slice(11, 16)
-  );
+  const offset = new Date(Math.abs(timezoneOffset) * 60_000).toISOString().slice(11, 16);
+  return local + (timezoneOffset > 0 ? "-" : "+") + offset;
 }
+
+const formatEntry = ({ mode, id, stage, path }: IndexEntry) => `${mode.toString(8)} ${id} ${stage}\t${path}\0`;
 
 /** The back end where there is no git executable. What it cannot read is refused, never guessed. */
 export function isomorphicRepository(
   location: GitLocation,
-  unreadable: (thrown: unknown) => never = needsGit,
+  unreadable: (thrown: unknown) => never = refuseWithoutGit,
 ): Repository {
   const { gitFolder, commonFolder } = location;
-  const format = /^\s*(?:objectformat|refstorage)\s*=\s*(sha256|reftable)/im.exec(
-    gitFileText(join(commonFolder, "config")),
-  )?.[1];
+  const config = gitFileText(join(commonFolder, "config"));
+  const format = /^\s*(?:objectformat|refstorage)\s*=\s*(sha256|reftable)/im.exec(config)?.[1];
   if (format) unreadable(new Error(`the repository uses ${format}`));
   const store = { fs, gitdir: commonFolder, cache: {} };
   const cut = shallowCommits(location);
-  const index = memo(() => readIndex(location).catch(unreadable));
+  let entries: Promise<IndexEntry[]> | undefined;
+  const readEntries = () => (entries ??= readIndex(location).catch(unreadable));
 
-  const staged = async () =>
-    new Map((await index("")).filter(({ isPlaceholder }) => !isPlaceholder).map(({ path, id }) => [path, id]));
+  const readStaged = async () =>
+    new Map((await readEntries()).filter(({ isPlaceholder }) => !isPlaceholder).map(({ path, id }) => [path, id]));
 
   const objects: Objects = {
     folder: folderMemo(async (oid) => {
@@ -54,7 +55,7 @@ export function isomorphicRepository(
         id,
         parents: cut.has(id) ? [] : commit.parent,
         author: commit.author.name,
-        date: isoDate(commit.author),
+        date: toIsoDate(commit.author),
         subject: (commit.message.trim().split("\n\n")[0] ?? "").replaceAll("\n", " "),
         isCut: cut.has(id),
         committed: commit.committer.timestamp,
@@ -64,13 +65,14 @@ export function isomorphicRepository(
 
   /** HEAD and its like belong to each work tree, and the refs that they name to the repository. */
   async function resolveName(name: string): Promise<string | undefined> {
-    const own = /^[A-Z_]*HEAD$/.test(name)
-      ? /^(?:ref: )?(\S+)/.exec(gitFileText(join(gitFolder, name)))?.[1]
-      : undefined;
-    const orNothing = (thrown: unknown) =>
+    const head = /^[A-Z_]*HEAD$/.test(name) ? gitFileText(join(gitFolder, name)) : "";
+    const own = /^(?:ref: )?(\S+)/.exec(head)?.[1];
+    const ignoreMissing = (thrown: unknown) =>
       thrown instanceof git.Errors.NotFoundError ? undefined : unreadable(thrown);
-    const id = await git.resolveRef({ ...store, ref: own ?? name }).catch(orNothing);
-    return id ?? (/^[0-9a-f]{4,}$/.test(name) ? git.expandOid({ ...store, oid: name }).catch(orNothing) : undefined);
+    const id = await git.resolveRef({ ...store, ref: own ?? name }).catch(ignoreMissing);
+    return (
+      id ?? (/^[0-9a-f]{4,}$/.test(name) ? git.expandOid({ ...store, oid: name }).catch(ignoreMissing) : undefined)
+    );
   }
 
   async function resolve(revision: string): Promise<string | undefined> {
@@ -81,13 +83,14 @@ export function isomorphicRepository(
     let id = named && (await objects.commit(named)).id;
     for (const [, sign, digits] of steps.matchAll(/([~^])(\d*)/g)) {
       const number = digits ? Number(digits) : 1;
-      const [times, parent] = sign === "~" ? [number, 0] : [Math.min(number, 1), number - 1];
+      const times = sign === "~" ? number : Math.min(number, 1);
+      const parent = sign === "~" ? 0 : number - 1;
       for (let step = 0; id && step < times; step++) id = (await objects.commit(id)).parents[parent];
     }
     return id;
   }
 
-  async function everyTip(): Promise<string[]> {
+  async function listTips(): Promise<string[]> {
     const names = await git.listRefs({ ...store, filepath: "refs" }).catch(unreadable);
     const branches = names.filter((name) => /^(?:heads|remotes)\//.test(name)).map((name) => `refs/${name}`);
     return (await Promise.all(["HEAD", ...branches].map(resolveName))).flatMap((id) => id ?? []);
@@ -97,42 +100,35 @@ export function isomorphicRepository(
     location,
     resolve,
     folder: objects.folder,
-    index: async () =>
-      Buffer.from(
-        (await index("")).map(({ mode, id, stage, path }) => `${mode.toString(8)} ${id} ${stage}\t${path}\0`).join(""),
-      ),
-    isPlaceholder: async (path) => (await index("")).some((entry) => entry.path === path && entry.isPlaceholder),
+    index: async () => Buffer.from((await readEntries()).map(formatEntry).join("")),
+    isPlaceholder: async (path) => (await readEntries()).some((entry) => entry.path === path && entry.isPlaceholder),
     async blob(oid) {
       const { blob } = await git.readBlob({ ...store, oid }).catch(unreadable);
       return { size: blob.length, bytes: blob.length > MANAGED_FILE_BYTES ? undefined : Buffer.from(blob) };
     },
-    commits: async (paths, { from, since }) => commitsTouching(objects, paths, from ? [from] : await everyTip(), since),
+    commits: async (paths, { from, since }) => commitsTouching(objects, paths, from ? [from] : await listTips(), since),
     lastChange: (paths, from) => findLastChange(objects, paths, from),
     async mergeBase(...oids) {
       const bases: unknown[] = await git.findMergeBase({ ...store, oids }).catch(unreadable);
       return bases.find((base) => typeof base === "string");
     },
     async stagedChanges(from) {
-      const files = await staged();
-      return new Map(
-        (await filesIn(objects, from))
-          .filter(([path, id]) => files.get(path) !== id)
-          .map(([path]) => [path, !files.has(path)]),
-      );
+      const files = await readStaged();
+      const changed = (await filesIn(objects, from)).filter(([path, id]) => files.get(path) !== id);
+      return new Map(changed.map(([path]) => [path, !files.has(path)]));
     },
     async changedFiles(from, where) {
       const before = new Map(from ? await filesIn(objects, from) : []);
-      const files = await staged();
+      const files = await readStaged();
       const changed = [...before.keys(), ...files.keys()].filter((path) => before.get(path) !== files.get(path));
       const options = { fs, dir: location.top, gitdir: gitFolder, refresh: false };
       const rows = where === "index" ? [] : await git.statusMatrix(options).catch(unreadable);
       const unstaged = rows.filter(([, , inWorkTree, inIndex]) => inWorkTree !== inIndex).map(([path]) => path);
       return [...new Set([...changed, ...unstaged])].sort();
     },
-    departures: async (from, to) =>
-      departuresBetween(
-        new Map(await filesIn(objects, from, to)),
-        to ? new Map(await filesIn(objects, to, from)) : await staged(),
-      ),
+    async departures(from, to) {
+      const before = new Map(await filesIn(objects, from, to));
+      return departuresBetween(before, to ? new Map(await filesIn(objects, to, from)) : await readStaged());
+    },
   };
 }

@@ -23,7 +23,7 @@ export class ObjectReader {
   async read(name: string): Promise<Blob> {
     this.child ??= this.start();
     const answer = await new Promise<Blob | string>((resolve) => {
-      if (this.waiting.push(resolve) === 1) this.holdNode(true);
+      if (this.waiting.push(resolve) === 1) this.keepNodeRunning(true);
       // The requests of one turn of the event loop leave in one write.
       if (this.unsent.push(`${name}\n`) === 1)
         setImmediate(() => this.child?.stdin.write(this.unsent.splice(0).join("")));
@@ -40,19 +40,22 @@ export class ObjectReader {
     let complaint = "";
     for (const source of [child, child.stdin]) source.on("error", ({ message }: Error) => (complaint += message));
     child.stderr.on("data", (chunk: Buffer) => (complaint += String(chunk)));
-    child.stdout.on("data", (chunk: Buffer) => this.take(chunk));
+    child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
     child.on("close", () => {
       if (this.child !== child) return;
-      [this.child, this.header, this.body, this.unsent.length] = [undefined, "", undefined, 0];
+      this.child = undefined;
+      this.header = "";
+      this.body = undefined;
+      this.unsent.length = 0;
       while (this.waiting.length > 0) this.answer(complaint);
     });
     return child;
   }
 
-  private holdNode(holds: boolean): void {
+  private keepNodeRunning(isKept: boolean): void {
     const { child } = this;
     const pipes = child?.stdio.filter((pipe) => pipe instanceof Socket) ?? [];
-    for (const handle of [child, ...pipes]) handle?.[holds ? "ref" : "unref"]();
+    for (const handle of [child, ...pipes]) handle?.[isKept ? "ref" : "unref"]();
   }
 
   private stopIfIdle(): void {
@@ -64,11 +67,11 @@ export class ObjectReader {
   private answer(answer: Blob | string): void {
     this.waiting.shift()?.(answer);
     if (this.waiting.length > 0) return;
-    this.holdNode(false);
+    this.keepNodeRunning(false);
     this.idle.refresh();
   }
 
-  private take(chunk: Buffer): void {
+  private receive(chunk: Buffer): void {
     for (let at = 0; at < chunk.length;) {
       const { body } = this;
       if (body) {
@@ -87,7 +90,8 @@ export class ObjectReader {
       const size = Number(this.header.split(" ")[2]);
       if (Number.isNaN(size)) this.answer(this.header);
       else this.body = { size, chunks: size > MANAGED_FILE_BYTES ? undefined : [], left: size + 1 };
-      [this.header, at] = ["", end + 1];
+      this.header = "";
+      at = end + 1;
     }
   }
 }

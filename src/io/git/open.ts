@@ -3,7 +3,7 @@ import { isWithin } from "../tree/paths.js";
 import { locateGit, type GitLocation } from "./location.js";
 import type { Repository } from "./repository.js";
 
-async function backEndFor(location: GitLocation): Promise<Repository> {
+async function openBackEnd(location: GitLocation): Promise<Repository> {
   return (await import("./run.js")).hasGit()
     ? (await import("./executable.js")).executableRepository(location)
     : (await import("./isomorphic.js")).isomorphicRepository(location);
@@ -12,25 +12,22 @@ async function backEndFor(location: GitLocation): Promise<Repository> {
 /** The repository that holds `root`, through the git executable where there is one. */
 export async function openRepository(root: string): Promise<Repository | undefined> {
   const location = locateGit(root);
-  return location && backEndFor(location);
+  return location && openBackEnd(location);
 }
 
 /** Where the repository is, for a command that makes no sense outside one. */
 export function requireGit(root: string, what: string): GitLocation {
-  return (
-    locateGit(root) ??
-    refuse("git-missing", `${what} needs a git repository, and this folder is in none.`, { hint: "git init" })
-  );
+  const message = `${what} needs a git repository, and this folder is in none.`;
+  return locateGit(root) ?? refuse("git-missing", message, { hint: "git init" });
 }
 
 export const requireRepository = (root: string, what: string): Promise<Repository> =>
-  backEndFor(requireGit(root, what));
+  openBackEnd(requireGit(root, what));
 
 export async function requireCommit(repository: Repository, revision: string): Promise<string> {
   const hint = "Give a branch, a tag or a commit. A shallow clone has only the commits that it fetched.";
-  return (
-    (await repository.resolve(revision)) ?? refuse("revision-unknown", `There is no commit ${revision} here.`, { hint })
-  );
+  const commit = await repository.resolve(revision);
+  return commit ?? refuse("revision-unknown", `There is no commit ${revision} here.`, { hint });
 }
 
 /** The files in the index that are, or lie under, one of the project's `paths`. */
@@ -39,9 +36,8 @@ export async function trackedAmong(root: string, paths: readonly string[]): Prom
   if (!repository) return [];
   const { prefix } = repository.location;
   const index = await (await import("./index-tree.js")).Index.of(repository);
-  return paths.flatMap((path) =>
-    Array.from(index.startingWith(prefix + path), (entry) => entry.path.slice(prefix.length)).filter((file) =>
-      isWithin(path, file),
-    ),
-  );
+  return paths.flatMap((path) => {
+    const files = Array.from(index.startingWith(prefix + path), (entry) => entry.path.slice(prefix.length));
+    return files.filter((file) => isWithin(path, file));
+  });
 }

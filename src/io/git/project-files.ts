@@ -6,12 +6,12 @@ import { ignoreRules } from "./ignored.js";
 
 /** Other people's code, and ours. Most repositories ignore these, but a folder need not be a repository. */
 export const NEVER_THE_PROJECTS = new Set([".git", ".anamnesis", "node_modules", ".venv", "vendor"]);
-/** Many repositories ignore these, and the clients load their files all the same. */
+/** Many repositories ignore these folders, and the clients load their files all the same. */
 const IN_CLIENT_FOLDER = /(?:^|\/)\.(?:claude|cursor|codex|agents)(?:$|\/(?:rules|skills|commands|agents)(?:$|\/))/;
 
 /**
- * The files and links that `isWanted`. It does not enter a folder that git ignores, a link or
- * another repository. An ignored file in a folder that it does enter counts: CLAUDE.local.md is one.
+ * The files and links that `isWanted`. The search enters no ignored folder, no link and no other repository. An ignored
+ * file in a folder that is searched counts: CLAUDE.local.md is one.
  */
 export async function findFiles(
   tree: WorkTree,

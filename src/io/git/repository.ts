@@ -8,14 +8,18 @@ export interface GitItem {
   readonly id: string;
 }
 
+const OTHER_MODES = Object.values<number>(Mode);
+
+export const isRegularFile = ({ mode }: GitItem): boolean => !OTHER_MODES.includes(mode);
+
 export interface Commit {
   readonly id: string;
   readonly parents: readonly string[];
   readonly author: string;
-  /** When it was authored, in ISO 8601 with the author's offset. */
+  /** When the commit was authored, in ISO 8601 with the author's offset. */
   readonly date: string;
   readonly subject: string;
-  /** A shallow clone lacks its parents, so nothing tells what it changed. */
+  /** A shallow clone lacks this commit's parents, so nothing tells what the commit changed. */
   readonly isCut: boolean;
 }
 
@@ -39,7 +43,7 @@ export interface Repository {
   blob(id: string): Promise<Blob>;
   /** Every commit that differs from a parent in `paths`, each before its parents. Without `from`, on every branch. */
   commits(paths: readonly string[], range: { readonly from?: string; readonly since?: string }): Promise<Commit[]>;
-  /** The commit that made `paths` what they are in `from`: it differs there from all of its parents. */
+  /** The commit that made `paths` what they are in `from`: the one that differs there from all of its parents. */
   lastChange(paths: readonly string[], from: string): Promise<Commit | undefined>;
   mergeBase(one: string, other: string): Promise<string | undefined>;
   /** Each file of `from` that the index has changed, and whether it deletes it. */

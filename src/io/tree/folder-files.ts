@@ -6,11 +6,11 @@ import type { Tree } from "./tree.js";
 
 const MOST_FILES = 1000;
 
-/** What tools leave in a folder by themselves. It differs from one machine to the next. */
+/** What tools leave in a folder by themselves, which differs from one machine to the next. */
 const LITTER = /^(?:\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|node_modules|\.git|\.venv|\..*\.sw[op]|.*~)$/;
 
 export interface FolderFile {
-  /** Its path within the folder. */
+  /** The file's path within the folder. */
   readonly name: string;
   /** For messages. */
   readonly file: string;
@@ -32,10 +32,8 @@ export async function filesBelow(
       const entry = await tree.entry(path);
       if (++seen > MOST_FILES || trail.includes(path)) {
         const flaw = seen > MOST_FILES ? `holds more than ${MOST_FILES} files` : "holds a link to itself";
-        refuse("document-too-large", `This folder ${flaw}.`, {
-          file: tree.name(folder),
-          hint: "Move out what does not belong in it.",
-        });
+        const hint = "Move out what does not belong in it.";
+        refuse("document-too-large", `This folder ${flaw}.`, { file: tree.name(folder), hint });
       }
       if (entry?.kind === "folder") await walk(path, `${prefix}${name}/`, [...trail, path]);
       const bytes = await tree.read(path, MANAGED_FILE_BYTES);

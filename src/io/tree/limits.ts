@@ -4,7 +4,7 @@ const MIB = 1024 * 1024;
 
 /** An Agentfile, a fragment.yaml or a fragment's source. */
 export const DOCUMENT_BYTES = MIB;
-/** A host, its base, or the lock. */
+/** A managed file, its base, or the lock. */
 export const MANAGED_FILE_BYTES = 32 * MIB;
 
 export function refuseOverLimit(file: string, size: number, limit: number): void {

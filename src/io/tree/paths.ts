@@ -7,14 +7,14 @@ import type { Entry, Tree } from "./tree.js";
 export const MOST_LINKS = 40;
 const LONGEST_STUB = 255;
 /** Nearly every path is like this, and has nothing to normalise and no flaw. */
-const PLAIN = /^(?!(?:.*\/)?\.git\.*(?:\/|$))\.?[\w-][\w.-]*(?:\/\.?[\w-][\w.-]*)*$/i;
+const PLAIN_PATH = /^(?!(?:.*\/)?\.git\.*(?:\/|$))\.?[\w-][\w.-]*(?:\/\.?[\w-][\w.-]*)*$/i;
 
 /** The folders of each tree that are known to be reached through no link. */
 const plainFolders = new WeakMap<Tree, Set<string>>();
 
 /** One spelling for a path that a person typed: `./apps\api/` is `apps/api`, and the root is `.`. */
 export const normalisePath = (path: string): string =>
-  PLAIN.test(path) ? path : posix.normalize(path.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
+  PLAIN_PATH.test(path) ? path : posix.normalize(path.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
 
 /** Two paths with the same key are one file on macOS and Windows. */
 export const collisionKey = (path: string): string => path.normalize("NFC").toLowerCase();
@@ -32,7 +32,7 @@ const isGitFolder = (name: string) => /^(?:\.git[. ]*|git~1)$/i.test(name);
 
 /** Why a path is unusable whatever is on disk, as the end of a sentence that starts "The path". */
 export function pathFlaw(path: string): string | undefined {
-  if (PLAIN.test(path)) return undefined;
+  if (PLAIN_PATH.test(path)) return undefined;
   const normal = normalisePath(path);
   if (/\p{Cc}/u.test(path)) return "holds a control character";
   if (isAbsolute(normal)) return "is absolute";
@@ -49,11 +49,11 @@ export interface ResolveOptions {
   readonly stubs?: boolean;
 }
 
-/** The path that `path` really reaches, with every link followed. It need not exist. */
+/** The path that `path` really reaches, with every link followed. The file need not exist. */
 export async function resolvePath(tree: Tree, path: string, options: ResolveOptions = {}): Promise<string> {
   const known = plainFolders.get(tree) ?? new Set([""]);
   plainFolders.set(tree, known);
-  if (options.stubs || !PLAIN.test(path) || !isWithin(options.within?.folder ?? "", path))
+  if (options.stubs || !PLAIN_PATH.test(path) || !isWithin(options.within?.folder ?? "", path))
     return walk(tree, path, options, known);
   // Nearly always there is no link on the way, and the folders are known but for the last.
   const parent = getParent(path);
@@ -86,7 +86,8 @@ async function walk(tree: Tree, path: string, options: ResolveOptions, known: Se
     const here = [...reached, name].join("/");
     const entry: Entry | undefined = known.has(here) ? { kind: "folder" } : await tree.entry(here);
     if (entry?.kind === "folder") known.add(here);
-    const stub = entry?.kind === "file" && options.stubs ? await stubTarget(tree, here, pending.length > 0) : undefined;
+    const stub =
+      entry?.kind === "file" && options.stubs ? await readStubTarget(tree, here, pending.length > 0) : undefined;
     const target = entry?.kind === "link" ? entry.target : stub;
     if (target !== undefined) {
       if (isAbsolute(target)) reject(`leaves ${called} through a link`);
@@ -104,7 +105,7 @@ async function walk(tree: Tree, path: string, options: ResolveOptions, known: Se
 }
 
 /** A stub holds the link's target and nothing else, not even a newline. */
-async function stubTarget(tree: Tree, path: string, usedAsFolder = false): Promise<string | undefined> {
+async function readStubTarget(tree: Tree, path: string, usedAsFolder = false): Promise<string | undefined> {
   const bytes = await tree.read(path, MANAGED_FILE_BYTES);
   if (!bytes || bytes.length === 0 || bytes.length > LONGEST_STUB) return undefined;
   const text = bytes.toString();
