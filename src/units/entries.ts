@@ -30,18 +30,18 @@ interface Entry {
   readonly hook?: HookEntry;
 }
 
-const keyFor = (path: Path) => toPointer(path).slice(1);
+const toKey = (path: Path) => toPointer(path).slice(1);
 const isContainer = (value: unknown) => isRecord(value) || isList(value);
 
 /** What could be a unit: our hooks, each key of a top-level table, and each other top-level value. */
-function entriesIn(document: Record<string, unknown>): Map<string, Entry> {
+function listEntries(document: Record<string, unknown>): Map<string, Entry> {
   const entries = new Map<string, Entry>();
   for (const [name, table] of Object.entries(document)) {
     if (name === "hooks") continue;
     const found = isRecord(table)
       ? Object.entries(table).map(([key, value]) => ({ path: [name, key], value }))
       : [{ path: [name], value: table }];
-    for (const entry of found) entries.set(keyFor(entry.path), entry);
+    for (const entry of found) entries.set(toKey(entry.path), entry);
   }
   // A copy of one of our hooks is the user's own.
   for (const hook of hooksIn(document).toReversed()) {
@@ -52,13 +52,13 @@ function entriesIn(document: Record<string, unknown>): Map<string, Entry> {
 }
 
 /** TOML has no way to keep a table that only its children imply. */
-const withoutEmptyTables = (value: unknown): unknown => {
+function withoutEmptyTables(value: unknown): unknown {
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).map(([key, inner]) => [key, withoutEmptyTables(inner)] as const);
   return Object.fromEntries(entries.filter(([, inner]) => !sameValue(inner, {})));
-};
+}
 
-function editsFor(key: string, present: Entry | undefined, edit: UnitEdit): ValueEdit[] {
+function toValueEdits(key: string, present: Entry | undefined, edit: UnitEdit): ValueEdit[] {
   if (edit.kind === "release") return [];
   const value = edit.kind === "write" ? entryValue(edit.content.text) : undefined;
   const path = fromPointer(`/${key}`);
@@ -67,101 +67,96 @@ function editsFor(key: string, present: Entry | undefined, edit: UnitEdit): Valu
   return present?.hook ? [hookRemoval(present.hook)] : [];
 }
 
-export interface EntryFormat extends FileFormat {
+interface EntryFormat extends FileFormat {
   /** Refuses a file that does not parse. */
   document(saved: string, file: string): ValidDocument<Record<string, unknown>>;
   /** Makes `edits` in turn, and refuses unless the result means just that. */
   edit(saved: string, file: string, edits: readonly ValueEdit[]): string;
 }
 
-function entryHost(syntax: Syntax): EntryFormat {
+function createEntryFormat(syntax: Syntax): EntryFormat {
   const format: DocumentFormat<Record<string, unknown>> = {
     limit: MANAGED_FILE_BYTES,
     parse: (text) => syntax.parse(text),
     validate: isRecord,
     conflictHint: formatWays(["merge it by entry", command("doctor")], ["or", BY_HAND]),
   };
-  const document = (saved: string, file: string) => readDocument(format, file, Buffer.from(saved));
+  const parse = (saved: string, file: string) => readDocument(format, file, Buffer.from(saved));
 
   function edit(saved: string, file: string, edits: readonly ValueEdit[]): string {
     const [first] = edits;
     if (!first) return saved;
-    const before = document(saved, file);
+    const before = parse(saved, file);
     const text = edits.reduce((edited, each) => syntax.splice(edited, each), saved);
     const after = syntax.parse(toPlainText(text));
-    const blocker = first.path.findIndex(
-      (_key, depth) => !isContainer(valueAt(before.value, first.path.slice(0, depth)) ?? {}),
+    const { path } = first;
+    const scalarDepth = path.findIndex(
+      (_key, depth) => !isContainer(valueAt(before.value, path.slice(0, depth)) ?? {}),
     );
     const isRight =
       "value" in after &&
       sameValue(withoutEmptyTables(after.value), withoutEmptyTables(withEdits(before.value, edits)));
-    if (isRight && blocker < 0 && text !== saved) return text;
-    return refuse(
-      "entry-edit-failed",
-      `\`${formatPath(first.path)}\` cannot be written here without changing something else.`,
-      {
-        ...before.locate(first.path),
-        hint: `Check that \`${formatPath(first.path.slice(0, blocker < 0 ? 1 : blocker))}\` has the form that the client documents.`,
-      },
-    );
+    if (isRight && scalarDepth < 0 && text !== saved) return text;
+    const suspect = formatPath(path.slice(0, scalarDepth < 0 ? 1 : scalarDepth));
+    const message = `\`${formatPath(path)}\` cannot be written here without changing something else.`;
+    const hint = `Check that \`${suspect}\` has the form that the client documents.`;
+    return refuse("entry-edit-failed", message, { ...before.locate(path), hint });
   }
 
   return {
-    document,
+    document: parse,
     edit,
     merge: mergeEntry,
     normalise: (text) => (entryValue(text) === undefined ? text : entryText(entryValue(text))),
     conflictLine: (text) => conflictLineIn(toLines(text)),
     flaw(text) {
       const read = readEntry(text);
-      return "line" in read
-        ? { line: read.line, reason: "is not one `key = value` a line, with JSON for each value" }
-        : undefined;
+      const reason = "is not one `key = value` a line, with JSON for each value";
+      return "line" in read ? { line: read.line, reason } : undefined;
     },
 
     read(saved, file) {
-      const read = document(saved, file);
-      // Few of a file's entries are ours, so each is located only when it is asked for.
-      return new Map(
-        Array.from(entriesIn(read.value), ([key, { path, value }]): [string, FoundContent] => [
-          key,
-          {
-            text: entryText(value),
-            get line() {
-              return read.locate(path, "key").line ?? 1;
-            },
+      const read = parse(saved, file);
+      const units = new Map<string, FoundContent>();
+      for (const [key, { path, value }] of listEntries(read.value)) {
+        units.set(key, {
+          text: entryText(value),
+          // Few of a file's entries are ours, so each is located only when it is asked for.
+          get line() {
+            return read.locate(path, "key").line ?? 1;
           },
-        ]),
-      );
+        });
+      }
+      return units;
     },
 
     splice(saved, edits, _order, file = "") {
       let text = saved ?? "";
       for (const [key, each] of edits)
-        text = edit(text, file, editsFor(key, entriesIn(document(text, file).value).get(key), each));
+        text = edit(text, file, toValueEdits(key, listEntries(parse(text, file).value).get(key), each));
       return saved === undefined && text === "" ? undefined : text;
     },
 
-    scaffolding: (saved) => (isBlank(toPlainText(saved)) ? [] : [...syntax.containers(saved).map(keyFor), ""]),
+    scaffolding: (saved) => (isBlank(toPlainText(saved)) ? [] : [...syntax.containers(saved).map(toKey), ""]),
 
     withoutScaffolding(saved, isOurs) {
-      const ours = syntax.containers(saved).filter((path) => isOurs(keyFor(path)));
+      const ours = syntax.containers(saved).filter((path) => isOurs(toKey(path)));
       const text = ours.reduce((edited, path) => syntax.withoutIfEmpty(edited, path), saved);
       return isOurs("") && toPlainText(text).trim() === "{}" ? bomOf(text) : text;
     },
   };
 }
 
-export const jsonFormat = entryHost({
+export const jsonFormat = createEntryFormat({
   parse: parseJsonc,
   splice: spliceJson,
   containers(saved) {
     const document = jsoncValue(saved);
-    const below = (path: Path) => {
+    const listChildren = (path: Path) => {
       const table = valueAt(document, path);
       return Object.keys(isRecord(table) ? table : {}).map((key) => [...path, key]);
     };
-    return [...below(["hooks"]), ...below([])].filter((path) => isContainer(valueAt(document, path)));
+    return [...listChildren(["hooks"]), ...listChildren([])].filter((path) => isContainer(valueAt(document, path)));
   },
   withoutIfEmpty(saved, path) {
     const value = valueAt(jsoncValue(saved), path);
@@ -169,7 +164,7 @@ export const jsonFormat = entryHost({
   },
 });
 
-export const tomlFormat = entryHost({
+export const tomlFormat = createEntryFormat({
   parse: parseToml,
   splice: spliceToml,
   containers: (saved) => tomlHeaders(saved).filter((path) => path.length === 1),

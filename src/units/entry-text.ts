@@ -5,22 +5,22 @@ import { dottedKey } from "../io/documents/toml.js";
 import { canonicalJson, isRecord, setOwn, valueAt, type Path } from "../io/documents/values.js";
 import { changedSide, mapSides, type Hunk, type Sides } from "./merge/three-way.js";
 
-/** These come first, as people write them. The order is part of the bases' hashes, so it must not change. */
-const LEADING = ["matcher", "type", "command", "url", "args"];
-const rank = (key: string) => (LEADING.includes(key) ? LEADING.indexOf(key) : LEADING.length);
-const inOrder = (a: string, b: string) => rank(a) - rank(b) || compare(a, b);
+/** These keys come first, as people write them. The order is part of the bases' hashes, so it must not change. */
+const LEADING_KEYS = ["matcher", "type", "command", "url", "args"];
+const rank = (key: string) => (LEADING_KEYS.includes(key) ? LEADING_KEYS.indexOf(key) : LEADING_KEYS.length);
+const compareKeys = (a: string, b: string) => rank(a) - rank(b) || compare(a, b);
 
 const KEY = /[\w-]+|"(?:[^"\\]|\\.)*"/g;
 const LINE = new RegExp(`^((?:${KEY.source})(?:\\.(?:${KEY.source}))*) *= *(.*)$`);
 
-function leaves(value: unknown, path: Path = []): [Path, unknown][] {
+function listLeaves(value: unknown, path: Path = []): [Path, unknown][] {
   if (!isRecord(value) || Object.keys(value).length === 0) return [[path, value]];
   return Object.keys(value)
-    .sort(inOrder)
-    .flatMap((key) => leaves(value[key], [...path, key]));
+    .sort(compareKeys)
+    .flatMap((key) => listLeaves(value[key], [...path, key]));
 }
 
-function lineFor([path, value]: [Path, unknown]): string {
+function formatLeaf([path, value]: [Path, unknown]): string {
   const json = canonicalJson(value).replace(/,\n */g, ", ").replace(/\n */g, "");
   return path.length === 0 ? `${json}\n` : `${dottedKey(path)} = ${json}\n`;
 }
@@ -29,7 +29,7 @@ function lineFor([path, value]: [Path, unknown]): string {
  * An entry's value as text, with one line for each key: `env.MODE = "ro"`. Equal values give equal text, so whatever
  * works on a unit's lines works on an entry's keys.
  */
-export const entryText = (value: unknown): string => leaves(value).map(lineFor).join("");
+export const entryText = (value: unknown): string => listLeaves(value).map(formatLeaf).join("");
 
 /** The value that such text stands for, or the number of the first line that does not fit. */
 export function readEntry(text: string): { value: unknown } | { line: number } {
@@ -59,7 +59,7 @@ export function entryValue(text: string): unknown {
   return "value" in read ? read.value : undefined;
 }
 
-function byKey(sides: Sides, isClean: (line: Sides) => boolean): Hunk[] {
+function mergeByKey(sides: Sides, isClean: (line: Sides) => boolean): Hunk[] {
   const lines = mapSides(
     sides,
     (text) => new Map(toLines(text).map((line) => [LINE.exec(line)?.[1] ?? "", `${line}\n`])),
@@ -72,7 +72,7 @@ function byKey(sides: Sides, isClean: (line: Sides) => boolean): Hunk[] {
 
 /** Only a key that both sides changed is a conflict. */
 export const mergeEntry = (sides: Sides): Hunk[] =>
-  byKey(sides, ({ base, ours, theirs }) => base === ours || base === theirs);
+  mergeByKey(sides, ({ base, ours, theirs }) => base === ours || base === theirs);
 
 /** With no base, each key that differs is a conflict. */
-export const compareEntries = (sides: Sides): Hunk[] => byKey(sides, () => false);
+export const compareEntries = (sides: Sides): Hunk[] => mergeByKey(sides, () => false);

@@ -2,11 +2,11 @@ import { MOST_LEVELS } from "../io/documents/syntax.js";
 import { isConflictMarker, isOurConflictMarker } from "./merge/conflict-markers.js";
 
 export interface Fence {
-  /** The index of the line that opens it. */
+  /** The index of the line that opens the fence. */
   readonly start: number;
-  /** The backticks or tildes that open it. */
+  /** The backticks or tildes that open the fence. */
   readonly run: string;
-  /** The indentation of the list item that holds it; 0 outside lists. */
+  /** The indentation of the list item that holds the fence; 0 outside lists. */
   readonly margin: number;
 }
 
@@ -34,7 +34,7 @@ export function findFences(lines: readonly string[]): { of: (Fence | undefined)[
   let open: Fence | undefined;
   let above: "text" | "quoted text" | "empty item" | undefined;
 
-  const of = lines.map((saved, start) => {
+  const fences = lines.map((saved, start) => {
     const line = saved.includes("\t") ? withoutTabs(saved) : saved;
     const previous = above;
     let indent = line.search(/[^ ]/);
@@ -60,7 +60,8 @@ export function findFences(lines: readonly string[]): { of: (Fence | undefined)[
     if (depth < margins.length) margins = margins.slice(0, depth);
     if (isCode) return undefined;
     for (let marker; !RULE.test(text) && margins.length < MOST_LEVELS && (marker = LIST_MARKER.exec(text));) {
-      margins.push((indent += marker[0].length + Number(!marker[0].endsWith(" "))));
+      indent += marker[0].length + Number(!marker[0].endsWith(" "));
+      margins.push(indent);
       text = text.slice(marker[0].length);
     }
     const run = OPENING.exec(text)?.[0];
@@ -70,7 +71,7 @@ export function findFences(lines: readonly string[]): { of: (Fence | undefined)[
     else if (!text.startsWith(" ") && !RULE.test(text) && !OTHER_BLOCK.test(text)) above = "text";
     return open;
   });
-  return { of, open };
+  return { of: fences, open };
 }
 
 /** The number of the first line that is a conflict marker rather than an example of one. */

@@ -16,11 +16,11 @@ export const unitId = ({ file, key }: Pick<Address, "file" | "key">): string => 
 export interface Content {
   /** Plain text: no BOM, `\n` line endings, and a final newline unless it is empty. */
   readonly text: string;
-  /** The `fragment@version` on a region's marker. It never counts in a comparison. */
+  /** The `fragment@version` on a region's marker. A label never counts in a comparison. */
   readonly label?: string;
   /** The content of a whole file that is not text. `text` then describes it in one line. */
   readonly bytes?: Buffer;
-  /** For a whole file. It never counts in a comparison either: some checkouts have no such bit. */
+  /** For a whole file. The executable bit never counts in a comparison, since some checkouts have no such bit. */
   readonly executable?: boolean;
 }
 
@@ -36,7 +36,7 @@ export type UnitEdit =
   /** Leaves the text and drops whatever marks it as a unit. */
   | { readonly kind: "release" };
 
-/** How units sit in one kind of file. A host leaves every byte outside the units that it is told to edit alone. */
+/** How units sit in one kind of file. A format leaves every byte outside the units that it is told to edit alone. */
 export interface FileFormat {
   /** The units in `text`, by key. Refuses a file whose structure is broken; `expected` are the keys in the lock. */
   read(text: string, file: string, expected?: readonly string[]): ReadonlyMap<string, FoundContent>;
@@ -57,6 +57,6 @@ export interface FileFormat {
   conflictLine(text: string): number | undefined;
   /** Names for the tables and lists in `text` that hold units. "" is the outermost. */
   scaffolding?(text: string): string[];
-  /** `text` without those of them that are empty, and that we added. */
+  /** `text` without the tables and lists that we added and that are empty now. */
   withoutScaffolding?(text: string, isOurs: (name: string) => boolean): string;
 }

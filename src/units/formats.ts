@@ -10,4 +10,4 @@ export const FILE_FORMATS: Readonly<Record<FormatName, FileFormat>> = {
   toml: tomlFormat,
 };
 
-export const holdsEntries = (kind: FormatName): boolean => kind === "json" || kind === "toml";
+export const holdsEntries = (format: FormatName): boolean => format === "json" || format === "toml";

@@ -18,7 +18,7 @@ interface Outline {
   readonly regions: ReadonlyMap<string, string>;
 }
 
-function outlineOf(saved: string, without: readonly string[]): Outline {
+function toOutline(saved: string, without: readonly string[]): Outline {
   const rest = markdownFormat.splice(saved, new Map(without.map((key) => [key, { kind: "remove" }])), []) ?? "";
   const lines = savedLines(rest);
   const regions = new Map<string, string>();
@@ -35,12 +35,12 @@ function outlineOf(saved: string, without: readonly string[]): Outline {
 function mergeRegion(found: Sides<Content | undefined>): (Content & MergedFile) | undefined {
   const { base, ours, theirs } = found;
   const sides = mapSides(found, (side) => side?.text ?? "");
-  const left = ours ?? theirs;
-  if (!left) return undefined;
+  const remaining = ours ?? theirs;
+  if (!remaining) return undefined;
   const isRemoved = base !== undefined && !(ours && theirs);
-  if (isRemoved && sameValue(looseLines(left.text), looseLines(base.text))) return undefined;
+  if (isRemoved && sameValue(looseLines(remaining.text), looseLines(base.text))) return undefined;
 
-  const label = changedSide(mapSides(found, (side) => side?.label)) ?? left.label;
+  const label = changedSide(mapSides(found, (side) => side?.label)) ?? remaining.label;
   const hunks = isRemoved ? [sides] : mergeKeepingSpace(sides);
   const text = cleanText(hunks);
   if (text !== undefined && !markdownFormat.flaw(text))
@@ -48,46 +48,39 @@ function mergeRegion(found: Sides<Content | undefined>): (Content & MergedFile) 
   return { text: withConflictMarkers(text === undefined ? hunks : [sides]), label, isClean: false };
 }
 
-/** Merges a Markdown host or its base: each region on its own, and the user's prose by line. Refuses broken markers. */
+/** Merges a managed Markdown file or its base: each region on its own, and the user's prose by line. Refuses broken markers. */
 export function mergeMarkdown(file: string, saved: Sides): MergedFile {
   const { base, ours, theirs } = mapSides(saved, (text) => markdownFormat.read(text, file));
   const keys = [...new Set([...ours.keys(), ...theirs.keys(), ...base.keys()])];
-  const merged = new Map(
-    keys.flatMap((key) => {
-      const region = mergeRegion({ base: base.get(key), ours: ours.get(key), theirs: theirs.get(key) });
-      return region ? [[key, region] as const] : [];
-    }),
-  );
+  const merged = new Map<string, Content & MergedFile>();
+  for (const key of keys) {
+    const region = mergeRegion({ base: base.get(key), ours: ours.get(key), theirs: theirs.get(key) });
+    if (region) merged.set(key, region);
+  }
 
-  /** The prose, with the regions in their places, but for the removed ones and those `aside`. */
-  function proseWithout(aside: (key: string) => boolean): MergedFile {
+  /** The prose, with the regions in their places, but for those that were removed or that `isSetAside`. */
+  function mergeProse(isSetAside: (key: string) => boolean): MergedFile {
     const isRemoved = (key: string) => base.has(key) && !(ours.has(key) && theirs.has(key));
-    const without = keys.filter((key) => isRemoved(key) || aside(key));
-    const outlines = mapSides(saved, (text) => outlineOf(text, without));
+    const without = keys.filter((key) => isRemoved(key) || isSetAside(key));
+    const outlines = mapSides(saved, (text) => toOutline(text, without));
     const sides = mapSides(outlines, ({ text }) => text);
     const byLine = mergeByLine(sides);
     const placed = Array.from(byLine.text.matchAll(PLACEHOLDER), ([, key]) => key);
     const prose = new Set(placed).size < placed.length ? asConflict(sides) : byLine;
-    const theirsAsOurs = (key: string) =>
+    const restyleTheirs = (key: string) =>
       toPlainText(outlines.theirs.regions.get(key) ?? "").replaceAll("\n", detectLineEnding(prose.text));
-    return {
-      ...prose,
-      text: prose.text.replace(
-        PLACEHOLDER,
-        (_line, key: string) => outlines.ours.regions.get(key) ?? theirsAsOurs(key),
-      ),
-    };
+    const fillIn = (_line: string, key: string) => outlines.ours.regions.get(key) ?? restyleTheirs(key);
+    return { ...prose, text: prose.text.replace(PLACEHOLDER, fillIn) };
   }
   // A new region that is in the way of the other side's change is taken out, and goes after the user's text.
-  let prose = proseWithout(() => false);
-  if (!prose.isClean) prose = proseWithout((key) => !base.has(key) && !ours.has(key));
-  if (!prose.isClean) prose = proseWithout((key) => !base.has(key));
+  let prose = mergeProse(() => false);
+  if (!prose.isClean) prose = mergeProse((key) => !base.has(key) && !ours.has(key));
+  if (!prose.isClean) prose = mergeProse((key) => !base.has(key));
 
   const edits = new Map([...merged].map(([key, content]) => [key, { kind: "write", content } as const]));
   const text = markdownFormat.splice(prose.text, edits, [...theirs.keys()]) ?? "";
   const isClean = prose.isClean && [...merged.values()].every((region) => region.isClean);
   // Two sound edits of the prose can still add up to a code fence that swallows a region.
-  return isClean && brokenIn(scanMarkers(toLines(toPlainText(text))), [...merged.keys()]).length > 0
-    ? asConflict(saved)
-    : { text, isClean };
+  const breaksRegion = isClean && brokenIn(scanMarkers(toLines(toPlainText(text))), [...merged.keys()]).length > 0;
+  return breaksRegion ? asConflict(saved) : { text, isClean };
 }

@@ -15,7 +15,7 @@ import type { Content, FileFormat, FoundContent, UnitEdit } from "./format.js";
 import { brokenIn, END_MARKER, markerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
 import { mergeKeepingSpace } from "./merge/trailing-space.js";
 
-/** A file as the user's prose and our regions in turn, each exactly as saved. Only a region has a key. */
+/** A stretch of the user's prose, or one of our regions, exactly as saved. Only a region has a key. */
 interface Piece {
   readonly key?: string;
   text: string;
@@ -24,29 +24,26 @@ interface Piece {
 const LEADING_BLANK_LINE = /^(?:\r\n?|\n)/;
 const TRAILING_BLANK_LINE = /(?<=^|\n|\r(?!\n))(?:\r\n?|\n)$/;
 
-const bodyOf = (lines: readonly string[], { start, end }: Region) =>
+const getBody = (lines: readonly string[], { start, end }: Region) =>
   fromLines(withoutBlankEnds(lines.slice(start + 1, end)));
 
-/** An update reads a text, splices it and reads the result back, and then does all that again for the base. */
-const parsed = memo((saved) => {
+/** Cached, since an update reads a text, splices it and reads the result back, and does the same for the base. */
+const parse = memo((saved) => {
   const lines = toLines(toPlainText(saved));
   const scan = scanMarkers(lines);
   const mayConflict = /<{7}|\|{7}|>{7}/.test(saved);
-  const units: ReadonlyMap<string, FoundContent> = new Map(
-    scan.regions.map((region) => {
-      const { key, label, start, end } = region;
-      const conflict = mayConflict ? conflictLineIn(lines.slice(start + 1, end)) : undefined;
-      return [
-        key,
-        { text: bodyOf(lines, region), label, line: start + 1, conflictLine: conflict && start + 1 + conflict },
-      ];
-    }),
-  );
+  const units = new Map<string, FoundContent>();
+  for (const region of scan.regions) {
+    const line = region.start + 1;
+    const conflict = mayConflict ? conflictLineIn(lines.slice(line, region.end)) : undefined;
+    const conflictLine = conflict && line + conflict;
+    units.set(region.key, { text: getBody(lines, region), label: region.label, line, conflictLine });
+  }
   return { lines, scan, units };
 }, 2);
 
 /** The blank lines inside the markers are where Markdown formatters would put them. */
-const padded = (body: string) => (body === "" ? "\n" : `\n${body}\n`);
+const padBody = (body: string) => (body === "" ? "\n" : `\n${body}\n`);
 
 class Layout {
   /** Prose at the even indexes, first and last included, and regions between. */
@@ -59,7 +56,7 @@ class Layout {
     edits: ReadonlyMap<string, UnitEdit>,
   ) {
     this.lineEnding = detectLineEnding(saved);
-    const { lines, scan } = parsed(saved);
+    const { lines, scan } = parse(saved);
     const { regions, openFence } = scan;
     const raw = savedLines(saved);
     this.fenceToClose = openFence && formatClosingFence(openFence);
@@ -76,23 +73,23 @@ class Layout {
       } else if (edit?.kind === "release") {
         prose.text += withoutBlankEnds(raw.slice(region.start + 1, region.end)).join("") + next.text;
       } else {
-        this.pieces.push({ key: region.key, text: this.rewritten(region, lines, raw, edit?.content) }, next);
+        this.pieces.push({ key: region.key, text: this.rewrite(region, lines, raw, edit?.content) }, next);
         prose = next;
       }
     }
   }
 
-  private styled(text: string): string {
+  private withLineEndings(text: string): string {
     return text.replaceAll("\n", this.lineEnding);
   }
 
-  private rewritten(region: Region, lines: readonly string[], raw: readonly string[], content?: Content): string {
+  private rewrite(region: Region, lines: readonly string[], raw: readonly string[], content?: Content): string {
     const { key, label, start, end } = region;
     const keepsLabel = content?.label === undefined || content.label === label;
-    const keepsBody = !content || content.text === bodyOf(lines, region);
+    const keepsBody = !content || content.text === getBody(lines, region);
     return [
-      keepsLabel ? raw[start] : this.styled(`${startMarker(key, content.label)}\n`),
-      keepsBody ? raw.slice(start + 1, end).join("") : this.styled(padded(content.text)),
+      keepsLabel ? raw[start] : this.withLineEndings(`${startMarker(key, content.label)}\n`),
+      keepsBody ? raw.slice(start + 1, end).join("") : this.withLineEndings(padBody(content.text)),
       raw[end],
     ].join("");
   }
@@ -103,20 +100,18 @@ class Layout {
 
   /** Adds a region after all of the user's text, before the regions there that each `comesLater`. */
   add(key: string, content: Content, comesLater: (key: string) => boolean): void {
-    const region = {
-      key,
-      text: this.styled(`${startMarker(key, content.label)}\n${padded(content.text)}${END_MARKER}\n`),
-    };
+    const text = this.withLineEndings(`${startMarker(key, content.label)}\n${padBody(content.text)}${END_MARKER}\n`);
+    const region = { key, text };
     let at = this.pieces.length;
     while (at > 1 && isBlank(this.pieces[at - 1]?.text ?? "") && comesLater(this.pieces[at - 2]?.key ?? "")) at -= 2;
     if (at < this.pieces.length) {
       this.pieces.splice(at, 0, region, { text: this.lineEnding });
       return;
     }
-    const last = this.pieces.findLast(({ text }) => text !== "");
+    const last = this.pieces.findLast((piece) => piece.text !== "");
     if (last) {
       if (!/[\r\n]$/.test(last.text)) last.text += this.lineEnding;
-      const gap = this.styled(this.fenceToClose === undefined ? "\n" : `${this.fenceToClose}\n\n`);
+      const gap = this.withLineEndings(this.fenceToClose === undefined ? "\n" : `${this.fenceToClose}\n\n`);
       this.pieces.push({ text: (this.pieces.pop()?.text ?? "") + gap });
     }
     this.fenceToClose = undefined;
@@ -141,7 +136,7 @@ export const markdownFormat: FileFormat = {
   merge: mergeKeepingSpace,
 
   read(saved, file, expected) {
-    const { lines, scan, units } = parsed(saved);
+    const { lines, scan, units } = parse(saved);
     const broken = brokenIn(scan, expected);
     if (broken.length > 0) throw new Refusal(markerFindings(file, lines, broken));
     return units;

@@ -25,11 +25,11 @@ export interface BrokenMarker {
   readonly kind: "unclosed" | "unopened" | "duplicate" | "fenced";
   readonly index: number;
   readonly key?: string;
-  /** The line of the other marker, or of the fence, that explains it. */
+  /** The line of the other marker, or of the fence, that explains the fault. */
   readonly other?: number;
 }
 
-export interface Scan {
+interface Scan {
   readonly regions: readonly Region[];
   readonly broken: readonly BrokenMarker[];
   /** The regions that start only inside a code fence. That is an example, unless the region is expected. */
@@ -37,7 +37,7 @@ export interface Scan {
   readonly openFence: Fence | undefined;
 }
 
-const byLine = (a: BrokenMarker, b: BrokenMarker) => a.index - b.index;
+const compareLineNumbers = (a: BrokenMarker, b: BrokenMarker) => a.index - b.index;
 
 /** Finds the regions. A marker counts only as a whole line outside a code fence. */
 export function scanMarkers(lines: readonly string[]): Scan {
@@ -45,10 +45,10 @@ export function scanMarkers(lines: readonly string[]): Scan {
   const regions: Region[] = [];
   const broken: BrokenMarker[] = [];
   const started = new Map<string, number>();
-  const quoted = new Map<string, BrokenMarker>();
+  const fenced = new Map<string, BrokenMarker>();
   let open: Omit<Region, "end"> | undefined;
   let hidingFence: number | undefined;
-  const abandon = () => {
+  const reportUnclosed = () => {
     if (open) broken.push({ kind: "unclosed", index: open.start, key: open.key, other: hidingFence });
   };
 
@@ -58,26 +58,27 @@ export function scanMarkers(lines: readonly string[]): Scan {
     const [, key, label] = START.exec(line) ?? [];
     const fence = fences.of[index];
     if (fence) {
-      if (key) quoted.set(key, { kind: "fenced", index, key, other: fence.start });
+      if (key) fenced.set(key, { kind: "fenced", index, key, other: fence.start });
       else if (END.test(line)) hidingFence ??= fence.start;
     } else if (key) {
-      abandon();
+      reportUnclosed();
       if (started.has(key)) broken.push({ kind: "duplicate", index, key, other: started.get(key) });
       started.set(key, index);
-      [open, hidingFence] = [{ key, label, start: index }, undefined];
+      open = { key, label, start: index };
+      hidingFence = undefined;
     } else if (END.test(line)) {
       if (open) regions.push({ ...open, end: index });
       else broken.push({ kind: "unopened", index });
       open = undefined;
     }
   }
-  abandon();
-  for (const key of started.keys()) quoted.delete(key);
-  return { regions, broken: broken.sort(byLine), fenced: quoted, openFence: fences.open };
+  reportUnclosed();
+  for (const key of started.keys()) fenced.delete(key);
+  return { regions, broken: broken.sort(compareLineNumbers), fenced, openFence: fences.open };
 }
 
 export const brokenIn = ({ broken, fenced }: Scan, expected: readonly string[] = []): BrokenMarker[] =>
-  [...broken, ...expected.flatMap((key) => fenced.get(key) ?? [])].sort(byLine);
+  [...broken, ...expected.flatMap((key) => fenced.get(key) ?? [])].sort(compareLineNumbers);
 
 function describe({ kind, key = "", other }: BrokenMarker): [message: string, hint: string] {
   const closeFence = `Close the code fence that opens on line ${(other ?? 0) + 1}.`;
@@ -100,18 +101,10 @@ function describe({ kind, key = "", other }: BrokenMarker): [message: string, hi
 
 export function markerFindings(file: string, lines: readonly string[], broken: readonly BrokenMarker[]): Finding[] {
   const conflict = conflictLineIn(lines);
+  const byHand = `Settle the merge conflict that starts on line ${conflict}.`;
+  const conflictHint = conflict && formatWays(["merge it by region", command("doctor")], ["or", byHand]);
   return broken.map((marker) => {
     const [message, hint] = describe(marker);
-    return error("broken-markers", message, {
-      file,
-      line: marker.index + 1,
-      hint:
-        conflict === undefined
-          ? hint
-          : formatWays(
-              ["merge it by region", command("doctor")],
-              ["or", `Settle the merge conflict that starts on line ${conflict}.`],
-            ),
-    });
+    return error("broken-markers", message, { file, line: marker.index + 1, hint: conflictHint || hint });
   });
 }

@@ -2,7 +2,7 @@ import { diffRuns } from "./line-diff.js";
 import { splitWords } from "./words.js";
 
 /** What one side did to a base: each line's fate, and what it put in each gap. */
-export interface Alignment {
+interface Alignment {
   /** For each base line, its text on this side; undefined if it was deleted. */
   readonly lines: (string | undefined)[];
   /** The lines inserted before each base line, and after the last. */
@@ -13,9 +13,9 @@ export interface Alignment {
 const SAME_LINE = 0.3;
 const MOST_PAIRS = 40_000;
 
-const wordSet = (line: string) => new Set(splitWords(line).filter((word) => /[\p{L}\p{N}]/u.test(word)));
+const toWordSet = (line: string) => new Set(splitWords(line).filter((word) => /[\p{L}\p{N}]/u.test(word)));
 
-function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+function measureLikeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   const shared = [...a].filter((word) => b.has(word)).length;
   // A line that only grew, or only shrank, is still that line.
   return shared === 0 ? 0 : (shared / Math.min(a.size, b.size) + shared / Math.max(a.size, b.size)) / 2;
@@ -24,10 +24,10 @@ function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
 /** Pairs the lines that are most alike, in order: the best pair first, then those before it and those after it. */
 function pairUp(removed: readonly string[], added: readonly string[]): [number, number][] {
   if (removed.length * added.length > MOST_PAIRS) return [];
-  const fresh = added.map(wordSet);
+  const fresh = added.map(toWordSet);
   const candidates = removed
-    .map(wordSet)
-    .flatMap((old, from) => fresh.map((each, to) => ({ from, to, score: likeness(old, each) })))
+    .map(toWordSet)
+    .flatMap((old, from) => fresh.map((each, to) => ({ from, to, score: measureLikeness(old, each) })))
     .filter(({ score }) => score >= SAME_LINE)
     .sort((a, b) => b.score - a.score);
   const pairs: [number, number][] = [];
@@ -62,7 +62,8 @@ export function align(base: readonly string[], side: readonly string[]): Alignme
         gaps.at(-1)?.push(...fresh);
       }
       if (nextFrom < removed.length) advance(added[nextTo]);
-      [from, to] = [nextFrom + 1, nextTo + 1];
+      from = nextFrom + 1;
+      to = nextTo + 1;
     }
   }
   return { lines, gaps };

@@ -20,9 +20,9 @@ const NUMBERED = /^(\s*)(\d+)([.)]\s)/;
 
 /** Makes the items of an ordered list count up again, unless its writers give every item the same number. */
 export function renumbered(lines: readonly string[], sides: readonly (readonly string[])[]): string[] {
-  const repeats = (side: readonly string[]) =>
+  const repeatsNumber = (side: readonly string[]) =>
     side.flatMap((line) => NUMBERED.exec(line)?.[0] ?? []).some((start, index, all) => start === all[index - 1]);
-  if (sides.some(repeats)) return [...lines];
+  if (sides.some(repeatsNumber)) return [...lines];
   const last = new Map<number, number>();
   return lines.map((line) => {
     const indent = line.search(/\S/);
@@ -48,9 +48,9 @@ export function stack(one: readonly string[], other: readonly string[]): string[
   const { head, tail } = hasFence ? { head: 0, tail: 0 } : commonEnds(one, other);
   const first = one.slice(0, one.length - tail);
   const second = other.slice(head);
-  const isParagraph = !/^\s*(?:[-*+|]|\d+[.)])/.test(second[0] ?? "") && [one[0], one.at(-1)].some((end) => end === "");
-  const needsGap =
-    !isBlank(first.at(-1) ?? "") && !isBlank(second[0] ?? "") && (isParagraph || /^#+ /.test(second[0] ?? ""));
+  const [opening = ""] = second;
+  const isParagraph = !/^\s*(?:[-*+|]|\d+[.)])/.test(opening) && (one[0] === "" || one.at(-1) === "");
+  const needsGap = !isBlank(first.at(-1) ?? "") && !isBlank(opening) && (isParagraph || /^#+ /.test(opening));
   return [...first, ...(needsGap ? [""] : []), ...second];
 }
 
@@ -59,15 +59,16 @@ function mergeLine(
   was: string,
   one: string | undefined,
   other: string | undefined,
-): { line?: string; needed?: "byWord" | "clashed" } {
+): { line?: string; how?: "byWord" | "clashed" } {
   if (one === was || other === was || one === other) return { line: one === was ? other : one };
   const words =
     one === undefined || other === undefined ? undefined : mergeWords({ base: was, ours: one, theirs: other }, "ours");
-  if (words && !words.clashed) return { line: words.text, needed: "byWord" };
+  if (words && !words.clashed) return { line: words.text, how: "byWord" };
   // A change of layout alone gives way.
-  const [isLayout, otherIsLayout] = [one, other].map((line) => line !== undefined && wording(line) === wording(was));
-  if (isLayout || otherIsLayout) return { line: isLayout ? other : one };
-  return { line: words?.text ?? one, needed: "clashed" };
+  const changesOnlyLayout = (line?: string) => line !== undefined && wording(line) === wording(was);
+  if (changesOnlyLayout(one)) return { line: other };
+  if (changesOnlyLayout(other)) return { line: one };
+  return { line: words?.text ?? one, how: "clashed" };
 }
 
 /** Lines up both sides with the base, and takes each change. `first` goes first, and wins a clash. */
@@ -77,21 +78,21 @@ export function combine(sides: Sides, first: Side): Combination {
   const others = toLines(sides[opposite(first)]);
   const one = align(base, mine);
   const other = align(base, others);
-  const how = { stacked: false, byWord: false, clashed: false };
+  const flags = { stacked: false, byWord: false, clashed: false };
   const lines: string[] = [];
 
   for (let index = 0; index <= base.length; index++) {
     const a = one.gaps[index] ?? [];
     const b = other.gaps[index] ?? [];
     const inserted = stack(a, b);
-    how.stacked ||= inserted.length > Math.max(a.length, b.length);
+    flags.stacked ||= inserted.length > Math.max(a.length, b.length);
     lines.push(...inserted);
 
     const was = base[index];
     if (was === undefined) break;
-    const { line, needed } = mergeLine(was, one.lines[index], other.lines[index]);
-    if (needed) how[needed] = true;
+    const { line, how } = mergeLine(was, one.lines[index], other.lines[index]);
+    if (how) flags[how] = true;
     if (line !== undefined) lines.push(line);
   }
-  return { text: fromLines(renumbered(lines, [mine, others])), ...how };
+  return { text: fromLines(renumbered(lines, [mine, others])), ...flags };
 }

@@ -7,15 +7,11 @@ const THEIRS = ">>>>>>> theirs (anamnesis)";
 /** `=======` alone is left out: in Markdown it underlines a heading. */
 export const isConflictMarker = (line: string): boolean => /^(?:<{7}|\|{7}|>{7})(?:\s|$)/.test(line);
 
-/** Nobody quotes these as an example, so they count inside a code fence too. */
+/** Nobody quotes our own markers as an example, so they count inside a code fence too. */
 export const isOurConflictMarker = (line: string): boolean => line.startsWith(OURS) || line.startsWith(THEIRS);
 
-export function withConflictMarkers(hunks: readonly Hunk[]): string {
-  return joinHunks(
-    hunks,
-    ({ base, ours, theirs }) => `${OURS}\n${ours}||||||| base\n${base}=======\n${theirs}${THEIRS}\n`,
-  );
-}
+export const withConflictMarkers = (hunks: readonly Hunk[]): string =>
+  joinHunks(hunks, ({ base, ours, theirs }) => `${OURS}\n${ours}||||||| base\n${base}=======\n${theirs}${THEIRS}\n`);
 
 /** The hunks that conflict markers in plain `text` stand for, git's or ours. Undefined if the markers do not pair up. */
 export function parseConflictMarkers(text: string): Hunk[] | undefined {
@@ -31,7 +27,8 @@ export function parseConflictMarkers(text: string): Hunk[] | undefined {
     else if (marker === ">" && inside === "theirs") {
       const { text: before, ...sides } = parts;
       hunks.push({ text: before }, sides);
-      [parts, inside] = [{ text: "", ours: "", base: "", theirs: "" }, "text"];
+      parts = { text: "", ours: "", base: "", theirs: "" };
+      inside = "text";
     } else return undefined;
   }
   return inside === "text" ? [...hunks, { text: parts.text }] : undefined;

@@ -1,5 +1,5 @@
 import { toLines } from "../../io/documents/text.js";
-import type { Sides } from "./three-way.js";
+import { mapSides, type Sides } from "./three-way.js";
 
 /** A line that a clean merge probably got wrong, in the same way that git would. */
 export interface Doubt {
@@ -8,17 +8,15 @@ export interface Doubt {
   readonly line: string;
 }
 
-function tally(text: string): (line: string) => number {
+function countLines(text: string): (line: string) => number {
   const counts = new Map<string, number>();
   for (const line of toLines(text)) counts.set(line, (counts.get(line) ?? 0) + 1);
   return (line) => counts.get(line) ?? 0;
 }
 
 export function doubtsAbout(merged: string, sides: Sides): Doubt[] {
-  const base = tally(sides.base);
-  const ours = tally(sides.ours);
-  const theirs = tally(sides.theirs);
-  const result = tally(merged);
+  const { base, ours, theirs } = mapSides(sides, countLines);
+  const result = countLines(merged);
   const worded = [...new Set(toLines(merged))].filter(
     (line) => /[\p{L}\p{N}]/u.test(line) && !/^\s*(?:```|~~~)/.test(line),
   );

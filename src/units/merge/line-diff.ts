@@ -1,9 +1,9 @@
 import { diffArrays } from "diff";
 
-/** Past this many changed lines, two texts count as wholly different. It bounds the time that a diff can take. */
+/** Past this many changed lines, two texts count as wholly different, which bounds the time that a diff can take. */
 const MOST_EDITS = 2000;
 
-export type DiffRun =
+type DiffRun =
   { readonly same: readonly string[] } | { readonly removed: readonly string[]; readonly added: readonly string[] };
 
 /** How many items all of `lists` share at their start, and then at their end. */
@@ -21,17 +21,17 @@ export function commonEnds(...lists: (readonly string[])[]): { head: number; tai
 export const areComparable = (before: readonly string[], after: readonly string[]): boolean =>
   diffArrays([...before], [...after], { maxEditLength: MOST_EDITS }) !== undefined;
 
-/** Above this many items, a diff first sets aside those that only one side has. It is then quick on a long rewrite. */
+/** Above this many items, a diff first sets aside those that only one side has, which keeps a long rewrite quick. */
 const FEW_ITEMS = 400;
 
 /** The indexes, on both sides, of the items that a shortest diff leaves unchanged. */
-function matches(before: readonly string[], after: readonly string[]): [number, number][] {
-  const candidates = (items: readonly string[], other: readonly string[]) => {
+function findMatches(before: readonly string[], after: readonly string[]): [number, number][] {
+  const listCandidates = (items: readonly string[], other: readonly string[]) => {
     const shared = before.length + after.length > FEW_ITEMS ? new Set(other) : undefined;
     return items.flatMap((item, index) => (!shared || shared.has(item) ? [index] : []));
   };
-  const old = candidates(before, after);
-  const fresh = candidates(after, before);
+  const old = listCandidates(before, after);
+  const fresh = listCandidates(after, before);
   if (old.length === 0 || fresh.length === 0) return [];
   const parts = diffArrays(old, fresh, { maxEditLength: MOST_EDITS, comparator: (a, b) => before[a] === after[b] });
   const pairs: [number, number][] = [];
@@ -45,7 +45,7 @@ function matches(before: readonly string[], after: readonly string[]): [number, 
   return pairs;
 }
 
-/** Alternating runs of shared and of changed items. It serves for words as well as for lines. */
+/** Alternating runs of shared and of changed items, which may be words as well as lines. */
 export function diffRuns(before: readonly string[], after: readonly string[]): DiffRun[] {
   const { head, tail } = commonEnds(before, after);
   const old = before.slice(head, before.length - tail);
@@ -54,18 +54,19 @@ export function diffRuns(before: readonly string[], after: readonly string[]): D
   let same = before.slice(0, head);
   let left = 0;
   let right = 0;
-  function changeUpTo(oldEnd: number, freshEnd: number): void {
+  function addChangeUpTo(oldEnd: number, freshEnd: number): void {
     if (oldEnd === left && freshEnd === right) return;
     if (same.length > 0) runs.push({ same });
     runs.push({ removed: old.slice(left, oldEnd), added: fresh.slice(right, freshEnd) });
     same = [];
   }
-  for (const [oldAt, freshAt] of matches(old, fresh)) {
-    changeUpTo(oldAt, freshAt);
+  for (const [oldAt, freshAt] of findMatches(old, fresh)) {
+    addChangeUpTo(oldAt, freshAt);
     same.push(old[oldAt] ?? "");
-    [left, right] = [oldAt + 1, freshAt + 1];
+    left = oldAt + 1;
+    right = freshAt + 1;
   }
-  changeUpTo(old.length, fresh.length);
+  addChangeUpTo(old.length, fresh.length);
   same = same.concat(before.slice(before.length - tail));
   return same.length > 0 ? [...runs, { same }] : runs;
 }

@@ -2,7 +2,7 @@ import { bomOf, detectLineEnding, toPlainText, withFinalNewline } from "../../io
 import { suggestResolutions } from "./suggestions.js";
 import { changedSide, isConflict, mapSides, mergeLines, type Sides } from "./three-way.js";
 
-export interface MergeResult {
+interface MergeResult {
   clean: boolean;
   hunks: (
     { text: string } | { base: string; ours: string; theirs: string; suggestions: { kind: string; text: string }[] }
@@ -20,18 +20,18 @@ export function mergeText(input: Sides): MergeResult {
   if (ours === base) return { clean: true, hunks: [{ text: theirs }] };
   if (theirs === base || theirs === ours) return { clean: true, hunks: [{ text: ours }] };
 
-  const merged = <T>(of: (text: string) => T): T => changedSide(mapSides(input, of));
-  const bom = merged(bomOf);
-  const lineEnding = merged(detectLineEnding);
-  const endsMidLine = merged((text) => /[^\n]$/.test(toPlainText(text)));
+  const mergeProperty = <T>(read: (text: string) => T): T => changedSide(mapSides(input, read));
+  const bom = mergeProperty(bomOf);
+  const lineEnding = mergeProperty(detectLineEnding);
+  const endsMidLine = mergeProperty((text) => /[^\n]$/.test(toPlainText(text)));
 
   const hunks = mergeLines(plainSides(input)).map((hunk, index, all) => {
-    const styled = (text: string) =>
+    const restyle = (text: string) =>
       (index === 0 ? bom : "") +
       (endsMidLine && index === all.length - 1 ? text.replace(/\n$/, "") : text).replaceAll("\n", lineEnding);
-    if (!isConflict(hunk)) return { text: styled(hunk.text) };
-    const suggestions = suggestResolutions(hunk).map(({ kind, text }) => ({ kind, text: styled(text) }));
-    return { base: styled(hunk.base), ours: styled(hunk.ours), theirs: styled(hunk.theirs), suggestions };
+    if (!isConflict(hunk)) return { text: restyle(hunk.text) };
+    const suggestions = suggestResolutions(hunk).map(({ kind, text }) => ({ kind, text: restyle(text) }));
+    return { base: restyle(hunk.base), ours: restyle(hunk.ours), theirs: restyle(hunk.theirs), suggestions };
   });
   return { clean: hunks.every((hunk) => "text" in hunk), hunks };
 }

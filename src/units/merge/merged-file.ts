@@ -9,19 +9,19 @@ export interface MergedFile {
   readonly isClean: boolean;
 }
 
-const marked = (hunks: readonly Hunk[], model: string): MergedFile => ({
+const markConflicts = (hunks: readonly Hunk[], model: string): MergedFile => ({
   text: styledLike(model, withConflictMarkers(hunks)),
   isClean: false,
 });
 
 export function mergeByLine(saved: Sides): MergedFile {
   const text = cleanText(mergeText(saved).hunks);
-  return text === undefined ? marked(mergeLines(plainSides(saved)), saved.ours) : { text, isClean: true };
+  return text === undefined ? markConflicts(mergeLines(plainSides(saved)), saved.ours) : { text, isClean: true };
 }
 
 /** For sides that clash in meaning. Their lines may merge all the same, and then every difference is marked. */
 export function asConflict(saved: Sides): MergedFile {
   const byLine = mergeByLine(saved);
   const { ours, theirs } = plainSides(saved);
-  return byLine.isClean ? marked(compareLines(ours, theirs), saved.ours) : byLine;
+  return byLine.isClean ? markConflicts(compareLines(ours, theirs), saved.ours) : byLine;
 }

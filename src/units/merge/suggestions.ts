@@ -6,10 +6,10 @@ import type { Sides } from "./three-way.js";
 import { mergeWords, opposite, type Side } from "./word-merge.js";
 import { wording } from "./words.js";
 
-export interface Suggestion {
+interface Suggestion {
   /** Part of the library's contract. */
   readonly kind: string;
-  /** What it does, for people. */
+  /** What the suggestion does, for people. */
   readonly label: string;
   readonly text: string;
 }
@@ -20,13 +20,12 @@ const MOST_CHARACTERS = 200_000;
 const SIDES = ["ours", "theirs"] as const;
 const NAMES = { ours: "yours", theirs: "theirs" };
 
-/** A side that needs nothing from the other. It repeats `o` or `t`, and says why that key is safe. */
-function sufficientSide(hunk: Sides, clean: readonly Combination[]): Suggestion[] {
+/** A side that needs nothing from the other. The suggestion repeats the key `o` or `t`, and says why that is safe. */
+function suggestOneSide(hunk: Sides, clean: readonly Combination[]): Suggestion[] {
   const reformatted = SIDES.find((side) => wording(hunk[opposite(side)]) === wording(hunk.base));
   if (reformatted) {
-    return [
-      { kind: "reformatted", label: `${NAMES[reformatted]}: the other only changed layout`, text: hunk[reformatted] },
-    ];
+    const label = `${NAMES[reformatted]}: the other only changed layout`;
+    return [{ kind: "reformatted", label, text: hunk[reformatted] }];
   }
   const larger = SIDES.find((side) => clean.some(({ text }) => text === hunk[side]));
   return larger ? [{ kind: "superset", label: `${NAMES[larger]}, which contains the other`, text: hunk[larger] }] : [];
@@ -42,41 +41,38 @@ function describe({ text, stacked, byWord, clashed }: Combination, side: Side, o
 }
 
 /** Word by word across line breaks, for text that one side re-wrapped as it edited. */
-function acrossLines(hunk: Sides): Suggestion[] {
+function suggestRewrapped(hunk: Sides): Suggestion[] {
   const { text, clashed } = mergeWords(hunk, "ours");
   return clashed || !text.endsWith("\n") ? [] : [{ kind: "words", label: "word by word", text }];
 }
 
-function counts(hunk: Sides): Suggestion[] {
+function suggestCounts(hunk: Sides): Suggestion[] {
   const text = addUpCounts(hunk);
   return text === undefined ? [] : [{ kind: "counts", label: "both changes to the numbers, added up", text }];
 }
 
 /** Both replacements in full, unless they are two wordings of the same thing. */
-function bothVersions(hunk: Sides): Suggestion[] {
+function suggestBoth(hunk: Sides): Suggestion[] {
   return SIDES.flatMap((side) => {
     const blocks = [toLines(hunk[side]), toLines(hunk[opposite(side)])] as const;
     if (blocks[0].length === blocks[1].length && shareALine(...blocks)) return [];
-    return [
-      {
-        kind: `${side}-first`,
-        label: `both versions, ${NAMES[side]} first`,
-        text: fromLines(renumbered(stack(...blocks), blocks)),
-      },
-    ];
+    const text = fromLines(renumbered(stack(...blocks), blocks));
+    return [{ kind: `${side}-first`, label: `both versions, ${NAMES[side]} first`, text }];
   });
 }
 
-/** Ways to settle a conflict, best first. A person picks one: a clean word merge can say what neither side wrote. */
+/** Resolutions of a conflict, best first. A person picks one: a clean word merge can say what neither side wrote. */
 export function suggestResolutions(hunk: Sides): Suggestion[] {
   if (hunk.base.length + hunk.ours.length + hunk.theirs.length > MOST_CHARACTERS) return [];
   const both = { ours: combine(hunk, "ours"), theirs: combine(hunk, "theirs") };
   const combined = SIDES.map((side) => describe(both[side], side, both.ours.text !== both.theirs.text));
   const clean = [both.ours, both.theirs].filter(({ clashed }) => !clashed);
   const candidates =
-    clean.length > 0 ? combined : [...acrossLines(hunk), ...counts(hunk), ...combined, ...bothVersions(hunk)];
+    clean.length > 0
+      ? combined
+      : [...suggestRewrapped(hunk), ...suggestCounts(hunk), ...combined, ...suggestBoth(hunk)];
 
-  const suggestions = sufficientSide(hunk, clean);
+  const suggestions = suggestOneSide(hunk, clean);
   for (const candidate of candidates) {
     if (![hunk.ours, hunk.theirs, ...suggestions.map(({ text }) => text)].includes(candidate.text))
       suggestions.push(candidate);

@@ -26,27 +26,26 @@ export const isConflict = (hunk: Hunk): hunk is Sides => "base" in hunk;
 /** diff3 is quadratic on unrelated texts. Trimming shared ends helps, but adds conflicts, so small inputs skip it. */
 const LARGE_LINES = 5000;
 
-function merge(base: string[], ours: string[], theirs: string[]): Hunk[] {
+function runDiff3({ base, ours, theirs }: Sides<string[]>): Hunk[] {
   return diff3(ours, base, theirs).map(({ ok = [], conflict }) =>
     conflict
-      ? { base: fromLines(conflict.o), ours: fromLines(conflict.a), theirs: fromLines(conflict.b) }
+      ? mapSides({ base: conflict.o, ours: conflict.a, theirs: conflict.b }, fromLines)
       : { text: fromLines(ok) },
   );
 }
 
-function mergeLarge(...sides: [string[], string[], string[]]): Hunk[] {
-  const { head, tail } = commonEnds(...sides);
-  const middle = (lines: string[]) => lines.slice(head, lines.length - tail);
-  const base = middle(sides[0]);
-  const ours = middle(sides[1]);
-  const theirs = middle(sides[2]);
-  const isSmall = Math.max(base.length, ours.length, theirs.length) <= LARGE_LINES;
+const isLarge = ({ base, ours, theirs }: Sides<string[]>) =>
+  Math.max(base.length, ours.length, theirs.length) > LARGE_LINES;
+
+function mergeLarge(sides: Sides<string[]>): Hunk[] {
+  const { head, tail } = commonEnds(sides.base, sides.ours, sides.theirs);
+  const middle = mapSides(sides, (lines) => lines.slice(head, lines.length - tail));
+  const { base, ours, theirs } = middle;
+  const isAffordable = !isLarge(middle) || (areComparable(base, ours) && areComparable(base, theirs));
   const hunks: Hunk[] = [
-    { text: fromLines(sides[0].slice(0, head)) },
-    ...(isSmall || (areComparable(base, ours) && areComparable(base, theirs))
-      ? merge(base, ours, theirs)
-      : [{ base: fromLines(base), ours: fromLines(ours), theirs: fromLines(theirs) }]),
-    { text: fromLines(sides[0].slice(sides[0].length - tail)) },
+    { text: fromLines(sides.base.slice(0, head)) },
+    ...(isAffordable ? runDiff3(middle) : [mapSides(middle, fromLines)]),
+    { text: fromLines(sides.base.slice(sides.base.length - tail)) },
   ];
   return hunks.filter((hunk) => isConflict(hunk) || hunk.text !== "");
 }
@@ -55,8 +54,8 @@ function mergeLarge(...sides: [string[], string[], string[]]): Hunk[] {
 export function mergeLines({ base, ours, theirs }: Sides): Hunk[] {
   if (ours === base) return [{ text: theirs }];
   if (theirs === base || theirs === ours) return [{ text: ours }];
-  const sides: [string[], string[], string[]] = [toLines(base), toLines(ours), toLines(theirs)];
-  return sides.some((lines) => lines.length > LARGE_LINES) ? mergeLarge(...sides) : merge(...sides);
+  const lines = mapSides({ base, ours, theirs }, toLines);
+  return isLarge(lines) ? mergeLarge(lines) : runDiff3(lines);
 }
 
 /** With no base, nothing says who changed what: every difference is a conflict. */
@@ -68,10 +67,10 @@ export function compareLines(ours: string, theirs: string): Hunk[] {
   );
 }
 
-/** The text of a merge, with `settle` giving the text for each conflict in turn. */
-export function joinHunks(hunks: readonly Hunk[], settle: (conflict: Sides, index: number) => string): string {
+/** The text of a merge, with `resolve` giving the text for each conflict in turn. */
+export function joinHunks(hunks: readonly Hunk[], resolve: (conflict: Sides, index: number) => string): string {
   let index = 0;
-  return hunks.map((hunk) => (isConflict(hunk) ? settle(hunk, index++) : hunk.text)).join("");
+  return hunks.map((hunk) => (isConflict(hunk) ? resolve(hunk, index++) : hunk.text)).join("");
 }
 
 /** The text of a merge that has no conflict. */

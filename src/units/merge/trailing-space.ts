@@ -2,17 +2,17 @@ import { fromLines, toLines, withoutBlankEnds } from "../../io/documents/text.js
 import { diffRuns } from "./line-diff.js";
 import { isConflict, mergeLines, type Hunk, type Sides } from "./three-way.js";
 
-const trimmed = (lines: readonly string[]) => lines.map((line) => line.trimEnd());
-const trailingSpace = (line: string) => line.slice(line.trimEnd().length);
+const trimEnds = (lines: readonly string[]) => lines.map((line) => line.trimEnd());
+const getTrailingSpace = (line: string) => line.slice(line.trimEnd().length);
 
 /** The lines that count for drift: no trailing spaces, and no blank lines at the ends. */
-export const looseLines = (text: string): string[] => withoutBlankEnds(trimmed(toLines(text)));
+export const looseLines = (text: string): string[] => withoutBlankEnds(trimEnds(toLines(text)));
 
 /** For each line of `after`, the line of `before` that it is, or that it rewrites one for one. */
-function counterparts(before: readonly string[], after: readonly string[]): (number | undefined)[] {
+function findCounterparts(before: readonly string[], after: readonly string[]): (number | undefined)[] {
   let next = 0;
-  return diffRuns(trimmed(before), trimmed(after)).flatMap((run) => {
-    const [old, fresh] = "same" in run ? [run.same, run.same] : [run.removed, run.added];
+  return diffRuns(trimEnds(before), trimEnds(after)).flatMap((run) => {
+    const { removed: old, added: fresh } = "same" in run ? { removed: run.same, added: run.same } : run;
     const first = next;
     next += old.length;
     return fresh.map((_line, index) => (old.length === fresh.length ? first + index : undefined));
@@ -30,11 +30,11 @@ export function mergeKeepingSpace(sides: Sides): Hunk[] {
   const base = toLines(sides.base);
   const ours = toLines(sides.ours);
   const spaces = new Map<number, string>();
-  const withoutSpaceEdits = counterparts(base, ours).map((origin, index) => {
+  const withoutSpaceEdits = findCounterparts(base, ours).map((origin, index) => {
     const was = origin === undefined ? undefined : base[origin];
     const is = ours[index] ?? "";
     if (was === undefined || was === is || was.trimEnd() !== is.trimEnd()) return is;
-    spaces.set(index, trailingSpace(is));
+    spaces.set(index, getTrailingSpace(is));
     return was;
   });
   const isOnlySpace = fromLines(looseLines(sides.ours)) === fromLines(looseLines(sides.base));
@@ -42,7 +42,7 @@ export function mergeKeepingSpace(sides: Sides): Hunk[] {
 
   const hunks = mergeLines({ ...sides, ours: isOnlySpace ? sides.base : fromLines(withoutSpaceEdits) });
   const stretches = hunks.map((hunk) => toLines(isConflict(hunk) ? hunk.ours : hunk.text));
-  const origins = counterparts(ours, stretches.flat());
+  const origins = findCounterparts(ours, stretches.flat());
   let position = 0;
   return hunks.map((hunk, index) => {
     const lines = (stretches[index] ?? []).map((line) => {

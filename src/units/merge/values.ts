@@ -8,7 +8,7 @@ export interface ValueRules {
   chooseOnClash(sides: Sides<unknown>, path: Path): unknown;
 }
 
-/** A list's items by their identities, if each has one of its own. */
+/** A list's items by their identities, if each has a different identity. */
 export function indexItems(
   list: unknown,
   path: Path,
@@ -24,7 +24,7 @@ export function indexItems(
   return items;
 }
 
-const entriesOf = (value: unknown) => (isRecord(value) ? new Map(Object.entries(value)) : undefined);
+const toEntries = (value: unknown) => (isRecord(value) ? new Map(Object.entries(value)) : undefined);
 const isSame = (a: unknown, b: unknown) => sameValue([a ?? null, a === undefined], [b ?? null, b === undefined]);
 
 /** Merges parsed documents: mappings by key, and lists by item, with ours first. Undefined is an absent value. */
@@ -32,7 +32,7 @@ export function mergeValues(sides: Sides<unknown>, rules: ValueRules, path: Path
   if (isSame(sides.ours, sides.base)) return sides.theirs;
   if (isSame(sides.theirs, sides.base) || isSame(sides.theirs, sides.ours)) return sides.ours;
 
-  function byKey({ base, ours, theirs }: Sides<Map<string, unknown> | undefined>) {
+  function mergeByKey({ base, ours, theirs }: Sides<Map<string, unknown> | undefined>) {
     if (!base || !ours || !theirs) return undefined;
     return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((key) => {
       const inner = mapSides({ base, ours, theirs }, (side) => side.get(key));
@@ -40,8 +40,10 @@ export function mergeValues(sides: Sides<unknown>, rules: ValueRules, path: Path
       return value === undefined ? [] : [[key, value] as const];
     });
   }
-  const entries = byKey(mapSides({ ...sides, base: sides.base ?? {} }, entriesOf));
+  const entries = mergeByKey(mapSides({ ...sides, base: sides.base ?? {} }, toEntries));
   if (entries) return Object.fromEntries(entries);
-  const items = byKey(mapSides(sides, (side) => indexItems(side ?? [], path, (...item) => rules.identity(...item))));
+  const items = mergeByKey(
+    mapSides(sides, (side) => indexItems(side ?? [], path, (...item) => rules.identity(...item))),
+  );
   return items ? items.map(([, item]) => item) : rules.chooseOnClash(sides, path);
 }

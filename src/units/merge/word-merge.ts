@@ -13,7 +13,7 @@ interface Edit {
   readonly text: string;
 }
 
-function editsOf(base: readonly string[], text: string, side: Side): Edit[] {
+function listEdits(base: readonly string[], text: string, side: Side): Edit[] {
   const edits: Edit[] = [];
   let position = 0;
   for (const run of diffRuns(base, splitWords(text))) {
@@ -36,23 +36,23 @@ interface Cluster {
   readonly edits: readonly Edit[];
 }
 
-function joined(clusters: readonly Cluster[], belongTogether: (last: Cluster, next: Cluster) => boolean): Cluster[] {
+function joinClusters(
+  clusters: readonly Cluster[],
+  belongTogether: (last: Cluster, next: Cluster) => boolean,
+): Cluster[] {
   const result: Cluster[] = [];
   for (const next of clusters) {
     const last = result.at(-1);
-    if (!last || !belongTogether(last, next)) result.push(next);
-    else
-      result[result.length - 1] = {
-        from: last.from,
-        to: Math.max(last.to, next.to),
-        edits: [...last.edits, ...next.edits],
-      };
+    if (last && belongTogether(last, next)) {
+      result.pop();
+      result.push({ from: last.from, to: Math.max(last.to, next.to), edits: [...last.edits, ...next.edits] });
+    } else result.push(next);
   }
   return result;
 }
 
 /** An edit this close to a clash, in words and spaces, is part of the same phrase. */
-const NEAR = 3;
+const PHRASE_DISTANCE = 3;
 
 /**
  * Merges word by word. Where both sides insert at one place, `first` goes first. Where they change the same words,
@@ -62,26 +62,27 @@ export function mergeWords(sides: Sides, first: Side): { text: string; clashed: 
   const base = splitWords(sides.base);
 
   function merge({ from, to, edits }: Cluster): { text: string; clashed: boolean } {
-    const versionOf = (side: Side) => {
+    const applyEdits = (side: Side) => {
       const own = edits.filter((edit) => edit.side === side);
       const pieces = own.map((edit, index) => base.slice(own[index - 1]?.to ?? from, edit.from).join("") + edit.text);
       return pieces.join("") + base.slice(own.at(-1)?.to ?? from, to).join("");
     };
     const was = base.slice(from, to).join("");
-    const one = versionOf(first);
-    const other = versionOf(opposite(first));
+    const one = applyEdits(first);
+    const other = applyEdits(opposite(first));
     if (one === was || other === was || one === other) return { text: one === was ? other : one, clashed: false };
     if (from < to) return { text: one, clashed: true };
-    return { text: other.includes(one) ? other : one.includes(other) ? one : one + other, clashed: false };
+    if (other.includes(one)) return { text: other, clashed: false };
+    return { text: one.includes(other) ? one : one + other, clashed: false };
   }
 
-  const singles = [...editsOf(base, sides.ours, "ours"), ...editsOf(base, sides.theirs, "theirs")]
+  const singles = [...listEdits(base, sides.ours, "ours"), ...listEdits(base, sides.theirs, "theirs")]
     .sort((a, b) => a.from - b.from || a.to - b.to)
     .map((edit) => ({ from: edit.from, to: edit.to, edits: [edit] }));
-  const overlapping = joined(singles, (last, next) => next.from < last.to || next.to === last.from);
-  const phrases = joined(
+  const overlapping = joinClusters(singles, (last, next) => next.from < last.to || next.to === last.from);
+  const phrases = joinClusters(
     overlapping,
-    (last, next) => next.from - last.to <= NEAR && (merge(last).clashed || merge(next).clashed),
+    (last, next) => next.from - last.to <= PHRASE_DISTANCE && (merge(last).clashed || merge(next).clashed),
   );
 
   let text = "";
