@@ -16,7 +16,7 @@ export async function findAgentfiles(tree: Tree): Promise<string[]> {
   return [...found];
 }
 
-/** An update reads it again to see what `check` will say, and a tree gives the same buffer for the same file. */
+/** An update reads the Agentfile again to see what `check` will say, and a tree gives the same buffer for the same file. */
 const parsed = new WeakMap<Buffer, Agentfile>();
 
 export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Agentfile> {
@@ -24,20 +24,16 @@ export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Age
   const [file, second] = found;
   if (second !== undefined) {
     const hint = "Move what you need into one of them, and delete the rest.";
-    refuse("agentfile-ambiguous", `A project has one Agentfile, and this one has ${joinWords(found)}.`, {
-      file: second,
-      line: 1,
-      hint,
-    });
+    const message = `A project has one Agentfile, and this one has ${joinWords(found)}.`;
+    refuse("agentfile-ambiguous", message, { file: second, line: 1, hint });
   }
   const bytes = file === undefined ? undefined : await readThrough(tree, file, AGENTFILE.limit);
-  if (file !== undefined && bytes && format !== AGENTFILE) return readDocument(format, file, bytes);
-  if (file !== undefined && bytes) {
-    const agentfile = parsed.get(bytes) ?? readDocument(format, file, bytes);
-    parsed.set(bytes, agentfile);
-    return agentfile;
+  if (file === undefined || !bytes) {
+    const message = "There is no Agentfile here, nor in a folder above within this repository.";
+    refuse("agentfile-missing", message, { hint: "anamnesis init" });
   }
-  return refuse("agentfile-missing", "There is no Agentfile here, nor in a folder above within this repository.", {
-    hint: "anamnesis init",
-  });
+  if (format !== AGENTFILE) return readDocument(format, file, bytes);
+  const agentfile = parsed.get(bytes) ?? readDocument(format, file, bytes);
+  parsed.set(bytes, agentfile);
+  return agentfile;
 }

@@ -1,6 +1,7 @@
 import { refuse } from "../../findings/refusal.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { formatPath } from "../../io/documents/pointers.js";
+import { fromLines } from "../../io/documents/text.js";
 import { withEdits, type ValueEdit } from "../../io/documents/value-edits.js";
 import { sameValue } from "../../io/documents/values.js";
 import { blockYaml, inlineYaml } from "../../io/documents/yaml-scalars.js";
@@ -15,14 +16,9 @@ export function editAgentfile(agentfile: Agentfile, ...edits: readonly ValueEdit
   if (!first) return agentfile;
   const text = spliceYaml(agentfile.text, edits);
   if (!sameValue(yamlValue(text), withEdits(agentfile.value, edits))) {
-    refuse(
-      "agentfile-edit-failed",
-      `\`${formatPath(first.path)}\` cannot be changed without changing something else too.`,
-      {
-        ...agentfile.locate(first.path),
-        hint: "Write out any YAML anchor or alias that it uses, or make the change by hand.",
-      },
-    );
+    const message = `\`${formatPath(first.path)}\` cannot be changed without changing something else too.`;
+    const hint = "Write out any YAML anchor or alias that it uses, or make the change by hand.";
+    refuse("agentfile-edit-failed", message, { ...agentfile.locate(first.path), hint });
   }
   return readDocument(AGENTFILE, agentfile.file, Buffer.from(text));
 }
@@ -34,9 +30,6 @@ export function newAgentfile({ version, project, tools, ...lists }: AgentfileDoc
     [`tools: ${inlineYaml(tools)}`],
     ...Object.entries(lists).map(([key, value]) => blockYaml({ [key]: value })),
   ];
-  return readDocument(
-    AGENTFILE,
-    "Agentfile",
-    Buffer.from(`${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`),
-  );
+  const text = sections.map(fromLines).join("\n");
+  return readDocument(AGENTFILE, "Agentfile", Buffer.from(text));
 }

@@ -20,36 +20,37 @@ function identity(item: unknown, path: Path): string | undefined {
   return isRecord(item) ? JSON.stringify(item.name ?? [item.id, item.path, item.file, item.region_id]) : undefined;
 }
 
-/** The edits that give one list the items of another, their order aside. Each assumes that those before it were made. */
-function inLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefined {
+/** The edits that give one list the items of another, their order aside. Each edit assumes that those before it were made. */
+function diffLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefined {
   const present = indexItems(from, path, identity);
   const wanted = indexItems(to, path, identity);
   if (!present || !wanted) return undefined;
-  return [
-    ...[...wanted].flatMap(([key, value]): ValueEdit[] => (present.has(key) ? [] : [{ kind: "append", path, value }])),
-    ...[...present]
-      .map(([key, item], index) => editsBetween(item, wanted.get(key), [...path, index], inLists))
-      .toReversed(),
-  ].flat();
+  const added = [...wanted].filter(([key]) => !present.has(key));
+  const byItem = [...present].map(([key, item], index) =>
+    editsBetween(item, wanted.get(key), [...path, index], diffLists),
+  );
+  // From the last item to the first, so that a removal shifts no index that is still to be used.
+  return [...added.map(([, value]): ValueEdit => ({ kind: "append", path, value })), ...byItem.toReversed().flat()];
 }
 
 /** Every item of every list, in the order of the document. */
-function itemNames(value: unknown, path: Path = []): string[] {
+function listItemNames(value: unknown, path: Path = []): string[] {
   const items = indexItems(value, path, identity);
   const children = items ? [...items] : Object.entries(isRecord(value) ? value : {}).sort(([a], [b]) => compare(a, b));
   return children.flatMap(([key, child]) => [
     ...(items ? [toPointer([...path, key])] : []),
-    ...itemNames(child, [...path, key]),
+    ...listItemNames(child, [...path, key]),
   ]);
 }
 
 /** Of two fragments that write one unit the later wins, so a side that only reordered a list has changed something. */
 function keepsOrder(values: Sides<unknown>, merged: unknown): boolean {
-  const names = mapSides(values, (value) => itemNames(value));
+  const names = mapSides(values, (value) => listItemNames(value));
   const everywhere = Object.values({ ...names }).map((list) => new Set(list));
-  const orderOf = (list: string[]) => list.filter((name) => everywhere.every((side) => side.has(name))).join("\n");
-  const { base, ours, theirs } = mapSides(names, orderOf);
-  const order = orderOf(itemNames(merged));
+  const describeOrder = (list: string[]) =>
+    list.filter((name) => everywhere.every((side) => side.has(name))).join("\n");
+  const { base, ours, theirs } = mapSides(names, describeOrder);
+  const order = describeOrder(listItemNames(merged));
   return [ours, theirs].every((side) => side === base || side === order);
 }
 
@@ -80,9 +81,9 @@ export async function mergeAgentfile(file: string, saved: Sides): Promise<Merged
   for (const draft of new Set(drafts)) {
     const value = yamlValue(draft);
     if (!isRecord(value)) continue;
-    const text = editsBetween(value, wanted, [], inLists).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
+    const text = editsBetween(value, wanted, [], diffLists).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
     const merged = yamlValue(text);
-    const isRight = editsBetween(merged, wanted, [], inLists).length === 0 && keepsOrder(values, merged);
+    const isRight = editsBetween(merged, wanted, [], diffLists).length === 0 && keepsOrder(values, merged);
     if (isRight && keepsNewComments(saved, text) && (await unlessRefused(() => read(text))))
       return { text, isClean: true };
   }

@@ -14,16 +14,12 @@ export interface Override {
 export async function readOverrides(tree: Tree, agentfile: Agentfile): Promise<Override[]> {
   const { regions = [], files = [] } = agentfile.value.overrides ?? {};
   const written = [
-    ...regions.map(({ file, region_id: key, locked }, index) => ({
-      file,
-      key,
-      locked,
-      at: ["overrides", "regions", index],
-    })),
-    ...files.map(({ path: file, locked }, index) => ({ file, key: "", locked, at: ["overrides", "files", index] })),
+    ...regions.map(({ file, region_id: key, locked }, index) => ({ file, key, locked, list: "regions", index })),
+    ...files.map(({ path: file, locked }, index) => ({ file, key: "", locked, list: "files", index })),
   ];
   return Promise.all(
-    written.map(async ({ file, key, locked = false, at }) => {
+    written.map(async ({ file, key, locked = false, list, index }) => {
+      const at = ["overrides", list, index];
       const real = await resolvePath(tree, file, { origin: () => agentfile.locate(at), stubs: true });
       return { target: unitId({ file: real, key }), freezes: locked, at };
     }),

@@ -11,12 +11,8 @@ export async function findMissingScopes(tree: Tree, agentfile: Agentfile): Promi
     const origin = () => agentfile.locate([...at, "path"]);
     if (path === "." || (await tree.entry(await resolvePath(tree, path, { origin })))?.kind === "folder") return [];
     const hint = "Create the folder, correct the path, or remove the scope.";
-    return [
-      [
-        path,
-        warning("scope-missing", `There is no folder ${path}, so that scope is skipped.`, { ...origin(), hint }),
-      ] as const,
-    ];
+    const message = `There is no folder ${path}, so that scope is skipped.`;
+    return [[path, warning("scope-missing", message, { ...origin(), hint })] as const];
   });
   return new Map(missing.flat());
 }

@@ -1,6 +1,7 @@
 import { error, type Finding, type Place } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
+import { memo } from "../../io/tree/memo.js";
 import { candidateIds, locate, type Library } from "./libraries.js";
 import { listRequirements, readFragment, type Fragment } from "./manifest.js";
 
@@ -10,18 +11,15 @@ export interface Catalogue {
   find(id: string): Promise<Fragment | undefined>;
   /** Refuses where `find` gives nothing. `origin` is where the id was written. */
   get(id: string, origin?: Place): Promise<Fragment>;
-  /** Every fragment but those in `except`. One that is broken gives warnings, since nobody asked for it. */
+  /** Every fragment but those in `except`. A broken fragment gives only warnings, since nobody asked for it. */
   all(except?: ReadonlySet<string>): Promise<{ fragments: Fragment[]; findings: Finding[] }>;
 }
 
 export function createCatalogue(libraries: readonly Library[]): Catalogue {
-  const loaded = new Map<string, Promise<Fragment | undefined>>();
-
-  function find(id: string): Promise<Fragment | undefined> {
-    const fragment = loaded.get(id) ?? locate(libraries, id).then((location) => location && readFragment(location));
-    loaded.set(id, fragment);
-    return fragment;
-  }
+  const find = memo(async (id) => {
+    const location = await locate(libraries, id);
+    return location && readFragment(location);
+  });
 
   return {
     find,

@@ -7,39 +7,40 @@ import { isList, isRecord, valueAt } from "../../io/documents/values.js";
 import type { DetectRule } from "../../io/generated/fragment.js";
 import { NEVER_THE_PROJECTS } from "../../io/git/project-files.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { memo } from "../../io/tree/memo.js";
 import { entryThrough, pathFlaw, readThrough } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 
 const GLOB_DEPTH = 4;
-const NOT_THE_PROJECTS = Array.from(NEVER_THE_PROJECTS, (name) => `**/${name}/**`);
+const FOREIGN_GLOBS = Array.from(NEVER_THE_PROJECTS, (name) => `**/${name}/**`);
 
-const keysOf = (value: unknown) => (isRecord(value) ? Object.keys(value) : []);
-const valuesOf = (value: unknown) => (isRecord(value) ? Object.values(value) : []);
+const listKeys = (value: unknown) => (isRecord(value) ? Object.keys(value) : []);
+const listValues = (value: unknown) => (isRecord(value) ? Object.values(value) : []);
 
-function npmDependencies(manifest: unknown): string[] {
+function listNpmDependencies(manifest: unknown): string[] {
   const groups = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
-  return groups.flatMap((group) => keysOf(valueAt(manifest, [group])));
+  return groups.flatMap((group) => listKeys(valueAt(manifest, [group])));
 }
 
 /** The package in a requirement such as `FastAPI[standard]>=0.115`, spelled as PyPI compares it. */
-const pythonName = (requirement: string) =>
+const toPythonName = (requirement: string) =>
   /^[\w.-]*/
     .exec(requirement.trim())?.[0]
     .toLowerCase()
     .replace(/[-_.]+/g, "-");
 
-function pythonDependencies(manifest: unknown): (string | undefined)[] {
+function listPythonDependencies(manifest: unknown): (string | undefined)[] {
   const at = (path: string) => valueAt(manifest, path.split("."));
   const lists = [
     at("project.dependencies"),
     at("tool.uv.dev-dependencies"),
-    ...["project.optional-dependencies", "dependency-groups"].map(at).flatMap(valuesOf),
+    ...["project.optional-dependencies", "dependency-groups"].map(at).flatMap(listValues),
   ];
-  const poetryGroups = valuesOf(at("tool.poetry.group")).map((group) => valueAt(group, ["dependencies"]));
+  const poetryGroups = listValues(at("tool.poetry.group")).map((group) => valueAt(group, ["dependencies"]));
   return [
     ...lists.flatMap((list) => (isList(list) ? list : [])).filter((item) => typeof item === "string"),
-    ...[at("tool.poetry.dependencies"), at("tool.poetry.dev-dependencies"), ...poetryGroups].flatMap(keysOf),
-  ].map(pythonName);
+    ...[at("tool.poetry.dependencies"), at("tool.poetry.dev-dependencies"), ...poetryGroups].flatMap(listKeys),
+  ].map(toPythonName);
 }
 
 /** Most folders hold nothing that a glob could start with, which their listing shows without a search. */
@@ -50,17 +51,17 @@ function mayMatchAmong(names: readonly string[], glob: string): boolean {
   return names.some((name) => name.endsWith(ending));
 }
 
-export interface Detector {
+interface Detector {
   /** Why `rule` matches, in words; undefined if it does not. */
   evidence(rule: DetectRule): Promise<string[] | undefined>;
-  /** About the manifests that could not be read. */
+  /** Warnings about the manifests that could not be read. */
   readonly findings: readonly Finding[];
 }
 
 /** Tests fragments' `detect` rules against the folder of one scope. */
 export function detectorFor(tree: WorkTree, scope: string): Detector {
   const findings: Finding[] = [];
-  const manifests = new Map<string, Promise<unknown>>();
+  const readManifest = memo((name) => parse(posix.join(scope, name)));
   let listing: Promise<string[]> | undefined;
 
   async function parse(file: string): Promise<unknown> {
@@ -71,21 +72,15 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
       const value: unknown = file.endsWith(".json") ? JSON.parse(text) : tomlValue(text);
       if (value !== undefined) return value;
     } catch {
-      // It is reported below.
+      // A file that cannot be read gets the same warning as one that does not parse.
     }
-    findings.push(
-      warning("detect-unreadable", "This file does not parse, so no fragment is suggested from it.", { file }),
-    );
+    const message = "This file does not parse, so no fragment is suggested from it.";
+    findings.push(warning("detect-unreadable", message, { file }));
     return undefined;
   }
 
-  function manifest(name: string): Promise<unknown> {
-    const parsed = manifests.get(name) ?? parse(posix.join(scope, name));
-    manifests.set(name, parsed);
-    return parsed;
-  }
-
-  async function exists(pattern: string, kind: "file" | "folder"): Promise<string | undefined> {
+  /** The first path of that kind that `pattern` matches. */
+  async function findMatch(pattern: string, kind: "file" | "folder"): Promise<string | undefined> {
     if (pathFlaw(pattern)) return undefined;
     if ((await entryThrough(tree, posix.join(scope, pattern)))?.kind === kind) return posix.normalize(pattern);
     if (!/[*{]/.test(pattern)) return undefined;
@@ -97,9 +92,8 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
     const patterns: string[] = [];
     // The search follows no link, but for those on the way to the folder in which it starts.
     for (const each of likely) {
-      const starts = await Promise.all(
-        glob.generateTasks(each).map(({ base }) => entryThrough(tree, posix.join(scope, base))),
-      );
+      const tasks = glob.generateTasks(each);
+      const starts = await Promise.all(tasks.map(({ base }) => entryThrough(tree, posix.join(scope, base))));
       if (starts.every(Boolean)) patterns.push(each);
     }
     const matches = glob.sync(patterns, {
@@ -107,7 +101,7 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
       onlyFiles: kind === "file",
       onlyDirectories: kind === "folder",
       deep: GLOB_DEPTH,
-      ignore: NOT_THE_PROJECTS,
+      ignore: FOREIGN_GLOBS,
       followSymbolicLinks: false,
       suppressErrors: true,
     });
@@ -115,9 +109,9 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
   }
 
   async function hasInPyproject(name: string): Promise<boolean> {
-    const pyproject = await manifest("pyproject.toml");
+    const pyproject = await readManifest("pyproject.toml");
     const table = valueAt(pyproject, name.replace(/^\[|\]$/g, "").split("."));
-    return isRecord(table) || pythonDependencies(pyproject).includes(pythonName(name));
+    return isRecord(table) || listPythonDependencies(pyproject).includes(toPythonName(name));
   }
 
   async function evidence(rule: DetectRule): Promise<string[] | undefined> {
@@ -125,18 +119,17 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
     const parts = await Promise.all(all.map(evidence));
     const demand = (holds: unknown, reason: string) => parts.push(holds ? [reason] : undefined);
     if (any) parts.push((await Promise.all(any.map(evidence))).find(Boolean));
-    for (const [pattern, kind] of [
-      [file_exists, "file"],
-      [dir_exists, "folder"],
-    ] as const) {
-      const match = pattern && (await exists(pattern, kind));
-      if (pattern) demand(match, `${match}${kind === "folder" && !match?.endsWith("/") ? "/" : ""} exists`);
+    if (file_exists) {
+      const file = await findMatch(file_exists, "file");
+      demand(file, `${file} exists`);
+    }
+    if (dir_exists) {
+      const folder = await findMatch(dir_exists, "folder");
+      demand(folder, `${folder?.replace(/\/?$/, "/")} exists`);
     }
     if (package_json_has) {
-      demand(
-        npmDependencies(await manifest("package.json")).includes(package_json_has),
-        `package.json has ${package_json_has}`,
-      );
+      const dependencies = listNpmDependencies(await readManifest("package.json"));
+      demand(dependencies.includes(package_json_has), `package.json has ${package_json_has}`);
     }
     if (pyproject_has) demand(await hasInPyproject(pyproject_has), `pyproject.toml has ${pyproject_has}`);
     return parts.every((part) => part !== undefined) ? parts.flat() : undefined;

@@ -9,21 +9,21 @@ import type { Tree } from "../../io/tree/tree.js";
 import type { GitEntry } from "../agentfile/library-entries.js";
 import type { Library, Revision } from "./libraries.js";
 
-const namesAt = (library: string, commit: string) => (path: string) => `${library}@${shortId(commit)}/${path}`;
+const namePaths = (library: string, commit: string) => (path: string) => `${library}@${shortId(commit)}/${path}`;
 
 /** A library's files at one commit. */
 export const treeAt = (name: string, { repository, commit, prefix }: Revision): Tree => ({
   ...commitTree(repository, commit, prefix),
-  name: namesAt(name, commit),
+  name: namePaths(name, commit),
 });
 
-/** A git library at its pinned commit. `fetched` is called only once something is read. */
-export function gitLibrary(entry: GitEntry, commit: string, fetched: () => Promise<Repository>, place: Place): Library {
+/** A git library at its pinned commit. `fetch` is called only once something is read. */
+export function gitLibrary(entry: GitEntry, commit: string, fetch: () => Promise<Repository>, place: Place): Library {
   const { name, path: folder = "." } = entry;
   const prefix = posix.join(normalisePath(folder), "/").replace(/^\.\//, "");
 
   async function open(): Promise<{ revision: Revision; tree: Tree }> {
-    const revision = { repository: await fetched(), commit, prefix };
+    const revision = { repository: await fetch(), commit, prefix };
     const tree = treeAt(name, revision);
     if ((await tree.list("")).some((each) => each === "fragments" || each === "base")) return { revision, tree };
     return refuse("library-invalid", `The library ${name} has no ${prefix}fragments/ at ${shortId(commit)}.`, {
@@ -32,19 +32,19 @@ export function gitLibrary(entry: GitEntry, commit: string, fetched: () => Promi
     });
   }
   let opening: ReturnType<typeof open> | undefined;
-  const opened = () => (opening ??= open());
+  const openOnce = () => (opening ??= open());
 
   return {
     kind: "git",
     name,
     fragmentsDir: "fragments",
     within: { folder: "", called: "its library" },
-    revision: async () => (await opened()).revision,
+    revision: async () => (await openOnce()).revision,
     tree: {
-      entry: async (path) => (await opened()).tree.entry(path),
-      read: async (path, limit) => (await opened()).tree.read(path, limit),
-      list: async (path) => (await opened()).tree.list(path),
-      name: namesAt(name, commit),
+      entry: async (path) => (await openOnce()).tree.entry(path),
+      read: async (path, limit) => (await openOnce()).tree.read(path, limit),
+      list: async (path) => (await openOnce()).tree.list(path),
+      name: namePaths(name, commit),
     },
   };
 }

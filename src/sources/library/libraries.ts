@@ -17,7 +17,7 @@ export const ARCHIVES = ".versions";
 export interface Revision {
   readonly repository: Repository;
   readonly commit: string;
-  /** Its folder in the repository, ending in `/`, or "". */
+  /** The library's folder in the repository, ending in `/`, or "". */
   readonly prefix: string;
 }
 
@@ -26,7 +26,7 @@ export interface Library {
   readonly kind: "project" | "folder" | "git" | "bundled";
   /** What the lock records: its name in the Agentfile, or else its kind. */
   readonly name: string;
-  /** Absent, or undefined, where it has no history that could be used. */
+  /** Absent, or undefined, where the library has no history that could be used. */
   revision?(): Promise<Revision | undefined>;
   readonly tree: Tree;
   /** The folder that holds one folder for each fragment. */
@@ -50,7 +50,7 @@ export const projectLibrary = (tree: Tree): Library => ({
   within: { folder: FRAGMENTS, called: FRAGMENTS },
 });
 
-async function headOf(root: string): Promise<Revision | undefined> {
+async function readHead(root: string): Promise<Revision | undefined> {
   const repository = await (await import("../../io/git/open.js")).openRepository(root);
   const commit = await repository?.resolve("HEAD");
   return repository && commit ? { repository, commit, prefix: repository.location.prefix } : undefined;
@@ -62,7 +62,7 @@ export const libraryAt = (kind: "folder" | "bundled", root: string, shown: strin
   tree: workTree(root, (path) => join(shown, path)),
   fragmentsDir: "fragments",
   within: { folder: "", called: "its library" },
-  ...(kind === "folder" && { revision: () => headOf(root) }),
+  ...(kind === "folder" && { revision: () => readHead(root) }),
 });
 
 export const bundledLibrary = (): Library => libraryAt("bundled", installationFolder(), installationFolder());
@@ -73,12 +73,10 @@ export async function folderLibrary(root: string, shown = root, name?: string): 
   if (!existsSync(root)) refuse("library-invalid", "This library's folder does not exist.", place);
   const library = libraryAt("folder", realpathSync(root), shown, name);
   const names = await library.tree.list("");
+  if (names.includes("fragments")) return library;
   const misplaced = [MANIFEST, ...names.filter((each) => each !== "base").map((each) => `${each}/${MANIFEST}`)];
-  if (
-    !names.includes("fragments") &&
-    (await Promise.all(misplaced.map((path) => library.tree.entry(path)))).some(Boolean)
-  )
-    refuse("library-invalid", "This folder is not the top of a library.", place);
+  const entries = await Promise.all(misplaced.map((path) => library.tree.entry(path)));
+  if (entries.some(Boolean)) refuse("library-invalid", "This folder is not the top of a library.", place);
   return library;
 }
 
@@ -103,8 +101,8 @@ export async function archived(current: Location, version: number): Promise<Loca
 /** The ids that may be on offer, sorted. `locate` tells whether one really is. */
 export async function candidateIds(libraries: readonly Library[]): Promise<string[]> {
   const names = await Promise.all(
-    libraries.map(async ({ tree, fragmentsDir: shelf, within }) =>
-      tree.list(await resolvePath(tree, shelf, { within })),
+    libraries.map(async ({ tree, fragmentsDir, within }) =>
+      tree.list(await resolvePath(tree, fragmentsDir, { within })),
     ),
   );
   return [...new Set(["base", ...names.flat()])].filter(isId).sort();

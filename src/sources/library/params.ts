@@ -10,15 +10,14 @@ import type { Fragment } from "./manifest.js";
 
 export type Params = Readonly<Record<string, unknown>>;
 
-function declaredParams({ manifest }: Fragment): Params {
+function getDeclaredParams({ manifest }: Fragment): Params {
   const properties = manifest.value.params?.properties;
   return isRecord(properties) ? properties : {};
 }
 
 export function withDefaults(fragment: Fragment, given: Params): Params {
-  const defaults = Object.entries(declaredParams(fragment)).map(
-    ([name, schema]) => [name, valueAt(schema, ["default"])] as const,
-  );
+  const declared = Object.entries(getDeclaredParams(fragment));
+  const defaults = declared.map(([name, schema]) => [name, valueAt(schema, ["default"])] as const);
   return { ...Object.fromEntries(defaults.filter(([, value]) => value !== undefined)), ...given };
 }
 
@@ -31,7 +30,7 @@ export function missingParams(fragment: Fragment, given: Params): string[] {
 
 /** The value of `--param NAME=TEXT`: text stays text, unless the fragment declares another type. */
 export function paramFromText(fragment: Fragment, name: string, text: string): unknown {
-  const schema = valueAt(declaredParams(fragment), [name]);
+  const schema = valueAt(getDeclaredParams(fragment), [name]);
   const choices = valueAt(schema, ["enum"]);
   const types = [valueAt(schema, ["type"]) ?? (isList(choices) && !choices.includes(text) ? "other" : "string")].flat();
   const parsed = types.includes("string") ? undefined : parseYaml(text);
@@ -39,22 +38,21 @@ export function paramFromText(fragment: Fragment, name: string, text: string): u
 }
 
 export const declaresParam = (fragment: Fragment, name: string): boolean =>
-  Object.hasOwn(declaredParams(fragment), name);
+  Object.hasOwn(getDeclaredParams(fragment), name);
 
 const SAMPLES: Record<string, unknown> = { integer: 1, number: 1, boolean: true, array: ["sample"], object: {} };
 
 /** A value for each parameter that has no default, with which to try a fragment out. */
 export function sampleParams(fragment: Fragment): Params {
   const defaults = withDefaults(fragment, {});
-  const names = [...Object.keys(declaredParams(fragment)), ...missingParams(fragment, {})];
-  return Object.fromEntries(
-    names
-      .filter((name) => !Object.hasOwn(defaults, name))
-      .map((name) => {
-        const at = (...path: Path) => valueAt(declaredParams(fragment), [name, ...path]);
-        return [name, at("examples", 0) ?? at("enum", 0) ?? getOwn(SAMPLES, String(at("type"))) ?? "sample"];
-      }),
-  );
+  const declared = getDeclaredParams(fragment);
+  const names = [...Object.keys(declared), ...missingParams(fragment, {})];
+  function pickSample(name: string): unknown {
+    const at = (...path: Path) => valueAt(declared, [name, ...path]);
+    return at("examples", 0) ?? at("enum", 0) ?? getOwn(SAMPLES, String(at("type"))) ?? "sample";
+  }
+  const needed = names.filter((name) => !Object.hasOwn(defaults, name));
+  return Object.fromEntries(needed.map((name) => [name, pickSample(name)]));
 }
 
 /** Refuses a `params` that is no JSON Schema, and gives the defaults that it would itself reject. */
@@ -62,12 +60,10 @@ export async function defaultFindings(fragment: Fragment): Promise<Finding[]> {
   if (!fragment.manifest.value.params) return [];
   const validator = await compile(fragment);
   validator(withDefaults(fragment, {}));
-  return schemaProblems(validator.errors?.filter(({ instancePath }) => instancePath !== "")).map((problem) =>
-    toFinding(fragment.manifest, {
-      ...problem,
-      path: ["params", "properties", ...problem.path.slice(0, 1), "default"],
-    }),
-  );
+  return schemaProblems(validator.errors?.filter(({ instancePath }) => instancePath !== "")).map((problem) => {
+    const path = ["params", "properties", ...problem.path.slice(0, 1), "default"];
+    return toFinding(fragment.manifest, { ...problem, path });
+  });
 }
 
 /** Fragment authors write ordinary JSON Schema, so unlike our own schemas theirs is compiled leniently. */
@@ -81,6 +77,8 @@ async function compile({ manifest }: Fragment): Promise<ValidateFunction> {
   });
 }
 
+const PLAIN_KEYWORDS = ["type", "properties", "required", "additionalProperties"];
+
 /** Judges the `params` of the Agentfile's entry at `entry`. */
 export async function paramFindings(
   fragment: Fragment,
@@ -92,16 +90,13 @@ export async function paramFindings(
   const schema = fragment.manifest.value.params ?? {};
   const isOpen = Boolean(schema.additionalProperties) || "patternProperties" in schema;
   const unknown = Object.keys(given).filter((name) => !isOpen && !declaresParam(fragment, name));
+  const reportUnknown = schema.additionalProperties === false ? error : warning;
   const findings = [
     ...unknown.map((name) =>
-      (schema.additionalProperties === false ? error : warning)(
-        "param-unknown",
-        `${fragment.id} has no parameter \`${name}\`.`,
-        {
-          ...agentfile.locate([...at, name], "key"),
-          hint: didYouMean(name, Object.keys(declaredParams(fragment))) ?? "Remove it.",
-        },
-      ),
+      reportUnknown("param-unknown", `${fragment.id} has no parameter \`${name}\`.`, {
+        ...agentfile.locate([...at, name], "key"),
+        hint: didYouMean(name, Object.keys(getDeclaredParams(fragment))) ?? "Remove it.",
+      }),
     ),
     ...missingParams(fragment, given).map((name) =>
       error("param-missing", `${fragment.id} needs the parameter \`${name}\`.`, {
@@ -111,9 +106,7 @@ export async function paramFindings(
     ),
   ];
   // Loading the schema compiler takes longer than the rest of an update, and most entries give it nothing to judge.
-  const isPlain = Object.keys(schema).every((key) =>
-    ["type", "properties", "required", "additionalProperties"].includes(key),
-  );
+  const isPlain = Object.keys(schema).every((key) => PLAIN_KEYWORDS.includes(key));
   if (isPlain && unknown.length === Object.keys(given).length) return findings;
 
   const validator = await compile(fragment);

@@ -11,9 +11,9 @@ export async function readFragmentAtRevision(
   const tree = treeAt(library.name, revision);
   const location = { id, folder, library: { ...library, tree, revision: async () => revision } };
   const fragment = await attempt(async () => ((await holdsFragment(location)) ? readFragment(location) : undefined));
-  if (fragment instanceof Refusal && fragment.findings.some(({ code }) => code === "library-cache-damaged"))
-    throw fragment;
-  return fragment instanceof Refusal ? undefined : fragment;
+  if (!(fragment instanceof Refusal)) return fragment;
+  if (fragment.findings.some(({ code }) => code === "library-cache-damaged")) throw fragment;
+  return undefined;
 }
 
 /** The last state in which a fragment had `version`, by its library's history. */

@@ -15,52 +15,52 @@ export interface Source {
   readonly text: string;
 }
 
-const pathOf = ({ folder }: Location, source: string) =>
+const toPath = ({ folder }: Location, source: string) =>
   posix.isAbsolute(source) ? source : `${folder}/${normalisePath(source)}`;
 
-const bytesOf = ({ library }: Location, path: string, origin?: () => Place) =>
+const readBytes = ({ library }: Location, path: string, origin?: () => Place) =>
   readThrough(library.tree, path, DOCUMENT_BYTES, { within: library.within, origin });
 
-const missing = (file: string, what: string, origin: () => Place) =>
+const refuseMissing = (file: string, what: string, origin: () => Place) =>
   refuse("source-missing", `There is no ${what} at ${file}.`, { ...origin(), hint: "Create it, or correct `source`." });
 
 export async function readSource(location: Location, source: string, origin: () => Place): Promise<Source> {
-  const file = location.library.tree.name(normalisePath(pathOf(location, source)));
-  const bytes = await bytesOf(location, pathOf(location, source), origin);
-  return bytes ? { file, text: toPlainText(decode(bytes, file)) } : missing(file, "file", origin);
+  const file = location.library.tree.name(normalisePath(toPath(location, source)));
+  const bytes = await readBytes(location, toPath(location, source), origin);
+  return bytes ? { file, text: toPlainText(decode(bytes, file)) } : refuseMissing(file, "file", origin);
 }
 
 export async function readSourceFolder(location: Location, source: string, origin: () => Place): Promise<FolderFile[]> {
   const { tree, within } = location.library;
-  const files = await filesBelow(tree, pathOf(location, source), { within, origin });
-  return files ?? missing(tree.name(normalisePath(pathOf(location, source))), "folder", origin);
+  const files = await filesBelow(tree, toPath(location, source), { within, origin });
+  return files ?? refuseMissing(tree.name(normalisePath(toPath(location, source))), "folder", origin);
 }
 
-const comparable = (bytes: Buffer) => withFinalNewline(toPlainText(textOrSummary(bytes)));
+const toComparable = (bytes: Buffer) => withFinalNewline(toPlainText(textOrSummary(bytes)));
 
-async function hashOf(location: Location, names: readonly string[]): Promise<string> {
+async function computeHash(location: Location, names: readonly string[]): Promise<string> {
   const { tree, within } = location.library;
   const contents = await Promise.all(
     names.map(async (source) => {
-      const bytes = await bytesOf(location, pathOf(location, source));
-      if (bytes) return comparable(bytes);
-      const files = await filesBelow(tree, pathOf(location, source), { within });
-      return files?.map((file) => [file.name, comparable(file.bytes)]);
+      const bytes = await readBytes(location, toPath(location, source));
+      if (bytes) return toComparable(bytes);
+      const files = await filesBelow(tree, toPath(location, source), { within });
+      return files?.map((file) => [file.name, toComparable(file.bytes)]);
     }),
   );
   return sha256(JSON.stringify(contents));
 }
 
-/** An update asks again to see what `check` will say, and a tree's files never change. */
+/** An update asks for each hash again to see what `check` will say, and a tree's files never change. */
 const hashes = new WeakMap<Tree, Map<string, string>>();
 
-/** Covers the manifest and `sources`. The way that an editor or git saved them does not change it. */
+/** A hash of the manifest and `sources`, which is the same however an editor or git saved them. */
 export async function sourceHash(location: Location, sources: readonly string[]): Promise<string> {
   const names = [MANIFEST, ...sources.toSorted()];
   const key = JSON.stringify([location.folder, names]);
   const known = hashes.get(location.library.tree) ?? new Map<string, string>();
   hashes.set(location.library.tree, known);
-  const hash = known.get(key) ?? (await hashOf(location, names));
+  const hash = known.get(key) ?? (await computeHash(location, names));
   known.set(key, hash);
   return hash;
 }
