@@ -4,20 +4,24 @@ import { replaceFile } from "../../engine/write/disk.js";
 import { refuse } from "../../findings/refusal.js";
 import { withFinalNewline } from "../../io/documents/text.js";
 import type { GitLocation } from "../../io/git/location.js";
+import { isExecutable } from "../../io/tree/overlay.js";
 import { isStepLine, stepLine } from "./step.js";
 import { ADDED, fromRaw, rawText, REMOVED, rewrite, toRaw, type Task } from "./task.js";
 
 const SHEBANG = "#!/bin/sh\n";
 const SHELL = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?|\S*\/)(?:ba|da|k|z|a)?sh\b/;
 
-/** Where a hook that cannot take a line of shell is moved. One that goes by its own name is called through a link. */
+/** Where a hook that cannot take a line of shell is moved. A hook that reads its own name is called through a link. */
 const ASIDE = "pre-commit-before-anamnesis";
 const LINK_FOLDER = "before-anamnesis";
 
-const handOver = (path: string) => `hook="$(dirname "$0")/${path}"; test ! -x "$hook" || exec "$hook" "$@"\n`;
-const WRAPPERS = [ASIDE, `${LINK_FOLDER}/pre-commit`].map((path) => SHEBANG + handOver(path));
+const makeWrapper = (path: string) =>
+  `${SHEBANG}hook="$(dirname "$0")/${path}"; test ! -x "$hook" || exec "$hook" "$@"\n`;
+const WRAPPER = makeWrapper(ASIDE);
+const LINK_WRAPPER = makeWrapper(`${LINK_FOLDER}/pre-commit`);
+const WRAPPERS = [WRAPPER, LINK_WRAPPER];
 
-const linesOf = (raw: string) => raw.split(/(?<=\n)/);
+const splitLines = (raw: string) => raw.split(/(?<=\n)/);
 
 /** A script with our step before everything that could end it. husky 8 starts its hooks anew from their first line. */
 function withStep(raw: string, step: string): string {
@@ -35,26 +39,26 @@ function wrap(file: string, raw: string, step: string): Task[] {
       hint: "Delete it if you no longer need it, or move it away.",
     });
   }
-  const goesByName = /basename|\.name\b|\$\{0##/i.test(raw);
+  const readsOwnName = /basename|\.name\b|\$\{0##/i.test(raw);
   function moveAside(): void {
     renameSync(file, aside);
-    if (!goesByName) return;
+    if (!readsOwnName) return;
     mkdirSync(dirname(link), { recursive: true });
     rmSync(link, { force: true });
     symlinkSync(`../${ASIDE}`, link);
   }
-  const script = Buffer.from(withStep(WRAPPERS[Number(goesByName)] ?? "", step), "latin1");
+  const script = Buffer.from(withStep(readsOwnName ? LINK_WRAPPER : WRAPPER, step), "latin1");
   return [
     { file: aside, what: "is your own hook, moved", perform: moveAside },
     { file, what: `${ADDED}, then your own hook`, perform: () => replaceFile(file, script, 0o755) },
   ];
 }
 
-export interface GitHook {
+interface GitHook {
   readonly file: string;
-  /** It is in the work tree, so teammates run it too. */
+  /** The hook is in the work tree, so teammates run it too. */
   readonly isShared: boolean;
-  /** A hook manager hands it to `sh`, whatever its mode and its first line are. */
+  /** A hook manager hands the file to `sh`, whatever its mode and its first line are. */
   readonly isSourced?: boolean;
 }
 
@@ -63,17 +67,17 @@ export function addToScript(location: GitLocation, { file, isShared, isSourced }
   const stats = lstatSync(file, { throwIfNoEntry: false });
   const raw = rawText(file) ?? "";
   if (!stats) return rewrite(file, withStep(isSourced ? "" : SHEBANG, step), ADDED, 0o755);
-  if (linesOf(raw).some((line) => isStepLine(location, fromRaw(line)))) return [];
+  if (splitLines(raw).some((line) => isStepLine(location, fromRaw(line)))) return [];
   const isShell = raw.startsWith("#!") ? SHELL.test(raw) : !raw.includes("\0");
-  // A linked hook is some other file, and one that is not executable was switched off on purpose.
-  const takesLine = isSourced || (isShell && stats.isFile() && (stats.mode & 0o100) !== 0);
+  // A linked hook is some other file, and a hook that is not executable was switched off on purpose.
+  const takesLine = isSourced || (isShell && stats.isFile() && isExecutable(stats.mode));
   return takesLine ? rewrite(file, withStep(raw, step), ADDED) : wrap(file, raw, step);
 }
 
 export function removeFromScript(location: GitLocation, file: string): Task[] {
   const raw = rawText(file) ?? "";
   const folder = dirname(file);
-  const rest = linesOf(raw)
+  const rest = splitLines(raw)
     .filter((line) => !isStepLine(location, fromRaw(line)))
     .join("");
   if (rest === raw) return [];

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { shellWord } from "../../findings/wording.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { commandScript } from "../../io/tree/installation.js";
-/** Finds the launcher from any work tree, wherever the repository has been moved. */
+
+/** Shell text that finds the launcher from any work tree, wherever the repository has been moved. */
 export const LAUNCHER = '"$(git rev-parse --git-common-dir)/hooks/anamnesis"';
 
 export const launcherFile = ({ commonFolder }: GitLocation): string => join(commonFolder, "hooks", "anamnesis");

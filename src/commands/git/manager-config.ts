@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { warning } from "../../findings/finding.js";
 import { decode, detectLineEnding, fromLines, withFinalNewline } from "../../io/documents/text.js";
-import type { ValueEdit } from "../../io/documents/value-edits.js";
+import { toNewValue, type ValueEdit } from "../../io/documents/value-edits.js";
 import { isList, nested, valueAt, type Path } from "../../io/documents/values.js";
 import { blockYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
@@ -12,11 +12,11 @@ import { stepCommand, stepName } from "./step.js";
 import { ADDED, REMOVED, rewrite, toRaw, type Task, type Tasks } from "./task.js";
 
 /** A hook manager that lists its steps in a YAML file. */
-export interface Manager {
+interface Manager {
   readonly name: string;
-  /** The names that its file may have, at the top of the work tree. */
+  /** The names that the manager's file may have, at the top of the work tree. */
   readonly files: readonly string[];
-  /** Matches the hook that it puts in when it is switched on. */
+  /** Matches the hook that the manager writes when it is switched on. */
   readonly signature: RegExp;
   /** Where a config has the step of that name. */
   find(config: unknown, step: string): Path | undefined;
@@ -38,9 +38,9 @@ const PRE_COMMIT: Manager = {
   files: [".pre-commit-config.yaml"],
   signature: /pre-commit\.com|prek/,
   find(config, step) {
-    const listAt = (...path: Path) => [valueAt(config, path)].filter(isList).flat();
-    return listAt("repos")
-      .flatMap((_repo, repo) => listAt("repos", repo, "hooks").map((_hook, hook) => ["repos", repo, "hooks", hook]))
+    const getList = (...path: Path) => [valueAt(config, path)].filter(isList).flat();
+    return getList("repos")
+      .flatMap((_repo, repo) => getList("repos", repo, "hooks").map((_hook, hook) => ["repos", repo, "hooks", hook]))
       .find((path) => valueAt(config, [...path, "id"]) === step);
   },
   add(id, entry) {
@@ -51,21 +51,22 @@ const PRE_COMMIT: Manager = {
   },
 };
 
-export const MANAGERS = [LEFTHOOK, PRE_COMMIT];
+/** Each manager that the repository has a file of steps for, with that file. */
+export const listManagerConfigs = ({ top }: GitLocation): { manager: Manager; file: string }[] =>
+  [LEFTHOOK, PRE_COMMIT].flatMap((manager) => {
+    const file = manager.files.map((name) => join(top, name)).find((path) => existsSync(path));
+    return file ? [{ manager, file }] : [];
+  });
 
-/** The file that holds a manager's steps, if the repository has one. */
-export const findManagerConfig = ({ top }: GitLocation, { files }: Manager): string | undefined =>
-  files.map((name) => join(top, name)).find((file) => existsSync(file));
-
-const textOf = (file: string) => decode(readFileSync(file), file);
+const readText = (file: string) => decode(readFileSync(file), file);
 
 export function addToConfig(location: GitLocation, manager: Manager, file: string): Tasks {
-  const text = textOf(file);
+  const text = readText(file);
   const step = stepName(location);
   const config = yamlValue(text);
   if (manager.find(config, step) || (config === undefined && text.includes(step))) return { tasks: [] };
   const edit = manager.add(step, stepCommand(location, true));
-  const entry = blockYaml(nested(edit.path, edit.kind === "set" ? edit.value : [edit.value]));
+  const entry = blockYaml(nested(edit.path, toNewValue(edit)));
   // A manager's starter file holds only comments.
   const edited =
     config === null
@@ -79,7 +80,7 @@ export function addToConfig(location: GitLocation, manager: Manager, file: strin
 }
 
 export function removeFromConfig(location: GitLocation, manager: Manager, file: string): Task[] {
-  const text = textOf(file);
+  const text = readText(file);
   const config = yamlValue(text);
   let path = /\.ya?ml$/.test(file) ? manager.find(config, stepName(location)) : undefined;
   if (!path) return [];

@@ -2,29 +2,29 @@ import { shellWord } from "../../findings/wording.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { LAUNCHER } from "./launcher.js";
 
-const ARGUMENTS = "check --staged --if-present";
+const CHECK_ARGUMENTS = "check --staged --if-present";
 
 /** For a hook that only this person has, which may serve other repositories too: there it does nothing. */
-const PERSONAL = `run=${LAUNCHER}; test ! -x "$run" || exec "$run" ${ARGUMENTS} -C "$1"`;
+const PERSONAL_STEP = `run=${LAUNCHER}; test ! -x "$run" || exec "$run" ${CHECK_ARGUMENTS} -C "$1"`;
 
 /** For a file that the team shares, where a teammate may have the package and no launcher, or neither. */
-const SHARED =
+const SHARED_STEP =
   `for run in ${LAUNCHER} "$1/node_modules/.bin/anamnesis" node_modules/.bin/anamnesis anamnesis; ` +
-  `do command -v "$run" >/dev/null && exec "$run" ${ARGUMENTS} -C "$1"; done; ` +
+  `do command -v "$run" >/dev/null && exec "$run" ${CHECK_ARGUMENTS} -C "$1"; done; ` +
   `echo "anamnesis is not installed, so its check was skipped." >&2`;
 
-const folderWord = ({ prefix }: GitLocation) => shellWord(`./${prefix}`.slice(0, -1));
+const quoteFolder = ({ prefix }: GitLocation) => shellWord(`./${prefix}`.slice(0, -1));
 
 /** The pre-commit check as one command, which holds no path of this machine and downloads nothing. */
 export const stepCommand = (location: GitLocation, isShared: boolean): string =>
-  `sh -c '${isShared ? SHARED : PERSONAL}' anamnesis ${folderWord(location)}`;
+  `sh -c '${isShared ? SHARED_STEP : PERSONAL_STEP}' anamnesis ${quoteFolder(location)}`;
 
 export const stepLine = (location: GitLocation, isShared: boolean): string =>
   `${stepCommand(location, isShared)} || exit $?`;
 
 /** Whether a line of a shell script is this project's step. */
 export const isStepLine = (location: GitLocation, line: string): boolean =>
-  line.trimStart().startsWith("sh -c '") && line.trimEnd().endsWith(`' anamnesis ${folderWord(location)} || exit $?`);
+  line.trimStart().startsWith("sh -c '") && line.trimEnd().endsWith(`' anamnesis ${quoteFolder(location)} || exit $?`);
 
 /** What a hook manager calls the step. Each project in a repository has its own. */
 export const stepName = ({ prefix }: GitLocation): string =>

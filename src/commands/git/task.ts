@@ -6,7 +6,7 @@ import type { Finding } from "../../findings/finding.js";
 export interface Task {
   /** An absolute path. */
   readonly file: string;
-  /** What happens to it, as words that follow its name. */
+  /** What happens to the file, as words that follow its name. */
   readonly what: string;
   perform(): void;
 }
@@ -27,8 +27,9 @@ export const fromRaw = (raw: string): string => Buffer.from(raw, "latin1").toStr
 /** Makes `file`, or what it links to, hold `raw`. Undefined deletes it. */
 export function rewrite(file: string, raw: string | undefined, what: string, mode?: number): Task[] {
   if (raw === rawText(file)) return [];
-  const real = () => (existsSync(file) ? realpathSync(file) : file);
-  const perform = () => (raw === undefined ? rmSync(file) : replaceFile(real(), Buffer.from(raw, "latin1"), mode));
+  const resolveLink = () => (existsSync(file) ? realpathSync(file) : file);
+  const perform = () =>
+    raw === undefined ? rmSync(file) : replaceFile(resolveLink(), Buffer.from(raw, "latin1"), mode);
   return [{ file, what, perform }];
 }
 

@@ -5,7 +5,7 @@ import { formerName, formerPrefix } from "./renames.js";
 
 /** One unit through history. */
 export interface Lineage {
-  /** Every name that it has had, the latest first. */
+  /** Every name that the unit has had, the latest first. */
   readonly names: [UnitName, ...UnitName[]];
   readonly fragment: string;
 }
@@ -18,34 +18,36 @@ export interface Range {
 /** Every unit that a lock in the range has had, with those that were renamed joined up. */
 export async function lineagesIn(past: Past, range: Range): Promise<Lineage[]> {
   const byName = new Map<string, Lineage>();
-  const keyOf = ({ prefix, id }: Pick<UnitName, "prefix" | "id">) => `${prefix}\0${id}`;
-  async function meet(commit: string, prefix: string) {
-    const records = (await past.records(commit, prefix)) ?? {};
-    for (const [id, record] of Object.entries(records)) {
-      if (!byName.has(keyOf({ prefix, id })))
-        byName.set(keyOf({ prefix, id }), { names: [nameIn(prefix, id, record)], fragment: record.fragment });
+  const toKey = ({ prefix, id }: Pick<UnitName, "prefix" | "id">) => `${prefix}\0${id}`;
+
+  /** Starts a lineage for each unit in a commit's lock that has none yet. */
+  async function addUnits(commit: string, prefix: string) {
+    const records = Object.entries((await past.records(commit, prefix)) ?? {});
+    for (const [id, record] of records) {
+      const key = toKey({ prefix, id });
+      if (!byName.has(key)) byName.set(key, { names: [nameIn(prefix, id, record)], fragment: record.fragment });
     }
     return records;
   }
 
   const prefixes = new Set([past.repository.location.prefix]);
-  await meet(range.from, past.repository.location.prefix);
+  await addUnits(range.from, past.repository.location.prefix);
   for (const prefix of prefixes) {
     for (const { id: commit, parents } of await past.repository.commits([prefix + LOCK], range)) {
-      const records = Object.entries(await meet(commit, prefix));
+      const records = await addUnits(commit, prefix);
       for (const parent of records.length > 0 ? parents : []) {
         const before = await past.records(parent, prefix);
         for (const [id, record] of records.filter(([each]) => !getOwn(before, each))) {
           const former = await formerName(past, nameIn(prefix, id, record), commit, parent);
-          const lineage = byName.get(keyOf({ prefix, id }));
+          const lineage = byName.get(toKey({ prefix, id }));
           // A name that a later unit has taken over stays with that one.
-          if (!former || !lineage || byName.has(keyOf(former))) continue;
+          if (!former || !lineage || byName.has(toKey(former))) continue;
           lineage.names.push(former);
-          byName.set(keyOf(former), lineage);
+          byName.set(toKey(former), lineage);
         }
         if (!before) prefixes.add(await formerPrefix(past, prefix, commit, parent));
       }
-      for (const parent of parents) await meet(parent, prefix);
+      for (const parent of parents) await addUnits(parent, prefix);
     }
   }
   return [...new Set(byName.values())];

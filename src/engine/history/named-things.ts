@@ -23,17 +23,17 @@ export function thingsNamedBy({ kind, name }: PathReference, file: string): Thin
 }
 
 /** Undefined where the file cannot be read, which says nothing about its scripts. */
-async function scriptsIn(tree: Tree, path: string): Promise<Record<string, unknown> | undefined> {
+async function readScripts(tree: Tree, path: string): Promise<Record<string, unknown> | undefined> {
   const bytes = await attempt(() => tree.read(path, DOCUMENT_BYTES));
   const manifest = bytes instanceof Refusal ? undefined : jsonValue(String(bytes ?? "{}"));
   if (!isRecord(manifest)) return undefined;
   return isRecord(manifest.scripts) ? manifest.scripts : {};
 }
 
-/** Where it cannot be told, as inside a submodule, a thing counts as there. */
+/** A thing counts as there when the tree cannot tell, as inside a submodule. */
 export async function exists(tree: Tree, { path, script }: Thing): Promise<boolean> {
   if (script !== undefined) {
-    const scripts = await scriptsIn(tree, path);
+    const scripts = await readScripts(tree, path);
     return !scripts || Object.hasOwn(scripts, script);
   }
   const entry = await attempt(async () => (await tree.entry(path)) ?? tree.entry(await resolvePath(tree, path)));
@@ -46,10 +46,12 @@ export async function renamedScript(
   after: Tree,
   { path, script = "" }: Thing,
 ): Promise<Thing | undefined> {
-  const old = (await scriptsIn(before, path)) ?? {};
-  const fresh = (await scriptsIn(after, path)) ?? {};
-  const heirs = Object.keys(fresh).filter((name) => !Object.hasOwn(old, name) && fresh[name] === getOwn(old, script));
-  return heirs.length === 1 ? { path, script: heirs[0] } : undefined;
+  const old = (await readScripts(before, path)) ?? {};
+  const fresh = (await readScripts(after, path)) ?? {};
+  const newNames = Object.keys(fresh).filter(
+    (name) => !Object.hasOwn(old, name) && fresh[name] === getOwn(old, script),
+  );
+  return newNames.length === 1 ? { path, script: newNames[0] } : undefined;
 }
 
 /** A file's new path, or a folder's where most of its files moved to one place together. */

@@ -12,7 +12,7 @@ export interface Fact<Name> {
   renamedFrom?(name: Name, commit: string, parent: string): Promise<Name | undefined>;
 }
 
-export interface Origin<Name> {
+interface Origin<Name> {
   readonly commit: Commit;
   readonly name: Name;
 }

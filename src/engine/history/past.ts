@@ -3,7 +3,7 @@ import { readDocument } from "../../io/documents/pipeline.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { LockDocument, UnitRecord } from "../../io/generated/lock.js";
 import { commitItem } from "../../io/git/commit-tree.js";
-import { Mode, type Commit, type Repository } from "../../io/git/repository.js";
+import { isRegularFile, type Commit, type Repository } from "../../io/git/repository.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { memo } from "../../io/tree/memo.js";
 import type { FormatName, FoundContent } from "../../units/format.js";
@@ -12,7 +12,7 @@ import { baseHash } from "../state/fingerprints.js";
 import { LOCK_FORMAT, parseAddress } from "../state/lock.js";
 import { basePath } from "../state/read-locks.js";
 
-/** What a unit was called at some time. Its host, and the project itself, may have moved since. */
+/** What a unit was called at some time. Its file, and the project itself, may have moved since. */
 export interface UnitName {
   readonly prefix: string;
   readonly id: string;
@@ -26,7 +26,7 @@ export interface UnitVersion {
   readonly name: UnitName;
   readonly record: UnitRecord;
   readonly text: string | undefined;
-  /** Undefined where the commit lacks it. */
+  /** Undefined where the commit lacks the base. */
   readonly base: string | undefined;
 }
 
@@ -39,25 +39,25 @@ export const nameIn = (prefix: string, id: string, record: UnitRecord): UnitName
 /** The files whose changes can change a unit. */
 export const listUnitPaths = ({ prefix, file }: UnitName): string[] => [prefix + LOCK, prefix + file];
 
-const VERSIONS_AT_HAND = 16;
+const CACHED_VERSIONS = 16;
 
 /** Reads locks and units out of commits, and remembers what one walk through history needs again. */
 export class Past {
   private readonly parsers = new Map<string, (id: string) => Promise<ReadonlyMap<string, FoundContent> | Refusal>>();
-  private readonly lockIn = this.parser((bytes) => readDocument(LOCK_FORMAT, LOCK, bytes).value);
+  private readonly readLock = this.createParser((bytes) => readDocument(LOCK_FORMAT, LOCK, bytes).value);
   private readonly lastChanges = new Map<string, Promise<Commit | undefined>>();
-  private readonly edges = memo(
-    (edge) => this.repository.departures(edge.split(" ")[0] ?? "", edge.split(" ")[1]),
-    VERSIONS_AT_HAND,
-  );
+  private readonly findDepartures = memo((edge) => {
+    const [parent = "", commit] = edge.split(" ");
+    return this.repository.departures(parent, commit);
+  }, CACHED_VERSIONS);
 
   constructor(readonly repository: Repository) {}
 
-  private parser<T>(parse: (bytes: Buffer) => T): (id: string) => Promise<T | Refusal> {
+  private createParser<T>(parse: (bytes: Buffer) => T): (id: string) => Promise<T | Refusal> {
     return memo(async (id) => {
       const { bytes } = await this.repository.blob(id);
       return bytes ? attempt(() => parse(bytes)) : new Refusal([]);
-    }, VERSIONS_AT_HAND);
+    }, CACHED_VERSIONS);
   }
 
   lastChange(paths: readonly string[], from: string): Promise<Commit | undefined> {
@@ -68,7 +68,7 @@ export class Past {
   }
 
   departures(parent: string, commit: string) {
-    return this.edges(`${parent} ${commit}`);
+    return this.findDepartures(`${parent} ${commit}`);
   }
 
   /** The path in `parent` of a file that `commit` renamed. */
@@ -80,11 +80,11 @@ export class Past {
   /** The id of a regular file's content. */
   async blobAt(commit: string, path: string): Promise<string | undefined> {
     const item = await commitItem(this.repository, commit, path);
-    return item && !Object.values<number>(Mode).includes(item.mode) ? item.id : undefined;
+    return item && isRegularFile(item) ? item.id : undefined;
   }
 
   /** A file that was committed broken counts as unchanged, so that its units do not seem to go and come back. */
-  private async lastSound<T>(
+  private async readLastValid<T>(
     commit: string,
     path: string,
     parse: (id: string) => Promise<T | Refusal>,
@@ -98,13 +98,13 @@ export class Past {
   }
 
   async records(commit: string, prefix: string): Promise<LockDocument["units"] | undefined> {
-    return (await this.lastSound(commit, prefix + LOCK, this.lockIn))?.units;
+    return (await this.readLastValid(commit, prefix + LOCK, this.readLock))?.units;
   }
 
-  private async textIn(commit: string, path: string, { format, key }: UnitName): Promise<string | undefined> {
-    const parse = this.parsers.get(format) ?? this.parser((bytes) => parseManagedFile(format, "", bytes).units);
+  private async readText(commit: string, path: string, { format, key }: UnitName): Promise<string | undefined> {
+    const parse = this.parsers.get(format) ?? this.createParser((bytes) => parseManagedFile(format, "", bytes).units);
     this.parsers.set(format, parse);
-    return (await this.lastSound(commit, path, parse))?.get(key)?.text;
+    return (await this.readLastValid(commit, path, parse))?.get(key)?.text;
   }
 
   /** The first of `names` that the commit's lock has, with its record. A withheld unit was never written. */
@@ -119,19 +119,15 @@ export class Past {
     return undefined;
   }
 
-  /** The unit that has had `names`. Its host may move a commit before the lock does, or after. */
+  /** The unit that has had `names`. The unit's file may move a commit before the lock does, or after. */
   async unit(commit: string, names: readonly UnitName[]): Promise<UnitVersion | undefined> {
     const recorded = await this.recorded(commit, names);
     if (!recorded) return undefined;
     const { name, record } = recorded;
     let text: string | undefined;
-    for (const each of new Set([name, ...names])) text ??= await this.textIn(commit, each.prefix + each.file, each);
-    const stored = await this.textIn(commit, name.prefix + basePath(name.file, false), name);
-    return {
-      name,
-      record,
-      text,
-      base: [stored, text].find((each) => each !== undefined && baseHash(each) === record.base),
-    };
+    for (const each of new Set([name, ...names])) text ??= await this.readText(commit, each.prefix + each.file, each);
+    const stored = await this.readText(commit, name.prefix + basePath(name.file, false), name);
+    const base = [stored, text].find((each) => each !== undefined && baseHash(each) === record.base);
+    return { name, record, text, base };
   }
 }

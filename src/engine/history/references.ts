@@ -23,7 +23,9 @@ const URL = /\b[a-z][a-z+]{1,15}:\/\/\S+/g;
 const CODE_SPAN = /`([^`]{1,255})`/g;
 const WORD = /(?:[\p{L}\p{M}\p{N}_.@+~$%*/-]|(?<=\/)[[(][\w.-]+[\])])+/gu;
 
-function namesIn(line: string): Pick<PathReference, "kind" | "name" | "offset">[] {
+type Name = Pick<PathReference, "kind" | "name" | "offset">;
+
+function findNames(line: string): Name[] {
   const text = line.replace(URL, (url) => " ".repeat(url.length));
   const scripts = Array.from(text.matchAll(SCRIPT), (match) => ({
     kind: "script" as const,
@@ -45,23 +47,30 @@ function namesIn(line: string): Pick<PathReference, "kind" | "name" | "offset">[
   return [...scripts, ...paths.map((path) => ({ kind: "path" as const, ...path }))];
 }
 
+/** What is left of a line without its names, its emphasis and its table or list marks. */
+function withoutNames(line: string, names: readonly Name[]): string {
+  const characters = line.split("");
+  for (const { name, offset } of names) if (!name.includes(" ")) characters.fill(" ", offset, offset + name.length);
+  const masked = characters.join("");
+  return masked.replace(/[\s*_|-]+/g, " ").trim();
+}
+
 export function referencesIn(saved: string): PathReference[] {
   const lines = toLines(toPlainText(saved));
   const fences = findFences(lines).of;
-  const isBareSilencer = (line = "") => line.includes(SILENCER) && /^\s*(?:<!--.*-->\s*|#.*)$/.test(line);
-  const above = (index: number) => lines[lines[index - 1] === "" ? index - 2 : index - 1];
+  const isIgnoreComment = (line = "") => line.includes(SILENCER) && /^\s*(?:<!--.*-->\s*|#.*)$/.test(line);
+  const getLineAbove = (index: number) => lines[lines[index - 1] === "" ? index - 2 : index - 1];
 
   return lines.flatMap((text, index) => {
     const fence = fences[index];
-    if (text.includes(SILENCER) || isBareSilencer(above(fence?.start ?? index)) || isBareSilencer(above(index)))
+    if (
+      text.includes(SILENCER) ||
+      isIgnoreComment(getLineAbove(fence?.start ?? index)) ||
+      isIgnoreComment(getLineAbove(index))
+    )
       return [];
-    const names = namesIn(text);
-    const masked = text.split("");
-    for (const { name, offset } of names) if (!name.includes(" ")) masked.fill(" ", offset, offset + name.length);
-    const context = masked
-      .join("")
-      .replace(/[\s*_|-]+/g, " ")
-      .trim();
+    const names = findNames(text);
+    const context = withoutNames(text, names);
     return names.map((name) => ({ ...name, line: index + 1, context }));
   });
 }
@@ -69,9 +78,8 @@ export function referencesIn(saved: string): PathReference[] {
 /** The folders that a file's references may start from, nearest first: its own, the one that it instructs, and the root. */
 export function listStartFolders(file: string): string[] {
   const folder = posix.dirname(file);
-  return [
-    ...new Set([folder, folder.replace(/(?:^|\/)\.(?:claude|cursor|codex|agents|github)(?:\/.*)?$/, "") || ".", "."]),
-  ];
+  const instructed = folder.replace(/(?:^|\/)\.(?:claude|cursor|codex|agents|github)(?:\/.*)?$/, "") || ".";
+  return [...new Set([folder, instructed, "."])];
 }
 
 /** What a path that is written in `file` could mean, from the project's root. */

@@ -24,13 +24,13 @@ export async function formerName(
 
   const gone = Object.entries(before).flatMap(([id, old]) => {
     const former = nameIn(prefix, id, old);
-    const isTwin = old.fragment === record.fragment && old.source === record.source && former.key === name.key;
-    return isTwin && !getOwn(after, id) ? [{ former, scope: old.scope }] : [];
+    const isSameUnit = old.fragment === record.fragment && old.source === record.source && former.key === name.key;
+    return isSameUnit && !getOwn(after, id) ? [{ former, scope: old.scope }] : [];
   });
   const inScope = gone.find(({ scope }) => scope === record.scope);
   if (inScope || gone.length === 0) return inScope?.former;
 
-  // Its scope is another one. Git tells a folder that moved from one that was dropped while another was added.
+  // The unit is in another scope now. Git tells a folder that moved from one that was dropped while another was added.
   const made = await past.lastChange([name.prefix + name.file], commit);
   const [from] = made?.parents ?? [];
   const moves = made && from ? [...(await past.departures(from, made.id))] : [];

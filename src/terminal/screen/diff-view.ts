@@ -6,7 +6,7 @@ import { span, type Line, type Look } from "./lines.js";
 import { BLANK, heading, isLong, row, textRows, type Row } from "./pane.js";
 
 /** `text`, with the words that `other` does not have highlighted. Lines with little in common get no highlight. */
-function highlighted(text: string, other: string, look: Look): Line {
+function highlight(text: string, other: string, look: Look): Line {
   const runs = diffRuns(splitWords(other), splitWords(text));
   const shared = runs.flatMap((run) => ("same" in run ? run.same : [])).join("");
   if (shared.replace(/\s/g, "").length * 4 < Math.min(text.length, other.length)) return [span(text, look)];
@@ -19,11 +19,10 @@ function highlighted(text: string, other: string, look: Look): Line {
   });
 }
 
-function changedRows(text: string, other: string | undefined, look: Look, gutter: Line): Row[] {
+function toChangedRows(text: string, other: string | undefined, look: Look, gutter: Line): Row[] {
   if (isLong(text)) return textRows(`${text}\n`, look, gutter);
-  return [
-    row(() => (other === undefined || isLong(other) ? [span(text, look)] : highlighted(text, other, look)), gutter),
-  ];
+  const layOut = () => (other === undefined || isLong(other) ? [span(text, look)] : highlight(text, other, look));
+  return [row(layOut, gutter)];
 }
 
 const LOOKS: Record<string, Look> = {
@@ -38,7 +37,7 @@ const GUTTERS: Record<string, Line> = Object.fromEntries(
 
 export function diffView(before: string, after: string, context?: number): Row[] {
   return diffRows(before, after, context).flatMap(({ sign, text, counterpart }) =>
-    changedRows(text, counterpart, LOOKS[sign] ?? {}, GUTTERS[sign] ?? []),
+    toChangedRows(text, counterpart, LOOKS[sign] ?? {}, GUTTERS[sign] ?? []),
   );
 }
 
@@ -48,17 +47,14 @@ export function sideView(text: string, base: string, look: Look): Row[] {
   return diffRuns(toLines(base), toLines(text)).flatMap((run) =>
     "same" in run
       ? run.same.flatMap((line) => textRows(`${line}\n`))
-      : run.added.flatMap((line, index) => changedRows(line, run.removed[index], look, [])),
+      : run.added.flatMap((line, index) => toChangedRows(line, run.removed[index], look, [])),
   );
 }
 
 export function filesView(changes: readonly TextChange[]): Row[] {
-  return changes.flatMap(({ name, before, after }) => [
-    heading([
-      span(name, { bold: true }),
-      span(before === undefined ? " (new)" : after === undefined ? " (deleted)" : "", { dim: true }),
-    ]),
-    ...diffView(before ?? "", after ?? ""),
-    BLANK,
-  ]);
+  return changes.flatMap(({ name, before, after }) => {
+    const note = before === undefined ? " (new)" : after === undefined ? " (deleted)" : "";
+    const title = [span(name, { bold: true }), span(note, { dim: true })];
+    return [heading(title), ...diffView(before ?? "", after ?? ""), BLANK];
+  });
 }

@@ -3,7 +3,7 @@ import { memo, type ReactElement } from "react";
 import { clip, measureWidth, span, wrap, type Line } from "./lines.js";
 import type { KeyHint, View } from "./screen.js";
 
-export interface Size {
+interface Size {
   readonly columns: number;
   readonly rows: number;
 }
@@ -28,15 +28,13 @@ const TextLine = memo(
   (before, after) => JSON.stringify(before.line) === JSON.stringify(after.line),
 );
 
-function Lines({
-  lines,
-  width,
-  height,
-}: {
+interface LinesProps {
   readonly lines: readonly Line[];
   readonly width: number;
   readonly height: number;
-}) {
+}
+
+function Lines({ lines, width, height }: LinesProps) {
   return (
     <Box flexDirection="column" flexShrink={0} width={width} height={height}>
       {lines.map((line, index) => (
@@ -49,17 +47,18 @@ function Lines({
 }
 
 /** As many lines as it takes to show every key whole. */
-function keyLines(hints: readonly KeyHint[], width: number): Line[] {
+function layOutKeys(hints: readonly KeyHint[], width: number): Line[] {
   const lines: Line[] = [[]];
   for (const [key, action] of hints) {
     const hint = [span(` ${key}`, { bold: true, colour: "cyan" }), span(` ${action} `)];
-    const current = lines.pop() ?? [];
-    lines.push(...(measureWidth(current) + measureWidth(hint) > width ? [current, hint] : [[...current, ...hint]]));
+    const current = lines.at(-1) ?? [];
+    if (measureWidth(current) + measureWidth(hint) > width) lines.push(hint);
+    else lines[lines.length - 1] = [...current, ...hint];
   }
   return lines.map((line) => clip(line, width));
 }
 
-function visibleList({ lines, selected }: NonNullable<View["list"]>, width: number, height: number): Line[] {
+function layOutList({ lines, selected }: NonNullable<View["list"]>, width: number, height: number): Line[] {
   const top = Math.max(0, Math.min(selected - (height >> 1), lines.length - height));
   return lines.slice(top, top + height).map((line) => clip(line(width), width));
 }
@@ -70,31 +69,25 @@ export function drawFrame(view: View, { columns, rows }: Size): ReactElement {
     return <Lines lines={[clip([span("Enlarge the window, or press q.")], columns)]} width={columns} height={1} />;
   }
   const notice = view.notice ? wrap(view.notice, columns).slice(0, 2) : [];
-  const footer = () => [...notice, ...view.keys().flatMap((hints) => keyLines(hints, columns))];
-  const height = Math.max(1, rows - footer().length - 3);
+  const layOutFooter = () => [...notice, ...view.keys().flatMap((hints) => layOutKeys(hints, columns))];
+  const height = Math.max(1, rows - layOutFooter().length - 3);
   const listWidth = view.list ? Math.max(16, Math.min(48, Math.round(columns * 0.33))) : 0;
   const paneWidth = columns - listWidth - (view.list ? 2 : 1);
   const pane = view.scroller.view(view.pane(paneWidth >= WIDE), paneWidth, height);
 
   const state = clip(view.state ?? [], columns >> 1);
   const title = clip([span(" "), ...view.title], columns - measureWidth(state) - 2);
-  const rule = (joint: string, end = ""): Line => [
+  const drawRule = (joint: string, end = ""): Line => [
     span(`${view.list ? "─".repeat(listWidth) + joint : ""}`.padEnd(columns - end.length, "─"), { dim: true }),
     span(end, { colour: "yellow" }),
   ];
+  const gap = span(" ".repeat(columns - measureWidth(title) - measureWidth(state) - 1));
   const { position } = view.scroller;
   return (
     <Box flexDirection="column" width={columns} height={rows}>
-      <Lines
-        lines={[
-          [...title, span(" ".repeat(columns - measureWidth(title) - measureWidth(state) - 1)), ...state],
-          rule("┬"),
-        ]}
-        width={columns}
-        height={2}
-      />
+      <Lines lines={[[...title, gap, ...state], drawRule("┬")]} width={columns} height={2} />
       <Box height={height} flexShrink={0}>
-        {view.list && <Lines lines={visibleList(view.list, listWidth, height)} width={listWidth} height={height} />}
+        {view.list && <Lines lines={layOutList(view.list, listWidth, height)} width={listWidth} height={height} />}
         <Box
           borderStyle="single"
           borderDimColor
@@ -107,7 +100,11 @@ export function drawFrame(view: View, { columns, rows }: Size): ReactElement {
           <Lines lines={pane} width={paneWidth} height={height} />
         </Box>
       </Box>
-      <Lines lines={[rule("┴", position && ` ${position} `), ...footer()]} width={columns} height={rows - height - 2} />
+      <Lines
+        lines={[drawRule("┴", position && ` ${position} `), ...layOutFooter()]}
+        width={columns}
+        height={rows - height - 2}
+      />
     </Box>
   );
 }

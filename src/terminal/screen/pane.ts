@@ -1,7 +1,7 @@
 import { toLines } from "../../io/documents/text.js";
 import { clip, measureWidth, padToWidth, span, wrap, type Line, type Look } from "./lines.js";
 
-/** One row of a pane, which wraps to some screen lines. It is laid out only when it scrolls into view. */
+/** One row of a pane, which wraps to some screen lines. A row is laid out only when it scrolls into view. */
 export type Row = (width: number) => readonly Line[];
 
 /** A longer line becomes several rows, so that laying one out stays quick. */
@@ -19,15 +19,12 @@ export function row(content: Line | (() => Line), gutter: Line = []): Row {
   };
 }
 
-export function textRows(text: string, look: Look = {}, gutter: Line = []): Row[] {
-  return toLines(text).flatMap((line) =>
-    (line.length > LONGEST_ROW ? (line.match(PIECES) ?? []) : [line]).map((piece) =>
-      row(() => [span(piece, look)], gutter),
-    ),
-  );
-}
-
 export const isLong = (line: string): boolean => line.length > LONGEST_ROW;
+
+export function textRows(text: string, look: Look = {}, gutter: Line = []): Row[] {
+  const pieces = toLines(text).flatMap((line) => (isLong(line) ? (line.match(PIECES) ?? []) : [line]));
+  return pieces.map((piece) => row(() => [span(piece, look)], gutter));
+}
 
 export const heading =
   (title: Line): Row =>
@@ -62,36 +59,29 @@ export class Scroller {
     return this.top.row === 0 && this.top.line === 0;
   }
 
-  private heightOf(index: number): number {
+  private measureRow(index: number): number {
     return this.shown.rows[index]?.(this.shown.width).length ?? 0;
   }
 
   private move(lines: number): void {
     let { row: index, line } = this.top;
     line += lines;
-    while (line < 0 && index > 0) line += this.heightOf(--index);
-    while (index < this.shown.rows.length && line >= this.heightOf(index)) line -= this.heightOf(index++);
+    while (line < 0 && index > 0) line += this.measureRow(--index);
+    while (index < this.shown.rows.length && line >= this.measureRow(index)) line -= this.measureRow(index++);
     this.top = { row: index, line: index < this.shown.rows.length ? Math.max(0, line) : 0 };
   }
 
   /** Handles a key that scrolls, and says whether it was one. */
   press(key: string): boolean {
     const page = Math.max(1, this.shown.height - 2);
-    const steps = new Map(
-      Object.entries({
-        J: 1,
-        K: -1,
-        " ": page,
-        pagedown: page,
-        b: -page,
-        pageup: -page,
-        "ctrl+d": page >> 1,
-        "ctrl+u": -(page >> 1),
-      }),
-    );
     if (key === "g" || key === "home") this.reset();
     else if (key === "G" || key === "end") this.top = { row: this.shown.rows.length, line: 0 };
-    else if (steps.has(key)) this.move(steps.get(key) ?? 0);
+    else if (key === "J") this.move(1);
+    else if (key === "K") this.move(-1);
+    else if (key === " " || key === "pagedown") this.move(page);
+    else if (key === "b" || key === "pageup") this.move(-page);
+    else if (key === "ctrl+d") this.move(page >> 1);
+    else if (key === "ctrl+u") this.move(-(page >> 1));
     else return false;
     return true;
   }
@@ -118,7 +108,7 @@ export class Scroller {
     return lines.slice(0, height);
   }
 
-  /** For a title bar. */
+  /** How far the pane is scrolled, in words. */
   get position(): string {
     if (this.atEnd) return this.atStart ? "" : "end";
     return this.atStart ? "more ↓" : `${Math.floor((100 * this.top.row) / this.shown.rows.length)}% ↓`;

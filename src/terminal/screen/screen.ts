@@ -15,7 +15,7 @@ export interface View {
   readonly scroller: Scroller;
   /** One line above the keys. */
   readonly notice?: Line;
-  /** The keys for the thing at hand, and those for the whole screen. They may depend on how far the pane is scrolled. */
+  /** The keys for the thing at hand, and those for the whole screen. Both may depend on how far the pane is scrolled. */
   readonly keys: () => readonly [own: readonly KeyHint[], general: readonly KeyHint[]];
 }
 
@@ -28,7 +28,7 @@ export interface Controls<Result> {
   suspend<T>(run: () => T): T;
 }
 
-/** The state and behaviour of one full screen. It knows nothing of Ink. */
+/** The state and behaviour of one full screen, free of Ink. */
 export interface Screen<Result> {
   view(): View;
   /** `key` is a character, or a name such as `down`, `enter` or `ctrl+d`. Keys are handled one at a time. */
