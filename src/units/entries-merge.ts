@@ -1,6 +1,6 @@
 import { pickEntryFormat } from "./entries.js";
 import type { UnitEdit } from "./format.js";
-import { asConflict, mergeByLine, type MergedFile } from "./merge/merged-file.js";
+import { toConflict, mergeByLine, type MergedFile } from "./merge/merged-file.js";
 import { cleanText, mapSides, type Sides } from "./merge/three-way.js";
 
 const toEdit = (text: string | undefined): UnitEdit =>
@@ -24,7 +24,7 @@ export function mergeEntryFile(file: string, saved: Sides): MergedFile {
     else {
       const text =
         ours === undefined || theirs === undefined ? undefined : cleanText(format.merge({ base, ours, theirs }));
-      if (text === undefined || format.flaw(text)) return asConflict(saved);
+      if (text === undefined || format.flaw(text)) return toConflict(saved);
       merged.set(key, toEdit(format.normalise(text)));
     }
   }

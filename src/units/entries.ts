@@ -6,15 +6,15 @@ import { BY_HAND, readDocument, type DocumentFormat, type ValidDocument } from "
 import { formatPath, fromPointer, toPointer } from "../io/documents/pointers.js";
 import type { Parsed } from "../io/documents/syntax.js";
 import { bomOf, isBlank, toLines, toPlainText } from "../io/documents/text.js";
-import { spliceToml, tomlHeaders, withoutBareHeader } from "../io/documents/toml-splice.js";
+import { spliceToml, listTomlHeaders, withoutBareHeader } from "../io/documents/toml-splice.js";
 import { parseToml } from "../io/documents/toml.js";
-import { editsBetween, withEdits, type ValueEdit } from "../io/documents/value-edits.js";
+import { diffValues, withEdits, type ValueEdit } from "../io/documents/value-edits.js";
 import { isList, isRecord, sameValue, valueAt, type Path } from "../io/documents/values.js";
 import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
-import { entryText, entryValue, mergeEntry, readEntry } from "./entry-text.js";
+import { entryText, entryValue, mergeEntry, parseEntry } from "./entry-text.js";
 import { conflictLineIn } from "./fences.js";
 import type { FileFormat, FoundContent, UnitEdit } from "./format.js";
-import { findHookKey, hookEdits, hookRemoval, hooksIn, type HookEntry } from "./hook-entries.js";
+import { findHookKey, toHookEdits, hookRemoval, hooksIn, type HookEntry } from "./hook-entries.js";
 
 interface Syntax {
   parse(text: string): Parsed;
@@ -62,8 +62,8 @@ function toValueEdits(key: string, present: Entry | undefined, edit: UnitEdit): 
   if (edit.kind === "release") return [];
   const value = edit.kind === "write" ? entryValue(edit.content.text) : undefined;
   const path = fromPointer(`/${key}`);
-  if (path[0] !== "hooks") return editsBetween(present?.value, value, path);
-  if (edit.kind === "write") return hookEdits(path[1] ?? "", present?.hook, value);
+  if (path[0] !== "hooks") return diffValues(present?.value, value, path);
+  if (edit.kind === "write") return toHookEdits(path[1] ?? "", present?.hook, value);
   return present?.hook ? [hookRemoval(present.hook)] : [];
 }
 
@@ -110,7 +110,7 @@ function createEntryFormat(syntax: Syntax): EntryFormat {
     normalise: (text) => (entryValue(text) === undefined ? text : entryText(entryValue(text))),
     conflictLine: (text) => conflictLineIn(toLines(text)),
     flaw(text) {
-      const read = readEntry(text);
+      const read = parseEntry(text);
       const reason = "is not one `key = value` a line, with JSON for each value";
       return "line" in read ? { line: read.line, reason } : undefined;
     },
@@ -167,7 +167,7 @@ export const jsonFormat = createEntryFormat({
 export const tomlFormat = createEntryFormat({
   parse: parseToml,
   splice: spliceToml,
-  containers: (saved) => tomlHeaders(saved).filter((path) => path.length === 1),
+  containers: (saved) => listTomlHeaders(saved).filter((path) => path.length === 1),
   withoutIfEmpty: withoutBareHeader,
 });
 

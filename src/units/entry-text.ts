@@ -1,9 +1,9 @@
 import { jsonValue } from "../io/documents/json.js";
 import { compare } from "../io/documents/lists.js";
 import { isBlank, toLines } from "../io/documents/text.js";
-import { dottedKey } from "../io/documents/toml.js";
+import { toDottedKey } from "../io/documents/toml.js";
 import { canonicalJson, isRecord, setOwn, valueAt, type Path } from "../io/documents/values.js";
-import { changedSide, mapSides, type Hunk, type Sides } from "./merge/three-way.js";
+import { pickChangedSide, mapSides, type Hunk, type Sides } from "./merge/three-way.js";
 
 /** These keys come first, as people write them. The order is part of the bases' hashes, so it must not change. */
 const LEADING_KEYS = ["matcher", "type", "command", "url", "args"];
@@ -22,7 +22,7 @@ function listLeaves(value: unknown, path: Path = []): [Path, unknown][] {
 
 function formatLeaf([path, value]: [Path, unknown]): string {
   const json = canonicalJson(value).replace(/,\n */g, ", ").replace(/\n */g, "");
-  return path.length === 0 ? `${json}\n` : `${dottedKey(path)} = ${json}\n`;
+  return path.length === 0 ? `${json}\n` : `${toDottedKey(path)} = ${json}\n`;
 }
 
 /**
@@ -32,7 +32,7 @@ function formatLeaf([path, value]: [Path, unknown]): string {
 export const entryText = (value: unknown): string => listLeaves(value).map(formatLeaf).join("");
 
 /** The value that such text stands for, or the number of the first line that does not fit. */
-export function readEntry(text: string): { value: unknown } | { line: number } {
+export function parseEntry(text: string): { value: unknown } | { line: number } {
   const whole = jsonValue(text);
   if (whole !== undefined) return { value: whole };
   const root = {};
@@ -55,7 +55,7 @@ export function readEntry(text: string): { value: unknown } | { line: number } {
 }
 
 export function entryValue(text: string): unknown {
-  const read = readEntry(text);
+  const read = parseEntry(text);
   return "value" in read ? read.value : undefined;
 }
 
@@ -66,7 +66,7 @@ function mergeByKey(sides: Sides, isClean: (line: Sides) => boolean): Hunk[] {
   );
   return [...new Set([...lines.theirs.keys(), ...lines.ours.keys()])].map((key) => {
     const line = mapSides(lines, (side) => side.get(key) ?? "");
-    return line.ours === line.theirs || isClean(line) ? { text: changedSide(line) } : line;
+    return line.ours === line.theirs || isClean(line) ? { text: pickChangedSide(line) } : line;
   });
 }
 

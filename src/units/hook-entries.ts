@@ -1,4 +1,4 @@
-import { editsBetween, type ValueEdit } from "../io/documents/value-edits.js";
+import { diffValues, type ValueEdit } from "../io/documents/value-edits.js";
 import { isList, isRecord, valueAt, type Path } from "../io/documents/values.js";
 
 /**
@@ -59,16 +59,16 @@ export const hookRemoval = ({ path, group, sharesGroup }: HookEntry): ValueEdit 
 });
 
 /** A new hook goes last, because Codex ties its approval of each hook to that hook's position. */
-export function hookEdits(event: string, present: HookEntry | undefined, value: unknown): ValueEdit[] {
+export function toHookEdits(event: string, present: HookEntry | undefined, value: unknown): ValueEdit[] {
   const { hook, ...shared } = isRecord(value) ? value : {};
   const item = hook ? { ...shared, hooks: [hook] } : shared;
   const appended: ValueEdit = { kind: "append", path: ["hooks", event], value: item };
   if (!present) return [appended];
-  if (!present.group && !hook) return editsBetween(present.value, value, present.path);
+  if (!present.group && !hook) return diffValues(present.value, value, present.path);
   if (!present.group || !hook) return [appended, hookRemoval(present)];
   const { hook: presentHook, ...presentShared } = present.value;
-  const inGroup = editsBetween(presentShared, shared, present.group);
+  const inGroup = diffValues(presentShared, shared, present.group);
   // The group's matcher is other handlers' too, so ours moves out instead of changing it.
   if (inGroup.length > 0 && present.sharesGroup) return [appended, hookRemoval(present)];
-  return [...editsBetween(presentHook, hook, present.path), ...inGroup];
+  return [...diffValues(presentHook, hook, present.path), ...inGroup];
 }

@@ -4,8 +4,8 @@ import type { Content } from "./format.js";
 import { markdownFormat } from "./markdown.js";
 import { brokenIn, scanMarkers } from "./markers.js";
 import { withConflictMarkers } from "./merge/conflict-markers.js";
-import { asConflict, mergeByLine, type MergedFile } from "./merge/merged-file.js";
-import { changedSide, cleanText, mapSides, type Sides } from "./merge/three-way.js";
+import { toConflict, mergeByLine, type MergedFile } from "./merge/merged-file.js";
+import { pickChangedSide, cleanText, mapSides, type Sides } from "./merge/three-way.js";
 import { looseLines, mergeKeepingSpace } from "./merge/trailing-space.js";
 
 /** Stands for a whole region while the prose is merged. No text that anamnesis reads holds a NUL. */
@@ -40,7 +40,7 @@ function mergeRegion(found: Sides<Content | undefined>): (Content & MergedFile) 
   const isRemoved = base !== undefined && !(ours && theirs);
   if (isRemoved && sameValue(looseLines(remaining.text), looseLines(base.text))) return undefined;
 
-  const label = changedSide(mapSides(found, (side) => side?.label)) ?? remaining.label;
+  const label = pickChangedSide(mapSides(found, (side) => side?.label)) ?? remaining.label;
   const hunks = isRemoved ? [sides] : mergeKeepingSpace(sides);
   const text = cleanText(hunks);
   if (text !== undefined && !markdownFormat.flaw(text))
@@ -66,7 +66,7 @@ export function mergeMarkdown(file: string, saved: Sides): MergedFile {
     const sides = mapSides(outlines, ({ text }) => text);
     const byLine = mergeByLine(sides);
     const placed = Array.from(byLine.text.matchAll(PLACEHOLDER), ([, key]) => key);
-    const prose = new Set(placed).size < placed.length ? asConflict(sides) : byLine;
+    const prose = new Set(placed).size < placed.length ? toConflict(sides) : byLine;
     const restyleTheirs = (key: string) =>
       toPlainText(outlines.theirs.regions.get(key) ?? "").replaceAll("\n", detectLineEnding(prose.text));
     const fillIn = (_line: string, key: string) => outlines.ours.regions.get(key) ?? restyleTheirs(key);
@@ -82,5 +82,5 @@ export function mergeMarkdown(file: string, saved: Sides): MergedFile {
   const isClean = prose.isClean && [...merged.values()].every((region) => region.isClean);
   // Two sound edits of the prose can still add up to a code fence that swallows a region.
   const breaksRegion = isClean && brokenIn(scanMarkers(toLines(toPlainText(text))), [...merged.keys()]).length > 0;
-  return breaksRegion ? asConflict(saved) : { text, isClean };
+  return breaksRegion ? toConflict(saved) : { text, isClean };
 }

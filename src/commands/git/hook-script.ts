@@ -5,7 +5,7 @@ import { refuse } from "../../findings/refusal.js";
 import { withFinalNewline } from "../../io/documents/text.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { isExecutable } from "../../io/tree/overlay.js";
-import { isStepLine, stepLine } from "./step.js";
+import { isStepLine, formatStepLine } from "./step.js";
 import { ADDED, fromRaw, rawText, REMOVED, rewrite, toRaw, type Task } from "./task.js";
 
 const SHEBANG = "#!/bin/sh\n";
@@ -63,7 +63,7 @@ interface GitHook {
 }
 
 export function addToScript(location: GitLocation, { file, isShared, isSourced }: GitHook): Task[] {
-  const step = toRaw(stepLine(location, isShared));
+  const step = toRaw(formatStepLine(location, isShared));
   const stats = lstatSync(file, { throwIfNoEntry: false });
   const raw = rawText(file) ?? "";
   if (!stats) return rewrite(file, withStep(isSourced ? "" : SHEBANG, step), ADDED, 0o755);

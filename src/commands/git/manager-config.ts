@@ -8,7 +8,7 @@ import { blockYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { yamlValue } from "../../io/documents/yaml.js";
 import type { GitLocation } from "../../io/git/location.js";
-import { stepCommand, stepName } from "./step.js";
+import { formatStepCommand, nameStep } from "./step.js";
 import { ADDED, REMOVED, rewrite, toRaw, type Task, type Tasks } from "./task.js";
 
 /** A hook manager that lists its steps in a YAML file. */
@@ -62,10 +62,10 @@ const readText = (file: string) => decode(readFileSync(file), file);
 
 export function addToConfig(location: GitLocation, manager: Manager, file: string): Tasks {
   const text = readText(file);
-  const step = stepName(location);
+  const step = nameStep(location);
   const config = yamlValue(text);
   if (manager.find(config, step) || (config === undefined && text.includes(step))) return { tasks: [] };
-  const edit = manager.add(step, stepCommand(location, true));
+  const edit = manager.add(step, formatStepCommand(location, true));
   const entry = blockYaml(nested(edit.path, toNewValue(edit)));
   // A manager's starter file holds only comments.
   const edited =
@@ -82,7 +82,7 @@ export function addToConfig(location: GitLocation, manager: Manager, file: strin
 export function removeFromConfig(location: GitLocation, manager: Manager, file: string): Task[] {
   const text = readText(file);
   const config = yamlValue(text);
-  let path = /\.ya?ml$/.test(file) ? manager.find(config, stepName(location)) : undefined;
+  let path = /\.ya?ml$/.test(file) ? manager.find(config, nameStep(location)) : undefined;
   if (!path) return [];
   // What held nothing but the step goes with it. pre-commit needs its `repos`, though.
   const isOnlyChild = (child: Path) => Object.keys(valueAt(config, child.slice(0, -1)) ?? {}).length === 1;

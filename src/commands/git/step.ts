@@ -16,16 +16,16 @@ const SHARED_STEP =
 const quoteFolder = ({ prefix }: GitLocation) => shellWord(`./${prefix}`.slice(0, -1));
 
 /** The pre-commit check as one command, which holds no path of this machine and downloads nothing. */
-export const stepCommand = (location: GitLocation, isShared: boolean): string =>
+export const formatStepCommand = (location: GitLocation, isShared: boolean): string =>
   `sh -c '${isShared ? SHARED_STEP : PERSONAL_STEP}' anamnesis ${quoteFolder(location)}`;
 
-export const stepLine = (location: GitLocation, isShared: boolean): string =>
-  `${stepCommand(location, isShared)} || exit $?`;
+export const formatStepLine = (location: GitLocation, isShared: boolean): string =>
+  `${formatStepCommand(location, isShared)} || exit $?`;
 
 /** Whether a line of a shell script is this project's step. */
 export const isStepLine = (location: GitLocation, line: string): boolean =>
   line.trimStart().startsWith("sh -c '") && line.trimEnd().endsWith(`' anamnesis ${quoteFolder(location)} || exit $?`);
 
 /** What a hook manager calls the step. Each project in a repository has its own. */
-export const stepName = ({ prefix }: GitLocation): string =>
+export const nameStep = ({ prefix }: GitLocation): string =>
   `anamnesis-${prefix}`.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/-$/, "");

@@ -1,7 +1,7 @@
 import { getOwn } from "../../io/documents/values.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { nameIn, type Past, type UnitName } from "./past.js";
-import { formerName, formerPrefix } from "./renames.js";
+import { formerName, findFormerPrefix } from "./renames.js";
 
 /** One unit through history. */
 export interface Lineage {
@@ -45,7 +45,7 @@ export async function lineagesIn(past: Past, range: Range): Promise<Lineage[]> {
           lineage.names.push(former);
           byName.set(toKey(former), lineage);
         }
-        if (!before) prefixes.add(await formerPrefix(past, prefix, commit, parent));
+        if (!before) prefixes.add(await findFormerPrefix(past, prefix, commit, parent));
       }
       for (const parent of parents) await addUnits(parent, prefix);
     }

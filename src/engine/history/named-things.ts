@@ -16,7 +16,7 @@ export interface Thing {
 export const identifyThing = ({ path, script }: Thing): string =>
   script === undefined ? path : `${path}#scripts/${script}`;
 
-export function thingsNamedBy({ kind, name }: PathReference, file: string): Thing[] {
+export function listNamedThings({ kind, name }: PathReference, file: string): Thing[] {
   if (kind === "path") return listCandidatePaths(name, file).map((path) => ({ path }));
   const folders = new Set(listStartFolders(file).flatMap((base) => foldersDownTo(base).toReversed()));
   return Array.from(folders, (folder) => ({ path: posix.join(folder, "package.json"), script: name }));
@@ -41,7 +41,7 @@ export async function exists(tree: Tree, { path, script }: Thing): Promise<boole
 }
 
 /** The script that took the place of one that is gone: a new name for the same command. */
-export async function renamedScript(
+export async function findRenamedScript(
   before: Tree,
   after: Tree,
   { path, script = "" }: Thing,
@@ -55,7 +55,7 @@ export async function renamedScript(
 }
 
 /** A file's new path, or a folder's where most of its files moved to one place together. */
-export function renamedPath(path: string, departures: ReadonlyMap<string, string | undefined>): string | undefined {
+export function findRenamedPath(path: string, departures: ReadonlyMap<string, string | undefined>): string | undefined {
   const inside = [...departures].filter(([old]) => isWithin(path, old));
   const votes = new Map<string, number>();
   for (const [old, fresh] of inside) {

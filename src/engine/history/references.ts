@@ -15,7 +15,7 @@ export interface PathReference {
   readonly context: string;
 }
 
-export const SILENCER = "anamnesis:ignore";
+export const IGNORE_COMMENT = "anamnesis:ignore";
 
 const SCRIPT =
   /\b(?:(?:npm|pnpm|yarn|bun)\s+run(?:-script)?(?:\s+-[\w-]+)*|pnpm|yarn|npm(?=\s+(?:test|start|stop)\b))\s+(\w(?:[\w:.-]*\w)?)/dg;
@@ -55,16 +55,16 @@ function withoutNames(line: string, names: readonly Name[]): string {
   return masked.replace(/[\s*_|-]+/g, " ").trim();
 }
 
-export function referencesIn(saved: string): PathReference[] {
+export function findReferences(saved: string): PathReference[] {
   const lines = toLines(toPlainText(saved));
   const fences = findFences(lines).of;
-  const isIgnoreComment = (line = "") => line.includes(SILENCER) && /^\s*(?:<!--.*-->\s*|#.*)$/.test(line);
+  const isIgnoreComment = (line = "") => line.includes(IGNORE_COMMENT) && /^\s*(?:<!--.*-->\s*|#.*)$/.test(line);
   const getLineAbove = (index: number) => lines[lines[index - 1] === "" ? index - 2 : index - 1];
 
   return lines.flatMap((text, index) => {
     const fence = fences[index];
     if (
-      text.includes(SILENCER) ||
+      text.includes(IGNORE_COMMENT) ||
       isIgnoreComment(getLineAbove(fence?.start ?? index)) ||
       isIgnoreComment(getLineAbove(index))
     )

@@ -3,7 +3,7 @@ import { LOCK } from "../../io/tree/layout.js";
 import { nameIn, type Past, type UnitName } from "./past.js";
 
 /** Where the project was in `parent`, if `commit` has it at `prefix`. */
-export async function formerPrefix(past: Past, prefix: string, commit: string, parent: string): Promise<string> {
+export async function findFormerPrefix(past: Past, prefix: string, commit: string, parent: string): Promise<string> {
   const lock = await past.formerPath(prefix + LOCK, commit, parent);
   return lock?.endsWith(LOCK) ? lock.slice(0, -LOCK.length) : prefix;
 }
@@ -15,7 +15,7 @@ export async function formerName(
   commit: string,
   parent: string,
 ): Promise<UnitName | undefined> {
-  const prefix = await formerPrefix(past, name.prefix, commit, parent);
+  const prefix = await findFormerPrefix(past, name.prefix, commit, parent);
   const before = await past.records(parent, prefix);
   const after = await past.records(commit, name.prefix);
   const record = getOwn(after, name.id);

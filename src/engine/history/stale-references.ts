@@ -4,10 +4,17 @@ import { commitTree } from "../../io/git/commit-tree.js";
 import type { Commit, Repository } from "../../io/git/repository.js";
 import { memo } from "../../io/tree/memo.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { exists, identifyThing, renamedPath, renamedScript, thingsNamedBy, type Thing } from "./named-things.js";
+import {
+  exists,
+  identifyThing,
+  findRenamedPath,
+  findRenamedScript,
+  listNamedThings,
+  type Thing,
+} from "./named-things.js";
 import { attributed, findOrigin, type Fact } from "./origin.js";
 import { Past } from "./past.js";
-import { referencesIn, SILENCER, type PathReference } from "./references.js";
+import { findReferences, IGNORE_COMMENT, type PathReference } from "./references.js";
 
 export interface StaleReference {
   readonly file: string;
@@ -42,7 +49,7 @@ export class ReferenceHistory {
   private readonly openCommit = memo((commit) => commitTree(this.present.repository, commit), 64);
   private readonly readReferences = memo(async (blob) => {
     const { bytes } = await this.present.repository.blob(blob);
-    return new Set(referencesIn(bytes?.toString() ?? "").map(({ name, context }) => `${name}\0${context}`));
+    return new Set(findReferences(bytes?.toString() ?? "").map(({ name, context }) => `${name}\0${context}`));
   }, 256);
   private readonly findStagedDepartures = memo((head) => this.present.repository.departures(head));
 
@@ -85,10 +92,10 @@ export class ReferenceHistory {
     if (thing.script !== undefined)
       return {
         commit,
-        renamedTo: await renamedScript(openCommit(before), commit ? openCommit(commit.id) : index, thing),
+        renamedTo: await findRenamedScript(openCommit(before), commit ? openCommit(commit.id) : index, thing),
       };
     const departures = await (commit ? past.departures(before, commit.id) : this.findStagedDepartures(head));
-    const moved = renamedPath(prefix + thing.path, departures);
+    const moved = findRenamedPath(prefix + thing.path, departures);
     return { commit, renamedTo: moved?.startsWith(prefix) ? { path: moved.slice(prefix.length) } : undefined };
   }
 
@@ -108,8 +115,8 @@ export class ReferenceHistory {
       (await Promise.all(things.map(test))).includes(true);
     const dangling: Dangling[] = [];
     for (const [file, text] of files) {
-      for (const reference of referencesIn(text)) {
-        const things = thingsNamedBy(reference, file);
+      for (const reference of findReferences(text)) {
+        const things = listNamedThings(reference, file);
         if (await some(things, (thing) => exists(index, thing))) continue;
         if (stagedOnly && !(await some(things, (thing) => exists(this.openCommit(head), thing)))) continue;
         if (things.length > 0 && !(await some(things, isExcused))) dangling.push({ file, reference, things });
@@ -158,7 +165,7 @@ export function staleFinding({ file, reference, thing, commit, renamedTo }: Stal
     line: reference.line,
     path: identifyThing(thing),
     renamedTo: renamedTo && identifyThing(renamedTo),
-    hint: `Correct the line, or end it with <!-- ${SILENCER} -->.`,
+    hint: `Correct the line, or end it with <!-- ${IGNORE_COMMENT} -->.`,
   });
   return attributed(finding, commit, when);
 }

@@ -1,6 +1,6 @@
 import { createScanner, findNodeAtLocation, parseTree, visit, type Node } from "jsonc-parser";
 import { JSONC } from "./json.js";
-import { applySplices, deletion, insertion, lineStart, marginAt, measureMatch, type Splice } from "./splices.js";
+import { applySplices, deletion, insertion, findLineStart, getMargin, measureMatch, type Splice } from "./splices.js";
 import { bomOf, detectLineEnding, isBlank, withoutBom } from "./text.js";
 import { toNewValue, type ValueEdit } from "./value-edits.js";
 import { isList, isRecord, nested } from "./values.js";
@@ -46,7 +46,7 @@ function findCommaAfter(text: string, node: Node): number | undefined {
 const skipComments = (text: string, offset: number) =>
   offset + measureMatch(/^(?:[ \t]*\/\*[^]*?\*\/)*(?:[ \t]*\/\/.*|[ \t]*(?=[\r\n]))?/, text.slice(offset));
 
-const startsLine = (text: string, offset: number) => isBlank(text.slice(lineStart(text, offset), offset));
+const startsLine = (text: string, offset: number) => isBlank(text.slice(findLineStart(text, offset), offset));
 
 /** The comments inside `node`, which must outlive it when it is replaced or removed. */
 function listComments(text: string, node: Node): string[] {
@@ -60,10 +60,10 @@ function listComments(text: string, node: Node): string[] {
 function append(text: string, parent: Node, key: string | undefined, value: unknown, style: Style): Splice[] {
   const last = parent.children?.at(-1);
   const label = key === undefined ? "" : `${JSON.stringify(key)}: `;
-  const outer = marginAt(text, parent.offset);
+  const outer = getMargin(text, parent.offset);
   if (last && !startsLine(text, last.offset))
     return [insertion(getEnd(last), `, ${label}${layOut(value, { ...style, step: undefined }, "", 0)}`)];
-  const margin = last ? marginAt(text, last.offset) : outer + (style.step ?? "");
+  const margin = last ? getMargin(text, last.offset) : outer + (style.step ?? "");
   const line = style.lineEnding + margin + label + layOut(value, style, margin, margin.length + label.length);
   if (!last) {
     const inside = text.slice(parent.offset + 1, getEnd(parent) - 1);
@@ -82,7 +82,7 @@ function remove(text: string, node: Node, style: Style): Splice[] {
   const previous = siblings[siblings.indexOf(node) - 1];
   const comma = findCommaAfter(text, node) ?? (previous && findCommaAfter(text, previous));
   const commas = comma === undefined ? [] : [deletion(comma, comma + 1)];
-  const gap = style.lineEnding + marginAt(text, node.offset);
+  const gap = style.lineEnding + getMargin(text, node.offset);
   const comments = listComments(text, node);
   const isFollowed = !/^[ \t]*,?[ \t]*(?:[\r\n]|$)/.test(text.slice(getEnd(node)));
   if (comments.length > 0)
@@ -98,8 +98,8 @@ function remove(text: string, node: Node, style: Style): Splice[] {
 
 function replace(text: string, node: Node, value: unknown, style: Style): Splice[] {
   const holder = withKey(node);
-  const margin = marginAt(text, holder.offset);
-  const used = node.offset - lineStart(text, node.offset) + Number(findCommaAfter(text, node) !== undefined);
+  const margin = getMargin(text, holder.offset);
+  const used = node.offset - findLineStart(text, node.offset) + Number(findCommaAfter(text, node) !== undefined);
   const fitting = startsLine(text, holder.offset) ? style : { ...style, step: undefined };
   const comments = listComments(text, node).map((comment) => comment + style.lineEnding + margin);
   const before = comments.join("") + text.slice(holder.offset, node.offset);
@@ -124,7 +124,7 @@ export function spliceJson(saved: string, edit: ValueEdit): string {
   const text = withoutBom(saved);
   const root = parseTree(text, [], JSONC);
   const first = root?.children?.[0];
-  const step = (first && startsLine(text, first.offset) && marginAt(text, first.offset)) || "  ";
+  const step = (first && startsLine(text, first.offset) && getMargin(text, first.offset)) || "  ";
   const style = { step, lineEnding: detectLineEnding(text) };
   if (!root) return spliceJson(`${saved}${/[^\r\n]$/.test(text) ? style.lineEnding : ""}{}${style.lineEnding}`, edit);
   return bomOf(saved) + applySplices(text, toSplices(text, root, edit, style));

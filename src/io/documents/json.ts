@@ -3,7 +3,7 @@ import {
   duplicateKey,
   MOST_LEVELS,
   tooDeep,
-  valueBy,
+  createValueReader,
   type FindOffset,
   type Parsed,
   type SyntaxProblem,
@@ -108,6 +108,6 @@ export const parseJsonc = (text: string): Parsed =>
     return root ? getNodeValue(root) : {};
   });
 
-export const jsonValue = valueBy(parseJson);
+export const jsonValue = createValueReader(parseJson);
 
-export const jsoncValue = valueBy(parseJsonc);
+export const jsoncValue = createValueReader(parseJsonc);

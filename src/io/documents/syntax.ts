@@ -38,7 +38,7 @@ export const duplicateKey = (code: Code, offset: number, path: Path): SyntaxProb
 });
 
 /** Gives a function that says what saved text means, or undefined if it does not parse. */
-export const valueBy =
+export const createValueReader =
   (parse: (text: string) => Parsed) =>
   (saved: string): unknown => {
     const parsed = parse(toPlainText(saved));

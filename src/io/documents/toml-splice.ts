@@ -1,13 +1,13 @@
 import type { AST } from "toml-eslint-parser";
-import { applySplices, endOfLine, insertion, linesDeletion, marginAt, measureMatch, type Splice } from "./splices.js";
+import { applySplices, findLineEnd, insertion, deleteLines, getMargin, measureMatch, type Splice } from "./splices.js";
 import { bomOf, detectLineEnding, withoutBom } from "./text.js";
-import { dottedKey, inlineToml, startsWithPath, tomlParts, type TomlPart } from "./toml.js";
+import { toDottedKey, inlineToml, startsWithPath, parseTomlParts, type TomlPart } from "./toml.js";
 import type { ValueEdit } from "./value-edits.js";
 import { isRecord, sameValue, type Path } from "./values.js";
 
-type Parts = ReturnType<typeof tomlParts>;
+type Parts = ReturnType<typeof parseTomlParts>;
 
-const formatPair = (path: Path, value: unknown) => `${dottedKey(path)} = ${inlineToml(value)}`;
+const formatPair = (path: Path, value: unknown) => `${toDottedKey(path)} = ${inlineToml(value)}`;
 
 const listComments = (text: string, { comments }: Parts, from: number, to: number) =>
   comments.filter(({ range }) => range[0] >= from && range[1] <= to).map(({ range }) => text.slice(...range));
@@ -33,10 +33,10 @@ function removePart(text: string, document: Parts, { node, inline }: TomlPart): 
     return { from, to, text: comments.map((comment) => comment + ending).join("") };
   }
   const from = node.range[0];
-  const to = endOfLine(text, node.type === "TOMLTable" ? findHeaderEnd(text, node) : node.range[1]);
+  const to = findLineEnd(text, node.type === "TOMLTable" ? findHeaderEnd(text, node) : node.range[1]);
   const comments = listComments(text, document, from, to);
-  if (comments.length > 0) return { from, to, text: comments.join(ending + marginAt(text, from)) };
-  const lines = linesDeletion(text, from, to);
+  if (comments.length > 0) return { from, to, text: comments.join(ending + getMargin(text, from)) };
+  const lines = deleteLines(text, from, to);
   if (node.type !== "TOMLTable") return lines;
   // A table takes the blank line that came with it.
   if (lines.from === 0) return { ...lines, to: lines.to + measureMatch(/^\r?\n/, text.slice(lines.to)) };
@@ -45,7 +45,7 @@ function removePart(text: string, document: Parts, { node, inline }: TomlPart): 
 
 /** Removes one part at a time and from the end, since neighbours share the space between them. */
 function withoutPath(text: string, path: Path): string {
-  const document = tomlParts(text);
+  const document = parseTomlParts(text);
   const removed = document.parts.filter((part) => startsWithPath(part.path, path));
   const last = removed.findLast(({ inline }) => !inline || !removed.some(({ node }) => node === inline.parent));
   return last ? withoutPath(applySplices(text, [removePart(text, document, last)]), path) : text;
@@ -54,7 +54,7 @@ function withoutPath(text: string, path: Path): string {
 function withTable(text: string, path: Path, table: Record<string, unknown>): string {
   const ending = detectLineEnding(text);
   const pairs = Object.entries(table).map(([key, value]) => formatPair([key], value));
-  const lines = [`[${dottedKey(path)}]`, ...pairs].join(ending);
+  const lines = [`[${toDottedKey(path)}]`, ...pairs].join(ending);
   if (text === "") return lines + ending;
   return text.endsWith("\n") ? text + ending + lines + ending : text + ending + ending + lines;
 }
@@ -62,7 +62,7 @@ function withTable(text: string, path: Path, table: Record<string, unknown>): st
 const isTopLevelPair = ({ node }: TomlPart) => node.type === "TOMLKeyValue" && node.parent.type === "TOMLTopLevelTable";
 
 function withValue(text: string, path: Path, value: unknown): string {
-  const document = tomlParts(text);
+  const document = parseTomlParts(text);
   const ending = detectLineEnding(text);
   const above = document.parts
     .filter((part) => startsWithPath(path, part.path))
@@ -72,7 +72,7 @@ function withValue(text: string, path: Path, value: unknown): string {
 
   if (node?.type === "TOMLKeyValue" && rest.length === 0) {
     const [from, to] = node.value.range;
-    const gap = ending + marginAt(text, node.range[0]);
+    const gap = ending + getMargin(text, node.range[0]);
     const comments = listComments(text, document, from, to).map((comment) => comment + gap);
     return applySplices(text, [insertion(node.range[0], comments.join("")), { from, to, text: inlineToml(value) }]);
   }
@@ -95,8 +95,8 @@ function withValue(text: string, path: Path, value: unknown): string {
   const next = path.slice(0, (above?.path.length ?? 0) + 1);
   const isImplied = document.parts.find((part) => startsWithPath(part.path, next))?.node.type === "TOMLTable";
   if (after && !isImplied) {
-    const line = ending + marginAt(text, after.range[0]) + formatPair(rest, value);
-    return applySplices(text, [insertion(endOfLine(text, after.range[1]), line)]);
+    const line = ending + getMargin(text, after.range[0]) + formatPair(rest, value);
+    return applySplices(text, [insertion(findLineEnd(text, after.range[1]), line)]);
   }
   if (path.length > 1) return withTable(text, path.slice(0, -1), { [String(path.at(-1))]: value });
   return formatPair(path, value) + ending + text;
@@ -110,13 +110,13 @@ export function spliceToml(saved: string, edit: ValueEdit): string {
 }
 
 /** The tables that have a header. The others are only implied by their children, and go with them. */
-export const tomlHeaders = (saved: string): Path[] =>
-  tomlParts(withoutBom(saved)).parts.flatMap(({ node, path }) => (node.type === "TOMLTable" ? [path] : []));
+export const listTomlHeaders = (saved: string): Path[] =>
+  parseTomlParts(withoutBom(saved)).parts.flatMap(({ node, path }) => (node.type === "TOMLTable" ? [path] : []));
 
 /** Removes a table's header if no key stands under it. Its sub-tables stay. */
 export function withoutBareHeader(saved: string, path: Path): string {
   const text = withoutBom(saved);
-  const document = tomlParts(text);
+  const document = parseTomlParts(text);
   const header = document.parts.find(
     (part) => part.node.type === "TOMLTable" && part.node.body.length === 0 && sameValue(part.path, path),
   );

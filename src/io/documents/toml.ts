@@ -1,5 +1,5 @@
 import { ParseError, parseTOML, type AST } from "toml-eslint-parser";
-import { MOST_LEVELS, tooDeep, valueBy, type Parsed } from "./syntax.js";
+import { MOST_LEVELS, tooDeep, createValueReader, type Parsed } from "./syntax.js";
 import { isList, isRecord, setOwn, valueAt, type Path } from "./values.js";
 
 /** A `[table]`, or a `key = value` at any depth of inline tables, with its whole path. */
@@ -21,7 +21,7 @@ function listPairs(pairs: readonly AST.TOMLKeyValue[], within: Path, inline?: AS
 }
 
 /** The parts and comments in the order of the source. Throws on text that `parseToml` rejects. */
-export function tomlParts(text: string): { parts: TomlPart[]; comments: readonly AST.Comment[] } {
+export function parseTomlParts(text: string): { parts: TomlPart[]; comments: readonly AST.Comment[] } {
   const { body, comments } = parseTOML(text, { tomlVersion: "1.1" });
   const parts = body[0].body.flatMap((node) =>
     node.type === "TOMLTable"
@@ -75,7 +75,7 @@ function findTooDeep(text: string): number | undefined {
 export function parseToml(text: string): Parsed {
   try {
     const early = findTooDeep(text);
-    const parts = early === undefined ? tomlParts(text).parts : [];
+    const parts = early === undefined ? parseTomlParts(text).parts : [];
     const deep = early ?? parts.find(({ path }) => path.length > MOST_LEVELS)?.node.range[0];
     if (deep !== undefined) return { problems: [tooDeep(deep)] };
     const offsetOf = (wanted: Path) => parts.find(({ path }) => startsWithPath(path, wanted))?.node.range[0] ?? 0;
@@ -88,11 +88,11 @@ export function parseToml(text: string): Parsed {
   }
 }
 
-export const tomlValue = valueBy(parseToml);
+export const tomlValue = createValueReader(parseToml);
 
 const toTomlString = (text: string) => JSON.stringify(text).replaceAll("\u007f", "\\u007f");
 
-export const dottedKey = (path: Path): string =>
+export const toDottedKey = (path: Path): string =>
   path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : toTomlString(String(key)))).join(".");
 
 /** `value` as TOML 1.0 on one line. */
@@ -100,7 +100,7 @@ export function inlineToml(value: unknown): string {
   if (typeof value === "string") return toTomlString(value);
   if (isList(value)) return `[${value.map(inlineToml).join(", ")}]`;
   if (!isRecord(value)) return JSON.stringify(value ?? "");
-  const pairs = Object.entries(value).map(([key, item]) => `${dottedKey([key])} = ${inlineToml(item)}`);
+  const pairs = Object.entries(value).map(([key, item]) => `${toDottedKey([key])} = ${inlineToml(item)}`);
   return pairs.length === 0 ? "{}" : `{ ${pairs.join(", ")} }`;
 }
 

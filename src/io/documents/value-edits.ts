@@ -32,7 +32,7 @@ export function withEdits(document: unknown, edits: readonly ValueEdit[]): unkno
 }
 
 /** The edits that turn `from` into `to`, key by key. `diffLists` gives those for a list, which is otherwise one value. */
-export function editsBetween(
+export function diffValues(
   from: unknown,
   to: unknown,
   path: Path = [],
@@ -42,5 +42,5 @@ export function editsBetween(
   if (from !== undefined && sameValue(from, to)) return [];
   if (!isRecord(from) || !isRecord(to)) return diffLists?.(from, to, path) ?? [{ kind: "set", path, value: to }];
   const keys = new Set([...Object.keys(to), ...Object.keys(from)]);
-  return [...keys].flatMap((key) => editsBetween(getOwn(from, key), getOwn(to, key), [...path, key], diffLists));
+  return [...keys].flatMap((key) => diffValues(getOwn(from, key), getOwn(to, key), [...path, key], diffLists));
 }

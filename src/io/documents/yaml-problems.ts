@@ -48,7 +48,7 @@ const PASTED: readonly (readonly [RegExp, Advice])[] = [
   [/^[ \w-]*:?[\u00a0\u3000]/, WIDE_SPACE],
 ];
 
-export function parserProblem({ code, pos: [offset] }: YAMLError, text: string): SyntaxProblem {
+export function explainParserError({ code, pos: [offset] }: YAMLError, text: string): SyntaxProblem {
   const lineStart = text.lastIndexOf("\n", offset - 1) + 1;
   const pasted = PASTED.find(([pattern]) => pattern.test(text.slice(lineStart, lineStart + 200)));
   if (pasted) return malformed(offset, pasted[1]);
@@ -65,7 +65,7 @@ export function parserProblem({ code, pos: [offset] }: YAMLError, text: string):
 export const getStartOffset = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
 
 /** Duplicate keys, bad aliases, and nesting past the limit, counted through aliases. */
-export function shapeProblems(document: Document.Parsed): SyntaxProblem[] {
+export function findShapeProblems(document: Document.Parsed): SyntaxProblem[] {
   const problems: SyntaxProblem[] = [];
   // An anchor has no height while the walk is still inside it.
   const anchors = new Map<string, { height?: number }>();

@@ -19,7 +19,7 @@ const NEEDS_FULL_PARSER = new RegExp(
 );
 
 /** The value of plain, valid YAML, in a third of the time that `yaml` takes. Undefined for any other text. */
-export function quickValue(text: string): unknown {
+export function parseQuickly(text: string): unknown {
   try {
     return NEEDS_FULL_PARSER.test(text) ? undefined : load(text, { maxDepth: MOST_LEVELS / 2 });
   } catch {

@@ -13,10 +13,10 @@ import {
   applySplices,
   beforeLineEnding,
   deletion,
-  endOfLine,
+  findLineEnd,
   insertion,
-  linesDeletion,
-  lineStart,
+  deleteLines,
+  findLineStart,
   measureMatch,
   type Splice,
 } from "./splices.js";
@@ -24,7 +24,7 @@ import { detectLineEnding } from "./text.js";
 import { toNewValue, type ValueEdit } from "./value-edits.js";
 import { nested, type Path } from "./values.js";
 import { blockYaml, inlineYaml } from "./yaml-scalars.js";
-import { followAlias, hasKey, stepsAlong, type YamlStep } from "./yaml.js";
+import { followAlias, hasKey, followPath, type YamlStep } from "./yaml.js";
 
 function getStart(item: unknown): number {
   if (isPair(item)) return getStart(item.key);
@@ -39,9 +39,9 @@ function getEnd(item: unknown): number {
 }
 
 /** Where the line ends on which a value ends at `offset`. A block scalar's range takes that line's ending in. */
-const findLastLineEnd = (text: string, offset: number) => endOfLine(text, beforeLineEnding(text, offset));
+const findLastLineEnd = (text: string, offset: number) => findLineEnd(text, beforeLineEnding(text, offset));
 
-const makeIndent = (text: string, offset: number) => " ".repeat(offset - lineStart(text, offset));
+const makeIndent = (text: string, offset: number) => " ".repeat(offset - findLineStart(text, offset));
 
 /** The offset of the first `character` in a stretch between values, where only comments could hide one. */
 function findPunctuation(text: string, from: number, to: number, character: string): number | undefined {
@@ -61,7 +61,7 @@ function appendInFlow(text: string, collection: YAMLMap | YAMLSeq, item: string)
   if (last === undefined) return [insertion(getStart(collection) + 1, item)];
   const end = getEnd(last);
   const close = getEnd(collection) - 1;
-  const before = text.slice(lineStart(text, getStart(last)), getStart(last));
+  const before = text.slice(findLineStart(text, getStart(last)), getStart(last));
   if (/\S/.test(before) || findLastLineEnd(text, end) > close) return [insertion(end, `, ${item}`)];
   // One item a line: the new one gets a line too, and a comment stays beside the item that it describes.
   const comma = findPunctuation(text, end, close, ",");
@@ -92,10 +92,10 @@ function appendEntry(text: string, map: YAMLMap, keys: Path, value: unknown): Sp
 
 /** Widens a deletion to its whole lines when nothing but a comment would be left on them. */
 function deleteWithLines(text: string, from: number, to: number): Splice {
-  const start = lineStart(text, from);
-  const end = endOfLine(text, to);
+  const start = findLineStart(text, from);
+  const end = findLineEnd(text, to);
   if (/\S/.test(text.slice(start, from)) || !/^\s*(?:#.*)?$/.test(text.slice(to, end))) return deletion(from, to);
-  return linesDeletion(text, start, end);
+  return deleteLines(text, start, end);
 }
 
 function removeInFlow(text: string, list: YAMLMap | YAMLSeq, index: number): Splice[] {
@@ -130,7 +130,7 @@ function removeEntry(text: string, map: YAMLMap, key: string): Splice[] {
   const from = getStart(pair);
   const to = beforeLineEnding(text, getEnd(pair));
   // The first key of a list's item shares its line with the dash.
-  const followsDash = /\S/.test(text.slice(lineStart(text, from), from));
+  const followsDash = /\S/.test(text.slice(findLineStart(text, from), from));
   return [followsDash && next ? deletion(from, getStart(next)) : deleteWithLines(text, from, to)];
 }
 
@@ -141,13 +141,13 @@ function replaceValue(text: string, node: unknown, value: unknown): Splice {
   if (!isCollection(node) || node.flow) return { from, to, text: inline };
   // A block list may stand as far left as its key, and no other value may.
   const before = text.slice(0, from).trimEnd();
-  const followsKey = /^[^#]*:$/.test(before.slice(lineStart(text, before.length)));
+  const followsKey = /^[^#]*:$/.test(before.slice(findLineStart(text, before.length)));
   return followsKey ? { from: before.length, to, text: ` ${inline}` } : { from, to, text: `  ${inline}` };
 }
 
 function toSplices(text: string, document: Document, edit: ValueEdit): Splice[] {
   const path = edit.kind === "remove" ? edit.path.slice(0, -1) : edit.path;
-  const steps = stepsAlong(document, path);
+  const steps = followPath(document, path);
   const last = steps.at(-1);
   const node = followAlias(document, last?.node);
   if (edit.kind === "remove") {

@@ -12,10 +12,10 @@ import {
   type Node,
   type Pair,
 } from "yaml";
-import { MOST_LEVELS, tooDeep, valueBy, type Parsed, type Several, type SyntaxProblem } from "./syntax.js";
+import { MOST_LEVELS, tooDeep, createValueReader, type Parsed, type Several, type SyntaxProblem } from "./syntax.js";
 import type { Path } from "./values.js";
-import { getStartOffset, malformed, parserProblem, shapeProblems, type Advice } from "./yaml-problems.js";
-import { quickValue } from "./yaml-quick.js";
+import { getStartOffset, malformed, explainParserError, findShapeProblems, type Advice } from "./yaml-problems.js";
+import { parseQuickly } from "./yaml-quick.js";
 
 const MOST_ALIAS_USES = 50;
 /** A CI file can well use one anchor in every job. */
@@ -47,7 +47,7 @@ export const followAlias = (document: Document, node: Node | undefined): Node | 
 export const hasKey = (pair: Pair, key: string): boolean => isScalar(pair.key) && String(pair.key.value) === key;
 
 /** The nodes from the root along `path`, through aliases, as far as they exist. */
-export function stepsAlong(document: Document, path: Path): YamlStep[] {
+export function followPath(document: Document, path: Path): YamlStep[] {
   const steps: YamlStep[] = document.contents ? [{ node: document.contents }] : [];
   for (const key of path) {
     const parent = followAlias(document, steps.at(-1)?.node);
@@ -65,13 +65,15 @@ function toParsed(document: Document.Parsed | undefined, text: string, maxAliasC
   if (!document) return EMPTY;
   const complaints = [...document.errors, ...document.warnings];
   const [first, ...rest] =
-    complaints.length > 0 ? complaints.map((complaint) => parserProblem(complaint, text)) : shapeProblems(document);
+    complaints.length > 0
+      ? complaints.map((complaint) => explainParserError(complaint, text))
+      : findShapeProblems(document);
   if (first) return { problems: [first, ...rest] };
   try {
     return {
       value: document.toJS({ maxAliasCount }),
       offsetOf(path, part) {
-        const steps = stepsAlong(document, path);
+        const steps = followPath(document, path);
         const { node, pair } = steps.at(-1) ?? {};
         const pointAtKey = part === "key" || steps.length <= path.length;
         return (pointAtKey ? getStartOffset(pair?.key) : undefined) ?? getStartOffset(node) ?? 0;
@@ -99,7 +101,7 @@ export function parseYamlInFull(text: string): Parsed {
 
 /** Tries the quick parser first: most documents are valid, and nobody asks where anything in them is. */
 export function parseYaml(text: string): Parsed {
-  const value = quickValue(text);
+  const value = parseQuickly(text);
   if (value === undefined) return parseYamlInFull(text);
   let full: Parsed | undefined;
   return {
@@ -121,4 +123,4 @@ export function parseYamlData(text: string): Several {
   return [first, ...rest];
 }
 
-export const yamlValue = valueBy(parseYaml);
+export const yamlValue = createValueReader(parseYaml);

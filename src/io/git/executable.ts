@@ -1,4 +1,4 @@
-import { folderMemo } from "./folder-memo.js";
+import { cacheFolders } from "./folder-memo.js";
 import { shallowCommits, type GitLocation } from "./location.js";
 import { ObjectReader } from "./object-reader.js";
 import type { Commit, GitItem, Repository } from "./repository.js";
@@ -54,7 +54,7 @@ export function executableRepository(location: GitLocation): Repository {
       const id = /^\w+$/.test(revision) ? revision : ask("rev-parse", "--quiet", "--verify", revision);
       return id && ask("rev-parse", "--quiet", "--verify", `${id}^{commit}`);
     },
-    folder: folderMemo(async (id) => {
+    folder: cacheFolders(async (id) => {
       const { bytes = gitFailed("cat-file", "a folder has too many entries") } = await objects.read(`${id}^{tree}`);
       return parseTree(bytes, id.length / 2);
     }),

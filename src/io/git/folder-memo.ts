@@ -5,7 +5,7 @@ const SMALL_FOLDER = 64;
 const MOST_SMALL_FOLDERS = 10_000;
 
 /** Keeps many small folders, which a walk through history meets again and again, and only the latest large ones. */
-export function folderMemo(read: Repository["folder"]): Repository["folder"] {
+export function cacheFolders(read: Repository["folder"]): Repository["folder"] {
   const small = new Map<string, ReadonlyMap<string, GitItem>>();
   const recent = memo(read, 32);
   return async (id) => {

@@ -4,11 +4,11 @@ import * as git from "isomorphic-git";
 import { Refusal, refuse } from "../../findings/refusal.js";
 import { MANAGED_FILE_BYTES } from "../tree/limits.js";
 import { memo } from "../tree/memo.js";
-import { folderMemo } from "./folder-memo.js";
+import { cacheFolders } from "./folder-memo.js";
 import { readIndex, type IndexEntry } from "./isomorphic-index.js";
-import { gitFileText, shallowCommits, type GitLocation } from "./location.js";
+import { readGitFile, shallowCommits, type GitLocation } from "./location.js";
 import type { Repository } from "./repository.js";
-import { commitsTouching, departuresBetween, filesIn, findLastChange, type Objects } from "./walks.js";
+import { listCommits, findDepartures, listFiles, findLastChange, type Objects } from "./walks.js";
 
 function refuseWithoutGit(thrown: unknown): never {
   if (thrown instanceof Refusal) throw thrown;
@@ -33,7 +33,7 @@ export function isomorphicRepository(
   unreadable: (thrown: unknown) => never = refuseWithoutGit,
 ): Repository {
   const { gitFolder, commonFolder } = location;
-  const config = gitFileText(join(commonFolder, "config"));
+  const config = readGitFile(join(commonFolder, "config"));
   const format = /^\s*(?:objectformat|refstorage)\s*=\s*(sha256|reftable)/im.exec(config)?.[1];
   if (format) unreadable(new Error(`the repository uses ${format}`));
   const store = { fs, gitdir: commonFolder, cache: {} };
@@ -45,7 +45,7 @@ export function isomorphicRepository(
     new Map((await readEntries()).filter(({ isPlaceholder }) => !isPlaceholder).map(({ path, id }) => [path, id]));
 
   const objects: Objects = {
-    folder: folderMemo(async (oid) => {
+    folder: cacheFolders(async (oid) => {
       const { tree } = await git.readTree({ ...store, oid }).catch(unreadable);
       return new Map(tree.map(({ path, mode, oid: id }) => [path, { mode: Number.parseInt(mode, 8), id }]));
     }),
@@ -65,7 +65,7 @@ export function isomorphicRepository(
 
   /** HEAD and its like belong to each work tree, and the refs that they name to the repository. */
   async function resolveName(name: string): Promise<string | undefined> {
-    const head = /^[A-Z_]*HEAD$/.test(name) ? gitFileText(join(gitFolder, name)) : "";
+    const head = /^[A-Z_]*HEAD$/.test(name) ? readGitFile(join(gitFolder, name)) : "";
     const own = /^(?:ref: )?(\S+)/.exec(head)?.[1];
     const ignoreMissing = (thrown: unknown) =>
       thrown instanceof git.Errors.NotFoundError ? undefined : unreadable(thrown);
@@ -106,7 +106,7 @@ export function isomorphicRepository(
       const { blob } = await git.readBlob({ ...store, oid }).catch(unreadable);
       return { size: blob.length, bytes: blob.length > MANAGED_FILE_BYTES ? undefined : Buffer.from(blob) };
     },
-    commits: async (paths, { from, since }) => commitsTouching(objects, paths, from ? [from] : await listTips(), since),
+    commits: async (paths, { from, since }) => listCommits(objects, paths, from ? [from] : await listTips(), since),
     lastChange: (paths, from) => findLastChange(objects, paths, from),
     async mergeBase(...oids) {
       const bases: unknown[] = await git.findMergeBase({ ...store, oids }).catch(unreadable);
@@ -114,11 +114,11 @@ export function isomorphicRepository(
     },
     async stagedChanges(from) {
       const files = await readStaged();
-      const changed = (await filesIn(objects, from)).filter(([path, id]) => files.get(path) !== id);
+      const changed = (await listFiles(objects, from)).filter(([path, id]) => files.get(path) !== id);
       return new Map(changed.map(([path]) => [path, !files.has(path)]));
     },
     async changedFiles(from, where) {
-      const before = new Map(from ? await filesIn(objects, from) : []);
+      const before = new Map(from ? await listFiles(objects, from) : []);
       const files = await readStaged();
       const changed = [...before.keys(), ...files.keys()].filter((path) => before.get(path) !== files.get(path));
       const options = { fs, dir: location.top, gitdir: gitFolder, refresh: false };
@@ -127,8 +127,8 @@ export function isomorphicRepository(
       return [...new Set([...changed, ...unstaged])].sort();
     },
     async departures(from, to) {
-      const before = new Map(await filesIn(objects, from, to));
-      return departuresBetween(before, to ? new Map(await filesIn(objects, to, from)) : await readStaged());
+      const before = new Map(await listFiles(objects, from, to));
+      return findDepartures(before, to ? new Map(await listFiles(objects, to, from)) : await readStaged());
     },
   };
 }

@@ -18,7 +18,7 @@ export function upwardFrom(folder: string): string[] {
 }
 
 /** The text of one of git's own small files, or "" if there is none. */
-export const gitFileText = (file: string): string => (existsSync(file) ? readFileSync(file, "utf8").trim() : "");
+export const readGitFile = (file: string): string => (existsSync(file) ? readFileSync(file, "utf8").trim() : "");
 
 export function locateGit(root: string): GitLocation | undefined {
   const isTop = (folder: string) => {
@@ -28,12 +28,12 @@ export function locateGit(root: string): GitLocation | undefined {
   const top = upwardFrom(root).find(isTop);
   if (top === undefined) return undefined;
   const dotGit = join(top, ".git");
-  const gitFolder = statSync(dotGit).isFile() ? resolve(top, gitFileText(dotGit).replace(/^gitdir: /, "")) : dotGit;
+  const gitFolder = statSync(dotGit).isFile() ? resolve(top, readGitFile(dotGit).replace(/^gitdir: /, "")) : dotGit;
   return {
     top,
     prefix: top === root ? "" : `${relative(top, root).replaceAll(sep, "/")}/`,
     gitFolder,
-    commonFolder: resolve(gitFolder, gitFileText(join(gitFolder, "commondir"))),
+    commonFolder: resolve(gitFolder, readGitFile(join(gitFolder, "commondir"))),
   };
 }
 
@@ -53,7 +53,7 @@ export function gitEnvironment({ top, gitFolder }: GitLocation): NodeJS.ProcessE
 
 /** The commits whose parents a shallow clone lacks. */
 export const shallowCommits = ({ commonFolder }: GitLocation): Set<string> =>
-  new Set(gitFileText(join(commonFolder, "shallow")).split("\n").filter(Boolean));
+  new Set(readGitFile(join(commonFolder, "shallow")).split("\n").filter(Boolean));
 
 /** The names of the commits that an unfinished merge, rebase or cherry-pick is bringing in. */
 export const operationHeads = ({ gitFolder }: GitLocation): string[] =>

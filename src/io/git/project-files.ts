@@ -5,7 +5,7 @@ import type { WorkTree } from "../tree/work-tree.js";
 import { ignoreRules } from "./ignored.js";
 
 /** Other people's code, and ours. Most repositories ignore these, but a folder need not be a repository. */
-export const NEVER_THE_PROJECTS = new Set([".git", ".anamnesis", "node_modules", ".venv", "vendor"]);
+export const FOREIGN_FOLDERS = new Set([".git", ".anamnesis", "node_modules", ".venv", "vendor"]);
 /** Many repositories ignore these folders, and the clients load their files all the same. */
 const IN_CLIENT_FOLDER = /(?:^|\/)\.(?:claude|cursor|codex|agents)(?:$|\/(?:rules|skills|commands|agents)(?:$|\/))/;
 
@@ -16,7 +16,7 @@ const IN_CLIENT_FOLDER = /(?:^|\/)\.(?:claude|cursor|codex|agents)(?:$|\/(?:rule
 export async function findFiles(
   tree: WorkTree,
   isWanted: (path: string) => boolean,
-  skips = (folder: string) => NEVER_THE_PROJECTS.has(posix.basename(folder)),
+  skips = (folder: string) => FOREIGN_FOLDERS.has(posix.basename(folder)),
   start = "",
 ): Promise<string[]> {
   const isIgnored = await ignoreRules(tree);

@@ -28,7 +28,7 @@ async function compareWithParents(
   );
 }
 
-export async function commitsTouching(
+export async function listCommits(
   objects: Objects,
   paths: readonly string[],
   tips: readonly string[],
@@ -70,7 +70,7 @@ export async function findLastChange(
 }
 
 /** Each file of one tree, with its id, leaving out the folders that `other` has too. */
-export async function filesIn(
+export async function listFiles(
   objects: Objects,
   id: string,
   other?: string,
@@ -81,7 +81,7 @@ export async function filesIn(
     const counterpart = others.get(name);
     if (item.mode !== Mode.folder) return [[folder + name, item.id]];
     if (counterpart?.id === item.id) return [];
-    return filesIn(
+    return listFiles(
       objects,
       item.id,
       counterpart?.mode === Mode.folder ? counterpart.id : undefined,
@@ -92,7 +92,7 @@ export async function filesIn(
 }
 
 /** Only a file whose content stayed the same counts as renamed. Of several copies, the one that kept its name is preferred. */
-export function departuresBetween(
+export function findDepartures(
   before: ReadonlyMap<string, string>,
   after: ReadonlyMap<string, string>,
 ): Map<string, string | undefined> {

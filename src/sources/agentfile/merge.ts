@@ -3,12 +3,12 @@ import { compare } from "../../io/documents/lists.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { toPointer } from "../../io/documents/pointers.js";
 import { withFinalNewline } from "../../io/documents/text.js";
-import { editsBetween, type ValueEdit } from "../../io/documents/value-edits.js";
+import { diffValues, type ValueEdit } from "../../io/documents/value-edits.js";
 import { isRecord, sameValue, type Path } from "../../io/documents/values.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { yamlValue } from "../../io/documents/yaml.js";
 import { mergeText } from "../../units/merge/merge-text.js";
-import { asConflict, type MergedFile } from "../../units/merge/merged-file.js";
+import { toConflict, type MergedFile } from "../../units/merge/merged-file.js";
 import { joinHunks, mapSides, type Sides } from "../../units/merge/three-way.js";
 import { indexItems, mergeValues } from "../../units/merge/values.js";
 import { AGENTFILE } from "./format.js";
@@ -27,7 +27,7 @@ function diffLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefi
   if (!present || !wanted) return undefined;
   const added = [...wanted].filter(([key]) => !present.has(key));
   const byItem = [...present].map(([key, item], index) =>
-    editsBetween(item, wanted.get(key), [...path, index], diffLists),
+    diffValues(item, wanted.get(key), [...path, index], diffLists),
   );
   // From the last item to the first, so that a removal shifts no index that is still to be used.
   return [...added.map(([, value]): ValueEdit => ({ kind: "append", path, value })), ...byItem.toReversed().flat()];
@@ -68,7 +68,7 @@ export async function mergeAgentfile(file: string, saved: Sides): Promise<Merged
   const values = { base: yamlValue(saved.base) ?? undefined, ours: read(saved.ours), theirs: read(saved.theirs) };
   const wanted = mergeValues(values, { identity, chooseOnClash: ({ ours }) => ours });
   if (!sameValue(wanted, mergeValues(values, { identity, chooseOnClash: ({ theirs }) => theirs })))
-    return asConflict(saved);
+    return toConflict(saved);
 
   const { hunks } = mergeText(saved);
   const drafts = [
@@ -81,11 +81,11 @@ export async function mergeAgentfile(file: string, saved: Sides): Promise<Merged
   for (const draft of new Set(drafts)) {
     const value = yamlValue(draft);
     if (!isRecord(value)) continue;
-    const text = editsBetween(value, wanted, [], diffLists).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
+    const text = diffValues(value, wanted, [], diffLists).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
     const merged = yamlValue(text);
-    const isRight = editsBetween(merged, wanted, [], diffLists).length === 0 && keepsOrder(values, merged);
+    const isRight = diffValues(merged, wanted, [], diffLists).length === 0 && keepsOrder(values, merged);
     if (isRight && keepsNewComments(saved, text) && (await unlessRefused(() => read(text))))
       return { text, isClean: true };
   }
-  return asConflict(saved);
+  return toConflict(saved);
 }

@@ -5,14 +5,14 @@ import { toPlainText } from "../../io/documents/text.js";
 import { tomlValue } from "../../io/documents/toml.js";
 import { isList, isRecord, valueAt } from "../../io/documents/values.js";
 import type { DetectRule } from "../../io/generated/fragment.js";
-import { NEVER_THE_PROJECTS } from "../../io/git/project-files.js";
+import { FOREIGN_FOLDERS } from "../../io/git/project-files.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { memo } from "../../io/tree/memo.js";
 import { entryThrough, pathFlaw, readThrough } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 
 const GLOB_DEPTH = 4;
-const FOREIGN_GLOBS = Array.from(NEVER_THE_PROJECTS, (name) => `**/${name}/**`);
+const FOREIGN_GLOBS = Array.from(FOREIGN_FOLDERS, (name) => `**/${name}/**`);
 
 const listKeys = (value: unknown) => (isRecord(value) ? Object.keys(value) : []);
 const listValues = (value: unknown) => (isRecord(value) ? Object.values(value) : []);

@@ -12,7 +12,7 @@ import type { Library, Revision } from "./libraries.js";
 const namePaths = (library: string, commit: string) => (path: string) => `${library}@${shortId(commit)}/${path}`;
 
 /** A library's files at one commit. */
-export const treeAt = (name: string, { repository, commit, prefix }: Revision): Tree => ({
+export const openRevision = (name: string, { repository, commit, prefix }: Revision): Tree => ({
   ...commitTree(repository, commit, prefix),
   name: namePaths(name, commit),
 });
@@ -24,7 +24,7 @@ export function gitLibrary(entry: GitEntry, commit: string, fetch: () => Promise
 
   async function open(): Promise<{ revision: Revision; tree: Tree }> {
     const revision = { repository: await fetch(), commit, prefix };
-    const tree = treeAt(name, revision);
+    const tree = openRevision(name, revision);
     if ((await tree.list("")).some((each) => each === "fragments" || each === "base")) return { revision, tree };
     return refuse("library-invalid", `The library ${name} has no ${prefix}fragments/ at ${shortId(commit)}.`, {
       ...place,

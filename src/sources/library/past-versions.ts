@@ -1,5 +1,5 @@
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { treeAt } from "./git-library.js";
+import { openRevision } from "./git-library.js";
 import { holdsFragment, type Location, type Revision } from "./libraries.js";
 import { readFragment, type Fragment } from "./manifest.js";
 
@@ -8,7 +8,7 @@ export async function readFragmentAtRevision(
   { id, library, folder }: Location,
   revision: Revision,
 ): Promise<Fragment | undefined> {
-  const tree = treeAt(library.name, revision);
+  const tree = openRevision(library.name, revision);
   const location = { id, folder, library: { ...library, tree, revision: async () => revision } };
   const fragment = await attempt(async () => ((await holdsFragment(location)) ? readFragment(location) : undefined));
   if (!(fragment instanceof Refusal)) return fragment;

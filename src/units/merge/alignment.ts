@@ -70,4 +70,4 @@ export function align(base: readonly string[], side: readonly string[]): Alignme
 }
 
 /** Whether some line of one text is an edited form of a line of the other. */
-export const shareALine = (a: readonly string[], b: readonly string[]): boolean => pairUp(a, b).length > 0;
+export const haveSimilarLine = (a: readonly string[], b: readonly string[]): boolean => pairUp(a, b).length > 0;

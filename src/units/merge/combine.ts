@@ -1,9 +1,9 @@
 import { fromLines, isBlank, toLines } from "../../io/documents/text.js";
 import { align } from "./alignment.js";
-import { commonEnds } from "./line-diff.js";
+import { countCommonEnds } from "./line-diff.js";
 import type { Sides } from "./three-way.js";
 import { mergeWords, opposite, type Side } from "./word-merge.js";
-import { wording } from "./words.js";
+import { withoutLayout } from "./words.js";
 
 /** Both sides' changes to a hunk in one text, and what it took to get there. */
 export interface Combination {
@@ -19,7 +19,7 @@ export interface Combination {
 const NUMBERED = /^(\s*)(\d+)([.)]\s)/;
 
 /** Makes the items of an ordered list count up again, unless its writers give every item the same number. */
-export function renumbered(lines: readonly string[], sides: readonly (readonly string[])[]): string[] {
+export function renumber(lines: readonly string[], sides: readonly (readonly string[])[]): string[] {
   const repeatsNumber = (side: readonly string[]) =>
     side.flatMap((line) => NUMBERED.exec(line)?.[0] ?? []).some((start, index, all) => start === all[index - 1]);
   if (sides.some(repeatsNumber)) return [...lines];
@@ -45,7 +45,7 @@ export function stack(one: readonly string[], other: readonly string[]): string[
   if (hasAll(one, other) && one.length >= other.length) return [...one];
   if (hasAll(other, one)) return [...other];
   const hasFence = [...one, ...other].some((line) => /^\s*(?:```|~~~)/.test(line));
-  const { head, tail } = hasFence ? { head: 0, tail: 0 } : commonEnds(one, other);
+  const { head, tail } = hasFence ? { head: 0, tail: 0 } : countCommonEnds(one, other);
   const first = one.slice(0, one.length - tail);
   const second = other.slice(head);
   const [opening = ""] = second;
@@ -65,7 +65,7 @@ function mergeLine(
     one === undefined || other === undefined ? undefined : mergeWords({ base: was, ours: one, theirs: other }, "ours");
   if (words && !words.clashed) return { line: words.text, how: "byWord" };
   // A change of layout alone gives way.
-  const changesOnlyLayout = (line?: string) => line !== undefined && wording(line) === wording(was);
+  const changesOnlyLayout = (line?: string) => line !== undefined && withoutLayout(line) === withoutLayout(was);
   if (changesOnlyLayout(one)) return { line: other };
   if (changesOnlyLayout(other)) return { line: one };
   return { line: words?.text ?? one, how: "clashed" };
@@ -94,5 +94,5 @@ export function combine(sides: Sides, first: Side): Combination {
     if (how) flags[how] = true;
     if (line !== undefined) lines.push(line);
   }
-  return { text: fromLines(renumbered(lines, [mine, others])), ...flags };
+  return { text: fromLines(renumber(lines, [mine, others])), ...flags };
 }

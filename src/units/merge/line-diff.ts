@@ -7,7 +7,7 @@ type DiffRun =
   { readonly same: readonly string[] } | { readonly removed: readonly string[]; readonly added: readonly string[] };
 
 /** How many items all of `lists` share at their start, and then at their end. */
-export function commonEnds(...lists: (readonly string[])[]): { head: number; tail: number } {
+export function countCommonEnds(...lists: (readonly string[])[]): { head: number; tail: number } {
   const [first = []] = lists;
   const shortest = Math.min(...lists.map((list) => list.length));
   const agree = (index: number) => lists.every((list) => list.at(index) === first.at(index));
@@ -47,7 +47,7 @@ function findMatches(before: readonly string[], after: readonly string[]): [numb
 
 /** Alternating runs of shared and of changed items, which may be words as well as lines. */
 export function diffRuns(before: readonly string[], after: readonly string[]): DiffRun[] {
-  const { head, tail } = commonEnds(before, after);
+  const { head, tail } = countCommonEnds(before, after);
   const old = before.slice(head, before.length - tail);
   const fresh = after.slice(head, after.length - tail);
   const runs: DiffRun[] = [];

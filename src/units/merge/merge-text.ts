@@ -1,6 +1,6 @@
 import { bomOf, detectLineEnding, toPlainText, withFinalNewline } from "../../io/documents/text.js";
 import { suggestResolutions } from "./suggestions.js";
-import { changedSide, isConflict, mapSides, mergeLines, type Sides } from "./three-way.js";
+import { pickChangedSide, isConflict, mapSides, mergeLines, type Sides } from "./three-way.js";
 
 interface MergeResult {
   clean: boolean;
@@ -9,7 +9,7 @@ interface MergeResult {
   )[];
 }
 
-export const plainSides = (saved: Sides): Sides => mapSides(saved, (text) => withFinalNewline(toPlainText(text)));
+export const toPlainSides = (saved: Sides): Sides => mapSides(saved, (text) => withFinalNewline(toPlainText(text)));
 
 /**
  * Merges two edits of a text by line. The BOM, the line ending and the final newline never conflict: each is merged as
@@ -20,12 +20,12 @@ export function mergeText(input: Sides): MergeResult {
   if (ours === base) return { clean: true, hunks: [{ text: theirs }] };
   if (theirs === base || theirs === ours) return { clean: true, hunks: [{ text: ours }] };
 
-  const mergeProperty = <T>(read: (text: string) => T): T => changedSide(mapSides(input, read));
+  const mergeProperty = <T>(read: (text: string) => T): T => pickChangedSide(mapSides(input, read));
   const bom = mergeProperty(bomOf);
   const lineEnding = mergeProperty(detectLineEnding);
   const endsMidLine = mergeProperty((text) => /[^\n]$/.test(toPlainText(text)));
 
-  const hunks = mergeLines(plainSides(input)).map((hunk, index, all) => {
+  const hunks = mergeLines(toPlainSides(input)).map((hunk, index, all) => {
     const restyle = (text: string) =>
       (index === 0 ? bom : "") +
       (endsMidLine && index === all.length - 1 ? text.replace(/\n$/, "") : text).replaceAll("\n", lineEnding);

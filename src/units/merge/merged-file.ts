@@ -1,6 +1,6 @@
 import { styledLike } from "../../io/documents/text.js";
 import { withConflictMarkers } from "./conflict-markers.js";
-import { mergeText, plainSides } from "./merge-text.js";
+import { mergeText, toPlainSides } from "./merge-text.js";
 import { cleanText, compareLines, mergeLines, type Hunk, type Sides } from "./three-way.js";
 
 /** A file as a merge of branches leaves it. Unless it is clean, it holds conflict markers. */
@@ -16,12 +16,12 @@ const markConflicts = (hunks: readonly Hunk[], model: string): MergedFile => ({
 
 export function mergeByLine(saved: Sides): MergedFile {
   const text = cleanText(mergeText(saved).hunks);
-  return text === undefined ? markConflicts(mergeLines(plainSides(saved)), saved.ours) : { text, isClean: true };
+  return text === undefined ? markConflicts(mergeLines(toPlainSides(saved)), saved.ours) : { text, isClean: true };
 }
 
 /** For sides that clash in meaning. Their lines may merge all the same, and then every difference is marked. */
-export function asConflict(saved: Sides): MergedFile {
+export function toConflict(saved: Sides): MergedFile {
   const byLine = mergeByLine(saved);
-  const { ours, theirs } = plainSides(saved);
+  const { ours, theirs } = toPlainSides(saved);
   return byLine.isClean ? markConflicts(compareLines(ours, theirs), saved.ours) : byLine;
 }

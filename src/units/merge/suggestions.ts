@@ -1,10 +1,10 @@
 import { fromLines, toLines } from "../../io/documents/text.js";
-import { shareALine } from "./alignment.js";
-import { combine, renumbered, stack, type Combination } from "./combine.js";
+import { haveSimilarLine } from "./alignment.js";
+import { combine, renumber, stack, type Combination } from "./combine.js";
 import { addUpCounts } from "./counts.js";
 import type { Sides } from "./three-way.js";
 import { mergeWords, opposite, type Side } from "./word-merge.js";
-import { wording } from "./words.js";
+import { withoutLayout } from "./words.js";
 
 interface Suggestion {
   /** Part of the library's contract. */
@@ -22,7 +22,7 @@ const NAMES = { ours: "yours", theirs: "theirs" };
 
 /** A side that needs nothing from the other. The suggestion repeats the key `o` or `t`, and says why that is safe. */
 function suggestOneSide(hunk: Sides, clean: readonly Combination[]): Suggestion[] {
-  const reformatted = SIDES.find((side) => wording(hunk[opposite(side)]) === wording(hunk.base));
+  const reformatted = SIDES.find((side) => withoutLayout(hunk[opposite(side)]) === withoutLayout(hunk.base));
   if (reformatted) {
     const label = `${NAMES[reformatted]}: the other only changed layout`;
     return [{ kind: "reformatted", label, text: hunk[reformatted] }];
@@ -55,8 +55,8 @@ function suggestCounts(hunk: Sides): Suggestion[] {
 function suggestBoth(hunk: Sides): Suggestion[] {
   return SIDES.flatMap((side) => {
     const blocks = [toLines(hunk[side]), toLines(hunk[opposite(side)])] as const;
-    if (blocks[0].length === blocks[1].length && shareALine(...blocks)) return [];
-    const text = fromLines(renumbered(stack(...blocks), blocks));
+    if (blocks[0].length === blocks[1].length && haveSimilarLine(...blocks)) return [];
+    const text = fromLines(renumber(stack(...blocks), blocks));
     return [{ kind: `${side}-first`, label: `both versions, ${NAMES[side]} first`, text }];
   });
 }

@@ -1,6 +1,6 @@
 import diff3 from "diff3";
 import { fromLines, toLines } from "../../io/documents/text.js";
-import { areComparable, commonEnds, diffRuns } from "./line-diff.js";
+import { areComparable, countCommonEnds, diffRuns } from "./line-diff.js";
 
 /** Three versions of something: by default, of some plain text. */
 export interface Sides<T = string> {
@@ -16,7 +16,7 @@ export const mapSides = <T, R>({ base, ours, theirs }: Sides<T>, change: (side: 
 });
 
 /** Theirs where ours is unchanged, and else ours. */
-export const changedSide = <T>({ base, ours, theirs }: Sides<T>): T => (ours === base ? theirs : ours);
+export const pickChangedSide = <T>({ base, ours, theirs }: Sides<T>): T => (ours === base ? theirs : ours);
 
 /** A stretch of a merge: text that merged, or a conflict. */
 export type Hunk = { readonly text: string } | Sides;
@@ -38,7 +38,7 @@ const isLarge = ({ base, ours, theirs }: Sides<string[]>) =>
   Math.max(base.length, ours.length, theirs.length) > LARGE_LINES;
 
 function mergeLarge(sides: Sides<string[]>): Hunk[] {
-  const { head, tail } = commonEnds(sides.base, sides.ours, sides.theirs);
+  const { head, tail } = countCommonEnds(sides.base, sides.ours, sides.theirs);
   const middle = mapSides(sides, (lines) => lines.slice(head, lines.length - tail));
   const { base, ours, theirs } = middle;
   const isAffordable = !isLarge(middle) || (areComparable(base, ours) && areComparable(base, theirs));

@@ -5,7 +5,7 @@ export const splitWords = (text: string): string[] =>
   ) ?? [];
 
 /** The words alone: without wrapping, the padding of tables, or the length of their rules. */
-export const wording = (text: string): string =>
+export const withoutLayout = (text: string): string =>
   text
     .replace(/-{3,}/g, "---")
     .replace(/\s+/g, " ")
