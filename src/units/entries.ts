@@ -6,7 +6,7 @@ import { BY_HAND, readDocument, type DocumentFormat, type ValidDocument } from "
 import { formatPath, fromPointer, toPointer } from "../io/documents/pointers.js";
 import type { Parsed } from "../io/documents/syntax.js";
 import { bomOf, isBlank, toLines, toPlainText } from "../io/documents/text.js";
-import { spliceToml, listTomlHeaders, withoutBareHeader } from "../io/documents/toml-splice.js";
+import { listTomlHeaders, spliceToml, withoutBareHeader } from "../io/documents/toml-splice.js";
 import { parseToml } from "../io/documents/toml.js";
 import { diffValues, withEdits, type ValueEdit } from "../io/documents/value-edits.js";
 import { isList, isRecord, sameValue, valueAt, type Path } from "../io/documents/values.js";
@@ -14,7 +14,7 @@ import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
 import { entryText, entryValue, mergeEntry, parseEntry } from "./entry-text.js";
 import { conflictLineIn } from "./fences.js";
 import type { FileFormat, FoundContent, UnitEdit } from "./format.js";
-import { findHookKey, toHookEdits, hookRemoval, hooksIn, type HookEntry } from "./hook-entries.js";
+import { findHookKey, hookRemoval, hooksIn, toHookEdits, type HookEntry } from "./hook-entries.js";
 
 interface Syntax {
   parse(text: string): Parsed;

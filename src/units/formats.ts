@@ -1,7 +1,31 @@
+import { styledLike, toLines, toPlainText, withFinalNewline } from "../io/documents/text.js";
 import { jsonFormat, tomlFormat } from "./entries.js";
+import { conflictLineIn } from "./fences.js";
 import type { FileFormat, FormatName } from "./format.js";
 import { markdownFormat } from "./markdown.js";
-import { wholeFileFormat } from "./whole-file.js";
+import { mergeKeepingSpace } from "./merge/trailing-space.js";
+
+const normalise = (text: string) => withFinalNewline(toPlainText(text));
+const conflictLine = (text: string) => conflictLineIn(toLines(text));
+
+const wholeFileFormat: FileFormat = {
+  normalise,
+  conflictLine,
+  flaw: () => undefined,
+  merge: mergeKeepingSpace,
+
+  read(saved) {
+    const text = normalise(saved);
+    return new Map([["", { text, line: 1, conflictLine: conflictLine(text) }]]);
+  },
+
+  splice(saved, edits) {
+    const edit = edits.get("");
+    if (edit?.kind === "remove") return undefined;
+    if (edit?.kind !== "write" || (saved !== undefined && normalise(saved) === edit.content.text)) return saved;
+    return styledLike(saved ?? "", edit.content.text);
+  },
+};
 
 export const FILE_FORMATS: Readonly<Record<FormatName, FileFormat>> = {
   markdown: markdownFormat,

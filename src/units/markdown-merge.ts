@@ -4,8 +4,8 @@ import type { Content } from "./format.js";
 import { markdownFormat } from "./markdown.js";
 import { brokenIn, scanMarkers } from "./markers.js";
 import { withConflictMarkers } from "./merge/conflict-markers.js";
-import { toConflict, mergeByLine, type MergedFile } from "./merge/merged-file.js";
-import { pickChangedSide, cleanText, mapSides, type Sides } from "./merge/three-way.js";
+import { mergeByLine, toConflict, type MergedFile } from "./merge/merged-file.js";
+import { cleanText, mapSides, pickChangedSide, type Sides } from "./merge/three-way.js";
 import { looseLines, mergeKeepingSpace } from "./merge/trailing-space.js";
 
 /** Stands for a whole region while the prose is merged. No text that anamnesis reads holds a NUL. */

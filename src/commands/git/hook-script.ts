@@ -5,7 +5,7 @@ import { refuse } from "../../findings/refusal.js";
 import { withFinalNewline } from "../../io/documents/text.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { isExecutable } from "../../io/tree/overlay.js";
-import { isStepLine, formatStepLine } from "./step.js";
+import { formatStepLine, isStepLine } from "./launcher.js";
 import { ADDED, fromRaw, rawText, REMOVED, rewrite, toRaw, type Task } from "./task.js";
 
 const SHEBANG = "#!/bin/sh\n";

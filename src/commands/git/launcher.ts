@@ -23,3 +23,31 @@ printf '%s\\n' "anamnesis was skipped: it is no longer at $script." "Install it,
 
 export const launcherWorks = (location: GitLocation): boolean =>
   spawnSync("sh", [launcherFile(location), "--version"]).status === 0;
+
+const CHECK_ARGUMENTS = "check --staged --if-present";
+
+/** For a hook that only this person has, which may serve other repositories too: there it does nothing. */
+const PERSONAL_STEP = `run=${LAUNCHER}; test ! -x "$run" || exec "$run" ${CHECK_ARGUMENTS} -C "$1"`;
+
+/** For a file that the team shares, where a teammate may have the package and no launcher, or neither. */
+const SHARED_STEP =
+  `for run in ${LAUNCHER} "$1/node_modules/.bin/anamnesis" node_modules/.bin/anamnesis anamnesis; ` +
+  `do command -v "$run" >/dev/null && exec "$run" ${CHECK_ARGUMENTS} -C "$1"; done; ` +
+  `echo "anamnesis is not installed, so its check was skipped." >&2`;
+
+const quoteFolder = ({ prefix }: GitLocation) => shellWord(`./${prefix}`.slice(0, -1));
+
+/** The pre-commit check as one command, which holds no path of this machine and downloads nothing. */
+export const formatStepCommand = (location: GitLocation, isShared: boolean): string =>
+  `sh -c '${isShared ? SHARED_STEP : PERSONAL_STEP}' anamnesis ${quoteFolder(location)}`;
+
+export const formatStepLine = (location: GitLocation, isShared: boolean): string =>
+  `${formatStepCommand(location, isShared)} || exit $?`;
+
+/** Whether a line of a shell script is this project's step. */
+export const isStepLine = (location: GitLocation, line: string): boolean =>
+  line.trimStart().startsWith("sh -c '") && line.trimEnd().endsWith(`' anamnesis ${quoteFolder(location)} || exit $?`);
+
+/** What a hook manager calls the step. Each project in a repository has its own. */
+export const nameStep = ({ prefix }: GitLocation): string =>
+  `anamnesis-${prefix}`.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/-$/, "");

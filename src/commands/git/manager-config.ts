@@ -8,7 +8,7 @@ import { blockYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { yamlValue } from "../../io/documents/yaml.js";
 import type { GitLocation } from "../../io/git/location.js";
-import { formatStepCommand, nameStep } from "./step.js";
+import { formatStepCommand, nameStep } from "./launcher.js";
 import { ADDED, REMOVED, rewrite, toRaw, type Task, type Tasks } from "./task.js";
 
 /** A hook manager that lists its steps in a YAML file. */

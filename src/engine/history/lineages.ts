@@ -1,7 +1,7 @@
 import { getOwn } from "../../io/documents/values.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { nameIn, type Past, type UnitName } from "./past.js";
-import { formerName, findFormerPrefix } from "./renames.js";
+import { findFormerPrefix, formerName } from "./renames.js";
 
 /** One unit through history. */
 export interface Lineage {

@@ -6,9 +6,9 @@ import { memo } from "../../io/tree/memo.js";
 import type { Tree } from "../../io/tree/tree.js";
 import {
   exists,
-  identifyThing,
   findRenamedPath,
   findRenamedScript,
+  identifyThing,
   listNamedThings,
   type Thing,
 } from "./named-things.js";

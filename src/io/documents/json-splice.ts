@@ -1,6 +1,6 @@
 import { createScanner, findNodeAtLocation, parseTree, visit, type Node } from "jsonc-parser";
 import { JSONC } from "./json.js";
-import { applySplices, deletion, insertion, findLineStart, getMargin, measureMatch, type Splice } from "./splices.js";
+import { applySplices, deletion, findLineStart, getMargin, insertion, measureMatch, type Splice } from "./splices.js";
 import { bomOf, detectLineEnding, isBlank, withoutBom } from "./text.js";
 import { toNewValue, type ValueEdit } from "./value-edits.js";
 import { isList, isRecord, nested } from "./values.js";

@@ -1,9 +1,9 @@
 import { findNodeAtLocation, getNodeValue, parseTree, visit, type Node, type ParseOptions } from "jsonc-parser";
 import {
+  createValueReader,
   duplicateKey,
   MOST_LEVELS,
   tooDeep,
-  createValueReader,
   type FindOffset,
   type Parsed,
   type SyntaxProblem,

@@ -1,7 +1,7 @@
 import type { AST } from "toml-eslint-parser";
-import { applySplices, findLineEnd, insertion, deleteLines, getMargin, measureMatch, type Splice } from "./splices.js";
+import { applySplices, deleteLines, findLineEnd, getMargin, insertion, measureMatch, type Splice } from "./splices.js";
 import { bomOf, detectLineEnding, withoutBom } from "./text.js";
-import { toDottedKey, inlineToml, startsWithPath, parseTomlParts, type TomlPart } from "./toml.js";
+import { inlineToml, parseTomlParts, startsWithPath, toDottedKey, type TomlPart } from "./toml.js";
 import type { ValueEdit } from "./value-edits.js";
 import { isRecord, sameValue, type Path } from "./values.js";
 

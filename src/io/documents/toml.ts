@@ -1,5 +1,5 @@
 import { ParseError, parseTOML, type AST } from "toml-eslint-parser";
-import { MOST_LEVELS, tooDeep, createValueReader, type Parsed } from "./syntax.js";
+import { createValueReader, MOST_LEVELS, tooDeep, type Parsed } from "./syntax.js";
 import { isList, isRecord, setOwn, valueAt, type Path } from "./values.js";
 
 /** A `[table]`, or a `key = value` at any depth of inline tables, with its whole path. */

@@ -12,11 +12,11 @@ import {
 import {
   applySplices,
   beforeLineEnding,
+  deleteLines,
   deletion,
   findLineEnd,
-  insertion,
-  deleteLines,
   findLineStart,
+  insertion,
   measureMatch,
   type Splice,
 } from "./splices.js";
@@ -24,7 +24,7 @@ import { detectLineEnding } from "./text.js";
 import { toNewValue, type ValueEdit } from "./value-edits.js";
 import { nested, type Path } from "./values.js";
 import { blockYaml, inlineYaml } from "./yaml-scalars.js";
-import { followAlias, hasKey, followPath, type YamlStep } from "./yaml.js";
+import { followAlias, followPath, hasKey, type YamlStep } from "./yaml.js";
 
 function getStart(item: unknown): number {
   if (isPair(item)) return getStart(item.key);

@@ -1,3 +1,4 @@
+import { load } from "js-yaml";
 import {
   Composer,
   isAlias,
@@ -12,10 +13,35 @@ import {
   type Node,
   type Pair,
 } from "yaml";
-import { MOST_LEVELS, tooDeep, createValueReader, type Parsed, type Several, type SyntaxProblem } from "./syntax.js";
+import { createValueReader, MOST_LEVELS, tooDeep, type Parsed, type Several, type SyntaxProblem } from "./syntax.js";
 import type { Path } from "./values.js";
-import { getStartOffset, malformed, explainParserError, findShapeProblems, type Advice } from "./yaml-problems.js";
-import { parseQuickly } from "./yaml-quick.js";
+import { explainParserError, findShapeProblems, getStartOffset, malformed, type Advice } from "./yaml-problems.js";
+
+/** What the two parsers read differently, or what only `yaml` can hold to our limits. A test compares them on the rest. */
+const NEEDS_FULL_PARSER = new RegExp(
+  [
+    // Anchors, aliases, tags, and explicit, null or empty keys.
+    /(?:^|[\s,:[{])(?:[&*!?~]|(?:null|Null|NULL)\b)|(?:^|[\s,[{]):/,
+    // Directives, several documents, and a block scalar that states its indentation.
+    /^(?:%|---|\.\.\.)|[|>][+-]?\d/,
+    // A number that may overflow.
+    /\d\.?[eE][+-]?\d|\d{20}/,
+    // Tabs, controls and unusual white space.
+    /[^\n -~\u00a1-\u2027\u202a-\ufefe]/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "m",
+);
+
+/** The value of plain, valid YAML, in a third of the time that `yaml` takes. Undefined for any other text. */
+function parseQuickly(text: string): unknown {
+  try {
+    return NEEDS_FULL_PARSER.test(text) ? undefined : load(text, { maxDepth: MOST_LEVELS / 2 });
+  } catch {
+    return undefined;
+  }
+}
 
 const MOST_ALIAS_USES = 50;
 /** A CI file can well use one anchor in every job. */

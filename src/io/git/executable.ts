@@ -1,7 +1,6 @@
-import { cacheFolders } from "./folder-memo.js";
 import { shallowCommits, type GitLocation } from "./location.js";
 import { ObjectReader } from "./object-reader.js";
-import type { Commit, GitItem, Repository } from "./repository.js";
+import { cacheFolders, type Commit, type GitItem, type Repository } from "./repository.js";
 import { gitFailed, runGit } from "./run.js";
 
 /** A tree object holds, for each entry, its mode, a space, its name, a NUL and the bytes of its id. */

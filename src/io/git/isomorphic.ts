@@ -1,14 +1,51 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import * as git from "isomorphic-git";
+import { GitIndexManager } from "isomorphic-git/managers";
+import { FileSystem } from "isomorphic-git/models";
 import { Refusal, refuse } from "../../findings/refusal.js";
 import { MANAGED_FILE_BYTES } from "../tree/limits.js";
 import { memo } from "../tree/memo.js";
-import { cacheFolders } from "./folder-memo.js";
-import { readIndex, type IndexEntry } from "./isomorphic-index.js";
-import { readGitFile, shallowCommits, type GitLocation } from "./location.js";
-import type { Repository } from "./repository.js";
-import { listCommits, findDepartures, listFiles, findLastChange, type Objects } from "./walks.js";
+import { gitEnvironment, readGitFile, shallowCommits, type GitLocation } from "./location.js";
+import { cacheFolders, Mode, type GitItem, type Repository } from "./repository.js";
+import { findDepartures, findLastChange, listCommits, listFiles, type Objects } from "./walks.js";
+
+interface IndexEntry extends GitItem {
+  readonly path: string;
+  readonly stage: number;
+  readonly isPlaceholder: boolean;
+}
+
+/** The fields of an entry that we use, for which isomorphic-git declares no type. */
+interface LibraryEntry {
+  readonly path: string;
+  readonly mode: number;
+  readonly oid: string;
+  readonly flags: { readonly stage: number; readonly intentToAdd: boolean };
+  readonly stages: readonly (LibraryEntry | undefined)[];
+}
+
+/**
+ * The index through isomorphic-git, in git's order. Throws for the kinds that it would silently misread: it ignores
+ * GIT_INDEX_FILE, and takes the files of a split or sparse index for absent.
+ */
+async function readIndex(location: GitLocation): Promise<IndexEntry[]> {
+  const { top, gitFolder } = location;
+  const file = join(gitFolder, "index");
+  if (resolve(top, gitEnvironment(location).GIT_INDEX_FILE ?? file) !== file) throw new Error("GIT_INDEX_FILE is set");
+  if (!fs.existsSync(file)) return [];
+  const shared = fs.readdirSync(gitFolder).flatMap((name) => /^sharedindex\.(\w+)$/.exec(name)?.[1] ?? []);
+  if (shared.some((id) => fs.readFileSync(file).includes(id, 0, "hex"))) throw new Error("the index is split");
+
+  let entries: readonly LibraryEntry[] = [];
+  const options = { fs: new FileSystem(fs), gitdir: gitFolder, cache: {} };
+  await GitIndexManager.acquire(options, (index: { entries: LibraryEntry[] }) => (entries = index.entries));
+  if (entries.some(({ mode }) => mode === Mode.folder)) throw new Error("the index is sparse");
+  return entries
+    .flatMap(({ stages }) => stages.filter((entry) => entry !== undefined))
+    .map(({ path, mode, oid: id, flags }) => ({ path, mode, id, stage: flags.stage, isPlaceholder: flags.intentToAdd }))
+    .sort((a, b) => Buffer.compare(Buffer.from(a.path), Buffer.from(b.path)));
+}
 
 function refuseWithoutGit(thrown: unknown): never {
   if (thrown instanceof Refusal) throw thrown;

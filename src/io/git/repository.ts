@@ -1,3 +1,4 @@
+import { memo } from "../tree/memo.js";
 import type { GitLocation } from "./location.js";
 
 export const Mode = { folder: 0o040000, link: 0o120000, submodule: 0o160000 } as const;
@@ -52,4 +53,19 @@ export interface Repository {
   changedFiles(from: string | undefined, where: "index" | "anywhere"): Promise<string[]>;
   /** Each file of `from` that `to` lacks, with its new path if it was renamed. Without `to`, the index. */
   departures(from: string, to?: string): Promise<ReadonlyMap<string, string | undefined>>;
+}
+
+const SMALL_FOLDER = 64;
+const MOST_SMALL_FOLDERS = 10_000;
+
+/** Keeps many small folders, which a walk through history meets again and again, and only the latest large ones. */
+export function cacheFolders(read: Repository["folder"]): Repository["folder"] {
+  const small = new Map<string, ReadonlyMap<string, GitItem>>();
+  const recent = memo(read, 32);
+  return async (id) => {
+    const folder = small.get(id) ?? (await recent(id));
+    if (small.size > MOST_SMALL_FOLDERS) small.clear();
+    if (folder.size <= SMALL_FOLDER) small.set(id, folder);
+    return folder;
+  };
 }

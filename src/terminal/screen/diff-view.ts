@@ -1,6 +1,6 @@
 import { isBlank, toLines } from "../../io/documents/text.js";
 import { diffRuns } from "../../units/merge/line-diff.js";
-import { splitWords } from "../../units/merge/words.js";
+import { splitWords } from "../../units/merge/word-merge.js";
 import { diffRows, type TextChange } from "../diff.js";
 import { span, type Line, type Look } from "./lines.js";
 import { BLANK, heading, isLong, row, textRows, type Row } from "./pane.js";

@@ -1,5 +1,5 @@
 import { diffRuns } from "./line-diff.js";
-import { splitWords } from "./words.js";
+import { splitWords } from "./word-merge.js";
 
 /** What one side did to a base: each line's fate, and what it put in each gap. */
 interface Alignment {

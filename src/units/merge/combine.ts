@@ -2,8 +2,7 @@ import { fromLines, isBlank, toLines } from "../../io/documents/text.js";
 import { align } from "./alignment.js";
 import { countCommonEnds } from "./line-diff.js";
 import type { Sides } from "./three-way.js";
-import { mergeWords, opposite, type Side } from "./word-merge.js";
-import { withoutLayout } from "./words.js";
+import { mergeWords, opposite, withoutLayout, type Side } from "./word-merge.js";
 
 /** Both sides' changes to a hunk in one text, and what it took to get there. */
 export interface Combination {

@@ -1,6 +1,6 @@
 import { bomOf, detectLineEnding, toPlainText, withFinalNewline } from "../../io/documents/text.js";
 import { suggestResolutions } from "./suggestions.js";
-import { pickChangedSide, isConflict, mapSides, mergeLines, type Sides } from "./three-way.js";
+import { isConflict, mapSides, mergeLines, pickChangedSide, type Sides } from "./three-way.js";
 
 interface MergeResult {
   clean: boolean;
