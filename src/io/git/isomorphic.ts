@@ -112,7 +112,7 @@ export function isomorphicRepository(
     );
   }
 
-  async function resolve(revision: string): Promise<string | undefined> {
+  async function resolveRevision(revision: string): Promise<string | undefined> {
     const [, name, steps = ""] = /^([^~^:]+?)((?:[~^]\d*)*)$/.exec(revision) ?? [];
     if (name === undefined || name.includes("@{"))
       return unreadable(new Error("a revision must be a name or an id, with ~ or ^"));
@@ -135,7 +135,7 @@ export function isomorphicRepository(
 
   return {
     location,
-    resolve,
+    resolve: resolveRevision,
     folder: objects.folder,
     index: async () => Buffer.from((await readEntries()).map(formatEntry).join("")),
     isPlaceholder: async (path) => (await readEntries()).some((entry) => entry.path === path && entry.isPlaceholder),
