@@ -1,10 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { build } from "esbuild";
 import { compileSchemas } from "./compile-schemas.js";
-import { quickFirstFrame, withSharedShapes } from "./speed-ups.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -14,29 +12,6 @@ const withoutDevtools = {
   setup(bundler) {
     bundler.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: "empty" }));
     bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: "export default {};" }));
-  },
-};
-
-/**
- * The files that are built apart from the command, with the one function that each offers. Ink works only as an ES
- * module, and the MCP SDK is so large that every other command would start more slowly.
- */
-const APART = {
-  terminal: { source: "src/terminal/screen/terminal.tsx", offers: "show" },
-  mcp: { source: "src/commands/mcp/server.ts", offers: "serve" },
-};
-
-const loadedApart = {
-  name: "loaded-apart",
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.tsx?$/ }, ({ path }) => {
-      const [name, { offers } = {}] = Object.entries(APART).find(([, { source }]) => resolve(source) === path) ?? [];
-      return (
-        name && {
-          contents: `export const ${offers} = async (...args) => (await __loadApart("${name}.js")).${offers}(...args);`,
-        }
-      );
-    });
   },
 };
 
@@ -73,9 +48,11 @@ const define = {
 
 const modules = await build({
   ...common,
+  // The last two are the `Bundles` of src/commands/define.ts.
   entryPoints: {
     index: "src/index.ts",
-    ...Object.fromEntries(Object.entries(APART).map(([name, { source }]) => [name, source])),
+    terminal: "src/terminal/screen/terminal.tsx",
+    mcp: "src/commands/mcp/server.ts",
   },
   outdir: "dist",
   splitting: true,
@@ -85,22 +62,18 @@ const modules = await build({
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
   define,
-  plugins: [withoutDevtools, quickFirstFrame],
+  plugins: [withoutDevtools],
 });
 
-// The command is one script, so that V8 can keep its compiled code. src/launch.ts gives it these parameters.
+// The command is one CommonJS file, so that src/launch.ts can keep V8's compiled code for it.
 const command = await build({
   ...common,
   entryPoints: ["src/main.ts"],
-  outfile: "dist/command.js",
-  format: "iife",
-  banner: { js: '(function(require,__url,__loadApart){"use strict";' },
-  footer: { js: "})" },
-  define: { ...define, "import.meta.url": "__url" },
+  outfile: "dist/command.cjs",
+  format: "cjs",
+  define: { ...define, "import.meta.filename": "__filename" },
   supported: { "dynamic-import": false },
-  plugins: [loadedApart, quickFirstFrame],
 });
-writeFileSync("dist/command.js", withSharedShapes(readFileSync("dist/command.js", "utf8")));
 await build({
   ...common,
   entryPoints: ["src/launch.ts"],
@@ -108,7 +81,7 @@ await build({
   format: "cjs",
   define: {
     ANAMNESIS_BUILD: JSON.stringify(
-      createHash("sha256").update(readFileSync("dist/command.js")).digest("hex").slice(0, 16),
+      createHash("sha256").update(readFileSync("dist/command.cjs")).digest("hex").slice(0, 16),
     ),
   },
 });

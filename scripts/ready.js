@@ -1,4 +1,5 @@
-// Installs and builds whatever is missing or out of date. It imports nothing from node_modules, which may not exist yet.
+// Installs and builds whatever is missing or out of date. With --build it builds in any case. It imports nothing from
+// node_modules, which may not exist yet.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -21,11 +22,11 @@ function digest(files) {
 }
 
 /** Runs Node on `args` unless `outputs` exist and the stamp shows that they were made from these `inputs`. */
-function refresh({ stamp, inputs, outputs, args }) {
+function refresh({ stamp, inputs, outputs, args, always = false }) {
   const stampFile = join(root, "node_modules", stamp);
   const wanted = digest(inputs);
   const present = [stampFile, ...outputs.map((output) => join(root, output))].every(existsSync);
-  if (present && readFileSync(stampFile, "utf8") === wanted) return;
+  if (!always && present && readFileSync(stampFile, "utf8") === wanted) return;
   // Standard output belongs to the command that `npm start` is about to run.
   const { status } = spawnSync(process.execPath, args, { cwd: root, stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
@@ -47,4 +48,5 @@ refresh({
   inputs: [...manifests, ...["src", "schemas", "scripts"].flatMap(filesIn)],
   outputs: ["dist/anamnesis.cjs", "src/io/generated"],
   args: ["scripts/build.js"],
+  always: process.argv.includes("--build"),
 });

@@ -1,10 +1,10 @@
 import { checkWorkTree } from "./commands/check/work-tree.js";
-import { flagChoices, listChanges, planFor, settleUpdate, writeProject } from "./commands/update/prepare.js";
+import { openProject } from "./commands/open-project.js";
+import { listChanges, planRequestedUpdate, toChoices } from "./commands/update/prepare.js";
 import { KINDS } from "./commands/validate/kinds.js";
-import { ON_CONFLICT } from "./engine/plan/on-conflict.js";
-import type { ResolvedPlan } from "./engine/plan/resolve.js";
-import { openProject } from "./engine/project.js";
-import { recover } from "./engine/write/write.js";
+import { ON_CONFLICT } from "./engine/plan/resolve.js";
+import { resolveAndCheck, type ResolvedUpdate } from "./engine/update.js";
+import { transact } from "./engine/write/write.js";
 import { error, isError, type Finding } from "./findings/finding.js";
 import { attempt, collectFindings, Refusal, refuse } from "./findings/refusal.js";
 import { joinWords } from "./findings/wording.js";
@@ -37,49 +37,52 @@ export interface PlanUpdateOptions {
   readonly allowExecAdapters?: boolean;
 }
 
-const resultOf = (findings: readonly Finding[]): Result => ({ ok: !findings.some(isError), findings });
+const toResult = (findings: readonly Finding[]): Result => ({ ok: !findings.some(isError), findings });
 
 /** What each plan would write stays private, so that its shape is free to change. */
-const settlements = new WeakMap<UpdatePlan, ResolvedPlan | Refusal>();
+const resolvedPlans = new WeakMap<UpdatePlan, ResolvedUpdate | Refusal>();
 
 /** Plans an update. It writes nothing. */
 export async function planUpdate(options: PlanUpdateOptions = {}): Promise<UpdatePlan> {
-  const settlement = await attempt(async () => {
+  const resolved = await attempt(async () => {
     // A caller in JavaScript has no types, and a misspelt side must not be taken for the other one.
     if (!ON_CONFLICT.includes(options.onConflict ?? "skip"))
       refuse("usage", `\`onConflict\` must be ${joinWords(ON_CONFLICT, "or")}.`);
     if (![options.library ?? [], options.ids ?? []].every(Array.isArray))
       refuse("usage", "`library` and `ids` must be lists.");
-    const plan = await planFor(await openProject(options), options);
-    return settleUpdate(plan, flagChoices(plan, options));
+    const planned = await planRequestedUpdate(await openProject(options), options);
+    return resolveAndCheck(planned, toChoices(options));
   });
   const plan = {
-    ...resultOf(settlement.findings),
-    changes: settlement instanceof Refusal ? [] : listChanges(settlement),
+    ...toResult(resolved.findings),
+    changes: resolved instanceof Refusal ? [] : listChanges(resolved),
   };
-  settlements.set(plan, settlement);
+  resolvedPlans.set(plan, resolved);
   return plan;
 }
 
 /** Writes a plan that `planUpdate` gave, unless a file has changed since. `backup` is absent if nothing was written. */
 export async function applyPlan(plan: UpdatePlan): Promise<Result & { readonly backup?: string }> {
-  const settlement = settlements.get(plan);
-  if (!settlement) return resultOf([error("usage", "applyPlan takes the very object that planUpdate gave.")]);
-  if (settlement instanceof Refusal) return resultOf(settlement.findings);
-  const { project } = settlement.plan;
-  const outcome = await attempt(async () => {
-    const recovered = await recover(project.tree.root);
-    const backup = await writeProject(project, "update", settlement.changes);
-    return { ...resultOf([...recovered, ...settlement.findings]), backup };
-  });
-  return outcome instanceof Refusal ? resultOf(outcome.findings) : outcome;
+  const resolved = resolvedPlans.get(plan);
+  if (!resolved) return toResult([error("usage", "applyPlan takes the very object that planUpdate gave.")]);
+  if (resolved instanceof Refusal) return toResult(resolved.findings);
+  const { tree } = resolved.update.project;
+  const outcome = await attempt(() =>
+    transact(tree.root, "update", async (write) => ({
+      findings: resolved.findings,
+      backup: await write(tree, resolved.changes),
+    })),
+  );
+  return outcome instanceof Refusal
+    ? toResult(outcome.findings)
+    : { ...toResult(outcome.findings), backup: outcome.backup };
 }
 
 /** As `anamnesis check`. */
 export async function checkProject(
   options: { readonly projectRoot?: string; readonly strict?: boolean } = {},
 ): Promise<Result> {
-  return resultOf(await collectFindings(() => checkWorkTree(options)));
+  return toResult(await collectFindings(() => checkWorkTree(options)));
 }
 
 export type DocumentType =
@@ -108,11 +111,11 @@ export function validateDocument(input: {
   readonly skillPolicy?: "open-format" | "catalog";
 }): Result {
   const kind = KINDS.get(input.type);
-  if (!kind) return resultOf([error("usage", `\`type\` must be one of ${[...KINDS.keys()].join(", ")}.`)]);
+  if (!kind) return toResult([error("usage", `\`type\` must be one of ${[...KINDS.keys()].join(", ")}.`)]);
   try {
-    return resultOf(kind.alone(input.path ?? input.type, Buffer.from(input.source), input));
+    return toResult(kind.alone(input.path ?? input.type, Buffer.from(input.source), input));
   } catch (thrown) {
-    if (thrown instanceof Refusal) return resultOf(thrown.findings);
+    if (thrown instanceof Refusal) return toResult(thrown.findings);
     throw thrown;
   }
 }

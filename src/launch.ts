@@ -1,20 +1,20 @@
 #!/usr/bin/env node
 // Starts the command from V8's compiled code where an earlier run has left it, which halves the time of a short command.
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import Module from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
+import type { Io } from "./commands/define.js";
+import { findCommandName } from "./commands/names.js";
 
 /** A hash of the command's source. V8 itself would accept code that was compiled from any source of the same length. */
 declare const ANAMNESIS_BUILD: string;
 
-const source = join(__dirname, "command.js");
-const name =
-  process.argv
-    .slice(2)
-    .find((word) =>
-      /^(?:check|hook|update|status|doctor|init|git|log|add|remove|keep|undo|promote|library|validate|dna)$/.test(word),
-    ) ?? "other";
+const source = join(__dirname, "command.cjs");
+const args = process.argv.slice(2);
+// Each command has a cache of its own, which holds the functions that it calls.
+const name = findCommandName(args) ?? "other";
 const cache = join(__dirname, "compiled", [ANAMNESIS_BUILD, process.version, process.arch, name].join("-"));
 
 /** The cache is only ever a saving: an installation may well be read-only. */
@@ -27,9 +27,8 @@ function ifPossible<T>(step: () => T): T | undefined {
 }
 
 const cachedData = ifPossible(() => readFileSync(cache));
-const script = new Script(readFileSync(source, "utf8"), { filename: source, cachedData });
+const script = new Script(Module.wrap(readFileSync(source, "utf8")), { filename: source, cachedData });
 
-// At the end, so that it holds the functions that this command calls.
 if (!cachedData || script.cachedDataRejected) {
   process.once("exit", () =>
     ifPossible(() => {
@@ -40,6 +39,18 @@ if (!cachedData || script.cachedDataRejected) {
   );
 }
 
-const start: unknown = script.runInThisContext();
-const loadApart = (file: string) => import(pathToFileURL(join(__dirname, file)).href);
-if (typeof start === "function") Reflect.apply(start, undefined, [require, pathToFileURL(source).href, loadApart]);
+const bundle: { exports: Partial<typeof import("./main.js")> } = { exports: {} };
+const evaluate: unknown = script.runInThisContext();
+if (typeof evaluate === "function")
+  Reflect.apply(evaluate, undefined, [bundle.exports, require, bundle, source, __dirname]);
+
+const io: Io = {
+  // Node takes a while to open standard input, which few commands read.
+  get stdin() {
+    return process.stdin;
+  },
+  stdout: process.stdout,
+  stderr: process.stderr,
+  loadBundle: (bundleName) => import(pathToFileURL(join(__dirname, `${bundleName}.js`)).href),
+};
+void bundle.exports.main?.(args, io).then((exitCode) => (process.exitCode = exitCode));

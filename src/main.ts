@@ -1,27 +1,24 @@
 import { CommanderError } from "commander";
+import type { Io } from "./commands/define.js";
+import { COMMAND_NAMES } from "./commands/names.js";
 import { buildProgram } from "./commands/program.js";
-import { error } from "./findings/finding.js";
-import { Exit, Refusal, systemCode } from "./findings/refusal.js";
+import { error, type Finding } from "./findings/finding.js";
+import { Exit, Refusal, systemCode, type ExitCode } from "./findings/refusal.js";
 import { print, type Report } from "./terminal/report.js";
 
-const args = process.argv.slice(2);
-const program = buildProgram((report) => {
-  process.exitCode = print(report, program.opts());
-});
+function explainUsage(problem: CommanderError, name: string | undefined): Finding {
+  const [complaint = "", guess] = problem.message.replace(/^error: /, "").split("\n");
+  const message =
+    problem.code === "commander.help"
+      ? "Give a command."
+      : complaint.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+  const hint = guess?.replace(/^\((.*)\)$/, "$1") ?? `anamnesis ${name ? `${name} ` : ""}--help`;
+  return error("usage", message, { hint });
+}
 
-function failure(thrown: unknown): Report {
+function explainFailure(thrown: unknown, name: string | undefined): Report {
   if (thrown instanceof Refusal) return { findings: thrown.findings, exitCode: thrown.exitCode };
-  if (thrown instanceof CommanderError) {
-    if (thrown.exitCode === 0) return { findings: [] };
-    const name = program.commands.find((command) => command.name() === program.args[0])?.name();
-    const [problem = "", guess] = thrown.message.replace(/^error: /, "").split("\n");
-    const message =
-      thrown.code === "commander.help"
-        ? "Give a command."
-        : problem.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
-    const hint = guess?.replace(/^\((.*)\)$/, "$1") ?? `anamnesis ${name ? `${name} ` : ""}--help`;
-    return { findings: [error("usage", message, { hint })], exitCode: Exit.unusable };
-  }
+  if (thrown instanceof CommanderError) return { findings: [explainUsage(thrown, name)], exitCode: Exit.unusable };
   const hint = thrown instanceof Error ? thrown.stack : undefined;
   return {
     findings: [error("internal-error", `This is a bug in anamnesis: ${String(thrown)}`, { hint })],
@@ -29,15 +26,26 @@ function failure(thrown: unknown): Report {
   };
 }
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on("error", (thrown) => {
-  if (systemCode(thrown) !== "EPIPE") throw thrown;
-});
-
-program.parseAsync(args, { from: "user" }).catch((thrown: unknown) => {
-  const report = failure(thrown);
-  // Parsing may have stopped before it reached --json.
-  if (report.findings.length > 0) process.exitCode = print(report, { json: args.includes("--json") }, process.stderr);
-  // To a client, 2 means "block".
-  if (program.args[0] === "hook") process.exitCode = Exit.fine;
-});
+/** Runs one command line, in the process's working directory and environment, and gives its exit code. */
+export async function main(args: readonly string[], io: Io): Promise<ExitCode> {
+  // A reader such as `head` may close the pipe early.
+  io.stdout.on("error", (thrown) => {
+    if (systemCode(thrown) !== "EPIPE") throw thrown;
+  });
+  let exitCode: ExitCode = Exit.fine;
+  const program = await buildProgram(args, io, (report) => {
+    exitCode = print(report, io, program.opts());
+  });
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (thrown) {
+    // Help and the version end this way too.
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return Exit.fine;
+    const name = COMMAND_NAMES.find((each) => each === program.args[0]);
+    // Parsing may have stopped before it reached --json.
+    exitCode = print(explainFailure(thrown, name), io, { json: args.includes("--json"), isFailure: true });
+    // To a client, 2 means "block".
+    if (name === "hook") return Exit.fine;
+  }
+  return exitCode;
+}

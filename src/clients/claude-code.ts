@@ -2,43 +2,46 @@ import { posix } from "node:path";
 import { groupedEntry, sameNames, skillIn, usesServerSentEvents, type Client } from "./client.js";
 import { formatClaudeReply, parseEvent } from "./protocol.js";
 
-export const claudeCode: Client = {
+/** The other clients are described by how they differ from this one, whose names and protocol fragments use. */
+export const claudeCode = {
   id: "claude-code",
   title: "Claude Code",
   detectedBy: ["CLAUDE.md", ".claude", "CLAUDE.local.md"],
-  folders: {
-    rule: [".claude/rules"],
-    skill: [".claude/skills"],
-    slash_command: [".claude/commands"],
-    subagent: [".claude/agents"],
+  entryPoint: { file: "CLAUDE.md" },
+  instructionFiles: ["CLAUDE.local.md"],
+  rules: {
+    folders: [".claude/rules"],
+    // With any other key than `paths`, or anything above the front matter, the rule would always be loaded.
+    write: ({ scope, name, globs, body }) => [
+      { file: posix.join(scope, ".claude/rules", `${name}.md`), fields: { paths: globs }, body },
+    ],
   },
-
-  // With any other key than `paths`, or anything above the front matter, the rule would always be loaded.
-  rule: ({ scope, name, globs, body }) => [
-    { file: posix.join(scope, ".claude/rules", `${name}.md`), fields: { paths: globs }, body },
-  ],
-  skill: (skill) => skillIn(".claude/skills", skill),
-  command: ({ name, text }) => [{ file: `.claude/commands/${name}.md`, text }],
-  subagent: ({ name, text }) => [{ file: `.claude/agents/${name}.md`, text }],
-
+  skills: {
+    folders: [".claude/skills"],
+    write: (skill) => skillIn(".claude/skills", skill),
+  },
+  commands: {
+    folders: [".claude/commands"],
+    write: ({ name, text }) => [{ file: `.claude/commands/${name}.md`, text }],
+  },
+  subagents: {
+    folders: [".claude/agents"],
+    write: ({ name, text }) => [{ file: `.claude/agents/${name}.md`, text }],
+  },
   hooks: {
     file: ".claude/settings.json",
-    events: sameNames(
-      ..."SessionStart SessionEnd Setup InstructionsLoaded UserPromptSubmit UserPromptExpansion PreToolUse".split(" "),
-      ..."PostToolUse PostToolUseFailure PostToolBatch PermissionRequest PermissionDenied Notification Stop".split(" "),
-      ..."StopFailure SubagentStart SubagentStop TaskCreated TaskCompleted TeammateIdle PreCompact PostCompact".split(
-        " ",
-      ),
-      ..."ConfigChange CwdChanged FileChanged WorktreeCreate WorktreeRemove Elicitation ElicitationResult".split(" "),
-    ),
+    events: sameNames(`
+      SessionStart SessionEnd Setup InstructionsLoaded UserPromptSubmit UserPromptExpansion PreToolUse PostToolUse
+      PostToolUseFailure PostToolBatch PermissionRequest PermissionDenied Notification Stop StopFailure SubagentStart
+      SubagentStop TaskCreated TaskCompleted TeammateIdle PreCompact PostCompact ConfigChange CwdChanged FileChanged
+      WorktreeCreate WorktreeRemove Elicitation ElicitationResult`),
     tool: (name) => name,
     folderVariable: "CLAUDE_PROJECT_DIR",
     namesAgent: true,
     canAsk: true,
     entry: groupedEntry,
+    protocol: { recognises: (payload) => "prompt_id" in payload, read: parseEvent, reply: formatClaudeReply },
   },
-  protocol: { recognises: (payload) => "prompt_id" in payload, read: parseEvent, reply: formatClaudeReply },
-
   servers: [
     {
       file: ".mcp.json",
@@ -50,4 +53,4 @@ export const claudeCode: Client = {
       },
     },
   ],
-};
+} satisfies Client;

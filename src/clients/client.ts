@@ -1,3 +1,4 @@
+import type { Path } from "../io/documents/values.js";
 import type { Tool } from "../io/generated/agentfile.js";
 import type { Protocol } from "./protocol.js";
 
@@ -70,8 +71,17 @@ export type Output =
 /** Whether an earlier client already gets a file for this capability. Some clients read each other's files. */
 export type IsWritten = (file: string) => boolean;
 
+/** The folders from which a client loads one kind of capability, and how that kind is written for it. */
+export interface Folders<Item> {
+  /** From the root of a scope. `promote` reads all of them. */
+  readonly folders: readonly string[];
+  write(item: Item, isWritten: IsWritten): Output[];
+}
+
+/** A file in which a client registers hooks, and how it talks to them. */
 export interface Hooks {
   readonly file: string;
+  readonly protocol: Protocol;
   /** The client's name for each event that it has, by Claude Code's. */
   readonly events: Readonly<Record<string, string>>;
   /** The client's name for a tool, or a pattern, in a matcher. Undefined if it has no such tool. */
@@ -92,7 +102,7 @@ export interface Hooks {
     readonly command: string;
     readonly timeout?: number;
   }): unknown;
-  /** What else its hooks need. */
+  /** What else the client needs before it runs a hook. */
   readonly supportingOutputs?: readonly Output[];
 }
 
@@ -110,23 +120,29 @@ export interface Servers {
   read?(entry: Record<string, unknown>): Record<string, unknown>;
 }
 
-/** All that anamnesis knows of one coding agent. */
+/** The file through which a client that does not read AGENTS.md by itself imports that. */
+export interface EntryPoint {
+  readonly file: string;
+  /** A setting that lists the files which the client reads. Where it names AGENTS.md, an import would load that twice. */
+  readonly fileNamesAt?: { readonly file: string; readonly path: Path };
+}
+
+/** All that anamnesis knows of one coding agent. Each capability is absent where the client has no such thing. */
 export interface Client {
   readonly id: Tool;
   readonly title: string;
-  /** Files that show it to be in use. */
+  /** Files and folders that show a project to use this client. */
   readonly detectedBy: readonly string[];
-  /** The folders from which it loads each type, for `promote`. */
-  readonly folders: Partial<Record<"rule" | "skill" | "slash_command" | "subagent", readonly string[]>>;
-  /** Absent if it has no path-scoped rules. */
-  rule?(rule: Rule, written: IsWritten): Output[];
-  skill(skill: Skill, written: IsWritten): Output[];
-  command(command: Prompt, written: IsWritten): Output[];
-  subagent(subagent: Subagent): Output[];
-  readonly hooks: Hooks;
-  readonly protocol: Protocol;
+  readonly entryPoint?: EntryPoint;
+  /** Other files that the client always loads as instructions. */
+  readonly instructionFiles?: readonly string[];
+  readonly rules?: Folders<Rule>;
+  readonly skills?: Folders<Skill>;
+  readonly commands?: Folders<Prompt>;
+  readonly subagents?: Folders<Subagent>;
+  readonly hooks?: Hooks;
   /** Most clients have one such file. */
-  readonly servers: readonly Servers[];
+  readonly servers?: readonly Servers[];
 }
 
 export const skillIn = (folder: string, { name, files }: Skill): Output[] =>
@@ -134,12 +150,12 @@ export const skillIn = (folder: string, { name, files }: Skill): Output[] =>
 
 export const SHARED_SKILLS = ".agents/skills";
 
-export const hasSkill = (name: string, written: IsWritten): boolean =>
-  [".claude/skills", SHARED_SKILLS].some((folder) => written(`${folder}/${name}/SKILL.md`));
+export const hasSkill = (name: string, isWritten: IsWritten): boolean =>
+  [".claude/skills", SHARED_SKILLS].some((folder) => isWritten(`${folder}/${name}/SKILL.md`));
 
 /** For a client that reads both folders. */
-export const skillInEitherFolder: Client["skill"] = (skill, written) =>
-  hasSkill(skill.name, written) ? [] : skillIn(SHARED_SKILLS, skill);
+export const skillInEitherFolder: Folders<Skill>["write"] = (skill, isWritten) =>
+  hasSkill(skill.name, isWritten) ? [] : skillIn(SHARED_SKILLS, skill);
 
 /** For a client that does not fill in a command's arguments, the command's body with a line that explains them. */
 export const withArgumentsExplained = (body: string, kind: string): string =>
@@ -150,11 +166,12 @@ export const withArgumentsExplained = (body: string, kind: string): string =>
 /** By convention, a server that speaks the older transport has this ending. */
 export const usesServerSentEvents = ({ url = "" }: Server): boolean => /\/sse\/?(?:\?|$)/.test(url);
 
-export const sameNames = (...names: string[]): Record<string, string> =>
-  Object.fromEntries(names.map((name) => [name, name]));
-
 /** One handler in a group of its own. */
 export const groupedEntry: Hooks["entry"] = ({ matcher, command, timeout }) => ({
   matcher,
   hook: { type: "command", command, timeout },
 });
+
+/** `events` for a client that uses Claude Code's names. `names` has spaces between. */
+export const sameNames = (names: string): Record<string, string> =>
+  Object.fromEntries(Array.from(names.matchAll(/\w+/g), ([name]) => [name, name]));

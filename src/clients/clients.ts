@@ -1,17 +1,22 @@
+import type { Tool } from "../io/generated/agentfile.js";
 import { claudeCode } from "./claude-code.js";
-import type { Client } from "./client.js";
+import type { Client, Hooks } from "./client.js";
 import { codex } from "./codex.js";
 import { copilot } from "./copilot.js";
 import { cursor } from "./cursor.js";
 import { geminiCli } from "./gemini-cli.js";
 import { opencode } from "./opencode.js";
 
-/** A client that reads another's files comes after it. */
+/** Every client. One that reads another's files comes after that other. */
 export const CLIENTS: readonly Client[] = [claudeCode, codex, cursor, copilot, geminiCli, opencode];
 
-export const HOOK_FILES: readonly string[] = CLIENTS.map(({ hooks }) => hooks.file);
+export const TOOLS: readonly Tool[] = CLIENTS.map(({ id }) => id);
 
-/** The files in which the clients keep hooks and servers. */
-export const ENTRY_FILES: readonly string[] = [
-  ...new Set([...HOOK_FILES, ...CLIENTS.flatMap(({ servers }) => servers.map(({ file }) => file))]),
-];
+/** The id under which the lock records a client's entry point. */
+export const entryPointId = ({ id }: Client): string => `anamnesis-${id}`;
+
+export type HookClient = Client & { readonly hooks: Hooks };
+
+export const HOOK_CLIENTS: readonly HookClient[] = CLIENTS.filter(
+  (client): client is HookClient => client.hooks !== undefined,
+);

@@ -73,58 +73,60 @@ export const codex: Client = {
   id: "codex",
   title: "Codex",
   detectedBy: [".codex", "AGENTS.override.md"],
-  folders: { skill: [SHARED_SKILLS, ".codex/skills"], subagent: [".codex/agents"] },
-
-  skill(skill) {
-    const needsPolicy =
-      skill.fields["disable-model-invocation"] === true && !skill.files.some(({ name }) => name === POLICY);
-    return [
-      ...skillIn(SHARED_SKILLS, skill),
-      ...(needsPolicy ? [onlyByName(skill.name)] : []),
-      // Without this the model sees only a skill's name, and not when to use it.
-      { file: CONFIG, key: "features/omit_skill_descriptions", value: false, isSetting: true },
-    ];
+  instructionFiles: ["AGENTS.override.md"],
+  skills: {
+    folders: [SHARED_SKILLS, ".codex/skills"],
+    write(skill) {
+      const needsPolicy =
+        skill.fields["disable-model-invocation"] === true && !skill.files.some(({ name }) => name === POLICY);
+      return [
+        ...skillIn(SHARED_SKILLS, skill),
+        ...(needsPolicy ? [onlyByName(skill.name)] : []),
+        // Without this the model sees only a skill's name, and not when to use it.
+        { file: CONFIG, key: "features/omit_skill_descriptions", value: false, isSetting: true },
+      ];
+    },
   },
-
-  command(command) {
-    const name = slugify(command.name);
-    const fields = { name, description: command.description, "disable-model-invocation": true };
-    return [
-      { file: `${SHARED_SKILLS}/${name}/SKILL.md`, fields, body: withArgumentsExplained(command.body, "skill") },
-      onlyByName(name),
-      { note: "Codex has no project commands, so each is a skill that you call as $name." },
-    ];
+  commands: {
+    folders: [],
+    write(command) {
+      const name = slugify(command.name);
+      const fields = { name, description: command.description, "disable-model-invocation": true };
+      return [
+        { file: `${SHARED_SKILLS}/${name}/SKILL.md`, fields, body: withArgumentsExplained(command.body, "skill") },
+        onlyByName(name),
+        { note: "Codex has no project commands, so each is a skill that you call as $name." },
+      ];
+    },
   },
-
-  // Any other key would make Codex drop the agent.
-  subagent: ({ name, description, body, isRestricted }) => [
-    { file: `.codex/agents/${name}.toml`, table: { name, description, developer_instructions: body } },
-    ...(isRestricted ? [{ note: "Codex cannot limit a subagent's tools, so there it has all of them." }] : []),
-  ],
-
+  subagents: {
+    folders: [".codex/agents"],
+    // Any other key would make Codex drop the agent.
+    write: ({ name, description, body, isRestricted }) => [
+      { file: `.codex/agents/${name}.toml`, table: { name, description, developer_instructions: body } },
+      ...(isRestricted ? [{ note: "Codex cannot limit a subagent's tools, so there it has all of them." }] : []),
+    ],
+  },
   hooks: {
     file: ".codex/hooks.json",
-    events: sameNames(
-      ..."SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PermissionRequest".split(" "),
-      ..."SubagentStart SubagentStop Stop PreCompact PostCompact".split(" "),
-    ),
+    events: sameNames(`
+      SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PermissionRequest SubagentStart SubagentStop Stop
+      PreCompact PostCompact`),
     tool: (name) => (Object.hasOwn(TOOLS, name) ? TOOLS[name] : name),
     namesAgent: true,
     entry: groupedEntry,
     supportingOutputs: [{ note: "Codex skips a hook until each person has approved it with /hooks." }],
-  },
-
-  protocol: {
-    recognises: (payload) => "turn_id" in payload,
-    read(payload) {
-      const event = parseEvent(payload);
-      if (event.tool === TOOLS.Agent) return { ...event, tool: "Agent" };
-      if (event.tool !== TOOLS.Edit) return event;
-      return { ...event, tool: "Edit", files: listPatchedFiles(findText(event.input, "command") ?? "", event.cwd) };
+    protocol: {
+      recognises: (payload) => "turn_id" in payload,
+      read(payload) {
+        const event = parseEvent(payload);
+        if (event.tool === TOOLS.Agent) return { ...event, tool: "Agent" };
+        if (event.tool !== TOOLS.Edit) return event;
+        return { ...event, tool: "Edit", files: listPatchedFiles(findText(event.input, "command") ?? "", event.cwd) };
+      },
+      reply: formatClaudeReply,
     },
-    reply: formatClaudeReply,
   },
-
   servers: [
     {
       file: CONFIG,

@@ -52,78 +52,80 @@ export const copilot: Client = {
   id: "copilot",
   title: "Copilot",
   detectedBy: [".github/copilot-instructions.md", ".github/instructions", ".github/prompts", ".github/agents"],
-  folders: {
-    rule: [".github/instructions"],
-    skill: [".github/skills"],
-    slash_command: [".github/prompts"],
-    subagent: [".github/agents"],
+  instructionFiles: [".github/copilot-instructions.md"],
+  rules: {
+    folders: [".github/instructions"],
+    write({ scope, name, description, plainGlobs, body }, isWritten) {
+      // VS Code loads Claude Code's rules too, and the CLI and the cloud agent do not.
+      const twin = posix.join(scope, ".claude/rules", `${name}.md`);
+      return [
+        {
+          file: posix.join(".github/instructions", scope, `${name}.instructions.md`),
+          fields: { description, applyTo: plainGlobs.join(",") },
+          body: isWritten(twin) ? `Read \`${twin}\`, unless it is already loaded.\n` : body,
+        },
+      ];
+    },
   },
-
-  rule({ scope, name, description, plainGlobs, body }, written) {
-    // VS Code loads Claude Code's rules too, and the CLI and the cloud agent do not.
-    const twin = posix.join(scope, ".claude/rules", `${name}.md`);
-    return [
-      {
-        file: posix.join(".github/instructions", scope, `${name}.instructions.md`),
-        fields: { description, applyTo: plainGlobs.join(",") },
-        body: written(twin) ? `Read \`${twin}\`, unless it is already loaded.\n` : body,
-      },
-    ];
+  skills: {
+    folders: [".github/skills"],
+    write: skillInEitherFolder,
   },
-  skill: skillInEitherFolder,
-  command: ({ name, description, body }, written) =>
-    hasSkill(slugify(name), written)
-      ? []
-      : [
-          {
-            file: `.github/prompts/${name}.prompt.md`,
-            fields: { description },
-            body: withArgumentsExplained(body, "prompt"),
-          },
-        ],
-
-  subagent(subagent) {
-    const { name, description, body, isRestricted } = subagent;
-    const groups = Object.entries(GROUPS).filter(([, tools]) => tools.some((tool) => subagent.has(tool)));
-    const tools = isRestricted ? groups.map(([group]) => group) : undefined;
-    return [{ file: `.github/agents/${name}.agent.md`, fields: { name, description, tools }, body }];
+  commands: {
+    folders: [".github/prompts"],
+    write: ({ name, description, body }, isWritten) =>
+      hasSkill(slugify(name), isWritten)
+        ? []
+        : [
+            {
+              file: `.github/prompts/${name}.prompt.md`,
+              fields: { description },
+              body: withArgumentsExplained(body, "prompt"),
+            },
+          ],
   },
-
+  subagents: {
+    folders: [".github/agents"],
+    write(subagent) {
+      const { name, description, body, isRestricted } = subagent;
+      const groups = Object.entries(GROUPS).filter(([, tools]) => tools.some((tool) => subagent.has(tool)));
+      const tools = isRestricted ? groups.map(([group]) => group) : undefined;
+      return [{ file: `.github/agents/${name}.agent.md`, fields: { name, description, tools }, body }];
+    },
+  },
   hooks: {
     file: HOOKS,
     // In this spelling the CLI sends Claude Code's fields, and VS Code reads the file too.
-    events: sameNames(
-      ..."SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure".split(" "),
-      ..."PermissionRequest SubagentStart SubagentStop Stop PreCompact".split(" "),
-    ),
+    events: sameNames(`
+      SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PermissionRequest
+      SubagentStart SubagentStop Stop PreCompact`),
     tool: (name) => [name, getOwn(TOOLS, name)].filter(Boolean).join("|"),
     alsoRuns: [".claude/settings.json"],
     entry: ({ matcher, command, timeout }) => ({ type: "command", matcher, bash: command, timeoutSec: timeout }),
     supportingOutputs: [{ file: HOOKS, key: "version", value: 1, isSetting: true }],
-  },
-
-  protocol: {
-    recognises: (payload) => "timestamp" in payload,
-    read(payload) {
-      const event = parseEvent({
-        ...payload,
-        tool_name: getOwn(TOOLS_IN_PAYLOADS, findText(payload, "tool_name") ?? "") ?? payload.tool_name,
-      });
-      const patch =
-        typeof payload.tool_input === "string" ? payload.tool_input : findText(event.input, "input", "patch");
-      return event.tool === "Edit" && patch ? { ...event, files: listPatchedFiles(patch, event.cwd) } : event;
+    protocol: {
+      recognises: (payload) => "timestamp" in payload,
+      read(payload) {
+        const event = parseEvent({
+          ...payload,
+          tool_name: getOwn(TOOLS_IN_PAYLOADS, findText(payload, "tool_name") ?? "") ?? payload.tool_name,
+        });
+        const patch =
+          typeof payload.tool_input === "string" ? payload.tool_input : findText(event.input, "input", "patch");
+        return event.tool === "Edit" && patch ? { ...event, files: listPatchedFiles(patch, event.cwd) } : event;
+      },
+      // The CLI reads flat keys, and VS Code nested ones.
+      reply(event, verdict) {
+        const { block } = verdict;
+        const nested = formatClaudeReply(event, verdict);
+        if (block !== undefined && event === "PreToolUse")
+          return { permissionDecision: "deny", permissionDecisionReason: block, ...nested };
+        if (block !== undefined && event === "PermissionRequest")
+          return { behavior: "deny", message: block, ...nested };
+        return nested && { additionalContext: asContext(verdict), ...nested };
+      },
     },
-    // The CLI reads flat keys, and VS Code nested ones.
-    reply(event, verdict) {
-      const { block } = verdict;
-      const nested = formatClaudeReply(event, verdict);
-      if (block !== undefined && event === "PreToolUse")
-        return { permissionDecision: "deny", permissionDecisionReason: block, ...nested };
-      if (block !== undefined && event === "PermissionRequest") return { behavior: "deny", message: block, ...nested };
-      return nested && { additionalContext: asContext(verdict), ...nested };
-    },
   },
-
   servers: [
     {
       file: ".github/mcp.json",

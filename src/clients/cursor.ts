@@ -34,34 +34,40 @@ export const cursor: Client = {
   id: "cursor",
   title: "Cursor",
   detectedBy: [".cursor", ".cursorrules"],
-  folders: {
-    rule: [".cursor/rules"],
-    skill: [".cursor/skills"],
-    slash_command: [".cursor/commands"],
-    subagent: [".cursor/agents"],
+  instructionFiles: [".cursorrules"],
+  rules: {
+    folders: [".cursor/rules"],
+    // Cursor does not read this as YAML: `globs` is one string, with commas between and no quotes.
+    write({ scope, name, description, plainGlobs, body }) {
+      const head = [
+        ...(description ? [`description: ${oneLine(description)}`] : []),
+        `globs: ${plainGlobs.join(", ")}`,
+        "alwaysApply: false",
+      ];
+      return [
+        { file: posix.join(".cursor/rules", scope, `${name}.mdc`), text: `---\n${fromLines(head)}---\n\n${body}` },
+      ];
+    },
   },
-
-  // Cursor does not read this as YAML: `globs` is one string, with commas between and no quotes.
-  rule({ scope, name, description, plainGlobs, body }) {
-    const head = [
-      ...(description ? [`description: ${oneLine(description)}`] : []),
-      `globs: ${plainGlobs.join(", ")}`,
-      "alwaysApply: false",
-    ];
-    return [{ file: posix.join(".cursor/rules", scope, `${name}.mdc`), text: `---\n${fromLines(head)}---\n\n${body}` }];
+  skills: {
+    folders: [".cursor/skills"],
+    write: skillInEitherFolder,
   },
-  skill: skillInEitherFolder,
-  command: ({ name, body }, written) =>
-    hasSkill(slugify(name), written) ? [] : [{ file: `.cursor/commands/${name}.md`, text: body }],
-
-  // Cursor also reads the other clients' agents, and its own file wins.
-  subagent: ({ name, description, body, isRestricted, isReadOnly }) => [
-    { file: `.cursor/agents/${name}.md`, fields: { name, description, readonly: isReadOnly || undefined }, body },
-    ...(isRestricted && !isReadOnly
-      ? [{ note: "Cursor has no tool list for a subagent, so there it has all of them." }]
-      : []),
-  ],
-
+  commands: {
+    folders: [".cursor/commands"],
+    write: ({ name, body }, isWritten) =>
+      hasSkill(slugify(name), isWritten) ? [] : [{ file: `.cursor/commands/${name}.md`, text: body }],
+  },
+  subagents: {
+    folders: [".cursor/agents"],
+    // Cursor also reads the other clients' agents, and its own file wins.
+    write: ({ name, description, body, isRestricted, isReadOnly }) => [
+      { file: `.cursor/agents/${name}.md`, fields: { name, description, readonly: isReadOnly || undefined }, body },
+      ...(isRestricted && !isReadOnly
+        ? [{ note: "Cursor has no tool list for a subagent, so there it has all of them." }]
+        : []),
+    ],
+  },
   hooks: {
     file: ".cursor/hooks.json",
     events: EVENTS,
@@ -70,35 +76,33 @@ export const cursor: Client = {
     alsoRuns: [".claude/settings.json"],
     entry: ({ matcher, command, timeout }) => ({ matcher, command, timeout }),
     supportingOutputs: [{ file: ".cursor/hooks.json", key: "version", value: 1, isSetting: true }],
-  },
-
-  protocol: {
-    recognises: (payload) => "cursor_version" in payload,
-    read(payload) {
-      const native = findText(payload, "hook_event_name") ?? "";
-      const named = findText(payload, "tool_name") ?? "";
-      const [event, tool] = getOwn(TOOL_EVENTS, native) ?? [];
-      return parseEvent({
-        hook_event_name: event ?? findKey(EVENTS, native) ?? native,
-        cwd: findText(payload, "cwd") || findText(payload.workspace_roots, "0"),
-        session_id: findText(payload, "conversation_id", "session_id"),
-        agent_type: payload.subagent_type,
-        tool_name: tool ?? getOwn(TOOLS_IN_PAYLOADS, named) ?? payload.tool_name,
-        tool_input: tool ? { command: payload.command, file_path: payload.file_path } : payload.tool_input,
-      });
+    protocol: {
+      recognises: (payload) => "cursor_version" in payload,
+      read(payload) {
+        const native = findText(payload, "hook_event_name") ?? "";
+        const named = findText(payload, "tool_name") ?? "";
+        const [event, tool] = getOwn(TOOL_EVENTS, native) ?? [];
+        return parseEvent({
+          hook_event_name: event ?? findKey(EVENTS, native) ?? native,
+          cwd: findText(payload, "cwd") || findText(payload.workspace_roots, "0"),
+          session_id: findText(payload, "conversation_id", "session_id"),
+          agent_type: payload.subagent_type,
+          tool_name: tool ?? getOwn(TOOLS_IN_PAYLOADS, named) ?? payload.tool_name,
+          tool_input: tool ? { command: payload.command, file_path: payload.file_path } : payload.tool_input,
+        });
+      },
+      reply(event, { block, context }) {
+        // What an empty reply does to an event that can block is not documented.
+        if (event === "PreToolUse" || event === "SubagentStart")
+          return block === undefined
+            ? { permission: "allow", agent_message: context }
+            : { permission: "deny", user_message: block, agent_message: block };
+        if (event === "UserPromptSubmit") return { continue: block === undefined, user_message: block };
+        if (event.endsWith("Stop")) return { followup_message: block };
+        return { additional_context: asContext({ block, context }) || undefined };
+      },
     },
-    reply(event, { block, context }) {
-      // What an empty reply does to an event that can block is not documented.
-      if (event === "PreToolUse" || event === "SubagentStart")
-        return block === undefined
-          ? { permission: "allow", agent_message: context }
-          : { permission: "deny", user_message: block, agent_message: block };
-      if (event === "UserPromptSubmit") return { continue: block === undefined, user_message: block };
-      if (event.endsWith("Stop")) return { followup_message: block };
-      return { additional_context: asContext({ block, context }) || undefined };
-    },
   },
-
   servers: [
     {
       file: ".cursor/mcp.json",

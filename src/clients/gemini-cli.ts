@@ -34,37 +34,42 @@ export const geminiCli: Client = {
   id: "gemini-cli",
   title: "Gemini CLI",
   detectedBy: ["GEMINI.md", ".gemini"],
-  folders: { skill: [".gemini/skills"], slash_command: [".gemini/commands"], subagent: [".gemini/agents"] },
-
-  skill: (skill) => [
-    ...skillIn(SHARED_SKILLS, skill),
-    ...(skill.fields["disable-model-invocation"] === true
-      ? [{ note: "Gemini CLI ignores disable-model-invocation, so there the model can call such a skill." }]
-      : []),
-  ],
-
-  command({ name, description, body }) {
-    const legend = /\$(?:\d|ARGUMENTS\[)/.test(body)
-      ? "Below, `$0`, `$1` and so on are the words of: {{args}}\n\n"
-      : "";
-    return [{ file: `.gemini/commands/${name}.toml`, table: { description, prompt: legend + asPrompt(body) } }];
+  entryPoint: { file: "GEMINI.md", fileNamesAt: { file: SETTINGS, path: ["context", "fileName"] } },
+  skills: {
+    folders: [".gemini/skills"],
+    write: (skill) => [
+      ...skillIn(SHARED_SKILLS, skill),
+      ...(skill.fields["disable-model-invocation"] === true
+        ? [{ note: "Gemini CLI ignores disable-model-invocation, so there the model can call such a skill." }]
+        : []),
+    ],
   },
-
-  // Any other key would make it drop the agent.
-  subagent(subagent) {
-    const { description, body, isRestricted } = subagent;
-    const name = slugify(subagent.name);
-    const tools = Object.entries(TOOLS).flatMap(([tool, native]) => (subagent.has(tool) ? [native] : []));
-    return [
-      {
-        file: `.gemini/agents/${name}.md`,
-        fields: { name, description, tools: isRestricted ? tools : undefined },
-        body,
-      },
-      { note: "Gemini CLI leaves a subagent out until each person has acknowledged it." },
-    ];
+  commands: {
+    folders: [".gemini/commands"],
+    write({ name, description, body }) {
+      const legend = /\$(?:\d|ARGUMENTS\[)/.test(body)
+        ? "Below, `$0`, `$1` and so on are the words of: {{args}}\n\n"
+        : "";
+      return [{ file: `.gemini/commands/${name}.toml`, table: { description, prompt: legend + asPrompt(body) } }];
+    },
   },
-
+  subagents: {
+    folders: [".gemini/agents"],
+    // Any other key would make it drop the agent.
+    write(subagent) {
+      const { description, body, isRestricted } = subagent;
+      const name = slugify(subagent.name);
+      const tools = Object.entries(TOOLS).flatMap(([tool, native]) => (subagent.has(tool) ? [native] : []));
+      return [
+        {
+          file: `.gemini/agents/${name}.md`,
+          fields: { name, description, tools: isRestricted ? tools : undefined },
+          body,
+        },
+        { note: "Gemini CLI leaves a subagent out until each person has acknowledged it." },
+      ];
+    },
+  },
   hooks: {
     file: SETTINGS,
     events: EVENTS,
@@ -75,30 +80,28 @@ export const geminiCli: Client = {
     // It looks for a tool's matcher anywhere in the name.
     entry: (hook) =>
       groupedEntry(hook.matcher && hook.event.endsWith("Tool") ? { ...hook, matcher: `^(?:${hook.matcher})$` } : hook),
-  },
-
-  protocol: {
-    recognises: (payload) => /^(?:Before|After|PreCompress)/.test(findText(payload, "hook_event_name") ?? ""),
-    read(payload) {
-      const [server, tool] = ["server_name", "tool_name"].map((key) => findText(payload.mcp_context, key));
-      return parseEvent({
-        ...payload,
-        hook_event_name: findKey(EVENTS, payload.hook_event_name) ?? payload.hook_event_name,
-        tool_name: server ? `mcp__${server}__${tool}` : (findKey(TOOLS, payload.tool_name) ?? payload.tool_name),
-      });
+    protocol: {
+      recognises: (payload) => /^(?:Before|After|PreCompress)/.test(findText(payload, "hook_event_name") ?? ""),
+      read(payload) {
+        const [server, tool] = ["server_name", "tool_name"].map((key) => findText(payload.mcp_context, key));
+        return parseEvent({
+          ...payload,
+          hook_event_name: findKey(EVENTS, payload.hook_event_name) ?? payload.hook_event_name,
+          tool_name: server ? `mcp__${server}__${tool}` : (findKey(TOOLS, payload.tool_name) ?? payload.tool_name),
+        });
+      },
+      reply(event, verdict) {
+        const { block } = verdict;
+        // After a call, a refusal would hide the tool's result.
+        const isPast = event === "PostToolUse" || event === "SessionStart";
+        if (block !== undefined && !isPast) return { decision: "deny", reason: block };
+        const additionalContext = asContext(verdict);
+        return additionalContext
+          ? { hookSpecificOutput: { hookEventName: getOwn(EVENTS, event), additionalContext } }
+          : undefined;
+      },
     },
-    reply(event, verdict) {
-      const { block } = verdict;
-      // After a call, a refusal would hide the tool's result.
-      const isPast = event === "PostToolUse" || event === "SessionStart";
-      if (block !== undefined && !isPast) return { decision: "deny", reason: block };
-      const additionalContext = asContext(verdict);
-      return additionalContext
-        ? { hookSpecificOutput: { hookEventName: getOwn(EVENTS, event), additionalContext } }
-        : undefined;
-    },
   },
-
   servers: [
     {
       file: SETTINGS,

@@ -41,54 +41,52 @@ export const opencode: Client = {
   id: "opencode",
   title: "OpenCode",
   detectedBy: ["opencode.json", "opencode.jsonc", ".opencode"],
-  folders: {
-    skill: [".opencode/skills", ".opencode/skill"],
-    slash_command: [".opencode/commands", ".opencode/command"],
-    subagent: [".opencode/agents", ".opencode/agent"],
+  skills: {
+    folders: [".opencode/skills", ".opencode/skill"],
+    write: skillInEitherFolder,
   },
-
-  skill: skillInEitherFolder,
-
-  // It counts a command's arguments from 1, and Claude Code from 0.
-  command: ({ name, description, body }) => [
-    {
-      file: `.opencode/commands/${name}.md`,
-      fields: { description },
-      body: body.replace(
-        /\$(?:ARGUMENTS\[(\d+)\]|(\d+))/g,
-        (_word, inBrackets?: string, bare?: string) => `$${Number(inBrackets ?? bare) + 1}`,
-      ),
+  commands: {
+    folders: [".opencode/commands", ".opencode/command"],
+    // It counts a command's arguments from 1, and Claude Code from 0.
+    write: ({ name, description, body }) => [
+      {
+        file: `.opencode/commands/${name}.md`,
+        fields: { description },
+        body: body.replace(
+          /\$(?:ARGUMENTS\[(\d+)\]|(\d+))/g,
+          (_word, inBrackets?: string, bare?: string) => `$${Number(inBrackets ?? bare) + 1}`,
+        ),
+      },
+    ],
+  },
+  subagents: {
+    folders: [".opencode/agents", ".opencode/agent"],
+    write(subagent) {
+      const { name, description, body } = subagent;
+      const denied = Object.entries(PERMISSIONS).filter(([, tools]) => !tools.some((tool) => subagent.has(tool)));
+      const permission = denied.length > 0 ? Object.fromEntries(denied.map(([key]) => [key, "deny"])) : undefined;
+      return [{ file: `.opencode/agents/${name}.md`, fields: { description, mode: "subagent", permission }, body }];
     },
-  ],
-
-  subagent(subagent) {
-    const { name, description, body } = subagent;
-    const denied = Object.entries(PERMISSIONS).filter(([, tools]) => !tools.some((tool) => subagent.has(tool)));
-    const permission = denied.length > 0 ? Object.fromEntries(denied.map(([key]) => [key, "deny"])) : undefined;
-    return [{ file: `.opencode/agents/${name}.md`, fields: { description, mode: "subagent", permission }, body }];
   },
-
   hooks: {
     file: OPENCODE_HOOKS,
-    events: sameNames("SessionStart", "PreToolUse", "PostToolUse"),
+    events: sameNames("SessionStart PreToolUse PostToolUse"),
     tool: (name) => getOwn(TOOLS, name) ?? name.replace(/^mcp__/, "").replace("__", "_"),
     entry: ({ matcher, command, timeout }) => ({ matcher, command, timeout }),
     supportingOutputs: [{ file: ".opencode/plugins/anamnesis.js", text: OPENCODE_PLUGIN, isSetting: true }],
-  },
-
-  protocol: {
-    recognises: (payload) => payload.client === "opencode",
-    read(payload) {
-      const event = parseEvent({
-        ...payload,
-        tool_name: getOwn(TOOLS_IN_PAYLOADS, findText(payload, "tool_name") ?? "") ?? payload.tool_name,
-      });
-      const patch = findText(event.input, "patchText");
-      return patch ? { ...event, files: listPatchedFiles(patch, event.cwd) } : event;
+    protocol: {
+      recognises: (payload) => payload.client === "opencode",
+      read(payload) {
+        const event = parseEvent({
+          ...payload,
+          tool_name: getOwn(TOOLS_IN_PAYLOADS, findText(payload, "tool_name") ?? "") ?? payload.tool_name,
+        });
+        const patch = findText(event.input, "patchText");
+        return patch ? { ...event, files: listPatchedFiles(patch, event.cwd) } : event;
+      },
+      reply: formatClaudeReply,
     },
-    reply: formatClaudeReply,
   },
-
   servers: [
     {
       file: "opencode.json",

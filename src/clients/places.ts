@@ -1,8 +1,63 @@
-const INSTRUCTIONS = [
-  /(?:^|\/)(?:AGENTS(?:\.override)?\.md|CLAUDE(?:\.local)?\.md|GEMINI\.md|\.cursorrules)$/,
-  /(?:^|\/)\.(?:claude|cursor|codex|agents|gemini|opencode)\/(?:rules|skills?|commands?|agents?)\/.*\.(?:mdc?|toml)$/,
-  /(?:^|\/)\.github\/(?:copilot-instructions|(?:instructions|prompts|agents|skills)\/.*)\.md$/,
+import { collisionKey } from "../io/tree/paths.js";
+import type { Client, Folders } from "./client.js";
+import { CLIENTS } from "./clients.js";
+
+const listFolders = (...kinds: (Folders<never> | undefined)[]) => kinds.flatMap((kind) => kind?.folders ?? []);
+
+const listPromptFolders = ({ skills, commands, subagents }: Client) => listFolders(skills, commands, subagents);
+
+const listHookFiles = ({ hooks }: Client) => (hooks ? [hooks.file] : []);
+
+const listServerFiles = ({ servers = [] }: Client) => servers.map(({ file }) => file);
+
+/** The dot-folders in which `paths` lie, such as `.claude`. */
+const listDotFolders = (paths: readonly string[]) => paths.flatMap((path) => /^\.[^/]+(?=\/)/.exec(path) ?? []);
+
+const anyOf = (texts: readonly string[]) =>
+  `(?:${Array.from(new Set(texts), (text) => text.replace(/[^\w/-]/g, "\\$&")).join("|") || "(?!)"})`;
+
+/** Matches a path that starts with one of `patterns`, from the root or from a scope's folder. */
+const inAnyScope = (...patterns: string[]) => new RegExp(`(?:^|/)(?:${patterns.join("|")})`);
+
+export const HOOK_FILES: readonly string[] = CLIENTS.flatMap(listHookFiles);
+
+/** The files in which the clients keep hooks and servers. */
+export const ENTRY_FILES: readonly string[] = [...new Set([...HOOK_FILES, ...CLIENTS.flatMap(listServerFiles)])];
+
+/** The files into which regions go, unless the Agentfile names others. */
+export const REGION_FILES: readonly string[] = [
+  "AGENTS.md",
+  ...CLIENTS.flatMap(({ entryPoint }) => entryPoint?.file ?? []),
 ];
 
+const TEXT_FOLDERS = CLIENTS.flatMap((client) => [...listFolders(client.rules), ...listPromptFolders(client)]);
+
+/** The dot-folders that hold the clients' rules, skills, commands and subagents. */
+export const CLIENT_FOLDERS: readonly string[] = [...new Set(listDotFolders(TEXT_FOLDERS))];
+
+const INSTRUCTIONS = inAnyScope(
+  `${anyOf([...REGION_FILES, ...CLIENTS.flatMap(({ instructionFiles = [] }) => instructionFiles)])}$`,
+  `${anyOf(TEXT_FOLDERS)}/.*\\.md$`,
+  // Clients gain such folders faster than we learn of them. `.github` is not a client's alone.
+  `${anyOf(CLIENT_FOLDERS.filter((folder) => folder !== ".github"))}/(?:rules|skills?|commands?|agents?)/.*\\.(?:mdc?|toml)$`,
+);
+
 /** Whether some client loads the file at `path` as instructions. */
-export const isInstructionFile = (path: string): boolean => INSTRUCTIONS.some((pattern) => pattern.test(path));
+export const isInstructionFile = (path: string): boolean => INSTRUCTIONS.test(path);
+
+/**
+ * Matches the paths, in lower case, from which one of `clients` runs commands or loads text that can grant itself tools:
+ * each place that its description names, and the usual folders and settings files beside those.
+ */
+export function matchCodePlaces(clients: readonly Client[]): RegExp {
+  const folders = clients.flatMap(listPromptFolders).map(collisionKey);
+  const files = clients.flatMap((client) => [...listHookFiles(client), ...listServerFiles(client)]).map(collisionKey);
+  const dotFolder = anyOf(listDotFolders([...folders, ...files]));
+  return inAnyScope(
+    `${anyOf(folders)}/`,
+    // A client that reads a .json file may read its .jsonc twin too.
+    `${anyOf(files)}c?$`,
+    `${dotFolder}/(?:skills?|commands?|agents?|hooks|prompts|plugins?)/`,
+    `${dotFolder}/[^/]+\\.(?:jsonc?|toml)$`,
+  );
+}

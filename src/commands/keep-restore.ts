@@ -1,22 +1,42 @@
-import { keepUpdates, restoreUpdates } from "../engine/plan/keep-restore.js";
-import { findRoot, openProject } from "../engine/project.js";
+import { planKeep, planRestore } from "../engine/plan/keep-restore.js";
+import { findRoot } from "../engine/project.js";
 import { readInstalled, selectUnits } from "../engine/state/select.js";
-import { toFileChanges } from "../engine/write/file-changes.js";
+import { prepareChanges } from "../engine/write/prepare-changes.js";
+import { transact } from "../engine/write/write.js";
 import { describeWrite } from "../terminal/changes.js";
 import { paint, toPrintable } from "../terminal/printable.js";
-import type { GlobalOptions, Report } from "../terminal/report.js";
-import { afterRecovery } from "./update/output.js";
-import { writeProject } from "./update/prepare.js";
+import type { Report } from "../terminal/report.js";
+import { examples, UNITS, type Definition, type GlobalOptions } from "./define.js";
+import { openProject } from "./open-project.js";
 
-const UPDATES = { keep: keepUpdates, restore: restoreUpdates };
+export const defineKeep: Definition = (program, define) =>
+  define(
+    program
+      .command("keep")
+      .description("accept an edit, so that it is no longer drift")
+      .argument("[unit...]", `${UNITS} (default: all)`)
+      .addHelpText("after", examples("keep AGENTS.md#prisma")),
+    (selectors, flags) => keepOrRestore("keep", selectors, flags),
+  );
 
-export function keepOrRestore(action: "keep" | "restore", selectors: string[], flags: GlobalOptions): Promise<Report> {
-  return afterRecovery(findRoot(flags), async () => {
-    const project = await openProject(flags);
-    const survey = await readInstalled(project);
-    const updates = UPDATES[action](await selectUnits(project.tree, survey, selectors));
-    const changes = await toFileChanges(survey, updates);
-    const backup = await writeProject(project, [action, ...selectors].join(" "), changes);
+export const defineRestore: Definition = (program, define) =>
+  define(
+    program
+      .command("restore")
+      .description("discard an edit; it stays in the backup")
+      .argument("<unit...>", UNITS)
+      .addHelpText("after", examples("restore AGENTS.md#prisma")),
+    (selectors, flags) => keepOrRestore("restore", selectors, flags),
+  );
+
+function keepOrRestore(action: "keep" | "restore", selectors: string[], flags: GlobalOptions): Promise<Report> {
+  return transact(findRoot(flags), [action, ...selectors].join(" "), async (write) => {
+    const { tree } = await openProject(flags);
+    const state = await readInstalled(tree);
+    const units = await selectUnits(tree, state, selectors);
+    const updates = action === "keep" ? planKeep(units) : planRestore(units);
+    const changes = await prepareChanges(tree, state, updates);
+    const backup = await write(tree, changes);
     return {
       findings: [],
       json: { changes: updates.map(({ unit }) => ({ unit: unit.id, action })), backup },

@@ -1,17 +1,23 @@
 import { findRoot } from "../engine/project.js";
 import { openReachableLibraries } from "../engine/render/open-libraries.js";
-import { listRequests } from "../engine/render/requests.js";
+import { listFragments } from "../engine/render/requests.js";
 import { Exit } from "../findings/refusal.js";
 import { workTree } from "../io/tree/work-tree.js";
 import { findAgentfiles, readAgentfile } from "../sources/agentfile/discover.js";
 import { createCatalogue } from "../sources/library/catalogue.js";
 import { paint, toPrintable } from "../terminal/printable.js";
-import type { GlobalOptions, Report } from "../terminal/report.js";
+import type { Report } from "../terminal/report.js";
+import type { Definition, GlobalOptions } from "./define.js";
 
-export async function list(flags: GlobalOptions): Promise<Report> {
+export const defineList: Definition = (program, define) =>
+  define(program.command("list").description("list the fragments that the libraries offer"), (_args, flags) =>
+    list(flags),
+  );
+
+async function list(flags: GlobalOptions): Promise<Report> {
   const tree = workTree(findRoot(flags));
   const agentfile = (await findAgentfiles(tree)).length > 0 ? await readAgentfile(tree) : undefined;
-  const listed = new Set(agentfile && listRequests(agentfile.value).map(({ id }) => id));
+  const listed = new Set(agentfile && listFragments(agentfile.value).map(({ id }) => id));
   const declined = new Set(agentfile?.value.declined?.map(({ id }) => id));
   const opened = await openReachableLibraries({
     tree,

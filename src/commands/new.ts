@@ -1,26 +1,39 @@
 import { findContractRoot } from "../contracts/layout.js";
 import { starter } from "../contracts/starters.js";
 import { pathInProject, resolveStartFolder } from "../engine/project.js";
-import { writeChanges } from "../engine/write/write.js";
+import { transact } from "../engine/write/write.js";
 import { command } from "../findings/wording.js";
 import { workTree } from "../io/tree/work-tree.js";
 import { describeWrite } from "../terminal/changes.js";
-import type { GlobalOptions, Report } from "../terminal/report.js";
-import { afterRecovery } from "./update/output.js";
+import type { Report } from "../terminal/report.js";
+import { examples, type Definition, type GlobalOptions } from "./define.js";
 
-export interface NewFlags extends GlobalOptions {
+interface NewFlags extends GlobalOptions {
   readonly dir?: string;
   readonly feature?: string;
 }
 
-export function newDocument(type: string, name: string | undefined, flags: NewFlags): Promise<Report> {
+export const defineNew: Definition = (program, define) =>
+  define<NewFlags>(
+    program
+      .command("new")
+      .description("start a planning document, a skill or a DeepSchema")
+      .argument("<type>", "feature-brief, context-pack, change-request, technical-debt, skill or deepschema")
+      .argument("[name]", "its id")
+      .option("--dir <dir>", "write it in this folder")
+      .option("--feature <id>", "the feature of a change request or a debt (default: the last brief, or a new one)")
+      .addHelpText("after", examples("new feature-brief search", "new deepschema decisions")),
+    ([type = "", name], flags) => newDocument(type, name, flags),
+  );
+
+function newDocument(type: string, name: string | undefined, flags: NewFlags): Promise<Report> {
   const start = resolveStartFolder(flags);
   const root = findContractRoot(start);
-  return afterRecovery(root, async () => {
+  return transact(root, `new ${type}`, async (write) => {
     const tree = workTree(root);
     const folder = flags.dir === undefined ? undefined : pathInProject(root, start, flags.dir);
-    const { changes, retention } = await starter(tree, type, name, { folder, feature: flags.feature });
-    const backup = await writeChanges(tree, { command: `new ${type}`, changes, retention });
+    const changes = await starter(tree, type, name, { folder, feature: flags.feature });
+    const backup = await write(tree, changes);
     const closing = [...describeWrite(changes, backup ?? ""), `Fill it in, then run: ${command("validate")}`];
     return { findings: [], json: { files: changes.map(({ path }) => path), backup }, closing };
   });

@@ -1,19 +1,46 @@
 import { Command } from "commander";
+import type { Progress } from "../io/git/remote.js";
 import { VERSION } from "../io/version.js";
-import { showProgress } from "../terminal/progress.js";
-import type { GlobalOptions, Report } from "../terminal/report.js";
-import { defineCompletionCommands } from "./completion/command.js";
-import { repeated } from "./define.js";
-import { defineContractCommands } from "./definitions/contracts.js";
-import { defineDnaCommands } from "./definitions/dna.js";
-import { defineFragmentCommands } from "./definitions/fragments.js";
-import { defineGitCommands } from "./definitions/git.js";
-import { defineHookCommand } from "./definitions/hook.js";
-import { defineLibraryCommands } from "./definitions/library.js";
-import { defineProjectCommands } from "./definitions/project.js";
+import { showProgress } from "../terminal/io.js";
+import type { Report } from "../terminal/report.js";
+import { repeated, type Definition, type GlobalOptions, type Io } from "./define.js";
+import { COMMAND_NAMES, findCommandName, type CommandName } from "./names.js";
 
-/** The command line. Each command's code is loaded only when it runs, and hands its report to `finish`. */
-export function buildProgram(finish: (report: Report) => void): Command {
+/** Only the command that is asked for is loaded, since `check` runs before every commit and `hook` before every tool. */
+const DEFINITIONS: Record<CommandName, () => Promise<Definition>> = {
+  init: async () => (await import("./init/command.js")).defineInit,
+  update: async () => (await import("./update/command.js")).defineUpdate,
+  status: async () => (await import("./status/command.js")).defineStatus,
+  diff: async () => (await import("./diff.js")).defineDiff,
+  check: async () => (await import("./check/command.js")).defineCheck,
+  log: async () => (await import("./log/command.js")).defineLog,
+  doctor: async () => (await import("./doctor/command.js")).defineDoctor,
+  keep: async () => (await import("./keep-restore.js")).defineKeep,
+  restore: async () => (await import("./keep-restore.js")).defineRestore,
+  undo: async () => (await import("./undo.js")).defineUndo,
+  list: async () => (await import("./list.js")).defineList,
+  add: async () => (await import("./add-remove/command.js")).defineAdd,
+  remove: async () => (await import("./add-remove/command.js")).defineRemove,
+  decline: async () => (await import("./add-remove/command.js")).defineDecline,
+  promote: async () => (await import("./promote/command.js")).definePromote,
+  library: async () => (await import("./library/command.js")).defineLibrary,
+  migrate: async () => (await import("./migrate/command.js")).defineMigrate,
+  validate: async () => (await import("./validate/command.js")).defineValidate,
+  review: async () => (await import("./review.js")).defineReview,
+  new: async () => (await import("./new.js")).defineNew,
+  mcp: async () => (await import("./mcp/command.js")).defineMcp,
+  dna: async () => (await import("./dna/command.js")).defineDna,
+  hook: async () => (await import("./hook/command.js")).defineHook,
+  git: async () => (await import("./git/command.js")).defineGit,
+  completion: async () => (await import("./completion/command.js")).defineCompletion,
+};
+
+/** The command line, with as many of its commands as `args` need. A handler's report goes to `finish`. */
+export async function buildProgram(
+  args: readonly string[],
+  io: Io,
+  finish: (report: Report) => void,
+): Promise<Command> {
   const program = new Command("anamnesis")
     .description(
       "Keeps coding agents' instruction files in step with a library of fragments.\nEdit anything it writes: you still get updates, and no edit is lost.",
@@ -26,30 +53,29 @@ export function buildProgram(finish: (report: Report) => void): Command {
     .helpOption("-h, --help", "show help")
     .helpCommand("help [command]", "show help for a command")
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: () => undefined })
+    .configureOutput({
+      writeOut: (text) => void io.stdout.write(text),
+      writeErr: (text) => void io.stderr.write(text),
+      outputError: () => undefined,
+    })
     .exitOverride()
     .addHelpText(
       "after",
       "\nStart with `anamnesis init`.\nExit codes: 0 fine, 1 drift or conflicts, 2 unusable input, 3 could not write.",
     );
 
+  const progress: Progress = (line, isPassing) => showProgress(io, line, isPassing);
   function define<Flags extends GlobalOptions>(
     command: Command,
-    run: (args: string[], flags: Flags) => Promise<Report>,
+    handler: (args: string[], flags: Flags) => Report | Promise<Report | undefined>,
   ): void {
-    command.action(async () =>
-      finish(await run(command.args, { ...command.optsWithGlobals<Flags>(), progress: showProgress })),
-    );
+    command.action(async () => {
+      const report = await handler(command.args, { ...command.optsWithGlobals<Flags>(), io, progress });
+      if (report) finish(report);
+    });
   }
 
-  defineProjectCommands(program, define);
-  defineFragmentCommands(program, define);
-  defineLibraryCommands(program, define);
-  defineContractCommands(program, define);
-  defineDnaCommands(program, define);
-
-  defineHookCommand(program);
-  defineGitCommands(program, define);
-  defineCompletionCommands(program, define);
+  const asked = findCommandName(args);
+  for (const name of asked ? [asked] : COMMAND_NAMES) (await DEFINITIONS[name]())(program, define);
   return program;
 }

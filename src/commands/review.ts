@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import { findContractRoot } from "../contracts/layout.js";
 import { markPassed } from "../contracts/review/passes.js";
 import { allRules, outstandingFinding, outstandingReviews, ruleJson } from "../contracts/review/reviews.js";
@@ -5,14 +6,36 @@ import { pathInProject, resolveStartFolder } from "../engine/project.js";
 import { mapOrRefuse, refuse } from "../findings/refusal.js";
 import { command, pluralise } from "../findings/wording.js";
 import { paint, toPrintable } from "../terminal/printable.js";
-import type { GlobalOptions, Report } from "../terminal/report.js";
+import type { Report } from "../terminal/report.js";
+import { examples, repeated, type Definition, type GlobalOptions } from "./define.js";
 
-export interface ReviewFlags extends GlobalOptions {
+interface ReviewFlags extends GlobalOptions {
   readonly base?: string;
   readonly gate?: boolean;
   readonly list?: boolean;
   readonly pass?: readonly string[];
 }
+
+export const defineReview: Definition = (program, define) =>
+  define<ReviewFlags>(
+    program
+      .command("review")
+      .summary("write the prompts that review changed files against their DeepSchemas")
+      .description(
+        "Writes one prompt for each changed file and each DeepSchema that has requirements for it. It calls no model.",
+      )
+      .argument("[file...]", "review these, changed or not")
+      .option("--base <ref>", "what the branch started from (default: the main branch)")
+      .option("--gate", "exit 1 while a review has not passed")
+      .addOption(
+        new Option("--pass <id>", "record that a review has passed (repeatable)")
+          .argParser(repeated)
+          .conflicts(["gate", "base", "list"]),
+      )
+      .addOption(new Option("--list", "list the rules instead").conflicts(["gate", "base"]))
+      .addHelpText("after", examples("review", "review --gate --base origin/main")),
+    review,
+  );
 
 async function listRules(root: string): Promise<Report> {
   const { rules, findings } = await allRules(root);
@@ -23,7 +46,7 @@ async function listRules(root: string): Promise<Report> {
   return { findings, json: { rules: rules.map(ruleJson) }, body };
 }
 
-export async function review(files: string[], flags: ReviewFlags): Promise<Report> {
+async function review(files: string[], flags: ReviewFlags): Promise<Report> {
   const start = resolveStartFolder(flags);
   const root = findContractRoot(start);
   if (files.length > 0 && (flags.base ?? flags.list ?? flags.pass) !== undefined)

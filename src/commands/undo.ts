@@ -1,15 +1,33 @@
 import { findRoot } from "../engine/project.js";
 import { parseRunTime } from "../engine/write/runs.js";
 import { listBackups, undoRun } from "../engine/write/undo.js";
+import { transact } from "../engine/write/write.js";
 import { Refusal, refuse } from "../findings/refusal.js";
 import { command, pluralise } from "../findings/wording.js";
 import { workTree } from "../io/tree/work-tree.js";
 import { describeWrite } from "../terminal/changes.js";
 import { paint, toPrintable } from "../terminal/printable.js";
-import type { GlobalOptions, Report } from "../terminal/report.js";
-import { afterRecovery } from "./update/output.js";
+import type { Report } from "../terminal/report.js";
+import type { Definition, GlobalOptions } from "./define.js";
 
-async function listed(root: string): Promise<Report> {
+interface UndoFlags extends GlobalOptions {
+  readonly list?: boolean;
+}
+
+export const defineUndo: Definition = (program, define) =>
+  define<UndoFlags>(
+    program
+      .command("undo")
+      .summary("take back the last run")
+      .description(
+        "Takes back the last run that wrote, and keeps what you edited since. Run it again to go further back.",
+      )
+      .argument("[backup]", "take back this run instead; it may be an undo")
+      .option("--list", "list the backups"),
+    ([backup], flags) => undo(backup, flags),
+  );
+
+async function reportBackups(root: string): Promise<Report> {
   const backups = (await listBackups(workTree(root))).map(({ name, run, undone }) => {
     const { command: made = "(damaged)", files = [], undoes } = run instanceof Refusal ? {} : run.record;
     return {
@@ -28,16 +46,13 @@ async function listed(root: string): Promise<Report> {
   return { findings: [], json: { backups }, body: body.length > 0 ? body : ["There are no backups."] };
 }
 
-export async function undo(
-  wanted: string | undefined,
-  flags: GlobalOptions & { readonly list?: boolean },
-): Promise<Report> {
+async function undo(wanted: string | undefined, flags: UndoFlags): Promise<Report> {
   const root = findRoot(flags);
   if (flags.list && wanted !== undefined)
     refuse("usage", "--list takes no backup.", { hint: command("undo", "--list") });
-  if (flags.list) return listed(root);
-  return afterRecovery(root, async () => {
-    const { run, changes, backup = "" } = await undoRun(workTree(root), wanted);
+  if (flags.list) return reportBackups(root);
+  return transact(root, "undo", async (write) => {
+    const { run, changes, backup = "" } = await undoRun(workTree(root), write, wanted);
     return {
       findings: [],
       json: { undone: run.name, files: changes.map(({ path }) => path), backup },

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { SHARED_SKILLS } from "../clients/client.js";
-import { agentfileIn } from "../engine/project.js";
+import { readAgentfileIfAny } from "../engine/project.js";
 import { refuse } from "../findings/refusal.js";
 import { didYouMean, joinWords } from "../findings/wording.js";
 import { requireId, SKILL_NAME_RULE, skillNameFor } from "../io/documents/names.js";
@@ -90,7 +90,7 @@ async function filesFor(
   return [[path, json((stem === "change" ? starterChange : starterDebt)(name, feature))], ...files];
 }
 
-/** The files of a document that is valid as it stands, and how many backups the project keeps. */
+/** The files of a document that is valid as it stands. */
 export async function starter(tree: WorkTree, type: string, given: string | undefined, options: StarterOptions) {
   const stem =
     STEMS.get(type) ??
@@ -101,7 +101,7 @@ export async function starter(tree: WorkTree, type: string, given: string | unde
     refuse("usage", SKILL_NAME_RULE, { hint: "For example: release-notes" });
   for (const name of [given, options.feature]) if (name !== undefined) requireId(name, "A name", "search-2");
 
-  const { value: agentfile, retention } = await agentfileIn(tree);
+  const agentfile = await readAgentfileIfAny(tree);
   const usesClaude = agentfile ? agentfile.tools.includes("claude-code") : await tree.entry(".claude");
   const usual =
     stem === "skill" ? (usesClaude ? ".claude/skills" : SHARED_SKILLS) : stem === "schema" ? NAMED_SCHEMAS : PLANS;
@@ -120,5 +120,5 @@ export async function starter(tree: WorkTree, type: string, given: string | unde
       refuse("file-exists", "This file exists already.", { file, hint: "Choose another name." });
     changes.push({ path, bytes: Buffer.from(text) });
   }
-  return { changes, retention };
+  return changes;
 }

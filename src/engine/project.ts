@@ -1,14 +1,19 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import type { Finding } from "../findings/finding.js";
 import { refuse, unlessRefused } from "../findings/refusal.js";
+import { command, libraryWords } from "../findings/wording.js";
+import type { AgentfileDocument } from "../io/generated/agentfile.js";
 import { locateGit, upwardFrom } from "../io/git/location.js";
 import type { Progress } from "../io/git/remote.js";
 import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../io/tree/layout.js";
 import { pathWithin } from "../io/tree/paths.js";
-import { workTree, type WorkTree } from "../io/tree/work-tree.js";
+import type { Tree } from "../io/tree/tree.js";
 import { readAgentfile } from "../sources/agentfile/discover.js";
-import { DEFAULT_SETTINGS, getSettings } from "../sources/agentfile/settings.js";
-import type { Project } from "./update.js";
+import type { Agentfile } from "../sources/agentfile/format.js";
+import type { CapabilityKinds } from "./capabilities/capability.js";
+import type { OutputGenerator } from "./generators/generator.js";
+import type { LibrarySources } from "./render/open-libraries.js";
 
 export interface StartOptions {
   /** The folder to start in. The working directory by default. */
@@ -17,6 +22,22 @@ export interface StartOptions {
   readonly library?: readonly string[];
   readonly progress?: Progress;
 }
+
+/** A project, with the lists that the engine is handed. */
+export interface Project extends LibrarySources {
+  /** It may hold edits that are not on disk yet, and applying a plan writes them. */
+  readonly agentfile: Agentfile;
+  readonly capabilities: CapabilityKinds;
+  readonly generators: readonly OutputGenerator[];
+  /** What there is to say about the tree's pending changes. */
+  readonly notes?: readonly Finding[];
+}
+
+export type LibraryFolders = Pick<LibrarySources, "libraryFolders">;
+
+/** The command that applies an update with the same libraries. */
+export const updateCommand = ({ libraryFolders }: LibraryFolders, ...words: string[]): string =>
+  command("update", ...words, "--apply", ...libraryWords(libraryFolders));
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
@@ -36,13 +57,9 @@ export function findNearestWith(start: string, names: readonly string[]): string
 }
 
 /** The project's root. After `undo` has taken back `init` there is no Agentfile, and the backups mark it. */
-export function findRoot(where: StartOptions): string {
-  const start = resolveStartFolder(where);
+export function findRoot(options: StartOptions): string {
+  const start = resolveStartFolder(options);
   return findNearestWith(start, AGENTFILE_NAMES) ?? findNearestWith(start, [BACKUPS, JOURNALS]) ?? start;
-}
-
-export async function openProject(where: StartOptions, tree = workTree(findRoot(where))): Promise<Project> {
-  return { tree, agentfile: await readAgentfile(tree), libraryFolders: where.library ?? [], progress: where.progress };
 }
 
 /** The absolute path that a person means by `typed`, with the links on the way to it followed. */
@@ -57,8 +74,6 @@ export const pathInProject = (root: string, start: string, typed: string): strin
   pathWithin(root, resolveTypedPath(start, typed)) ??
   refuse("path-unsafe", `The path ${typed} leaves the project.`, { hint: `Give one in ${root}.` });
 
-/** The Agentfile, for a command that can do without one. */
-export async function agentfileIn(tree: WorkTree) {
-  const value = (await unlessRefused(() => readAgentfile(tree)))?.value;
-  return { value, retention: (value ? getSettings(value) : DEFAULT_SETTINGS).backupRetention };
-}
+/** The Agentfile's value, for a command that can do without one. */
+export const readAgentfileIfAny = async (tree: Tree): Promise<AgentfileDocument | undefined> =>
+  (await unlessRefused(() => readAgentfile(tree)))?.value;

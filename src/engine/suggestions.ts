@@ -5,7 +5,9 @@ import { covers, listScopes } from "../sources/agentfile/scopes.js";
 import type { Catalogue } from "../sources/library/catalogue.js";
 import { detectorFor } from "../sources/library/detect.js";
 import { conflictsWith, type Fragment } from "../sources/library/manifest.js";
-import type { Plan } from "./update.js";
+import { updateCommand } from "./project.js";
+import { requestKey } from "./state/lock.js";
+import type { PlannedUpdate } from "./update.js";
 
 export interface Detected {
   readonly fragment: Fragment;
@@ -49,25 +51,25 @@ export interface Suggestions {
 }
 
 /** What fits the project and is neither listed nor declined, and the declined entries that no longer matter. */
-export async function findSuggestions(plan: Plan, forceRescan = false): Promise<Suggestions> {
-  if (plan.options.only) return { suggestions: [], findings: [] };
-  const { tree, agentfile } = plan.project;
+export async function findSuggestions(update: PlannedUpdate, forceRescan = false): Promise<Suggestions> {
+  if (!update.isFull) return { suggestions: [], findings: [] };
+  const { tree, agentfile } = update.project;
   const scopes = listScopes(agentfile.value);
   const declined = (agentfile.value.declined ?? []).map(({ id }) => id);
   const inRoot = scopes[0]?.fragments.map(({ entry }) => entry.id).filter((id) => !declined.includes(id));
   const { detected, findings } = await detectFragments(
     tree,
-    plan.catalogue,
+    update.catalogue,
     scopes.map(({ path }) => path),
     new Set(inRoot),
   );
 
   const suggestions = detected.filter(({ fragment, scope }) => {
-    const seen = plan.renderings.filter(({ request: use }) => covers(use.scope, scope));
-    const isTaken = seen.some(
-      ({ request: use, fresh }) =>
-        use.id === fragment.id || (fresh?.fragment && conflictsWith(fresh.fragment, fragment)),
-    );
+    const isTaken = update.renderings.some((rendering) => {
+      if (!covers(rendering.scope, scope)) return false;
+      const rendered = update.fragments.get(requestKey(rendering));
+      return rendering.id === fragment.id || (rendered !== undefined && conflictsWith(rendered, fragment));
+    });
     return !isTaken && (forceRescan || !declined.includes(fragment.id));
   });
   const stale = declined.flatMap((id, index) =>
@@ -83,14 +85,17 @@ export async function findSuggestions(plan: Plan, forceRescan = false): Promise<
   return { suggestions, findings: [...findings, ...stale] };
 }
 
-/** The fragments that the plan moves to a higher version. A pin that holds one back is among the plan's own findings. */
-export function reportAvailableUpdates({ renderings, project, updateCommand }: Plan): Finding[] {
-  return renderings.flatMap(({ request: use, installed: locked, fresh }) => {
-    const installed = (locked ?? use).version;
-    if (!fresh || fresh.entry.version <= installed) return [];
-    const message = `${use.id} is at version ${installed}, and the library has ${fresh.entry.version}.`;
+/** The fragments that the update moves to a higher version. A pin that stops one is among the update's own findings. */
+export function reportAvailableUpdates({ renderings, project }: PlannedUpdate): Finding[] {
+  return renderings.flatMap(({ id, version, at, installed, fresh }) => {
+    const present = installed?.version ?? version;
+    if (!fresh?.record || fresh.record.version <= present) return [];
+    const message = `${id} is at version ${present}, and the library has ${fresh.record.version}.`;
     return [
-      info("update-available", message, { ...project.agentfile.locate([...use.at, "version"]), hint: updateCommand() }),
+      info("update-available", message, {
+        ...project.agentfile.locate([...at, "version"]),
+        hint: updateCommand(project),
+      }),
     ];
   });
 }

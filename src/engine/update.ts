@@ -1,193 +1,218 @@
-import { SOURCE_FOLDERS } from "../contracts/deepschema/generator.js";
-import { distinct, info, warning, type Finding } from "../findings/finding.js";
+import { isDeepStrictEqual } from "node:util";
+import { distinct, isError, warning, type Finding } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
-import { command, didYouMean, libraryWords } from "../findings/wording.js";
+import { didYouMean } from "../findings/wording.js";
 import { ignoredAmong } from "../io/git/ignored.js";
-import { ORIGINAL_MANIFEST } from "../io/tree/layout.js";
 import { overlay, type FileChange } from "../io/tree/overlay.js";
 import { isWithin } from "../io/tree/paths.js";
-import type { WorkTree } from "../io/tree/work-tree.js";
-import type { Agentfile } from "../sources/agentfile/format.js";
-import { appliesTo, isFrozen, readOverrides, type Override } from "../sources/agentfile/overrides.js";
+import { editAgentfile } from "../sources/agentfile/edit.js";
+import { appliesTo, readOverrides, type Override } from "../sources/agentfile/overrides.js";
 import { findMissingScopes } from "../sources/agentfile/scope-folders.js";
-import { createCatalogue, type Catalogue } from "../sources/library/catalogue.js";
+import { createCatalogue } from "../sources/library/catalogue.js";
+import type { Fragment } from "../sources/library/manifest.js";
+import { checkTree } from "./check/check.js";
 import { findUnknownRegions } from "./check/drift.js";
-import type { Pins } from "./check/pins.js";
-import { isSource, sourceChanges } from "./plan/derived-sources.js";
-import { assignOwners, type Claims } from "./plan/owners.js";
-import { planUnit, type PlannedUnit } from "./plan/plan.js";
-import { resolveUnit } from "./plan/resolve-unit.js";
-import type { VersionContext } from "./render/choose-version.js";
-import { openLibraries, type LibrarySources, type OpenedLibraries } from "./render/open-libraries.js";
-import { relationFindings } from "./render/relations.js";
-import { renderUses, type Rendering, type Selection } from "./render/render.js";
-import { isDerived, listRequests, RENDERER_VERSION, type FragmentRequest } from "./render/requests.js";
-import { requestKey } from "./state/lock.js";
+import { reportUnit } from "./plan/findings.js";
+import { assignOwners } from "./plan/owners.js";
+import { makePlan, type Plan } from "./plan/plan.js";
+import { resolveUnit, type ResolvedUnit } from "./plan/resolve-unit.js";
+import { resolvePlan, type Choices, type ResolvedPlan } from "./plan/resolve.js";
+import type { Project } from "./project.js";
+import { openLibraries, type OpenedLibraries } from "./render/open-libraries.js";
+import { checkRelations } from "./render/relations.js";
+import { leaveAsInstalled, renderRequests, type RenderContext, type Rendering } from "./render/render.js";
+import { listRequests, type FragmentRequest, type Selection } from "./render/requests.js";
 import { readLocks, type Locks } from "./state/read-locks.js";
 import { readState, type ProjectState } from "./state/read-state.js";
 import { recoverBases } from "./state/recover-bases.js";
 import { refuseCollisions } from "./state/unit-paths.js";
-import { withLeftovers } from "./takeover/leftovers.js";
+import { retireInheritedUnits, unregisterInheritedHooks } from "./takeover/leftovers.js";
+import { prepareAgentfile, prepareChanges } from "./write/prepare-changes.js";
 
-export interface Project extends LibrarySources {
-  /** It may hold edits that are not on disk yet; applying the plan writes them. */
-  readonly agentfile: Agentfile;
-}
+// An update, from end to end: read the locks, render, read the files, plan, resolve. `transact` then writes the result.
 
-export interface PlanOptions {
-  /** Plan these uses alone. The others stay as they are. */
+export interface UpdateScope {
+  /** Plan these fragments alone. The others stay as they are. */
   readonly only?: Selection;
   /** The ids given to `update`. */
   readonly named?: readonly string[];
   readonly bumpPinned?: boolean;
-  /** Stands in for the locks on disk. */
-  readonly records?: Locks;
-  /** Stands in for the libraries that the project names. */
+  /** In the place of the libraries that the project names. */
   readonly libraries?: OpenedLibraries;
-  /** What the run does to the sources of the derived uses, where that is known. */
-  readonly assumed?: readonly FileChange[];
 }
 
-/** What an update would do, as plain data. `status`, the dry run, JSON and the interactive session are views of it. */
-export interface Plan {
-  readonly project: Project;
-  /** With what was read and assumed, so that it can be planned again from the same. */
-  readonly options: PlanOptions;
-  readonly catalogue: Catalogue;
-  readonly pins: Pins;
-  readonly renderings: readonly Rendering[];
-  readonly claims: Claims;
-  readonly survey: ProjectState;
+/** What an update has read before it renders. */
+interface Inputs extends RenderContext {
+  readonly locks: Locks;
+  readonly libraries: OpenedLibraries;
   readonly overrides: readonly Override[];
-  readonly units: readonly PlannedUnit[];
-  /** The hosts that git ignores. */
-  readonly personalHosts: ReadonlySet<string>;
-  readonly findings: readonly Finding[];
-  readonly updateCommand: VersionContext["updateCommand"];
+  readonly requests: readonly FragmentRequest[];
+  /** The run is about every fragment. */
+  readonly isFull: boolean;
 }
 
-function unknownOverrides(agentfile: Agentfile, overrides: readonly Override[], survey: ProjectState): Finding[] {
-  const units = [...survey.units.values()];
-  return overrides
+/** A plan, beside the live things that it was made from. */
+export interface PlannedUpdate extends Inputs {
+  /** The version of each fragment that was rendered, by `requestKey`. */
+  readonly fragments: ReadonlyMap<string, Fragment>;
+  readonly renderings: readonly Rendering[];
+  readonly plan: Plan;
+  readonly findings: readonly Finding[];
+}
+
+/** All that a run will write and say. */
+export interface ResolvedUpdate extends ResolvedPlan {
+  readonly update: PlannedUpdate;
+  readonly changes: readonly FileChange[];
+  readonly findings: readonly Finding[];
+}
+
+const isDerived = ({ generator }: FragmentRequest) => generator?.derivedFrom !== undefined;
+
+async function readInputs(project: Project, scope: UpdateScope): Promise<Inputs> {
+  const { tree, agentfile, generators } = project;
+  const locks = await readLocks(tree);
+  const lock = locks.lock?.value;
+  const libraries = scope.libraries ?? (await openLibraries(project, lock?.libraries ?? {}));
+  return {
+    project,
+    locks,
+    lock,
+    libraries,
+    catalogue: createCatalogue(libraries.libraries),
+    overrides: await readOverrides(tree, agentfile),
+    requests: listRequests(agentfile.value, generators),
+    isSelected: scope.only ?? (() => true),
+    isFull: !scope.only,
+    named: scope.named ?? [],
+    bumpPinned: scope.bumpPinned ?? false,
+  };
+}
+
+/** What only a run about every fragment can tell: the parts of the Agentfile and of the files that nothing is behind. */
+async function findStrays(
+  { project: { tree, agentfile }, overrides }: Inputs,
+  state: ProjectState,
+): Promise<Finding[]> {
+  const units = [...state.units.values()];
+  const strayOverrides = overrides
     .filter((override) => !units.some(({ address }) => appliesTo(override, address)))
     .map(({ target, at }) =>
       warning("override-unknown", `This override names ${target}, which anamnesis does not manage.`, {
         ...agentfile.locate(at),
-        hint: didYouMean(target, [...survey.units.keys(), ...survey.files.keys()]) ?? "Remove the override.",
+        hint: didYouMean(target, [...state.units.keys(), ...state.files.keys()]) ?? "Remove the override.",
       }),
     );
+  return [
+    ...(await findMissingScopes(tree, agentfile)).values(),
+    ...findUnknownRegions(state, overrides),
+    ...strayOverrides,
+  ];
 }
 
-const takeoverNotice = ({ updateCommand }: VersionContext) =>
-  info("taken-over", "The original anamnesis managed this project, so its manifest stands in for the lock.", {
-    file: ORIGINAL_MANIFEST,
-    hint: `It is not read after \`${updateCommand()}\`, and can then be deleted.`,
-  });
-
-async function planUnits(
-  renderings: readonly Rendering[],
-  selected: Selection,
-  records: Locks,
-  tree: WorkTree,
-  overrides: readonly Override[],
-): Promise<Pick<Plan, "claims" | "survey" | "units">> {
-  const claims = assignOwners(renderings, records);
-  const wanted = [...claims.byUnit.values()].flatMap(({ rendered }) =>
+/** Reads ours and base for all that is rendered or recorded, and plans. */
+async function planRenderings(inputs: Inputs, renderings: readonly Rendering[]) {
+  const { project, locks, overrides, isSelected } = inputs;
+  const { tree } = project;
+  const ownership = assignOwners(renderings, locks);
+  const wanted = [...ownership.claims.values()].flatMap(({ rendered }) =>
     rendered && !rendered.disabled ? [rendered.address] : [],
   );
   await refuseCollisions(tree, wanted);
-
-  const found = await readState(records, wanted);
+  const found = await readState(tree, locks, wanted);
   refuseErrors(found.broken);
-  const survey = await recoverBases(found, tree.root, (id) => claims.byUnit.get(id)?.rendered?.content);
+  const state = await recoverBases(found, tree.root, (id) => ownership.claims.get(id)?.rendered?.content);
 
-  const rendered = renderings.flatMap(({ request: use, fresh }) => (fresh ? [use] : []));
-  const renderedKeys = new Set(rendered.map(requestKey));
-  const planned = [...survey.units.values()].flatMap((unit) => {
-    const claim = claims.byUnit.get(unit.id);
-    const owner = unit.record && { scope: unit.record.scope, id: unit.record.fragment };
-    const isInPlay = claim ? claim.rendered : owner && (selected(owner) || renderedKeys.has(requestKey(owner)));
-    return (isInPlay && planUnit(unit, claim, isFrozen(overrides, unit.address))) || [];
-  });
-  return { claims, survey, units: withLeftovers(planned, new Set(rendered.map(({ id }) => id))) };
+  const retirements = retireInheritedUnits(state, renderings);
+  const plan = makePlan({ state, renderings, ownership, overrides, retirements, isSelected });
+  const findings = distinct([
+    ...(project.notes ?? []),
+    ...inputs.libraries.findings,
+    ...renderings.flatMap((rendering) => rendering.findings),
+    ...ownership.findings,
+    ...(inputs.isFull ? await findStrays(inputs, state) : []),
+  ]);
+  return { renderings, plan, findings };
 }
 
-/** What becomes of the derived uses' sources if everything is allowed. */
-const hopedFor = (units: readonly PlannedUnit[]) =>
-  sourceChanges(units.map((unit) => resolveUnit(unit, { byUnit: new Map(), allowed: () => true })));
-
-export async function planProject(project: Project, options: PlanOptions = {}): Promise<Plan> {
-  const { tree, agentfile, libraryFolders } = project;
-  const records = options.records ?? (await readLocks(tree));
-  const selected = options.only ?? (() => true);
-  const opened = options.libraries ?? (await openLibraries(project, records.lock?.value.libraries ?? {}));
-  const context: VersionContext = {
-    agentfile,
-    catalogue: createCatalogue(opened.libraries),
-    bumpPinned: options.bumpPinned ?? false,
-    named: new Set(options.named),
-    rendererIsNewer: (records.lock?.value.rendererVersion ?? 0) > RENDERER_VERSION,
-    updateCommand: (...words) => command("update", ...words, "--apply", ...libraryWords(libraryFolders)),
-  };
-
-  const overrides = await readOverrides(tree, agentfile);
-  const uses = listRequests(agentfile.value);
-
-  const listed = await renderUses(
-    uses.filter((use) => !isDerived(use)),
-    selected,
-    records,
-    context,
-    { disk: tree, sources: tree },
+/** The first call: plans the fragments, and the generators that need none of their files. Derived output stays as it is. */
+export async function planFragments(project: Project, scope: UpdateScope = {}): Promise<PlannedUpdate> {
+  const inputs = await readInputs(project, scope);
+  const { requests, lock } = inputs;
+  const { renderings, fragments } = await renderRequests(
+    requests.filter((request) => !isDerived(request)),
+    project.tree,
+    inputs,
   );
-  refuseErrors(await relationFindings(listed, selected, context));
-  const files = [...listed.flatMap(({ fresh }) => fresh?.units ?? []), ...records.units.values()].map(
-    ({ address }) => address.file,
-  );
-  const assumed =
-    options.assumed ??
-    (files.some(isSource) ? hopedFor((await planUnits(listed, selected, records, tree, overrides)).units) : []);
-  const follows = (use: FragmentRequest) =>
-    isDerived(use) && assumed.some(({ path }) => isWithin(SOURCE_FOLDERS[use.kind], path));
-  const trees = { disk: tree, sources: overlay(tree, assumed) };
-  const derived = await renderUses(
-    uses.filter(isDerived),
-    (use) => selected(use) || follows(use),
-    records,
-    context,
-    trees,
-  );
+  refuseErrors(await checkRelations(renderings, fragments, inputs));
+  const derived = requests.filter(isDerived).map((request) => leaveAsInstalled(request, lock));
+  return { ...inputs, fragments, ...(await planRenderings(inputs, [...renderings, ...derived])) };
+}
 
-  const renderings = [...listed, ...derived];
-  const { claims, survey, units } = await planUnits(renderings, selected, records, tree, overrides);
+/** The second call: renders the derived generators from the project as `units` leave it, and plans with their output. */
+async function planDerived(update: PlannedUpdate, units: readonly ResolvedUnit[]): Promise<PlannedUpdate> {
+  const requests = update.requests.filter(isDerived);
+  const isSource = ({ generator }: FragmentRequest, file: string) =>
+    isWithin(generator?.derivedFrom?.folder ?? "", file);
+  const changedSources = units.flatMap(
+    ({
+      planned: {
+        unit: { address },
+      },
+      update: next,
+      text,
+    }) =>
+      next?.edit && requests.some((request) => isSource(request, address.file))
+        ? [{ path: address.file, bytes: text === undefined ? undefined : Buffer.from(text) }]
+        : [],
+  );
+  // `add` of a fragment that ships a layer brings that layer's output with it.
+  const affected = requests.filter((request) => changedSources.some(({ path }) => isSource(request, path)));
+  const isSelected: Selection = (key) => update.isSelected(key) || affected.some(({ id }) => id === key.id);
+  const tree = overlay(update.project.tree, changedSources);
+  const { renderings: derived } = await renderRequests(requests, tree, { ...update, isSelected });
 
-  const findings = distinct([
-    ...(records.lock?.madeBy === "takeover" ? [takeoverNotice(context)] : []),
-    ...opened.findings,
-    ...renderings.flatMap((rendering) => rendering.findings),
-    ...claims.findings,
-    ...(options.only
-      ? []
-      : [
-          ...(await findMissingScopes(tree, agentfile)).values(),
-          ...findUnknownRegions(survey, overrides),
-          ...unknownOverrides(agentfile, overrides, survey),
-        ]),
-  ]);
-  const personalHosts = await ignoredAmong(tree, [...survey.files.keys()]);
-  const { catalogue, updateCommand } = context;
-  return {
-    project,
-    options: { ...options, records, libraries: opened, assumed },
-    catalogue,
-    pins: opened.pins,
-    renderings,
-    claims,
-    survey,
-    overrides,
-    units,
-    personalHosts,
-    findings,
-    updateCommand,
-  };
+  const firstDerived = update.renderings.length - derived.length;
+  if (isDeepStrictEqual(derived, update.renderings.slice(firstDerived))) return update;
+  return { ...update, ...(await planRenderings(update, [...update.renderings.slice(0, firstDerived), ...derived])) };
+}
+
+/** A plan to look at before anything is chosen. Its derived output is what follows if every unit is allowed. */
+export async function previewUpdate(update: PlannedUpdate): Promise<PlannedUpdate> {
+  return planDerived(
+    update,
+    update.plan.units.map((planned) => resolveUnit(planned, undefined, true)),
+  );
+}
+
+/** Applies the choices, and works out the changes to files. Nothing is written. */
+export async function resolveUpdate(planned: PlannedUpdate, choices: Choices): Promise<ResolvedUpdate> {
+  const first = resolvePlan(planned.plan, choices);
+  const update = await planDerived(planned, first.units);
+  const resolved = update === planned ? first : resolvePlan(update.plan, choices);
+
+  const { project, plan, libraries } = update;
+  const { tree, agentfile } = project;
+  const updates = resolved.units.flatMap((unit) => unit.update ?? []);
+  const unitChanges = await prepareChanges(tree, plan.state, updates, {
+    scopes: resolved.scopes,
+    pins: libraries.pins,
+    order: plan.order,
+    personalFiles: await ignoredAmong(tree, [...plan.state.files.keys()]),
+  });
+  const changes = [
+    ...(await prepareAgentfile(tree, editAgentfile(agentfile, ...resolved.agentfileEdits))),
+    ...(await unregisterInheritedHooks(tree, updates, unitChanges)),
+  ];
+  const findings = [...update.findings, ...resolved.units.flatMap((unit) => reportUnit(unit, project))];
+  return { ...resolved, update, changes, findings };
+}
+
+/** As `resolveUpdate`. A full update also says what `check` will find afterwards, so it passes only if that will. */
+export async function resolveAndCheck(planned: PlannedUpdate, choices: Choices): Promise<ResolvedUpdate> {
+  const resolved = await resolveUpdate(planned, choices);
+  if (!planned.isFull || resolved.findings.some(isError)) return resolved;
+  const { tree, generators } = planned.project;
+  const remaining = await checkTree(overlay(tree, resolved.changes), generators);
+  return { ...resolved, findings: distinct([...resolved.findings, ...remaining]) };
 }

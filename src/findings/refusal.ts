@@ -33,6 +33,16 @@ export async function attempt<T>(step: () => T | Promise<T>): Promise<T | Refusa
   }
 }
 
+/** As `attempt`, for a step that is synchronous. */
+export function attemptSync<T>(step: () => T): T | Refusal {
+  try {
+    return step();
+  } catch (thrown) {
+    if (thrown instanceof Refusal) return thrown;
+    throw thrown;
+  }
+}
+
 /** For a step that the caller can do without. */
 export async function unlessRefused<T>(step: () => T | Promise<T>): Promise<T | undefined> {
   const result = await attempt(step);

@@ -20,3 +20,6 @@ export function personalFolder(): string {
   const { XDG_CONFIG_HOME: given = "", APPDATA: windows } = process.env;
   return join(isAbsolute(given) ? given : (windows ?? join(homedir(), ".config")), "anamnesis", "dna");
 }
+
+/** The id under which the lock and the clients' hooks know the compiled policy. */
+export const DNA_ID = "anamnesis-dna";

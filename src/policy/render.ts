@@ -1,17 +1,15 @@
 import type { Client, Prompt, Server } from "../clients/client.js";
-import { toSubagent } from "../engine/capabilities/prompts.js";
-import { refuseSecrets, serverOutputs, serverWith } from "../engine/capabilities/server.js";
-import { ownHookOutputs, type OwnHook } from "../engine/generators/own-hooks.js";
-import { collectOutputs, type Piece } from "../engine/render/pieces.js";
-import type { DnaUse } from "../engine/render/requests.js";
+import { askClientsForCode } from "../engine/capabilities/capability.js";
+import { renderSkill, toSubagent } from "../engine/capabilities/prompts.js";
+import { fillServer, refuseSecrets, renderServer } from "../engine/capabilities/server.js";
+import type { GeneratorContext } from "../engine/generators/generator.js";
+import { renderOwnHook, type OwnHook } from "../engine/generators/own-hooks.js";
+import type { Piece } from "../engine/render/pieces.js";
 import { error, warning, type Finding } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
 import { withFrontMatter } from "../io/documents/front-matter.js";
 import { oneLine, shortened } from "../io/documents/text.js";
 import { ignoredAmong } from "../io/git/ignored.js";
-import type { Tree } from "../io/tree/tree.js";
-import type { WorkTree } from "../io/tree/work-tree.js";
-import { DNA_ID } from "../sources/agentfile/format.js";
 import { collectVariables, type Cascade } from "./dna/cascade.js";
 import { compileIr, mergeLayers } from "./dna/compile.js";
 import type { Ir, IrRole, IrWorkflow } from "./dna/ir.js";
@@ -19,10 +17,11 @@ import { committedLayers } from "./dna/layers.js";
 import { policyText, roleText, toSkillName, workflowText } from "./dna/prompts.js";
 import { changedGuidance, sentence } from "./dna/sentences.js";
 import { placeholdersIn } from "./dna/variables.js";
+import { DNA_ID } from "./layout.js";
 
 const LONGEST_DESCRIPTION = 900;
 
-/** It is called for every tool, since a personal layer or a context may add any rule. */
+/** The hook is called for every tool, since a personal layer or a context may add any rule. */
 export const POLICY_HOOK: OwnHook = {
   id: DNA_ID,
   handler: "dna",
@@ -35,7 +34,7 @@ export const POLICY_HOOK: OwnHook = {
   absence: { event: "SessionStart", effect: "the hard limits and the roles are not enforced. Keep to them yourself" },
 };
 
-function promptFor(name: string, given: string, more: Record<string, unknown>, body: string): Prompt {
+function buildPrompt(name: string, given: string, more: Record<string, unknown>, body: string): Prompt {
   const description = shortened(oneLine(given), LONGEST_DESCRIPTION);
   const fields = { name, description, ...more };
   return { name, description, fields, body, text: withFrontMatter(fields, body) };
@@ -50,10 +49,10 @@ export function rolePrompt(role: IrRole, ir: Ir, inRole: Ir): Prompt {
     disallowedTools: deny.length > 0 ? list(deny) : undefined,
     model,
   };
-  return promptFor(name, description, fields, roleText(role, changedGuidance(ir, inRole)));
+  return buildPrompt(name, description, fields, roleText(role, changedGuidance(ir, inRole)));
 }
 
-function workflowSkill(workflow: IrWorkflow, merged: Cascade) {
+function toWorkflowSkill(workflow: IrWorkflow, merged: Cascade) {
   const declared = collectVariables(merged.layers);
   const unfilled = [
     merged.workflows.get(workflow.key)?.value,
@@ -69,16 +68,16 @@ function workflowSkill(workflow: IrWorkflow, merged: Cascade) {
     }),
   );
   const description = `${sentence(workflow.description ?? workflow.name)} Use it to run the ${workflow.name} workflow.`;
-  const prompt = promptFor(toSkillName(workflow), description, {}, workflowText(workflow, variables));
+  const prompt = buildPrompt(toSkillName(workflow), description, {}, workflowText(workflow, variables));
   return { ...prompt, files: [{ name: "SKILL.md", source: workflow.file, text: prompt.text }] };
 }
 
-/** The servers that can be started. One that lacks a variable is an error, unless it is optional. */
+/** The servers that can be started. A server that lacks a variable is an error, unless it is optional. */
 export function listServers({ mcp, variables }: Ir): { servers: Server[]; findings: Finding[] } {
   const findings: Finding[] = [];
   const servers = mcp.flatMap((given) => {
     const { file, line, optional, timeout } = given;
-    const server = serverWith(given, String);
+    const server = fillServer(given, String);
     const missing = placeholdersIn(server).find(({ name }) => !Object.hasOwn(variables, name));
     if (!missing) {
       refuseSecrets(server, () => ({ file, line }));
@@ -93,8 +92,8 @@ export function listServers({ mcp, variables }: Ir): { servers: Server[]; findin
 }
 
 /** What the committed layers come to, with no context, marker or personal layer. */
-export async function dnaPieces({ inputs }: DnaUse, clients: readonly Client[], sources: Tree, disk: WorkTree) {
-  const { layers, findings: own } = await committedLayers(sources);
+export async function renderPolicy(agentsMd: string, clients: readonly Client[], { tree, disk }: GeneratorContext) {
+  const { layers, findings: own } = await committedLayers(tree);
   refuseErrors(own);
   const merged = mergeLayers(layers);
   refuseErrors(merged.findings);
@@ -105,22 +104,21 @@ export async function dnaPieces({ inputs }: DnaUse, clients: readonly Client[], 
   const from = (source: string, pieces: Piece[]) => pieces.map((piece) => ({ ...piece, source }));
   const text = policyText(ir);
   const pieces: Piece[] = [
-    ...(text === undefined ? [] : [{ file: inputs.agentsMd, region: "intent-dna", text }]),
+    ...(text === undefined ? [] : [{ file: agentsMd, region: "intent-dna", text }]),
     ...ir.roles.flatMap((role) => {
       const subagent = toSubagent(rolePrompt(role, ir, compileIr(merged, { contexts: [], role: role.name })));
       // The hook holds a role to its tools, whatever the client's own file can say.
-      const outputs = collectOutputs((client) =>
-        client.subagent(subagent).filter((output) => "file" in output || !client.hooks.namesAgent),
-      )(clients);
+      const outputs = askClientsForCode(
+        clients,
+        { kind: "subagent", name: role.name },
+        ({ subagents, hooks }, isWritten) =>
+          subagents?.write(subagent, isWritten).filter((output) => "file" in output || !hooks?.namesAgent),
+      );
       return from(role.file, outputs);
     }),
-    ...ir.workflows.flatMap((workflow) =>
-      collectOutputs((client, written) => client.skill(workflowSkill(workflow, merged), written))(clients),
-    ),
-    ...servers.flatMap((server) =>
-      collectOutputs((client, written) => serverOutputs(client, server, written))(clients),
-    ),
-    ...ownHookOutputs(POLICY_HOOK, clients),
+    ...ir.workflows.flatMap((workflow) => renderSkill(clients, toWorkflowSkill(workflow, merged))),
+    ...servers.flatMap((server) => renderServer(clients, server)),
+    ...renderOwnHook(clients, POLICY_HOOK),
   ];
   const ignored = Array.from(
     await ignoredAmong(

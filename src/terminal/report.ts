@@ -1,13 +1,7 @@
-import type { StartOptions } from "../engine/project.js";
 import { isError, warning, type Finding } from "../findings/finding.js";
 import { Exit, type ExitCode } from "../findings/refusal.js";
 import { findingLines } from "./findings.js";
-import { clearProgress } from "./progress.js";
-
-export interface GlobalOptions extends StartOptions {
-  readonly json?: boolean;
-  readonly yes?: boolean;
-}
+import { clearProgress, type Streams } from "./io.js";
 
 /** What a command has to say, in both forms. */
 export interface Report {
@@ -46,27 +40,19 @@ export const jsonText = (value: unknown): string =>
     (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
   );
 
-/** Prints a report, and gives the exit code. */
-export function print(
-  report: Report,
-  options: Pick<GlobalOptions, "json">,
-  stream: NodeJS.WriteStream = process.stdout,
-): ExitCode {
-  const { findings, body = [], closing = [] } = report;
-  clearProgress();
+/** Prints a report, and gives the exit code. The text form of a failure goes to standard error. */
+export function print(report: Report, streams: Streams, { json = false, isFailure = false }): ExitCode {
+  const { findings, body = [], closing = [], document } = report;
+  clearProgress(streams);
   const exitCode = report.exitCode ?? (findings.some(isError) ? Exit.findings : Exit.fine);
-  if (options.json) {
-    process.stdout.write(`${jsonText({ ok: exitCode === Exit.fine, findings, ...report.json })}\n`);
+  if (json) {
+    streams.stdout.write(`${jsonText({ ok: exitCode === Exit.fine, findings, ...report.json })}\n`);
     return exitCode;
   }
-  const blocks = (
-    report.document
-      ? [report.document]
-      : [body, withoutRepeatedHints(withheldAsOne(findings)).flatMap(findingLines), closing]
-  ).filter((lines) => lines.length > 0);
-  if (blocks.length > 0) stream.write(`${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`);
+  const blocks = document
+    ? [document]
+    : [body, withoutRepeatedHints(withheldAsOne(findings)).flatMap(findingLines), closing];
+  const texts = blocks.filter((lines) => lines.length > 0).map((lines) => `${lines.join("\n")}\n`);
+  if (texts.length > 0) streams[isFailure ? "stderr" : "stdout"].write(texts.join("\n"));
   return exitCode;
 }
-
-export const isInteractive = ({ json, yes }: GlobalOptions): boolean =>
-  process.stdin.isTTY && process.stdout.isTTY && !json && !yes && !process.env.CI;

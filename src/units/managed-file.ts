@@ -1,4 +1,4 @@
-import { refuse, unlessRefused } from "../findings/refusal.js";
+import { attemptSync, Refusal, refuse, unlessRefused } from "../findings/refusal.js";
 import { decode, isText, textOrSummary } from "../io/documents/text.js";
 import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
 import { readThrough } from "../io/tree/paths.js";
@@ -14,37 +14,37 @@ export interface ManagedFile {
 }
 
 export function parseManagedFile(
-  kind: FormatName,
+  format: FormatName,
   file: string,
   bytes: Buffer | undefined,
   expected?: readonly string[],
 ): ManagedFile {
-  if (kind === "file" && bytes && !isText(bytes)) {
+  if (format === "file" && bytes && !isText(bytes)) {
     const text = textOrSummary(bytes);
-    return { format: kind, text, units: new Map([["", { text, bytes, line: 1 }]]) };
+    return { format, text, units: new Map([["", { text, bytes, line: 1 }]]) };
   }
   const text = bytes && decode(bytes, file);
-  return { format: kind, text, units: text === undefined ? new Map() : FILE_FORMATS[kind].read(text, file, expected) };
+  return { format, text, units: text === undefined ? new Map() : FILE_FORMATS[format].read(text, file, expected) };
 }
 
 /** The units of the file at `path`. None if it cannot be read. */
-export const readUnitsAt = async (kind: FormatName, tree: Tree, path: string): Promise<ManagedFile["units"]> =>
+export const readUnitsAt = async (format: FormatName, tree: Tree, path: string): Promise<ManagedFile["units"]> =>
   (await unlessRefused(
-    async () => parseManagedFile(kind, path, await readThrough(tree, path, MANAGED_FILE_BYTES)).units,
+    async () => parseManagedFile(format, path, await readThrough(tree, path, MANAGED_FILE_BYTES)).units,
   )) ?? new Map();
 
 /** Splices, then reads the result back: nothing is written that the next run would understand differently. */
-export async function spliceUnits(
-  { format: kind, text, units }: ManagedFile,
+export function spliceUnits(
+  { format, text, units }: ManagedFile,
   file: string,
   edits: ReadonlyMap<string, UnitEdit>,
   order: readonly string[],
-): Promise<string | undefined> {
-  const result = FILE_FORMATS[kind].splice(text, edits, order, file);
-  const after =
-    result === undefined
-      ? new Map<string, FoundContent>()
-      : await unlessRefused(() => FILE_FORMATS[kind].read(result, file));
+): string | undefined {
+  const result = FILE_FORMATS[format].splice(text, edits, order, file);
+  const read = attemptSync(() =>
+    result === undefined ? new Map<string, FoundContent>() : FILE_FORMATS[format].read(result, file),
+  );
+  const after = read instanceof Refusal ? undefined : read;
   const readsBack = (key: string) => {
     const edit = edits.get(key);
     return edit
@@ -54,7 +54,7 @@ export async function spliceUnits(
   if (after && [...units.keys(), ...edits.keys(), ...after.keys()].every(readsBack)) return result;
   return refuse("body-invalid", "A unit would not read back as it was written, so nothing was changed.", {
     file,
-    hint: holdsEntries(kind)
+    hint: holdsEntries(format)
       ? "Leave the script's path in a hook's command."
       : "Look for an unclosed code fence in this file.",
   });

@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { callMain } from "./call-main.js";
 import { Terminal } from "./terminal.js";
-import { runWarm } from "./warm.js";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 export const COMMAND = join(CHECKOUT, "dist/anamnesis.cjs");
@@ -132,10 +132,9 @@ export class Sandbox {
   run(args, options) {
     const words = Array.isArray(args) ? args : args.split(" ");
     // Node reads these once, as it starts.
-    const isCold = process.env.COLD || Object.keys(options?.env ?? {}).some((name) => /^(?:NODE_|LC_|LANG)/.test(name));
-    return isCold
-      ? this.spawn(process.execPath, [COMMAND, ...words], options)
-      : this.spawn(COMMAND, words, options, runWarm);
+    const changesNode = Object.keys(options?.env ?? {}).some((name) => /^(?:NODE_|LC_|LANG)/.test(name));
+    if (process.env.REAL_PROCESSES || changesNode) return this.spawn(process.execPath, [COMMAND, ...words], options);
+    return this.spawn(COMMAND, words, options, (_command, ...call) => callMain(...call));
   }
 
   /** Runs the command and expects it to succeed. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { secretIn } from "../../src/engine/capabilities/secrets.js";
+import { findSecret } from "../../src/engine/capabilities/secrets.js";
 
 const LONG = "a1B2".repeat(9);
 
@@ -16,7 +16,7 @@ test.each([
   { headers: { Authorization: `Bearer ${LONG}` } },
   { headers: { "X-Key": LONG } },
 ])("%j looks like a secret", (server) => {
-  expect(secretIn({ name: "s", ...server })?.[0]).toBe(Object.keys(server)[0]);
+  expect(findSecret({ name: "s", ...server })?.[0]).toBe(Object.keys(server)[0]);
 });
 
 test.each([
@@ -39,5 +39,5 @@ test.each([
     headers: { Authorization: "Bearer ${TOKEN}", "X-Team": "core-platform" },
   },
 ])("%j does not", (server) => {
-  expect(secretIn({ name: "s", ...server })).toBeUndefined();
+  expect(findSecret({ name: "s", ...server })).toBeUndefined();
 });

@@ -1,11 +1,12 @@
-import { listRequests } from "../../engine/render/requests.js";
-import { listInstalled, requestKey } from "../../engine/state/lock.js";
-import { readLocks, type Locks } from "../../engine/state/read-locks.js";
-import { planProject, type Plan, type Project } from "../../engine/update.js";
+import type { Project } from "../../engine/project.js";
+import { listFragments, listRequests, type Selection } from "../../engine/render/requests.js";
+import { findInstalled, listInstalled, readLock, requestKey } from "../../engine/state/lock.js";
+import { planFragments, type PlannedUpdate } from "../../engine/update.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
 import { getOwn, sameValue, type Path } from "../../io/documents/values.js";
 import type { FragmentEntry } from "../../io/generated/agentfile.js";
+import { LOCK } from "../../io/tree/layout.js";
 import { normalisePath, resolvePath } from "../../io/tree/paths.js";
 import { editAgentfile } from "../../sources/agentfile/edit.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
@@ -14,24 +15,24 @@ import { covers, listScopes, type Scope } from "../../sources/agentfile/scopes.j
 import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";
 import { declaresParam, paramFromText } from "../../sources/library/params.js";
 
-const scopeAt = ({ value }: Agentfile, path: string) => listScopes(value).find((scope) => scope.path === path);
-const listedIn = (scope: Scope | undefined, id: string) => scope?.fragments.find(({ entry }) => entry.id === id);
+const findScope = ({ value }: Agentfile, path: string) => listScopes(value).find((scope) => scope.path === path);
+const findListed = (scope: Scope | undefined, id: string) => scope?.fragments.find(({ entry }) => entry.id === id);
 
 /** Takes `id` out of the list at `path`, if `ids`, the list's items, have it. */
-const without = (agentfile: Agentfile, path: Path, ids: readonly string[] | undefined, id: string) =>
+const withoutItem = (agentfile: Agentfile, path: Path, ids: readonly string[] | undefined, id: string) =>
   ids?.includes(id) ? editAgentfile(agentfile, { kind: "remove", path: [...path, ids.indexOf(id)] }) : agentfile;
 
-const overridesIn = ({ value }: Agentfile, path: string) =>
+const findOverrides = ({ value }: Agentfile, path: string) =>
   value.project.scopes?.find((scope) => normalisePath(scope.path) === path)?.overrides;
 
 function withEntry(original: Agentfile, path: string, entry: FragmentEntry): Agentfile {
-  const undeclined = without(
+  const undeclined = withoutItem(
     original,
     ["declined"],
     original.value.declined?.map(({ id }) => id),
     entry.id,
   );
-  const at = scopeAt(undeclined, path)?.at;
+  const at = findScope(undeclined, path)?.at;
   if (!at && path !== ".") {
     return editAgentfile(undeclined, {
       kind: "append",
@@ -39,14 +40,14 @@ function withEntry(original: Agentfile, path: string, entry: FragmentEntry): Age
       value: { path, overrides: { fragments_add: [entry] } },
     });
   }
-  const overrides = overridesIn(undeclined, path);
-  const agentfile = without(
+  const overrides = findOverrides(undeclined, path);
+  const agentfile = withoutItem(
     undeclined,
     [...(at ?? []), "overrides", "fragments_remove"],
     overrides?.fragments_remove,
     entry.id,
   );
-  const listed = listedIn(scopeAt(agentfile, path), entry.id);
+  const listed = findListed(findScope(agentfile, path), entry.id);
   const isOwn = listed && (path === "." || sameValue(listed.at.slice(0, 3), at));
   if (listed && (isOwn || !entry.params)) {
     return Object.entries(entry.params ?? {}).reduce(
@@ -83,11 +84,11 @@ export async function withAdded(
     });
   }
   const asked = await Promise.all(addition.ids.map((id) => catalogue.get(id)));
-  const present = listRequests(agentfile.value).filter((use) => covers(use.scope, scope));
+  const present = listFragments(agentfile.value).filter((each) => covers(each.scope, scope));
   const fragments = await withRequirements(catalogue, asked, new Set(present.map(({ id }) => id)));
 
   const params = [...(addition.params ?? [])];
-  const takers = (name: string) => {
+  const findTakers = (name: string) => {
     const declaring = fragments.filter((fragment) => declaresParam(fragment, name));
     if (declaring.length > 0) return declaring;
     const declared = fragments.flatMap(({ manifest }) => Object.keys(manifest.value.params?.properties ?? {}));
@@ -95,7 +96,7 @@ export async function withAdded(
     return refuse("param-unknown", `No fragment that is being added has a parameter \`${name}\`.`, { hint });
   };
   return fragments.reduce((edited, fragment) => {
-    const own = params.filter(([name]) => takers(name).includes(fragment));
+    const own = params.filter(([name]) => findTakers(name).includes(fragment));
     const values = Object.fromEntries(own.map(([name, text]) => [name, paramFromText(fragment, name, text)]));
     return withEntry(edited, scope, {
       id: fragment.id,
@@ -111,7 +112,7 @@ function withoutEverywhere(agentfile: Agentfile, id: string, among: (at: Path) =
   );
   return list
     ? withoutEverywhere(
-        without(
+        withoutItem(
           agentfile,
           list.at,
           list.entries.map((entry) => entry.id),
@@ -127,11 +128,11 @@ function withoutEverywhere(agentfile: Agentfile, id: string, among: (at: Path) =
 export function withRemoved(agentfile: Agentfile, id: string, scope?: string): Agentfile {
   if (scope === undefined) return withoutEverywhere(agentfile, id);
   const path = normalisePath(scope);
-  const at = scopeAt(agentfile, path)?.at;
+  const at = findScope(agentfile, path)?.at;
   const edited = withoutEverywhere(agentfile, id, (list) =>
     list.length === 1 ? path === "." : sameValue(list.slice(0, 3), at),
   );
-  const isInherited = at && listedIn(scopeAt(edited, path), id);
+  const isInherited = at && findListed(findScope(edited, path), id);
   return isInherited
     ? editAgentfile(edited, { kind: "append", path: [...at, "overrides", "fragments_remove"], value: id })
     : edited;
@@ -157,40 +158,38 @@ export function withDeclined(original: Agentfile, id: string, reason?: string): 
  * Plans the difference between the project's Agentfile and `edited`, and nothing else. `ids` are the fragments that the
  * user named: they are also brought in line where the Agentfile had already been edited by hand.
  */
-export async function planEdit(project: Project, edited: Agentfile, ids: readonly string[]): Promise<Plan> {
-  const records = await readLocks(project.tree);
-  const [before, after] = [project.agentfile, edited].map(
-    ({ value }) => new Map(listRequests(value).map((use) => [requestKey(use), use.inputs])),
-  );
-  const installed = new Map(listInstalled(records.lock).map((each) => [requestKey(each), each.record]));
-  const only = (use: { scope: string; id: string }) => {
-    const key = requestKey(use);
-    const isPending = ids.includes(use.id) && installed.has(key) !== after?.has(key);
-    const inherits = ids.some(
-      (id) => getOwn(installed.get(key)?.yieldsTo, id) ?? getOwn(installed.get(key)?.reliesOn, id),
-    );
-    return isPending || inherits || !sameValue(before?.get(key), after?.get(key));
+export async function planEdit(project: Project, edited: Agentfile, ids: readonly string[]): Promise<PlannedUpdate> {
+  const lock = (await readLock(project.tree, LOCK))?.value;
+  const mapInputs = ({ value }: Agentfile) =>
+    new Map(listRequests(value, project.generators).map((request) => [requestKey(request), request.inputs]));
+  const before = mapInputs(project.agentfile);
+  const after = mapInputs(edited);
+  const only: Selection = (fragment) => {
+    const key = requestKey(fragment);
+    const installed = findInstalled(lock, fragment);
+    const isPending = ids.includes(fragment.id) && (installed !== undefined) !== after.has(key);
+    const inheritsUnits = ids.some((id) => getOwn(installed?.yieldsTo, id) ?? getOwn(installed?.reliesOn, id));
+    return isPending || inheritsUnits || !sameValue(before.get(key), after.get(key));
   };
-  return planProject({ ...project, agentfile: edited }, { records, only });
+  return planFragments({ ...project, agentfile: edited }, { only });
 }
 
 /** Refuses an id that is neither in the Agentfile nor still installed. */
 export async function refuseUnlisted(
-  { tree, agentfile }: Project,
+  { tree, agentfile, generators }: Project,
   ids: readonly string[],
   scope?: string,
-  records?: Locks,
 ): Promise<void> {
-  const { lock } = records ?? (await readLocks(tree));
-  const present = [...listRequests(agentfile.value), ...listInstalled(lock)].filter(
-    (use) => scope === undefined || use.scope === normalisePath(scope),
+  const lock = await readLock(tree, LOCK);
+  const present = [...listRequests(agentfile.value, generators), ...listInstalled(lock?.value)].filter(
+    (fragment) => scope === undefined || fragment.scope === normalisePath(scope),
   );
   const written = scope === undefined ? findFragmentLists(agentfile.value).flatMap(({ entries }) => entries) : [];
   const known = new Set([...present, ...written].map(({ id }) => id));
-  for (const id of ids.filter((each) => !known.has(each))) {
-    refuse("fragment-not-listed", `The Agentfile does not list ${id}${scope === undefined ? "" : ` in ${scope}`}.`, {
-      file: agentfile.file,
-      hint: didYouMean(id, known) ?? "Give a fragment's id. `anamnesis status` shows them.",
-    });
-  }
+  const unknown = ids.find((id) => !known.has(id));
+  if (unknown === undefined) return;
+  refuse("fragment-not-listed", `The Agentfile does not list ${unknown}${scope === undefined ? "" : ` in ${scope}`}.`, {
+    file: agentfile.file,
+    hint: didYouMean(unknown, known) ?? "Give a fragment's id. `anamnesis status` shows them.",
+  });
 }

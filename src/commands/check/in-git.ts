@@ -11,6 +11,7 @@ import { AGENTFILE_NAMES, DATA_DIR, LOCK } from "../../io/tree/layout.js";
 import { foldersDownTo } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
+import { GENERATORS } from "../generators.js";
 import type { CheckOptions } from "./work-tree.js";
 
 /** What a check found, and the folder that its findings' paths start from. */
@@ -39,10 +40,13 @@ export async function checkRevision(revision: string, options: CheckOptions): Pr
   const commit = await requireCommit(opened, revision);
   const repository = (await projectIn(opened, commitTree(opened, commit, ""))) ?? opened;
   const tree = commitTree(repository, commit);
-  const findings = await checkTree(tree, options.strict);
+  const findings = await checkTree(tree, GENERATORS, options.strict);
   if (findings.length === 0) return { root: rootOf(repository), findings };
   const { Attribution } = await import("../../engine/history/attribution.js");
-  return { root: rootOf(repository), findings: await new Attribution(repository, [commit]).explain(tree, findings) };
+  return {
+    root: rootOf(repository),
+    findings: await new Attribution(repository, [commit], GENERATORS).explain(tree, findings),
+  };
 }
 
 /** Loads the search for stale references only for a commit that takes a file or may take a script away. */
@@ -67,7 +71,7 @@ export async function checkStaged(
   const root = rootOf(repository);
   const tree = indexTree(repository, index);
 
-  const checked = await attempt(() => checkTree(tree, options.strict));
+  const checked = await attempt(() => checkTree(tree, GENERATORS, options.strict));
   let findings = checked instanceof Refusal ? checked.findings : checked;
   if (findings.some(isError)) {
     const [{ Attribution }, { stagingLine }] = await Promise.all([
@@ -81,7 +85,7 @@ export async function checkStaged(
         root,
         findings: [warning("agentfile-missing", "The Agentfile is not in git yet, so nothing was checked.", { hint })],
       };
-    findings = await (await Attribution.ofHead(repository)).explain(tree, findings);
+    findings = await (await Attribution.ofHead(repository, GENERATORS)).explain(tree, findings);
     if (hint) findings = findings.map((finding) => ({ ...finding, hint }));
     const isDrift = hint !== undefined || findings.every(({ code }) => code === "conflict-markers");
     if (checked instanceof Refusal && !isDrift) throw new Refusal(findings, Exit.unusable);

@@ -8,6 +8,7 @@ import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isWithin } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
+import { GENERATORS } from "../generators.js";
 
 /** Trying the check without each file in turn costs one check a file. */
 const MOST_TRIALS = 12;
@@ -41,7 +42,7 @@ export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean)
     entry: (path) => (visited.add(path), tree.entry(path)),
     read: (path, limit) => (visited.add(path), tree.read(path, limit)),
   });
-  const passes = async (tree: Tree) => (await collectFindings(() => checkTree(tree, strict))).length === 0;
+  const passes = async (tree: Tree) => (await collectFindings(() => checkTree(tree, GENERATORS, strict))).length === 0;
   if (!(await passes(watched(disk)))) return undefined;
   await passes(watched(index));
 

@@ -2,6 +2,7 @@ import { checkTree } from "../../engine/check/check.js";
 import { findRoot, type StartOptions } from "../../engine/project.js";
 import type { Finding } from "../../findings/finding.js";
 import { workTree } from "../../io/tree/work-tree.js";
+import { GENERATORS } from "../generators.js";
 
 export interface CheckOptions extends StartOptions {
   readonly strict?: boolean;
@@ -10,8 +11,8 @@ export interface CheckOptions extends StartOptions {
 /** The drift gate on the work tree. History is loaded only to explain a failure. */
 export async function checkWorkTree(options: CheckOptions): Promise<readonly Finding[]> {
   const tree = workTree(findRoot(options));
-  const findings = await checkTree(tree, options.strict);
+  const findings = await checkTree(tree, GENERATORS, options.strict);
   return findings.length === 0
     ? findings
-    : (await import("../../engine/history/attribution.js")).withOrigins(tree, findings);
+    : (await import("../../engine/history/attribution.js")).withOrigins(tree, findings, GENERATORS);
 }

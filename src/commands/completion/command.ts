@@ -1,9 +1,10 @@
-import { Argument, type Command } from "commander";
+import { Argument } from "commander";
 import { Exit } from "../../findings/refusal.js";
-import { examples, type Define } from "../define.js";
+import { examples, type Definition } from "../define.js";
+import { findCompletions } from "./offers.js";
 import { SCRIPTS } from "./scripts.js";
 
-export function defineCompletionCommands(program: Command, define: Define): void {
+export const defineCompletion: Definition = (program, define) => {
   define(
     program
       .command("completion")
@@ -14,11 +15,11 @@ export function defineCompletionCommands(program: Command, define: Define): void
   );
 
   define(program.command("__complete", { hidden: true }).argument("[word...]"), async (words) => {
-    const offers = await (await import("./offers.js")).findCompletions(program, words);
+    const offers = await findCompletions(program, words);
     return {
       findings: [],
       exitCode: offers.length > 0 ? Exit.fine : Exit.findings,
       document: offers.map((offer) => offer.join("\t")),
     };
   });
-}
+};

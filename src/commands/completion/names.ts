@@ -1,4 +1,4 @@
-import { findRoot, openProject, type StartOptions } from "../../engine/project.js";
+import { findRoot, type StartOptions } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
 import { readLocks } from "../../engine/state/read-locks.js";
 import { runNames } from "../../engine/write/runs.js";
@@ -8,6 +8,7 @@ import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { findFragmentLists } from "../../sources/agentfile/lists.js";
 import { candidateIds } from "../../sources/library/libraries.js";
+import { openProject } from "../open-project.js";
 
 const idsIn = async (tree: WorkTree) =>
   findFragmentLists((await readAgentfile(tree)).value).flatMap(({ entries }) => entries.map(({ id }) => id));
@@ -19,7 +20,10 @@ async function offered(tree: WorkTree): Promise<string[]> {
 }
 
 const NAMES = {
-  units: async (tree: WorkTree) => [...(await readLocks(tree)).units.keys(), ...(await idsIn(tree))],
+  units: async (tree: WorkTree) => [
+    ...(await readLocks((await openProject({}, tree)).tree)).units.keys(),
+    ...(await idsIn(tree)),
+  ],
   listed: idsIn,
   offered,
   backups: (tree: WorkTree) => runNames(tree, BACKUPS),

@@ -1,4 +1,5 @@
-import { agentfileIn } from "../../engine/project.js";
+import { Option } from "commander";
+import { readAgentfileIfAny } from "../../engine/project.js";
 import type { Finding } from "../../findings/finding.js";
 import { refuse, refuseErrors } from "../../findings/refusal.js";
 import { command, pluralise, shellWord } from "../../findings/wording.js";
@@ -22,25 +23,104 @@ import { sdkOptions } from "../../policy/sdk-options.js";
 import { workflowNamed } from "../../policy/workflow/run.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import { jsonText, type GlobalOptions, type Report } from "../../terminal/report.js";
+import { jsonText, type Report } from "../../terminal/report.js";
+import { examples, withSituation, type Definition, type GlobalOptions } from "../define.js";
+import { initDna, listTemplates, mark, type DnaEditFlags } from "./edit.js";
 import { explanation } from "./explanation.js";
 import { mermaidGraph, terminalGraph } from "./graph.js";
+import { defineRunCommands } from "./run.js";
 
-export interface DnaFlags extends GlobalOptions, SituationFlags {
+interface DnaFlags extends GlobalOptions, SituationFlags {
   readonly target?: "ir" | "sdk";
   readonly format?: "text" | "mermaid";
   readonly limit?: string;
 }
 
+export const defineDna: Definition = (program, define) => {
+  const dna = program.command("dna").description("compile, enforce and run the policy in .anamnesis/dna/");
+
+  define<DnaEditFlags>(
+    dna
+      .command("init")
+      .description("write a layer, and bind the project's build, lint and test commands")
+      .option("--template <name>", "start from this template")
+      .addHelpText("after", examples("dna init --template code-review-pipeline")),
+    (_args, flags) => initDna(flags),
+  );
+  define(dna.command("templates").description("list the templates"), () => listTemplates());
+
+  define<DnaFlags>(
+    withSituation(dna.command("explain").description("say what is in force, why, and what enforces it")),
+    (_args, flags) => explain(flags),
+  );
+  define<DnaFlags>(
+    withSituation(
+      dna.command("compile").description("print the Constraint IR, or options for the Claude Agent SDK"),
+    ).addOption(new Option("--target <target>", "what to print (default: ir)").choices(["ir", "sdk"])),
+    (_args, flags) => compileDna(flags),
+  );
+
+  const context = dna.command("context").description("switch a context on or off, in this clone");
+  for (const state of ["on", "off"])
+    define<DnaFlags>(
+      context.command(state).description(`switch a context ${state}`).argument("<name>", "its name"),
+      ([name = ""], flags) => switchContext(state === "on", name, flags),
+    );
+
+  define<DnaEditFlags>(
+    dna
+      .command("mark")
+      .description("add a marker, which changes a gene's level and fades with time")
+      .argument("<gene>", "the gene")
+      .option("--trigger <text>", "what happened")
+      .addOption(
+        new Option("--action <action>", "what it does (default: amplify)").choices([
+          "amplify",
+          "suppress",
+          "activate",
+          "deactivate",
+        ]),
+      )
+      .option("--factor <number>", "what the level is multiplied by (default: 2, or 0.5 to suppress)")
+      .option("--decay <number>", "what is left of it after 30 days (default: 0.95)")
+      .option("--id <id>", "its id")
+      .option("--layer <id>", "the layer to add it to (default: the project's own that has the gene)")
+      .option("--now <date>", "its time")
+      .addHelpText("after", examples("dna mark test_first --trigger 'A refactoring broke the build' --factor 1.5")),
+    ([gene = ""], flags) => mark(gene, flags),
+  );
+
+  defineRunCommands(dna, define);
+  define<DnaFlags>(
+    dna
+      .command("graph")
+      .description("draw a workflow")
+      .argument("[workflow]", "its name, if there are several")
+      .addOption(new Option("--format <format>", "for the terminal, or as Mermaid").choices(["text", "mermaid"])),
+    ([name], flags) => graph(name, flags),
+  );
+  define<DnaFlags>(
+    dna.command("baseline").description("record how many tests fail now, so that only more is a regression"),
+    (_args, flags) => baseline(flags),
+  );
+  define<DnaFlags>(
+    dna
+      .command("audit")
+      .description("show what the hook blocked, asked about or warned of")
+      .option("--limit <count>", "how many of the latest (default: 50)"),
+    (_args, flags) => audit(flags),
+  );
+};
+
 /** A variable that the command line gives needs no declaration. */
-function findingsFor({ findings }: Policy, flags: DnaFlags): Finding[] {
+function filterFindings({ findings }: Policy, flags: DnaFlags): Finding[] {
   const given = [...parseVariables(flags.var).keys()];
   return findings.filter(
     ({ code, message }) => code !== "dna-variable-undeclared" || !given.some((name) => message.includes(`\`${name}\``)),
   );
 }
 
-function sdkReport(policy: Policy, flags: DnaFlags): Report {
+function reportSdkOptions(policy: Policy, flags: DnaFlags): Report {
   const { root } = policy.tree;
   const { role, contexts } = resolveSituation(policy, flags);
   const ir = compileInForce(policy, { ...flags, role: undefined });
@@ -59,30 +139,34 @@ function sdkReport(policy: Policy, flags: DnaFlags): Report {
   ];
   const inRole = (name: string) => compileInForce(policy, { ...flags, role: name });
   const options = sdkOptions({ root, ir, inRole, role, servers, hook: words.map(shellWord).join(" ") });
-  return { findings: [...findingsFor(policy, flags), ...findings], json: { options }, document: [jsonText(options)] };
+  return {
+    findings: [...filterFindings(policy, flags), ...findings],
+    json: { options },
+    document: [jsonText(options)],
+  };
 }
 
-export async function compileDna(flags: DnaFlags): Promise<Report> {
+async function compileDna(flags: DnaFlags): Promise<Report> {
   const policy = await requirePolicy(findDnaRoot(flags));
-  if (flags.target === "sdk") return sdkReport(policy, flags);
+  if (flags.target === "sdk") return reportSdkOptions(policy, flags);
   const ir = compileInForce(policy, flags);
-  return { findings: findingsFor(policy, flags), json: { ir }, document: [jsonText(ir)] };
+  return { findings: filterFindings(policy, flags), json: { ir }, document: [jsonText(ir)] };
 }
 
-export async function explain(flags: DnaFlags): Promise<Report> {
+async function explain(flags: DnaFlags): Promise<Report> {
   const policy = await requirePolicy(findDnaRoot(flags));
   const ir = compileInForce(policy, flags);
-  const { value } = await agentfileIn(policy.tree);
+  const value = await readAgentfileIfAny(policy.tree);
   const rules = computeCoverage(ir, policy.bindings);
   const clients = await clientCoverage(policy.tree, value ? listScopes(value).flatMap(({ tools }) => tools) : []);
   return {
-    findings: findingsFor(policy, flags),
+    findings: filterFindings(policy, flags),
     json: { rules, clients, genes: ir.genes },
     body: explanation(ir, rules, clients),
   };
 }
 
-export async function graph(name: string | undefined, flags: DnaFlags): Promise<Report> {
+async function graph(name: string | undefined, flags: DnaFlags): Promise<Report> {
   const workflow = workflowNamed(compileInForce(await requirePolicy(findDnaRoot(flags))), name);
   const mermaid = mermaidGraph(workflow);
   return {
@@ -92,7 +176,7 @@ export async function graph(name: string | undefined, flags: DnaFlags): Promise<
   };
 }
 
-export async function switchContext(isOn: boolean, typed: string, flags: DnaFlags): Promise<Report> {
+async function switchContext(isOn: boolean, typed: string, flags: DnaFlags): Promise<Report> {
   const root = findDnaRoot(flags);
   // One that no layer has any more can still be switched off.
   const known = new Set([
@@ -112,7 +196,7 @@ export async function switchContext(isOn: boolean, typed: string, flags: DnaFlag
   return { findings: [], json: { contexts }, closing };
 }
 
-export async function baseline(flags: DnaFlags): Promise<Report> {
+async function baseline(flags: DnaFlags): Promise<Report> {
   const { tree, bindings } = await requirePolicy(findDnaRoot(flags));
   const tests =
     bindings.checks.get("test") ??
@@ -127,7 +211,7 @@ export async function baseline(flags: DnaFlags): Promise<Report> {
   return { findings: [], json: { failures }, closing: [said] };
 }
 
-export async function audit(flags: DnaFlags): Promise<Report> {
+async function audit(flags: DnaFlags): Promise<Report> {
   if (!/^[1-9]\d*$/.test(flags.limit ?? "1"))
     refuse("usage", "--limit takes a whole number.", { hint: command("dna", "audit", "--limit", "20") });
   const decisions = (await auditLog(findDnaRoot(flags))).slice(-Number(flags.limit ?? 50));

@@ -1,5 +1,5 @@
-import { agentfileIn } from "../../engine/project.js";
-import { writeChanges } from "../../engine/write/write.js";
+import { readAgentfileIfAny } from "../../engine/project.js";
+import { transact } from "../../engine/write/write.js";
 import { command } from "../../findings/wording.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { readTemplate, templateNames } from "../../policy/dna/templates.js";
@@ -8,8 +8,8 @@ import { findDnaRoot } from "../../policy/layout.js";
 import { requirePolicy } from "../../policy/policy.js";
 import { describeWrite } from "../../terminal/changes.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
-import { afterRecovery } from "../update/output.js";
+import type { Report } from "../../terminal/report.js";
+import type { GlobalOptions } from "../define.js";
 
 export interface DnaEditFlags extends GlobalOptions, MarkOptions {
   readonly template?: string;
@@ -30,12 +30,12 @@ export async function listTemplates(): Promise<Report> {
 
 export function initDna(flags: DnaEditFlags): Promise<Report> {
   const root = findDnaRoot(flags);
-  return afterRecovery(root, async () => {
+  return transact(root, "dna init", async (write) => {
     const tree = workTree(root);
     const changes = await startingFiles(tree, flags.template);
-    const { value, retention } = await agentfileIn(tree);
-    const backup = await writeChanges(tree, { command: "dna init", changes, retention });
-    const next = value
+
+    const backup = await write(tree, changes);
+    const next = (await readAgentfileIfAny(tree))
       ? command("update", "--apply", "--allow-exec-adapters")
       : command("init", "--allow-exec-adapters");
     const closing =
@@ -48,11 +48,11 @@ export function initDna(flags: DnaEditFlags): Promise<Report> {
 
 export function mark(gene: string, flags: DnaEditFlags): Promise<Report> {
   const root = findDnaRoot(flags);
-  return afterRecovery(root, async () => {
+  return transact(root, `dna mark ${gene}`, async (write) => {
     const policy = await requirePolicy(root);
     const { marker, changes } = await withMarker(policy, gene, flags);
-    const { retention } = await agentfileIn(policy.tree);
-    const backup = await writeChanges(policy.tree, { command: `dna mark ${gene}`, changes, retention });
+
+    const backup = await write(policy.tree, changes);
     return {
       findings: [],
       json: { marker, files: changes.map(({ path }) => path), backup },

@@ -1,17 +1,56 @@
+import { Option, type Command } from "commander";
 import { command, joinWords, pluralise } from "../../findings/wording.js";
 import { toLines, toPlainText } from "../../io/documents/text.js";
 import { findDnaRoot } from "../../policy/layout.js";
 import { parseVariables } from "../../policy/policy.js";
 import type { RunReport } from "../../policy/workflow/report.js";
 import { abortRun, finishStep, nextSteps, runStatus, startRun, type StepReport } from "../../policy/workflow/run.js";
-import { standardInput } from "../../terminal/input.js";
+import { readInput } from "../../terminal/io.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
+import type { Report } from "../../terminal/report.js";
+import { examples, repeated, variables, type Define, type GlobalOptions } from "../define.js";
 import { judgeOutputs } from "./output-gate.js";
 
-export interface RunFlags extends GlobalOptions, StepReport {
+interface RunFlags extends GlobalOptions, StepReport {
   readonly var?: readonly string[];
   readonly fresh?: boolean;
+}
+
+export function defineRunCommands(dna: Command, define: Define): void {
+  const run = dna.command("run").description("run a workflow, a step at a time");
+
+  define<RunFlags>(
+    run
+      .command("start")
+      .description("start a workflow, and print its first steps")
+      .argument("[workflow]", "its name, if there are several")
+      .addOption(variables())
+      .option("--fresh", "also run the steps whose files an earlier run has left")
+      .addHelpText("after", examples("dna run start review-cycle --var task='Add search'")),
+    ([name], flags) => start(name, flags),
+  );
+  define<RunFlags>(
+    run.command("next").description("print the steps that are ready, with their roles and prompts"),
+    (_args, flags) => next(flags),
+  );
+  define<RunFlags>(
+    run
+      .command("done")
+      .description("report a step; a pass counts only if its checks pass")
+      .argument("[step]", "its id, if several are running")
+      .addOption(
+        new Option(
+          "--result <result>",
+          "fail is a negative verdict, and error a step that could not be done (default: pass)",
+        ).choices(["pass", "fail", "error"]),
+      )
+      .option("--summary <text>", "the step's report, which later steps are given; - reads it from standard input")
+      .option("--allow <path>", "somebody else changed this path meanwhile (repeatable)", repeated)
+      .addHelpText("after", examples("dna run done review --result fail --summary 'No test for an empty query'")),
+    ([step], flags) => done(step, flags),
+  );
+  define<RunFlags>(run.command("status").description("show how far the run has come"), (_args, flags) => status(flags));
+  define<RunFlags>(run.command("abort").description("give the run up"), (_args, flags) => abort(flags));
 }
 
 const NOTES: Record<string, string> = {
@@ -19,7 +58,7 @@ const NOTES: Record<string, string> = {
   dropped: "a step before it failed",
 };
 
-function closingOf({ status, waitSeconds, steps }: RunReport["run"]): string {
+function describeNextMove({ status, waitSeconds, steps }: RunReport["run"]): string {
   if (status !== "running")
     return { done: "The workflow is done.", failed: "The workflow has failed.", aborted: "The workflow was given up." }[
       status
@@ -31,7 +70,7 @@ function closingOf({ status, waitSeconds, steps }: RunReport["run"]): string {
     : `No step is running. Once nothing is missing, run: ${command("dna", "run", "next")}`;
 }
 
-function shown({ findings, run, ready }: RunReport, withPrompts = true): Report {
+function reportRun({ findings, run, ready }: RunReport, withPrompts = true): Report {
   const steps = run.steps.map(({ id, role, state, needs }) => {
     const note = needs.length > 0 ? `needs ${joinWords(needs)}` : NOTES[state];
     const colour = state === "passed" ? "green" : state === "failed" ? "red" : state === "running" ? "cyan" : "dim";
@@ -44,23 +83,23 @@ function shown({ findings, run, ready }: RunReport, withPrompts = true): Report 
     findings,
     json: { run, ready },
     body: [`${paint("bold", run.workflow)}  round ${run.round} of ${run.rounds}`, ...steps, ...prompts],
-    closing: [closingOf(run)],
+    closing: [describeNextMove(run)],
   };
 }
 
-export const start = async (name: string | undefined, flags: RunFlags): Promise<Report> =>
-  shown(await startRun(findDnaRoot(flags), name, parseVariables(flags.var), flags.fresh));
+const start = async (name: string | undefined, flags: RunFlags): Promise<Report> =>
+  reportRun(await startRun(findDnaRoot(flags), name, parseVariables(flags.var), flags.fresh));
 
-export const next = async (flags: RunFlags): Promise<Report> => shown(await nextSteps(findDnaRoot(flags)));
+const next = async (flags: RunFlags): Promise<Report> => reportRun(await nextSteps(findDnaRoot(flags)));
 
-export const status = async (flags: RunFlags): Promise<Report> => shown(await runStatus(findDnaRoot(flags)), false);
+const status = async (flags: RunFlags): Promise<Report> => reportRun(await runStatus(findDnaRoot(flags)), false);
 
-export async function done(step: string | undefined, flags: RunFlags): Promise<Report> {
-  const summary = flags.summary === "-" ? await standardInput() : flags.summary;
-  return shown(await finishStep(findDnaRoot(flags), { ...flags, step, summary }, judgeOutputs));
+async function done(step: string | undefined, flags: RunFlags): Promise<Report> {
+  const summary = flags.summary === "-" ? await readInput(flags.io) : flags.summary;
+  return reportRun(await finishStep(findDnaRoot(flags), { ...flags, step, summary }, judgeOutputs));
 }
 
-export async function abort(flags: RunFlags): Promise<Report> {
+async function abort(flags: RunFlags): Promise<Report> {
   const workflow = await abortRun(findDnaRoot(flags));
   return {
     findings: [],

@@ -1,4 +1,5 @@
 import { findRoot } from "../../engine/project.js";
+import { transact } from "../../engine/write/write.js";
 import { refuse } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
@@ -6,18 +7,38 @@ import { workTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles } from "../../sources/agentfile/discover.js";
 import { describeWrite } from "../../terminal/changes.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import { isInteractive, type GlobalOptions, type Report } from "../../terminal/report.js";
-import { afterRecovery } from "../update/output.js";
+import type { Report } from "../../terminal/report.js";
+import { allowExec, isInteractive, showScreen, type Definition, type GlobalOptions } from "../define.js";
 import type { DoctorOptions } from "./examination.js";
 import { getSubject, type Problem } from "./problem.js";
 import { repairAll, runCheckup, withCommands, type Checkup, type Repaired } from "./repair.js";
 
-export interface DoctorFlags extends GlobalOptions, DoctorOptions {
+interface DoctorFlags extends GlobalOptions, DoctorOptions {
   readonly fix?: boolean;
   readonly repair?: string;
 }
 
-function reportOf({ problems, hasAgentfile }: Checkup, flags: DoctorFlags, repaired: readonly Repaired[] = []): Report {
+export const defineDoctor: Definition = (program, define) =>
+  define<DoctorFlags>(
+    program
+      .command("doctor")
+      .summary("find problems, and repair them")
+      .description(
+        "Checks the managed files and how clients will load the instructions. In a terminal it offers each repair with its diff. It needs no Agentfile.",
+      )
+      .argument("[subject]", "with --repair: the unit, file or entry to repair (default: all)")
+      .option("--fix", "make the repairs that lose nothing and need no choice")
+      .option("--repair <name>", "make one repair, as doctor prints it")
+      .option("--strict", "also report kept edits")
+      .addOption(allowExec()),
+    ([subject], flags) => doctor(subject, flags),
+  );
+
+function reportCheckup(
+  { problems, hasAgentfile }: Checkup,
+  flags: DoctorFlags,
+  repaired: readonly Repaired[] = [],
+): Report {
   const healthy = hasAgentfile
     ? "No problems found."
     : `No problems found. There is no Agentfile; ${command("init")} writes one.`;
@@ -43,14 +64,14 @@ function repairUnattended(root: string, subject: string | undefined, flags: Doct
     problem.repairs.find(
       ({ name }) => name === flags.repair && (subject ?? getSubject(problem)) === getSubject(problem),
     ) ?? problem.repairs.find(({ isSafe }) => flags.fix && isSafe);
-  return afterRecovery(root, async () => {
-    const { repaired, changes, backup, findings } = await repairAll(root, flags, pick);
+  return transact(root, "doctor", async (write) => {
+    const { repaired, changes, backup, findings } = await repairAll(root, flags, pick, write);
     if (!flags.fix && repaired.length + findings.length === 0) {
       refuse("usage", `No problem${subject ? ` with ${subject}` : ""} has a repair called ${flags.repair}.`, {
         hint: `${command("doctor")} prints the command for each repair.`,
       });
     }
-    const report = reportOf(await runCheckup(workTree(root), flags), flags, repaired);
+    const report = reportCheckup(await runCheckup(workTree(root), flags), flags, repaired);
     return {
       ...report,
       findings: [...findings, ...report.findings],
@@ -60,7 +81,7 @@ function repairUnattended(root: string, subject: string | undefined, flags: Doct
   });
 }
 
-export async function doctor(subject: string | undefined, flags: DoctorFlags): Promise<Report> {
+async function doctor(subject: string | undefined, flags: DoctorFlags): Promise<Report> {
   if (subject !== undefined && flags.repair === undefined)
     refuse("usage", "A subject goes with --repair.", { hint: command("doctor", "--help") });
   const start = findRoot(flags);
@@ -71,16 +92,13 @@ export async function doctor(subject: string | undefined, flags: DoctorFlags): P
 
   const first = await runCheckup(workTree(root), flags);
   if (!isInteractive(flags) || first.problems.every(({ repairs }) => repairs.length === 0))
-    return reportOf(first, flags);
-  const [{ show }, { DoctorScreen }] = await Promise.all([
-    import("../../terminal/screen/terminal.js"),
-    import("./screen.js"),
-  ]);
+    return reportCheckup(first, flags);
+  const { DoctorScreen } = await import("./screen.js");
   const screen = await DoctorScreen.open(first, flags);
-  await show(screen);
+  await showScreen(flags, screen);
 
   const { repaired, changes, backups, findings } = screen.done;
-  const report = reportOf(await runCheckup(workTree(root), flags), flags, repaired);
+  const report = reportCheckup(await runCheckup(workTree(root), flags), flags, repaired);
   const undo =
     backups.length > 1 ? `${command("undo")}, once for each of the ${backups.length} repairs` : command("undo");
   const written = backups.slice(-1).flatMap((backup) => describeWrite(changes, backup, undo));

@@ -26,8 +26,8 @@ import { withoutRepair, type Problem } from "./problem.js";
 const deepSchemas: Diagnosis = async ({ tree, found }) =>
   (await diagnoseSchemas(tree, (file) => found?.units.has(file) ?? false)).map(withoutRepair);
 
-const dnaCoverage: Diagnosis = async ({ tree, project, plan }) =>
-  (await diagnosePolicy(tree, project?.agentfile, plan !== undefined)).map(withoutRepair);
+const dnaCoverage: Diagnosis = async ({ tree, project, update }) =>
+  (await diagnosePolicy(tree, project?.agentfile, update !== undefined)).map(withoutRepair);
 
 /** In the order of their repairs: an earlier one often clears, or uncovers, a later one. */
 const DIAGNOSES: readonly Diagnosis[] = [

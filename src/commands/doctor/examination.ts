@@ -1,23 +1,24 @@
 import { posix } from "node:path";
 import { isInstructionFile } from "../../clients/places.js";
-import type { Choices } from "../../engine/plan/resolve-unit.js";
+import type { Project, StartOptions } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
 import { readLocks, type Locks } from "../../engine/state/read-locks.js";
 import { readState, type ProjectState } from "../../engine/state/read-state.js";
 import { recoverBases } from "../../engine/state/recover-bases.js";
-import { planProject, type Plan, type Project } from "../../engine/update.js";
+import { takeOver } from "../../engine/takeover/takeover.js";
+import { planFragments, previewUpdate, type PlannedUpdate } from "../../engine/update.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
 import { decode } from "../../io/documents/text.js";
 import type { Tool } from "../../io/generated/agentfile.js";
 import { findFiles } from "../../io/git/project-files.js";
-import type { Progress } from "../../io/git/remote.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
 import { readOverrides, type Override } from "../../sources/agentfile/overrides.js";
 import { covers, listScopes } from "../../sources/agentfile/scopes.js";
+import { toProject } from "../open-project.js";
 import type { Problem } from "./problem.js";
 
 export interface InstructionFile {
@@ -33,17 +34,17 @@ export interface Examination {
   readonly tree: WorkTree;
   /** Also report what only `check --strict` would. */
   readonly strict: boolean;
-  /** For a repair that updates: no conflict is settled, and the gate is as the flags say. */
-  readonly choices: Choices;
+  /** For a repair that updates: no conflict is resolved, and the gate is as the flags say. */
+  readonly choices: { readonly consent: boolean };
   readonly agentfiles: readonly string[];
   readonly project?: Project;
   readonly overrides: readonly Override[];
-  readonly records?: Locks | Refusal;
+  readonly locks?: Locks | Refusal;
   /** As the files are. */
   readonly found?: ProjectState;
   /** With every base that could be recovered. */
-  readonly survey?: ProjectState;
-  readonly plan?: Plan;
+  readonly state?: ProjectState;
+  readonly update?: PlannedUpdate;
   readonly instructions: ReadonlyMap<string, InstructionFile>;
   /** Why each absent part is absent. */
   readonly obstacles: readonly Finding[];
@@ -53,16 +54,14 @@ export interface Examination {
 
 export type Diagnosis = (examination: Examination) => Problem[] | Promise<Problem[]>;
 
-export interface DoctorOptions {
-  readonly library?: readonly string[];
-  readonly progress?: Progress;
+export interface DoctorOptions extends StartOptions {
   readonly strict?: boolean;
   readonly allowExecAdapters?: boolean;
 }
 
 export async function examine(tree: WorkTree, options: DoctorOptions): Promise<Examination> {
-  const { library: libraryFolders = [], strict = false, allowExecAdapters = false } = options;
-  const choices = { byUnit: new Map(), allowed: () => allowExecAdapters };
+  const { strict = false, allowExecAdapters = false } = options;
+  const choices = { consent: allowExecAdapters };
   const obstacles: Finding[] = [];
   async function tryTo<T>(step: () => T | Promise<T>): Promise<T | undefined> {
     const result = await attempt(step);
@@ -72,28 +71,29 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
 
   const agentfiles = (await tryTo(() => findAgentfiles(tree))) ?? [];
   const agentfile = agentfiles.length > 0 ? await tryTo(() => readAgentfile(tree)) : undefined;
-  const project = agentfile && { tree, agentfile, libraryFolders, progress: options.progress };
+  const opened = agentfile && toProject(tree, agentfile, options);
+  const migrated = opened && (await attempt(() => takeOver(opened)));
+  const project = migrated instanceof Refusal ? opened : migrated;
   const overrides = (agentfile && (await tryTo(() => readOverrides(tree, agentfile)))) ?? [];
-  const records = project && (await attempt(() => readLocks(tree)));
-  const readable = records instanceof Refusal ? undefined : records;
-  const found = readable && (await tryTo(() => readState(readable)));
-  const plan =
-    project &&
-    readable &&
-    (await tryTo(async () =>
-      planProject(project, { records: readable, libraries: await openReachableLibraries(project) }),
-    ));
-  const survey = plan?.survey ?? (found && (await recoverBases(found, tree.root)));
+  const locks = migrated instanceof Refusal ? migrated : project && (await attempt(() => readLocks(project.tree)));
+  const isReadable = project && locks && !(locks instanceof Refusal);
+  const found = isReadable ? await tryTo(() => readState(project.tree, locks)) : undefined;
+  const update = isReadable
+    ? await tryTo(async () =>
+        previewUpdate(await planFragments(project, { libraries: await openReachableLibraries(project) })),
+      )
+    : undefined;
+  const state = update?.plan.state ?? (found && (await recoverBases(found, tree.root)));
 
   const usual = ["AGENTS.md", "CLAUDE.md"].flatMap((name) =>
-    [...(found?.files.keys() ?? [])].map((host) => posix.join(posix.dirname(host), name)),
+    [...(found?.files.keys() ?? [])].map((file) => posix.join(posix.dirname(file), name)),
   );
   const discovered = await findFiles(tree, isInstructionFile);
   // A skill may bring pictures and other files that are not text.
-  const written = [...(survey?.files ?? [])].flatMap(([path, host]) => (host.units.get("")?.bytes ? [] : [path]));
+  const written = [...(state?.files ?? [])].flatMap(([path, file]) => (file.units.get("")?.bytes ? [] : [path]));
   const instructions = new Map<string, InstructionFile>();
   for (const path of new Set([...discovered, ...usual, ...written])) {
-    // A link that leads out of the project is not ours to judge, unless it is a host, and then the plan has said so.
+    // A link that leads out of the project is not ours to judge, unless it is a managed file, and then the plan has said so.
     const real = await unlessRefused(() => resolvePath(tree, path, { stubs: path.endsWith(".md") }));
     if (real === undefined) continue;
     await tryTo(async () => {
@@ -114,10 +114,10 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
     agentfiles,
     project,
     overrides,
-    records,
+    locks,
     found,
-    survey,
-    plan,
+    state,
+    update,
     instructions,
     obstacles,
     uses,

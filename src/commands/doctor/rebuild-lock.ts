@@ -1,43 +1,44 @@
+import type { UnitUpdate } from "../../engine/plan/resolve-unit.js";
+import type { Project } from "../../engine/project.js";
 import type { OpenedLibraries } from "../../engine/render/open-libraries.js";
 import { baseHash } from "../../engine/state/fingerprints.js";
 import { readLock } from "../../engine/state/lock.js";
-import { basePath, locateUnits, type RecordedUnit } from "../../engine/state/read-locks.js";
-import { planProject, type Plan, type Project } from "../../engine/update.js";
-import { unlessRefused } from "../../findings/refusal.js";
+import { basePath } from "../../engine/state/read-locks.js";
+import { planFragments, previewUpdate, type PlannedUpdate } from "../../engine/update.js";
+import { toFileChanges } from "../../engine/write/file-changes.js";
+import { followLinks } from "../../engine/write/prepare-changes.js";
+import { attempt, Refusal } from "../../findings/refusal.js";
+import { ignoredAmong } from "../../io/git/ignored.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
-import { unitId } from "../../units/format.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+import { withPending } from "../../io/tree/work-tree.js";
 import { readUnitsAt, type ManagedFile } from "../../units/managed-file.js";
 
 /** Plans an update where a lock is lost or cannot be read, by taking each base that is on disk at its word. */
-export async function rebuildPlan(project: Project, libraries?: OpenedLibraries): Promise<Plan> {
-  const { tree } = project;
-  const [lock, personalLock] = await Promise.all(
-    [LOCK, PERSONAL_LOCK].map((path) => unlessRefused(() => readLock(tree, path))),
-  );
-  const known = await locateUnits(tree, lock, personalLock);
-  const draft = await planProject(project, { records: known, libraries });
-  const units = new Map<string, RecordedUnit>(known.units);
-  const stored = new Map<string, ManagedFile["units"]>();
+export async function planRebuild(damaged: Project, given?: OpenedLibraries): Promise<PlannedUpdate> {
+  const unreadable: FileChange[] = [];
+  for (const path of [LOCK, PERSONAL_LOCK])
+    if ((await attempt(() => readLock(damaged.tree, path))) instanceof Refusal)
+      unreadable.push({ path, bytes: undefined });
+  const tree = withPending(damaged.tree, await followLinks(damaged.tree, unreadable));
+  const { plan, libraries } = await previewUpdate(await planFragments({ ...damaged, tree }, { libraries: given }));
 
-  for (const { unit, owner, theirs } of draft.units.filter((each) => !each.unit.record)) {
-    const { address } = unit;
-    const personal = draft.personalHosts.has(address.file);
-    const path = basePath(address.file, personal);
-    const bases = stored.get(path) ?? (await readUnitsAt(address.format, tree, path));
-    stored.set(path, bases);
-    const base = bases.get(address.key);
+  const personalFiles = await ignoredAmong(tree, [...plan.state.files.keys()]);
+  const stored = new Map<string, ManagedFile["units"]>();
+  const updates: UnitUpdate[] = [];
+  for (const { unit, owner, theirs } of plan.units.filter((planned) => !planned.unit.record)) {
+    const { file, format, key } = unit.address;
+    const bases = stored.get(file) ?? (await readUnitsAt(format, tree, basePath(file, personalFiles.has(file))));
+    stored.set(file, bases);
+    const base = bases.get(key);
+    const executable = theirs?.executable || undefined;
     if (base)
-      units.set(unitId(address), {
-        address,
-        personal,
-        record: {
-          ...owner,
-          file: address.file,
-          host: address.format,
-          base: baseHash(base.text),
-          executable: theirs?.executable || undefined,
-        },
+      updates.push({
+        unit,
+        base: undefined,
+        record: { ...owner, file, host: format, base: baseHash(base.text), executable },
       });
   }
-  return planProject(project, { records: { ...known, units }, libraries: draft.options.libraries });
+  const locks = await followLinks(tree, toFileChanges(plan.state, updates, { personalFiles }));
+  return previewUpdate(await planFragments({ ...damaged, tree: withPending(tree, locks) }, { libraries }));
 }

@@ -1,11 +1,11 @@
 import { withOrigins } from "../../engine/history/attribution.js";
-import { recover, writeChanges } from "../../engine/write/write.js";
+import { transact, type Write } from "../../engine/write/write.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { command, formatWays, libraryWords } from "../../findings/wording.js";
-import { overlay, type FileChange } from "../../io/tree/overlay.js";
-import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/settings.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+import { withPending, workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { GENERATORS } from "../generators.js";
 import { diagnose } from "./diagnose.js";
 import { examine, type DoctorOptions } from "./examination.js";
 import { getSubject, type Problem, type Repair } from "./problem.js";
@@ -14,7 +14,6 @@ export interface Checkup {
   readonly tree: WorkTree;
   readonly problems: readonly Problem[];
   readonly hasAgentfile: boolean;
-  readonly retention: number;
 }
 
 export interface Repaired {
@@ -26,20 +25,14 @@ export const identifyProblem = (problem: Problem): string => `${problem.finding.
 
 export async function runCheckup(tree: WorkTree, options: DoctorOptions): Promise<Checkup> {
   const examination = await examine(tree, options);
-  const { project, agentfiles } = examination;
-  // An Agentfile that cannot be read may ask for every backup to be kept.
-  const retention = project
-    ? getSettings(project.agentfile.value).backupRetention
-    : agentfiles.length > 0
-      ? 0
-      : DEFAULT_SETTINGS.backupRetention;
   const found = await diagnose(examination);
   const findings = await withOrigins(
     tree,
     found.map(({ finding }) => finding),
+    GENERATORS,
   );
   const problems = found.map((problem, index) => ({ ...problem, finding: findings[index] ?? problem.finding }));
-  return { tree, problems, hasAgentfile: agentfiles.length > 0, retention };
+  return { tree, problems, hasAgentfile: examination.agentfiles.length > 0 };
 }
 
 /** A problem's finding, with the command for each repair as its hint. */
@@ -57,20 +50,22 @@ export function withCommands(problem: Problem, { library = [] }: DoctorOptions):
 }
 
 /** Writes one repair as a run of its own. Only the first of a session prunes, so that none loses its backup to the next. */
-export async function writeRepair({ tree, retention }: Checkup, { problem, repair }: Repaired, isFirst: boolean) {
-  if (problem.finding.code === "interrupted")
-    return { changes: [], backup: undefined, findings: await recover(tree.root) };
-  const changes = await repair.changes();
-  repair.outside?.perform();
-  return {
-    changes,
-    backup: await writeChanges(tree, { command: "doctor", changes, retention: isFirst ? retention : 0 }),
-    findings: [],
-  };
-}
+export const writeRepair = ({ tree }: Checkup, { problem, repair }: Repaired, isFirst: boolean) =>
+  transact(tree.root, "doctor", async (write) => {
+    // Every transaction starts by taking an interrupted run back.
+    const changes = problem.finding.code === "interrupted" ? [] : await repair.changes();
+    repair.outside?.perform();
+    const findings: readonly Finding[] = [];
+    return { changes, backup: await write(tree, changes, { keepsAllBackups: !isFirst }), findings };
+  });
 
 /** Makes each repair that `pick` chooses, looking again after each, and writes them all as one run. */
-export async function repairAll(root: string, options: DoctorOptions, pick: (problem: Problem) => Repair | undefined) {
+export async function repairAll(
+  root: string,
+  options: DoctorOptions,
+  pick: (problem: Problem) => Repair | undefined,
+  write: Write,
+) {
   const disk = workTree(root);
   const changes = new Map<string, FileChange>();
   const tried = new Set<string>();
@@ -90,12 +85,8 @@ export async function repairAll(root: string, options: DoctorOptions, pick: (pro
     }
     for (const change of made) changes.set(change.path, change);
     repaired.push({ problem, repair });
-    current = await runCheckup({ ...disk, ...overlay(disk, [...changes.values()]) }, options);
+    current = await runCheckup(withPending(disk, [...changes.values()]), options);
   }
-  const backup = await writeChanges(disk, {
-    command: "doctor",
-    changes: [...changes.values()],
-    retention: current.retention,
-  });
+  const backup = await write(disk, [...changes.values()]);
   return { repaired, changes: [...changes.values()], backup, findings };
 }

@@ -1,10 +1,37 @@
 import { isAbsolute, sep } from "node:path";
-import { findRoot } from "../../engine/project.js";
+import { findRoot, type StartOptions } from "../../engine/project.js";
 import { gitAdd } from "../../io/git/add-command.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { toPrintable } from "../../terminal/printable.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
+import type { Report } from "../../terminal/report.js";
+import type { Definition } from "../define.js";
 import { performSetup, planInstall, planUninstall, shownPath, taskLines, type Setup } from "./setup.js";
+
+export const defineGit: Definition = (program, define) => {
+  const git = program.command("git").description("set up the pre-commit check and the merge driver");
+  define(
+    git
+      .command("install")
+      .summary("set up the check and the merge driver in this clone")
+      .description(
+        "Adds the check to the pre-commit hook, or to husky, lefthook or pre-commit, and registers the merge driver. An existing hook keeps working.",
+      ),
+    (_args, flags) => gitInstall(flags),
+  );
+  define(git.command("uninstall").description("take the check and the merge driver out"), (_args, flags) =>
+    gitUninstall(flags),
+  );
+  define(
+    git
+      .command("merge-driver")
+      .description("merge one managed file by its structure; git calls this")
+      .argument("<base>", "the common ancestor's version (%O)")
+      .argument("<ours>", "this branch's version, which the result replaces (%A)")
+      .argument("<theirs>", "the other branch's version (%B)")
+      .argument("[path]", "the file's path in the repository (%P)"),
+    async (files) => (await import("./merge-driver.js")).mergeDriver(files),
+  );
+};
 
 const BOTH = "The pre-commit check and the merge driver";
 
@@ -27,10 +54,10 @@ function setUp(setup: Setup, done: string, idle: string): Report {
   };
 }
 
-export async function gitInstall(flags: GlobalOptions): Promise<Report> {
+export async function gitInstall(flags: StartOptions): Promise<Report> {
   const setup = await planInstall(workTree(findRoot(flags)));
   return setUp(setup, `${BOTH} are set up.`, `${BOTH} were set up already.`);
 }
 
-export const gitUninstall = (flags: GlobalOptions): Report =>
+const gitUninstall = (flags: StartOptions): Report =>
   setUp(planUninstall(findRoot(flags)), `${BOTH} are gone.`, "Nothing was set up.");

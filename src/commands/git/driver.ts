@@ -1,5 +1,5 @@
 import { join, posix } from "node:path";
-import { ENTRY_FILES } from "../../clients/clients.js";
+import { ENTRY_FILES, REGION_FILES } from "../../clients/places.js";
 import { withFinalNewline } from "../../io/documents/text.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { runGit } from "../../io/git/run.js";
@@ -22,15 +22,16 @@ const literal = (path: string) => path.replace(/[\\*?[]/g, "\\$&");
 const bounds = ({ prefix }: GitLocation) =>
   ["start", "end"].map((edge) => `# anamnesis: ${edge} of ${JSON.stringify(`/${prefix}`)}\n`);
 
-function attributeLines(location: GitLocation, hosts: readonly string[]): string {
-  const usual = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
-  const others = hosts.filter((host) => !usual.includes(posix.basename(host)) && !ENTRY_FILES.includes(host));
+function attributeLines(location: GitLocation, managedFiles: readonly string[]): string {
+  const others = managedFiles.filter(
+    (file) => !REGION_FILES.includes(posix.basename(file)) && !ENTRY_FILES.includes(file),
+  );
   const patterns = [
     ...AGENTFILE_NAMES,
     LOCK,
     `${BASES}/**`,
     ...ENTRY_FILES,
-    ...usual.map((name) => `**/${name}`),
+    ...REGION_FILES.map((name) => `**/${name}`),
     ...others.map(literal),
   ];
   const [start, end] = bounds(location);
@@ -64,10 +65,10 @@ function configure(location: GitLocation, isWanted: boolean): Task[] {
   ];
 }
 
-/** `hosts` are the project's files that hold several units, or a unit beside the user's text. */
-export function addDriver(location: GitLocation, hosts: readonly string[]): Task[] {
+/** `managedFiles` are the project's files that hold several units, or a unit beside the user's text. */
+export function addDriver(location: GitLocation, managedFiles: readonly string[]): Task[] {
   const [before, after] = around(location);
-  const attributes = withFinalNewline(before) + attributeLines(location, hosts) + after;
+  const attributes = withFinalNewline(before) + attributeLines(location, managedFiles) + after;
   return [
     ...configure(location, true),
     ...rewrite(attributesFile(location), attributes, "sends the managed files to the merge driver"),

@@ -28,14 +28,14 @@ export async function planInstall(tree: WorkTree, keepsLauncher = false): Promis
   const location = locate(tree.root, "git install");
   const lock = await unlessRefused(() => readLock(tree, LOCK));
   const units = Object.values(lock?.value.units ?? {});
-  const hosts = [...new Set(units.filter(({ host }) => host !== "file").map(({ file }) => file))];
+  const managedFiles = [...new Set(units.filter(({ host }) => host !== "file").map(({ file }) => file))];
   return writeOutside(() => {
     const launcher =
       keepsLauncher && launcherWorks(location)
         ? []
         : rewrite(launcherFile(location), toRaw(launcherScript()), "starts this installation", 0o755);
     const { tasks, findings = [] } = addHook(location);
-    return { location, findings, tasks: [...launcher, ...tasks, ...addDriver(location, hosts)] };
+    return { location, findings, tasks: [...launcher, ...tasks, ...addDriver(location, managedFiles)] };
   });
 }
 

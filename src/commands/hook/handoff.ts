@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import type { HookVerdict } from "../../clients/protocol.js";
-import { openProject, type StartOptions } from "../../engine/project.js";
-import type { Project } from "../../engine/update.js";
+import type { Project, StartOptions } from "../../engine/project.js";
 import { abridged, joinWords } from "../../findings/wording.js";
 import { decode, isBlank, shortened, toLines, toPlainText } from "../../io/documents/text.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
@@ -9,6 +8,7 @@ import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
 import { getSettings } from "../../sources/agentfile/settings.js";
+import { openProject } from "../open-project.js";
 
 const HANDOFF = `${DATA_DIR}/handoff/active.md`;
 const DIGEST_CHARACTERS = 1200;

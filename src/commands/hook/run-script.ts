@@ -4,6 +4,7 @@ import { findText, type HookEvent, type HookVerdict, type Payload } from "../../
 import { systemCode } from "../../findings/refusal.js";
 import { jsonValue } from "../../io/documents/json.js";
 import { isRecord, valueAt } from "../../io/documents/values.js";
+import type { Streams } from "../../terminal/io.js";
 
 const MOST_OUTPUT = 16 * 1024 * 1024;
 /** A script may hand its payload back to `anamnesis hook`, which must then answer as to Claude Code. */
@@ -11,7 +12,7 @@ const WITHOUT_SIGNATURES = { cursor_version: undefined, timestamp: undefined, cl
 const PLAIN_TEXT_IS_CONTEXT = ["SessionStart", "UserPromptSubmit"];
 
 /** What a script said, by Claude Code's protocol. */
-function verdictOf(event: string, status: number | null, stdout: string, stderr: string): HookVerdict {
+function parseVerdict(event: string, status: number | null, stdout: string, stderr: string): HookVerdict {
   const unexplained = "A project hook blocked this.";
   if (status === 2) return { block: stderr.trim() || unexplained };
   if (status !== 0) return {};
@@ -28,7 +29,7 @@ function verdictOf(event: string, status: number | null, stdout: string, stderr:
 }
 
 /** Runs a script that was written for Claude Code, on any client's event. */
-export function runScript(script: string, event: HookEvent, payload: Payload): HookVerdict[] {
+export function runScript(script: string, event: HookEvent, payload: Payload, streams: Streams): HookVerdict[] {
   const { name, cwd, session, tool, input } = event;
   const files = event.files
     .filter(({ action }) => action !== "delete" || name === "PreToolUse")
@@ -49,7 +50,7 @@ export function runScript(script: string, event: HookEvent, payload: Payload): H
     });
     // A script need not read its input.
     if (error && systemCode(error) !== "EPIPE") throw error;
-    process.stderr.write(stderr);
-    return verdictOf(name, status, stdout, stderr);
+    streams.stderr.write(stderr);
+    return parseVerdict(name, status, stdout, stderr);
   });
 }

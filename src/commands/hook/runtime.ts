@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { claudeCode } from "../../clients/claude-code.js";
-import type { Client } from "../../clients/client.js";
-import { CLIENTS } from "../../clients/clients.js";
+import { HOOK_CLIENTS, type HookClient } from "../../clients/clients.js";
 import type { HookEvent, HookVerdict, Payload } from "../../clients/protocol.js";
 import { formatPlace } from "../../findings/finding.js";
 import { Refusal, refuse } from "../../findings/refusal.js";
@@ -10,15 +9,17 @@ import { jsonValue } from "../../io/documents/json.js";
 import { getOwn, isRecord } from "../../io/documents/values.js";
 import { DNA_LAYERS, findDnaRoot, personalFolder } from "../../policy/layout.js";
 import type { SituationFlags } from "../../policy/policy.js";
+import type { Streams } from "../../terminal/io.js";
 
 export interface HookOptions extends SituationFlags {
   readonly client?: string;
   /** A script to run in the place of the handlers. */
   readonly run?: string;
   readonly projectRoot?: string;
+  readonly io: Streams;
 }
 
-type Handler = (event: HookEvent, options: HookOptions, client: Client) => Promise<HookVerdict> | undefined;
+type Handler = (event: HookEvent, options: HookOptions, client: HookClient) => Promise<HookVerdict> | undefined;
 
 /** Each says at once whether an event concerns it, and only then loads its code. */
 const HANDLERS: Record<string, Handler> = {
@@ -42,14 +43,15 @@ const HANDLERS: Record<string, Handler> = {
   },
 };
 
-async function verdictsOn(
+async function collectVerdicts(
   event: HookEvent,
   payload: Payload,
   names: readonly string[],
   options: HookOptions,
-  client: Client,
+  client: HookClient,
 ): Promise<HookVerdict[]> {
-  if (options.run !== undefined) return (await import("./run-script.js")).runScript(options.run, event, payload);
+  if (options.run !== undefined)
+    return (await import("./run-script.js")).runScript(options.run, event, payload, options.io);
   const projectRoot = options.projectRoot ?? (existsSync(event.cwd) ? event.cwd : undefined);
   const handlers = (names.length > 0 ? names : Object.keys(HANDLERS)).map(
     (name) => getOwn(HANDLERS, name) ?? refuse("usage", `This release has no hook called ${name}.`),
@@ -57,36 +59,32 @@ async function verdictsOn(
   return Promise.all(handlers.flatMap((handler) => handler(event, { ...options, projectRoot }, client) ?? []));
 }
 
-function complaint(thrown: unknown): string {
+function describeFailure(thrown: unknown): string {
   const [finding] = thrown instanceof Refusal ? thrown.findings : [];
   const place = finding?.file ? `${formatPlace(finding)}: ` : "";
   return `An anamnesis hook failed, and blocked nothing. ${place}${thrown instanceof Error ? thrown.message : String(thrown)}`;
 }
 
 /** Answers one hook payload. An error of our own is told to the agent, and never blocks. */
-export async function answerHook(
-  input: string,
-  names: readonly string[],
-  options: HookOptions,
-): Promise<{ stdout: string; stderr: string }> {
+export async function answerHook(input: string, names: readonly string[], options: HookOptions): Promise<void> {
   const parsed = jsonValue(input);
   const payload = isRecord(parsed) ? parsed : {};
   // Cursor and Copilot run the hooks that are registered for Claude Code, so there the payload counts for more.
   const caller =
-    CLIENTS.find((client) => client.id === options.client && client !== claudeCode) ??
-    CLIENTS.findLast((client) => client.protocol.recognises(payload)) ??
+    HOOK_CLIENTS.find((client) => client.id === options.client && client !== claudeCode) ??
+    HOOK_CLIENTS.findLast((client) => client.hooks.protocol.recognises(payload)) ??
     claudeCode;
-  const { protocol } = caller;
+  const { protocol } = caller.hooks;
   const event = protocol.read(payload);
 
-  let verdicts: HookVerdict[] = [];
-  let stderr = "";
+  let verdicts: HookVerdict[];
   try {
     if (event.name === "") refuse("usage", "Standard input is not a client's hook payload.");
-    verdicts = await verdictsOn(event, payload, names, options, caller);
+    verdicts = await collectVerdicts(event, payload, names, options, caller);
   } catch (thrown) {
-    stderr = complaint(thrown);
-    verdicts = [{ context: stderr }];
+    const context = describeFailure(thrown);
+    options.io.stderr.write(`${context}\n`);
+    verdicts = [{ context }];
   }
   const joined = (part: keyof HookVerdict) =>
     [...new Set(verdicts.flatMap((verdict) => verdict[part] || []))].join("\n\n") || undefined;
@@ -95,5 +93,5 @@ export async function answerHook(
   const unasked =
     ask && !caller.hooks.canAsk ? `${ask} This client cannot ask the user, so leave it to them.` : undefined;
   const reply = protocol.reply(event.name, { block: joined("block") ?? unasked, ask, context });
-  return { stdout: reply ? `${JSON.stringify(reply)}\n` : "", stderr: stderr && `${stderr}\n` };
+  if (reply) options.io.stdout.write(`${JSON.stringify(reply)}\n`);
 }

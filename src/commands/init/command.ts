@@ -1,19 +1,48 @@
+import { claudeCode } from "../../clients/claude-code.js";
+import { TOOLS } from "../../clients/clients.js";
 import { resolveStartFolder } from "../../engine/project.js";
+import { transact, type Write } from "../../engine/write/write.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean, joinWords } from "../../findings/wording.js";
 import type { Tool } from "../../io/generated/agentfile.js";
-import { FIRST_TOOLS, TOOLS, versionFor } from "../../sources/agentfile/versions.js";
-import { isInteractive, type GlobalOptions, type Report } from "../../terminal/report.js";
-import { afterRecovery, applied, previewed } from "../update/output.js";
+import { FIRST_TOOLS, versionFor } from "../../sources/agentfile/versions.js";
+import type { Report } from "../../terminal/report.js";
+import { allowExec, examples, isInteractive, type Definition, type GlobalOptions } from "../define.js";
+import { reportDryRun, writeAndReport } from "../update/output.js";
 import { inspectFolder, planInit, type Answers } from "./first-agentfile.js";
 
-export interface InitFlags extends GlobalOptions {
+interface InitFlags extends GlobalOptions {
   readonly tools?: string;
   readonly projectName?: string;
   readonly monorepo?: boolean;
   readonly dryRun?: boolean;
   readonly allowExecAdapters?: boolean;
 }
+
+const DEFAULT_TOOL = claudeCode.id;
+
+export const defineInit: Definition = (program, define) =>
+  define<InitFlags>(
+    program
+      .command("init")
+      .summary("write an Agentfile and the first regions")
+      .description(
+        "Writes an Agentfile with `base` and the fragments that fit this project, then applies it. Your own text stays as it is.",
+      )
+      .option(
+        "--tools <list>",
+        `${joinWords(
+          TOOLS.map((tool) => (tool === DEFAULT_TOOL ? `${tool} (the default)` : tool)),
+          "or",
+        )}, with commas between; all is the first three`,
+      )
+      .option("--project-name <name>", "the project's name (default: the folder's)")
+      .option("--monorepo", "make a scope of each workspace, and of each folder with its own manifest or AGENTS.md")
+      .option("--dry-run", "show what would be written")
+      .addOption(allowExec())
+      .addHelpText("after", examples("init", "init --tools claude-code,codex --dry-run")),
+    (_args, flags) => init(flags),
+  );
 
 function parseTools(list: string): Tool[] {
   const choices = `Give \`all\`, or a list of ${joinWords(TOOLS)} with commas between.`;
@@ -27,25 +56,20 @@ function parseTools(list: string): Tool[] {
   return hasAll ? [...(versionFor(named) === 1 ? FIRST_TOOLS : TOOLS)] : named;
 }
 
-export async function init(flags: InitFlags): Promise<Report> {
-  const tools = parseTools(flags.tools ?? "claude-code");
+function init(flags: InitFlags): Promise<Report> {
+  const tools = parseTools(flags.tools ?? DEFAULT_TOOL);
   if (flags.projectName?.trim() === "")
     refuse("usage", "--project-name cannot be empty.", { hint: "Give a name, or leave the option out." });
 
-  async function run(): Promise<Report> {
-    const asks = isInteractive(flags) && !flags.dryRun;
-    const around = await inspectFolder(flags, asks || flags.monorepo === true);
-    const answers: Answers = {
-      ...flags,
-      tools,
-      scopes: flags.monorepo ? [...around.subprojects.keys()] : [],
-      unwanted: new Set(),
-    };
-    if (asks) return (await import("./session.js")).reviewInit(around, answers, flags.tools !== undefined);
-    const settlement = await planInit(around, answers);
-    return flags.dryRun
-      ? previewed(settlement, "run it again without --dry-run", around.findings)
-      : applied(settlement, "init", around.findings);
+  async function run(write?: Write): Promise<Report> {
+    const asks = write !== undefined && isInteractive(flags);
+    const folder = await inspectFolder(flags, asks || flags.monorepo === true);
+    const scopes = flags.monorepo ? [...folder.subprojects.keys()] : [];
+    const answers: Answers = { ...flags, tools, scopes, unwanted: new Set() };
+    if (asks) return (await import("./session.js")).reviewInit(folder, answers, flags, write);
+    const resolved = await planInit(folder, answers);
+    if (write) return writeAndReport(write, resolved, folder.findings);
+    return reportDryRun(resolved, "run it again without --dry-run", folder.findings);
   }
-  return flags.dryRun ? run() : afterRecovery(resolveStartFolder(flags), run);
+  return flags.dryRun ? run() : transact(resolveStartFolder(flags), "init", run);
 }

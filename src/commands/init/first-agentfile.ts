@@ -1,10 +1,9 @@
 import { basename, relative } from "node:path";
 import { CLIENTS } from "../../clients/clients.js";
-import type { ResolvedPlan } from "../../engine/plan/resolve.js";
 import { findNearestWith, resolveStartFolder, type StartOptions } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
 import { detectFragments, suggestionFinding, type Detected } from "../../engine/suggestions.js";
-import { planProject, type Project } from "../../engine/update.js";
+import { planFragments, resolveAndCheck, type ResolvedUpdate } from "../../engine/update.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal, refuse } from "../../findings/refusal.js";
 import { command, formatWays, shellWord } from "../../findings/wording.js";
@@ -21,12 +20,14 @@ import { withRequirements, type Catalogue } from "../../sources/library/catalogu
 import { conflictsWith, type Fragment } from "../../sources/library/manifest.js";
 import { missingParams } from "../../sources/library/params.js";
 import { declinedEntry } from "../add-remove/edit-fragments.js";
-import { flagChoices, settleUpdate } from "../update/prepare.js";
+import { toProject } from "../open-project.js";
+import { toChoices } from "../update/prepare.js";
 import { findSubprojects } from "./subprojects.js";
 
 /** What `init` finds before anything is chosen. */
 export interface FolderInspection {
-  readonly place: Omit<Project, "agentfile">;
+  readonly tree: WorkTree;
+  readonly options: StartOptions;
   readonly catalogue: Catalogue;
   readonly base: Fragment;
   /** For each tool, a file that shows it to be in use. */
@@ -49,7 +50,7 @@ export interface Answers {
   readonly unwanted: ReadonlySet<Detected>;
 }
 
-async function refuseExisting(tree: WorkTree, where: StartOptions): Promise<void> {
+async function refuseExisting(tree: WorkTree, options: StartOptions): Promise<void> {
   const [existing] = await findAgentfiles(tree);
   if (existing !== undefined) {
     refuse("agentfile-exists", "This project already has an Agentfile.", {
@@ -57,7 +58,7 @@ async function refuseExisting(tree: WorkTree, where: StartOptions): Promise<void
       hint: command("update", "--apply"),
     });
   }
-  const above = where.projectRoot === undefined ? findNearestWith(tree.root, AGENTFILE_NAMES) : undefined;
+  const above = options.projectRoot === undefined ? findNearestWith(tree.root, AGENTFILE_NAMES) : undefined;
   if (above === undefined) return;
   refuse("agentfile-exists", `This folder belongs to the project in ${above}, which has an Agentfile.`, {
     hint: formatWays(
@@ -67,14 +68,13 @@ async function refuseExisting(tree: WorkTree, where: StartOptions): Promise<void
   });
 }
 
-export async function inspectFolder(where: StartOptions, withSubprojects: boolean): Promise<FolderInspection> {
-  const tree = workTree(resolveStartFolder(where));
-  await refuseExisting(tree, where);
-  const place = { tree, libraryFolders: where.library ?? [] };
-  const catalogue = await openCatalogue(place);
+export async function inspectFolder(options: StartOptions, withSubprojects: boolean): Promise<FolderInspection> {
+  const tree = workTree(resolveStartFolder(options));
+  await refuseExisting(tree, options);
+  const catalogue = await openCatalogue({ tree, libraryFolders: options.library ?? [] });
   const base = await catalogue.get("base");
   const names = [...(await tree.list("")), ...(await tree.list(".github")).map((name) => `.github/${name}`)];
-  const tools = new Map(CLIENTS.map(({ id, detectedBy: signs }) => [id, signs.find((sign) => names.includes(sign))]));
+  const tools = new Map(CLIENTS.map(({ id, detectedBy }) => [id, detectedBy.find((name) => names.includes(name))]));
   const subprojects = withSubprojects ? await findSubprojects(tree) : new Map<string, string>();
 
   const { detected: matching, findings } = await detectFragments(
@@ -98,16 +98,16 @@ export async function inspectFolder(where: StartOptions, withSubprojects: boolea
       chosen.push(...needed.map((fragment) => ({ fragment, scope })));
     }
   }
-  return { place, catalogue, base, tools, subprojects, detected, findings };
+  return { tree, options, catalogue, base, tools, subprojects, detected, findings };
 }
 
 /** The first Agentfile, and all that follows from it. Clients load parent files too, so a scope repeats nothing. */
 export async function planInit(
-  { place, catalogue, base, detected }: FolderInspection,
+  { tree, options, catalogue, base, detected }: FolderInspection,
   answers: Answers,
-): Promise<ResolvedPlan> {
+): Promise<ResolvedUpdate> {
   const listed: { scope: string; id: string; version: number }[] = [];
-  const entriesOf = (path: string) =>
+  const listEntries = (path: string) =>
     listed.filter(({ scope }) => scope === path).map(({ id, version }) => ({ id, version }));
   for (const scope of [".", ...answers.scopes]) {
     const wanted = detected
@@ -119,7 +119,7 @@ export async function planInit(
   }
   const scopes = answers.scopes.map((path): ScopeEntry => ({
     path,
-    ...(entriesOf(path).length > 0 && { overrides: { fragments_add: entriesOf(path) } }),
+    ...(listEntries(path).length > 0 && { overrides: { fragments_add: listEntries(path) } }),
   }));
   const refused = [...answers.unwanted]
     .filter(({ scope }) => scope === "." || answers.scopes.includes(scope))
@@ -131,21 +131,20 @@ export async function planInit(
   const agentfile = newAgentfile({
     version: versionFor(answers.tools),
     project: {
-      name: answers.projectName ?? (basename(place.tree.root) || "project"),
+      name: answers.projectName ?? (basename(tree.root) || "project"),
       ...(scopes.length > 0 && { scopes }),
     },
     tools: [...answers.tools],
-    fragments: entriesOf("."),
+    fragments: listEntries("."),
     ...(declined.length > 0 && { declined }),
   });
-  const plan = await planProject({ ...place, agentfile });
-  const settlement = await settleUpdate(plan, flagChoices(plan, answers));
-  const written = overlay(place.tree, settlement.changes);
+  const resolved = await resolveAndCheck(await planFragments(toProject(tree, agentfile, options)), toChoices(answers));
+  const written = overlay(tree, resolved.changes);
   // A scope's CLAUDE.md imports its AGENTS.md, so one that no fragment fills is started for the user.
   const started: FileChange[] = [];
   for (const scope of answers.scopes) {
     const path = `${scope}/AGENTS.md`;
     if (!(await written.entry(path))) started.push({ path, bytes: Buffer.from(`# ${toInlineCode(scope)}\n`) });
   }
-  return { ...settlement, changes: [...settlement.changes, ...started] };
+  return { ...resolved, changes: [...resolved.changes, ...started] };
 }

@@ -1,6 +1,6 @@
-import type { ResolvedPlan } from "../../engine/plan/resolve.js";
+import { TOOLS } from "../../clients/clients.js";
+import type { ResolvedUpdate } from "../../engine/update.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { TOOLS } from "../../sources/agentfile/versions.js";
 import { findingsView } from "../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../terminal/screen/lines.js";
 import { BLANK, heading, row, Scroller, textRows, type Row } from "../../terminal/screen/pane.js";
@@ -104,7 +104,7 @@ function optionsFor({ base, tools, subprojects, detected }: FolderInspection): O
 }
 
 /** `init`: what was found on the left, and on the right the evidence and what the ticks would write. */
-export class InitScreen implements Screen<ResolvedPlan | undefined> {
+export class InitScreen implements Screen<ResolvedUpdate | undefined> {
   private readonly options: Option[];
   private readonly scroller = new Scroller();
   private selected = 0;
@@ -112,18 +112,18 @@ export class InitScreen implements Screen<ResolvedPlan | undefined> {
   private notice: Line | undefined;
 
   private constructor(
-    private readonly around: FolderInspection,
+    private readonly inspection: FolderInspection,
     private readonly setup: Setup | undefined,
     public answers: Answers,
-    private preview: { readonly settlement?: ResolvedPlan; readonly rows: Row[] },
+    private preview: { readonly resolved?: ResolvedUpdate; readonly rows: Row[] },
   ) {
-    this.options = [...optionsFor(around), ...(setup ? [gitOption(setup)] : [])];
+    this.options = [...optionsFor(inspection), ...(setup ? [gitOption(setup)] : [])];
   }
 
   /** `setup` is what `git install` would do, if there is anything to offer. */
-  static async open(around: FolderInspection, answers: Answers, setup?: Setup): Promise<InitScreen> {
-    const settlement = await planInit(around, answers);
-    return new InitScreen(around, setup, answers, { settlement, rows: await summaryView(settlement) });
+  static async open(inspection: FolderInspection, answers: Answers, setup?: Setup): Promise<InitScreen> {
+    const resolved = await planInit(inspection, answers);
+    return new InitScreen(inspection, setup, answers, { resolved, rows: await summaryView(resolved) });
   }
 
   view(): View {
@@ -200,23 +200,23 @@ export class InitScreen implements Screen<ResolvedPlan | undefined> {
       return;
     }
     this.answers = answers;
-    const settlement = await attempt(() => planInit(this.around, answers));
+    const resolved = await attempt(() => planInit(this.inspection, answers));
     this.preview =
-      settlement instanceof Refusal
-        ? { rows: findingsView(settlement.findings) }
-        : { settlement, rows: await summaryView(settlement) };
+      resolved instanceof Refusal
+        ? { rows: findingsView(resolved.findings) }
+        : { resolved, rows: await summaryView(resolved) };
   }
 
-  async press(key: string, controls: Controls<ResolvedPlan | undefined>): Promise<void> {
+  async press(key: string, controls: Controls<ResolvedUpdate | undefined>): Promise<void> {
     const step = UP.includes(key) ? -1 : DOWN.includes(key) ? 1 : 0;
     this.notice = undefined;
     if (key === "q") return controls.close(undefined);
-    if (this.isConfirming && key === "y") return controls.close(this.preview.settlement);
+    if (this.isConfirming && key === "y") return controls.close(this.preview.resolved);
     if (!this.isConfirming && (key === " " || key === "x")) return this.toggle();
     if (this.scroller.press(this.isConfirming && step !== 0 ? (step < 0 ? "K" : "J") : key)) return;
 
     if (step !== 0) this.selected = Math.max(0, Math.min(this.options.length - 1, this.selected + step));
-    else if (key === "enter" || key === "a") this.isConfirming = this.preview.settlement !== undefined;
+    else if (key === "enter" || key === "a") this.isConfirming = this.preview.resolved !== undefined;
     else if (key === "escape" || key === "n") this.isConfirming = false;
     this.scroller.reset();
   }

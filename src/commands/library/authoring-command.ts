@@ -1,13 +1,13 @@
-import { openProject } from "../../engine/project.js";
 import { putFile } from "../../engine/write/disk.js";
+import { transact } from "../../engine/write/write.js";
 import { isError } from "../../findings/finding.js";
 import { writeOutside } from "../../findings/refusal.js";
 import { command, pluralise } from "../../findings/wording.js";
+import { workTree } from "../../io/tree/work-tree.js";
 import { describeWrite } from "../../terminal/changes.js";
 import { toPrintable } from "../../terminal/printable.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
-import { afterRecovery } from "../update/output.js";
-import { writeProject } from "../update/prepare.js";
+import type { Report } from "../../terminal/report.js";
+import type { GlobalOptions } from "../define.js";
 import { authoredLibrary, scaffold } from "./authoring.js";
 import { checkLibrary } from "./check-library.js";
 
@@ -20,8 +20,8 @@ export async function newFragment(id: string, flags: GlobalOptions): Promise<Rep
   const changes = await scaffold(library, id);
   const files = changes.map(({ path }) => library.tree.name(path));
   if (library.kind === "project") {
-    return afterRecovery(root, async () => {
-      const backup = await writeProject(await openProject(flags), `library new ${id}`, changes);
+    return transact(root, `library new ${id}`, async (write) => {
+      const backup = await write(workTree(root), changes);
       const closing = [...describeWrite(changes, backup ?? ""), `Edit them, then run: ${command("add", id)}`];
       return { findings: [], json: { files, backup }, closing };
     });
@@ -35,7 +35,8 @@ export async function newFragment(id: string, flags: GlobalOptions): Promise<Rep
 }
 
 export async function checkFragments(folder: string | undefined, flags: LibraryCheckFlags): Promise<Report> {
-  const { ids, findings } = await checkLibrary((await authoredLibrary(flags, folder)).library, flags.base);
+  const { library } = await authoredLibrary(flags, folder);
+  const { ids, findings } = await checkLibrary({ ...library, isAuthored: true }, flags.base);
   const errors = findings.filter(isError).length;
   const closing = [
     `${pluralise(ids.length, "fragment")} checked, with ${errors === 0 ? "no errors" : pluralise(errors, "error")}.`,

@@ -1,21 +1,22 @@
+import { TOOLS } from "../../clients/clients.js";
 import { listShippedSkills, readShippedSkill } from "../../contracts/validation/fragments.js";
-import { trialFindings } from "../../engine/render/trial.js";
+import { tryRendering } from "../../engine/render/trial.js";
 import { distinct, error, warning, type Finding } from "../../findings/finding.js";
 import { attempt, collectFindings, Refusal, refuse } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { shallowCommits } from "../../io/git/location.js";
 import { requireCommit } from "../../io/git/open.js";
-import { TOOLS } from "../../sources/agentfile/versions.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { ARCHIVES, bundledLibrary, MANIFEST, ownIds, type Library } from "../../sources/library/libraries.js";
 import { archiveMismatch, listRequirements, readFragment, type Fragment } from "../../sources/library/manifest.js";
 import { defaultFindings } from "../../sources/library/params.js";
+import { CAPABILITIES } from "../capabilities.js";
 import { hasSameContent, unbumped } from "./version-bumps.js";
 
 /** Each client alone and all of them together, since what one gets depends on the others. */
 async function renderFindings(fragment: Fragment): Promise<Finding[]> {
   const results = await Promise.all(
-    [TOOLS, ...TOOLS.map((tool) => [tool])].map((tools) => trialFindings(fragment, tools)),
+    [TOOLS, ...TOOLS.map((tool) => [tool])].map((tools) => tryRendering(fragment, tools, CAPABILITIES)),
   );
   return [...(await collectFindings(() => defaultFindings(fragment))), ...results.flat()];
 }

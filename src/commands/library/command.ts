@@ -1,13 +1,14 @@
-import { findRoot, openProject } from "../../engine/project.js";
-import type { Project } from "../../engine/update.js";
+import { findRoot, type Project } from "../../engine/project.js";
+import { transact } from "../../engine/write/write.js";
 import { command, shortId } from "../../findings/wording.js";
 import { getOwn } from "../../io/documents/values.js";
 import { describeWrite } from "../../terminal/changes.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
+import type { Report } from "../../terminal/report.js";
+import { examples, type Definition, type GlobalOptions } from "../define.js";
 import { atVersion2 } from "../migrate/prompt.js";
-import { afterRecovery } from "../update/output.js";
-import { writeProject } from "../update/prepare.js";
+import { openProject } from "../open-project.js";
+import { checkFragments, newFragment, type LibraryCheckFlags } from "./authoring-command.js";
 import {
   describeLibraries,
   entryFor,
@@ -17,17 +18,58 @@ import {
   type Repinning,
 } from "./pins.js";
 
-export interface LibraryFlags extends GlobalOptions {
+interface LibraryFlags extends GlobalOptions {
   readonly ref?: string;
   readonly path?: string;
 }
 
+export const defineLibrary: Definition = (program, define) => {
+  const library = program.command("library").description("use and write shared libraries of fragments");
+  define<LibraryFlags>(
+    library
+      .command("add")
+      .description("list a library in the Agentfile, and pin its commit")
+      .argument("<name>", "what to call it")
+      .argument("<url>", "a git repository, or a folder")
+      .option("--ref <ref>", "the branch, tag or commit to follow (default: the repository's HEAD)")
+      .option("--path <path>", "the library's folder in the repository")
+      .addHelpText("after", examples("library add org git@example.com:org/agent-rules.git --ref stable")),
+    ([name = "", url = ""], flags) => addLibrary(name, url, flags),
+  );
+  define(
+    library
+      .command("update")
+      .description("move pins to the latest commits; `update` then renders them")
+      .argument("[name...]", "these libraries alone"),
+    updateLibraries,
+  );
+  define(library.command("list").description("show the libraries and their pins"), (_args, flags) =>
+    listLibraries(flags),
+  );
+  define(
+    library.command("remove").description("take a library out; its fragments stay").argument("<name>", "its name"),
+    ([name = ""], flags) => removeLibrary(name, flags),
+  );
+  define(library.command("new").description("start a fragment").argument("<id>", "its id"), ([id = ""], flags) =>
+    newFragment(id, flags),
+  );
+  define<LibraryCheckFlags>(
+    library
+      .command("check")
+      .description("validate and render every fragment, and find changes without a new version")
+      .argument("[dir]", "the library (default: this folder, or the project's own fragments)")
+      .option("--base <rev>", "compare versions with this commit alone")
+      .addHelpText("after", examples("library check --base origin/main")),
+    ([folder], flags) => checkFragments(folder, flags),
+  );
+};
+
 /** `next` is what to run once a pin has moved. */
-function repinned(name: string, flags: GlobalOptions, plan: (project: Project) => Promise<Repinning>, next?: string) {
-  return afterRecovery(findRoot(flags), async (): Promise<Report> => {
+function writePins(name: string, flags: GlobalOptions, plan: (project: Project) => Promise<Repinning>, next?: string) {
+  return transact(findRoot(flags), `library ${name}`, async (write): Promise<Report> => {
     const project = await openProject(flags);
     const { agentfile, before, after, changes, findings } = await plan(project);
-    const backup = await writeProject(project, `library ${name}`, changes);
+    const backup = await write(project.tree, changes);
     const libraries = Object.entries(after).map(([library, { commit }]) => ({
       name: library,
       commit,
@@ -54,20 +96,20 @@ function repinned(name: string, flags: GlobalOptions, plan: (project: Project) =
   });
 }
 
-export function addLibrary(name: string, address: string, flags: LibraryFlags): Promise<Report> {
+function addLibrary(name: string, address: string, flags: LibraryFlags): Promise<Report> {
   const entry = entryFor(findRoot(flags), name, address, flags);
   const plan = async (project: Project) =>
     planLibraryAdd(project, await atVersion2(project.agentfile, "A library", flags), entry);
-  return repinned(`add ${name}`, flags, plan, command("list"));
+  return writePins(`add ${name}`, flags, plan, command("list"));
 }
 
-export const updateLibraries = (names: readonly string[], flags: GlobalOptions): Promise<Report> =>
-  repinned("update", flags, (project) => planLibraryUpdate(project, names), command("update", "--apply"));
+const updateLibraries = (names: readonly string[], flags: GlobalOptions): Promise<Report> =>
+  writePins("update", flags, (project) => planLibraryUpdate(project, names), command("update", "--apply"));
 
-export const removeLibrary = (name: string, flags: GlobalOptions): Promise<Report> =>
-  repinned(`remove ${name}`, flags, (project) => planLibraryRemove(project, name));
+const removeLibrary = (name: string, flags: GlobalOptions): Promise<Report> =>
+  writePins(`remove ${name}`, flags, (project) => planLibraryRemove(project, name));
 
-export async function listLibraries(flags: GlobalOptions): Promise<Report> {
+async function listLibraries(flags: GlobalOptions): Promise<Report> {
   const libraries = await describeLibraries(await openProject(flags));
   const body = libraries.flatMap(({ name, git, dir, ref, path, commit, fragments }) => [
     `${paint("bold", name)}  ${toPrintable(git ?? dir ?? "")}`,

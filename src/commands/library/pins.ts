@@ -1,20 +1,18 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
-import { lockMissing } from "../../engine/check/check.js";
-import type { Pins } from "../../engine/check/pins.js";
-import { toAgentfileChanges } from "../../engine/plan/resolve.js";
+import type { Project } from "../../engine/project.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
-import { listInstalled, type Lock } from "../../engine/state/lock.js";
+import { listInstalled, lockMissing, type Pins } from "../../engine/state/lock.js";
 import { readLocks } from "../../engine/state/read-locks.js";
 import { readState } from "../../engine/state/read-state.js";
-import type { Project } from "../../engine/update.js";
-import { toFileChanges } from "../../engine/write/file-changes.js";
+import { prepareAgentfile, prepareChanges } from "../../engine/write/prepare-changes.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { Refusal, refuse, refuseErrors } from "../../findings/refusal.js";
 import { command, didYouMean, formatWays, joinWords } from "../../findings/wording.js";
 import { requireId } from "../../io/documents/names.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { LibraryEntry } from "../../io/generated/agentfile.js";
+import type { LockDocument } from "../../io/generated/lock.js";
 import { findLocalFolder } from "../../io/git/address.js";
 import { BASES } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
@@ -32,11 +30,11 @@ export interface Repinning {
   readonly findings: readonly Finding[];
 }
 
-const installedFrom = (lock: Lock | undefined, library: string) => [
-  ...new Set(listInstalled(lock).flatMap(({ id, record: locked }) => (locked.library === library ? [id] : []))),
+const listInstalledFrom = (lock: LockDocument | undefined, library: string) => [
+  ...new Set(listInstalled(lock).flatMap(({ id, record }) => (record.library === library ? [id] : []))),
 ];
 
-function indexOf({ file, value: { libraries = [] } }: Agentfile, name: string): number {
+function requireIndex({ file, value: { libraries = [] } }: Agentfile, name: string): number {
   const names = libraries.map((entry) => entry.name);
   if (names.includes(name)) return names.indexOf(name);
   return refuse("library-unknown", "The Agentfile has no library of that name.", {
@@ -48,11 +46,11 @@ function indexOf({ file, value: { libraries = [] } }: Agentfile, name: string): 
 /** Gives the libraries in `moved` their latest commits, and confirms that each is a library there. */
 async function repin(project: Project, agentfile: Agentfile, moved: readonly string[]): Promise<Repinning> {
   const { tree } = project;
-  const survey = await readState(await readLocks(tree));
-  refuseErrors(survey.broken);
-  if (!survey.lock && (await tree.list(BASES)).length > 0) throw new Refusal([lockMissing()]);
+  const state = await readState(tree, await readLocks(tree));
+  refuseErrors(state.broken);
+  if (!state.lock && (await tree.list(BASES)).length > 0) throw new Refusal([lockMissing()]);
 
-  const before = survey.lock?.value.libraries ?? {};
+  const before = state.lock?.value.libraries ?? {};
   const staying = Object.fromEntries(Object.entries(before).filter(([name]) => !moved.includes(name)));
   const { libraries, pins: after, findings } = await openLibraries({ ...project, agentfile }, staying);
   for (const library of libraries) if (moved.includes(library.name)) await library.tree.entry("");
@@ -60,14 +58,14 @@ async function repin(project: Project, agentfile: Agentfile, moved: readonly str
   const names = new Set(agentfile.value.libraries?.map(({ name }) => name));
   const gone = project.agentfile.value.libraries?.filter(({ name }) => !names.has(name)) ?? [];
   const stranded = gone.flatMap(({ name }) => {
-    const ids = installedFrom(survey.lock, name);
+    const ids = listInstalledFrom(state.lock?.value, name);
     const message = `What came from ${name} stays as it is, and gets no updates: ${joinWords(ids)}.`;
     const hint = formatWays(["to drop it", command("remove", ...ids)]);
     return ids.length > 0 ? [warning("library-missing", message, { hint })] : [];
   });
   const changes = [
-    ...(await toAgentfileChanges(tree, agentfile)),
-    ...(await toFileChanges(survey, [], { pins: after })),
+    ...(await prepareAgentfile(tree, agentfile)),
+    ...(await prepareChanges(tree, state, [], { pins: after })),
   ];
   return { agentfile, before, after, changes, findings: [...findings, ...stranded] };
 }
@@ -111,7 +109,7 @@ export function planLibraryAdd(project: Project, agentfile: Agentfile, entry: Li
 
 export function planLibraryUpdate(project: Project, names: readonly string[]): Promise<Repinning> {
   const { agentfile } = project;
-  for (const name of names) indexOf(agentfile, name);
+  for (const name of names) requireIndex(agentfile, name);
   return repin(
     project,
     agentfile,
@@ -121,7 +119,7 @@ export function planLibraryUpdate(project: Project, names: readonly string[]): P
 
 export function planLibraryRemove(project: Project, name: string): Promise<Repinning> {
   const { agentfile } = project;
-  const index = indexOf(agentfile, name);
+  const index = requireIndex(agentfile, name);
   const path = agentfile.value.libraries?.length === 1 ? ["libraries"] : ["libraries", index];
   return repin(project, editAgentfile(agentfile, { kind: "remove", path }), []);
 }
@@ -132,6 +130,6 @@ export async function describeLibraries({ tree, agentfile }: Project) {
   return (agentfile.value.libraries ?? []).map((entry) => ({
     ...entry,
     commit: isGitEntry(entry) ? getOwn(lock?.value.libraries, entry.name)?.commit : undefined,
-    fragments: installedFrom(lock, entry.name),
+    fragments: listInstalledFrom(lock?.value, entry.name),
   }));
 }

@@ -3,11 +3,24 @@ import { shortId } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
+import type { Report } from "../../terminal/report.js";
+import { examples, UNITS, type Definition, type GlobalOptions } from "../define.js";
 import { readLog, type LogOptions } from "./log.js";
 import type { UnitEvent } from "./timeline.js";
 
-export type LogFlags = GlobalOptions & LogOptions;
+type LogFlags = GlobalOptions & LogOptions;
+
+export const defineLog: Definition = (program, define) =>
+  define<LogFlags>(
+    program
+      .command("log")
+      .description("show who changed which unit, when and how")
+      .argument("[unit...]", UNITS)
+      .option("--since <rev>", "only the commits after this one")
+      .option("-p, --patch", "show the diffs")
+      .addHelpText("after", examples("log AGENTS.md#prisma -p", "log --since origin/main")),
+    log,
+  );
 
 const KIND_COLOURS = {
   created: "green",
@@ -34,7 +47,7 @@ function commitLines(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
   ];
 }
 
-export async function log(selectors: string[], flags: LogFlags): Promise<Report> {
+async function log(selectors: string[], flags: LogFlags): Promise<Report> {
   const { events, cut } = await readLog(selectors, flags);
   const commits = [...groupBy(events, ({ commit }) => commit.id).values()];
   const diffOf = ({ unit, change }: UnitEvent) =>

@@ -7,6 +7,7 @@ import { unlessRefused } from "../../findings/refusal.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { openProject } from "../open-project.js";
 import { buildTimeline, type Timeline } from "./timeline.js";
 
 export interface LogOptions extends StartOptions {
@@ -26,8 +27,9 @@ export async function readLog(selectors: readonly string[], options: LogOptions)
   if (committed.length === 0) await readAgentfile(tree);
 
   // A unit that is not committed yet has an empty timeline, and is no typo.
-  const records = selectors.length > 0 ? await unlessRefused(() => readLocks(tree)) : undefined;
-  const local = Array.from(records?.units ?? [], ([id, { record }]): Lineage => ({
+  const migrated = selectors.length > 0 && ((await unlessRefused(() => openProject(options, tree)))?.tree ?? tree);
+  const locks = migrated ? await unlessRefused(() => readLocks(migrated)) : undefined;
+  const local = Array.from(locks?.units ?? [], ([id, { record }]): Lineage => ({
     names: [nameIn("", id, record)],
     fragment: record.fragment,
   }));

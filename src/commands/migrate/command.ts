@@ -1,5 +1,7 @@
-import { toAgentfileChanges } from "../../engine/plan/resolve.js";
+import { Option } from "commander";
 import { findRoot } from "../../engine/project.js";
+import { prepareAgentfile } from "../../engine/write/prepare-changes.js";
+import { transact, type Write } from "../../engine/write/write.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { UNMIGRATED_AGENTFILE } from "../../sources/agentfile/format.js";
@@ -7,27 +9,37 @@ import { LATEST_VERSION } from "../../sources/agentfile/versions.js";
 import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
 import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
-import { afterRecovery } from "../update/output.js";
-import { writeProject } from "../update/prepare.js";
-import { migrateTo } from "./migrate.js";
+import type { Report } from "../../terminal/report.js";
+import type { Definition, GlobalOptions } from "../define.js";
+import { migrateTo } from "./prompt.js";
 
-export interface MigrateFlags extends GlobalOptions {
+interface MigrateFlags extends GlobalOptions {
   readonly apply?: boolean;
   readonly dryRun?: boolean;
   readonly to?: "1" | "2";
 }
 
-export function migrateAgentfile(flags: MigrateFlags): Promise<Report> {
-  const writes = flags.apply && !flags.dryRun;
+export const defineMigrate: Definition = (program, define) =>
+  define<MigrateFlags>(
+    program
+      .command("migrate")
+      .description("move a file to another version of its format")
+      .command("agentfile")
+      .description("show the Agentfile at version 2; it keeps your comments and renders nothing")
+      .option("--apply", "write it, with a backup")
+      .option("--dry-run", "write nothing, even with --apply")
+      .addOption(new Option("--to <version>", "the version to move to (default: 2)").choices(["1", "2"])),
+    (_args, flags) => migrateAgentfile(flags),
+  );
 
-  async function run(): Promise<Report> {
+function migrateAgentfile(flags: MigrateFlags): Promise<Report> {
+  async function run(write?: Write): Promise<Report> {
     const tree = workTree(findRoot(flags));
     const agentfile = await readAgentfile(tree, UNMIGRATED_AGENTFILE);
     const to = flags.to === "1" ? 1 : LATEST_VERSION;
-    const changes = await toAgentfileChanges(tree, migrateTo(agentfile, to));
+    const changes = await prepareAgentfile(tree, migrateTo(agentfile, to));
     const diffs = await listReviewableChanges(tree, changes);
-    const backup = writes ? await writeProject({ tree, agentfile }, "migrate agentfile", changes) : undefined;
+    const backup = await write?.(tree, changes);
     const unwritten =
       changes.length > 0
         ? "Nothing was written. To write it: run it again with --apply"
@@ -45,5 +57,5 @@ export function migrateAgentfile(flags: MigrateFlags): Promise<Report> {
       closing: backup === undefined ? [toPrintable(unwritten)] : describeWrite(changes, backup),
     };
   }
-  return writes ? afterRecovery(findRoot(flags), run) : run();
+  return flags.apply && !flags.dryRun ? transact(findRoot(flags), "migrate agentfile", run) : run();
 }

@@ -1,24 +1,25 @@
 import { createInterface } from "node:readline/promises";
-import { refuse } from "../../findings/refusal.js";
+import { refuse, refuseErrors } from "../../findings/refusal.js";
 import { command, formatWays } from "../../findings/wording.js";
+import { toFinding } from "../../io/documents/pipeline.js";
+import { editAgentfile } from "../../sources/agentfile/edit.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
-import { LATEST_VERSION } from "../../sources/agentfile/versions.js";
+import { beyondVersion1, LATEST_VERSION } from "../../sources/agentfile/versions.js";
+import { clearProgress, type Streams } from "../../terminal/io.js";
 import { toPrintable } from "../../terminal/printable.js";
-import { clearProgress } from "../../terminal/progress.js";
-import { isInteractive, type GlobalOptions } from "../../terminal/report.js";
-import { migrateTo } from "./migrate.js";
+import { isInteractive, type GlobalOptions } from "../define.js";
 
 /** The Agentfile specification gives these words. */
-export function noteMigration({ file, value: { version } }: Agentfile): void {
+export function noteMigration({ file, value: { version } }: Agentfile, streams: Streams): void {
   if (version === LATEST_VERSION) return;
-  clearProgress();
-  process.stderr.write(
+  clearProgress(streams);
+  streams.stderr.write(
     `[migration] ${toPrintable(file)} version ${version} → ${LATEST_VERSION} available.\nRun \`anamnesis migrate agentfile\` to apply.\n`,
   );
 }
 
-async function confirms(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+async function askYesOrNo(question: string, { stdin, stdout }: Streams): Promise<boolean> {
+  const terminal = createInterface({ input: stdin, output: stdout });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
   const answer = await Promise.race([terminal.question(`${toPrintable(question)} [y/N] `).catch(() => ""), closed]);
   terminal.close();
@@ -28,10 +29,23 @@ async function confirms(question: string): Promise<boolean> {
 /** The Agentfile at version 2, which `what` needs. It is migrated only on a yes. */
 export async function atVersion2(agentfile: Agentfile, what: string, flags: GlobalOptions): Promise<Agentfile> {
   const need = `${what} needs version 2 of the Agentfile, and ${agentfile.file} is at version 1.`;
-  if (agentfile.value.version > 1 || flags.yes || (isInteractive(flags) && (await confirms(`${need} Migrate it?`))))
+  if (
+    agentfile.value.version > 1 ||
+    flags.yes ||
+    (isInteractive(flags) && (await askYesOrNo(`${need} Migrate it?`, flags.io)))
+  )
     return migrateTo(agentfile, LATEST_VERSION);
   return refuse("migration-needed", need, {
     ...agentfile.locate(["version"]),
     hint: formatWays(["migrate it", command("migrate", "agentfile", "--apply")], ["or", "run this again with --yes"]),
   });
+}
+
+/** The Agentfile at another version. Version 2 only adds to 1, so the number is all that changes. */
+export function migrateTo(agentfile: Agentfile, to: 1 | 2): Agentfile {
+  const inTheWay = to === 1 ? beyondVersion1(agentfile.value) : [];
+  refuseErrors(inTheWay.map((problem) => toFinding(agentfile, { ...problem, hint: "Take it out, or use version 2." })));
+  return agentfile.value.version === to
+    ? agentfile
+    : editAgentfile(agentfile, { kind: "set", path: ["version"], value: to });
 }

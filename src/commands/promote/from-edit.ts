@@ -1,11 +1,11 @@
 import { HOOKS } from "../../engine/capabilities/hook.js";
 import { locateUnit } from "../../engine/check/drift.js";
+import type { Project } from "../../engine/project.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
-import { listRequests, type ListedRequest } from "../../engine/render/requests.js";
+import { listFragments, type ListedRequest } from "../../engine/render/requests.js";
 import { fillFile, fillText } from "../../engine/render/template.js";
 import { findInstalled, readLock } from "../../engine/state/lock.js";
 import type { Unit } from "../../engine/state/read-state.js";
-import type { Project } from "../../engine/update.js";
 import { info, warning, type Finding } from "../../findings/finding.js";
 import { command, pluralise } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
@@ -31,7 +31,7 @@ import { targetLibrary, type PromotionRequest } from "./promotion.js";
 async function editedSource(
   unit: Unit,
   fragment: Fragment,
-  use: ListedRequest,
+  request: ListedRequest,
 ): Promise<{ file: FragmentFile; findings: Finding[] }> {
   const { base, ours, record, address } = unit;
   const name = record?.source ?? "";
@@ -41,7 +41,7 @@ async function editedSource(
   if (ours?.bytes) return { file: { name, bytes: ours.bytes, executable }, findings: [] };
 
   const source = await readSource(fragment, name, () => locateUnit(unit));
-  const values = { project: use.inputs.project, params: withDefaults(fragment, use.inputs.params ?? {}) };
+  const values = { project: request.inputs.project, params: withDefaults(fragment, request.inputs.params ?? {}) };
   const isFilled =
     !isWithin(HOOKS, address.file) && (address.format === "markdown" || fillFile(source, values) !== source.text);
   const filled = withFinalNewline(
@@ -88,25 +88,22 @@ export async function editRequest(
   const stranger = others.find(({ record }) => record?.fragment !== id);
   if (stranger)
     refusePromotion(stranger.address.file, "These edits belong to different fragments.", "Promote them one at a time.");
-  const use = listRequests(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
+  const request = listFragments(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
   const target = targetLibrary(project, to);
   const { libraries } = await openLibraries(project);
   const fragment = await createCatalogue([target, ...libraries]).get(id, locateUnit(first));
-  const installed = findInstalled(await readLock(project.tree, LOCK), scope ?? "", id);
-  if (
-    use?.kind !== "fragment" ||
-    installed?.sourceHash !== (await sourceHash(fragment, Object.keys(installed?.sources ?? {})))
-  )
+  const installed = request && findInstalled((await readLock(project.tree, LOCK))?.value, request);
+  if (!request || installed?.sourceHash !== (await sourceHash(fragment, Object.keys(installed?.sources ?? {}))))
     return refusePromotion(
       first.address.file,
       `${id} has changed since this was rendered, and promoting would undo that.`,
-      command("update", id, "--apply", ...(use?.kind === "fragment" && use.inputs.pinned ? ["--bump-pinned"] : [])),
+      command("update", id, "--apply", ...(request?.inputs.pinned ? ["--bump-pinned"] : [])),
     );
   const newId = as ?? id;
   if (newId !== id && (await locate([target, ...libraries], newId)))
     refusePromotion(first.address.file, `There is already a fragment ${newId}.`, `Give --as ${id}, or a new id.`);
 
-  const sources = await Promise.all([first, ...others].map((unit) => editedSource(unit, fragment, use)));
+  const sources = await Promise.all([first, ...others].map((unit) => editedSource(unit, fragment, request)));
   for (const [name, [one, ...twins]] of groupBy(sources, ({ file }) => file.name)) {
     if (twins.some(({ file }) => !file.bytes.equals(one.file.bytes)))
       refusePromotion(
@@ -121,8 +118,8 @@ export async function editRequest(
   );
   const message = `${newId} is now the project's own, so the library that it came from no longer updates it.`;
   const edits: ValueEdit[] = [
-    { kind: "set", path: [...use.at, "id"], value: newId },
-    { kind: "set", path: [...use.at, "version"], value: draft.version },
+    { kind: "set", path: [...request.at, "id"], value: newId },
+    { kind: "set", path: [...request.at, "version"], value: draft.version },
   ];
   return {
     draft,

@@ -11,9 +11,12 @@ import { filesBelow } from "../../io/tree/folder-files.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { nameFor, refusePromotion, textFile, type Part, type PromoteOptions } from "./part.js";
 
+/** Where a client's description has each type that is kept in a folder. */
+const KEYS = { rule: "rules", skill: "skills", slash_command: "commands", subagent: "subagents" } as const;
+
 export interface Native {
   readonly client: Client;
-  readonly type: keyof Client["folders"];
+  readonly type: keyof typeof KEYS;
   readonly scope: string;
   /** The client's folder for that type, and the path below it. */
   readonly folder: string;
@@ -24,7 +27,7 @@ export interface Native {
 export function nativeAt(path: string): Native | undefined {
   for (const client of CLIENTS) {
     for (const type of ["rule", "skill", "slash_command", "subagent"] as const) {
-      for (const folder of client.folders[type] ?? []) {
+      for (const folder of client[KEYS[type]]?.folders ?? []) {
         const at = `/${path}`.indexOf(`/${folder}/`);
         if (at >= 0)
           return {

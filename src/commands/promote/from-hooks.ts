@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import type { Client } from "../../clients/client.js";
-import { CLIENTS } from "../../clients/clients.js";
+import { HOOK_CLIENTS, type HookClient } from "../../clients/clients.js";
 import { scriptName } from "../../engine/capabilities/hook.js";
 import { warning, type Finding } from "../../findings/finding.js";
 import { unlessRefused } from "../../findings/refusal.js";
@@ -17,7 +16,7 @@ import { findHookKey, hooksIn, type HookEntry } from "../../units/hook-entries.j
 import { refusePromotion, textFile, type FragmentFile, type Part } from "./part.js";
 
 interface Registration {
-  readonly client: Client;
+  readonly client: HookClient;
   readonly command: string;
   /** As a fragment writes it. Undefined where a fragment could not say all that the registration does. */
   readonly event: string | undefined;
@@ -31,7 +30,7 @@ const PROJECT_FOLDER = /\$\{?\w+_PROJECT_DIR(?::-[^}]*)?\}?\/|\$\(git rev-parse 
 const RUNS_SCRIPT = /^(?:(sh|bash|zsh|node|python3?|ruby) +)?([^;&|<>$`*]+)$/;
 const FINDS_NEIGHBOURS = /dirname|__file__|BASH_SOURCE|\$\{0%|["']\.\.?\//;
 
-function eventOf({ hooks }: Client, { event, value }: HookEntry): string | undefined {
+function eventOf({ hooks }: HookClient, { event, value }: HookEntry): string | undefined {
   const { hook, matcher, ...own } = value;
   const { type = "command", command, timeout: _timeout, ...others } = isRecord(hook) ? hook : own;
   const name = findKey(hooks.events, event);
@@ -47,7 +46,7 @@ function eventOf({ hooks }: Client, { event, value }: HookEntry): string | undef
 /** The hooks that the user has registered, in every client. */
 export async function registrationsIn(tree: Tree): Promise<Registration[]> {
   const registrations: Registration[] = [];
-  for (const client of CLIENTS) {
+  for (const client of HOOK_CLIENTS) {
     const { file } = client.hooks;
     const bytes = await readThrough(tree, file, MANAGED_FILE_BYTES);
     for (const hook of hooksIn(bytes && pickEntryFormat(file).document(decode(bytes, file), file).value)) {
@@ -130,7 +129,7 @@ export function scriptPart(path: string, saved: string, registrations: readonly 
 }
 
 /** Every hook of one client. A script in the client's folder moves; any other command is wrapped in a script. */
-export async function hookParts(tree: Tree, client: Client): Promise<{ parts: Part[]; findings: Finding[] }> {
+export async function hookParts(tree: Tree, client: HookClient): Promise<{ parts: Part[]; findings: Finding[] }> {
   const { file } = client.hooks;
   const all = await registrationsIn(tree);
   const own = all.filter((each) => each.client === client);

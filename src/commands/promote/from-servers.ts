@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Client, Servers } from "../../clients/client.js";
 import { findText } from "../../clients/protocol.js";
-import { refuseSecrets, serverWith } from "../../engine/capabilities/server.js";
+import { fillServer, refuseSecrets } from "../../engine/capabilities/server.js";
 import { asText } from "../../engine/render/template.js";
 import { didYouMean } from "../../findings/wording.js";
 import { toPointer } from "../../io/documents/pointers.js";
@@ -39,7 +39,7 @@ export function serverParts(client: Client, servers: Servers, saved: string, wan
       refusePromotion(path, `The server ${name} has neither a command nor a url.`, "Correct it first.");
     const args = isList(fields.args) ? fields.args.map(asText) : undefined;
     const given = url ? { url, headers: textsIn(fields.headers) } : { command, args, env: textsIn(fields.env) };
-    const server = serverWith({ name: nameFor(name, path), ...given }, (text) => text);
+    const server = fillServer({ name: nameFor(name, path), ...given }, (text) => text);
     refuseSecrets(server, (at) => document.locate([servers.table, name, ...at]));
     return {
       from: `${path}#${key}`,

@@ -1,8 +1,10 @@
 import type { Client } from "../../clients/client.js";
 import { locateUnit } from "../../engine/check/drift.js";
-import type { Choice, Choices } from "../../engine/plan/resolve-unit.js";
-import type { ResolvedPlan } from "../../engine/plan/resolve.js";
-import type { Plan } from "../../engine/update.js";
+import type { Plan } from "../../engine/plan/plan.js";
+import type { Choice } from "../../engine/plan/resolve-unit.js";
+import type { Choices } from "../../engine/plan/resolve.js";
+import { listFragments } from "../../engine/render/requests.js";
+import type { ResolvedUpdate } from "../../engine/update.js";
 import { info, warning, type Finding } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
 import { decode } from "../../io/documents/text.js";
@@ -20,10 +22,10 @@ import { refusePromotion, type Original, type Part } from "./part.js";
 const withoutDefaults = (text: string) => text.replace(/^(?:type = "(?:stdio|http)"|\w+ = (?:\[\]|\{\}))\n/gm, "");
 
 /**
- * Settles each file or entry that is already where the fragment puts its own. An original gives way, since the fragment
+ * Resolves each file or entry that is already where the fragment puts its own. An original gives way, since the fragment
  * now holds it. Anything else, and an entry with keys that a fragment cannot have, stays as a kept edit.
  */
-export function takeOverChoices(
+export function chooseAdoptions(
   plan: Plan,
   originals: readonly Original[],
   mayRunCode: boolean,
@@ -31,14 +33,14 @@ export function takeOverChoices(
   const byUnit = new Map<string, Choice>();
   const findings: Finding[] = [];
   const ids = new Set(originals.map((original) => unitId({ key: "", ...original })));
-  for (const { unit, conflict, theirs, needsConsent: gated, owner } of plan.units) {
+  for (const { unit, conflict, theirs, needsConsent, owner } of plan.units) {
     if (conflict?.kind !== "two-way") continue;
     const isEntry = holdsEntries(unit.address.format);
     const isSame = isEntry
       ? withoutDefaults(unit.ours?.text ?? "") === withoutDefaults(theirs?.text ?? "")
       : ids.has(unit.id);
     const losesKeys = unit.address.file.endsWith(".toml") && !isEntry;
-    byUnit.set(unit.id, { kind: isSame && !losesKeys && (mayRunCode || !gated) ? "adopt" : "ours" });
+    byUnit.set(unit.id, { kind: isSame && !losesKeys && (mayRunCode || !needsConsent) ? "adopt" : "ours" });
     if (isSame || ids.has(unit.id)) continue;
     const hint = formatWays(
       ["see how", command("diff", unit.id)],
@@ -52,46 +54,46 @@ export function takeOverChoices(
     );
   }
   // Keeping what is there writes nothing, so it needs no consent.
-  return { choices: { byUnit, allowed: (unit) => mayRunCode || byUnit.get(unit)?.kind === "ours" }, findings };
+  const kept = [...byUnit].filter(([, { kind }]) => kind === "ours").map(([id]) => id);
+  return { choices: { byUnit, consent: mayRunCode || new Set(kept) }, findings };
 }
 
-async function removal(tree: Tree, original: Original): Promise<FileChange | undefined> {
+async function planRemoval(tree: Tree, original: Original): Promise<FileChange | undefined> {
   const path = await resolvePath(tree, original.file);
   const bytes = await tree.read(path, MANAGED_FILE_BYTES);
   if (!bytes) return undefined;
   if (original.kind === "file") return { path, bytes: undefined };
-  const host = pickEntryFormat(path);
+  const format = pickEntryFormat(path);
   const saved = decode(bytes, path);
   if (original.kind === "entry")
     return {
       path,
-      bytes: Buffer.from(host.splice(saved, new Map([[original.key, { kind: "remove" }]]), [], path) ?? ""),
+      bytes: Buffer.from(format.splice(saved, new Map([[original.key, { kind: "remove" }]]), [], path) ?? ""),
     };
-  const hook = hooksIn(host.document(saved, path).value).find(({ command: each }) => each === original.command);
-  return hook && { path, bytes: Buffer.from(host.edit(saved, path, [hookRemoval(hook)])) };
+  const hook = hooksIn(format.document(saved, path).value).find(({ command: each }) => each === original.command);
+  return hook && { path, bytes: Buffer.from(format.edit(saved, path, [hookRemoval(hook)])) };
 }
 
 /** Takes away the originals that the fragment writes somewhere else, which would otherwise be there twice. */
 export async function withoutOriginals(
-  settlement: ResolvedPlan,
+  resolved: ResolvedUpdate,
   parts: readonly Part[],
 ): Promise<{ changes: FileChange[]; findings: Finding[] }> {
-  const { project, renderings, options } = settlement.plan;
-  const used = renderings.filter(({ request: use }) => options.only?.(use));
-  const isServed = ({ id }: Client) => used.some(({ request: use }) => use.kind === "fragment" && use.inputs.tools[id]);
+  const { project, isSelected } = resolved.update;
+  const promoted = listFragments(project.agentfile.value).filter(isSelected);
+  const isServed = ({ id }: Client) => promoted.some(({ inputs }) => inputs.tools[id]);
   const changes: FileChange[] = [];
   const findings: Finding[] = [];
 
   for (const part of parts) {
     const sources = new Set(part.files.map(({ name }) => name));
-    const isWithheld = settlement.steps.some(
-      ({ action, planned: plan }) =>
-        action === "withheld" && (sources.has(plan.owner.source) || part.files.length === 0),
+    const isWithheld = resolved.units.some(
+      ({ action, planned }) => action === "withheld" && (sources.has(planned.owner.source) || part.files.length === 0),
     );
     for (const original of part.originals) {
       const { client, file } = original;
       const id = unitId({ key: "", ...original, file: await resolvePath(project.tree, file) });
-      if (original.kind !== "hook" && settlement.steps.some(({ planned: plan }) => plan.unit.id === id)) continue;
+      if (original.kind !== "hook" && resolved.units.some(({ planned }) => planned.unit.id === id)) continue;
       if (client && !isServed(client)) {
         findings.push(
           info("promoted", `${part.from} stays too, since ${client.id} is not among the Agentfile's tools.`),
@@ -104,7 +106,7 @@ export async function withoutOriginals(
           "This has to move, and it can run code, so that needs your consent.",
           "Run the command again with --allow-exec-adapters.",
         );
-      const change = await removal(overlay(project.tree, [...settlement.changes, ...changes]), original);
+      const change = await planRemoval(overlay(project.tree, [...resolved.changes, ...changes]), original);
       if (change) changes.push(change);
     }
   }

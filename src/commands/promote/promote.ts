@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
 import { conflictMarkersFinding, describeUnit, isPromotable } from "../../engine/check/drift.js";
+import type { Project } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
-import { listRequests } from "../../engine/render/requests.js";
+import { listFragments } from "../../engine/render/requests.js";
 import { readLocks } from "../../engine/state/read-locks.js";
 import { readState, type ProjectState, type Unit } from "../../engine/state/read-state.js";
 import { recoverBases } from "../../engine/state/recover-bases.js";
-import type { Project } from "../../engine/update.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { Exit, Refusal, refuse, refuseErrors } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { requireId, slugify } from "../../io/documents/names.js";
-import { overlay } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
+import { withPending } from "../../io/tree/work-tree.js";
 import { editAgentfile } from "../../sources/agentfile/edit.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
@@ -23,9 +23,9 @@ import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
 import { planPromotedFragment, targetLibrary, type Promotion, type PromotionRequest } from "./promotion.js";
 import { gather, locateSource } from "./sources.js";
 
-async function partsRequest(
+async function requestParts(
   project: Project,
-  survey: ProjectState,
+  state: ProjectState,
   sources: readonly { path: string; key?: string }[],
   options: PromoteOptions,
 ): Promise<PromotionRequest> {
@@ -45,14 +45,11 @@ async function partsRequest(
   const findings: Finding[] = [];
   let draft = start;
   for (const source of sources) {
-    const tree = {
-      ...project.tree,
-      ...overlay(
-        project.tree,
-        parts.flatMap(({ first }) => first ?? []),
-      ),
-    };
-    const found = await gather(source, { project: { ...project, tree }, survey, id, options, regions });
+    const tree = withPending(
+      project.tree,
+      parts.flatMap(({ first }) => first ?? []),
+    );
+    const found = await gather(source, { project: { ...project, tree }, state, id, options, regions });
     findings.push(...(found.findings ?? []));
     for (const part of found.parts) {
       const next = withPart(draft, part);
@@ -81,9 +78,9 @@ async function partsRequest(
     });
   async function listed(current: Project, catalogue: Catalogue): Promise<Agentfile> {
     const agentfile = await withAdded(current, catalogue, { ids: [draft.id], scope });
-    const use = listRequests(agentfile.value).find((each) => each.id === id && each.scope === scope);
-    return use
-      ? editAgentfile(agentfile, { kind: "set", path: [...use.at, "version"], value: draft.version })
+    const entry = listFragments(agentfile.value).find((each) => each.id === id && each.scope === scope);
+    return entry
+      ? editAgentfile(agentfile, { kind: "set", path: [...entry.at, "version"], value: draft.version })
       : agentfile;
   }
   return { draft, parts, listed, findings };
@@ -102,14 +99,14 @@ export async function planPromotion(
     refuse("usage", `--to takes a folder, and ${named.name} is a library's name.`, {
       hint: named.dir === undefined ? `Give a checkout of ${named.git}.` : `Give ${named.dir}.`,
     });
-  const survey = await recoverBases(await readState(await readLocks(tree)), tree.root);
-  refuseErrors(survey.broken);
+  const state = await recoverBases(await readState(tree, await readLocks(tree)), tree.root);
+  refuseErrors(state.broken);
 
   const sources: { path: string; key?: string }[] = [];
   const edited: Unit[] = [];
   for (const word of given) {
     const source = await locateSource(tree, word);
-    const unit = survey.units.get(
+    const unit = state.units.get(
       unitId({ file: await resolvePath(tree, source.path, { stubs: true }), key: source.key ?? "" }),
     );
     if (unit?.record?.base === undefined) sources.push(source);
@@ -131,6 +128,6 @@ export async function planPromotion(
     });
   const request = first
     ? await editRequest(project, [first, ...others], options)
-    : await partsRequest(project, survey, sources, options);
+    : await requestParts(project, state, sources, options);
   return planPromotedFragment(project, request, options);
 }

@@ -1,20 +1,22 @@
 import { resolve } from "node:path";
-import { settle, type ResolvedPlan } from "../../engine/plan/resolve.js";
+import type { Project } from "../../engine/project.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
-import { planProject, type PlanOptions, type Project } from "../../engine/update.js";
+import type { Selection } from "../../engine/render/requests.js";
+import { planFragments, previewUpdate, resolveUpdate, type ResolvedUpdate } from "../../engine/update.js";
 import { putFile } from "../../engine/write/disk.js";
 import { distinct, type Finding } from "../../findings/finding.js";
 import { Exit, Refusal, writeOutside } from "../../findings/refusal.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
 import { overlay } from "../../io/tree/overlay.js";
+import { withPending } from "../../io/tree/work-tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { libraryAt, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
 import { draftChanges, type Draft } from "./draft.js";
-import { takeOverChoices, withoutOriginals } from "./originals.js";
+import { chooseAdoptions, withoutOriginals } from "./originals.js";
 import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
 
-export interface Promotion extends ResolvedPlan {
+export interface Promotion extends ResolvedUpdate {
   readonly draft: Draft;
   /** Where the fragment goes, for messages. */
   readonly folder: string;
@@ -52,7 +54,7 @@ export async function planPromotedFragment(
   const folder = (await locate([target], draft.id))?.folder ?? `${target.fragmentsDir}/${draft.id}`;
   const written = draftChanges(draft, folder);
   const first = [...parts.flatMap((part) => part.first ?? []), ...(to === undefined ? written : [])];
-  const tree = { ...project.tree, ...overlay(project.tree, first) };
+  const tree = withPending(project.tree, first);
 
   const opened = await openLibraries({ ...project, tree });
   const libraries = [...opened.libraries];
@@ -70,30 +72,27 @@ export async function planPromotedFragment(
   const libraryFolders = [
     ...new Set([...project.libraryFolders, ...(to !== undefined && target.name === "folder" ? [to] : [])]),
   ];
-  const only: PlanOptions["only"] = ({ id }) => id === draft.id || id === request.replaces;
-  const plan = await planProject(
-    { tree, agentfile, libraryFolders },
-    { libraries: { ...opened, libraries }, only, named: [draft.id] },
-  );
+  const only: Selection = ({ id }) => id === draft.id || id === request.replaces;
+  const scope = { libraries: { ...opened, libraries }, only, named: [draft.id] };
+  const update = await previewUpdate(await planFragments({ ...project, tree, agentfile, libraryFolders }, scope));
 
-  const { choices, findings: clashes } = takeOverChoices(
-    plan,
+  const { choices, findings: clashes } = chooseAdoptions(
+    update.plan,
     parts.flatMap(({ originals }) => originals),
     allowExecAdapters,
   );
-  const settlement = await settle(plan, choices);
-  if (settlement.blockedFragments.size > 0) throw new Refusal(settlement.findings, Exit.findings);
-  const removed = await withoutOriginals(settlement, parts);
-  const changes = new Map([...first, ...settlement.changes, ...removed.changes].map((change) => [change.path, change]));
+  const resolved = await resolveUpdate(update, choices);
+  if (resolved.blockedFragments.size > 0) throw new Refusal(resolved.findings, Exit.findings);
+  const removed = await withoutOriginals(resolved, parts);
+  const changes = new Map([...resolved.changes, ...removed.changes].map((change) => [change.path, change]));
   return {
-    ...settlement,
-    plan: { ...plan, project: { ...plan.project, tree: project.tree } },
+    ...resolved,
     changes: [...changes.values()],
     findings: distinct([
       ...request.findings,
       ...parts.flatMap((part) => part.findings ?? []),
       ...clashes,
-      ...settlement.findings,
+      ...resolved.findings,
       ...removed.findings,
     ]),
     draft,

@@ -1,7 +1,8 @@
 import { posix, relative } from "node:path";
-import { CLIENTS, ENTRY_FILES } from "../../clients/clients.js";
+import { CLIENTS, HOOK_CLIENTS } from "../../clients/clients.js";
+import { ENTRY_FILES } from "../../clients/places.js";
+import type { Project } from "../../engine/project.js";
 import type { ProjectState } from "../../engine/state/read-state.js";
-import type { Project } from "../../engine/update.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal, refuse } from "../../findings/refusal.js";
 import { slugify } from "../../io/documents/names.js";
@@ -38,7 +39,7 @@ export async function locateSource(tree: WorkTree, source: string): Promise<{ pa
 
 export interface Gathering {
   readonly project: Project;
-  readonly survey: ProjectState;
+  readonly state: ProjectState;
   readonly id: string;
   readonly options: PromoteOptions;
   /** The regions that the fragment has so far. */
@@ -60,7 +61,7 @@ async function textAt(tree: Tree, path: string): Promise<string> {
 async function fromFolder(path: string, gathering: Gathering): Promise<Gathered> {
   const { tree } = gathering.project;
   const below = (await findFiles(tree, (file) => isWithin(path === "." ? "" : path, file))).filter(
-    (file) => !isManaged(gathering.survey, file),
+    (file) => !isManaged(gathering.state, file),
   );
   const places = below.flatMap((file) => {
     const native = nativeAt(file);
@@ -69,7 +70,9 @@ async function fromFolder(path: string, gathering: Gathering): Promise<Gathered>
     return (native && /\.(?:mdc?|toml)$/.test(file)) || ENTRY_FILES.includes(file) ? [file] : [];
   });
   // A client's servers belong to its set-up even where their file lies beside its folder.
-  for (const { file } of CLIENTS.flatMap(({ hooks, servers }) => (posix.dirname(hooks.file) === path ? servers : [])))
+  for (const { file } of CLIENTS.flatMap(({ hooks, servers = [] }) =>
+    hooks && posix.dirname(hooks.file) === path ? servers : [],
+  ))
     if (await tree.entry(file)) places.push(file);
 
   const parts: Part[] = [];
@@ -83,7 +86,7 @@ async function fromFolder(path: string, gathering: Gathering): Promise<Gathered>
   return { parts, findings };
 }
 
-async function fromSection(path: string, heading: string, { project, survey, id, regions }: Gathering): Promise<Part> {
+async function fromSection(path: string, heading: string, { project, state, id, regions }: Gathering): Promise<Part> {
   const { tree, agentfile } = project;
   const real = await resolvePath(tree, path, { stubs: true });
   const settings = getSettings(agentfile.value);
@@ -96,7 +99,7 @@ async function fromSection(path: string, heading: string, { project, survey, id,
   function region(title: string): string {
     const names = [id, `${id}-${slugify(title)}`.replace(/-$/, ""), `${id}-${regions.size + 1}`];
     const name =
-      names.find((each) => !regions.has(each) && !survey.files.get(real)?.units.has(each)) ??
+      names.find((each) => !regions.has(each) && !state.files.get(real)?.units.has(each)) ??
       `${id}-${sha256(title).slice(-6)}`;
     regions.add(name);
     return name;
@@ -108,17 +111,17 @@ async function fromSection(path: string, heading: string, { project, survey, id,
 export async function gather({ path, key }: { path: string; key?: string }, gathering: Gathering): Promise<Gathered> {
   const {
     project: { tree },
-    survey,
+    state,
     id,
     options,
   } = gathering;
-  const withHooks = key === undefined ? CLIENTS.find(({ hooks }) => hooks.file === path) : undefined;
+  const withHooks = key === undefined ? HOOK_CLIENTS.find(({ hooks }) => hooks.file === path) : undefined;
   const hooks = withHooks && (await hookParts(tree, withHooks));
   for (const client of CLIENTS) {
-    const servers = client.servers.find(({ file }) => file === path);
+    const servers = client.servers?.find(({ file }) => file === path);
     if (!servers) continue;
     const parts = serverParts(client, servers, await textAt(tree, path), key);
-    return { ...hooks, parts: [...(hooks?.parts ?? []), ...parts.filter(({ from }) => !isManaged(survey, from))] };
+    return { ...hooks, parts: [...(hooks?.parts ?? []), ...parts.filter(({ from }) => !isManaged(state, from))] };
   }
   if (hooks) return hooks;
   if (key !== undefined) return { parts: [await fromSection(path, key, gathering)] };
@@ -143,7 +146,7 @@ export async function gather({ path, key }: { path: string; key?: string }, gath
     registrations.some(({ command }) => command.includes(path));
   if (options.type === "executable_hook" || (!options.type && !native && isHook))
     return { parts: [scriptPart(path, saved, registrations, options.event)] };
-  if (survey.files.get(path)?.format === "markdown")
+  if (state.files.get(path)?.format === "markdown")
     refusePromotion(path, "This file holds managed regions.", `Give one of its sections, as ${path}#Heading.`);
   return { parts: [textPart(path, saved, id, options)] };
 }

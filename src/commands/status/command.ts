@@ -1,19 +1,30 @@
-import { openProject } from "../../engine/project.js";
 import { Exit } from "../../findings/refusal.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
 import { getSettings } from "../../sources/agentfile/settings.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import type { GlobalOptions, Report } from "../../terminal/report.js";
-import { ACTION_COLOURS } from "../update/unit-lines.js";
+import type { Report } from "../../terminal/report.js";
+import { allowExec, type Definition, type GlobalOptions } from "../define.js";
+import { openProject } from "../open-project.js";
+import { ACTION_COLOURS } from "../update/output.js";
 import { contextBar, listShares } from "./context-bar.js";
 import { contextMeter } from "./context-size.js";
 import { readStatus, unitJson, type UnitStatus } from "./status.js";
 
-export interface StatusFlags extends GlobalOptions {
+interface StatusFlags extends GlobalOptions {
   readonly forceRescan?: boolean;
   readonly allowExecAdapters?: boolean;
 }
+
+export const defineStatus: Definition = (program, define) =>
+  define<StatusFlags>(
+    program
+      .command("status")
+      .description("show each unit's state, updates and suggestions")
+      .option("--force-rescan", "suggest declined fragments again")
+      .addOption(allowExec()),
+    (_args, flags) => status(flags),
+  );
 
 const STATE_COLOURS = {
   clean: "green",
@@ -27,16 +38,16 @@ const STATE_COLOURS = {
   conflict: "red",
 } as const;
 
-const fragmentOf = ({ unit }: UnitStatus) => unit.base?.label ?? unit.record?.fragment;
+const labelFragment = ({ unit }: UnitStatus) => unit.base?.label ?? unit.record?.fragment;
 
-function unitLine(status: UnitStatus): string {
+function formatUnit(status: UnitStatus): string {
   const { unit, state, action } = status;
   const isPending = !["none", "keep", state].includes(action);
-  const name = [unit.address.key, paint("dim", fragmentOf(status) ?? "")].filter(Boolean).join("  ");
+  const name = [unit.address.key, paint("dim", labelFragment(status) ?? "")].filter(Boolean).join("  ");
   return `  ${paint(STATE_COLOURS[state], state.padEnd(8))}  ${name}${isPending ? paint(ACTION_COLOURS[action], `  → ${action}`) : ""}`;
 }
 
-export async function status(flags: StatusFlags): Promise<Report> {
+async function status(flags: StatusFlags): Promise<Report> {
   const project = await openProject(flags);
   const { units, findings, isUnusable } = await readStatus(project, flags);
   const { project: about, tools } = project.agentfile.value;
@@ -64,7 +75,7 @@ export async function status(flags: StatusFlags): Promise<Report> {
     body: [
       `${paint("bold", about.name)}  ${paint("dim", tools.join(", "))}`,
       "",
-      ...[...byFile].flatMap(([file, inFile]) => [toPrintable(file), ...inFile.map(unitLine)]),
+      ...[...byFile].flatMap(([file, inFile]) => [toPrintable(file), ...inFile.map(formatUnit)]),
       "",
       "Context, against Codex's limit",
       ...sizes.flatMap(({ scope, size }) => contextBar(sizes.length > 1 ? scope : "", size)),

@@ -1,21 +1,22 @@
-import { lockMissing } from "../../engine/check/check.js";
 import { classifyUnit, driftFinding, type UnitState } from "../../engine/check/drift.js";
 import { findLostExecutableBits } from "../../engine/check/executable-bits.js";
-import { staleFindings } from "../../engine/check/staleness.js";
+import { findStale } from "../../engine/check/staleness.js";
 import { withOrigins } from "../../engine/history/attribution.js";
 import { reportUnit } from "../../engine/plan/findings.js";
 import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
-import { outcomeOf } from "../../engine/plan/resolve.js";
+import { resolvePlan } from "../../engine/plan/resolve.js";
+import type { Project } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
+import { lockMissing } from "../../engine/state/lock.js";
 import { readLocks } from "../../engine/state/read-locks.js";
-import { readState, type ProjectState, type Unit } from "../../engine/state/read-state.js";
+import { readState, type Unit } from "../../engine/state/read-state.js";
 import { findSuggestions, reportAvailableUpdates, suggestionFinding } from "../../engine/suggestions.js";
-import { planProject, type Project } from "../../engine/update.js";
+import { planFragments, previewUpdate } from "../../engine/update.js";
 import { interruptionFindings } from "../../engine/write/recovery.js";
 import { distinct, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
-import { flagChoices, type UpdateOptions } from "../update/prepare.js";
+import { toChoices, type UpdateOptions } from "../update/prepare.js";
 
 export interface UnitStatus {
   readonly unit: Unit;
@@ -33,7 +34,6 @@ export const unitJson = ({ unit, state, action }: UnitStatus) => ({
 });
 
 export interface Status {
-  readonly survey: ProjectState;
   readonly units: readonly UnitStatus[];
   readonly findings: readonly Finding[];
   /** An update could not be planned, so only the installed state is known. */
@@ -45,39 +45,39 @@ export async function readStatus(
   options: UpdateOptions & { readonly forceRescan?: boolean } = {},
 ): Promise<Status> {
   const { tree, agentfile } = project;
-  const records = await readLocks(tree);
+  const locks = await readLocks(tree);
   const planned = await attempt(async () =>
-    planProject(project, { records, libraries: await openReachableLibraries(project) }),
+    previewUpdate(await planFragments(project, { libraries: await openReachableLibraries(project) })),
   );
-  const plan = planned instanceof Refusal ? undefined : planned;
-  const survey = plan?.survey ?? (await readState(records));
+  const update = planned instanceof Refusal ? undefined : planned;
+  const state = update?.plan.state ?? (await readState(tree, locks));
   const overrides = await readOverrides(tree, agentfile);
-  const steps = plan ? outcomeOf(plan, flagChoices(plan, options)).steps : [];
-  const actions = new Map(steps.map((step) => [step.planned.unit.id, step.action]));
-
-  const units = [...survey.units.values()].map((unit): UnitStatus => ({
+  const resolved = update ? resolvePlan(update.plan, toChoices(options)).units : [];
+  const actions = new Map(resolved.map(({ planned: { unit }, action }) => [unit.id, action]));
+  const units = Array.from(state.units.values(), (unit): UnitStatus => ({
     unit,
     state: unit.record ? classifyUnit(unit, overrides) : "new",
     action: actions.get(unit.id) ?? "none",
   }));
+
   const findings = [
     ...(await interruptionFindings(tree.root)),
     ...planned.findings,
-    ...(await findLostExecutableBits(survey)).map(({ finding }) => finding),
-    ...(records.lock ? await staleFindings(tree, agentfile, records.lock) : [lockMissing()]),
-    ...units.flatMap(({ unit, state }) => (state !== "new" && driftFinding(unit, state)) || []),
+    ...(await findLostExecutableBits(tree, state)).map(({ finding }) => finding),
+    ...(locks.lock ? await findStale(project, locks.lock.value) : [lockMissing()]),
+    ...units.flatMap((status) => (status.state !== "new" && driftFinding(status.unit, status.state)) || []),
   ];
-  if (plan) {
-    const waiting = steps.filter(
+  if (update) {
+    const waiting = resolved.filter(
       ({ action }) => action === "conflict" || action === "withheld" || action === "orphaned",
     );
-    const news = await findSuggestions(plan, options.forceRescan);
+    const found = await findSuggestions(update, options.forceRescan);
     findings.push(
-      ...waiting.flatMap((step) => reportUnit(step, plan)),
-      ...reportAvailableUpdates(plan),
-      ...news.findings,
-      ...news.suggestions.map(suggestionFinding),
+      ...waiting.flatMap((unit) => reportUnit(unit, project)),
+      ...reportAvailableUpdates(update),
+      ...found.findings,
+      ...found.suggestions.map(suggestionFinding),
     );
   }
-  return { survey, units, findings: await withOrigins(tree, distinct(findings)), isUnusable: !plan };
+  return { units, findings: await withOrigins(tree, distinct(findings), project.generators), isUnusable: !update };
 }

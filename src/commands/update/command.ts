@@ -1,60 +1,83 @@
+import { Option } from "commander";
 import { isPromotable } from "../../engine/check/drift.js";
-import { findRoot, openProject } from "../../engine/project.js";
+import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
+import { ON_CONFLICT } from "../../engine/plan/resolve.js";
+import { findRoot } from "../../engine/project.js";
 import { findSuggestions, reportAvailableUpdates, suggestionFinding } from "../../engine/suggestions.js";
+import { previewUpdate, resolveAndCheck } from "../../engine/update.js";
 import { interruptionFindings } from "../../engine/write/recovery.js";
-import { listReviewableChanges } from "../../terminal/changes.js";
-import { isInteractive, type GlobalOptions, type Report } from "../../terminal/report.js";
+import { transact, type Write } from "../../engine/write/write.js";
+import type { Report } from "../../terminal/report.js";
+import { allowExec, examples, isInteractive, type Definition, type GlobalOptions } from "../define.js";
 import { noteMigration } from "../migrate/prompt.js";
+import { openProject } from "../open-project.js";
 import { markdownSummary } from "./markdown-summary.js";
-import { afterRecovery, applied, previewed } from "./output.js";
-import { flagChoices, planFor, settleUpdate, type UpdateOptions } from "./prepare.js";
+import { listDiffs, reportDryRun, writeAndReport } from "./output.js";
+import { planRequestedUpdate, toChoices, type UpdateOptions } from "./prepare.js";
 
-export interface UpdateFlags extends GlobalOptions, UpdateOptions {
+interface UpdateFlags extends GlobalOptions, UpdateOptions {
   readonly apply?: boolean;
   readonly dryRun?: boolean;
   readonly forceRescan?: boolean;
   readonly format?: "markdown";
 }
 
-export async function update(ids: string[], given: UpdateFlags): Promise<Report> {
-  const flags = { ...given, ids };
-  const writes = flags.apply && !flags.dryRun;
-  const name = ["update", ...ids].join(" ");
+export const defineUpdate: Definition = (program, define) =>
+  define<UpdateFlags>(
+    program
+      .command("update")
+      .summary("merge the libraries' changes with your edits")
+      .description(
+        "Shows what the Agentfile and the libraries would change, merged with your edits. It writes only with --apply.",
+      )
+      .argument("[id...]", "update these fragments alone, even to another library or a lower version")
+      .option("--apply", "write the changes; in a terminal, review them first")
+      .option("--dry-run", "write nothing, even with --apply")
+      .option("--bump-pinned", "move pinned fragments to the library's version too")
+      .option("--force-rescan", "suggest declined fragments again")
+      .addOption(
+        new Option("--on-conflict <how>", "what to do where both sides changed the same lines (default: skip)").choices(
+          ON_CONFLICT,
+        ),
+      )
+      .addOption(new Option("--format <format>", "print a summary for a pull request").choices(["markdown"]))
+      .addOption(allowExec())
+      .addHelpText("after", examples("update", "update --apply", "update prisma --apply --on-conflict theirs")),
+    (ids, flags) => update({ ...flags, ids }),
+  );
 
-  async function run(): Promise<Report> {
-    const project = await openProject(flags);
-    const plan = await planFor(project, flags);
-    if (!writes) noteMigration(project.agentfile);
-    const found = await findSuggestions(plan, flags.forceRescan);
-    const news = [...found.findings, ...found.suggestions.map(suggestionFinding)];
-    const settlement = await settleUpdate(plan, flagChoices(plan, flags));
+/** Whether the session would have something to show. A new edit counts, since it can be promoted. */
+const isWorthReview = ({ action, planned: { unit }, update: next }: ResolvedUnit) =>
+  !["none", "keep", "orphaned"].includes(action) ||
+  (next !== undefined && next.record?.kept !== unit.record?.kept && isPromotable(unit));
 
-    const hasWork =
-      settlement.steps.some(({ action }) => !["none", "keep", "orphaned"].includes(action)) ||
-      // A new edit is worth a look too: it can be promoted.
-      settlement.steps.some(
-        ({ planned: { unit }, update: next }) => next?.record?.kept !== unit.record?.kept && next && isPromotable(unit),
-      ) ||
-      found.suggestions.length > 0;
-    if (writes && hasWork && isInteractive(flags) && !flags.format && flags.onConflict !== "markers") {
-      return (await import("./session/session.js")).reviewUpdate(plan, found, flags, name);
-    }
-    const report = writes
-      ? await applied(settlement, name, news)
-      : await previewed(settlement, "run it again with --apply", [
-          ...(await interruptionFindings(project.tree.root)),
-          ...reportAvailableUpdates(plan),
-          ...news,
-        ]);
-    if (flags.format !== "markdown") return report;
-    return {
-      ...report,
-      document: markdownSummary(
-        settlement,
-        await listReviewableChanges(project.tree, settlement.changes),
-        report.findings,
-      ),
-    };
+/** With no `write`, it is a dry run. */
+async function runUpdate(flags: UpdateFlags, write?: Write): Promise<Report> {
+  const project = await openProject(flags);
+  const planned = await planRequestedUpdate(project, flags);
+  if (!write) noteMigration(project.agentfile, flags.io);
+  const found = await findSuggestions(planned, flags.forceRescan);
+  const resolved = await resolveAndCheck(planned, toChoices(flags));
+
+  const mayReview = isInteractive(flags) && !flags.format && flags.onConflict !== "markers";
+  if (write && mayReview && (resolved.units.some(isWorthReview) || found.suggestions.length > 0)) {
+    const { reviewUpdate } = await import("./session/session.js");
+    return reviewUpdate(await previewUpdate(resolved.update), found, flags, write);
   }
-  return writes ? afterRecovery(findRoot(flags), run) : run();
+
+  const suggestions = [...found.findings, ...found.suggestions.map(suggestionFinding)];
+  const report = write
+    ? await writeAndReport(write, resolved, suggestions)
+    : await reportDryRun(resolved, "run it again with --apply", [
+        ...(await interruptionFindings(project.tree.root)),
+        ...reportAvailableUpdates(planned),
+        ...suggestions,
+      ]);
+  if (flags.format !== "markdown") return report;
+  return { ...report, document: markdownSummary(resolved, await listDiffs(resolved), report.findings) };
+}
+
+function update(flags: UpdateFlags): Promise<Report> {
+  if (!flags.apply || flags.dryRun) return runUpdate(flags);
+  return transact(findRoot(flags), ["update", ...(flags.ids ?? [])].join(" "), (write) => runUpdate(flags, write));
 }

@@ -1,5 +1,6 @@
 import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
-import type { ResolvedPlan } from "../../engine/plan/resolve.js";
+import { hasAction } from "../../engine/plan/resolve.js";
+import type { ResolvedUpdate } from "../../engine/update.js";
 import { formatPlace, type Finding } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
 import { fenced, toInlineCode } from "../../io/documents/markdown-text.js";
@@ -7,26 +8,25 @@ import { unifiedDiff, type TextChange } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
 import { isConflict } from "../../units/merge/three-way.js";
-import { hasAction } from "./prepare.js";
-import { describeOutcome } from "./unit-lines.js";
+import { describeOutcome } from "./output.js";
 
 const escaped = (text: string) => text.replace(/[\\`*_[\]<>&@#~|]/g, "\\$&");
 
 /** A run as the body of a pull request. */
 export function markdownSummary(
-  settlement: ResolvedPlan,
+  resolved: ResolvedUpdate,
   diffs: readonly TextChange[],
   findings: readonly Finding[],
 ): string[] {
-  const steps = settlement.steps.filter(hasAction);
-  const item = (step: ResolvedUnit) =>
-    `- ${toInlineCode(step.planned.unit.id)}: ${[step.action, escaped(describeOutcome(step, settlement))].filter(Boolean).join(", ")}`;
-  const conflicted = (step: ResolvedUnit) => [
-    item(step),
+  const units = resolved.units.filter(hasAction);
+  const item = (unit: ResolvedUnit) =>
+    `- ${toInlineCode(unit.planned.unit.id)}: ${[unit.action, escaped(describeOutcome(unit, resolved))].filter(Boolean).join(", ")}`;
+  const conflicted = (unit: ResolvedUnit) => [
+    item(unit),
     "",
     ...fenced(
       "text",
-      withConflictMarkers(step.planned.conflict?.hunks.filter(isConflict) ?? [])
+      withConflictMarkers(unit.planned.conflict?.hunks.filter(isConflict) ?? [])
         .trimEnd()
         .split("\n"),
     ),
@@ -39,19 +39,19 @@ export function markdownSummary(
   return [
     "## Agent instructions",
     "",
-    ...(steps.length + diffs.length === 0 ? ["Nothing changed.", ""] : []),
+    ...(units.length + diffs.length === 0 ? ["Nothing changed.", ""] : []),
     ...section(
       "Libraries",
-      Object.entries(settlement.plan.pins).map(
+      Object.entries(resolved.update.libraries.pins).map(
         ([name, { commit }]) => `- ${toInlineCode(name)} at ${toInlineCode(shortId(commit))}`,
       ),
     ),
-    ...section("Conflicts", steps.filter(({ action }) => action === "conflict").flatMap(conflicted)),
-    ...section("Merged with local edits", steps.filter(({ action }) => action === "merge").map(item)),
-    ...section("Changed", steps.filter(({ action }) => !["conflict", "merge", "withheld"].includes(action)).map(item)),
+    ...section("Conflicts", units.filter(({ action }) => action === "conflict").flatMap(conflicted)),
+    ...section("Merged with local edits", units.filter(({ action }) => action === "merge").map(item)),
+    ...section("Changed", units.filter(({ action }) => !["conflict", "merge", "withheld"].includes(action)).map(item)),
     ...section(
       "Withheld, because they can run code",
-      steps.filter(({ action }) => action === "withheld").map(({ planned: plan }) => `- ${toInlineCode(plan.unit.id)}`),
+      units.filter(({ action }) => action === "withheld").map(({ planned: plan }) => `- ${toInlineCode(plan.unit.id)}`),
     ),
     ...section("Notes", findings.filter((finding) => finding.code !== "withheld").map(note)),
     ...section("Diff", diffs.length === 0 ? [] : fenced("diff", diffs.flatMap(unifiedDiff))),

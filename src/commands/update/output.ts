@@ -1,83 +1,124 @@
-import type { ResolvedPlan } from "../../engine/plan/resolve.js";
-import { watchOtherRuns } from "../../engine/write/run-lock.js";
-import { recover } from "../../engine/write/write.js";
-import { error, isError, type Finding } from "../../findings/finding.js";
-import { attempt, Exit, Refusal } from "../../findings/refusal.js";
+import { readUnmergedFiles, unstagedFinding } from "../../engine/branches/unmerged.js";
+import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
+import { belongsToAny, hasAction, type ResolvedUnits } from "../../engine/plan/resolve.js";
+import type { ResolvedUpdate } from "../../engine/update.js";
+import type { Write } from "../../engine/write/write.js";
+import { isError, type Finding } from "../../findings/finding.js";
+import { Exit, unlessRefused } from "../../findings/refusal.js";
+import { locateGit, operationHeads } from "../../io/git/location.js";
+import { onDisk } from "../../io/tree/work-tree.js";
 import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
-import { paintedDiff } from "../../terminal/diff.js";
+import { paintedDiff, type TextChange } from "../../terminal/diff.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
 import { isConflict } from "../../units/merge/three-way.js";
-import { afterHealing, listChanges, writeProject } from "./prepare.js";
-import { formatUnits } from "./unit-lines.js";
+import { listChanges } from "./prepare.js";
 
-/** Runs a command that writes, once whatever an interrupted run left in `root` has been taken back. */
-export async function afterRecovery(root: string, run: () => Promise<Report>): Promise<Report> {
-  const recovered = await recover(root);
-  const wasOvertaken = await watchOtherRuns(root);
-  const report = await attempt(run);
-  // What is read while another run writes can be half old and half new, and look like any fault.
-  const isComplaint =
-    report instanceof Refusal
-      ? report.exitCode !== Exit.unwritable
-      : report.json?.backup === undefined && report.findings.some(isError);
-  if (isComplaint && (await wasOvertaken())) {
-    const message = "Another run wrote to the project while this one was being planned, so nothing was written.";
-    throw new Refusal(
-      [...recovered, error("changed-since-plan", message, { hint: "Run the command again." })],
-      Exit.unwritable,
-    );
-  }
-  if (report instanceof Refusal) throw new Refusal([...recovered, ...report.findings], report.exitCode);
-  return { ...report, findings: [...recovered, ...report.findings] };
+export const ACTION_COLOURS = {
+  none: "gray",
+  create: "green",
+  restore: "green",
+  update: "blue",
+  merge: "magenta",
+  keep: "cyan",
+  remove: "red",
+  release: "yellow",
+  conflict: "red",
+  withheld: "yellow",
+  orphaned: "yellow",
+} as const;
+
+const CHOICE_NOTES = {
+  ours: "took yours",
+  theirs: "took the library's",
+  adopt: "now managed",
+  markers: "markers written",
+  text: "settled",
+  delete: "deleted",
+  skip: "skipped",
+};
+
+/** What a unit's action leaves unsaid: the versions, and how it was resolved or why it was not. */
+export function describeOutcome(resolved: ResolvedUnit, { blockedFragments }: ResolvedUnits): string {
+  const { planned, choice, blocks } = resolved;
+  const from = planned.unit.base?.label;
+  const to = planned.theirs?.label;
+  const versions = from && to && from !== to ? `${from} → ${to.replace(`${from.split("@")[0]}@`, "")}` : "";
+  const obstacle = belongsToAny(resolved, blockedFragments) ? "held back" : planned.isFrozen ? "locked" : "";
+  const state = choice && (!blocks || choice.kind === "skip") ? CHOICE_NOTES[choice.kind] : obstacle;
+  return [versions, state].filter(Boolean).join(", ");
 }
 
-export async function applied(
-  settlement: ResolvedPlan,
-  command: string,
-  news: readonly Finding[] = [],
-): Promise<Report> {
-  return written(settlement, await writeProject(settlement.plan.project, command, settlement.changes), news);
+/** One line for each unit that something happens to. */
+function formatUnits(all: ResolvedUnits): string[] {
+  return all.units.filter(hasAction).map((resolved) => {
+    const { action, planned } = resolved;
+    const note = describeOutcome(resolved, all);
+    return `  ${paint(ACTION_COLOURS[action], action.padEnd(8))}  ${toPrintable(planned.unit.id)}${note && paint("dim", `  ${note}`)}`;
+  });
 }
 
-export async function written(
-  settlement: ResolvedPlan,
+/** After a run that resolved what git could not merge, what is left to tell git. */
+async function reportUnstagedMerges({
+  update: { project, plan },
+  changes,
+  findings,
+}: ResolvedUpdate): Promise<Finding[]> {
+  const { root, pending } = project.tree;
+  const location = locateGit(root);
+  const mayHaveHealed = pending !== undefined || plan.state.conflictedBases.size > 0;
+  if (!mayHaveHealed && !(location && operationHeads(location).length > 0)) return [];
+  const written = changes.map(({ path }) => path);
+  const sound = findings.some(isError) ? [] : [project.agentfile.file, ...plan.state.files.keys()];
+  const resolved = new Set([...written, ...sound]);
+  const unmerged = await unlessRefused(() => readUnmergedFiles(root, (path) => resolved.has(path)));
+  return unmerged?.size ? unstagedFinding(root, [...new Set([...written, ...unmerged.keys()])]) : [];
+}
+
+/** `more` are findings of the command's own. */
+export async function reportWritten(
+  resolved: ResolvedUpdate,
   backup: string | undefined,
-  news: readonly Finding[] = [],
+  more: readonly Finding[] = [],
 ): Promise<Report> {
-  const idle = settlement.blockedFragments.size > 0 ? "Nothing was written." : "Nothing to change.";
+  const idle = resolved.blockedFragments.size > 0 ? "Nothing was written." : "Nothing to change.";
   return {
-    findings: [...settlement.findings, ...news, ...(await afterHealing(settlement))],
-    json: { changes: listChanges(settlement), backup },
-    body: formatUnits(settlement),
-    closing: backup === undefined ? [idle] : describeWrite(settlement.changes, backup),
+    findings: [...resolved.findings, ...more, ...(await reportUnstagedMerges(resolved))],
+    json: { changes: listChanges(resolved), backup },
+    body: formatUnits(resolved),
+    closing: backup === undefined ? [idle] : describeWrite(resolved.changes, backup),
   };
 }
 
-/** A dry run. `apply` is the command that would write it. */
-export async function previewed(
-  settlement: ResolvedPlan,
-  apply: string,
-  news: readonly Finding[] = [],
+export const writeAndReport = async (
+  write: Write,
+  resolved: ResolvedUpdate,
+  more?: readonly Finding[],
+): Promise<Report> => reportWritten(resolved, await write(resolved.update.project.tree, resolved.changes), more);
+
+export const listDiffs = ({ update, changes }: ResolvedUpdate): Promise<TextChange[]> =>
+  listReviewableChanges(onDisk(update.project.tree), changes);
+
+/** `howToApply` ends the sentence "To write it:". */
+export async function reportDryRun(
+  resolved: ResolvedUpdate,
+  howToApply: string,
+  more: readonly Finding[] = [],
 ): Promise<Report> {
-  const diffs = (await listReviewableChanges(settlement.plan.project.tree, settlement.changes)).map(paintedDiff);
-  const conflicts = settlement.steps.flatMap(({ planned: { unit, conflict }, blocks }) => {
+  const diffs = (await listDiffs(resolved)).map(paintedDiff);
+  const conflicts = resolved.units.flatMap(({ planned: { unit, conflict }, blocks }) => {
     if (!blocks || !conflict || conflict.kind === "markers") return [];
-    return [
-      [
-        paint("bold", `conflict in ${unit.id}`),
-        ...withConflictMarkers(conflict.hunks.filter(isConflict)).trimEnd().split("\n").map(toPrintable),
-      ],
-    ];
+    const lines = withConflictMarkers(conflict.hunks.filter(isConflict)).trimEnd().split("\n");
+    return [[paint("bold", `conflict in ${unit.id}`), ...lines.map(toPrintable)]];
   });
-  const blocks = [...diffs, ...conflicts, formatUnits(settlement)].filter((lines) => lines.length > 0);
-  const isIdle = settlement.changes.length === 0 && settlement.blockedFragments.size === 0;
+  const paragraphs = [...diffs, ...conflicts, formatUnits(resolved)].filter((lines) => lines.length > 0);
+  const isIdle = resolved.changes.length === 0 && resolved.blockedFragments.size === 0;
   return {
     exitCode: Exit.fine,
-    findings: [...settlement.findings, ...news],
-    json: { changes: listChanges(settlement) },
-    body: blocks.flatMap((lines, index) => (index === 0 ? lines : ["", ...lines])),
-    closing: [isIdle ? "Nothing to change." : toPrintable(`Nothing was written. To write it: ${apply}`)],
+    findings: [...resolved.findings, ...more],
+    json: { changes: listChanges(resolved) },
+    body: paragraphs.flatMap((lines, index) => (index === 0 ? lines : ["", ...lines])),
+    closing: [isIdle ? "Nothing to change." : toPrintable(`Nothing was written. To write it: ${howToApply}`)],
   };
 }

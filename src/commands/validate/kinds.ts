@@ -1,9 +1,10 @@
 import { posix } from "node:path";
+import { TOOLS } from "../../clients/clients.js";
 import { DEEPSCHEMA_KIND } from "../../contracts/validation/deepschema-kind.js";
 import { locationAt } from "../../contracts/validation/fragments.js";
 import { INTENTLOOM_KINDS } from "../../contracts/validation/intentloom-kinds.js";
 import { judgedAs, type Kind, type Kinds, type Subject } from "../../contracts/validation/kind.js";
-import { trialFindings } from "../../engine/render/trial.js";
+import { tryRendering } from "../../engine/render/trial.js";
 import { LOCK_FORMAT } from "../../engine/state/lock.js";
 import type { Finding } from "../../findings/finding.js";
 import { collectFindings } from "../../findings/refusal.js";
@@ -11,9 +12,9 @@ import type { ValidDocument } from "../../io/documents/pipeline.js";
 import type { FragmentManifest } from "../../io/generated/fragment.js";
 import { POLICY_KINDS } from "../../policy/documents.js";
 import { AGENTFILE } from "../../sources/agentfile/format.js";
-import { TOOLS } from "../../sources/agentfile/versions.js";
 import { FRAGMENT, readFragment } from "../../sources/library/manifest.js";
 import { defaultFindings } from "../../sources/library/params.js";
+import { CAPABILITIES } from "../capabilities.js";
 
 async function fragmentFindings(
   { value }: ValidDocument<FragmentManifest>,
@@ -22,7 +23,10 @@ async function fragmentFindings(
   if (!subject.isInPlace) return [];
   const location = locationAt(subject.tree, posix.dirname(subject.path));
   const fragment = await readFragment(location.folder === "." ? { ...location, id: value.id } : location);
-  return [...(await collectFindings(() => defaultFindings(fragment))), ...(await trialFindings(fragment, TOOLS))];
+  return [
+    ...(await collectFindings(() => defaultFindings(fragment))),
+    ...(await tryRendering(fragment, TOOLS, CAPABILITIES)),
+  ];
 }
 
 const OWN_KINDS: Record<string, Kind> = {

@@ -14,7 +14,7 @@ import type { Schema } from "../deepschema/inheritance.js";
 import { openSchemas } from "../deepschema/schemas.js";
 import { select } from "../validation/selection.js";
 import { toProjectPaths } from "../validation/views.js";
-import { hasPassed, toPromptPath, computeReviewId, savePrompts } from "./passes.js";
+import { computeReviewId, hasPassed, savePrompts, toPromptPath } from "./passes.js";
 import { buildReviewPrompt } from "./prompt.js";
 import { buildReviewRule, type ReviewRule } from "./rules.js";
 

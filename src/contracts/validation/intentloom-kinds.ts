@@ -1,23 +1,25 @@
 import { basename, posix } from "node:path";
+import { CLIENT_FOLDERS } from "../../clients/places.js";
 import { error, type Finding } from "../../findings/finding.js";
 import { jsonValue } from "../../io/documents/json.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { locateGit } from "../../io/git/location.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { ARCHIVES } from "../../sources/library/libraries.js";
 import { AIF_CONFIG } from "../intentloom/config.js";
-import { checkManifestLock, MANIFEST_LOCK, checkSourceMap, SOURCE_MAP } from "../intentloom/metadata.js";
+import { checkManifestLock, checkSourceMap, MANIFEST_LOCK, SOURCE_MAP } from "../intentloom/metadata.js";
 import {
   BRIEF_LIFECYCLE,
   CHANGE_LIFECYCLE,
   CHANGE_REQUEST,
+  checkContextPackExists,
+  checkRelatedFeature,
+  checkRelatedFiles,
+  checkTransition,
   CONTEXT_PACK,
   DEBT_LIFECYCLE,
   FEATURE_BRIEF,
-  checkRelatedFeature,
-  checkContextPackExists,
-  checkRelatedFiles,
   TECHNICAL_DEBT,
-  checkTransition,
   type Lifecycle,
 } from "../intentloom/planning.js";
 import { readSkill } from "../intentloom/skills.js";
@@ -25,7 +27,7 @@ import { findEnclosingFragment, listShippedSkills, readShippedSkill } from "./fr
 import { judgedAs, type Kind, type Subject } from "./kind.js";
 
 /** Where copies of one skill are expected: each client's folder, and a fragment's earlier versions. */
-const COPY_FOLDERS = /(?:^|\/)\.(?:claude|agents|codex|cursor|gemini|github|opencode|versions)\//;
+const isCopy = (path: string) => path.split("/").some((name) => name === ARCHIVES || CLIENT_FOLDERS.includes(name));
 
 async function checkLifecycle(
   lifecycle: Lifecycle,
@@ -50,7 +52,7 @@ async function checkSkill(subject: Subject): Promise<Finding[]> {
   const { name, findings } = shipped
     ? await readShippedSkill(fragment, shipped, rules)
     : readSkill(file, bytes, { ...rules, folders: listSkillFolders(subject) });
-  if (rules.skillPolicy !== "catalog" || COPY_FOLDERS.test(path)) return findings;
+  if (rules.skillPolicy !== "catalog" || isCopy(path)) return findings;
   const earlier = skills.get(name);
   if (earlier === undefined) skills.set(name, file);
   const place = { file, line: 1, column: 1, pointer: "/name", hint: "Rename one of the two, with its folder." };

@@ -5,7 +5,7 @@ import { valueAt } from "../../io/documents/values.js";
 import { yamlValue } from "../../io/documents/yaml.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { isFile, readIfPossible, readThrough } from "../../io/tree/paths.js";
-import { commandFindings, hasCommands, checkStructure } from "../deepschema/conformance.js";
+import { checkStructure, commandFindings, hasCommands } from "../deepschema/conformance.js";
 import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
 import { detectType, type Kind, type Kinds, type ValidationRules, type ValidationView } from "./kind.js";
 import { buildResult, type ValidationResult } from "./result.js";

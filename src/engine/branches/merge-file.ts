@@ -1,4 +1,4 @@
-import { ENTRY_FILES } from "../../clients/clients.js";
+import { ENTRY_FILES } from "../../clients/places.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { decode } from "../../io/documents/text.js";
 import { AGENTFILE_NAMES, LOCK } from "../../io/tree/layout.js";

@@ -1,4 +1,4 @@
-import { ENTRY_FILES } from "../../clients/clients.js";
+import { ENTRY_FILES } from "../../clients/places.js";
 import { info, type Finding } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { gitAdd } from "../../io/git/add-command.js";

@@ -1,13 +1,19 @@
 import { posix } from "node:path";
 import { claudeCode } from "../../clients/claude-code.js";
-import type { Client, IsWritten, Output } from "../../clients/client.js";
-import { joinWords, shellWord } from "../../findings/wording.js";
+import type { Client, Hooks, IsWritten, Output } from "../../clients/client.js";
+import { refuse } from "../../findings/refusal.js";
+import { didYouMean, joinWords, shellWord } from "../../findings/wording.js";
 import { fromLines } from "../../io/documents/text.js";
-import { getOwn } from "../../io/documents/values.js";
+import { getOwn, sameValue } from "../../io/documents/values.js";
+import type { Tool } from "../../io/generated/agentfile.js";
+import type { ExecutableHook } from "../../io/generated/fragment.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
 import { normalisePath } from "../../io/tree/paths.js";
+import { MANIFEST } from "../../sources/library/libraries.js";
 import { hookKey } from "../../units/hook-entries.js";
+import type { Piece } from "../render/pieces.js";
 import { asText, type TemplateValues } from "../render/template.js";
+import { askClientsForCode, readCapabilityFile, type CapabilityContext, type CapabilityKind } from "./capability.js";
 
 /** One script on one event. */
 export interface Hook {
@@ -22,7 +28,7 @@ export interface Hook {
 export const HOOKS = `${DATA_DIR}/hooks`;
 export const LAUNCHER_NAME = "run";
 
-/** A script's name once it is installed. It stands in a command unquoted, so it is kept plain. */
+/** A script's name once it is installed. The name stands in a command unquoted, so it is kept plain. */
 export function scriptName(source: string): string {
   const name = posix
     .basename(normalisePath(source))
@@ -45,10 +51,10 @@ const INTERPRETERS: Record<string, string> = {
   ".bash": "bash",
 };
 
-export const withShebang = (name: string, text: string): string =>
+const withShebang = (name: string, text: string): string =>
   text.startsWith("#!") ? text : `#!/usr/bin/env ${getOwn(INTERPRETERS, posix.extname(name)) ?? "sh"}\n${text}`;
 
-const variableFor = (param: string) => `ANAMNESIS_PARAM_${param.toUpperCase().replace(/\W/g, "_")}`;
+const toVariableName = (param: string) => `ANAMNESIS_PARAM_${param.toUpperCase().replace(/\W/g, "_")}`;
 
 export const FIND_ANAMNESIS = [
   'export ANAMNESIS_BIN="$PWD/node_modules/.bin/anamnesis"',
@@ -57,10 +63,10 @@ export const FIND_ANAMNESIS = [
 ];
 
 /** Starts a fragment's scripts. All that may change is in here, so that the registered commands never have to. */
-export function launcherText(fragment: string, { project, params }: TemplateValues): string {
+function buildLauncher(fragment: string, { project, params }: TemplateValues): string {
   const variables = Object.keys(params)
     .sort()
-    .map((name) => [variableFor(name), asText(params[name])] as const);
+    .map((name) => [toVariableName(name), asText(params[name])] as const);
   // A line break is spelled out, so that no value can pass for a line of this file.
   const word = (value: string) =>
     value
@@ -88,17 +94,18 @@ export function launcherText(fragment: string, { project, params }: TemplateValu
 }
 
 /** Finds the launcher from any folder of the project. Codex asks for approval again if a command changes, so this must not. */
-function commandFor({ id, hooks }: Client, { fragment, script }: Hook): string {
+function buildCommand(id: Tool, hooks: Hooks, { fragment, script }: Hook): string {
   const start = hooks.folderVariable ? `cd "\${${hooks.folderVariable}:-.}"; ` : "";
-  // It names no variable that the environment has, since Gemini CLI pastes those in as it loads its settings.
+  // No variable of the environment is named here, since Gemini CLI pastes those in as it loads its settings.
   const search = 'until [ -f "$0" ] || [ -e .git ] || [ . -ef .. ]; do cd .. || break; done';
   return `sh -c '${start}${search}; [ -f "$0" ] && exec sh "$0" "$@"; echo "$0 is missing" >&2' ${HOOKS}/${fragment}/${LAUNCHER_NAME} ${id} ${script}`;
 }
 
-export function hookOutputs(client: Client, hook: Hook, written: IsWritten): Output[] {
-  const { hooks, title } = client;
-  if (hooks.alsoRuns?.some(written)) return [];
-  // Events go by Claude Code's names, and it gains new ones often.
+function register(client: Client, hook: Hook, isWritten: IsWritten): Output[] | undefined {
+  const { id, hooks, title } = client;
+  if (!hooks) return undefined;
+  if (hooks.alsoRuns?.some(isWritten)) return [];
+  // Claude Code gains events often, so any name is passed on to it.
   const event = getOwn(hooks.events, hook.event) ?? (client === claudeCode ? hook.event : undefined);
   if (event === undefined) return [{ note: `${title} has no ${hook.event} event, so it does not run hooks on that.` }];
 
@@ -112,7 +119,7 @@ export function hookOutputs(client: Client, hook: Hook, written: IsWritten): Out
   const value = hooks.entry({
     event,
     matcher: matchesAll ? undefined : tools.join("|"),
-    command: commandFor(client, hook),
+    command: buildCommand(id, hooks, hook),
     timeout: hook.timeout && hook.timeout * (hooks.perSecond ?? 1),
   });
   return [
@@ -120,3 +127,49 @@ export function hookOutputs(client: Client, hook: Hook, written: IsWritten): Out
     ...(hooks.supportingOutputs ?? []),
   ];
 }
+
+export const registerHook = (clients: readonly Client[], hook: Hook): Piece[] =>
+  askClientsForCode(clients, { kind: "hook", name: `${hook.fragment}'s ${hook.event} hook` }, (client, isWritten) =>
+    register(client, hook, isWritten),
+  );
+
+/** An event that only looks new is let through, and a misspelt one is not. */
+function refuseUnknownEvent(event: string, locate: CapabilityContext["locate"]): void {
+  const known = Object.keys(claudeCode.hooks.events);
+  if (known.includes(event)) return;
+  const guess = didYouMean(event, known);
+  if (!guess && /^[A-Z][A-Za-z]+$/.test(event)) return;
+  refuse("schema-constraint-failed", "No client has this event, so the hook would never run.", {
+    ...locate("event"),
+    hint: guess ?? "Use Claude Code's name for it.",
+  });
+}
+
+export const executableHook: CapabilityKind<ExecutableHook> = {
+  codePlaces: /(?:^|\/)\.anamnesis\/hooks\//,
+  async load(capability, context) {
+    const { fragment, values, locate } = context;
+    const source = await readCapabilityFile(capability, context);
+    const { event } = splitEvent(capability.event);
+    refuseUnknownEvent(event, locate);
+    const script = scriptName(capability.source);
+    // A script that is listed for several tools of one event is registered once, or it could run twice for one call.
+    const listings = (fragment.manifest.value.capabilities ?? [])
+      .filter((other) => other.type === "executable_hook")
+      .filter((other) => splitEvent(other.event).event === event && scriptName(other.source) === script)
+      .filter((other) => sameValue([other.adapters_supported], [capability.adapters_supported]));
+    const matchers = listings.map((other) => splitEvent(other.event).matcher);
+    const hook: Hook = { fragment: fragment.id, script, event, matchers, timeout: listings[0]?.timeout };
+    const folder = `${HOOKS}/${fragment.id}`;
+    return (clients) => {
+      const registrations = registerHook(clients, hook);
+      if (!registrations.some((piece) => "key" in piece)) return registrations;
+      const launcher = buildLauncher(fragment.id, values);
+      return [
+        { file: `${folder}/${script}`, text: withShebang(script, source.text), executable: true },
+        { file: `${folder}/${LAUNCHER_NAME}`, text: launcher, executable: true, source: MANIFEST },
+        ...registrations,
+      ];
+    };
+  },
+};

@@ -1,17 +1,17 @@
-import { posix } from "node:path";
-import type { Prompt, Skill, SkillFile, Subagent } from "../../clients/client.js";
-import type { Place } from "../../findings/finding.js";
+import type { Client, Prompt, Skill, Subagent } from "../../clients/client.js";
 import { refuse } from "../../findings/refusal.js";
 import { listIn, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
-import { decode, isBlank, isText, oneLine, textOrSummary, toPlainText } from "../../io/documents/text.js";
-import type { FolderFile } from "../../io/tree/folder-files.js";
+import { isBlank, oneLine } from "../../io/documents/text.js";
+import type { DeclaredSkill, DeclaredSubagent, SlashCommand } from "../../io/generated/fragment.js";
 import type { Source } from "../../sources/library/sources.js";
-import { fillFile, fillMarkdown, type TemplateValues } from "../render/template.js";
+import type { Piece } from "../render/pieces.js";
+import { fillMarkdown, type TemplateValues } from "../render/template.js";
+import { askClientsForCode, readCapabilityFile, readCapabilityFolder, type CapabilityKind } from "./capability.js";
 
 const LONGEST_DESCRIPTION = 1024;
 const WRITING_TOOLS = ["Write", "Edit", "Bash"];
 
-function firstSentence(body: string): string | undefined {
+function findFirstSentence(body: string): string | undefined {
   const paragraphs = body.replace(/<!--[^]*?-->/g, "").split(/\n\s*\n/);
   const prose =
     paragraphs.map((each) => each.replace(/^#.*/gm, "")).find((each) => !isBlank(each)) ??
@@ -20,7 +20,7 @@ function firstSentence(body: string): string | undefined {
 }
 
 /** Reads a command, a subagent or a SKILL.md. With `isNamed`, its front matter must say its name and what it is for. */
-export function parsePrompt(name: string, source: Source, values: TemplateValues, isNamed: boolean): Prompt {
+function parsePrompt(name: string, source: Source, values: TemplateValues, isNamed: boolean): Prompt {
   const text = fillMarkdown({ ...source, text: source.text.replace(/^\s*\n/, "") }, values);
   const { fields, body, isLoose } = parseFrontMatter(text);
   if (/^<!--[^]*?-->\s*\n---\n[\w-]+:/.test(text)) {
@@ -31,7 +31,7 @@ export function parsePrompt(name: string, source: Source, values: TemplateValues
     });
   }
   const given = typeof fields.description === "string" && !isBlank(fields.description) ? fields.description : undefined;
-  const description = oneLine(given ?? firstSentence(body) ?? name)
+  const description = oneLine(given ?? findFirstSentence(body) ?? name)
     .slice(0, LONGEST_DESCRIPTION)
     .toWellFormed();
   const isSound = !isNamed || (!isLoose && given !== undefined && fields.name === name);
@@ -59,34 +59,38 @@ export function toSubagent(prompt: Prompt): Subagent {
   };
 }
 
-export const decodeSource = ({ file, bytes }: FolderFile): Source => ({ file, text: toPlainText(decode(bytes, file)) });
+export const renderSkill = (clients: readonly Client[], skill: Skill): Piece[] =>
+  askClientsForCode(clients, { kind: "skill", name: skill.name }, ({ skills }, isWritten) =>
+    skills?.write(skill, isWritten),
+  );
 
-/** The file that a source folder must have. */
-export const requireFile = (files: readonly FolderFile[], name: string, origin: () => Place): FolderFile =>
-  files.find((file) => file.name === name) ??
-  refuse("source-missing", `This folder has no ${name}.`, { ...origin(), hint: "Create it, with just that spelling." });
+export const skill: CapabilityKind<DeclaredSkill> = {
+  async load(capability, context) {
+    const folder = await readCapabilityFolder(capability, "SKILL.md", context);
+    const prompt = parsePrompt(capability.name, folder.main, context.values, true);
+    const files = folder.fill().map((file) => (file.name === "SKILL.md" ? { ...file, text: prompt.text } : file));
+    return (clients) => renderSkill(clients, { ...prompt, files });
+  },
+};
 
-/** A file of the source folder `folder`, as it is installed. */
-export function fillFolderFile(file: FolderFile, folder: string, values: TemplateValues): SkillFile {
-  const common = { name: file.name, source: posix.join(folder, file.name), executable: file.executable };
-  if (!isText(file.bytes)) return { ...common, text: textOrSummary(file.bytes), bytes: file.bytes };
-  return { ...common, text: fillFile(decodeSource(file), values) };
-}
+export const slashCommand: CapabilityKind<SlashCommand> = {
+  async load(capability, context) {
+    const { name } = capability;
+    const prompt = parsePrompt(name, await readCapabilityFile(capability, context), context.values, false);
+    return (clients) =>
+      askClientsForCode(clients, { kind: "command", name }, ({ commands }, isWritten) =>
+        commands?.write(prompt, isWritten),
+      );
+  },
+};
 
-export function parseSkill(
-  name: string,
-  folder: string,
-  files: readonly FolderFile[],
-  values: TemplateValues,
-  origin: () => Place,
-): Skill {
-  const main = requireFile(files, "SKILL.md", origin);
-  const prompt = parsePrompt(name, decodeSource(main), values, true);
-  return {
-    ...prompt,
-    files: files.map((file) => ({
-      ...fillFolderFile(file, folder, values),
-      ...(file === main && { text: prompt.text }),
-    })),
-  };
-}
+export const subagent: CapabilityKind<DeclaredSubagent> = {
+  async load(capability, context) {
+    const { name } = capability;
+    const agent = toSubagent(parsePrompt(name, await readCapabilityFile(capability, context), context.values, true));
+    return (clients) =>
+      askClientsForCode(clients, { kind: "subagent", name }, ({ subagents }, isWritten) =>
+        subagents?.write(agent, isWritten),
+      );
+  },
+};

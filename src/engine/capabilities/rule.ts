@@ -1,23 +1,22 @@
 import { posix } from "node:path";
 import type { Output, Rule } from "../../clients/client.js";
-import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { joinWords } from "../../findings/wording.js";
 import { BRACES_RULE, withoutBraces } from "../../io/documents/braces.js";
 import { parseFrontMatter } from "../../io/documents/front-matter.js";
+import type { DeclaredRule } from "../../io/generated/fragment.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
 import type { Source } from "../../sources/library/sources.js";
-import { fillMarkdown, fillText, type TemplateValues } from "../render/template.js";
+import { fillMarkdown, fillText } from "../render/template.js";
+import { askClients, readCapabilityFile, type CapabilityContext, type CapabilityKind } from "./capability.js";
 
 /** The longest rule that is put into AGENTS.md whole, where it is paid for on every prompt. */
 const INLINE_BYTES = 600;
 
-export function parseRule(
-  { name, globs: written }: { readonly name: string; readonly globs: readonly string[] },
-  scope: string,
+function parseRule(
+  { name, globs: written }: DeclaredRule,
   source: Source,
-  values: TemplateValues,
-  origin: () => Place,
+  { request: { scope }, values, locate }: CapabilityContext,
 ): Rule {
   const { fields, body } = parseFrontMatter(fillMarkdown(source, values));
   const globs = written.map((text) =>
@@ -30,7 +29,7 @@ export function parseRule(
     .flatMap(
       (glob) =>
         withoutBraces(glob) ??
-        refuse("schema-constraint-failed", BRACES_RULE, { ...origin(), hint: "Use a wildcard." }),
+        refuse("schema-constraint-failed", BRACES_RULE, { ...locate("globs"), hint: "Use a wildcard." }),
     )
     .map((glob) =>
       posix.join(scope, /\/./.test(glob) || glob.startsWith("**") ? "" : "**", glob.replace(/\/$/, "/**")),
@@ -50,7 +49,7 @@ export function parseRule(
  * What a client without path-scoped rules gets in AGENTS.md. Every client loads that file, so where `native`, another
  * client's rule, holds the text, this only points to it.
  */
-export function ruleFallback(
+function renderFallback(
   { name, scope, globs, body }: Rule,
   native: string | undefined,
 ): { region: string; outputs: Output[] } {
@@ -66,3 +65,23 @@ export function ruleFallback(
     outputs: native === undefined ? [{ file, text: body }] : [],
   };
 }
+
+export const rule: CapabilityKind<DeclaredRule> = {
+  async load(capability, context) {
+    const parsed = parseRule(capability, await readCapabilityFile(capability, context), context);
+    return (clients) => {
+      const native = askClients(clients, ({ rules }, isWritten) => rules?.write(parsed, isWritten) ?? []);
+      const lacking = clients.filter(({ rules }) => !rules);
+      if (lacking.length === 0) return native;
+      const { region, outputs } = renderFallback(parsed, native.find((output) => "file" in output)?.file);
+      return [
+        ...native,
+        ...outputs,
+        { file: context.request.inputs.agentsMd, region: `rule-${parsed.name}`, text: region },
+        ...lacking.map(({ title }) => ({
+          note: `${title} has no path-scoped rules, so each gets a short region in AGENTS.md.`,
+        })),
+      ];
+    };
+  },
+};

@@ -42,7 +42,7 @@ function looksSecret(name: string, value: string): boolean {
 }
 
 /** Where a server holds a literal that looks like a credential. */
-export function secretIn({ command = "", args = [], env = {}, url = "", headers = {} }: Server): Path | undefined {
+export function findSecret({ command = "", args = [], env = {}, url = "", headers = {} }: Server): Path | undefined {
   const optionBefore = (index: number) => /^--?[\w-]+$/.exec(args[index - 1] ?? "")?.[0] ?? "";
   const candidates: [Path, string, string][] = [
     [["command"], "", command],

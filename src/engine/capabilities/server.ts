@@ -1,27 +1,31 @@
-import type { Client, IsWritten, Output, Server } from "../../clients/client.js";
+import type { Client, Output, Server, Servers } from "../../clients/client.js";
 import { withUsualReferences } from "../../clients/environment.js";
 import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { formatPath } from "../../io/documents/pointers.js";
 import { mapValues, type Path } from "../../io/documents/values.js";
-import { secretIn } from "./secrets.js";
+import type { McpServer } from "../../io/generated/fragment.js";
+import type { Piece } from "../render/pieces.js";
+import { fillText } from "../render/template.js";
+import { askClientsForCode, type CapabilityKind } from "./capability.js";
+import { findSecret } from "./secrets.js";
 
-/** Refuses a literal credential, without repeating it. `placeOf` locates a part of the server. */
-export function refuseSecrets(server: Server, placeOf: (path: Path) => Place): void {
-  const path = secretIn(server);
+/** Refuses a literal credential, without repeating it. `locate` locates a part of the server. */
+export function refuseSecrets(server: Server, locate: (path: Path) => Place): void {
+  const path = findSecret(server);
   if (!path) return;
   refuse(
     "secret-literal",
     `\`${formatPath(path)}\` of the server ${server.name} looks like a secret, which would be committed.`,
     {
-      ...placeOf(path),
+      ...locate(path),
       hint: "Put it in an environment variable, and write ${NAME} in its place.",
     },
   );
 }
 
 /** The server with each of its values changed, and with its references in one syntax. */
-export function serverWith({ name, command, args, env, url, headers }: Server, fill: (text: string) => string): Server {
+export function fillServer({ name, command, args, env, url, headers }: Server, fill: (text: string) => string): Server {
   const value = (text: string) => withUsualReferences(fill(text));
   return {
     name,
@@ -33,26 +37,30 @@ export function serverWith({ name, command, args, env, url, headers }: Server, f
   };
 }
 
-export const serverOutputs = (
-  { title, servers }: Client,
-  { timeout, ...server }: Server,
-  written: IsWritten,
-): Output[] =>
-  servers.flatMap((place): Output[] => {
-    if (place.alsoReads !== undefined && written(place.alsoReads)) return [];
-    const value = place.write(server);
-    if (typeof value === "string")
-      return [{ note: `${title} does not get the server ${server.name}: ${value}.`, isLeftOut: true }];
-    const dropsDefault = JSON.stringify(server).includes(":-") && !JSON.stringify(value).includes(":-");
-    return [
-      {
-        file: place.file,
-        key: `${place.table}/${server.name}`,
-        value: { ...value, ...(timeout && place.timeout?.(timeout)) },
-      },
-      ...(timeout && !place.timeout
-        ? [{ note: `${title} has no connection timeout for one server, so that is left out.` }]
-        : []),
-      ...(dropsDefault ? [{ note: `${title} has no default for a variable, so there it has to be set.` }] : []),
-    ];
-  });
+function writeEntry(title: string, place: Servers, { timeout, ...server }: Server): Output[] {
+  const value = place.write(server);
+  if (typeof value === "string")
+    return [{ note: `${title} does not get the server ${server.name}: ${value}.`, isLeftOut: true }];
+  const key = `${place.table}/${server.name}`;
+  const outputs: Output[] = [{ file: place.file, key, value: { ...value, ...(timeout && place.timeout?.(timeout)) } }];
+  if (timeout && !place.timeout)
+    outputs.push({ note: `${title} has no connection timeout for one server, so that is left out.` });
+  if (JSON.stringify(server).includes(":-") && !JSON.stringify(value).includes(":-"))
+    outputs.push({ note: `${title} has no default for a variable, so there it has to be set.` });
+  return outputs;
+}
+
+export const renderServer = (clients: readonly Client[], server: Server): Piece[] =>
+  askClientsForCode(clients, { kind: "MCP server", name: server.name }, ({ title, servers }, isWritten) =>
+    servers
+      ?.filter(({ alsoReads }) => alsoReads === undefined || !isWritten(alsoReads))
+      .flatMap((place) => writeEntry(title, place, server)),
+  );
+
+export const mcpServer: CapabilityKind<McpServer> = {
+  async load(capability, { fragment, values, locate }) {
+    const server = fillServer(capability, (text) => fillText({ file: fragment.manifest.file, text }, values));
+    refuseSecrets(server, (path) => locate(...path));
+    return (clients) => renderServer(clients, server);
+  },
+};

@@ -5,23 +5,22 @@ import { LOCK } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
-import { readLock } from "../state/lock.js";
+import type { OutputGenerator } from "../generators/generator.js";
+import { lockMissing, readLock } from "../state/lock.js";
 import { locateUnits } from "../state/read-locks.js";
 import { readState } from "../state/read-state.js";
 import { classifyUnit, driftFinding, findUnknownRegions } from "./drift.js";
-import { staleFindings } from "./staleness.js";
-
-export const lockMissing = (): Finding =>
-  error("lock-missing", "There is no lock, so nothing records what was rendered.", {
-    file: LOCK,
-    hint: command("update", "--apply"),
-  });
+import { findStale } from "./staleness.js";
 
 /**
  * The drift gate. It reads one tree and nothing else: no library, no history, no personal state. So everyone gets the
  * same verdict on the same files.
  */
-export async function checkTree(tree: Tree, strict = false): Promise<Finding[]> {
+export async function checkTree(
+  tree: Tree,
+  generators: readonly OutputGenerator[],
+  strict = false,
+): Promise<Finding[]> {
   const agentfile = await readAgentfile(tree);
   const lock = await attempt(() => readLock(tree, LOCK));
   if (!lock) return [lockMissing()];
@@ -30,25 +29,25 @@ export async function checkTree(tree: Tree, strict = false): Promise<Finding[]> 
     throw lock;
   }
 
-  // Together, so that git can read the sources while the hosts are being scanned.
-  const [stale, survey] = await Promise.all([
-    attempt(() => staleFindings(tree, agentfile, lock)),
-    locateUnits(tree, lock).then(readState),
+  // Together, so that git can read the sources while the managed files are being scanned.
+  const [stale, state] = await Promise.all([
+    attempt(() => findStale({ tree, agentfile, generators }, lock.value)),
+    locateUnits(tree, lock).then((locks) => readState(tree, locks)),
   ]);
   if (stale instanceof Refusal) throw stale;
   const overrides = await readOverrides(tree, agentfile);
-  const unknown = strict ? findUnknownRegions(survey, overrides) : [];
+  const unknown = strict ? findUnknownRegions(state, overrides) : [];
   return [
     ...stale,
-    ...Array.from(survey.conflictedBases, ([file, line]) =>
+    ...Array.from(state.conflictedBases, ([file, line]) =>
       error("conflict-markers", "This base holds conflict markers from an unfinished merge.", {
         file,
         line,
         hint: command("update", "--apply"),
       }),
     ),
-    ...survey.broken,
-    ...[...survey.units.values()].flatMap((unit) => driftFinding(unit, classifyUnit(unit, overrides), strict) ?? []),
+    ...state.broken,
+    ...[...state.units.values()].flatMap((unit) => driftFinding(unit, classifyUnit(unit, overrides), strict) ?? []),
     ...unknown.map((finding): Finding => ({ ...finding, severity: "error" })),
   ];
 }

@@ -6,12 +6,13 @@ import { MANIFEST } from "../../sources/library/libraries.js";
 import { unitId } from "../../units/format.js";
 import { holdsEntries } from "../../units/formats.js";
 import { areAlike, baseHash, diffEdit, KEPT_DELETION, keptHash } from "../state/fingerprints.js";
-import type { ProjectState, Unit } from "../state/read-state.js";
+import { getEditBase, type ProjectState, type Unit } from "../state/read-state.js";
 
 export type UnitState = "clean" | "edited" | "kept" | "missing" | "conflict" | "locked" | "orphaned" | "withheld";
 
 /** How ours stands to base, for a unit that the lock has. */
-export function classifyUnit({ address, record, base, ours }: Unit, overrides: readonly Override[]): UnitState {
+export function classifyUnit(unit: Unit, overrides: readonly Override[]): UnitState {
+  const { address, record, base, ours } = unit;
   if (ours?.conflictLine !== undefined && record?.base !== undefined) return "conflict";
   if (record?.orphaned) return "orphaned";
   if (record?.base === undefined) return "withheld";
@@ -20,15 +21,18 @@ export function classifyUnit({ address, record, base, ours }: Unit, overrides: r
   if (isUnedited) return record.withheld ? "withheld" : "clean";
   if (isFrozen(overrides, address)) return "locked";
   if (!ours) return record.kept === KEPT_DELETION ? "kept" : record.withheld ? "withheld" : "missing";
-  // The original anamnesis stored no bases. Where none could be found, all of the text counts as the edit.
-  return (base || record.inherited) && record.kept === keptHash(base?.text ?? "", ours.text) ? "kept" : "edited";
+  const editBase = getEditBase(unit);
+  return editBase !== undefined && record.kept === keptHash(editBase, ours.text) ? "kept" : "edited";
 }
 
-export const describeUnit = ({ address: { key, format: host } }: Unit, article = "the"): string =>
-  key === "" ? `${article} file` : `${article} ${key} ${host === "markdown" ? "region" : "entry"}`;
+export const describeUnit = ({ address: { key, format } }: Unit, article = "the"): string =>
+  key === "" ? `${article} file` : `${article} ${key} ${format === "markdown" ? "region" : "entry"}`;
 
-export const whyOrphaned = ({ record }: Unit): string =>
-  record?.inherited ? "the original anamnesis wrote it, and nothing replaces it" : "its adapter is switched off";
+/** Why nothing updates a unit, and what would change that. */
+export const explainOrphan = ({ record }: Unit): { cause: string; revival?: string } =>
+  record?.inherited
+    ? { cause: "the original anamnesis wrote it, and nothing replaces it" }
+    : { cause: "its adapter is switched off", revival: "switch the adapter on again" };
 
 export const locateUnit = ({ id, address, ours }: Unit): Place => ({ file: address.file, line: ours?.line, unit: id });
 
@@ -81,11 +85,11 @@ export function driftFinding(unit: Unit, state: UnitState, strict = false): Find
 }
 
 /** Regions that the lock does not have and nothing renders. */
-export function findUnknownRegions(survey: ProjectState, overrides: readonly Override[]): Finding[] {
-  return [...survey.files].flatMap(([file, { format: kind, units }]) =>
+export function findUnknownRegions(state: ProjectState, overrides: readonly Override[]): Finding[] {
+  return [...state.files].flatMap(([file, { format, units }]) =>
     [...units].flatMap(([key, found]) => {
       const unit = unitId({ file, key });
-      if (kind !== "markdown" || survey.units.has(unit) || isFrozen(overrides, { format: kind, file, key })) return [];
+      if (format !== "markdown" || state.units.has(unit) || isFrozen(overrides, { format, file, key })) return [];
       const hint = "Delete its two markers to make the text your own, or add the fragment that writes it.";
       return [
         warning("unknown-region", `No fragment writes the ${key} region, so it is left alone.`, {

@@ -2,14 +2,15 @@ import { warning, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { HAS_EXECUTABLE_BIT, isExecutable, withExecutableBit, type FileChange } from "../../io/tree/overlay.js";
+import type { Tree } from "../../io/tree/tree.js";
 import type { ProjectState } from "../state/read-state.js";
 import { locateUnit } from "./drift.js";
 
 /** The scripts that have lost their executable bit. It is a matter of this checkout, so `check` says nothing of it. */
-export async function findLostExecutableBits({
-  tree,
-  units,
-}: ProjectState): Promise<{ finding: Finding; change: FileChange }[]> {
+export async function findLostExecutableBits(
+  tree: Tree,
+  { units }: ProjectState,
+): Promise<{ finding: Finding; change: FileChange }[]> {
   const lost = [];
   for (const unit of HAS_EXECUTABLE_BIT ? units.values() : []) {
     const path = unit.address.file;

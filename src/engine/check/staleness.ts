@@ -1,19 +1,18 @@
-import { error, type Finding } from "../../findings/finding.js";
+import { error, type Finding, type Place } from "../../findings/finding.js";
 import { mapOrRefuse } from "../../findings/refusal.js";
 import { command, joinWords } from "../../findings/wording.js";
 import { getOwn, sameValue } from "../../io/documents/values.js";
-import type { FragmentRecord } from "../../io/generated/lock.js";
+import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { layersHash } from "../../policy/dna/layer-files.js";
-import { DNA_LAYERS } from "../../policy/layout.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
+import { isGitEntry, listGitEntries } from "../../sources/agentfile/library-entries.js";
 import { findMissingScopes } from "../../sources/agentfile/scope-folders.js";
 import { archived, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
 import { sourceHash } from "../../sources/library/sources.js";
+import type { Project } from "../project.js";
 import { listRequests, type FragmentRequest } from "../render/requests.js";
-import { findInstalled, listInstalled, requestKey, type Lock } from "../state/lock.js";
-import { findStalePins } from "./pins.js";
+import { findInstalled, listInstalled, requestKey, type FragmentKey } from "../state/lock.js";
 
 /** The lock's names for the inputs, as the Agentfile spells them. */
 const SPELLING: Record<string, string> = {
@@ -24,87 +23,116 @@ const SPELLING: Record<string, string> = {
   tools: "tools` or `adapters",
 };
 
-async function sourceChange(
-  tree: Tree,
-  library: Library,
-  use: FragmentRequest,
-  locked: FragmentRecord,
-): Promise<string | undefined> {
-  if (use.kind === "dna")
-    return (await layersHash(tree)) === locked.sourceHash ? undefined : `a layer in ${DNA_LAYERS} changed`;
-  const current = use.kind === "fragment" ? await locate([library], use.id) : undefined;
-  if (!current) return locked.library === "project" ? `its folder in ${library.fragmentsDir} is gone` : undefined;
-  if (locked.library !== "project") return `${current.folder} now takes its place`;
-  const location = (locked.inputs.pinned === true && (await archived(current, use.version))) || current;
-  return (await sourceHash(location, Object.keys(locked.sources))) === locked.sourceHash
-    ? undefined
-    : `its source in ${location.folder} changed`;
+/** All that `check` reads besides the lock. */
+interface Subject extends Pick<Project, "agentfile" | "generators"> {
+  readonly tree: Tree;
 }
 
-function inputChange(use: FragmentRequest, locked: FragmentRecord): string | undefined {
-  if (use.version !== locked.version) return `the Agentfile has version ${use.version} and the lock ${locked.version}`;
-  if (sameValue(use.inputs, locked.inputs)) return undefined;
-  const inputs: Record<string, unknown> = use.inputs;
-  const changed = Object.keys({ ...locked.inputs, ...inputs }).filter(
-    (key) => !sameValue(inputs[key], locked.inputs[key]),
+async function describeSourceChange(
+  tree: Tree,
+  library: Library,
+  request: FragmentRequest,
+  installed: FragmentRecord,
+): Promise<string | undefined> {
+  if (request.generator) {
+    const { derivedFrom } = request.generator;
+    const hasChanged = derivedFrom?.fingerprint && (await derivedFrom.fingerprint(tree)) !== installed.sourceHash;
+    return hasChanged ? `a ${derivedFrom.noun} in ${derivedFrom.folder} changed` : undefined;
+  }
+  const current = await locate([library], request.id);
+  if (!current) return installed.library === "project" ? `its folder in ${library.fragmentsDir} is gone` : undefined;
+  if (installed.library !== "project") return `${current.folder} now takes its place`;
+  const location = (installed.inputs.pinned === true && (await archived(current, request.version))) || current;
+  const hasChanged = (await sourceHash(location, Object.keys(installed.sources))) !== installed.sourceHash;
+  return hasChanged ? `its source in ${location.folder} changed` : undefined;
+}
+
+function describeInputChange(request: FragmentRequest, installed: FragmentRecord): string | undefined {
+  if (request.version !== installed.version)
+    return `the Agentfile has version ${request.version} and the lock ${installed.version}`;
+  if (sameValue(request.inputs, installed.inputs)) return undefined;
+  const inputs: Record<string, unknown> = request.inputs;
+  const changed = Object.keys({ ...installed.inputs, ...inputs }).filter(
+    (key) => !sameValue(inputs[key], installed.inputs[key]),
   );
   return `${joinWords(changed.map((key) => `\`${getOwn(SPELLING, key) ?? key}\``))} changed`;
 }
 
-/** Where the lock no longer records what the Agentfile and the project's own fragments ask for. It needs no library. */
+/** Where the lock no longer records what the Agentfile and the project's own files ask for. No library is needed. */
 export async function findStaleFragments(
-  tree: Tree,
-  agentfile: Agentfile,
-  lock: Lock | undefined,
+  { tree, agentfile, generators }: Subject,
+  lock: LockDocument,
 ): Promise<{ id: string; finding: Finding }[]> {
-  const uses = listRequests(agentfile.value);
+  const requests = listRequests(agentfile.value, generators);
   const library = projectLibrary(tree.beneath?.(FRAGMENTS) ?? tree);
-  const noFolder = await findMissingScopes(tree, agentfile);
-  const lastPosition = new Map(uses.map(({ id }, index) => [id, index]));
-  const hint = command("update", "--apply");
-  const nameOf = ({ id, scope }: { id: string; scope: string }) => (scope === "." ? id : `${id} in ${scope}`);
+  const missingScopes = await findMissingScopes(tree, agentfile);
+  const lastPosition = new Map(requests.map(({ id }, index) => [id, index]));
+  const update = command("update", "--apply");
+  function report({ id, scope }: FragmentKey, problem: string, place: Place, hint = update) {
+    const name = scope === "." ? id : `${id} in ${scope}`;
+    return [{ id, finding: error("stale", `${name} ${problem}.`, { ...place, hint }) }];
+  }
 
-  const outdated = await mapOrRefuse(uses.entries(), async ([position, use]) => {
-    const locked = findInstalled(lock, use.scope, use.id);
-    // To see that a project has its first DeepSchema, `check` would have to search all of it.
-    if (!locked && (noFolder.has(use.scope) || use.kind === "deepschema")) return [];
-    if (!locked && use.kind === "dna" && (await layersHash(tree)) === undefined) return [];
-    const gone = Object.keys(locked?.yieldsTo ?? {}).find((winner) => (lastPosition.get(winner) ?? -1) < position);
-    const changedInput = locked && inputChange(use, locked);
-    const cause = !locked
-      ? "it has not been rendered"
-      : (changedInput ??
-        (await sourceChange(tree, library, use, locked)) ??
-        (gone && `${gone} no longer overrides it`));
-    if (!cause) return [];
+  async function isDueOutput({ scope, generator }: FragmentRequest): Promise<boolean> {
+    if (missingScopes.has(scope)) return false;
+    return !generator?.derivedFrom || (await generator.derivedFrom.fingerprint?.(tree)) !== undefined;
+  }
+
+  const outdated = await mapOrRefuse(requests.entries(), async ([position, request]) => {
+    const reportCause = (cause: string, hint?: string) =>
+      report(request, `is out of date: ${cause}`, agentfile.locate(request.at), hint);
+    const installed = findInstalled(lock, request);
+    if (!installed) return (await isDueOutput(request)) ? reportCause("it has not been rendered") : [];
+    const inputChange = describeInputChange(request, installed);
+    if (inputChange) return reportCause(inputChange);
+    const formerWinner = Object.keys(installed.yieldsTo ?? {}).find((id) => (lastPosition.get(id) ?? -1) < position);
+    const sourceChange = await describeSourceChange(tree, library, request, installed);
     // A plain update leaves a pinned fragment as it is.
-    const isHeldByPin = locked?.inputs.pinned === true && !changedInput && !gone;
-    const cure = isHeldByPin ? command("update", use.id, "--apply", "--bump-pinned") : hint;
-    return [
-      {
-        id: use.id,
-        finding: error("stale", `${nameOf(use)} is out of date: ${cause}.`, {
-          ...agentfile.locate(use.at),
-          hint: cure,
-        }),
-      },
-    ];
+    const needsBump = installed.inputs.pinned === true && !formerWinner;
+    if (sourceChange)
+      return reportCause(sourceChange, needsBump ? command("update", request.id, "--apply", "--bump-pinned") : update);
+    return formerWinner ? reportCause(`${formerWinner} no longer overrides it`) : [];
   });
 
-  const wanted = new Set(uses.map(requestKey));
+  const requested = new Set(requests.map(requestKey));
   const dropped = listInstalled(lock)
-    .filter((installed) => !wanted.has(requestKey(installed)))
-    .map((installed) => {
-      const message = `${nameOf(installed)} is still installed, and the Agentfile no longer asks for it.`;
-      return {
-        id: installed.id,
-        finding: error("stale", message, { ...agentfile.locate(["fragments"], "key"), hint }),
-      };
-    });
-  return [...outdated.flat(), ...dropped];
+    .filter((installed) => !requested.has(requestKey(installed)))
+    .map((installed) =>
+      report(
+        installed,
+        "is still installed, and the Agentfile no longer asks for it",
+        agentfile.locate(["fragments"], "key"),
+      ),
+    );
+  return [...outdated, ...dropped].flat();
 }
 
-export const staleFindings = async (tree: Tree, agentfile: Agentfile, lock: Lock): Promise<Finding[]> => [
-  ...findStalePins(agentfile, lock),
-  ...(await findStaleFragments(tree, agentfile, lock)).map(({ finding }) => finding),
+/** Where the lock's pins no longer fit the Agentfile's libraries. */
+function findStalePins(agentfile: Agentfile, lock: LockDocument): Finding[] {
+  const stale = (message: string, path: (string | number)[], ...words: string[]) => [
+    error("stale", message, { ...agentfile.locate(path), hint: command(...words) }),
+  ];
+  const listed = (agentfile.value.libraries ?? []).flatMap((entry, index) => {
+    if (!isGitEntry(entry)) return [];
+    const { name } = entry;
+    const at = ["libraries", index];
+    const pin = getOwn(lock.libraries, entry.name);
+    if (!pin) return stale(`The library ${name} is not pinned yet.`, at, "update", "--apply");
+    if (pin.ref !== entry.ref)
+      return stale(`The library ${name} is still pinned by its earlier \`ref\`.`, at, "library", "update", name);
+    const hasMoved = pin.git !== entry.git || pin.path !== entry.path;
+    return hasMoved ? stale(`The library ${name} has moved since it was pinned.`, at, "update", "--apply") : [];
+  });
+  const names = new Set(listGitEntries(agentfile.value).map(({ name }) => name));
+  const dropped = Object.keys(lock.libraries ?? {})
+    .filter((name) => !names.has(name))
+    .flatMap((name) =>
+      stale(`The lock pins the library ${name}, which the Agentfile no longer has.`, [], "update", "--apply"),
+    );
+  return [...listed, ...dropped];
+}
+
+export const findStale = async (subject: Subject, lock: LockDocument): Promise<Finding[]> => [
+  ...findStalePins(subject.agentfile, lock),
+  ...(await findStaleFragments(subject, lock)).map(({ finding }) => finding),
 ];

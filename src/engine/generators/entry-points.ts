@@ -1,5 +1,7 @@
 import { posix } from "node:path";
-import type { Place } from "../../findings/finding.js";
+import { claudeCode } from "../../clients/claude-code.js";
+import type { Client, EntryPoint } from "../../clients/client.js";
+import { CLIENTS, entryPointId } from "../../clients/clients.js";
 import { jsoncValue } from "../../io/documents/json.js";
 import { decode } from "../../io/documents/text.js";
 import { valueAt } from "../../io/documents/values.js";
@@ -7,10 +9,13 @@ import { DATA_DIR } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
+import { getSettings } from "../../sources/agentfile/settings.js";
 import { proseLines } from "../../units/markdown.js";
-import type { EntrypointUse, GeminiUse } from "../render/requests.js";
+import type { Piece } from "../render/pieces.js";
+import { getInstructionFiles } from "../render/requests.js";
+import type { GeneratorContext, OutputGenerator } from "./generator.js";
 
-/** The files that Claude Code loads because of an `@path` in `lines` of `file`. It skips code spans and comments. */
+/** The files that Claude Code loads because of an `@path` in `lines` of `file`. Code spans and comments do not count. */
 export function findImports(file: string, lines: readonly string[]): string[] {
   const text = lines.join("\n").replace(/<!--[^]*?(?:-->|$)|`[^`\n]*`/g, " ");
   return Array.from(text.matchAll(/(?<=^|\s)@((?:\\ |\S)+)/g), ([, path = ""]) =>
@@ -22,13 +27,16 @@ export function findImports(file: string, lines: readonly string[]): string[] {
 export const formatImport = (file: string, target: string): string =>
   `@${posix.relative(`/${posix.dirname(file)}`, `/${target}`).replaceAll(" ", "\\ ")}`;
 
+/** The real path of an instruction file. */
+const resolveFile = ({ tree, locate }: GeneratorContext, path: string) =>
+  resolvePath(tree, path, { stubs: true, origin: locate });
+
 /** The paragraphs that make `file` load AGENTS.md. None if the two are one file. */
-async function importParagraphs(tree: Tree, file: string, agentsMd: string, origin: () => Place): Promise<string[]> {
-  const real = (path: string) => resolvePath(tree, path, { stubs: true, origin });
-  const realAgentsMd = await real(agentsMd);
-  const realFile = await real(file);
+async function renderImport(context: GeneratorContext, file: string, agentsMd: string): Promise<string[]> {
+  const realAgentsMd = await resolveFile(context, agentsMd);
+  const realFile = await resolveFile(context, file);
   if (realAgentsMd === realFile) return [];
-  const bytes = await tree.read(realFile, MANAGED_FILE_BYTES);
+  const bytes = await context.tree.read(realFile, MANAGED_FILE_BYTES);
   const imported = findImports(file, proseLines(bytes ? decode(bytes, realFile) : ""));
   return [
     ...(imported.includes(agentsMd) || imported.includes(realAgentsMd) ? [] : [formatImport(file, agentsMd)]),
@@ -36,35 +44,61 @@ async function importParagraphs(tree: Tree, file: string, agentsMd: string, orig
   ];
 }
 
-export const geminiMdOf = ({ scope }: GeminiUse): string => posix.join(scope, "GEMINI.md");
-
-/** Gemini CLI reads only GEMINI.md, unless its settings name AGENTS.md. Then an import would load that twice. */
-export async function geminiText(tree: Tree, use: GeminiUse, origin: () => Place): Promise<string | undefined> {
-  const { agentsMd, claudeMd } = use.inputs;
-  const settings = await readThrough(tree, ".gemini/settings.json", MANAGED_FILE_BYTES);
-  const names = [valueAt(jsoncValue(String(settings ?? "")), ["context", "fileName"])].flat();
-  if (names.includes(posix.relative(`/${use.scope}`, `/${agentsMd}`))) return undefined;
-
-  const real = (path: string) => resolvePath(tree, path, { stubs: true, origin });
-  // A GEMINI.md that links to CLAUDE.md already has that file's import.
-  if (claudeMd !== undefined && (await real(geminiMdOf(use))) === (await real(claudeMd))) return undefined;
-  const paragraphs = await importParagraphs(tree, geminiMdOf(use), agentsMd, origin);
-  return paragraphs.length > 0 ? `${paragraphs.join("\n\n")}\n` : undefined;
+function toRegion(client: Client, file: string, paragraphs: readonly string[]): { pieces: Piece[] } {
+  const region = `${entryPointId(client)}-entrypoint`;
+  return { pieces: paragraphs.length > 0 ? [{ file, region, text: `${paragraphs.join("\n\n")}\n` }] : [] };
 }
 
 /** Claude Code reads AGENTS.md only where there is no CLAUDE.md, so CLAUDE.md has to import it. */
-export async function entrypointText(
-  tree: Tree,
-  { scope, inputs }: EntrypointUse,
-  origin: () => Place,
-): Promise<string> {
-  const { agentsMd, claudeMd, ontologyFile } = inputs;
-  const paragraphs = await importParagraphs(tree, claudeMd, agentsMd, origin);
-  const ontology = `\`${posix.join(scope, DATA_DIR, "ontology")}/\``;
-  paragraphs.push(
-    ontologyFile === undefined
-      ? `Where it exists, ${ontology} describes this part of the system.`
-      : `Where they exist, ${ontology} and \`${ontologyFile}\` describe the system, and \`${DATA_DIR}/handoff/active.md\` holds work in progress.`,
-  );
-  return `${paragraphs.join("\n\n")}\n`;
+const claudeEntryPoint: OutputGenerator = {
+  id: entryPointId(claudeCode),
+  request({ path: scope, at = ["tools"], tools }, agentfile) {
+    if (!tools.includes(claudeCode.id)) return undefined;
+    const { agentsMd, claudeMd } = getInstructionFiles(agentfile, scope);
+    const { ontologyFile } = getSettings(agentfile);
+    const ontology = `\`${posix.join(scope, DATA_DIR, "ontology")}/\``;
+    const pointer =
+      scope === "."
+        ? `Where they exist, ${ontology} and \`${ontologyFile}\` describe the system, and \`${DATA_DIR}/handoff/active.md\` holds work in progress.`
+        : `Where it exists, ${ontology} describes this part of the system.`;
+    return {
+      at,
+      inputs: { agentsMd, claudeMd, ...(scope === "." && { ontologyFile }) },
+      render: async (context) =>
+        toRegion(claudeCode, claudeMd, [...(await renderImport(context, claudeMd, agentsMd)), pointer]),
+    };
+  },
+};
+
+async function isNamedInSettings(tree: Tree, { fileNamesAt }: EntryPoint, name: string): Promise<boolean> {
+  if (!fileNamesAt) return false;
+  const settings = await readThrough(tree, fileNamesAt.file, MANAGED_FILE_BYTES);
+  return [valueAt(jsoncValue(String(settings ?? "")), fileNamesAt.path)].flat().includes(name);
 }
+
+const importingEntryPoint = (client: Client, entryPoint: EntryPoint): OutputGenerator => ({
+  id: entryPointId(client),
+  request({ path: scope, at = ["tools"], tools }, agentfile) {
+    if (!tools.includes(client.id)) return undefined;
+    const { agentsMd, claudeMd } = getInstructionFiles(agentfile, scope);
+    const usesClaude = tools.includes(claudeCode.id);
+    const file = posix.join(scope, entryPoint.file);
+    return {
+      at,
+      inputs: { agentsMd, ...(usesClaude && { claudeMd }) },
+      async render(context) {
+        const isLoadedAlready =
+          (await isNamedInSettings(context.tree, entryPoint, posix.relative(`/${scope}`, `/${agentsMd}`))) ||
+          // A file that links to CLAUDE.md already has that file's import.
+          (usesClaude && (await resolveFile(context, file)) === (await resolveFile(context, claudeMd)));
+        return toRegion(client, file, isLoadedAlready ? [] : await renderImport(context, file, agentsMd));
+      },
+    };
+  },
+});
+
+/** One generator for each client that does not read AGENTS.md by itself. */
+export const ENTRY_POINTS: readonly OutputGenerator[] = CLIENTS.flatMap((client) => {
+  if (client === claudeCode) return [claudeEntryPoint];
+  return client.entryPoint ? [importingEntryPoint(client, client.entryPoint)] : [];
+});

@@ -1,7 +1,7 @@
-import type { Client, Output } from "../../clients/client.js";
+import type { Client } from "../../clients/client.js";
 import { fromLines } from "../../io/documents/text.js";
-import { FIND_ANAMNESIS, hookOutputs, HOOKS, LAUNCHER_NAME, type Hook } from "../capabilities/hook.js";
-import { collectOutputs } from "../render/pieces.js";
+import { FIND_ANAMNESIS, HOOKS, LAUNCHER_NAME, registerHook, type Hook } from "../capabilities/hook.js";
+import type { Piece } from "../render/pieces.js";
 
 /** One of the handlers of `anamnesis hook`, and when the clients are to call it. */
 export interface OwnHook {
@@ -12,7 +12,7 @@ export interface OwnHook {
   readonly absence: { readonly event: string; readonly effect: string };
 }
 
-function launcherText({ handler, absence: { event, effect } }: OwnHook): string {
+function buildLauncher({ handler, absence: { event, effect } }: OwnHook): string {
   const note = `anamnesis is not installed, so ${effect}.`;
   const reply = JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext: note } });
   return fromLines([
@@ -26,14 +26,7 @@ function launcherText({ handler, absence: { event, effect } }: OwnHook): string 
 }
 
 /** The launcher and its registrations. The runtime speaks every client's protocol, so no script stands between. */
-export function ownHookOutputs(hook: OwnHook, clients: readonly Client[]): Output[] {
-  const registrations = hook.on.flatMap((each) =>
-    collectOutputs((client, written) =>
-      hookOutputs(client, { ...each, fragment: hook.id, script: each.event }, written),
-    )(clients),
-  );
-  return [
-    { file: `${HOOKS}/${hook.id}/${LAUNCHER_NAME}`, text: launcherText(hook), executable: true },
-    ...registrations,
-  ];
-}
+export const renderOwnHook = (clients: readonly Client[], hook: OwnHook): Piece[] => [
+  { file: `${HOOKS}/${hook.id}/${LAUNCHER_NAME}`, text: buildLauncher(hook), executable: true },
+  ...hook.on.flatMap((each) => registerHook(clients, { ...each, fragment: hook.id, script: each.event })),
+];

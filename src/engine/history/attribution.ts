@@ -9,6 +9,8 @@ import { memo } from "../../io/tree/memo.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { checkTree } from "../check/check.js";
+import type { OutputGenerator } from "../generators/generator.js";
+import type { Project } from "../project.js";
 import { diffEdit, keptHash } from "../state/fingerprints.js";
 import { readLocks } from "../state/read-locks.js";
 import { readState, type Unit } from "../state/read-state.js";
@@ -32,23 +34,25 @@ function signedLines(base: string, ours: string): string[] {
 export class Attribution {
   private readonly past: Past;
   private readonly findingsIn = memo((commit) =>
-    collectFindings(() => checkTree(commitTree(this.past.repository, commit), true)),
+    collectFindings(() => checkTree(commitTree(this.past.repository, commit), this.generators, true)),
   );
 
   constructor(
     repository: Repository,
     private readonly tips: readonly string[],
+    private readonly generators: readonly OutputGenerator[],
   ) {
     this.past = new Past(repository);
   }
 
   /** From HEAD, and from the commit that is being merged or picked. */
-  static async ofHead(repository: Repository): Promise<Attribution> {
+  static async ofHead(repository: Repository, generators: readonly OutputGenerator[]): Promise<Attribution> {
     const names = ["HEAD", ...operationHeads(repository.location)];
     const tips = await Promise.all(names.map((name) => repository.resolve(name)));
     return new Attribution(
       repository,
       tips.flatMap((tip) => tip ?? []),
+      generators,
     );
   }
 
@@ -99,13 +103,13 @@ export class Attribution {
 
   /** `findings`, with each drift finding saying which commit introduced it. `tree` is what they are about. */
   async explain(tree: Tree, findings: readonly Finding[]): Promise<Finding[]> {
-    const survey = memo(async () => readState(await readLocks(tree)));
+    const getState = memo(async () => readState(tree, await readLocks(tree)));
     const explained: Finding[] = [];
     for (const finding of findings) {
       // History that cannot be read is no reason to hold back the finding.
       const told = await unlessRefused(async () => {
         if (OF_THE_FILES.has(finding.code)) return attributed(finding, await this.ofFiles(finding));
-        const unit = OF_AN_EDIT.has(finding.code) && (await survey("")).units.get(finding.unit ?? "");
+        const unit = OF_AN_EDIT.has(finding.code) && (await getState("")).units.get(finding.unit ?? "");
         if (!unit) return finding;
         const { commit, when } = await this.ofEdit(unit, finding.code !== "kept");
         return attributed(finding, commit, when);
@@ -117,22 +121,26 @@ export class Attribution {
 }
 
 /** Undefined outside a repository, and where the repository cannot be read. */
-const attributionFor = (root: string) =>
+const openAttribution = (root: string, generators: readonly OutputGenerator[]) =>
   unlessRefused(async () => {
     const repository = await openRepository(root);
-    return repository && Attribution.ofHead(repository);
+    return repository && Attribution.ofHead(repository, generators);
   });
 
 /** Says of each drift finding about the work tree which commit introduced it. With no drift, git is not even started. */
-export async function withOrigins(tree: WorkTree, findings: readonly Finding[]): Promise<readonly Finding[]> {
-  const attribution = findings.some(isDrift) ? await attributionFor(tree.root) : undefined;
+export async function withOrigins(
+  tree: WorkTree,
+  findings: readonly Finding[],
+  generators: readonly OutputGenerator[],
+): Promise<readonly Finding[]> {
+  const attribution = findings.some(isDrift) ? await openAttribution(tree.root, generators) : undefined;
   return attribution?.explain(tree, findings) ?? findings;
 }
 
 /** When each of the units that are edited or deleted became so, in words, by unit. */
-export async function editOrigins(root: string, units: readonly Unit[]): Promise<Map<string, string>> {
+export async function editOrigins({ tree, generators }: Project, units: readonly Unit[]): Promise<Map<string, string>> {
   const edited = units.filter(({ base, ours }) => base && keptHash(base.text, ours?.text) !== undefined);
-  const attribution = edited.length > 0 ? await attributionFor(root) : undefined;
+  const attribution = edited.length > 0 ? await openAttribution(tree.root, generators) : undefined;
   const origins = new Map<string, string>();
   for (const unit of edited) {
     const origin = await unlessRefused(() => attribution?.ofEdit(unit, false));

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { CLIENT_FOLDERS } from "../../clients/places.js";
 import { toLines, toPlainText } from "../../io/documents/text.js";
 import { pathFlaw } from "../../io/tree/paths.js";
 import { findFences } from "../../units/fences.js";
@@ -78,7 +79,9 @@ export function findReferences(saved: string): PathReference[] {
 /** The folders that a file's references may start from, nearest first: its own, the one that it instructs, and the root. */
 export function listStartFolders(file: string): string[] {
   const folder = posix.dirname(file);
-  const instructed = folder.replace(/(?:^|\/)\.(?:claude|cursor|codex|agents|github)(?:\/.*)?$/, "") || ".";
+  const names = folder.split("/");
+  const clientFolder = names.findIndex((name) => CLIENT_FOLDERS.includes(name));
+  const instructed = clientFolder < 0 ? folder : names.slice(0, clientFolder).join("/") || ".";
   return [...new Set([folder, instructed, "."])];
 }
 

@@ -6,53 +6,57 @@ import {
   conflictMarkersFinding,
   describeEdit,
   describeUnit,
+  explainOrphan,
   isPromotable,
   locateUnit,
-  whyOrphaned,
 } from "../check/drift.js";
+import { updateCommand, type LibraryFolders } from "../project.js";
 import { isBaseLost } from "../state/read-state.js";
-import type { Plan } from "../update.js";
-import type { PlannedUnit } from "./plan.js";
+import type { PlannedUnit } from "./plan-unit.js";
 import type { ResolvedUnit } from "./resolve-unit.js";
 
-function unsettled({ unit, owner, conflict }: PlannedUnit, { updateCommand }: Plan, wasChosen: boolean): Finding {
+function reportConflict(
+  { unit, owner, conflict }: PlannedUnit,
+  libraries: LibraryFolders,
+  wasChosen: boolean,
+): Finding {
   if (conflict?.kind === "markers") return conflictMarkersFinding(unit);
   const takesMarkers = !conflict?.isBinary && !holdsEntries(unit.address.format);
-  const settleWith = (side: string) => updateCommand(owner.fragment, "--on-conflict", side);
+  const commandToTake = (side: string) => updateCommand(libraries, owner.fragment, "--on-conflict", side);
   const hint = formatWays(
-    ["choose in a terminal", updateCommand()],
-    ["keep your lines", settleWith("ours")],
-    ["take the library's", settleWith("theirs")],
-    ...(takesMarkers ? [["edit by hand", settleWith("markers")] as const] : []),
+    ["choose in a terminal", updateCommand(libraries)],
+    ["keep your lines", commandToTake("ours")],
+    ["take the library's", commandToTake("theirs")],
+    ...(takesMarkers ? [["edit by hand", commandToTake("markers")] as const] : []),
   );
   const places = pluralise(conflict?.hunks.filter(isConflict).length ?? 0, "place");
   const cause =
     conflict?.kind === "three-way"
       ? `You and the library both changed ${describeUnit(unit)}, in ${places}.`
       : `${describeUnit(unit, "The")} differs from its fragment in ${places}, and ${isBaseLost(unit) ? "its base is lost" : "anamnesis has no record of writing it"}.`;
-  const snag = !wasChosen
+  const obstacle = !wasChosen
     ? ""
     : takesMarkers
       ? " The choice would leave a code fence open."
       : " Markers would break this file, so take a side.";
-  return error("conflict", `${cause}${snag} ${owner.fragment} is held back.`, { ...locateUnit(unit), hint });
+  return error("conflict", `${cause}${obstacle} ${owner.fragment} is held back.`, { ...locateUnit(unit), hint });
 }
 
-/** What the user should hear about one step. */
-export function reportUnit(step: ResolvedUnit, plan: Plan): Finding[] {
-  const { unit, owner, theirs, doubts = [] } = step.planned;
+/** What the user should hear about one unit. */
+export function reportUnit(resolved: ResolvedUnit, libraries: LibraryFolders): Finding[] {
+  const { unit, owner, theirs, doubts = [] } = resolved.planned;
   const place = locateUnit(unit);
-  if (step.blocks && step.action === "conflict")
-    return [unsettled(step.planned, plan, (step.choice?.kind ?? "skip") !== "skip")];
-  if (step.blocks)
+  if (resolved.blocks && resolved.action === "conflict")
+    return [reportConflict(resolved.planned, libraries, (resolved.choice?.kind ?? "skip") !== "skip")];
+  if (resolved.blocks)
     return [info("skipped", `You skipped ${describeUnit(unit)}, so ${owner.fragment} stays as it is.`, place)];
-  if (!step.update) return [];
+  if (!resolved.update) return [];
 
-  if (step.choice?.kind === "markers") {
+  if (resolved.choice?.kind === "markers") {
     const hint = `Settle them in your editor, then run: ${command("keep", unit.id)}`;
     return [error("conflict-markers", `${describeUnit(unit, "The")} now holds conflict markers.`, { ...place, hint })];
   }
-  switch (step.action) {
+  switch (resolved.action) {
     case "release":
       return [
         warning(
@@ -60,14 +64,14 @@ export function reportUnit(step: ResolvedUnit, plan: Plan): Finding[] {
           `${owner.fragment} no longer writes ${describeUnit(unit)}. You edited it, so the text stays as your own.`,
           {
             ...place,
-            hint: step.planned.isSuperseded
+            hint: resolved.planned.isReplaced
               ? "Its replacement is written too. Move your edit there, and take this out."
               : undefined,
           },
         ),
       ];
     case "withheld": {
-      const allow = plan.updateCommand("--allow-exec-adapters");
+      const allow = updateCommand(libraries, "--allow-exec-adapters");
       const hint = formatWays(["read", allow.replace(" --apply", "")], ["write", allow]);
       return [
         warning("withheld", `${describeUnit(unit, "The")} can run code, so it is not written without your consent.`, {
@@ -77,15 +81,13 @@ export function reportUnit(step: ResolvedUnit, plan: Plan): Finding[] {
       ];
     }
     case "orphaned": {
-      const revival = unit.record?.inherited ? [] : [["get updates", "switch the adapter on again"] as const];
-      const hint = formatWays(["clear it", command("doctor")], ...revival);
-      return [
-        warning("orphaned", `${describeUnit(unit, "The")} gets no updates: ${whyOrphaned(unit)}.`, { ...place, hint }),
-      ];
+      const { cause, revival } = explainOrphan(unit);
+      const hint = formatWays(["clear it", command("doctor")], ...(revival ? [["get updates", revival] as const] : []));
+      return [warning("orphaned", `${describeUnit(unit, "The")} gets no updates: ${cause}.`, { ...place, hint })];
     }
     case "keep": {
-      if (!theirs || step.update.record?.kept === unit.record?.kept) return [];
-      const message = `Your edit to ${describeUnit(unit)} (${describeEdit(theirs.text, step.text)}) is kept.`;
+      if (!theirs || resolved.update.record?.kept === unit.record?.kept) return [];
+      const message = `Your edit to ${describeUnit(unit)} (${describeEdit(theirs.text, resolved.text)}) is kept.`;
       const promotion = isPromotable(unit) ? [["promote it", command("promote", unit.id)] as const] : [];
       return [
         info("kept", message, {
@@ -95,7 +97,7 @@ export function reportUnit(step: ResolvedUnit, plan: Plan): Finding[] {
       ];
     }
     default:
-      return (step.choice ? [] : doubts).map(({ kind, line }) => {
+      return (resolved.choice ? [] : doubts).map(({ kind, line }) => {
         const shown = line.trim().length > 60 ? `${line.trim().slice(0, 59)}…` : line.trim();
         const cause =
           kind === "doubled"

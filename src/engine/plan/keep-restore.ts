@@ -3,8 +3,8 @@ import { Exit, Refusal } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { conflictMarkersFinding, describeUnit, locateUnit } from "../check/drift.js";
 import { keptHash } from "../state/fingerprints.js";
-import { isBaseLost, type Unit } from "../state/read-state.js";
-import type { UnitUpdate } from "../write/file-changes.js";
+import { getEditBase, isBaseLost, type Unit } from "../state/read-state.js";
+import type { UnitUpdate } from "./resolve-unit.js";
 
 export function baseLostFinding(unit: Unit, side: "ours" | "theirs"): Finding {
   return error("base-lost", `The base of ${describeUnit(unit)} is lost, and git history does not have it.`, {
@@ -18,11 +18,11 @@ function refuseAny(findings: readonly Finding[]): void {
 }
 
 /** Records each unit's edit, or its deletion, as accepted. Units that need nothing are left out. */
-export function keepUpdates(units: readonly Unit[]): UnitUpdate[] {
+export function planKeep(units: readonly Unit[]): UnitUpdate[] {
   refuseAny([
     ...units.filter(({ ours }) => ours?.conflictLine !== undefined).map(conflictMarkersFinding),
     ...units
-      .filter((unit) => unit.ours && isBaseLost(unit) && !unit.record?.inherited)
+      .filter((unit) => unit.ours && isBaseLost(unit) && getEditBase(unit) === undefined)
       .map((unit) => baseLostFinding(unit, "ours")),
   ]);
   return units.flatMap((unit) => {
@@ -33,7 +33,7 @@ export function keepUpdates(units: readonly Unit[]): UnitUpdate[] {
 }
 
 /** Puts each unit back to its base. Units that need nothing are left out. */
-export function restoreUpdates(units: readonly Unit[]): UnitUpdate[] {
+export function planRestore(units: readonly Unit[]): UnitUpdate[] {
   refuseAny(units.filter(isBaseLost).map((unit) => baseLostFinding(unit, "theirs")));
   return units.flatMap((unit): UnitUpdate[] => {
     const { record, base, ours } = unit;

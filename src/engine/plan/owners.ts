@@ -1,65 +1,62 @@
 import { warning, type Finding } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { unitId } from "../../units/format.js";
+import type { RenderedUnit } from "../render/pieces.js";
 import type { Rendering } from "../render/render.js";
-import type { FragmentRequest } from "../render/requests.js";
-import type { RenderedUnit } from "../render/unit.js";
-import { requestKey } from "../state/lock.js";
+import { requestKey, type FragmentKey } from "../state/lock.js";
 import type { Locks } from "../state/read-locks.js";
 
-/** A fragment's claim to a unit. One that stays as it is claims what the lock gives it, and renders nothing. */
-export interface Claim {
-  readonly request: FragmentRequest;
+/** A fragment's claim to a unit. A fragment that stays as it is claims what the lock gives it, and renders nothing. */
+export interface Claim extends FragmentKey {
   readonly rendered?: RenderedUnit;
 }
 
-export interface Claims {
+export interface Ownership {
   /** The winning claim to each unit, in Agentfile order. */
-  readonly byUnit: ReadonlyMap<string, Claim>;
-  /** For each use that lost a clash, by `keyOfUse`, the fragments that it lost to. */
+  readonly claims: ReadonlyMap<string, Claim>;
+  /** For each fragment that lost a clash, by `requestKey`, the fragments that it lost to. */
   readonly yieldsTo: ReadonlyMap<string, ReadonlySet<string>>;
-  /** For each use that needs a setting which an earlier fragment writes, that fragment. */
+  /** For each fragment that needs a setting which an earlier one writes, those earlier ones. */
   readonly reliesOn: ReadonlyMap<string, ReadonlySet<string>>;
   readonly findings: readonly Finding[];
 }
 
-/** A later fragment wins a clash. */
-export function assignOwners(renderings: readonly Rendering[], records: Locks): Claims {
-  const held = groupBy(records.units, ([, { record }]) => requestKey({ scope: record.scope, id: record.fragment }));
-  const byUnit = new Map<string, Claim>();
+function reportClash(unit: string, loser: Claim, winner: Claim): Finding[] {
+  const isSameFragment = loser.id === winner.id;
+  const isWorthSaying = isSameFragment
+    ? loser.rendered && winner.rendered && loser.rendered.content.text !== winner.rendered.content.text
+    : (loser.rendered ?? winner.rendered);
+  if (!isWorthSaying) return [];
+  const name = ({ id, scope }: Claim) => (isSameFragment ? `${id} in ${scope}` : id);
+  const message = `Both ${name(loser)} and ${name(winner)} write this unit. The later one, ${name(winner)}, wins.`;
+  return [warning("fragment-clash", message, { unit, hint: "Reorder them in the Agentfile to change that." })];
+}
+
+/** Gives each unit to one fragment. The later fragment wins a clash, and the earlier one keeps a shared setting. */
+export function assignOwners(renderings: readonly Rendering[], locks: Pick<Locks, "units">): Ownership {
+  const recorded = groupBy(locks.units, ([, { record }]) => requestKey({ scope: record.scope, id: record.fragment }));
+  const claims = new Map<string, Claim>();
   const yieldsTo = new Map<string, Set<string>>();
   const reliesOn = new Map<string, Set<string>>();
   const findings: Finding[] = [];
-
-  for (const { request: use, fresh } of renderings) {
-    const claims: [string, Claim][] = fresh
-      ? fresh.units.map((rendered) => [unitId(rendered.address), { request: use, rendered }])
-      : (held.get(requestKey(use)) ?? []).map(([id]) => [id, { request: use }]);
-    for (const [id, claim] of claims) {
-      const earlier = byUnit.get(id);
-      if (earlier && claim.rendered?.disabled) continue;
-      if (earlier && !earlier.rendered?.disabled && (earlier.rendered ?? claim.rendered)?.isSetting) {
-        if (earlier.request.id !== use.id)
-          reliesOn.set(requestKey(use), new Set(reliesOn.get(requestKey(use))).add(earlier.request.id));
-        continue;
-      }
-      byUnit.set(id, claim);
-      if (!earlier || earlier.rendered?.disabled) continue;
-
-      const isSameFragment = earlier.request.id === use.id;
-      if (!isSameFragment)
-        yieldsTo.set(requestKey(earlier.request), new Set(yieldsTo.get(requestKey(earlier.request))).add(use.id));
-      const differs =
-        earlier.rendered && claim.rendered ? earlier.rendered.content.text !== claim.rendered.content.text : false;
-      if (isSameFragment ? !differs : !earlier.rendered && !claim.rendered) continue;
-      const [loser, winner] = [earlier.request, use].map((each) =>
-        isSameFragment ? `${each.id} in ${each.scope}` : each.id,
-      );
-      const message = `Both ${loser} and ${winner} write this unit. The later one, ${winner}, wins.`;
-      findings.push(
-        warning("fragment-clash", message, { unit: id, hint: "Reorder them in the Agentfile to change that." }),
-      );
-    }
+  function relate(relation: typeof yieldsTo, from: Claim, to: Claim): void {
+    if (from.id !== to.id) relation.set(requestKey(from), new Set(relation.get(requestKey(from))).add(to.id));
   }
-  return { byUnit, yieldsTo, reliesOn, findings };
+
+  function addClaim(unit: string, claim: Claim): void {
+    const earlier = claims.get(unit);
+    if (earlier && claim.rendered?.disabled) return;
+    const rival = earlier?.rendered?.disabled ? undefined : earlier;
+    if (rival && (rival.rendered ?? claim.rendered)?.isSetting) return relate(reliesOn, claim, rival);
+    claims.set(unit, claim);
+    if (!rival) return;
+    relate(yieldsTo, rival, claim);
+    findings.push(...reportClash(unit, rival, claim));
+  }
+
+  for (const { scope, id, fresh } of renderings) {
+    if (fresh) for (const rendered of fresh.units) addClaim(unitId(rendered.address), { scope, id, rendered });
+    else for (const [unit] of recorded.get(requestKey({ scope, id })) ?? []) addClaim(unit, { scope, id });
+  }
+  return { claims, yieldsTo, reliesOn, findings };
 }

@@ -1,99 +1,128 @@
-import { compareEntries } from "../../units/entry-text.js";
-import type { Content, FormatName } from "../../units/format.js";
-import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
-import { doubtsAbout, type Doubt } from "../../units/merge/doubts.js";
-import { cleanText, compareLines, type Hunk } from "../../units/merge/three-way.js";
-import { canRunCode } from "../render/consent.js";
-import { KEPT_DELETION } from "../state/fingerprints.js";
-import { isBaseLost, type Unit } from "../state/read-state.js";
-import { decide, type Action } from "./decide.js";
-import type { Claim } from "./owners.js";
+import type { ValueEdit } from "../../io/documents/value-edits.js";
+import { asSet, orAbsent } from "../../io/documents/values.js";
+import type { FragmentRecord } from "../../io/generated/lock.js";
+import { isFrozen, type Override } from "../../sources/agentfile/overrides.js";
+import { cleanText, mergeLines } from "../../units/merge/three-way.js";
+import type { Rendering } from "../render/render.js";
+import type { Selection } from "../render/requests.js";
+import { listInstalled, requestKey, type FragmentKey } from "../state/lock.js";
+import type { ProjectState, Unit } from "../state/read-state.js";
+import type { Claim, Ownership } from "./owners.js";
+import { planUnit, type PlannedUnit } from "./plan-unit.js";
 
-export interface Conflict {
-  /** `two-way` has no base to go by. `markers` is a unit that already holds conflict markers. */
-  readonly kind: "three-way" | "two-way" | "markers";
-  readonly hunks: readonly Hunk[];
-  /** It can be settled only by taking one side whole. */
-  readonly isBinary?: boolean;
+/** What becomes of one fragment's entry in the lock. */
+export interface PlannedFragment extends FragmentKey {
+  readonly installed: FragmentRecord | undefined;
+  /** Unless the fragment turns out to be blocked. Undefined takes it out of the lock. */
+  readonly next: FragmentRecord | undefined;
+  /** Brings the Agentfile's `version` in line with `next`. */
+  readonly versionEdit?: ValueEdit;
 }
 
-export interface PlannedUnit {
-  readonly unit: Unit;
-  /** The fragment that renders it now, or else the one that did. */
-  readonly owner: { readonly scope: string; readonly fragment: string; readonly source: string };
-  readonly theirs: Content | undefined;
-  readonly action: Action | "orphaned";
-  /** The text that the action writes. */
-  readonly result?: string;
-  readonly conflict?: Conflict;
-  readonly doubts?: readonly Doubt[];
-  /** Locked in the Agentfile and changed by hand, so it is left alone. */
-  readonly isFrozen?: boolean;
-  /** The action would create or change something that can run code. */
-  readonly needsConsent?: boolean;
-  /** The original anamnesis wrote it, and it goes only once all that its fragment now renders is written. */
-  readonly isSuperseded?: boolean;
+/** What an update would do, as plain data. `status`, the dry run, JSON and the interactive session are views of it. */
+export interface Plan {
+  readonly state: ProjectState;
+  readonly units: readonly PlannedUnit[];
+  readonly fragments: readonly PlannedFragment[];
+  /** Unit ids in the order in which new ones are placed. */
+  readonly order: readonly string[];
 }
 
-/** Whether a host could read `text` back as one unit. Two sound edits can still add up to an open code fence. */
-export const fitsFormat = (host: FormatName, text: string): boolean => !FILE_FORMATS[host].flaw(text);
+/** What becomes of a unit that its fragment no longer renders, where plainly taking it away would be wrong. */
+export type Retirement =
+  /** Nothing takes its place, so it stays. */
+  | { readonly kind: "orphaned" }
+  /** Other units take its place. An edit moves to `successor`, if that is being created and the edit merges. */
+  | { readonly kind: "replaced"; readonly successor?: string };
 
-function combine(
-  action: Action,
-  unit: Unit,
-  theirs: Content | undefined,
-): Pick<PlannedUnit, "action" | "result" | "conflict" | "doubts"> {
-  const sides = { base: unit.base?.text ?? "", ours: unit.ours?.text ?? "", theirs: theirs?.text ?? "" };
-  if (action === "create" || action === "restore") return { action, result: sides.theirs };
-  const isBinary = [unit.base, unit.ours, theirs].some((side) => side?.bytes);
-  if (isBinary && action === "update") return { action, result: sides.theirs };
-  if (isBinary && (action === "merge" || action === "conflict"))
-    return { action: "conflict", conflict: { kind: unit.base ? "three-way" : "two-way", hunks: [sides], isBinary } };
-  if (action === "conflict") {
-    const hasMarkers = unit.ours?.conflictLine !== undefined;
-    return {
-      action,
-      conflict: hasMarkers
-        ? { kind: "markers", hunks: [sides] }
-        : {
-            kind: "two-way",
-            hunks: holdsEntries(unit.address.format) ? compareEntries(sides) : compareLines(sides.ours, sides.theirs),
-          },
-    };
+export interface PlanInputs {
+  readonly state: ProjectState;
+  readonly renderings: readonly Rendering[];
+  readonly ownership: Ownership;
+  readonly overrides?: readonly Override[];
+  /** By unit id. */
+  readonly retirements?: ReadonlyMap<string, Retirement>;
+  /** By default the run is about every fragment. */
+  readonly isSelected?: Selection;
+}
+
+function planUnits({
+  state,
+  renderings,
+  ownership,
+  overrides = [],
+  isSelected = () => true,
+}: PlanInputs): PlannedUnit[] {
+  const rendered = new Set(renderings.filter(({ fresh }) => fresh).map(requestKey));
+
+  /** `update prisma` leaves the units of every other fragment alone. */
+  function isInRun({ record }: Unit, claim: Claim | undefined): boolean {
+    if (claim) return claim.rendered !== undefined;
+    const lastWriter = record && { scope: record.scope, id: record.fragment };
+    return lastWriter !== undefined && (isSelected(lastWriter) || rendered.has(requestKey(lastWriter)));
   }
-  if (action !== "update" && action !== "merge") return { action };
 
-  const hunks = FILE_FORMATS[unit.address.format].merge(sides);
-  const text = cleanText(hunks);
-  if (text === undefined) return { action: "conflict", conflict: { kind: "three-way", hunks } };
-  if (!fitsFormat(unit.address.format, text))
-    return { action: "conflict", conflict: { kind: "three-way", hunks: [sides] } };
-  return {
-    action,
-    result: FILE_FORMATS[unit.address.format].normalise(text),
-    doubts: action === "merge" ? doubtsAbout(text, sides) : [],
-  };
+  return [...state.units.values()].flatMap((unit) => {
+    const claim = ownership.claims.get(unit.id);
+    return (isInRun(unit, claim) && planUnit(unit, claim, isFrozen(overrides, unit.address))) || [];
+  });
 }
 
-/** Undefined for a unit that neither the lock nor a live claim makes ours. */
-export function planUnit(unit: Unit, claim: Claim | undefined, locked: boolean): PlannedUnit | undefined {
-  const { record, ours } = unit;
-  const { rendered } = claim ?? {};
-  const owner =
-    claim && rendered ? { scope: claim.request.scope, fragment: claim.request.id, source: rendered.source } : record;
-  if (!owner || (rendered?.disabled && !record)) return undefined;
-  if (rendered?.isSetting && ours && record?.base === undefined) return undefined;
-  if (rendered?.disabled) return { unit, owner, theirs: undefined, action: ours && record?.base ? "orphaned" : "none" };
-
-  const theirs = rendered?.content;
-  const base = isBaseLost(unit) ? "lost" : unit.base;
-  const combined = combine(decide({ base, ours, theirs, deletionKept: record?.kept === KEPT_DELETION }), unit, theirs);
-  const { action, conflict } = combined;
-  const isEdited = ["keep", "merge", "restore", "conflict"].includes(action) && conflict?.kind !== "markers";
-  if (locked && isEdited) return { unit, owner, theirs, action: "keep", isFrozen: true };
-  const becomesExecutable =
-    ours !== undefined && theirs?.executable === true && record?.base !== undefined && !record.executable;
-  const writes =
-    combined.result !== undefined || (conflict !== undefined && conflict.kind !== "markers") || becomesExecutable;
-  return { unit, owner, theirs, ...combined, needsConsent: writes && canRunCode(unit.address.file) };
+function withMovedEdit({ base, ours }: Unit, successor: PlannedUnit | undefined): PlannedUnit | undefined {
+  if (successor?.action !== "create" || !successor.theirs || !base || !ours) return undefined;
+  const result = cleanText(mergeLines({ base: base.text, ours: ours.text, theirs: successor.theirs.text }));
+  return result === undefined ? undefined : { ...successor, result };
 }
+
+function applyRetirements(units: readonly PlannedUnit[], retirements: PlanInputs["retirements"]): PlannedUnit[] {
+  const byId = new Map(units.map((planned) => [planned.unit.id, planned]));
+  for (const [id, retirement] of retirements ?? []) {
+    const planned = byId.get(id);
+    if (planned?.action !== "remove" && planned?.action !== "release") continue;
+    if (retirement.kind === "orphaned") {
+      byId.set(id, { ...planned, action: "orphaned" });
+      continue;
+    }
+    const moved = planned.action === "release" && withMovedEdit(planned.unit, byId.get(retirement.successor ?? ""));
+    if (moved) byId.set(moved.unit.id, moved);
+    byId.set(id, { ...planned, action: moved ? "remove" : planned.action, isReplaced: true });
+  }
+  return [...byId.values()];
+}
+
+function planRecords({ state, renderings, ownership, isSelected = () => true }: PlanInputs): PlannedFragment[] {
+  const requested = renderings.map((rendering): PlannedFragment => {
+    const { scope, id, version, at, installed, fresh } = rendering;
+    const record = fresh ? fresh.record : installed;
+    const join = (relation: "yieldsTo" | "reliesOn") =>
+      orAbsent(
+        Object.entries({ ...record?.[relation], ...asSet(ownership[relation].get(requestKey(rendering)) ?? []) }),
+      );
+    const next = record && { ...record, yieldsTo: join("yieldsTo"), reliesOn: join("reliesOn") };
+    if (!fresh?.record || fresh.record.version === version) return { scope, id, installed, next };
+    return {
+      scope,
+      id,
+      installed,
+      next,
+      versionEdit: { kind: "set", path: [...at, "version"], value: fresh.record.version },
+    };
+  });
+  const requestedKeys = new Set(renderings.map(requestKey));
+  const dropped = listInstalled(state.lock?.value)
+    .filter((fragment) => !requestedKeys.has(requestKey(fragment)))
+    .map(({ scope, id, record }) => ({
+      scope,
+      id,
+      installed: record,
+      next: isSelected({ scope, id }) ? undefined : record,
+    }));
+  return [...requested, ...dropped];
+}
+
+export const makePlan = (inputs: PlanInputs): Plan => ({
+  state: inputs.state,
+  units: applyRetirements(planUnits(inputs), inputs.retirements),
+  fragments: planRecords(inputs),
+  order: [...inputs.ownership.claims.keys()],
+});

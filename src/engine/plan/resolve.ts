@@ -1,116 +1,83 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Finding } from "../../findings/finding.js";
 import type { ValueEdit } from "../../io/documents/value-edits.js";
-import { asSet, orAbsent } from "../../io/documents/values.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import type { FileChange } from "../../io/tree/overlay.js";
-import type { Tree } from "../../io/tree/tree.js";
-import { editAgentfile } from "../../sources/agentfile/edit.js";
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { isDerived } from "../render/requests.js";
-import {
-  groupByScope,
-  listInstalled,
-  requestKey,
-  type InstalledFragment,
-  type InstalledScopes,
-} from "../state/lock.js";
-import { planProject, type Plan } from "../update.js";
-import { toFileChanges } from "../write/file-changes.js";
-import { sourceChanges } from "./derived-sources.js";
-import { reportUnit } from "./findings.js";
-import { resolveUnit, type Choices, type ResolvedUnit } from "./resolve-unit.js";
+import { groupByScope, type InstalledScopes } from "../state/lock.js";
+import type { PlannedUnit } from "./plan-unit.js";
+import type { Plan } from "./plan.js";
+import { resolveUnit, type Choice, type ResolvedUnit } from "./resolve-unit.js";
 
-export interface Outcome {
-  readonly steps: readonly ResolvedUnit[];
-  /** The fragments that a conflict or a skip holds back whole. */
+export const ON_CONFLICT = ["skip", "ours", "theirs", "markers"] as const;
+export type OnConflict = (typeof ON_CONFLICT)[number];
+
+/** The answers to all that a plan leaves open. With none, each conflict blocks its fragment and all code is withheld. */
+export interface Choices {
+  readonly byUnit?: ReadonlyMap<string, Choice>;
+  /** For the conflicts that `byUnit` has no answer to. */
+  readonly onConflict?: OnConflict;
+  /** The ids given to `update`. */
+  readonly named?: readonly string[];
+  /** The units that may be created or changed although they can run code: all, none, or these. */
+  readonly consent?: boolean | ReadonlySet<string>;
+}
+
+export interface ResolvedUnits {
+  readonly units: readonly ResolvedUnit[];
+  /** The fragments that a conflict or a skip leaves wholly as they are. */
   readonly blockedFragments: ReadonlySet<string>;
 }
 
-/** A plan with its choices made: all that a run will write and say. */
-export interface ResolvedPlan extends Outcome {
-  readonly plan: Plan;
-  readonly changes: readonly FileChange[];
-  readonly findings: readonly Finding[];
+/** A plan with its choices made, as plain data. */
+export interface ResolvedPlan extends ResolvedUnits {
+  /** The lock's next `scopes`. */
+  readonly scopes: InstalledScopes;
+  readonly agentfileEdits: readonly ValueEdit[];
 }
 
-const fragmentsOf = ({ planned: { owner, unit } }: ResolvedUnit) => [
+export function findChoice({ unit, conflict, owner }: PlannedUnit, choices: Choices): Choice | undefined {
+  const { byUnit, onConflict = "skip", named = [] } = choices;
+  const given = byUnit?.get(unit.id);
+  if (given || !conflict || conflict.kind === "markers" || onConflict === "skip") return given;
+  // With no base, theirs would replace text that may be wholly the user's own, so the fragment has to be named.
+  if (conflict.kind === "two-way" && onConflict === "theirs" && !named.includes(owner.fragment)) return undefined;
+  return { kind: onConflict };
+}
+
+/** A unit that changes hands belongs to both fragments for this run. */
+const listOwners = ({ planned: { owner, unit } }: ResolvedUnit) => [
   owner.fragment,
   unit.record?.fragment ?? owner.fragment,
 ];
 
-export const isBlocked = (step: ResolvedUnit, held: ReadonlySet<string>): boolean =>
-  fragmentsOf(step).some((id) => held.has(id));
+export const belongsToAny = (resolved: ResolvedUnit, fragments: ReadonlySet<string>): boolean =>
+  listOwners(resolved).some((id) => fragments.has(id));
 
-export const outcomeOf = (plan: Plan, choices: Choices): Outcome =>
-  holdBack(plan.units.map((unit) => resolveUnit(unit, choices)));
+export const hasAction = ({ action }: ResolvedUnit): boolean => action !== "none";
 
-/** Takes the update out of every step whose fragment is held back, and of a leftover whose replacement is withheld. */
-export function holdBack(steps: readonly ResolvedUnit[]): Outcome {
-  const held = new Set(steps.filter(({ blocks }) => blocks).flatMap(fragmentsOf));
-  const incomplete = new Set(steps.filter(({ action }) => action === "withheld").flatMap(fragmentsOf));
-  function settled(step: ResolvedUnit): ResolvedUnit {
-    if (step.planned.isSuperseded && isBlocked(step, incomplete))
-      return { planned: step.planned, action: "none", text: step.planned.unit.ours?.text };
-    return isBlocked(step, held) ? { ...step, update: undefined } : step;
-  }
-  return { blockedFragments: held, steps: steps.map(settled) };
-}
-
-function nextScopes({ renderings, claims, survey, options }: Plan, held: ReadonlySet<string>): InstalledScopes {
-  const listed = renderings.flatMap(({ request: use, installed: locked, fresh }): InstalledFragment[] => {
-    if (isDerived(use) && fresh?.units.length === 0 && !held.has(use.id)) return [];
-    const next = fresh && !held.has(use.id) ? fresh.entry : locked;
-    const joined = (name: "yieldsTo" | "reliesOn") =>
-      orAbsent(Object.entries({ ...next?.[name], ...asSet(claims[name].get(requestKey(use)) ?? []) }));
-    const entry = held.has(use.id)
-      ? next
-      : next && { ...next, yieldsTo: joined("yieldsTo"), reliesOn: joined("reliesOn") };
-    return entry ? [{ scope: use.scope, id: use.id, record: entry }] : [];
-  });
-  const wanted = new Set(renderings.map(({ request: use }) => requestKey(use)));
-  const leaves = (installed: InstalledFragment) => !held.has(installed.id) && (options.only?.(installed) ?? true);
-  const lingering = listInstalled(survey.lock).filter(
-    (installed) => !wanted.has(requestKey(installed)) && !leaves(installed),
-  );
-  return groupByScope([...listed, ...lingering]);
-}
-
-export async function toAgentfileChanges(tree: Tree, { file, text }: Agentfile): Promise<FileChange[]> {
-  const bytes = Buffer.from(text);
-  return (await tree.read(file, DOCUMENT_BYTES))?.equals(bytes) ? [] : [{ path: file, bytes }];
-}
-
-export async function settle(hoped: Plan, choices: Choices): Promise<ResolvedPlan> {
-  const first = outcomeOf(hoped, choices);
-  // A source that is withheld, skipped or settled by hand is not the one from which units were derived.
-  const assumed = sourceChanges(first.steps);
-  const isAsHoped = isDeepStrictEqual(assumed, hoped.options.assumed);
-  const plan = isAsHoped ? hoped : await planProject(hoped.project, { ...hoped.options, assumed });
-  const outcome = isAsHoped ? first : outcomeOf(plan, choices);
-  const { steps, blockedFragments: held } = outcome;
-  const bumps = plan.renderings.flatMap(({ request: use, fresh }): ValueEdit[] =>
-    fresh && fresh.entry.version !== use.version && !held.has(use.id)
-      ? [{ kind: "set", path: [...use.at, "version"], value: fresh.entry.version }]
-      : [],
-  );
-  const changes = [
-    ...(await toAgentfileChanges(plan.project.tree, editAgentfile(plan.project.agentfile, ...bumps))),
-    ...(await toFileChanges(
-      plan.survey,
-      steps.flatMap(({ update }) => update ?? []),
-      {
-        scopes: nextScopes(plan, held),
-        pins: plan.pins,
-        order: [...plan.claims.byUnit.keys()],
-        personalHosts: plan.personalHosts,
-      },
-    )),
-  ];
+/** A fragment moves as a whole: a blocked one writes none of its units, and a replaced unit waits for its replacements. */
+export function blockFragments(units: readonly ResolvedUnit[]): ResolvedUnits {
+  const blockedFragments = new Set(units.filter(({ blocks }) => blocks).flatMap(listOwners));
+  const incomplete = new Set(units.filter(({ action }) => action === "withheld").flatMap(listOwners));
   return {
-    ...outcome,
-    plan,
-    changes,
-    findings: [...plan.findings, ...steps.flatMap((step) => reportUnit(step, plan))],
+    blockedFragments,
+    units: units.map((resolved) => {
+      const { planned } = resolved;
+      if (planned.isReplaced && belongsToAny(resolved, incomplete))
+        return { planned, action: "none", text: planned.unit.ours?.text };
+      return belongsToAny(resolved, blockedFragments) ? { ...resolved, update: undefined } : resolved;
+    }),
   };
+}
+
+export function resolvePlan(plan: Plan, choices: Choices): ResolvedPlan {
+  const { consent = false } = choices;
+  const hasConsent = ({ unit }: PlannedUnit) => (typeof consent === "boolean" ? consent : consent.has(unit.id));
+  const { units, blockedFragments } = blockFragments(
+    plan.units.map((planned) => resolveUnit(planned, findChoice(planned, choices), hasConsent(planned))),
+  );
+  const records = plan.fragments.flatMap(({ scope, id, installed, next }) => {
+    const record = blockedFragments.has(id) ? installed : next;
+    return record ? [{ scope, id, record }] : [];
+  });
+  const agentfileEdits = plan.fragments.flatMap(({ id, versionEdit }) =>
+    versionEdit && !blockedFragments.has(id) ? [versionEdit] : [],
+  );
+  return { units, blockedFragments, scopes: groupByScope(records), agentfileEdits };
 }

@@ -1,26 +1,27 @@
 import { info, warning, type Finding } from "../../findings/finding.js";
 import { Refusal } from "../../findings/refusal.js";
 import { command, formatWays } from "../../findings/wording.js";
-import type { FragmentRecord } from "../../io/generated/lock.js";
-import type { Agentfile } from "../../sources/agentfile/format.js";
+import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
 import type { Catalogue } from "../../sources/library/catalogue.js";
 import { archived } from "../../sources/library/libraries.js";
 import { archiveMismatch, readFragment, type Fragment } from "../../sources/library/manifest.js";
 import { pastVersion } from "../../sources/library/past-versions.js";
 import { sourceHash } from "../../sources/library/sources.js";
-import { INHERITED } from "../state/lock.js";
+import { updateCommand, type Project } from "../project.js";
+import { findInstalled, INHERITED, RENDERER_VERSION } from "../state/lock.js";
 import type { ListedRequest } from "./requests.js";
 
 export interface VersionContext {
-  readonly agentfile: Agentfile;
+  readonly project: Project;
+  readonly lock: LockDocument | undefined;
   readonly catalogue: Catalogue;
   readonly bumpPinned: boolean;
   /** The ids given to `update`, which says that their change is meant. */
-  readonly named: ReadonlySet<string>;
-  readonly rendererIsNewer: boolean;
-  /** The command that applies an update with the same libraries. */
-  readonly updateCommand: (...words: string[]) => string;
+  readonly named: readonly string[];
 }
+
+export const isRendererNewer = (lock: LockDocument | undefined): boolean =>
+  (lock?.rendererVersion ?? 0) > RENDERER_VERSION;
 
 const LIBRARY_NAMES = new Map([
   ["project", "the project's own fragments"],
@@ -28,55 +29,60 @@ const LIBRARY_NAMES = new Map([
   ["bundled", "the bundled library"],
   [INHERITED, "the original anamnesis's library"],
 ]);
-const libraryName = (name: string) => LIBRARY_NAMES.get(name) ?? `the library ${name}`;
+const describeLibrary = (name: string) => LIBRARY_NAMES.get(name) ?? `the library ${name}`;
 
-async function pinnedVersion(current: Fragment, use: ListedRequest): Promise<Fragment | undefined> {
-  const location = await archived(current, use.version);
-  if (!location) return current.version === use.version ? current : pastVersion(current, use.version);
+async function findPinnedVersion(current: Fragment, request: ListedRequest): Promise<Fragment | undefined> {
+  const location = await archived(current, request.version);
+  if (!location) return current.version === request.version ? current : pastVersion(current, request.version);
   const fragment = await readFragment(location);
-  if (fragment.version === use.version) return fragment;
-  throw new Refusal([archiveMismatch(fragment, use.version)]);
+  if (fragment.version === request.version) return fragment;
+  throw new Refusal([archiveMismatch(fragment, request.version)]);
 }
 
 /** Why an installed fragment should not move to `fragment`: it looks like a teammate's older set-up. */
-async function objection(
+async function findReasonToStay(
   fragment: Fragment,
-  use: ListedRequest,
-  locked: FragmentRecord,
+  request: ListedRequest,
+  installed: FragmentRecord,
   context: VersionContext,
 ): Promise<Finding | undefined> {
   const { id, version, library } = fragment;
-  const sameSource = async () => (await sourceHash(fragment, Object.keys(locked.sources))) === locked.sourceHash;
-  const isNewPin = use.inputs.pinned && (locked.inputs.pinned !== true || use.version !== locked.version);
-  if (context.named.has(id) || isNewPin) return undefined;
-  if (library.kind === "project" && (!context.rendererIsNewer || locked.library !== "project" || !(await sameSource())))
+  const hasSameSource = async () =>
+    (await sourceHash(fragment, Object.keys(installed.sources))) === installed.sourceHash;
+  const isNewPin = request.inputs.pinned && (installed.inputs.pinned !== true || request.version !== installed.version);
+  if (context.named.includes(id) || isNewPin) return undefined;
+  if (
+    library.kind === "project" &&
+    (!isRendererNewer(context.lock) || installed.library !== "project" || !(await hasSameSource()))
+  )
     return undefined;
 
-  const stays = (code: Finding["code"], cause: string, cure: string) =>
+  const warnStays = (code: Finding["code"], cause: string, cure: string) =>
     warning(code, `${id} stays as it is: ${cause}.`, {
-      ...context.agentfile.locate(use.at),
-      hint: formatWays(["to get updates", cure], ["if this is meant", context.updateCommand(id)]),
+      ...context.project.agentfile.locate(request.at),
+      hint: formatWays(["to get updates", cure], ["if this is meant", updateCommand(context.project, id)]),
     });
-  if (context.rendererIsNewer) return stays("renderer-newer", "a newer anamnesis rendered it", "upgrade anamnesis");
+  if (isRendererNewer(context.lock))
+    return warnStays("renderer-newer", "a newer anamnesis rendered it", "upgrade anamnesis");
   // The original's lock does not name its library. Any but ours may be the one.
-  const isInherited = locked.library === INHERITED;
-  if (isInherited ? library.kind === "bundled" : library.name !== locked.library) {
-    const cause = `it came from ${libraryName(locked.library)}, and would now come from ${libraryName(library.name)}`;
-    return stays(
+  const isInherited = installed.library === INHERITED;
+  if (isInherited ? library.kind === "bundled" : library.name !== installed.library) {
+    const cause = `it came from ${describeLibrary(installed.library)}, and would now come from ${describeLibrary(library.name)}`;
+    return warnStays(
       "library-changed",
       cause,
       isInherited ? "name that library with --library DIR" : "use the library that it came from",
     );
   }
-  if (version < locked.version) {
-    return stays(
+  if (version < installed.version) {
+    return warnStays(
       "library-older",
-      `version ${locked.version} is installed, and the library has ${version}`,
+      `version ${installed.version} is installed, and the library has ${version}`,
       library.kind === "git" ? command("library", "update", library.name) : "update the library",
     );
   }
-  if (version === locked.version && library.kind === "folder" && !isInherited && !(await sameSource())) {
-    return stays(
+  if (version === installed.version && library.kind === "folder" && !isInherited && !(await hasSameSource())) {
+    return warnStays(
       "version-not-bumped",
       "its source changed, and its version did not",
       "raise `version` in its fragment.yaml",
@@ -87,59 +93,63 @@ async function objection(
 
 /** The version of a fragment to render, or none if the installed one is to stay as it is. */
 export async function chooseVersion(
-  use: ListedRequest,
-  locked: FragmentRecord | undefined,
+  request: ListedRequest,
   context: VersionContext,
 ): Promise<{ fragment?: Fragment; findings: Finding[] }> {
-  const { agentfile, catalogue, updateCommand } = context;
-  const { id } = use;
-  const at = (key: string) => agentfile.locate([...use.at, key]);
+  const { project, catalogue } = context;
+  const installed = findInstalled(context.lock, request);
+  const { id } = request;
+  const at = (key: string) => project.agentfile.locate([...request.at, key]);
 
   const found = await catalogue.find(id);
-  if (!found && locked) {
+  if (!found && installed) {
     const hint = formatWays(
       ["to get updates", "name its library with --library DIR, or in `libraries`"],
       ["to drop it", command("remove", id)],
     );
-    const message = `${id} stays as it is: it came from ${libraryName(locked.library)}, and no library at hand has it.`;
+    const message = `${id} stays as it is: it came from ${describeLibrary(installed.library)}, and no library at hand has it.`;
     return { findings: [warning("library-missing", message, { ...at("id"), hint })] };
   }
   const current = found ?? (await catalogue.get(id, at("id")));
 
-  const isPinned = use.inputs.pinned && !(context.bumpPinned && current.version >= use.version);
-  const fragment = isPinned ? await pinnedVersion(current, use) : current;
+  const isPinned = request.inputs.pinned && !(context.bumpPinned && current.version >= request.version);
+  const fragment = isPinned ? await findPinnedVersion(current, request) : current;
   if (!fragment) {
     const missing = warning(
       "pinned-archive-missing",
-      `${id} is pinned to version ${use.version}, which its library (at ${current.version}) does not have.`,
+      `${id} is pinned to version ${request.version}, which its library (at ${current.version}) does not have.`,
       {
         ...at("version"),
         hint: formatWays(
-          ["stay pinned", `add .versions/${use.version}/ to the fragment's folder`],
+          ["stay pinned", `add .versions/${request.version}/ to the fragment's folder`],
           [
             "move on",
-            current.version > use.version ? updateCommand("--bump-pinned") : "update the library, or lower `version`",
+            current.version > request.version
+              ? updateCommand(project, "--bump-pinned")
+              : "update the library, or lower `version`",
           ],
         ),
       },
     );
-    if (locked?.version === use.version) return { findings: [missing] };
+    if (installed?.version === request.version) return { findings: [missing] };
     throw new Refusal([{ ...missing, severity: "error" }]);
   }
 
-  const objected = locked && (await objection(fragment, use, locked, context));
-  if (objected) return { findings: [objected] };
+  const reasonToStay = installed && (await findReasonToStay(fragment, request, installed, context));
+  if (reasonToStay) return { findings: [reasonToStay] };
 
   const findings: Finding[] = [];
-  if (fragment.version < use.version && fragment.version >= (locked?.version ?? 0)) {
-    const message = `The Agentfile asks for ${id} ${use.version}, and the library has only ${fragment.version}, which is used.`;
+  if (fragment.version < request.version && fragment.version >= (installed?.version ?? 0)) {
+    const message = `The Agentfile asks for ${id} ${request.version}, and the library has only ${fragment.version}, which is used.`;
     findings.push(
       warning("version-ahead", message, { ...at("version"), hint: "Update the library if you expect a newer one." }),
     );
   }
   if (current.version > fragment.version) {
     const message = `${id} is pinned to version ${fragment.version}, and the library has ${current.version}.`;
-    findings.push(info("update-available", message, { ...at("version"), hint: updateCommand("--bump-pinned") }));
+    findings.push(
+      info("update-available", message, { ...at("version"), hint: updateCommand(project, "--bump-pinned") }),
+    );
   }
   return { fragment, findings };
 }

@@ -1,13 +1,23 @@
+import type { Client } from "../../clients/client.js";
+import { matchCodePlaces } from "../../clients/places.js";
 import { collisionKey } from "../../io/tree/paths.js";
+import type { CapabilityKinds } from "../capabilities/capability.js";
 
-/** The places from which a client runs commands, or loads text that can grant itself tools. */
-const RUNS_CODE = [
-  /(?:^|\/)\.(?:claude|agents|codex|cursor|gemini|github|opencode)\/(?:skills?|commands?|agents?|hooks|prompts|plugins?)\//,
-  /(?:^|\/)\.(?:claude|codex|cursor|gemini|opencode|vscode)\/[^/]+\.(?:jsonc?|toml)$/,
-  /(?:^|\/)(?:\.mcp\.json|\.github\/mcp\.json|opencode\.jsonc?)$/,
-  /(?:^|\/)\.(?:anamnesis\/(?:dna|hooks)|deepwork\/schemas|github\/workflows|husky)\//,
-  /(?:^|\/)(?:\.deepschema\.[^/]+\.yml|\.anamnesis\/bindings\.yaml)$/,
-];
+/** Where CI and git's hooks run commands from. */
+const OTHER_CODE_PLACES = /(?:^|\/)\.(?:github\/workflows|husky)\//;
 
-/** The gate goes by where a unit lands, whatever produced it: a setting or a link can aim any text at such a place. */
-export const canRunCode = (file: string): boolean => RUNS_CODE.some((place) => place.test(collisionKey(file)));
+/**
+ * Gives the test for whether a file can run code because of where it lies. A setting or a link can aim any text at such
+ * a place, so the test applies whatever produced the text.
+ */
+export function createConsentGate(clients: readonly Client[], kinds: CapabilityKinds): (file: string) => boolean {
+  const places = [
+    matchCodePlaces(clients),
+    ...Object.values(kinds).flatMap(({ codePlaces }) => codePlaces ?? []),
+    OTHER_CODE_PLACES,
+  ];
+  return (file) => {
+    const key = collisionKey(file);
+    return places.some((place) => place.test(key));
+  };
+}

@@ -13,8 +13,7 @@ import { isGitEntry } from "../../sources/agentfile/library-entries.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { gitLibrary } from "../../sources/library/git-library.js";
 import { bundledLibrary, folderLibrary, projectLibrary, type Library } from "../../sources/library/libraries.js";
-import type { Pins } from "../check/pins.js";
-import { readLock } from "../state/lock.js";
+import { readLock, type Pins } from "../state/lock.js";
 
 /** All that says where a project's fragments come from. */
 export interface LibrarySources {

@@ -1,67 +1,93 @@
-import type { Client, IsWritten, Output } from "../../clients/client.js";
+import type { Output } from "../../clients/client.js";
 import { info, warning, type Finding, type Place } from "../../findings/finding.js";
+import { refuse } from "../../findings/refusal.js";
 import { withFrontMatter } from "../../io/documents/front-matter.js";
 import { fromLines } from "../../io/documents/text.js";
 import { inlineToml, multilineToml } from "../../io/documents/toml.js";
 import { withoutUndefined } from "../../io/documents/values.js";
 import { entryText } from "../../units/entry-text.js";
 import type { Address, Content } from "../../units/format.js";
-import { toContent, type RenderedUnit } from "./unit.js";
+import { FILE_FORMATS } from "../../units/formats.js";
 
-/** An output, or a region of a Markdown file. */
-export type Piece = Output | { readonly file: string; readonly region: string; readonly text: string };
+/** What a capability or a generator comes to: a client's output, or a region of a Markdown file. */
+export type Piece = (Output | { readonly file: string; readonly region: string; readonly text: string }) & {
+  /** A client made it of a skill, a command, a subagent, a hook or a server. */
+  readonly canRunCode?: boolean;
+};
 
-type Placed = Exclude<Piece, { note: string }>;
+type WrittenPiece = Exclude<Piece, { note: string }>;
 
-/** Asks each client in turn, so that a later one can see what the earlier ones get. */
-export const collectOutputs =
-  (outputsFor: (client: Client, written: IsWritten) => Output[]) =>
-  (clients: readonly Client[]): Output[] => {
-    const outputs: Output[] = [];
-    const written: IsWritten = (file) => outputs.some((output) => "file" in output && output.file === file);
-    for (const client of clients) outputs.push(...outputsFor(client, written));
-    return outputs;
-  };
-
-function addressOf(piece: Placed): Address {
-  if ("region" in piece) return { format: "markdown", file: piece.file, key: piece.region };
-  if (!("key" in piece)) return { format: "file", file: piece.file, key: "" };
-  return { format: piece.file.endsWith(".toml") ? "toml" : "json", file: piece.file, key: piece.key };
+/** Theirs, for one unit. */
+export interface RenderedUnit {
+  readonly address: Address;
+  readonly content: Content;
+  /** The file that the unit was rendered from. */
+  readonly source: string;
+  /** Every client that the unit serves is switched off under `adapters`. */
+  readonly disabled?: boolean;
+  /** A client's setting, which several fragments may need and the user's own value overrides. */
+  readonly isSetting?: boolean;
+  /** Creating or changing the unit needs consent. */
+  readonly canRunCode?: boolean;
 }
 
-function textOf(piece: Placed): string {
-  if ("text" in piece) return piece.text;
-  if ("fields" in piece) return withFrontMatter(piece.fields, piece.body);
-  if ("value" in piece) return entryText(withoutUndefined(piece.value));
-  const tomlFor = (text: string) => (text.includes("\n") ? multilineToml(text) : inlineToml(text));
-  return fromLines(Object.entries(piece.table).map(([key, text]) => `${key} = ${tomlFor(text)}`));
-}
-
+/** Where some pieces come from. */
 export interface UnitSource {
   /** As in `prisma@2`. */
   readonly label: string;
   /** The file that the pieces come from, unless one names its own. */
   readonly source: string;
-  /** How messages name such a file. */
-  name(source: string): string;
+  locate(source: string, line: number): Place;
 }
 
-export function toUnits(pieces: readonly Piece[], origin: UnitSource, disabled = false): RenderedUnit[] {
-  return pieces.flatMap((piece) => {
-    if ("note" in piece) return [];
-    const address = addressOf(piece);
-    const source = ("source" in piece && piece.source) || origin.source;
-    const { bytes, executable }: Partial<Content> = "text" in piece ? piece : {};
-    const placeOf = (line: number) => ({ file: origin.name(source), line });
-    const content = { ...toContent(address, textOf(piece), origin.label, placeOf), bytes, executable };
-    return [{ address, content, source, disabled, isSetting: "isSetting" in piece && piece.isSetting }];
-  });
+function toAddress(piece: WrittenPiece): Address {
+  if ("region" in piece) return { format: "markdown", file: piece.file, key: piece.region };
+  if (!("key" in piece)) return { format: "file", file: piece.file, key: "" };
+  return { format: piece.file.endsWith(".toml") ? "toml" : "json", file: piece.file, key: piece.key };
 }
+
+function toText(piece: WrittenPiece): string {
+  if ("text" in piece) return piece.text;
+  if ("fields" in piece) return withFrontMatter(piece.fields, piece.body);
+  if ("value" in piece) return entryText(withoutUndefined(piece.value));
+  const toToml = (text: string) => (text.includes("\n") ? multilineToml(text) : inlineToml(text));
+  return fromLines(Object.entries(piece.table).map(([key, text]) => `${key} = ${toToml(text)}`));
+}
+
+/** Refuses text that could not be read back as one unit. */
+function toUnit(piece: WrittenPiece, origin: UnitSource): RenderedUnit {
+  const address = toAddress(piece);
+  const format = FILE_FORMATS[address.format];
+  const text = toText(piece);
+  const source = ("source" in piece && piece.source) || origin.source;
+  const conflictLine = format.conflictLine(text);
+  const flaw =
+    format.flaw(text) ??
+    (conflictLine && { line: conflictLine, reason: "holds a conflict marker outside a code fence" });
+  if (flaw) {
+    refuse("body-invalid", `The text that ${origin.label} renders ${flaw.reason}.`, {
+      ...origin.locate(source, flaw.line),
+      hint: "Close every code fence, and put an example of a marker inside one.",
+    });
+  }
+  const { bytes, executable }: Partial<Content> = "text" in piece ? piece : {};
+  const label = address.format === "markdown" ? origin.label : undefined;
+  return {
+    address,
+    content: { text: format.normalise(text), label, bytes, executable },
+    source,
+    isSetting: "isSetting" in piece && piece.isSetting,
+    canRunCode: piece.canRunCode,
+  };
+}
+
+export const toUnits = (pieces: readonly Piece[], origin: UnitSource): RenderedUnit[] =>
+  pieces.flatMap((piece) => ("note" in piece ? [] : [toUnit(piece, origin)]));
 
 /** What the clients cannot express. */
-export const toNoteFindings = (pieces: readonly Piece[], place: () => Place): Finding[] =>
+export const toNoteFindings = (pieces: readonly Piece[], locate: () => Place): Finding[] =>
   pieces
     .filter((piece) => "note" in piece)
     .map(({ note, isLeftOut }) =>
-      isLeftOut ? warning("capability-unsupported", note, place()) : info("client-limit", note),
+      isLeftOut ? warning("capability-unsupported", note, locate()) : info("client-limit", note),
     );

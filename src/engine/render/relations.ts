@@ -4,62 +4,57 @@ import { command, formatWays } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { covers } from "../../sources/agentfile/scopes.js";
 import { listRequirements, type Fragment } from "../../sources/library/manifest.js";
-import type { VersionContext } from "./choose-version.js";
-import type { Rendering, Selection } from "./render.js";
+import { requestKey } from "../state/lock.js";
+import type { RenderContext, Rendering } from "./render.js";
 
-/** The manifest of a fragment that is not being rendered, if the version that is installed is at hand. */
-async function installedManifest(
-  { request: use, installed: locked }: Rendering,
-  { catalogue }: VersionContext,
-): Promise<Fragment | undefined> {
-  const found = await unlessRefused(() => catalogue.find(use.id));
-  return found?.library.name === locked?.library && found?.version === locked?.version ? found : undefined;
-}
-
-/** Unmet `requires` and `conflicts`, where the run touches either fragment. A scope sees those of the scopes above it. */
-export async function relationFindings(
+/**
+ * Unmet `requires` and `conflicts`, where the run touches either fragment. A scope sees the fragments of the scopes above
+ * it. `fragments` has those that were rendered, by `requestKey`.
+ */
+export async function checkRelations(
   renderings: readonly Rendering[],
-  selected: Selection,
-  context: VersionContext,
+  fragments: ReadonlyMap<string, Fragment>,
+  { project, catalogue, isSelected }: RenderContext,
 ): Promise<Finding[]> {
-  const byId = groupBy(renderings, ({ request: use }) => use.id);
+  const byId = groupBy(renderings, ({ id }) => id);
+  const locate = ({ at }: Rendering) => project.agentfile.locate([...at, "id"]);
+
+  /** A fragment that is not being rendered counts only if the version that is installed is at hand. */
+  async function findInstalledVersion({ id, installed }: Rendering): Promise<Fragment | undefined> {
+    const found = installed && (await unlessRefused(() => catalogue.find(id)));
+    return found?.library.name === installed?.library && found?.version === installed?.version ? found : undefined;
+  }
+
+  function checkRequirement(user: Rendering, id: string, least: number): Finding[] {
+    const isInView = ({ scope }: Rendering) => covers(scope, user.scope);
+    const versions = (byId.get(id) ?? [])
+      .filter(isInView)
+      .map((other) => (other.fresh?.record ?? other.installed ?? other).version);
+    if (versions.some((version) => version >= least)) return [];
+    const scopes = [".", ...renderings.filter(isInView).map(({ scope }) => scope)];
+    if (!isSelected(user) && !scopes.some((scope) => isSelected({ scope, id }))) return [];
+    const need = versions.length === 0 ? id : `${id} ${least} or later`;
+    const cure = versions.length === 0 ? command("add", id) : `unpin ${id}, or update its library`;
+    const hint = formatWays([`keep ${user.id}`, cure], [`drop ${user.id}`, command("remove", user.id)]);
+    return [error("fragment-requires", `${user.id} requires ${need}.`, { ...locate(user), hint })];
+  }
+
+  function checkConflict(one: Rendering, other: Rendering): Finding[] {
+    const doMeet = covers(other.scope, one.scope) || covers(one.scope, other.scope);
+    if (other === one || !doMeet || !(isSelected(one) || isSelected(other))) return [];
+    const message = `${one.id} cannot be used together with ${other.id}.`;
+    return [error("fragment-conflicts", message, { ...locate(one), hint: "Keep one of the two in the Agentfile." })];
+  }
+
   const findings: Finding[] = [];
-
   for (const rendering of renderings) {
-    const { request: use } = rendering;
-    const fragment =
-      use.kind === "fragment" && (rendering.fresh?.fragment ?? (await installedManifest(rendering, context)));
+    const fragment = fragments.get(requestKey(rendering)) ?? (await findInstalledVersion(rendering));
     if (!fragment) continue;
-    const place = () => context.agentfile.locate([...use.at, "id"]);
-    const isTouched = (id: string) =>
-      renderings.some(
-        (other) => covers(other.request.scope, use.scope) && selected({ scope: other.request.scope, id }),
-      );
-
-    for (const { id, min_version: least = 1 } of listRequirements(fragment)) {
-      const versions = (byId.get(id) ?? [])
-        .filter((other) => covers(other.request.scope, use.scope))
-        .map((other) => (other.fresh?.entry ?? other.installed ?? other.request).version);
-      if (
-        versions.some((version) => version >= least) ||
-        !(selected(use) || selected({ scope: ".", id }) || isTouched(id))
-      )
-        continue;
-      const [need, cure] =
-        versions.length === 0
-          ? [id, command("add", id)]
-          : [`${id} ${least} or later`, `unpin ${id}, or update its library`];
-      const hint = formatWays([`keep ${use.id}`, cure], [`drop ${use.id}`, command("remove", use.id)]);
-      findings.push(error("fragment-requires", `${use.id} requires ${need}.`, { ...place(), hint }));
-    }
-    for (const other of (fragment.manifest.value.conflicts ?? []).flatMap((id) => byId.get(id) ?? [])) {
-      const meet = covers(other.request.scope, use.scope) || covers(use.scope, other.request.scope);
-      if (other === rendering || !meet || !(selected(use) || selected(other.request))) continue;
-      const message = `${use.id} cannot be used together with ${other.request.id}.`;
-      findings.push(
-        error("fragment-conflicts", message, { ...place(), hint: "Keep one of the two in the Agentfile." }),
-      );
-    }
+    const rivals = (fragment.manifest.value.conflicts ?? []).flatMap((id) => byId.get(id) ?? []);
+    findings.push(
+      ...listRequirements(fragment).flatMap(({ id, min_version = 1 }) => checkRequirement(rendering, id, min_version)),
+      ...rivals.flatMap((other) => checkConflict(rendering, other)),
+    );
   }
   return findings;
 }

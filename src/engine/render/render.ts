@@ -1,115 +1,161 @@
-import { renderDerived } from "../../contracts/deepschema/generator.js";
+import { CLIENTS } from "../../clients/clients.js";
 import { warning, type Finding } from "../../findings/finding.js";
 import { attempt, mapOrRefuse, Refusal, refuseErrors } from "../../findings/refusal.js";
+import { groupBy } from "../../io/documents/lists.js";
 import { sha256 } from "../../io/documents/text.js";
-import { asSet, sameValue } from "../../io/documents/values.js";
-import type { FragmentRecord } from "../../io/generated/lock.js";
+import { asSet, sameValue, type Path } from "../../io/documents/values.js";
+import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
 import type { Tree } from "../../io/tree/tree.js";
-import type { WorkTree } from "../../io/tree/work-tree.js";
 import { findMissingScopes } from "../../sources/agentfile/scope-folders.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { paramFindings } from "../../sources/library/params.js";
 import { sourceHash } from "../../sources/library/sources.js";
-import { findInstalled } from "../state/lock.js";
-import type { Locks } from "../state/read-locks.js";
-import { renderBuiltIn } from "./built-in.js";
-import { chooseVersion, type VersionContext } from "./choose-version.js";
+import { unitId } from "../../units/format.js";
+import { findInstalled, requestKey, type FragmentKey } from "../state/lock.js";
+import { createAddressResolver } from "../state/unit-paths.js";
+import { chooseVersion, isRendererNewer, type VersionContext } from "./choose-version.js";
+import { createConsentGate } from "./consent.js";
 import { renderFragment } from "./fragment.js";
-import { isDerived, type FragmentRequest, type ListedRequest } from "./requests.js";
-import type { RenderedUnit } from "./unit.js";
+import { toNoteFindings, toUnits, type RenderedUnit, type UnitSource } from "./pieces.js";
+import type { FragmentRequest, GeneratedRequest, ListedRequest, Selection } from "./requests.js";
 
-export interface Fresh {
-  readonly fragment?: Fragment;
-  /** Their hosts' paths are resolved. */
-  readonly units: readonly RenderedUnit[];
-  readonly entry: FragmentRecord;
-}
-
-/** What becomes of one use of a fragment. Without `fresh`, what is installed stays as it is. */
-export interface Rendering {
-  readonly request: FragmentRequest;
+/** What one fragment, or one generator, comes to in one scope. It is plain data. */
+export interface Rendering extends FragmentKey {
+  /** The version that the Agentfile asks for, and where. */
+  readonly version: number;
+  readonly at: Path;
   readonly installed: FragmentRecord | undefined;
-  readonly fresh?: Fresh;
+  /** Absent where what is installed is to stay as it is. */
+  readonly fresh?: {
+    /** The links on the way to their files have been followed. */
+    readonly units: readonly RenderedUnit[];
+    /** What the lock is to hold. Undefined for a generator that no longer has any output. */
+    readonly record: FragmentRecord | undefined;
+  };
   readonly findings: readonly Finding[];
 }
 
-export type Selection = (use: { readonly scope: string; readonly id: string }) => boolean;
+export interface RenderContext extends VersionContext {
+  readonly isSelected: Selection;
+}
+
+type Result = Pick<Rendering, "fresh" | "findings">;
+
+export const leaveAsInstalled = (
+  { scope, id, version, at }: FragmentRequest,
+  lock: LockDocument | undefined,
+): Rendering => ({
+  scope,
+  id,
+  version,
+  at,
+  installed: findInstalled(lock, { scope, id }),
+  findings: [],
+});
 
 /** A client's limit is worth hearing of when a fragment arrives or changes, and not on every run. */
-function withoutOldNotes(findings: readonly Finding[], entry: FragmentRecord, locked: FragmentRecord | undefined) {
-  const isNews = entry.sourceHash !== locked?.sourceHash || !sameValue(entry.inputs, locked.inputs);
-  return findings.filter(({ code }) => isNews || code !== "client-limit");
+function withoutOldNotes(findings: readonly Finding[], record: FragmentRecord, installed: FragmentRecord | undefined) {
+  const hasChanged = record.sourceHash !== installed?.sourceHash || !sameValue(record.inputs, installed.inputs);
+  return findings.filter(({ code }) => hasChanged || code !== "client-limit");
 }
 
-async function renderListed(use: ListedRequest, locked: FragmentRecord | undefined, context: VersionContext) {
-  const { fragment, findings } = await chooseVersion(use, locked, context);
-  if (!fragment) return { findings };
-  findings.push(...(await paramFindings(fragment, use.inputs.params ?? {}, context.agentfile, use.at)));
-  refuseErrors(findings);
-  const { units, sources, findings: more } = await renderFragment(fragment, use);
-  const { version, library } = fragment;
-  const entry = {
-    inputs: use.inputs,
-    library: library.name,
+async function renderListed(
+  request: ListedRequest,
+  fragment: Fragment,
+  { project, lock }: RenderContext,
+): Promise<Result> {
+  const paramProblems = await paramFindings(fragment, request.inputs.params ?? {}, project.agentfile, request.at);
+  refuseErrors(paramProblems);
+  const { units, sources, findings } = await renderFragment(fragment, request, project.capabilities);
+  const record = {
+    inputs: request.inputs,
+    library: fragment.library.name,
     sourceHash: await sourceHash(fragment, sources),
     sources: asSet(sources),
-    version,
+    version: fragment.version,
   };
-  return { fresh: { fragment, units, entry }, findings: [...findings, ...withoutOldNotes(more, entry, locked)] };
+  return {
+    fresh: { units, record },
+    findings: [...paramProblems, ...withoutOldNotes(findings, record, findInstalled(lock, request))],
+  };
 }
 
-async function renderOwn(
-  use: Exclude<FragmentRequest, ListedRequest>,
-  locked: FragmentRecord | undefined,
-  context: VersionContext,
-  trees: Trees,
-) {
-  const place = () => context.agentfile.locate(use.at);
-  if (locked && context.rendererIsNewer && !context.named.has(use.id)) {
-    const message = `${use.id} stays as it is: a newer anamnesis rendered it.`;
-    return { findings: [warning("renderer-newer", message, { ...place(), hint: "Upgrade anamnesis." })] };
+async function renderGenerated(request: GeneratedRequest, tree: Tree, context: RenderContext): Promise<Result> {
+  const {
+    id,
+    version,
+    inputs,
+    generator: { derivedFrom },
+  } = request;
+  const locate = () => context.project.agentfile.locate(request.at);
+  const installed = findInstalled(context.lock, request);
+  if (installed && isRendererNewer(context.lock) && !context.named.includes(id)) {
+    const message = `${id} stays as it is: a newer anamnesis rendered it.`;
+    return { findings: [warning("renderer-newer", message, { ...locate(), hint: "Upgrade anamnesis." })] };
   }
-  const rendered = isDerived(use)
-    ? await attempt(() => renderDerived(use, trees.sources, trees.disk, place))
-    : { units: await renderBuiltIn(trees.disk, use, place), sourceHash: sha256(""), findings: [] };
-  if (rendered instanceof Refusal) {
-    // A source in conflict is a unit too, and this very run may be about to settle it.
-    if (rendered.findings.every(({ code }) => code === "conflict-markers")) return { findings: rendered.findings };
-    throw rendered;
+
+  const output = await attempt(() => request.render({ tree, disk: context.project.tree, locate }));
+  if (output instanceof Refusal) {
+    // A source that holds conflict markers is a unit too, and this very run may be about to resolve it.
+    if (output.findings.every(({ code }) => code === "conflict-markers")) return { findings: output.findings };
+    throw output;
   }
-  const { units, findings, sourceHash: hash } = rendered;
-  const entry = { inputs: use.inputs, library: "built-in", sourceHash: hash, sources: {}, version: use.version };
-  return { fresh: { units, entry }, findings: withoutOldNotes(findings, entry, locked) };
+  const origin: UnitSource = {
+    label: `${id}@${version}`,
+    source: derivedFrom?.folder ?? "Agentfile",
+    locate: derivedFrom ? (file, line) => ({ file, line }) : locate,
+  };
+  const units = Array.from(
+    groupBy(toUnits(output.pieces, origin), ({ address }) => unitId(address)).values(),
+    ([first]) => first,
+  );
+  const hash = (await derivedFrom?.fingerprint?.(tree)) ?? sha256("");
+  const record = { inputs, library: "built-in", sourceHash: hash, sources: {}, version };
+  const findings = withoutOldNotes(
+    [...(output.findings ?? []), ...toNoteFindings(output.pieces, locate)],
+    record,
+    installed,
+  );
+  if (!derivedFrom || units.length > 0) return { fresh: { units, record }, findings };
+  return { fresh: installed && { units, record: undefined }, findings };
 }
 
-export interface Trees {
-  readonly disk: WorkTree;
-  /** What the derived uses are rendered from. */
-  readonly sources: Tree;
-}
+/**
+ * Renders the selected among `requests`, and reports every problem among them at once. Generators read `tree`. Also gives
+ * the version of each fragment that was rendered, by `requestKey`.
+ */
+export async function renderRequests(
+  requests: readonly FragmentRequest[],
+  tree: Tree,
+  context: RenderContext,
+): Promise<{ renderings: Rendering[]; fragments: Map<string, Fragment> }> {
+  const { project, lock, isSelected } = context;
+  const missingScopes = await findMissingScopes(project.tree, project.agentfile);
+  const resolveAddress = createAddressResolver(project.tree);
+  const isCodePlace = createConsentGate(CLIENTS, project.capabilities);
+  const fragments = new Map<string, Fragment>();
 
-/** Renders the selected among `uses`. Every problem among them is reported at once. */
-export async function renderUses(
-  uses: readonly FragmentRequest[],
-  selected: (use: FragmentRequest) => boolean,
-  records: Locks,
-  context: VersionContext,
-  trees: Trees,
-): Promise<Rendering[]> {
-  const missing = await findMissingScopes(records.tree, context.agentfile);
+  async function render(request: FragmentRequest): Promise<Result> {
+    const noFolder = missingScopes.get(request.scope);
+    if (noFolder) return { findings: [noFolder] };
+    if (request.generator) return renderGenerated(request, tree, context);
+    const { fragment, findings } = await chooseVersion(request, context);
+    if (!fragment) return { findings };
+    fragments.set(requestKey(request), fragment);
+    const result = await renderListed(request, fragment, context);
+    return { fresh: result.fresh, findings: [...findings, ...result.findings] };
+  }
 
-  return mapOrRefuse(uses, async (use): Promise<Rendering> => {
-    const locked = findInstalled(records.lock, use.scope, use.id);
-    const noFolder = missing.get(use.scope);
-    if (!selected(use)) return { request: use, installed: locked, findings: [] };
-    if (noFolder) return { request: use, installed: locked, findings: [noFolder] };
-
-    const { fresh, findings }: Pick<Rendering, "fresh" | "findings"> =
-      use.kind === "fragment" ? await renderListed(use, locked, context) : await renderOwn(use, locked, context, trees);
+  const renderings = await mapOrRefuse(requests, async (request): Promise<Rendering> => {
+    const rendering = leaveAsInstalled(request, lock);
+    if (!isSelected(request)) return rendering;
+    const { fresh, findings } = await render(request);
     const units: RenderedUnit[] = [];
     for (const unit of fresh?.units ?? []) {
-      units.push({ ...unit, address: await records.resolve(unit.address, () => ({ file: unit.address.file })) });
+      const address = await resolveAddress(unit.address, () => ({ file: unit.address.file }));
+      units.push({ ...unit, address, canRunCode: unit.canRunCode === true || isCodePlace(address.file) });
     }
-    return { request: use, installed: locked, fresh: fresh && { ...fresh, units }, findings };
+    return { ...rendering, ...(fresh && { fresh: { units, record: fresh.record } }), findings };
   });
+  return { renderings, fragments };
 }

@@ -1,23 +1,17 @@
 import { posix } from "node:path";
-import { isBlank } from "../../io/documents/text.js";
-import { asSet, type Path } from "../../io/documents/values.js";
+import type { Path } from "../../io/documents/values.js";
 import type { AgentfileDocument, Tool } from "../../io/generated/agentfile.js";
-import {
-  DEEPSCHEMA_ID,
-  DESCRIPTION_ID,
-  DNA_ID,
-  ENTRYPOINT_ID,
-  GEMINI_ENTRYPOINT_ID,
-} from "../../sources/agentfile/format.js";
 import { listScopes, type Scope } from "../../sources/agentfile/scopes.js";
 import { getSettings } from "../../sources/agentfile/settings.js";
 import type { Params } from "../../sources/library/params.js";
+import type { Generation, OutputGenerator } from "../generators/generator.js";
+import type { FragmentKey } from "../state/lock.js";
 
-/** Raise it whenever the same inputs come to render differently. An older release then leaves our output alone. */
-export const RENDERER_VERSION = 1;
+/** Which fragments a run is about. */
+export type Selection = (fragment: FragmentKey) => boolean;
 
-// These are types rather than interfaces so that they fit the lock's open `inputs` object.
-export type FragmentInputs = {
+/** All that rendering takes from the Agentfile. The lock records it, so `check` can tell what is stale. */
+type FragmentInputs = {
   readonly agentsMd: string;
   readonly claudeMd: string;
   readonly project: string;
@@ -26,81 +20,59 @@ export type FragmentInputs = {
   readonly params?: Params;
   readonly pinned?: true;
 };
-export type DescriptionInputs = { readonly agentsMd: string; readonly description: string };
-export type EntrypointInputs = { readonly agentsMd: string; readonly claudeMd: string; readonly ontologyFile?: string };
 
-interface UseOf<Kind, Inputs> {
-  readonly kind: Kind;
-  readonly scope: string;
-  readonly id: string;
+/** A fragment that the Agentfile lists, in one scope. */
+export interface ListedRequest extends FragmentKey {
   readonly version: number;
-  /** Where the Agentfile asks for it. */
+  /** Where the Agentfile lists it. */
   readonly at: Path;
-  /** All that rendering takes from the Agentfile. The lock records it, so `check` can tell what is stale. */
-  readonly inputs: Inputs;
+  readonly inputs: FragmentInputs;
+  readonly generator?: undefined;
 }
 
-export type ListedRequest = UseOf<"fragment", FragmentInputs>;
-export type EntrypointUse = UseOf<"entrypoint", EntrypointInputs>;
-export type GeminiUse = UseOf<"gemini", { readonly agentsMd: string; readonly claudeMd?: string }>;
-type ToolSet = Readonly<Record<string, true>>;
-export type DnaUse = UseOf<"dna", { readonly tools: ToolSet; readonly agentsMd: string }>;
-/** Its units follow from the project's own files, which a fragment may be about to write. With none, it is not installed. */
-export type DerivedUse = UseOf<"deepschema", { readonly tools: ToolSet }> | DnaUse;
-/** One fragment in one scope. What anamnesis writes by itself is treated as a fragment too. */
-export type FragmentRequest =
-  ListedRequest | EntrypointUse | GeminiUse | UseOf<"description", DescriptionInputs> | DerivedUse;
+export interface GeneratedRequest extends FragmentKey, Generation {
+  readonly version: number;
+  readonly generator: OutputGenerator;
+}
 
-export const isDerived = (use: FragmentRequest): use is DerivedUse => use.kind === "deepschema" || use.kind === "dna";
+export type FragmentRequest = ListedRequest | GeneratedRequest;
 
-function usesIn({ path: scope, at, tools, fragments }: Scope, document: AgentfileDocument): FragmentRequest[] {
-  const settings = getSettings(document);
-  const agentsMd = posix.join(scope, settings.agentsMd);
-  const claudeMd = posix.join(scope, settings.claudeMd);
-  const { name: project, description = "" } = document.project;
-  const uses: FragmentRequest[] = [];
+export function getInstructionFiles(agentfile: AgentfileDocument, scope: string) {
+  const { agentsMd, claudeMd } = getSettings(agentfile);
+  return { agentsMd: posix.join(scope, agentsMd), claudeMd: posix.join(scope, claudeMd) };
+}
 
-  if (scope === "." && !isBlank(description)) {
-    const inputs = { agentsMd, description: description.trim() };
-    uses.push({ kind: "description", scope, id: DESCRIPTION_ID, version: 1, at: ["project", "description"], inputs });
-  }
-  if (tools.includes("claude-code")) {
-    const inputs = { agentsMd, claudeMd, ...(scope === "." && { ontologyFile: settings.ontologyFile }) };
-    uses.push({ kind: "entrypoint", scope, id: ENTRYPOINT_ID, version: 1, at: at ?? ["tools"], inputs });
-  }
-  if (tools.includes("gemini-cli")) {
-    const inputs = { agentsMd, ...(tools.includes("claude-code") && { claudeMd }) };
-    uses.push({ kind: "gemini", scope, id: GEMINI_ENTRYPOINT_ID, version: 1, at: at ?? ["tools"], inputs });
-  }
-  for (const listed of fragments) {
-    const { id, version, adapters, params = {}, pinned } = listed.entry;
+function requestListed({ path: scope, tools, fragments }: Scope, agentfile: AgentfileDocument): ListedRequest[] {
+  const { agentsMd, claudeMd } = getInstructionFiles(agentfile, scope);
+  return fragments.map(({ entry: { id, version, adapters, params = {}, pinned }, at }) => {
     const inputs: FragmentInputs = {
       agentsMd,
       claudeMd,
-      project,
+      project: agentfile.project.name,
       tools: Object.fromEntries(tools.map((tool) => [tool, adapters?.[tool] !== false])),
       ...(Object.keys(params).length > 0 && { params }),
       ...(pinned && { pinned }),
     };
-    uses.push({ kind: "fragment", scope, id, version, at: listed.at, inputs });
-  }
-  return uses;
+    return { scope, id, version, at, inputs };
+  });
 }
 
-/** All that the Agentfile asks for, in the order in which it is rendered. */
-export function listRequests(document: AgentfileDocument): FragmentRequest[] {
-  const scopes = listScopes(document);
-  const tools = asSet(scopes.flatMap((scope) => scope.tools));
+/** The fragments of every scope. */
+export const listFragments = (agentfile: AgentfileDocument): ListedRequest[] =>
+  listScopes(agentfile).flatMap((scope) => requestListed(scope, agentfile));
+
+/** All that the Agentfile asks for, in the order in which it is placed. */
+export function listRequests(agentfile: AgentfileDocument, generators: readonly OutputGenerator[]): FragmentRequest[] {
+  const scopes = listScopes(agentfile);
+  const plain = generators.filter(({ derivedFrom }) => !derivedFrom);
+  const derived = generators.filter(({ derivedFrom }) => derivedFrom);
+  const requestGenerated = (scope: Scope, among: readonly OutputGenerator[]) =>
+    among.flatMap((generator) => {
+      const generation = generator.request(scope, agentfile);
+      return generation ? [{ scope: scope.path, id: generator.id, version: 1, generator, ...generation }] : [];
+    });
   return [
-    ...scopes.flatMap((scope) => usesIn(scope, document)),
-    { kind: "deepschema", scope: ".", id: DEEPSCHEMA_ID, version: 1, at: ["tools"], inputs: { tools } },
-    {
-      kind: "dna",
-      scope: ".",
-      id: DNA_ID,
-      version: 1,
-      at: ["tools"],
-      inputs: { tools, agentsMd: getSettings(document).agentsMd },
-    },
+    ...scopes.flatMap((scope) => [...requestGenerated(scope, plain), ...requestListed(scope, agentfile)]),
+    ...scopes.filter(({ path }) => path === ".").flatMap((root) => requestGenerated(root, derived)),
   ];
 }

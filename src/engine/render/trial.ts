@@ -3,6 +3,7 @@ import { collectFindings } from "../../findings/refusal.js";
 import type { Tool } from "../../io/generated/agentfile.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { sampleParams, withDefaults } from "../../sources/library/params.js";
+import type { CapabilityKinds } from "../capabilities/capability.js";
 import { renderFragment } from "./fragment.js";
 import type { TemplateValues } from "./template.js";
 
@@ -13,7 +14,11 @@ export const sampleValues = (fragment: Fragment): TemplateValues => ({
 });
 
 /** What goes wrong when a fragment is rendered for `tools`. */
-export function trialFindings(fragment: Fragment, tools: readonly Tool[]): Promise<readonly Finding[]> {
+export function tryRendering(
+  fragment: Fragment,
+  tools: readonly Tool[],
+  kinds: CapabilityKinds,
+): Promise<readonly Finding[]> {
   const { id, version } = fragment;
   const inputs = {
     agentsMd: "AGENTS.md",
@@ -22,7 +27,7 @@ export function trialFindings(fragment: Fragment, tools: readonly Tool[]): Promi
     tools: Object.fromEntries(tools.map((tool) => [tool, true])),
   };
   return collectFindings(async () => {
-    const { findings } = await renderFragment(fragment, { kind: "fragment", scope: ".", id, version, at: [], inputs });
+    const { findings } = await renderFragment(fragment, { scope: ".", id, version, at: [], inputs }, kinds);
     return findings.filter(({ code }) => code !== "client-limit");
   });
 }

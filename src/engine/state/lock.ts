@@ -1,4 +1,4 @@
-import type { Finding } from "../../findings/finding.js";
+import { error, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { command, formatWays } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
@@ -6,25 +6,39 @@ import { documentAt, type DocumentFormat, type ValidDocument } from "../../io/do
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { STORED } from "../../io/documents/stored.js";
 import { styledLike } from "../../io/documents/text.js";
-import { canonicalJson, getOwn, sameValue } from "../../io/documents/values.js";
-import { validate, type FragmentRecord, type LockDocument, type UnitRecord } from "../../io/generated/lock.js";
-import type { FileChange } from "../../io/tree/overlay.js";
+import { canonicalJson, getOwn } from "../../io/documents/values.js";
+import {
+  validate,
+  type FragmentRecord,
+  type LockDocument,
+  type Pin,
+  type UnitRecord,
+} from "../../io/generated/lock.js";
+import { LOCK } from "../../io/tree/layout.js";
 import { pathFlaw } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { Address } from "../../units/format.js";
 
-export interface Lock extends ValidDocument<LockDocument> {
-  /**
-   * `value` is not what the file holds. It is a merge of the two sides of a conflict there, or there is no file and it
-   * stands for the original anamnesis's manifest.
-   */
-  readonly madeBy?: "healing" | "takeover";
-}
+/** Raise it whenever the same inputs come to render differently. An older release then leaves our output alone. */
+export const RENDERER_VERSION = 1;
+
+export type Lock = ValidDocument<LockDocument>;
 
 /** In the place of a library's name, for a fragment that the original anamnesis installed. */
 export const INHERITED = "inherited";
 
+/** By the name of each git library. */
+export type Pins = Readonly<Record<string, Pin>>;
+
 export type InstalledScopes = LockDocument["scopes"];
+
+/** Identifies one fragment, or one generator, in one scope. */
+export interface FragmentKey {
+  readonly scope: string;
+  readonly id: string;
+}
+
+export const requestKey = ({ scope, id }: FragmentKey): string => `${id} ${scope}`;
 
 export const parseAddress = (id: string, { host, file }: UnitRecord): Address => ({
   format: host,
@@ -32,7 +46,7 @@ export const parseAddress = (id: string, { host, file }: UnitRecord): Address =>
   key: id.slice(file.length + 1),
 });
 
-function unitProblems({ units }: LockDocument): DocumentProblem[] {
+function findUnitProblems({ units }: LockDocument): DocumentProblem[] {
   const hint = "Restore the lock from git.";
   return Object.entries(units).flatMap(([id, unit]): DocumentProblem[] => {
     const path = ["units", id, "file"];
@@ -45,10 +59,19 @@ function unitProblems({ units }: LockDocument): DocumentProblem[] {
   });
 }
 
+export const EMPTY_LOCK: LockDocument = {
+  schemaVersion: "1",
+  lockVersion: "1",
+  rendererVersion: RENDERER_VERSION,
+  scopes: {},
+  units: {},
+  created: {},
+};
+
 export const LOCK_FORMAT: DocumentFormat<LockDocument> = {
   ...STORED,
   validate,
-  check: unitProblems,
+  check: findUnitProblems,
   conflictHint: command("update", "--apply"),
 };
 
@@ -66,35 +89,33 @@ export async function readLock(tree: Tree, path: string): Promise<Lock | undefin
   throw new Refusal(lock.findings.map((finding) => (isDamage(finding) ? { ...finding, hint } : finding)));
 }
 
-export const findInstalled = (lock: Lock | undefined, scope: string, id: string): FragmentRecord | undefined =>
-  getOwn(getOwn(lock?.value.scopes, scope), id);
-
-export interface InstalledFragment {
-  readonly scope: string;
-  readonly id: string;
+export interface InstalledFragment extends FragmentKey {
   readonly record: FragmentRecord;
 }
 
-export function listInstalled(lock: Lock | undefined): InstalledFragment[] {
-  return Object.entries(lock?.value.scopes ?? {}).flatMap(([scope, fragments]) =>
-    Object.entries(fragments).map(([id, locked]) => ({ scope, id, record: locked })),
-  );
-}
+export const findInstalled = (lock: LockDocument | undefined, { scope, id }: FragmentKey): FragmentRecord | undefined =>
+  getOwn(getOwn(lock?.scopes, scope), id);
 
-/** The reverse of `installedIn`. */
-export const groupByScope = (installed: readonly InstalledFragment[]): InstalledScopes =>
-  Object.fromEntries(
-    Array.from(
-      groupBy(installed, ({ scope }) => scope),
-      ([scope, fragments]) => [scope, Object.fromEntries(fragments.map(({ id, record: locked }) => [id, locked]))],
-    ),
+export const listInstalled = (lock: LockDocument | undefined): InstalledFragment[] =>
+  Object.entries(lock?.scopes ?? {}).flatMap(([scope, fragments]) =>
+    Object.entries(fragments).map(([id, record]) => ({ scope, id, record })),
   );
 
-/** Identifies one fragment in one scope. */
-export const requestKey = ({ scope, id }: { scope: string; id: string }): string => `${id} ${scope}`;
-
-/** A lock is compared by value, so one that a formatter has been through is left alone. */
-export function toLockChanges(path: string, current: Lock | undefined, next: LockDocument | undefined): FileChange[] {
-  if (!current?.madeBy && sameValue(current?.value, next)) return [];
-  return [{ path, bytes: next && Buffer.from(styledLike(current?.text ?? "", canonicalJson(next))) }];
+/** The reverse of `listInstalled`. */
+export function groupByScope(installed: readonly InstalledFragment[]): InstalledScopes {
+  const scopes = Array.from(
+    groupBy(installed, ({ scope }) => scope),
+    ([scope, fragments]) => [scope, Object.fromEntries(fragments.map(({ id, record }) => [id, record]))] as const,
+  );
+  return Object.fromEntries(scopes);
 }
+
+/** A lock's file, saved as the text that it replaces was. */
+export const serialiseLock = (lock: LockDocument, replaced = ""): Buffer =>
+  Buffer.from(styledLike(replaced, canonicalJson(lock)));
+
+export const lockMissing = (): Finding =>
+  error("lock-missing", "There is no lock, so nothing records what was rendered.", {
+    file: LOCK,
+    hint: command("update", "--apply"),
+  });

@@ -1,15 +1,17 @@
 import type { Finding } from "../../findings/finding.js";
-import { attempt, mapOrRefuse, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { attemptSync, mapOrRefuse, Refusal } from "../../findings/refusal.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { decode, toPlainText } from "../../io/documents/text.js";
 import type { UnitRecord } from "../../io/generated/lock.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
 import { unitId, type Address, type Content, type FoundContent } from "../../units/format.js";
 import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
 import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js";
-import { baseHash } from "./fingerprints.js";
-import { basePath, fileForBase, type Locks } from "./read-locks.js";
+import { baseHash, KEPT_DELETION } from "./fingerprints.js";
+import type { Lock } from "./lock.js";
+import { basePath, type Locks } from "./read-locks.js";
 
 /** A unit as the project has it: all but theirs. */
 export interface Unit {
@@ -22,91 +24,115 @@ export interface Unit {
   readonly ours: FoundContent | undefined;
 }
 
-export interface ProjectState extends Omit<Locks, "units"> {
+type SavedLock = Pick<Lock, "value" | "text">;
+
+/** All that planning takes from the project, as plain data. */
+export interface ProjectState {
+  readonly lock: SavedLock | undefined;
+  readonly personalLock: SavedLock | undefined;
   readonly units: ReadonlyMap<string, Unit>;
   readonly files: ReadonlyMap<string, ManagedFile>;
-  /** By the base's own path. One that cannot be read is left out. */
+  /** The permission bits of each file that is one unit, and exists. */
+  readonly modes: ReadonlyMap<string, number>;
+  /** By the base's own path. A base that cannot be read is left out. */
   readonly bases: ReadonlyMap<string, ManagedFile>;
   /** The bases that hold conflict markers, with the line of the first. They count as unreadable. */
   readonly conflictedBases: ReadonlyMap<string, number>;
-  /** About the hosts whose markers are broken, or that do not parse. Their units are left out. */
+  /** About the files whose markers are broken, or that do not parse. Their units are left out. */
   readonly broken: readonly Finding[];
 }
 
 export const isBaseLost = ({ record, base }: Unit): boolean => record?.base !== undefined && !base;
 
-/** Reads ours and base for every unit in the locks, and for those at `wanted`. */
-export async function readState(records: Locks, wanted: readonly Address[] = []): Promise<ProjectState> {
-  const { tree } = records;
-  const recorded = [...records.units.values()];
-  const addresses = new Map(
-    [...wanted, ...recorded.map(({ address }) => address)].map((address) => [unitId(address), address]),
-  );
-  const hosts = new Map<string, ManagedFile>();
-  const bases = new Map<string, ManagedFile>();
-  const broken: Finding[] = [];
-  const conflictedBases = new Map<string, number>();
+/**
+ * The text against which an edit is measured, or undefined if that is lost. The original anamnesis stored no bases, so
+ * where the takeover found none, all of the text counts as the edit.
+ */
+export const getEditBase = ({ record, base }: Unit): string | undefined =>
+  base?.text ?? (record?.inherited ? "" : undefined);
 
+async function readManagedFiles(tree: Tree, locks: Locks, addresses: Iterable<Address>, wanted: readonly Address[]) {
+  const files = new Map<string, ManagedFile>();
+  const modes = new Map<string, number>();
+  const broken: Finding[] = [];
+  const isExpected = (address: Address) => {
+    const record = locks.units.get(unitId(address))?.record;
+    return record?.base !== undefined && record.kept !== KEPT_DELETION;
+  };
   await mapOrRefuse(
-    groupBy(addresses.values(), ({ file }) => file),
-    async ([file, inFile]) => {
-      const expected = inFile.filter((address) => {
-        const record = records.units.get(unitId(address))?.record;
-        return record?.base !== undefined && record.kept !== "deleted";
-      });
-      const bytes = await tree.read(file, MANAGED_FILE_BYTES);
-      const host = await attempt(() =>
-        parseManagedFile(
-          inFile[0].format,
-          file,
-          bytes,
-          expected.map(({ key }) => key),
-        ),
-      );
-      if (!(host instanceof Refusal)) hosts.set(file, host);
+    groupBy(addresses, ({ file }) => file),
+    async ([path, inFile]) => {
+      const [{ format }] = inFile;
+      const expectedKeys = inFile.filter(isExpected).map(({ key }) => key);
+      const bytes = await tree.read(path, MANAGED_FILE_BYTES);
+      const entry = format === "file" ? await tree.entry(path) : undefined;
+      if (entry?.kind === "file") modes.set(path, entry.mode);
+      const file = attemptSync(() => parseManagedFile(format, path, bytes, expectedKeys));
+      if (!(file instanceof Refusal)) return void files.set(path, file);
       // A file that is not ours at all, since all of its units are withheld, matters only once they are wanted.
-      else if (![...wanted, ...expected].some((address) => address.file === file) && holdsEntries(inFile[0].format))
-        hosts.set(file, { format: inFile[0].format, text: undefined, units: new Map() });
-      else if (holdsEntries(inFile[0].format) || host.findings.every(({ code }) => code === "broken-markers"))
-        broken.push(...host.findings);
-      else throw host;
+      const isOurs = expectedKeys.length > 0 || wanted.some((address) => address.file === path);
+      if (holdsEntries(format) && !isOurs) files.set(path, { format, text: undefined, units: new Map() });
+      else if (holdsEntries(format) || file.findings.every(({ code }) => code === "broken-markers"))
+        broken.push(...file.findings);
+      else throw file;
     },
   );
+  return { files, modes, broken };
+}
 
-  // Where a unit has no record its base still counts as read, so that writing one leaves its neighbours' alone.
-  const basePaths = new Map([
-    ...wanted.map(({ file, format: host }) => [basePath(file, false), host] as const),
-    ...recorded.map(({ record, personal }) => [basePath(record.file, personal), record.host] as const),
-  ]);
-  await mapOrRefuse(basePaths, async ([path, kind]) => {
+async function readBases(tree: Tree, locks: Locks, wanted: readonly Address[], files: ProjectState["files"]) {
+  const bases = new Map<string, ManagedFile>();
+  const conflictedBases = new Map<string, number>();
+  // Where a unit has no record its base is still read, so that writing one leaves its neighbours' alone.
+  const paths = new Map<string, Pick<Address, "file" | "format">>(
+    wanted.map((address) => [basePath(address.file, false), address]),
+  );
+  for (const { record, personal } of locks.units.values())
+    paths.set(basePath(record.file, personal), { file: record.file, format: record.host });
+  await mapOrRefuse(paths, async ([path, { file, format }]) => {
     const bytes = await readThrough(tree, path, MANAGED_FILE_BYTES);
     const line = bytes?.includes("<<<<<<<")
-      ? FILE_FORMATS[kind].conflictLine(toPlainText(bytes.toString()))
+      ? FILE_FORMATS[format].conflictLine(toPlainText(bytes.toString()))
       : undefined;
     if (line !== undefined) return void conflictedBases.set(path, line);
-    // A file that nobody has touched is its own base, and has been read.
-    const twin = hosts.get(fileForBase(path));
-    if (
-      twin?.text !== undefined &&
-      twin.format === kind &&
-      bytes?.equals((await tree.read(fileForBase(path), MANAGED_FILE_BYTES)) ?? Buffer.alloc(0))
-    )
-      return void bases.set(path, twin);
-    const base = await unlessRefused(() => parseManagedFile(kind, path, bytes));
-    if (base) bases.set(path, base);
+    // A file that nobody has touched equals its base, and has been parsed already.
+    const ours = files.get(file);
+    const oursBytes = ours?.text !== undefined && ours.format === format && (await tree.read(file, MANAGED_FILE_BYTES));
+    const base =
+      oursBytes && bytes?.equals(oursBytes) ? ours : attemptSync(() => parseManagedFile(format, path, bytes));
+    if (!(base instanceof Refusal)) bases.set(path, base);
   });
+  return { bases, conflictedBases };
+}
+
+/** Reads ours and base for every unit in the locks, and for those at `wanted`. */
+export async function readState(tree: Tree, locks: Locks, wanted: readonly Address[] = []): Promise<ProjectState> {
+  const recorded = Array.from(locks.units.values(), ({ address }) => address);
+  const addresses = new Map([...wanted, ...recorded].map((address) => [unitId(address), address]));
+  const { files, modes, broken } = await readManagedFiles(tree, locks, addresses.values(), wanted);
+  const { bases, conflictedBases } = await readBases(tree, locks, wanted, files);
 
   const units = new Map<string, Unit>();
   for (const [id, address] of addresses) {
-    const host = hosts.get(address.file);
-    if (!host) continue;
-    const { record, personal = false, inheritedBase } = records.units.get(id) ?? {};
-    const stored = inheritedBase ?? (record && bases.get(basePath(record.file, personal))?.units.get(address.key));
-    const base = stored && baseHash(stored.text) === record?.base ? stored : undefined;
-    const ours = host.units.get(address.key);
-    // Text that was saved in another encoding is a slip, and no edit.
+    const file = files.get(address.file);
+    if (!file) continue;
+    const { record, personal = false } = locks.units.get(id) ?? {};
+    const stored = record && bases.get(basePath(record.file, personal))?.units.get(address.key);
+    const base = stored && baseHash(stored.text) === record.base ? stored : undefined;
+    const ours = file.units.get(address.key);
+    // Text that was saved in another encoding is a slip, and no edit: decoding refuses it.
     if (ours?.bytes && base && !base.bytes) decode(ours.bytes, address.file);
     units.set(id, { id, address, record, personal, base, ours });
   }
-  return { ...records, units, files: hosts, bases, conflictedBases, broken };
+  const toSaved = (lock: Lock | undefined) => lock && { value: lock.value, text: lock.text };
+  return {
+    lock: toSaved(locks.lock),
+    personalLock: toSaved(locks.personalLock),
+    units,
+    files,
+    modes,
+    bases,
+    conflictedBases,
+    broken,
+  };
 }

@@ -4,23 +4,22 @@ import { didYouMean } from "../../findings/wording.js";
 import { normalisePath, resolvePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { unitId } from "../../units/format.js";
-import { lockMissing } from "../check/check.js";
-import type { Project } from "../update.js";
+import { lockMissing } from "./lock.js";
 import { readLocks } from "./read-locks.js";
 import { readState, type ProjectState, type Unit } from "./read-state.js";
 import { recoverBases } from "./recover-bases.js";
 
-/** The units in the locks, with ours and base. It needs no library. */
-export async function readInstalled({ tree }: Project): Promise<ProjectState> {
-  const records = await readLocks(tree);
-  if (!records.lock) throw new Refusal([lockMissing()]);
-  const survey = await readState(records);
-  refuseErrors(survey.broken);
-  return recoverBases(survey, tree.root);
+/** The units in the locks, with ours and base. No library is needed. */
+export async function readInstalled(tree: WorkTree): Promise<ProjectState> {
+  const locks = await readLocks(tree);
+  if (!locks.lock) throw new Refusal([lockMissing()]);
+  const state = await readState(tree, locks);
+  refuseErrors(state.broken);
+  return recoverBases(state, tree.root);
 }
 
 /** A file may be given from the working directory or from the root, and by a link to it. */
-async function spellings(tree: WorkTree, selector: string): Promise<string[]> {
+async function listSpellings(tree: WorkTree, selector: string): Promise<string[]> {
   const [, file = selector, key = ""] = /^(.*)#([^#]+)$/.exec(selector) ?? [];
   const paths = [relative(tree.root, file), file].map(normalisePath);
   const real = await Promise.all(paths.map((path) => unlessRefused(() => resolvePath(tree, path, { stubs: true }))));
@@ -32,17 +31,17 @@ export async function selectBy<T>(
   tree: WorkTree,
   items: readonly T[],
   selectors: readonly string[],
-  namesOf: (item: T) => { readonly paths: readonly string[]; readonly fragment: string },
+  getNames: (item: T) => { readonly paths: readonly string[]; readonly fragment: string },
 ): Promise<Set<T>> {
   const selected = new Set(selectors.length === 0 ? items : []);
   for (const selector of selectors) {
-    const byPath = [...(await spellings(tree, selector)), selector].map((name) =>
-      items.filter((item) => namesOf(item).paths.includes(name)),
+    const byPath = [...(await listSpellings(tree, selector)), selector].map((name) =>
+      items.filter((item) => getNames(item).paths.includes(name)),
     );
     const matches =
-      byPath.find((some) => some.length > 0) ?? items.filter((item) => namesOf(item).fragment === selector);
+      byPath.find((some) => some.length > 0) ?? items.filter((item) => getNames(item).fragment === selector);
     if (matches.length === 0) {
-      const names = items.map(namesOf).flatMap(({ paths, fragment }) => [...paths, fragment]);
+      const names = items.map(getNames).flatMap(({ paths, fragment }) => [...paths, fragment]);
       refuse("unit-unknown", `anamnesis manages no unit, file or fragment called ${selector}.`, {
         hint: didYouMean(selector, names) ?? "`anamnesis status` lists the units.",
       });
@@ -52,8 +51,8 @@ export async function selectBy<T>(
   return selected;
 }
 
-export async function selectUnits(tree: WorkTree, survey: ProjectState, selectors: readonly string[]): Promise<Unit[]> {
-  const units = [...survey.units.values()].filter(({ record }) => record);
+export async function selectUnits(tree: WorkTree, state: ProjectState, selectors: readonly string[]): Promise<Unit[]> {
+  const units = [...state.units.values()].filter(({ record }) => record);
   return [
     ...(await selectBy(tree, units, selectors, ({ id, address, record }) => ({
       paths: [id, address.file],

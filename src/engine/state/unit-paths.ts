@@ -9,14 +9,14 @@ import type { Address } from "../../units/format.js";
 
 const NOT_FOR_UNITS = [...AGENTFILE_NAMES, LOCK, BASES, FRAGMENTS, BACKUPS, STATE].map(collisionKey);
 
-/** Gives an address the real path of its host. `origin` says where the path was written, for a refusal. */
-export type AddressResolver = (address: Address, origin: () => Place) => Promise<Address>;
+/** Gives an address the real path of its file. `origin` says where the path was written, for a refusal. */
+type AddressResolver = (address: Address, origin: () => Place) => Promise<Address>;
 
-export function addressResolver(tree: Tree): AddressResolver {
+export function createAddressResolver(tree: Tree): AddressResolver {
   const resolved = new Map<string, Promise<string>>();
 
-  async function resolve({ file, format: host }: Address, origin: () => Place): Promise<string> {
-    const real = await resolvePath(tree, file, { stubs: host === "markdown", origin });
+  async function resolve({ file, format }: Address, origin: () => Place): Promise<string> {
+    const real = await resolvePath(tree, file, { stubs: format === "markdown", origin });
     if (NOT_FOR_UNITS.some((reserved) => isWithin(reserved, collisionKey(real)))) {
       refuse("path-unsafe", `The path ${file} reaches a file that anamnesis keeps for itself.`, {
         ...origin(),
@@ -45,13 +45,13 @@ function refuseCollision(file: string, other: string): never {
   );
 }
 
-/** Refuses hosts that would be one file elsewhere: with each other, or with something that is already there. */
+/** Refuses managed files that would be one file elsewhere: with each other, or with something that is already there. */
 export async function refuseCollisions(tree: Tree, addresses: readonly Address[]): Promise<void> {
   const siblings = new Map<string, Map<string, string[]>>();
   for (const [first, ...others] of groupBy(addresses, ({ file }) => collisionKey(file)).values()) {
     const other = others.find(({ file }) => file !== first.file);
     if (other) refuseCollision(first.file, other.file);
-    if (others.some(({ format: host }) => host !== first.format)) {
+    if (others.some(({ format }) => format !== first.format)) {
       refuse("path-collision", "Two units take this file for different kinds of file.", {
         file: first.file,
         hint: "Remove the link between them.",

@@ -1,23 +1,31 @@
 import { savedLines, sha256, toLines, toPlainText } from "../../io/documents/text.js";
 import type { Address, Content } from "../../units/format.js";
 import { scanMarkers } from "../../units/markers.js";
+import { baseHash, keptHash } from "../state/fingerprints.js";
+import type { Unit } from "../state/read-state.js";
 
 /** git may have changed the line endings since the original anamnesis took its hash. */
-const hashesOf = (text: string) =>
+const hashAnyLineEnding = (text: string) =>
   [text, toPlainText(text), toPlainText(text).replaceAll("\n", "\r\n")].map((each) => sha256(each));
 
 /** What the original would record for a unit in `bytes`: of the whole file, or of all between the two comments. */
-export function computeOriginalHashes(bytes: Buffer, { format: host, key }: Address): string[] {
+export function computeOriginalHashes(bytes: Buffer, { format, key }: Address): string[] {
   const saved = bytes.toString();
-  if (host === "file") return [sha256(bytes), ...hashesOf(saved)];
+  if (format === "file") return [sha256(bytes), ...hashAnyLineEnding(saved)];
   const region = scanMarkers(toLines(toPlainText(saved))).regions.find((each) => each.key === key);
   if (!region) return [];
   const whole = savedLines(saved)
     .slice(region.start, region.end + 1)
     .join("");
-  return hashesOf(whole.slice(whole.indexOf("-->") + "-->".length, whole.lastIndexOf("<!--")));
+  return hashAnyLineEnding(whole.slice(whole.indexOf("-->") + "-->".length, whole.lastIndexOf("<!--")));
 }
 
-/** What it would have recorded had it written `content`. */
-export const predictOriginalHashes = ({ text, bytes }: Content, { format: host }: Address): string[] =>
-  bytes ? [sha256(bytes)] : hashesOf(host === "file" ? text : `\n${text}`);
+/** An inherited unit with `candidate` as its base, if the original would have recorded the unit's hash for that text. */
+export function withOriginalBase(unit: Unit, candidate: Content): Unit | undefined {
+  const { record, address, ours } = unit;
+  if (!record?.inherited) return undefined;
+  const { text, bytes } = candidate;
+  const hashes = bytes ? [sha256(bytes)] : hashAnyLineEnding(address.format === "file" ? text : `\n${text}`);
+  if (!hashes.some((hash) => hash === record.base)) return undefined;
+  return { ...unit, base: candidate, record: { ...record, base: baseHash(text), kept: keptHash(text, ours?.text) } };
+}

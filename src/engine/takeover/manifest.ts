@@ -1,31 +1,34 @@
 import { posix } from "node:path";
-import { ENTRY_FILES } from "../../clients/clients.js";
+import { ENTRY_FILES } from "../../clients/places.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { parseJson } from "../../io/documents/json.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { documentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { sha256 } from "../../io/documents/text.js";
 import { asSet } from "../../io/documents/values.js";
-import type { LockDocument, UnitRecord } from "../../io/generated/lock.js";
+import type { UnitRecord } from "../../io/generated/lock.js";
 import { validate, type OriginalManifest } from "../../io/generated/original-manifest.js";
 import { readPastVersions } from "../../io/git/commit-tree.js";
 import { openRepository } from "../../io/git/open.js";
 import type { Repository } from "../../io/git/repository.js";
-import { ORIGINAL_MANIFEST } from "../../io/tree/layout.js";
+import { LOCK, ORIGINAL_MANIFEST } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { isExecutable } from "../../io/tree/overlay.js";
+import { isExecutable, type FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
-import type { WorkTree } from "../../io/tree/work-tree.js";
-import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { covers } from "../../sources/agentfile/scopes.js";
 import { unitId, type Address, type Content } from "../../units/format.js";
 import { parseManagedFile } from "../../units/managed-file.js";
-import { listRequests, RENDERER_VERSION } from "../render/requests.js";
+import type { Project } from "../project.js";
+import { listRequests } from "../render/requests.js";
 import { baseHash, keptHash } from "../state/fingerprints.js";
-import { groupByScope, INHERITED, type Lock } from "../state/lock.js";
+import { EMPTY_LOCK, groupByScope, INHERITED, serialiseLock } from "../state/lock.js";
+import { locateUnits } from "../state/read-locks.js";
+import { readState, type Unit } from "../state/read-state.js";
+import { toFileChanges } from "../write/file-changes.js";
+import { followLinks } from "../write/prepare-changes.js";
 import { computeOriginalHashes } from "./hashes.js";
 
-const MANIFEST: DocumentFormat<OriginalManifest> = {
+const ORIGINAL: DocumentFormat<OriginalManifest> = {
   limit: MANAGED_FILE_BYTES,
   parse: parseJson,
   version: { field: "version", supported: [1] },
@@ -33,82 +36,77 @@ const MANIFEST: DocumentFormat<OriginalManifest> = {
 };
 
 /** The version of a unit that has `hash`: the present one, or else one from git history. */
-async function baseWith(hash: string, address: Address, present: Buffer, repository: Repository | undefined) {
-  async function baseIn(bytes: Buffer): Promise<Content | undefined> {
+async function findBase(hash: string, address: Address, present: Buffer, repository: Repository | undefined) {
+  async function readBase(bytes: Buffer): Promise<Content | undefined> {
     if (!computeOriginalHashes(bytes, address).includes(hash)) return undefined;
     return unlessRefused(() => parseManagedFile(address.format, address.file, bytes).units.get(address.key));
   }
-  async function inHistory(): Promise<Content | undefined> {
+  async function searchHistory(): Promise<Content | undefined> {
     for await (const bytes of readPastVersions(repository, address.file)) {
-      const base = await baseIn(bytes);
+      const base = await readBase(bytes);
       if (base) return base;
     }
     return undefined;
   }
   // History that cannot be read leaves the base lost, which the plan can cope with.
-  return (await baseIn(present)) ?? unlessRefused(inHistory);
+  return (await readBase(present)) ?? unlessRefused(searchHistory);
 }
 
-/**
- * The lock and the bases that stand for the original anamnesis's manifest. Every edit so far counts as kept. Nothing is
- * written: the first command that changes the lock writes these too.
- */
-export async function takeOver(tree: WorkTree): Promise<{ lock: Lock; bases: Map<string, Content> }> {
-  const { regions = [], files = [] } = (await documentAt(MANIFEST, tree, ORIGINAL_MANIFEST))?.value ?? {};
+/** The files that the manifest's units lie in. The original also listed files that hold entries, which are not one unit. */
+function listEntries({ regions = [], files = [] }: Partial<OriginalManifest>) {
   const shared = new Set([...ENTRY_FILES, ...regions.map(({ file }) => file)]);
-  const entries = [
-    ...regions.map((entry) => ({ ...entry, host: "markdown" as const, path: entry.file, key: entry.region_id })),
-    ...files.filter(({ path }) => !shared.has(path)).map((entry) => ({ ...entry, host: "file" as const, key: "" })),
+  return [
+    ...regions.map((entry) => ({ ...entry, format: "markdown" as const, path: entry.file, key: entry.region_id })),
+    ...files.filter(({ path }) => !shared.has(path)).map((entry) => ({ ...entry, format: "file" as const, key: "" })),
   ];
-  const usesById = groupBy(listRequests((await readAgentfile(tree)).value), ({ id }) => id);
-  const repository = await openRepository(tree.root);
-  const units = new Map<string, UnitRecord>();
-  const bases = new Map<string, Content>();
+}
 
-  for (const { host, path, key, fragment_id: fragment, last_applied_hash: hash } of entries) {
-    // It also wrote in .git, where nothing is ours to change.
-    const file = await unlessRefused(() => resolvePath(tree, path, { stubs: host === "markdown" }));
+/** The lock and the bases that stand for the original anamnesis's manifest. Every edit so far counts as kept. */
+export async function convertManifest({ tree, agentfile, generators }: Project): Promise<FileChange[]> {
+  const entries = listEntries((await documentAt(ORIGINAL, tree, ORIGINAL_MANIFEST))?.value ?? {});
+  const requests = groupBy(listRequests(agentfile.value, generators), ({ id }) => id);
+  const repository = await openRepository(tree.root);
+
+  const units = new Map<string, Unit>();
+  for (const { format, path, key, fragment_id: fragment, last_applied_hash: hash } of entries) {
+    // The original also wrote in .git, where nothing is ours to change.
+    const file = await unlessRefused(() => resolvePath(tree, path, { stubs: format === "markdown" }));
     if (file === undefined) continue;
-    const address = { format: host, file, key };
+    const address = { format, file, key };
     const present = await tree.read(file, MANAGED_FILE_BYTES);
-    const entry = await tree.entry(file);
-    const ours = parseManagedFile(host, file, present).units.get(key);
+    const ours = parseManagedFile(format, file, present).units.get(key);
     if (!present || !ours) continue;
 
-    const base = await baseWith(hash, address, present, repository);
-    const scopes = (usesById.get(fragment) ?? []).map(({ scope }) => scope);
-    const [nearest = scopes[0] ?? "."] = scopes
-      .filter((scope) => covers(scope, posix.dirname(path)))
-      .sort((a, b) => b.length - a.length);
-    if (base) bases.set(unitId(address), base);
-    units.set(unitId(address), {
+    const base = await findBase(hash, address, present, repository);
+    const entry = await tree.entry(file);
+    const scopes = (requests.get(fragment) ?? []).map(({ scope }) => scope);
+    const [nearest] = scopes.filter((scope) => covers(scope, posix.dirname(path))).sort((a, b) => b.length - a.length);
+    const record: UnitRecord = {
       file,
-      host,
+      host: format,
       fragment,
-      scope: nearest,
+      scope: nearest ?? scopes[0] ?? ".",
       source: ORIGINAL_MANIFEST,
       inherited: true,
       base: base ? baseHash(base.text) : hash,
       kept: keptHash(base?.text ?? "", ours.text),
-      executable: (host === "file" && entry?.kind === "file" && isExecutable(entry.mode)) || undefined,
-    });
+      executable: (format === "file" && entry?.kind === "file" && isExecutable(entry.mode)) || undefined,
+    };
+    units.set(unitId(address), { id: unitId(address), address, record, personal: false, base, ours });
   }
 
   const installed = [...new Set(entries.map(({ fragment_id: id }) => id))]
-    .flatMap((id) => usesById.get(id) ?? [])
+    .flatMap((id) => requests.get(id) ?? [])
     .map(({ scope, id, inputs, version }) => ({
       scope,
       id,
       record: { inputs, version, library: INHERITED, sourceHash: sha256(""), sources: {} },
     }));
-  const value: LockDocument = {
-    schemaVersion: "1",
-    lockVersion: "1",
-    rendererVersion: RENDERER_VERSION,
-    scopes: groupByScope(installed),
-    units: Object.fromEntries(units),
-    created: asSet([...units.values()].filter(({ host }) => host === "file").map(({ file }) => file)),
-  };
-  const locate = () => ({ file: ORIGINAL_MANIFEST });
-  return { lock: { file: ORIGINAL_MANIFEST, text: "", value, locate, madeBy: "takeover" }, bases };
+  const wholeFiles = [...units.values()].filter(({ address }) => address.format === "file").map(({ id }) => id);
+  // The units are laid over a lock that has none yet, as a first update's are.
+  const value = { ...EMPTY_LOCK, created: asSet(wholeFiles) };
+  const empty = await readState(tree, await locateUnits(tree, undefined));
+  const state = { ...empty, lock: { value, text: "" }, units };
+  const changes = toFileChanges(state, [], { scopes: groupByScope(installed) });
+  return followLinks(tree, [{ path: LOCK, bytes: serialiseLock(value) }, ...changes]);
 }

@@ -10,7 +10,7 @@ import { resolvePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { hashBytes, readCopy, readRun, runNames, type Run } from "./runs.js";
 import { unmerge } from "./unmerge.js";
-import { writeChanges } from "./write.js";
+import type { Write } from "./write.js";
 
 export interface Backup {
   readonly name: string;
@@ -77,13 +77,13 @@ async function takeBack(tree: WorkTree, run: Run, file: RunFile): Promise<FileCh
 }
 
 /** Takes back one run, and keeps whatever was edited since. */
-export async function undoRun(tree: WorkTree, wanted?: string) {
+export async function undoRun(tree: WorkTree, write: Write, wanted?: string) {
   const run = chooseRun(await listBackups(tree), wanted);
   const results = await Promise.all(run.record.files.map((file) => takeBack(tree, run, file)));
   const conflicts = results.filter((result) => "code" in result);
   if (conflicts.length > 0) throw new Refusal(conflicts, Exit.findings);
   const changes = results.filter((result) => "bytes" in result);
   // Pruning here would eat the very backups that the next `undo` needs.
-  const backup = await writeChanges(tree, { command: "undo", changes, retention: 0, undoes: run.name });
+  const backup = await write(tree, changes, { keepsAllBackups: true, undoes: run.name });
   return { run, changes, backup };
 }

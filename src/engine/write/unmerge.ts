@@ -1,4 +1,4 @@
-import { ENTRY_FILES } from "../../clients/clients.js";
+import { ENTRY_FILES } from "../../clients/places.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { decode, isBlank, toPlainText } from "../../io/documents/text.js";
 import { sameValue } from "../../io/documents/values.js";

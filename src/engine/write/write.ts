@@ -1,18 +1,21 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { error, type Finding } from "../../findings/finding.js";
-import { Exit, mapOrRefuse, Refusal, systemCode } from "../../findings/refusal.js";
+import { error, isError, type Finding } from "../../findings/finding.js";
+import { attempt, Exit, mapOrRefuse, Refusal, systemCode } from "../../findings/refusal.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
-import type { FileChange } from "../../io/tree/overlay.js";
+import { overlay, type FileChange } from "../../io/tree/overlay.js";
 import { refuseIrregular, resolvePath } from "../../io/tree/paths.js";
-import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { onDisk, workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
+import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/settings.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { interruptedRuns, rollBack } from "./recovery.js";
-import { withRunLock } from "./run-lock.js";
+import { watchOtherRuns, withRunLock } from "./run-lock.js";
 import { nextRunName, runNames, writeRun, type Transition } from "./runs.js";
 
-export interface WriteRequest {
+interface WriteRequest {
   /** Shown by `undo --list`. */
   readonly command: string;
   readonly changes: readonly FileChange[];
@@ -26,7 +29,7 @@ const unwritable = (findings: readonly Finding[]) => new Refusal(findings, Exit.
 
 const areSame = (a: Buffer | undefined, b: Buffer | undefined) => (a && b ? a.equals(b) : a === b);
 
-function writeFailure(thrown: unknown, outcome: string, file?: string): unknown {
+function explainFailure(thrown: unknown, outcome: string, file?: string): unknown {
   const code = systemCode(thrown);
   if (code === undefined) return thrown;
   const hint =
@@ -36,8 +39,8 @@ function writeFailure(thrown: unknown, outcome: string, file?: string): unknown 
   return unwritable([error("write-failed", `Writing failed (${code}). ${outcome}`, { file, hint })]);
 }
 
-/** Takes back what an interrupted run wrote. Every command that writes calls this before it reads anything. */
-export async function recover(root: string): Promise<Finding[]> {
+/** Takes back what an interrupted run wrote. */
+async function recover(root: string): Promise<Finding[]> {
   if ((await interruptedRuns(root)).length === 0) return [];
   try {
     return await withRunLock(root, async () => {
@@ -46,11 +49,11 @@ export async function recover(root: string): Promise<Finding[]> {
       return findings;
     });
   } catch (thrown) {
-    throw writeFailure(thrown, "An interrupted run could not be taken back yet.");
+    throw explainFailure(thrown, "An interrupted run could not be taken back yet.");
   }
 }
 
-async function transitionFor(tree: WorkTree, { path, bytes, mode, setsMode }: FileChange): Promise<Transition[]> {
+async function toTransitions(tree: WorkTree, { path, bytes, mode, setsMode }: FileChange): Promise<Transition[]> {
   const entry = await tree.entry(path);
   if ((await resolvePath(tree, path)) !== path || (entry && entry.kind !== "file")) refuseIrregular(path);
   refuseOverLimit(path, bytes?.length ?? 0, MANAGED_FILE_BYTES);
@@ -119,7 +122,7 @@ async function commit(
     fs.renameSync(join(root, journal), join(root, BACKUPS, name));
   } catch (thrown) {
     const rolledBack = !fs.existsSync(join(root, journal)) || (await rollBack(root, name).catch(() => undefined));
-    throw writeFailure(
+    throw explainFailure(
       thrown,
       rolledBack ? "Everything was put back." : "The next command that writes puts everything back.",
       current,
@@ -137,12 +140,12 @@ function pruneBackups(root: string, backups: readonly string[], retention: numbe
 }
 
 /**
- * The one writer. `tree` is the view that the changes were planned from. All of them are written, with a backup, or
- * none is. Gives the backup's name, or undefined if there was nothing to write.
+ * Writes all of the changes, with a backup, or none. `tree` is the view that they were planned from. Gives the backup's
+ * name, or undefined if there was nothing to write.
  */
-export async function writeChanges(tree: WorkTree, request: WriteRequest): Promise<string | undefined> {
+async function writeChanges(tree: WorkTree, request: WriteRequest): Promise<string | undefined> {
   const { root } = tree;
-  const transitions = (await mapOrRefuse(request.changes, (change) => transitionFor(tree, change))).flat();
+  const transitions = (await mapOrRefuse(request.changes, (change) => toTransitions(tree, change))).flat();
   // An undo is recorded even if the files are back already, so that the next one moves on to the run before.
   if (transitions.length === 0 && request.undoes === undefined) return undefined;
   refuseReadOnly(transitions);
@@ -158,7 +161,54 @@ export async function writeChanges(tree: WorkTree, request: WriteRequest): Promi
       pruneBackups(root, [...backups, name], request.retention);
     });
   } catch (thrown) {
-    if (committed === undefined) throw writeFailure(thrown, "Nothing was changed.");
+    if (committed === undefined) throw explainFailure(thrown, "Nothing was changed.");
   }
   return committed;
+}
+
+/** An Agentfile that cannot be read may ask for every backup to be kept. */
+async function readRetention(tree: Tree): Promise<number> {
+  const agentfile = await attempt(async () =>
+    (await findAgentfiles(tree)).length > 0 ? readAgentfile(tree) : undefined,
+  );
+  if (agentfile instanceof Refusal) return 0;
+  return (agentfile ? getSettings(agentfile.value) : DEFAULT_SETTINGS).backupRetention;
+}
+
+/** Writes changes that were planned from `tree`. Gives the backup's name, or undefined if there was nothing to write. */
+export type Write = (
+  tree: WorkTree,
+  changes: readonly FileChange[],
+  options?: { readonly keepsAllBackups?: boolean; readonly undoes?: string },
+) => Promise<string | undefined>;
+
+/**
+ * The one way to change a project. It takes back what an interrupted run left, and only then lets `run` read and plan.
+ * Each `write` holds the run lock, and is all or nothing. `command` is what `undo --list` shows.
+ */
+export async function transact<Result extends { readonly findings: readonly Finding[] }>(
+  root: string,
+  command: string,
+  run: (write: Write) => Promise<Result>,
+): Promise<Result> {
+  const recovered = await recover(root);
+  const wasOvertaken = await watchOtherRuns(root);
+  const backups: string[] = [];
+  const write: Write = async (tree, changes, { keepsAllBackups, undoes } = {}) => {
+    const disk = onDisk(tree);
+    const retention = keepsAllBackups ? 0 : await readRetention(overlay(disk, changes));
+    const backup = await writeChanges(disk, { command, changes, retention, undoes });
+    if (backup !== undefined) backups.push(backup);
+    return backup;
+  };
+
+  const result = await attempt(() => run(write));
+  // What is read while another run writes can be half old and half new, and look like any fault.
+  const isComplaint = result instanceof Refusal ? result.exitCode !== Exit.unwritable : result.findings.some(isError);
+  if (isComplaint && backups.length === 0 && (await wasOvertaken())) {
+    const message = "Another run wrote to the project while this one was being planned, so nothing was written.";
+    throw unwritable([...recovered, error("changed-since-plan", message, { hint: "Run the command again." })]);
+  }
+  if (result instanceof Refusal) throw new Refusal([...recovered, ...result.findings], result.exitCode);
+  return { ...result, findings: [...recovered, ...result.findings] };
 }

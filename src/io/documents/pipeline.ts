@@ -137,8 +137,12 @@ const unknownKeys = (failures: ValidateFunction["errors"]) =>
   );
 
 /** Limits, syntax, version, structure, then meaning. The first stage that fails refuses with all of its errors. */
-export function readDocument<T>(format: DocumentFormat<T>, file: string, bytes: Buffer): ValidDocument<T> {
-  const [{ text, value, locate }] = readValues(format, file, bytes);
+export const readDocument = <T>(format: DocumentFormat<T>, file: string, bytes: Buffer): ValidDocument<T> =>
+  validateParsed(format, readValues(format, file, bytes)[0]);
+
+/** The stages after syntax. */
+export function validateParsed<T>(format: DocumentFormat<T>, parsed: ValidDocument<unknown>): ValidDocument<T> {
+  const { file, text, value, locate, warnings = [] } = parsed;
   const placed = (problems: DocumentProblem[]) =>
     inReadingOrder(problems.map((problem) => toFinding({ locate }, problem)));
   const reject = (problems: DocumentProblem[]): never => {
@@ -164,7 +168,7 @@ export function readDocument<T>(format: DocumentFormat<T>, file: string, bytes: 
   if (!format.validate(known)) return reject([...schemaProblems(format.validate.errors), ...unknown]);
   const problems = [...(format.check?.(known) ?? []), ...unknown];
   if (problems.some(({ isWarning }) => !isWarning)) return reject(problems);
-  return { file, text, value: known, locate, warnings: placed(problems) };
+  return { file, text, value: known, locate, warnings: [...warnings, ...placed(problems)] };
 }
 
 /** The document at `path`, if there is a file. */

@@ -2,18 +2,18 @@ import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { refuse } from "../../findings/refusal.js";
+import { memo } from "../tree/memo.js";
 import { gitEnvironment, type GitLocation } from "./location.js";
 
 export const GIT_OPTIONS = ["--literal-pathspecs", "--no-optional-locks"];
 
 const isProgram = (file: string) => existsSync(file) && statSync(file).isFile();
 
-let isFound: boolean | undefined;
+const holdsGit = memo((path) =>
+  path.split(delimiter).some((folder) => ["git", "git.exe"].some((name) => isProgram(join(folder, name)))),
+);
 
-export const hasGit = (): boolean =>
-  (isFound ??= (process.env.PATH ?? "")
-    .split(delimiter)
-    .some((folder) => ["git", "git.exe"].some((name) => isProgram(join(folder, name)))));
+export const hasGit = (): boolean => holdsGit(process.env.PATH ?? "");
 
 export function gitFailed(what: string, complaint: string): never {
   return refuse("git-failed", `git ${what} failed: ${complaint.trim().split("\n")[0]}`, {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 
 /** The folder of the package that is running. */
 export const installationFolder = (): string =>
-  dirname(createRequire(import.meta.url).resolve("anamnesis-cli/package.json"));
+  dirname(createRequire(import.meta.filename).resolve("anamnesis-cli/package.json"));
 
 /** The file that Node runs as the command. */
 export const commandScript = (): string => join(installationFolder(), "dist", "anamnesis.cjs");

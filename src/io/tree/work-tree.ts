@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { refuse, systemCode } from "../../findings/refusal.js";
 import { refuseOverLimit } from "./limits.js";
 import { memo } from "./memo.js";
+import { overlay, type FileChange } from "./overlay.js";
 import { getParent, pathWithin } from "./paths.js";
 import type { Entry, Tree } from "./tree.js";
 
@@ -13,6 +14,8 @@ export interface WorkTree extends Tree {
   children(path: string): { readonly name: string; readonly isFolder: boolean }[];
   /** The files that are no longer as this tree saw them. */
   changedSinceRead(): string[];
+  /** Set where this tree shows changes that are not on disk yet. A run that is planned from it writes them too. */
+  readonly pending?: { readonly disk: WorkTree; readonly changes: readonly FileChange[] };
 }
 
 interface Seen {
@@ -114,4 +117,19 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
         .sort((a, b) => (a.name < b.name ? -1 : 1)),
     changedSinceRead: () => [...seen].filter(([path, known]) => changed(path, known)).map(([path]) => path),
   };
+}
+
+/** What is really on disk beneath a tree. */
+export const onDisk = (tree: WorkTree): WorkTree => tree.pending?.disk ?? tree;
+
+/** The tree's pending changes, and then `changes`. Of two for one file, the later holds. */
+export function afterPending(tree: WorkTree, changes: readonly FileChange[]): FileChange[] {
+  const all = [...(tree.pending?.changes ?? []), ...changes];
+  return [...new Map(all.map((change) => [change.path, change])).values()];
+}
+
+export function withPending(tree: WorkTree, changes: readonly FileChange[]): WorkTree {
+  const disk = onDisk(tree);
+  const all = afterPending(tree, changes);
+  return { ...disk, ...overlay(disk, all), pending: { disk, changes: all } };
 }

@@ -13,7 +13,7 @@ import {
   type Role,
 } from "../../io/generated/intent-dna.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { warningIf, errorIf } from "./problems.js";
+import { errorIf, warningIf } from "./problems.js";
 import { scopeTest } from "./scopes.js";
 import { checkPath, checkWorkflow, listWorkflows } from "./workflow-rules.js";
 

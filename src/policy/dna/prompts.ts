@@ -4,7 +4,7 @@ import { skillNameFor } from "../../io/documents/names.js";
 import { fromLines, oneLine } from "../../io/documents/text.js";
 import type { Ir, IrRole, IrWorkflow } from "./ir.js";
 import { describeScope } from "./scopes.js";
-import { toSafeLine, listGuidance, sentence } from "./sentences.js";
+import { listGuidance, sentence, toSafeLine } from "./sentences.js";
 import { computeStepOrder, countRounds } from "./step-order.js";
 import { placeholdersIn } from "./variables.js";
 

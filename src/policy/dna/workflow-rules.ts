@@ -7,7 +7,7 @@ import type { Path } from "../../io/documents/values.js";
 import type { DnaDocument, WorkflowStep } from "../../io/generated/intent-dna.js";
 import { pathFlaw } from "../../io/tree/paths.js";
 import { parseCondition } from "./conditions.js";
-import { warningIf, errorIf } from "./problems.js";
+import { errorIf, warningIf } from "./problems.js";
 import { computeStepOrder, type StepOrder } from "./step-order.js";
 
 const MOST_STEPS = 200;

@@ -5,14 +5,13 @@ import type { Tool } from "../../io/generated/agentfile.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readIfPossible } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { DNA_ID } from "../../sources/agentfile/format.js";
 import { findHookKey, hooksIn } from "../../units/hook-entries.js";
 import type { Bindings } from "../dna/bindings.js";
 import { isBuiltIn } from "../dna/facts.js";
 import type { Ir } from "../dna/ir.js";
 import type { LayerPlace } from "../dna/layers.js";
 import { ASSERTS } from "../dna/workflow-rules.js";
-import { BINDINGS } from "../layout.js";
+import { BINDINGS, DNA_ID } from "../layout.js";
 import { listPolicyRules, type PolicyRule } from "./rules.js";
 
 /** One rule or check, and what sees to it. */
@@ -82,16 +81,21 @@ async function hasHook(tree: Tree, file: string): Promise<boolean> {
 export function clientCoverage(tree: Tree, tools: readonly Tool[]): Promise<ClientCoverage[]> {
   return Promise.all(
     CLIENTS.filter(({ id }) => tools.includes(id)).map(async ({ id, title, hooks }) => {
+      const absent = {
+        client: id,
+        installed: false,
+        summary: `${title} has no hook, so there everything is guidance.`,
+      };
+      if (!hooks) return absent;
       const installed = (
         await Promise.all([hooks.file, ...(hooks.alsoRuns ?? [])].map((file) => hasHook(tree, file)))
       ).includes(true);
+      if (!installed) return absent;
       const roles = hooks.namesAgent ? "for subagents and running steps" : "for running steps only";
       const more = (hooks.supportingOutputs ?? [])
         .flatMap((output) => ("note" in output ? [` ${output.note}`] : []))
         .join("");
-      const summary = installed
-        ? `${title} enforces thresholds, and roles ${roles}. It ${hooks.canAsk ? "asks" : "blocks"} on escalate_to_human.${more}`
-        : `${title} has no hook, so there everything is guidance.`;
+      const summary = `${title} enforces thresholds, and roles ${roles}. It ${hooks.canAsk ? "asks" : "blocks"} on escalate_to_human.${more}`;
       return { client: id, installed, summary };
     }),
   );

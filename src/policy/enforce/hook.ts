@@ -1,4 +1,4 @@
-import type { Client } from "../../clients/client.js";
+import type { HookClient } from "../../clients/clients.js";
 import type { HookEvent, HookVerdict } from "../../clients/protocol.js";
 import { formatPlace, isError, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
@@ -64,7 +64,7 @@ function listRunningRoles({ merged }: Policy, run: WorkflowRun): string[] {
 export async function answerPolicy(
   root: string,
   event: HookEvent,
-  client: Client,
+  client: HookClient,
   flags: SituationFlags,
 ): Promise<HookVerdict> {
   const policy = await readPolicy(root);

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import type { Client } from "../../clients/client.js";
+import type { HookClient } from "../../clients/clients.js";
 import { findText } from "../../clients/protocol.js";
 import { globTest } from "../../contracts/deepschema/globs.js";
 import { getOwn } from "../../io/documents/values.js";
 import { TOOL_NAMES } from "../dna/format.js";
 import type { IrRole } from "../dna/ir.js";
-import { scopeTest, describeScope } from "../dna/scopes.js";
+import { describeScope, scopeTest } from "../dna/scopes.js";
 import { listChangedFiles, listReadFiles, PRINTERS, resolveRealPath, type AgentAction } from "./action.js";
 import type { Decision } from "./decide.js";
 import type { SimpleCommand } from "./simple-commands.js";
@@ -39,7 +39,7 @@ const onlyReads = ({ program, args }: SimpleCommand) =>
   (program === "find" && !args.some((arg) => /^-(?:delete|exec|ok|fprint|fls)/.test(arg)));
 
 /** What an action amounts to among Claude Code's tools. */
-function toToolNames(action: AgentAction, { hooks }: Client): string[] {
+function toToolNames(action: AgentAction, { hooks }: HookClient): string[] {
   const { tool = "", files } = action;
   // Codex has no other way to read a file.
   if (hooks.tool("Read") === undefined && runsOnly(action, onlyReads)) return ["Read"];
@@ -108,7 +108,7 @@ function isInScope({ scope }: IrRole, { kind, path, isFolder }: FileAccess): boo
 export function applyRoles(
   roles: readonly IrRole[],
   action: AgentAction,
-  client: Client,
+  client: HookClient,
   isStandIn: boolean,
 ): Decision[] {
   if (roles.length === 0 || controlsWorkflow(action)) return [];

@@ -8,12 +8,12 @@ import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import { entryThrough } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
-import { formatList, toCode, roleText } from "../dna/prompts.js";
+import { formatList, roleText, toCode } from "../dna/prompts.js";
 import { changedGuidance, sentence } from "../dna/sentences.js";
 import { computeStepOrder, countRounds } from "../dna/step-order.js";
 import type { VariableValues } from "../dna/variables.js";
 import { compileInForce, type Policy } from "../policy.js";
-import { getStepRecord, listRunningSteps, secondsToWait, listUnmetHandoffs, type World } from "./machine.js";
+import { getStepRecord, listRunningSteps, listUnmetHandoffs, secondsToWait, type World } from "./machine.js";
 
 /** A step that is ready, for whoever is to do it. */
 interface Assignment {

@@ -16,7 +16,7 @@ import { RUN } from "../local-state.js";
 import { compileInForce, requirePolicy, resolveName } from "../policy.js";
 import { checkStep, warnUnbound, type Attempt } from "./checks.js";
 import { readFileState } from "./file-state.js";
-import { toAborted, advance, getStepRecord, listRunningSteps, withResult, type StepResult } from "./machine.js";
+import { advance, getStepRecord, listRunningSteps, toAborted, withResult, type StepResult } from "./machine.js";
 import { buildRunReport, readWorld, requireRole, type OpenWorkflow, type RunReport } from "./report.js";
 
 const LONGEST_SUMMARY = 16_000;

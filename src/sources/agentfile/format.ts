@@ -1,3 +1,4 @@
+import { CLIENTS, entryPointId } from "../../clients/clients.js";
 import type { Code } from "../../findings/codes.js";
 import { command, didYouMean, formatWays } from "../../findings/wording.js";
 import { BY_HAND, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
@@ -14,14 +15,13 @@ import { beyondVersion1 } from "./versions.js";
 
 export type Agentfile = ValidDocument<AgentfileDocument>;
 
-/** The ids under which the lock records what anamnesis renders by itself. */
-export const DESCRIPTION_ID = "anamnesis-project";
-export const ENTRYPOINT_ID = "anamnesis-claude-code";
-export const GEMINI_ENTRYPOINT_ID = "anamnesis-gemini-cli";
-export const DEEPSCHEMA_ID = "anamnesis-deepschema";
-export const DNA_ID = "anamnesis-dna";
-
-const RESERVED_IDS = [DESCRIPTION_ID, ENTRYPOINT_ID, GEMINI_ENTRYPOINT_ID, DEEPSCHEMA_ID, DNA_ID];
+/** The ids under which the lock records what anamnesis generates by itself, which no fragment may have. */
+export const RESERVED_IDS: readonly string[] = [
+  "anamnesis-project",
+  "anamnesis-deepschema",
+  "anamnesis-dna",
+  ...CLIENTS.filter(({ entryPoint }) => entryPoint).map(entryPointId),
+];
 
 function repeats(code: Code, at: Path, field: string, values: readonly string[]): DocumentProblem[] {
   const first = new Map<string, number>();

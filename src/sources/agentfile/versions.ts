@@ -7,8 +7,8 @@ import { findFragmentLists } from "./lists.js";
 
 export const LATEST_VERSION = 2;
 
+/** The tools that version 1 can list. */
 export const FIRST_TOOLS: readonly Tool[] = ["claude-code", "codex", "cursor"];
-export const TOOLS: readonly Tool[] = [...FIRST_TOOLS, "copilot", "gemini-cli", "opencode"];
 
 const isLaterTool = (name: string) => !FIRST_TOOLS.some((tool) => tool === name);
 

@@ -28,6 +28,8 @@ export interface Library {
   readonly name: string;
   /** Absent, or undefined, where the library has no history that could be used. */
   revision?(): Promise<Revision | undefined>;
+  /** The user writes this library, so a name that we do not know is a typo, and no sign of a later release. */
+  readonly isAuthored?: boolean;
   readonly tree: Tree;
   /** The folder that holds one folder for each fragment. */
   readonly fragmentsDir: string;
@@ -45,6 +47,7 @@ export interface Location {
 export const projectLibrary = (tree: Tree): Library => ({
   kind: "project",
   name: "project",
+  isAuthored: true,
   tree,
   fragmentsDir: FRAGMENTS,
   within: { folder: FRAGMENTS, called: FRAGMENTS },

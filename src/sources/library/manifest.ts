@@ -2,13 +2,14 @@ import { error, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { repeatsIn } from "../../io/documents/lists.js";
 import { SKILL_NAME_RULE, skillNameFor } from "../../io/documents/names.js";
-import { readDocument, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import { readValues, validateParsed, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type Capability, type FragmentManifest } from "../../io/generated/fragment.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
 import { MANIFEST, type Location } from "./libraries.js";
+import { withoutNewerParts } from "./newer-parts.js";
 
 /** One version of a fragment, before its sources are read. */
 export interface Fragment extends Location {
@@ -59,10 +60,11 @@ export const FRAGMENT: DocumentFormat<FragmentManifest> = {
 };
 
 export async function readFragment(location: Location): Promise<Fragment> {
-  const { tree, within } = location.library;
+  const { tree, within, isAuthored } = location.library;
   const path = `${location.folder}/${MANIFEST}`;
   const bytes = await readThrough(tree, path, FRAGMENT.limit, { within });
-  const manifest = readDocument(FRAGMENT, tree.name(path), bytes ?? Buffer.alloc(0));
+  const [parsed] = readValues(FRAGMENT, tree.name(path), bytes ?? Buffer.alloc(0));
+  const manifest = validateParsed(FRAGMENT, isAuthored ? parsed : withoutNewerParts(location.id, parsed));
   if (manifest.value.id !== location.id) {
     refuse("fragment-id-mismatch", "A fragment's `id` must be the name of its folder.", {
       ...manifest.locate(["id"]),

@@ -1,6 +1,6 @@
-import { toAgentfileChanges } from "../../../engine/plan/resolve.js";
+import type { Project } from "../../../engine/project.js";
 import { findSuggestions, reportAvailableUpdates } from "../../../engine/suggestions.js";
-import type { Project } from "../../../engine/update.js";
+import { prepareAgentfile } from "../../../engine/write/prepare-changes.js";
 import type { Code } from "../../../findings/codes.js";
 import type { Finding } from "../../../findings/finding.js";
 import { fromPointer } from "../../../io/documents/pointers.js";
@@ -18,18 +18,18 @@ function withRepair({ tree, agentfile }: Project, finding: Finding): Problem {
   const item = valueAt(agentfile.value, path);
   if (!DROPPABLE.has(finding.code) || finding.file !== agentfile.file || !isRecord(item)) return withoutRepair(finding);
   const subject = [item.id, item.path, item.file, item.region_id].filter((part) => typeof part === "string").join("#");
-  const changes = () => toAgentfileChanges(tree, editAgentfile(agentfile, { kind: "remove", path }));
+  const changes = () => prepareAgentfile(tree, editAgentfile(agentfile, { kind: "remove", path }));
   return { finding, subject, repairs: [{ name: "drop-entry", label: "remove the entry", changes }] };
 }
 
 /** Entries that do not fit the libraries, the lock or the project's folders. */
-export const agentfileEntries: Diagnosis = async ({ project, plan, obstacles }) => {
+export const agentfileEntries: Diagnosis = async ({ project, update, obstacles }) => {
   if (!project) return [];
-  const findings = plan
+  const findings = update
     ? [
-        ...plan.findings.filter(({ code }) => code !== "unknown-region"),
-        ...reportAvailableUpdates(plan),
-        ...(await findSuggestions(plan)).findings,
+        ...update.findings.filter(({ code }) => code !== "unknown-region"),
+        ...reportAvailableUpdates(update),
+        ...(await findSuggestions(update)).findings,
       ]
     : obstacles.filter(({ code }) => DROPPABLE.has(code));
   return findings.map((finding) => withRepair(project, finding));

@@ -9,9 +9,9 @@ import type { Diagnosis, Examination, InstructionFile } from "../examination.js"
 import { writes } from "../problem.js";
 
 /** A file's text, as the regions that anamnesis manages in it and the rest. */
-function split({ survey }: Examination, { real, text }: InstructionFile) {
+function split({ state }: Examination, { real, text }: InstructionFile) {
   const lines = toLines(toPlainText(text));
-  const regions = scanMarkers(lines).regions.filter(({ key }) => survey?.units.has(unitId({ file: real, key })));
+  const regions = scanMarkers(lines).regions.filter(({ key }) => state?.units.has(unitId({ file: real, key })));
   const rest = [...lines];
   for (const { start, end } of regions) rest.fill("", start, end + 1);
   const wording = (some: string[]) =>

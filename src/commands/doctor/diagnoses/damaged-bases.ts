@@ -1,17 +1,17 @@
 import { baseLostFinding } from "../../../engine/plan/keep-restore.js";
-import { resolveUnit, type Choice } from "../../../engine/plan/resolve-unit.js";
+import { resolveUnit } from "../../../engine/plan/resolve-unit.js";
 import { basePath } from "../../../engine/state/read-locks.js";
-import { isBaseLost, type Unit } from "../../../engine/state/read-state.js";
-import { toFileChanges } from "../../../engine/write/file-changes.js";
+import { getEditBase, isBaseLost, type Unit } from "../../../engine/state/read-state.js";
+import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { warning } from "../../../findings/finding.js";
 import { pluralise } from "../../../findings/wording.js";
 import { groupBy } from "../../../io/documents/lists.js";
 import type { Diagnosis } from "../examination.js";
 import type { Problem } from "../problem.js";
 
-export const damagedBases: Diagnosis = ({ found, survey, plan }) => {
-  if (!found || !survey) return [];
-  const damaged = [...found.units.values()].filter(isBaseLost).flatMap(({ id }) => survey.units.get(id) ?? []);
+export const damagedBases: Diagnosis = ({ project, found, state, update }) => {
+  if (!project || !found || !state) return [];
+  const damaged = [...found.units.values()].filter(isBaseLost).flatMap(({ id }) => state.units.get(id) ?? []);
 
   const recoverable = groupBy(
     damaged.filter(({ base }) => base),
@@ -24,27 +24,32 @@ export const damagedBases: Diagnosis = ({ found, survey, plan }) => {
       { file },
     ),
     repairs: [
-      { name: "rebuild-base", label: "write it again", isSafe: true, changes: () => toFileChanges(survey, []) },
+      {
+        name: "rebuild-base",
+        label: "write it again",
+        isSafe: true,
+        changes: () => prepareChanges(project.tree, state, []),
+      },
     ],
   }));
 
-  // An inherited unit that never had a base needs one only once it is to be updated.
-  const isInConflict = (unit: Unit) => plan?.units.some((each) => each.unit === unit && each.conflict);
+  // A unit that never had a base needs one only once it is to be updated.
+  const isInConflict = (unit: Unit) => update?.plan.units.some((each) => each.unit === unit && each.conflict);
   const lost = damaged
-    .filter((unit) => isBaseLost(unit) && (!unit.record?.inherited || isInConflict(unit)))
+    .filter((unit) => isBaseLost(unit) && (getEditBase(unit) === undefined || isInConflict(unit)))
     .map((unit): Problem => {
-      const planned = plan?.units.find((each) => each.unit === unit && each.conflict?.kind === "two-way");
-      const settleAs = (kind: "ours" | "theirs", label: string) => {
-        const { update } = planned
-          ? resolveUnit(planned, { byUnit: new Map<string, Choice>([[unit.id, { kind }]]), allowed: () => false })
-          : {};
-        return update ? [{ name: `take-${kind}`, label, changes: () => toFileChanges(survey, [update]) }] : [];
+      const planned = update?.plan.units.find((each) => each.unit === unit && each.conflict?.kind === "two-way");
+      const takeSide = (kind: "ours" | "theirs", label: string) => {
+        const next = planned && resolveUnit(planned, { kind }, false).update;
+        return next
+          ? [{ name: `take-${kind}`, label, changes: () => prepareChanges(project.tree, state, [next]) }]
+          : [];
       };
       return {
         finding: baseLostFinding(unit, "ours"),
         repairs: [
-          ...settleAs("ours", "keep your text, on a new base"),
-          ...settleAs("theirs", "take the library's text"),
+          ...takeSide("ours", "keep your text, on a new base"),
+          ...takeSide("theirs", "take the library's text"),
         ],
       };
     });

@@ -1,7 +1,7 @@
 import { classifyUnit, driftFinding, isPromotable } from "../../../engine/check/drift.js";
-import { keepUpdates, restoreUpdates } from "../../../engine/plan/keep-restore.js";
+import { planKeep, planRestore } from "../../../engine/plan/keep-restore.js";
 import { isBaseLost } from "../../../engine/state/read-state.js";
-import { toFileChanges } from "../../../engine/write/file-changes.js";
+import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { command, libraryWords } from "../../../findings/wording.js";
 import { BY_HAND } from "../../../io/documents/pipeline.js";
 import { editRequest } from "../../promote/from-edit.js";
@@ -10,26 +10,30 @@ import type { Diagnosis } from "../examination.js";
 import type { Repair } from "../problem.js";
 
 /** Edited and deleted units. Whether an edit should stay is always a person's choice. */
-export const edits: Diagnosis = ({ project, survey, overrides, strict, choices }) =>
-  [...(survey?.units.values() ?? [])].flatMap((unit) => {
-    const state = classifyUnit(unit, overrides);
-    const finding = unit.record && driftFinding(unit, state, strict);
-    if (!survey || !finding) return [];
-    const repair = (name: "keep" | "restore", label: string, updates: typeof keepUpdates): Repair => ({
+export const edits: Diagnosis = ({ project, state, overrides, strict, choices }) =>
+  [...(state?.units.values() ?? [])].flatMap((unit) => {
+    const unitState = classifyUnit(unit, overrides);
+    const finding = unit.record && driftFinding(unit, unitState, strict);
+    if (!project || !state || !finding) return [];
+    const repair = (name: "keep" | "restore", label: string, updates: typeof planKeep): Repair => ({
       name,
       label,
       command: command(name, unit.id),
-      changes: () => toFileChanges(survey, updates([unit])),
+      changes: () => prepareChanges(project.tree, state, updates([unit])),
     });
-    const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", keepUpdates);
+    const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", planKeep);
     const restore = repair(
       "restore",
-      state === "conflict" ? "discard every edit in it" : unit.ours ? "discard the edit" : "bring it back",
-      restoreUpdates,
+      unitState === "conflict" ? "discard every edit in it" : unit.ours ? "discard the edit" : "bring it back",
+      planRestore,
     );
-    const repairs = isBaseLost(unit) ? [] : state === "edited" || state === "missing" ? [keep, restore] : [restore];
-    if (project && state !== "conflict" && isPromotable(unit)) {
-      const options = { allowExecAdapters: choices.allowed(unit.id) };
+    const repairs = isBaseLost(unit)
+      ? []
+      : unitState === "edited" || unitState === "missing"
+        ? [keep, restore]
+        : [restore];
+    if (unitState !== "conflict" && isPromotable(unit)) {
+      const options = { allowExecAdapters: choices.consent };
       repairs.push({
         name: "promote",
         key: "p",
@@ -39,5 +43,5 @@ export const edits: Diagnosis = ({ project, survey, overrides, strict, choices }
           (await planPromotedFragment(project, await editRequest(project, [unit], options), options)).changes,
       });
     }
-    return [{ finding: state === "conflict" ? { ...finding, hint: BY_HAND } : finding, repairs }];
+    return [{ finding: unitState === "conflict" ? { ...finding, hint: BY_HAND } : finding, repairs }];
   });

@@ -1,4 +1,4 @@
-import { OWN_GITIGNORE } from "../../../engine/write/file-changes.js";
+import { OWN_GITIGNORE } from "../../../engine/write/prepare-changes.js";
 import { error } from "../../../findings/finding.js";
 import { savedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
 import { ignoredAmong, ignoreRules } from "../../../io/git/ignored.js";

@@ -1,25 +1,26 @@
-import { describeUnit, locateUnit, whyOrphaned } from "../../../engine/check/drift.js";
+import { describeUnit, explainOrphan, locateUnit } from "../../../engine/check/drift.js";
+import { dropUnit } from "../../../engine/plan/resolve-unit.js";
 import { areAlike } from "../../../engine/state/fingerprints.js";
-import { toFileChanges } from "../../../engine/write/file-changes.js";
+import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { warning } from "../../../findings/finding.js";
 import type { Diagnosis } from "../examination.js";
 import type { Repair } from "../problem.js";
 
-export const orphans: Diagnosis = ({ plan }) =>
-  (plan?.units ?? []).flatMap(({ unit, action }) => {
-    if (!plan || action !== "orphaned") return [];
+export const orphans: Diagnosis = ({ update }) =>
+  (update?.plan.units ?? []).flatMap(({ unit, action }) => {
+    if (!update || action !== "orphaned") return [];
     const clear = (kind: "remove" | "release", label: string, isSafe = false): Repair => ({
       name: kind,
       label,
       isSafe,
-      changes: () => toFileChanges(plan.survey, [{ unit, edit: { kind }, base: undefined, record: undefined }]),
+      changes: () => prepareChanges(update.project.tree, update.plan.state, [dropUnit(unit, kind)]),
     });
     const isUnedited = unit.base && unit.ours && areAlike(unit.base.text, unit.ours.text);
     return [
       {
         finding: warning(
           "orphaned",
-          `${describeUnit(unit, "The")} is left over: ${whyOrphaned(unit)}.`,
+          `${describeUnit(unit, "The")} is left over: ${explainOrphan(unit).cause}.`,
           locateUnit(unit),
         ),
         repairs: isUnedited

@@ -1,38 +1,34 @@
 import { findStaleFragments } from "../../../engine/check/staleness.js";
-import { settle } from "../../../engine/plan/resolve.js";
-import { planProject } from "../../../engine/update.js";
+import type { PlannedUnit } from "../../../engine/plan/plan-unit.js";
+import type { Selection } from "../../../engine/render/requests.js";
+import { planFragments, resolveUpdate } from "../../../engine/update.js";
 import { unlessRefused } from "../../../findings/refusal.js";
 import { groupBy } from "../../../io/documents/lists.js";
 import type { Diagnosis } from "../examination.js";
 import type { Problem } from "../problem.js";
 
-/** Fragments whose inputs have changed since they were rendered. The repair updates those alone. */
-export const staleOutput: Diagnosis = async ({ tree, choices, project, found, plan }) => {
-  const stale =
-    project && found?.lock && (await unlessRefused(() => findStaleFragments(tree, project.agentfile, found.lock)));
-  if (!project || !stale) return [];
+/** Bringing back a deletion, or accepting an edit, is for a person to say. */
+function needsNoChoice({ action, unit }: PlannedUnit): boolean {
+  if (action === "keep" || action === "merge") return unit.record?.kept !== undefined;
+  return action !== "restore" && action !== "release";
+}
 
-  const steps = groupBy(plan?.units ?? [], ({ owner }) => owner.fragment);
-  const stuck = new Set(plan?.renderings.filter(({ fresh }) => !fresh).map(({ request: use }) => use.id));
+/** Fragments whose inputs have changed since they were rendered. The repair updates those alone. */
+export const staleOutput: Diagnosis = async ({ choices, project, found, update }) => {
+  const lock = found?.lock?.value;
+  const stale = project && lock && (await unlessRefused(() => findStaleFragments(project, lock)));
+  if (!project || !stale) return [];
+  const units = groupBy(update?.plan.units ?? [], ({ owner }) => owner.fragment);
+  const unrendered = new Set(update?.renderings.filter(({ fresh }) => !fresh).map(({ id }) => id));
   const isMendable = (id: string) =>
-    plan !== undefined && !stuck.has(id) && !steps.get(id)?.some(({ action }) => action === "conflict");
-  // Bringing back a deletion, or accepting an edit, is for a person to say.
-  const isSafe = (id: string) =>
-    (steps.get(id) ?? []).every(
-      ({ action, unit }) =>
-        action !== "restore" &&
-        action !== "release" &&
-        (!["keep", "merge"].includes(action) || unit.record?.kept !== undefined),
-    );
+    update !== undefined && !unrendered.has(id) && !units.get(id)?.some(({ action }) => action === "conflict");
+  const isSafe = (id: string) => units.get(id)?.every(needsNoChoice) ?? true;
 
   return stale.map(({ id, finding }): Problem => {
-    const together = new Set(
-      stale
-        .map((each) => each.id)
-        .filter((other) => other === id || (isSafe(id) && isSafe(other) && isMendable(other))),
-    );
-    const changes = async () =>
-      (await settle(await planProject(project, { only: (use) => together.has(use.id) }), choices)).changes;
+    const goesAlong = (other: string) => other === id || (isSafe(id) && isSafe(other) && isMendable(other));
+    const together = new Set(stale.map((each) => each.id).filter(goesAlong));
+    const only: Selection = (fragment) => together.has(fragment.id);
+    const changes = async () => (await resolveUpdate(await planFragments(project, { only }), choices)).changes;
     const label = together.size > 1 ? "update the stale fragments" : `update ${id}`;
     return {
       finding,

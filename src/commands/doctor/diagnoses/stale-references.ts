@@ -3,17 +3,18 @@ import { classifyUnit } from "../../../engine/check/drift.js";
 import { exists, identifyThing, isLeftOutOfGit } from "../../../engine/history/named-things.js";
 import { listStartFolders } from "../../../engine/history/references.js";
 import { ReferenceHistory, staleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
-import { keepUpdates } from "../../../engine/plan/keep-restore.js";
+import { planKeep } from "../../../engine/plan/keep-restore.js";
 import { readLocks } from "../../../engine/state/read-locks.js";
 import { readState } from "../../../engine/state/read-state.js";
-import { toFileChanges } from "../../../engine/write/file-changes.js";
+import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { unlessRefused } from "../../../findings/refusal.js";
 import { groupBy } from "../../../io/documents/lists.js";
 import { bomOf, savedLines } from "../../../io/documents/text.js";
 import { ignoreRules } from "../../../io/git/ignored.js";
 import { Index, indexTree } from "../../../io/git/index-tree.js";
 import { openRepository } from "../../../io/git/open.js";
-import { overlay, type FileChange } from "../../../io/tree/overlay.js";
+import type { FileChange } from "../../../io/tree/overlay.js";
+import { withPending } from "../../../io/tree/work-tree.js";
 import type { Diagnosis, Examination } from "../examination.js";
 import type { Problem } from "../problem.js";
 
@@ -40,13 +41,14 @@ function rewritten(saved: string, mentions: readonly StaleReference[]): string {
 }
 
 /** A correction inside a unit is an edit. Where the unit had no drift before, the edit is kept at once. */
-async function keeping({ tree, found, overrides }: Examination, change: FileChange): Promise<FileChange[]> {
-  const settled = [...(found?.units.values() ?? [])].filter(
+async function withEditKept({ project, found, overrides }: Examination, change: FileChange): Promise<FileChange[]> {
+  const undrifted = [...(found?.units.values() ?? [])].filter(
     (unit) => unit.address.file === change.path && ["clean", "kept"].includes(classifyUnit(unit, overrides)),
   );
-  if (settled.length === 0) return [change];
-  const after = await readState(await readLocks(overlay(tree, [change])));
-  return [change, ...(await toFileChanges(after, keepUpdates(settled.flatMap(({ id }) => after.units.get(id) ?? []))))];
+  if (!project || undrifted.length === 0) return [change];
+  const tree = withPending(project.tree, [change]);
+  const after = await readState(tree, await readLocks(tree));
+  return prepareChanges(tree, after, planKeep(undrifted.flatMap(({ id }) => after.units.get(id) ?? [])));
 }
 
 async function problemsIn(examination: Examination): Promise<Problem[]> {
@@ -70,7 +72,10 @@ async function problemsIn(examination: Examination): Promise<Problem[]> {
   return Array.from(byLine, ([subject, mentions]): Problem => {
     const [first] = mentions;
     const changes = () =>
-      keeping(examination, { path: first.file, bytes: Buffer.from(rewritten(files.get(first.file) ?? "", mentions)) });
+      withEditKept(examination, {
+        path: first.file,
+        bytes: Buffer.from(rewritten(files.get(first.file) ?? "", mentions)),
+      });
     return {
       finding: staleFinding(first),
       subject,

@@ -3,10 +3,11 @@ import { markdownFormat } from "../../../units/markdown.js";
 import type { Diagnosis } from "../examination.js";
 import { writes } from "../problem.js";
 
-export const unknownRegionsIn: Diagnosis = ({ plan, overrides }) =>
-  (plan ? findUnknownRegions(plan.survey, overrides) : []).map((finding) => {
+export const unknownRegionsIn: Diagnosis = ({ update, overrides }) =>
+  (update ? findUnknownRegions(update.plan.state, overrides) : []).map((finding) => {
     const { file = "", unit = "" } = finding;
     const edits = new Map([[unit.slice(file.length + 1), { kind: "release" } as const]]);
-    const changes = () => writes(file, markdownFormat.splice(plan?.survey.files.get(file)?.text, edits, []) ?? "")();
+    const changes = () =>
+      writes(file, markdownFormat.splice(update?.plan.state.files.get(file)?.text, edits, []) ?? "")();
     return { finding, repairs: [{ name: "unmark", label: "make the text your own", changes }] };
   });

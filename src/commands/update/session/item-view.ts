@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import type { ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
-import { isBlocked, type Outcome } from "../../../engine/plan/resolve.js";
+import { belongsToAny, type ResolvedUnits } from "../../../engine/plan/resolve.js";
 import { diffView } from "../../../terminal/screen/diff-view.js";
 import { clip, measureWidth, padToWidth, span, type Line } from "../../../terminal/screen/lines.js";
 import { BLANK, heading, row, textRows, type Row } from "../../../terminal/screen/pane.js";
 import type { KeyHint } from "../../../terminal/screen/screen.js";
-import { ACTION_COLOURS, describeOutcome } from "../unit-lines.js";
+import { ACTION_COLOURS, describeOutcome } from "../output.js";
 import { conflictView, picksFor } from "./conflict-view.js";
 import { isOpen, type Offer, type ReviewItem } from "./review.js";
 import { buildDraft, canPromote, getQuestion, listConflicts, type UnitReview } from "./unit-review.js";
@@ -18,7 +18,7 @@ export const groupLine = (name: string) => (width: number) => clip([span(` ${nam
 export function itemLine(
   item: ReviewItem,
   step: ResolvedUnit | undefined,
-  outcome: Outcome,
+  outcome: ResolvedUnits,
   isSelected: boolean,
   width: number,
 ): Line {
@@ -45,7 +45,7 @@ export function itemLine(
     if (item.unit.promotes) state = span("promote", { colour: "green" });
     else if (step.action === "conflict" && !step.blocks) state = span("settled", { colour: "green" });
     else if (isSkipped && !isOpen(item)) state = span("skipped", { dim: true });
-    else if (isBlocked(step, outcome.blockedFragments) && !step.blocks && !isOpen(item))
+    else if (belongsToAny(step, outcome.blockedFragments) && !step.blocks && !isOpen(item))
       state = span("held", { dim: true });
     else state = span(step.action, { colour: ACTION_COLOURS[step.action] });
   }
@@ -122,7 +122,7 @@ export function unitView(
   return [row([span(explanation(review) + when, { dim: true })]), ...unitBody(review, step, hunk, isWide, origin)];
 }
 
-export function unitTitle(review: UnitReview, step: ResolvedUnit, outcome: Outcome, hunk: number): Row {
+export function unitTitle(review: UnitReview, step: ResolvedUnit, outcome: ResolvedUnits, hunk: number): Row {
   const { length } = listConflicts(review);
   const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", describeOutcome(step, outcome)]
     .filter(Boolean)

@@ -1,18 +1,19 @@
 import { editOrigins } from "../../../engine/history/attribution.js";
-import type { PlannedUnit } from "../../../engine/plan/plan.js";
-import { resolveUnit, type Choices, type ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
-import { holdBack, type Outcome, type ResolvedPlan } from "../../../engine/plan/resolve.js";
-import { openProject, type StartOptions } from "../../../engine/project.js";
+import type { PlannedUnit } from "../../../engine/plan/plan-unit.js";
+import { resolveUnit, type ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
+import { blockFragments, findChoice, hasAction, type ResolvedUnits } from "../../../engine/plan/resolve.js";
 import { openCatalogue } from "../../../engine/render/open-libraries.js";
 import { requestKey } from "../../../engine/state/lock.js";
 import { findSuggestions, suggestionFinding, type Detected, type Suggestions } from "../../../engine/suggestions.js";
-import type { Plan } from "../../../engine/update.js";
+import { previewUpdate, resolveAndCheck, type PlannedUpdate, type ResolvedUpdate } from "../../../engine/update.js";
 import type { Finding } from "../../../findings/finding.js";
 import { attempt, Refusal } from "../../../findings/refusal.js";
 import { groupBy } from "../../../io/documents/lists.js";
-import { workTree, type WorkTree } from "../../../io/tree/work-tree.js";
+import { onDisk, workTree, type WorkTree } from "../../../io/tree/work-tree.js";
 import { withAdded, withDeclined } from "../../add-remove/edit-fragments.js";
-import { flagChoices, hasAction, planFor, settleUpdate, type UpdateOptions } from "../prepare.js";
+import type { GlobalOptions } from "../../define.js";
+import { openProject } from "../../open-project.js";
+import { planRequestedUpdate, toChoices, type UpdateOptions } from "../prepare.js";
 import {
   answered,
   carriedOver,
@@ -23,7 +24,7 @@ import {
   type UnitReview,
 } from "./unit-review.js";
 
-export interface ReviewOptions extends UpdateOptions, StartOptions {
+export interface ReviewOptions extends UpdateOptions, GlobalOptions {
   readonly forceRescan?: boolean;
 }
 
@@ -45,11 +46,11 @@ const offerId = ({ fragment, scope }: Detected) => `+${requestKey({ id: fragment
 export class UpdateReview {
   private units = new Map<string, UnitReview>();
   private offers = new Map<string, Offer>();
-  private readonly steps = new WeakMap<UnitReview, ResolvedUnit>();
+  private readonly resolved = new WeakMap<UnitReview, ResolvedUnit>();
   private watched: WorkTree;
   private news: readonly Finding[] = [];
   items: readonly ReviewItem[] = [];
-  outcome: Outcome = holdBack([]);
+  outcome: ResolvedUnits = blockFragments([]);
   /** Why the files on disk cannot be planned just now. The answers wait until they can. */
   refusal: Refusal | undefined;
   /** Every file that the editor has written, by unit. */
@@ -59,59 +60,51 @@ export class UpdateReview {
   origins: ReadonlyMap<string, string> = new Map();
 
   constructor(
-    public plan: Plan,
+    public update: PlannedUpdate,
     found: Suggestions,
     private readonly options: ReviewOptions,
   ) {
-    this.watched = plan.project.tree;
-    this.adopt(plan, found);
+    this.watched = onDisk(update.project.tree);
+    this.adopt(update, found);
   }
 
-  private initialReview(plan: PlannedUnit, flags: Choices): UnitReview {
+  private initialReview(plan: PlannedUnit): UnitReview {
     const review = { ...freshReview(plan), ...(this.options.allowExecAdapters && { allowed: true }) };
-    const side = flags.byUnit.get(plan.unit.id)?.kind;
+    const side = findChoice(plan, toChoices(this.options))?.kind;
     if (side !== "ours" && side !== "theirs") return review;
     const [key, label] = side === "ours" ? ["o", "yours"] : ["t", "the library's"];
     return answered(review, { picks: listConflicts(review).map((conflict) => ({ key, label, text: conflict[side] })) });
   }
 
-  private adopt(plan: Plan, found: Suggestions): void {
-    const flags = flagChoices(plan, this.options);
+  private adopt(update: PlannedUpdate, found: Suggestions): void {
     const earlier = this.units;
-    this.plan = plan;
+    this.update = update;
     this.units = new Map(
-      plan.units.map((unit) => {
+      update.plan.units.map((unit) => {
         const old = earlier.get(unit.unit.id);
         const carried = old?.previous && carriedOver(old, unit);
-        return [unit.unit.id, carried?.previous ? carried : this.initialReview(unit, flags)];
+        return [unit.unit.id, carried?.previous ? carried : this.initialReview(unit)];
       }),
     );
-    const settled = [...this.offers].filter(([, { answer }]) => answer === "add" || answer === "decline");
+    const decided = [...this.offers].filter(([, { answer }]) => answer === "add" || answer === "decline");
     const open = found.suggestions.map(
       (detected) => [offerId(detected), this.offers.get(offerId(detected)) ?? { detected }] as const,
     );
-    this.offers = new Map([...settled, ...open].sort(([a], [b]) => (a < b ? -1 : 1)));
+    this.offers = new Map([...decided, ...open].sort(([a], [b]) => (a < b ? -1 : 1)));
     this.news = found.findings;
     this.refresh();
   }
 
-  stepOf(review: UnitReview): ResolvedUnit {
-    let step = this.steps.get(review);
-    if (!step) {
-      const made = toChoice(review);
-      step = resolveUnit(review.plan, {
-        byUnit: new Map(made && [[review.plan.unit.id, made]]),
-        allowed: () => review.allowed === true,
-      });
-      this.steps.set(review, step);
-    }
-    return step;
+  resolveOne(review: UnitReview): ResolvedUnit {
+    const resolved = this.resolved.get(review) ?? resolveUnit(review.plan, toChoice(review), review.allowed === true);
+    this.resolved.set(review, resolved);
+    return resolved;
   }
 
   private refresh(): void {
     const reviews = [...this.units.values()];
-    this.outcome = holdBack(reviews.map((review) => this.stepOf(review)));
-    const shown = reviews.filter((review) => review.previous ?? hasAction(this.stepOf(review)));
+    this.outcome = blockFragments(reviews.map((review) => this.resolveOne(review)));
+    const shown = reviews.filter((review) => review.previous ?? hasAction(this.resolveOne(review)));
     const byFile = [...groupBy(shown, ({ plan }) => plan.unit.address.file).values()].flat();
     this.items = [
       ...byFile.map((unit) => ({ id: unit.plan.unit.id, unit })),
@@ -154,8 +147,8 @@ export class UpdateReview {
         if (answer === "decline")
           project = { ...project, agentfile: withDeclined(project.agentfile, fragment.id, reason) };
       }
-      const plan = await planFor(project, this.options);
-      this.adopt(plan, await findSuggestions(plan, this.options.forceRescan));
+      const update = await previewUpdate(await planRequestedUpdate(project, this.options));
+      this.adopt(update, await findSuggestions(update, this.options.forceRescan));
       await this.traceEdits();
     });
     this.refusal = outcome instanceof Refusal ? outcome : undefined;
@@ -163,8 +156,8 @@ export class UpdateReview {
 
   async traceEdits(): Promise<void> {
     this.origins = await editOrigins(
-      this.watched.root,
-      this.plan.units.map(({ unit }) => unit),
+      this.update.project,
+      this.update.plan.units.map(({ unit }) => unit),
     );
   }
 
@@ -173,28 +166,26 @@ export class UpdateReview {
   }
 
   /** What the answers so far would write and say. */
-  async settle(): Promise<ResolvedPlan> {
+  async resolve(): Promise<ResolvedUpdate> {
     const choices = [...this.units].flatMap(([id, review]) => {
-      const { choice } = this.stepOf(review);
+      const { choice } = this.resolveOne(review);
       return choice ? [[id, choice] as const] : [];
     });
-    const settlement = await settleUpdate(this.plan, {
+    const resolved = await resolveAndCheck(this.update, {
       byUnit: new Map(choices),
-      allowed: (id) => this.units.get(id)?.allowed === true,
+      consent: new Set([...this.units].filter(([, { allowed }]) => allowed).map(([id]) => id)),
     });
     const waiting = [...this.offers.values()].filter(({ answer }) => answer === undefined || answer === "later");
     return {
-      ...settlement,
-      findings: [...settlement.findings, ...this.news, ...waiting.map(({ detected }) => suggestionFinding(detected))],
+      ...resolved,
+      findings: [...resolved.findings, ...this.news, ...waiting.map(({ detected }) => suggestionFinding(detected))],
     };
   }
 
-  /** The editor's files whose text is not part of what `settlement` writes. */
-  unusedEdits(settlement?: ResolvedPlan): string[] {
+  /** The editor's files whose text is not part of what `resolved` writes. */
+  unusedEdits(resolved?: ResolvedUpdate): string[] {
     const written = new Set(
-      settlement?.steps
-        .filter(({ update }) => update)
-        .map(({ planned: plan }) => this.units.get(plan.unit.id)?.editedIn),
+      resolved?.units.filter(({ update }) => update).map(({ planned: plan }) => this.units.get(plan.unit.id)?.editedIn),
     );
     return [...this.editorFiles.values()].filter((file) => !written.has(file));
   }

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import type { ResolvedPlan } from "../../../engine/plan/resolve.js";
+import type { ResolvedUpdate } from "../../../engine/update.js";
+import type { Write } from "../../../engine/write/write.js";
 import { attempt, Refusal } from "../../../findings/refusal.js";
 import { pluralise } from "../../../findings/wording.js";
 import { findingsView } from "../../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../../terminal/screen/lines.js";
 import { BLANK, row, Scroller, type Row } from "../../../terminal/screen/pane.js";
 import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../../../terminal/screen/screen.js";
-import { writeProject } from "../prepare.js";
 import { picksFor } from "./conflict-view.js";
 import { editInEditor } from "./editor.js";
 import { helpView } from "./help-view.js";
@@ -27,12 +27,12 @@ import {
 } from "./unit-review.js";
 
 /** Undefined where the user left without writing. */
-export type SessionResult = { readonly settlement: ResolvedPlan; readonly backup: string | undefined } | undefined;
+export type SessionResult = { readonly resolved: ResolvedUpdate; readonly backup: string | undefined } | undefined;
 
 type Mode =
   | { readonly name: "review" | "help" }
   | { readonly name: "reason"; readonly text: string }
-  | { readonly name: "summary"; readonly settlement: ResolvedPlan; readonly rows: Row[] };
+  | { readonly name: "summary"; readonly resolved: ResolvedUpdate; readonly rows: Row[] };
 
 /** `update --apply`: the changes on the left, the one at hand on the right. */
 export class UpdateScreen implements Screen<SessionResult> {
@@ -48,7 +48,7 @@ export class UpdateScreen implements Screen<SessionResult> {
 
   constructor(
     private readonly review: UpdateReview,
-    private readonly command: string,
+    private readonly writeRun: Write,
   ) {
     this.select(review.items.find(isOpen) ?? review.items[0]);
   }
@@ -89,7 +89,7 @@ export class UpdateScreen implements Screen<SessionResult> {
   private itemRows(item: ReviewItem | undefined, isWide: boolean): Row[] {
     if (!item) return [row([span("Nothing to change.")])];
     if ("offer" in item) return offerView(item.offer);
-    const step = this.review.stepOf(item.unit);
+    const step = this.review.resolveOne(item.unit);
     const origin = this.review.origins.get(item.id);
     const key = [item.unit, this.hunk, isWide, origin];
     if (!this.cached?.key.every((part, index) => part === key[index]))
@@ -107,7 +107,13 @@ export class UpdateScreen implements Screen<SessionResult> {
       if (getGroup(item) !== group) lines.push(groupLine((group = getGroup(item))));
       if (item === current) selected = lines.length;
       lines.push((width) =>
-        itemLine(item, "unit" in item ? this.review.stepOf(item.unit) : undefined, outcome, item === current, width),
+        itemLine(
+          item,
+          "unit" in item ? this.review.resolveOne(item.unit) : undefined,
+          outcome,
+          item === current,
+          width,
+        ),
       );
     }
     return { lines, selected };
@@ -119,7 +125,7 @@ export class UpdateScreen implements Screen<SessionResult> {
     const common = {
       title: [
         span("anamnesis update", { bold: true }),
-        span(`  ${review.plan.project.agentfile.value.project.name}`, { dim: true }),
+        span(`  ${review.update.project.agentfile.value.project.name}`, { dim: true }),
       ],
       state: [
         span(`${pluralise(review.items.length, "change")}, `),
@@ -207,17 +213,17 @@ export class UpdateScreen implements Screen<SessionResult> {
     if (this.scroller.press(key) || this.review.refusal) return;
     if (mode.name === "review") return this.pressInReview(key, controls);
     if (UP.includes(key) || DOWN.includes(key)) this.scroller.press(UP.includes(key) ? "K" : "J");
-    else if (mode.name === "summary" && key === "y") await this.write(mode.settlement, controls);
+    else if (mode.name === "summary" && key === "y") await this.write(mode.resolved, controls);
     else if (mode.name === "help" || ["escape", "n", "backspace"].includes(key)) this.switchTo({ name: "review" });
   }
 
-  private async write(settlement: ResolvedPlan, controls: Controls<SessionResult>): Promise<void> {
+  private async write(resolved: ResolvedUpdate, controls: Controls<SessionResult>): Promise<void> {
     controls.busy("Writing");
     if (await this.poll()) return;
-    const backup = await attempt(() => writeProject(settlement.plan.project, this.command, settlement.changes));
-    if (!(backup instanceof Refusal)) return controls.close({ settlement, backup });
+    const backup = await attempt(() => this.writeRun(resolved.update.project.tree, resolved.changes));
+    if (!(backup instanceof Refusal)) return controls.close({ resolved, backup });
     const rows = [...findingsView(backup.findings), BLANK, row([span("Your choices are kept. Press y to try again.")])];
-    this.switchTo({ name: "summary", settlement, rows });
+    this.switchTo({ name: "summary", resolved, rows });
   }
 
   private async pressInReview(key: string, controls: Controls<SessionResult>): Promise<void> {
@@ -236,13 +242,13 @@ export class UpdateScreen implements Screen<SessionResult> {
     } else if (key === "?") this.switchTo({ name: "help" });
     else if (key === "a") {
       controls.busy("Summing up");
-      const settlement = await attempt(() => review.settle());
-      if (settlement instanceof Refusal) this.warn(settlement.message);
+      const resolved = await attempt(() => review.resolve());
+      if (resolved instanceof Refusal) this.warn(resolved.message);
       else
         this.switchTo({
           name: "summary",
-          settlement,
-          rows: await summaryView(settlement, review.items.filter(isOpen).length),
+          resolved,
+          rows: await summaryView(resolved, review.items.filter(isOpen).length),
         });
     } else if (item && "offer" in item) {
       if (key === "d") this.mode = { name: "reason", text: "" };

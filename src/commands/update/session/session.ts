@@ -2,21 +2,23 @@ import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { checkTree } from "../../../engine/check/check.js";
 import type { Suggestions } from "../../../engine/suggestions.js";
-import type { Plan } from "../../../engine/update.js";
+import type { PlannedUpdate } from "../../../engine/update.js";
+import type { Write } from "../../../engine/write/write.js";
 import { attempt, collectFindings, Exit } from "../../../findings/refusal.js";
 import { groupBy } from "../../../io/documents/lists.js";
 import { workTree } from "../../../io/tree/work-tree.js";
 import { toPrintable } from "../../../terminal/printable.js";
 import type { Report } from "../../../terminal/report.js";
-import { show } from "../../../terminal/screen/terminal.js";
+import { showScreen } from "../../define.js";
+import { GENERATORS } from "../../generators.js";
 import { promote } from "../../promote/command.js";
-import { written } from "../output.js";
+import { reportWritten } from "../output.js";
 import { UpdateReview, type ReviewOptions } from "./review.js";
 import { UpdateScreen } from "./screen.js";
 
 /** Leaving exits as `check` would, so that a script never takes it for a finished update. */
-async function left(root: string): Promise<Report> {
-  const findings = await collectFindings(() => checkTree(workTree(root)));
+async function reportLeaving(root: string): Promise<Report> {
+  const findings = await collectFindings(() => checkTree(workTree(root), GENERATORS));
 
   return {
     exitCode: findings.length === 0 ? Exit.fine : Exit.findings,
@@ -26,20 +28,22 @@ async function left(root: string): Promise<Report> {
 }
 
 export async function reviewUpdate(
-  plan: Plan,
+  update: PlannedUpdate,
   found: Suggestions,
   options: ReviewOptions,
-  command: string,
+  write: Write,
 ): Promise<Report> {
-  const review = new UpdateReview(plan, found, options);
+  const review = new UpdateReview(update, found, options);
   await review.traceEdits();
-  const result = await show(new UpdateScreen(review, command));
-  let report = result ? await written(result.settlement, result.backup) : await left(plan.project.tree.root);
+  const result = await showScreen(options, new UpdateScreen(review, write));
+  let report = result
+    ? await reportWritten(result.resolved, result.backup)
+    : await reportLeaving(update.project.tree.root);
   const promoted = review.items.flatMap((item) =>
     result && "unit" in item && item.unit.promotes ? [item.unit.plan] : [],
   );
   for (const units of groupBy(promoted, ({ owner }) => owner.fragment).values()) {
-    const sources = units.map(({ unit }) => join(plan.project.tree.root, unit.id));
+    const sources = units.map(({ unit }) => join(update.project.tree.root, unit.id));
     const next: Report = await attempt(() => promote(sources, options));
     report = {
       ...report,
@@ -48,7 +52,7 @@ export async function reviewUpdate(
     };
   }
 
-  const unused = review.unusedEdits(result?.settlement);
+  const unused = review.unusedEdits(result?.resolved);
   for (const file of review.editorFiles.values())
     if (!unused.includes(file)) rmSync(dirname(file), { recursive: true, force: true });
   const notes = unused.map((file) => toPrintable(`Text from your editor that was not written is in ${file}`));

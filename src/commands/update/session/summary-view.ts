@@ -1,27 +1,26 @@
-import type { ResolvedPlan } from "../../../engine/plan/resolve.js";
+import { hasAction } from "../../../engine/plan/resolve.js";
+import type { ResolvedUpdate } from "../../../engine/update.js";
 import { pluralise } from "../../../findings/wording.js";
-import { listReviewableChanges } from "../../../terminal/changes.js";
 import { filesView } from "../../../terminal/screen/diff-view.js";
 import { findingsView } from "../../../terminal/screen/findings-view.js";
 import { span } from "../../../terminal/screen/lines.js";
 import { BLANK, row, type Row } from "../../../terminal/screen/pane.js";
-import { hasAction } from "../prepare.js";
-import { ACTION_COLOURS, describeOutcome } from "../unit-lines.js";
+import { ACTION_COLOURS, describeOutcome, listDiffs } from "../output.js";
 
 /** All that `y` will write: each unit, what there is to know, and each file's diff. */
-export async function summaryView(settlement: ResolvedPlan, undecided = 0): Promise<Row[]> {
-  const files = await listReviewableChanges(settlement.plan.project.tree, settlement.changes);
+export async function summaryView(resolved: ResolvedUpdate, undecided = 0): Promise<Row[]> {
+  const files = await listDiffs(resolved);
   const what =
     files.length > 0
       ? `${pluralise(files.length, "file")} will change, with a backup.`
-      : settlement.changes.length > 0
+      : resolved.changes.length > 0
         ? "Only the lock will change."
         : "Nothing will be written.";
-  const steps = settlement.steps
+  const steps = resolved.units
     .filter(hasAction)
     .map((step) =>
       row(
-        [span(step.planned.unit.id), span(`  ${describeOutcome(step, settlement)}`, { dim: true })],
+        [span(step.planned.unit.id), span(`  ${describeOutcome(step, resolved)}`, { dim: true })],
         [span(`  ${step.action.padEnd(8)}  `, { colour: ACTION_COLOURS[step.action] })],
       ),
     );
@@ -30,7 +29,7 @@ export async function summaryView(settlement: ResolvedPlan, undecided = 0): Prom
       span(what, { bold: true }),
       span(undecided > 0 ? `  ${pluralise(undecided, "question")} not answered.` : "", { colour: "yellow" }),
     ]),
-    ...[steps, findingsView(settlement.findings, false), filesView(files)].flatMap((rows) =>
+    ...[steps, findingsView(resolved.findings, false), filesView(files)].flatMap((rows) =>
       rows.length > 0 ? [BLANK, ...rows] : [],
     ),
   ];

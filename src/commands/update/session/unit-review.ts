@@ -1,5 +1,5 @@
 import { isPromotable } from "../../../engine/check/drift.js";
-import type { PlannedUnit } from "../../../engine/plan/plan.js";
+import type { PlannedUnit } from "../../../engine/plan/plan-unit.js";
 import type { Choice } from "../../../engine/plan/resolve-unit.js";
 import { FILE_FORMATS } from "../../../units/formats.js";
 import { parseConflictMarkers, withConflictMarkers } from "../../../units/merge/conflict-markers.js";

@@ -1,0 +1,38 @@
+/** The commands, in the order of `--help`. They stand apart from their code, because the launcher needs them too. */
+export const COMMAND_NAMES = [
+  "init",
+  "update",
+  "status",
+  "diff",
+  "check",
+  "log",
+  "doctor",
+  "keep",
+  "restore",
+  "undo",
+  "list",
+  "add",
+  "remove",
+  "decline",
+  "promote",
+  "library",
+  "migrate",
+  "validate",
+  "review",
+  "new",
+  "mcp",
+  "dna",
+  "hook",
+  "git",
+  "completion",
+] as const;
+
+export type CommandName = (typeof COMMAND_NAMES)[number];
+
+/** The command that `args` ask for, if only global options stand before its name. */
+export function findCommandName(args: readonly string[]): CommandName | undefined {
+  const [word = "", ...rest] = args;
+  if (["-C", "--project-root", "--library"].includes(word)) return findCommandName(rest.slice(1));
+  if (["--json", "-y", "--yes"].includes(word)) return findCommandName(rest);
+  return COMMAND_NAMES.find((name) => name === word);
+}

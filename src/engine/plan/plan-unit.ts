@@ -1,0 +1,94 @@
+import type { UnitRecord } from "../../io/generated/lock.js";
+import { compareEntries } from "../../units/entry-text.js";
+import type { Content, FormatName } from "../../units/format.js";
+import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
+import { doubtsAbout, type Doubt } from "../../units/merge/doubts.js";
+import { cleanText, compareLines, type Hunk } from "../../units/merge/three-way.js";
+import { KEPT_DELETION } from "../state/fingerprints.js";
+import { isBaseLost, type Unit } from "../state/read-state.js";
+import { decide, type Action } from "./decide.js";
+import type { Claim } from "./owners.js";
+
+export interface Conflict {
+  /** `two-way` has no base to go by. `markers` is a unit that already holds conflict markers. */
+  readonly kind: "three-way" | "two-way" | "markers";
+  readonly hunks: readonly Hunk[];
+  /** Only taking one side whole resolves it. */
+  readonly isBinary?: boolean;
+}
+
+/** One unit's three versions, and what an update would do about them. */
+export interface PlannedUnit {
+  readonly unit: Unit;
+  /** The fragment that renders the unit now, or else the one that did. */
+  readonly owner: Pick<UnitRecord, "scope" | "fragment" | "source">;
+  readonly theirs: Content | undefined;
+  readonly action: Action | "orphaned";
+  /** The text that the action writes. */
+  readonly result?: string;
+  readonly conflict?: Conflict;
+  readonly doubts?: readonly Doubt[];
+  /** The Agentfile says `locked` and the unit was changed by hand, so it is left alone. */
+  readonly isFrozen?: boolean;
+  /** The action would create or change something that can run code. */
+  readonly needsConsent?: boolean;
+  /** Its fragment now writes the same thing in another form, so the unit goes only once all of that is written. */
+  readonly isReplaced?: boolean;
+}
+
+type Outcome = Pick<PlannedUnit, "action" | "result" | "conflict" | "doubts">;
+
+/** Whether `text` could be read back as one unit. Two sound edits can still add up to an open code fence. */
+export const fitsFormat = (format: FormatName, text: string): boolean => !FILE_FORMATS[format].flaw(text);
+
+const toConflict = (kind: Conflict["kind"], hunks: readonly Hunk[]): Outcome => ({
+  action: "conflict",
+  conflict: { kind, hunks },
+});
+
+/** Works out the text that `action` writes. A merge whose lines clash becomes a conflict. */
+function carryOut(action: Action, { address: { format }, base, ours }: Unit, theirs: Content | undefined): Outcome {
+  const sides = { base: base?.text ?? "", ours: ours?.text ?? "", theirs: theirs?.text ?? "" };
+  const isBinary = [base, ours, theirs].some((side) => side?.bytes);
+  if (action === "create" || action === "restore" || (action === "update" && isBinary))
+    return { action, result: sides.theirs };
+  if (action !== "update" && action !== "merge" && action !== "conflict") return { action };
+
+  if (isBinary)
+    return { action: "conflict", conflict: { kind: base ? "three-way" : "two-way", hunks: [sides], isBinary } };
+  if (ours?.conflictLine !== undefined) return toConflict("markers", [sides]);
+  if (action === "conflict")
+    return toConflict("two-way", holdsEntries(format) ? compareEntries(sides) : compareLines(sides.ours, sides.theirs));
+
+  const hunks = FILE_FORMATS[format].merge(sides);
+  const text = cleanText(hunks);
+  if (text === undefined) return toConflict("three-way", hunks);
+  if (!fitsFormat(format, text)) return toConflict("three-way", [sides]);
+  return {
+    action,
+    result: FILE_FORMATS[format].normalise(text),
+    doubts: action === "merge" ? doubtsAbout(text, sides) : [],
+  };
+}
+
+/** Undefined for a unit that neither the lock nor a live claim makes ours. */
+export function planUnit(unit: Unit, claim: Claim | undefined, isFrozen: boolean): PlannedUnit | undefined {
+  const { record, ours } = unit;
+  const rendered = claim?.rendered;
+  const owner = claim && rendered ? { scope: claim.scope, fragment: claim.id, source: rendered.source } : record;
+  const isUsersOwnSetting = rendered?.isSetting && ours && record?.base === undefined;
+  if (!owner || (rendered?.disabled && !record) || isUsersOwnSetting) return undefined;
+  if (rendered?.disabled) return { unit, owner, theirs: undefined, action: ours && record?.base ? "orphaned" : "none" };
+
+  const theirs = rendered?.content;
+  const base = isBaseLost(unit) ? "lost" : unit.base;
+  const outcome = carryOut(decide({ base, ours, theirs, deletionKept: record?.kept === KEPT_DELETION }), unit, theirs);
+  const holdsMarkers = outcome.conflict?.kind === "markers";
+  const isEdited = ["keep", "merge", "restore", "conflict"].includes(outcome.action) && !holdsMarkers;
+  if (isFrozen && isEdited) return { unit, owner, theirs, action: "keep", isFrozen };
+
+  const becomesExecutable =
+    ours !== undefined && theirs?.executable === true && record?.base !== undefined && !record.executable;
+  const writes = outcome.result !== undefined || (outcome.conflict !== undefined && !holdsMarkers) || becomesExecutable;
+  return { unit, owner, theirs, ...outcome, needsConsent: writes && rendered?.canRunCode === true };
+}

@@ -1,0 +1,41 @@
+import { DATA_DIR } from "../../io/tree/layout.js";
+import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+import { resolvePath } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import { afterPending, type WorkTree } from "../../io/tree/work-tree.js";
+import type { Agentfile } from "../../sources/agentfile/format.js";
+import type { UnitUpdate } from "../plan/resolve-unit.js";
+import type { ProjectState } from "../state/read-state.js";
+import { toFileChanges, type Arrangement } from "./file-changes.js";
+
+export const OWN_GITIGNORE = "/backups/\n/state/\n!/base/\n!/base/**\n!/manifest.lock.json\n";
+
+const GIT_FILES = {
+  [`${DATA_DIR}/.gitignore`]: OWN_GITIGNORE,
+  [`${DATA_DIR}/.gitattributes`]: "/base/** linguist-generated\n/hooks/** text=auto eol=lf\n",
+};
+
+/** The changes with each path as the writer needs it: with no link on the way. */
+export const followLinks = (tree: Tree, changes: readonly FileChange[]): Promise<FileChange[]> =>
+  Promise.all(changes.map(async (change) => ({ ...change, path: await resolvePath(tree, change.path) })));
+
+/** All that a run writes for `updates`: the tree's pending changes, the units' own, and any of git's files that we lack. */
+export async function prepareChanges(
+  tree: WorkTree,
+  state: ProjectState,
+  updates: readonly UnitUpdate[],
+  arrangement?: Arrangement,
+): Promise<FileChange[]> {
+  const changes = await followLinks(tree, toFileChanges(state, updates, arrangement));
+  for (const [file, text] of Object.entries(GIT_FILES)) {
+    const path = await resolvePath(tree, file);
+    if (!(await tree.entry(path))) changes.push({ path, bytes: Buffer.from(text) });
+  }
+  return afterPending(tree, changes);
+}
+
+export async function prepareAgentfile(tree: Tree, { file, text }: Agentfile): Promise<FileChange[]> {
+  const bytes = Buffer.from(text);
+  return (await tree.read(file, DOCUMENT_BYTES))?.equals(bytes) ? [] : [{ path: file, bytes }];
+}

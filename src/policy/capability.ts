@@ -1,0 +1,20 @@
+import { readCapabilityFile, type CapabilityKind } from "../engine/capabilities/capability.js";
+import { refusePastedCommands } from "../engine/render/pasted-commands.js";
+import { fillYaml } from "../engine/render/template.js";
+import { readDocument } from "../io/documents/pipeline.js";
+import type { DeclaredLayer } from "../io/generated/fragment.js";
+import { DNA_LAYERS } from "./layout.js";
+
+/** A layer that a fragment ships. */
+export const intentDna: CapabilityKind<DeclaredLayer> = {
+  codePlaces: /(?:^|\/)\.anamnesis\/(?:dna\/|bindings\.yaml$)/,
+  isAuthoredOnly: true,
+  async load(capability, context) {
+    const { DNA } = await import("./dna/format.js");
+    const source = await readCapabilityFile(capability, context);
+    const text = fillYaml(source, context.values);
+    readDocument(DNA, source.file, Buffer.from(text));
+    refusePastedCommands(source, context.values, /\/checkpoints(?:\/\d+(?:\/command)?)?$/);
+    return () => [{ file: `${DNA_LAYERS}/${context.fragment.id}.yaml`, text }];
+  },
+};
