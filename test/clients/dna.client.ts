@@ -84,7 +84,8 @@ describe.each(Object.entries(CLIENTS).slice(0, 2))("in %s", (client, { write, de
     expect(converse(project, client, { calls: [...delegate("tm_implementer"), ...writes] }).join()).toContain(
       "may write only src/**",
     );
-    expect(["outside.txt", "src/inside.txt"].map((path) => project.exists(path))).toEqual([false, true]);
+    expect(project.exists("outside.txt")).toBe(false);
+    expect(project.exists("src/inside.txt")).toBe(true);
   });
 });
 

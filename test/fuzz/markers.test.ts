@@ -60,10 +60,8 @@ async function splice(text, key, edit) {
     spliceUnits(parseManagedFile("markdown", "f", Buffer.from(text)), "f", new Map([[key, edit]]), ["a", "b", "c"]),
   );
   if (!(result instanceof Refusal)) return result;
-  expect([result.findings[0].code, text + edit.content?.text]).toEqual([
-    "body-invalid",
-    expect.stringMatching(/```|~~~/),
-  ]);
+  expect(result.findings[0].code).toBe("body-invalid");
+  expect(text + edit.content?.text).toEqual(expect.stringMatching(/```|~~~/));
   return undefined;
 }
 

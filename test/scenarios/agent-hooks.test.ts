@@ -42,7 +42,8 @@ describe("a registration", () => {
     expect(project.exists(FILES.cursor)).toBe(false);
     project.ok("remove team");
     expect(project.read(FILES["claude-code"])).toBe(files[FILES["claude-code"]]);
-    expect([project.exists(".codex"), project.exists(".anamnesis/hooks")]).toEqual([false, false]);
+    expect(project.exists(".codex")).toBe(false);
+    expect(project.exists(".anamnesis/hooks")).toBe(false);
   });
 
   test("stays ours when its matcher and timeout are edited, and stays the same when all else changes", () => {

@@ -58,7 +58,8 @@ test("library check catches a change without a new version, committed or not", (
   library.git("switch", "--quiet", "--create", "work");
   library.release("rules", "A draft.\n", { version: 2 });
   library.release("rules", "The result.\n", { version: 2 });
-  expect([codes(), codes("--base", "main")]).toEqual([["version-not-bumped"], []]);
+  expect(codes()).toEqual(["version-not-bumped"]);
+  expect(codes("--base", "main")).toEqual([]);
   library.git("switch", "--quiet", "main");
   library.git("merge", "--quiet", "--no-ff", "--no-edit", "work");
   expect(codes()).toEqual([]);

@@ -56,8 +56,10 @@ test("each bundled fragment is detected where it fits, and not where it only nea
   const project = new Sandbox(Object.fromEntries(files));
   project.ok("init --monorepo");
   const scopes = scopesOf(project);
-  for (const id of Object.keys(PROJECTS))
-    expect([scopes[`${id}-fits`].includes(id), scopes[`${id}-close`].includes(id)], id).toEqual([true, false]);
+  for (const id of Object.keys(PROJECTS)) {
+    expect(scopes[`${id}-fits`].includes(id), id).toBe(true);
+    expect(scopes[`${id}-close`].includes(id), id).toBe(false);
+  }
 });
 
 test("all output, the lock included, is as Prettier's defaults would have it", async () => {
@@ -145,10 +147,10 @@ describe("init --monorepo", () => {
     project.ok("init --monorepo");
     const scopes = Object.keys(scopesOf(project));
     expect(scopes).toEqual([DEEP, "templates/web", "tools/site"]);
-    for (const scope of scopes)
-      expect([project.exists(`${scope}/AGENTS.md`), project.read(`${scope}/CLAUDE.md`).includes("@AGENTS.md")]).toEqual(
-        [true, true],
-      );
+    for (const scope of scopes) {
+      expect(project.exists(`${scope}/AGENTS.md`)).toBe(true);
+      expect(project.read(`${scope}/CLAUDE.md`).includes("@AGENTS.md")).toBe(true);
+    }
     project.ok("check");
   });
 

@@ -84,10 +84,8 @@ describe("a skill", () => {
     expect(json(project, `${folder}/a.json`)).toEqual(['a: "b"']);
     expect(project.read(`${folder}/go.sh`)).toBe(files["deploy/go.sh"]);
     expect(fs.readFileSync(project.path(`${folder}/a.png`))).toEqual(PICTURE);
-    expect([isExecutable(project, `${folder}/go.sh`), isExecutable(project, `${folder}/SKILL.md`)]).toEqual([
-      true,
-      false,
-    ]);
+    expect(isExecutable(project, `${folder}/go.sh`)).toBe(true);
+    expect(isExecutable(project, `${folder}/SKILL.md`)).toBe(false);
 
     fs.chmodSync(project.path(`${folder}/go.sh`), 0o644);
     project.ok("check");
@@ -243,7 +241,8 @@ describe("an MCP server", () => {
     const { db, wiki } = parseToml(project.read(".codex/config.toml")).mcp_servers;
     expect(db.env_vars).toEqual(["A", "B"]);
     expect(project.spawn(db.command, db.args, { env: { B: "x y" } }).stdout).toBe("$(b) `c`'|k-x y");
-    expect([wiki, project.applied.codes]).toEqual([undefined, ["capability-unsupported"]]);
+    expect(wiki).toBeUndefined();
+    expect(project.applied.codes).toEqual(["capability-unsupported"]);
   });
 
   test("with a literal secret is refused, and the secret is not repeated", () => {

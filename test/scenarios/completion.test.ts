@@ -31,7 +31,8 @@ test("a library's fragments are offered from the cache, and never fetched", () =
   const project = subscriber(new Remote());
   expect(offers(project, "add rul")).toEqual(["rules"]);
   project.remove("../.cache");
-  expect([offers(project, "add rul"), offers(project, "library update ")]).toEqual([[], ["org"]]);
+  expect(offers(project, "add rul")).toEqual([]);
+  expect(offers(project, "library update ")).toEqual(["org"]);
 });
 
 const isInstalled = (shell) => spawnSync(shell, ["-c", "true"]).status === 0;

@@ -58,7 +58,8 @@ describe("Copilot", () => {
     });
 
     const { version, hooks } = json(project, ".github/hooks/anamnesis.json");
-    expect([version, hooks.PreToolUse[0].timeoutSec]).toEqual([1, 5]);
+    expect(version).toBe(1);
+    expect(hooks.PreToolUse[0].timeoutSec).toBe(5);
     const before = (tool_name, tool_input) =>
       reply(project, hooks.PreToolUse[0].bash, { hook_event_name: "PreToolUse", tool_name, tool_input });
     expect(before("Write", { path: "a.lock" })).toMatchObject({
@@ -134,7 +135,8 @@ describe("OpenCode", () => {
       wiki: { type: "remote", url: "https://wiki.example/mcp", headers: { "X-Key": "{env:WIKI_KEY}" } },
     });
     project.ok("remove team");
-    expect([project.read("opencode.json"), project.exists(".opencode")]).toEqual([saved, false]);
+    expect(project.read("opencode.json")).toEqual(saved);
+    expect(project.exists(".opencode")).toBe(false);
   });
 
   test("its plugin runs the hooks", () => {

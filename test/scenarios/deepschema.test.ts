@@ -194,7 +194,8 @@ describe("the write hook", () => {
       true,
       false,
     ]);
-    expect([fires({ hook_event_name: "PreToolUse" }), fires({}, "../b.txt")]).toEqual([false, false]);
+    expect(fires({ hook_event_name: "PreToolUse" })).toBe(false);
+    expect(fires({}, "../b.txt")).toBe(false);
   });
 
   test("notes each schema that applies by any of its matchers, also from a folder below the root", () => {
@@ -212,7 +213,8 @@ describe("the write hook", () => {
     const additionalContext = expect.stringMatching(
       /^Note: .*\n\nCRITICAL: .*\n\n- data:1:7: `port` must be a whole number/,
     );
-    expect([status, reply]).toEqual([0, { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext } }]);
+    expect(status).toBe(0);
+    expect(reply).toEqual({ hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext } });
   });
 
   test.each([
@@ -269,7 +271,8 @@ describe("the write hook", () => {
     project.write(path, "");
     const { context } = written(project, path, { cwd: "d" });
     expect(context).toMatch(/deepschema.yml:4 exited with 3: out\n {2}err\n {2}\$ echo err.*$/);
-    expect([project.read("log"), project.exists("pasted")]).toEqual([lines(project.root, project.path(path)), false]);
+    expect(project.read("log")).toEqual(lines(project.root, project.path(path)));
+    expect(project.exists("pasted")).toBe(false);
   });
 
   test("keeps the start and the end of long output", () => {
@@ -332,7 +335,8 @@ describe("update", () => {
       project.write(path, "");
       expect(project.json("update --apply")).toMatchObject({ status: 0, actions: { [LAUNCHER]: "withheld" } });
       expect(project.json(APPLY).actions).toMatchObject({ [LAUNCHER]: "create" });
-      expect([project.json(APPLY).backup, project.json("check").status]).toEqual([undefined, 0]);
+      expect(project.json(APPLY).backup).toBeUndefined();
+      expect(project.json("check").status).toBe(0);
       project.remove(path);
       project.ok("update --apply");
       expect(project.snapshot()).toEqual(before);
@@ -369,12 +373,11 @@ describe("update", () => {
   test("installs a fragment's schema with the hook, and takes both away with it", () => {
     const project = withCapabilities(SHIPS, SOURCES, { files: { data: "{}" }, tools: ["codex"] });
     expect(project.read(named("ports"))).toContain("summary: demo");
-    expect([written(project, "data").context, project.exists(LAUNCHER)]).toEqual([
-      expect.stringContaining("`port`"),
-      true,
-    ]);
+    expect(written(project, "data").context).toEqual(expect.stringContaining("`port`"));
+    expect(project.exists(LAUNCHER)).toBe(true);
     project.ok("remove team");
-    expect([project.exists(".deepwork"), project.exists(LAUNCHER)]).toEqual([false, false]);
+    expect(project.exists(".deepwork")).toBe(false);
+    expect(project.exists(LAUNCHER)).toBe(false);
     expect(Object.keys(project.json("add team").actions)).toEqual([named("ports"), named("ports", "s.json")]);
     expect(project.json("update --apply").backup).toBeUndefined();
   });

@@ -15,10 +15,8 @@ describe("a threshold", () => {
       decision: "deny",
       told: expect.stringMatching(/Never force-push. \(.anamnesis\/dna\/team.yaml:\d+\)/),
     });
-    expect([shell(project, "git push"), shell(project, "git push -f", CODEX).decision]).toEqual([
-      { status: 0, decision: "allow", told: "" },
-      "deny",
-    ]);
+    expect(shell(project, "git push")).toEqual({ status: 0, decision: "allow", told: "" });
+    expect(shell(project, "git push -f", CODEX).decision).toBe("deny");
     const input = JSON.stringify({
       hook_event_name: "BeforeTool",
       cwd: project.root,
@@ -33,11 +31,12 @@ describe("a threshold", () => {
       { contexts: { c: { threshold_overrides: [{ condition: "tests_pass == false" }] } } },
       { [BINDINGS]: { facts: { tests_pass: "test -e green" } } },
     );
-    const decisions = [shell(project, "make").decision];
+    expect(shell(project, "make").decision).toBe("allow");
     project.ok("dna context on c");
-    decisions.push(shell(project, "make").decision, before(project, "Read", { file_path: "a" }).decision);
+    expect(shell(project, "make").decision).toBe("deny");
+    expect(before(project, "Read", { file_path: "a" }).decision).toBe("allow");
     project.write("green", "");
-    expect([...decisions, shell(project, "make").decision]).toEqual(["allow", "deny", "allow", "allow"]);
+    expect(shell(project, "make").decision).toBe("allow");
   });
 
   test("takes a bound fact from its command, which reads the action, and blocks nothing where that gives no answer", () => {
@@ -65,7 +64,9 @@ describe("a threshold", () => {
       [BINDINGS]: { checks: { test: 'echo "$(cat n) failed"; grep -qx 0 n' } },
     });
     const committing = (failures) => (project.write("n", String(failures)), shell(project, "git commit").decision);
-    expect([committing(0), committing(2), shell(project, "ls").decision]).toEqual(["allow", "deny", "allow"]);
+    expect(committing(0)).toBe("allow");
+    expect(committing(2)).toBe("deny");
+    expect(shell(project, "ls").decision).toBe("allow");
     expect(project.json("dna baseline").failures).toBe(2);
     expect([2, 3, 1, 2].map(committing)).toEqual(["allow", "deny", "allow", "deny"]);
   });
@@ -92,7 +93,9 @@ test.each([
 ])("a signal with the response %s is %s in Claude Code and %s in Codex", (response, claude, codex, logged) => {
   const project = governed({ genes: { g: gene({ type: "sense", signal: "drop_table", response }) } });
   const [one, other] = [{}, CODEX].map((client) => shell(project, "dropdb x", client));
-  expect([one.decision, other.decision, one.told === ""]).toEqual([claude, codex, response === "log"]);
+  expect(one.decision).toEqual(claude);
+  expect(other.decision).toEqual(codex);
+  expect(one.told === "").toEqual(response === "log");
   expect(project.json("dna audit").decisions).toMatchObject(
     ["claude-code", "codex"].map((client) => ({ client, decision: logged, fact: "drop_table", layer: "team" })),
   );
@@ -119,7 +122,8 @@ describe("a role", () => {
         .map((tool) => before(project, tool, {}, fields).decision)
         .join(" ");
     expect(decisions(as("reviewer"))).toBe("allow deny deny allow deny allow");
-    expect([decisions({}), decisions({ agent_type: "Explore" })].join()).not.toContain("deny");
+    expect(decisions({})).not.toContain("deny");
+    expect(decisions({ agent_type: "Explore" })).not.toContain("deny");
   });
 
   test("writes only in its scope, wherever `..` and links lead", () => {
@@ -190,10 +194,8 @@ describe("a role", () => {
       "anamnesis dna run done --summary $(make)",
     ];
     expect(commands.map((command) => shell(project, command).decision)).toEqual(["deny", "allow", "deny", "deny"]);
-    expect([before(project, "Agent", {}).decision, shell(project, "make", as("implementer")).decision]).toEqual([
-      "allow",
-      "allow",
-    ]);
+    expect(before(project, "Agent", {}).decision).toBe("allow");
+    expect(shell(project, "make", as("implementer")).decision).toBe("allow");
     project.ok("dna run abort");
     expect(shell(project, "make").decision).toBe("allow");
   });
@@ -205,7 +207,8 @@ test("the audit log holds no command, content or secret, and stays small", () =>
   shell(project, `echo ${token} PRIVATE`);
   before(project, "Write", { file_path: token, content: "PRIVATE" }, { agent_type: "r" });
   const log = ".anamnesis/state/dna/audit.jsonl";
-  expect([project.json("dna audit").decisions.length, /ghp_|PRIVATE/.test(project.read(log))]).toEqual([2, false]);
+  expect(project.json("dna audit").decisions.length).toBe(2);
+  expect(/ghp_|PRIVATE/.test(project.read(log))).toBe(false);
   for (const filler of ["first", "second"]) {
     project.write(log, `{"rule": "${filler}"}\n`.repeat(20_000));
     shell(project, "cat .env");

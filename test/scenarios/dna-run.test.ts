@@ -85,7 +85,8 @@ test("a run needs its variables, and no value can run as a command or leave the 
   const value = `$(touch ran) '"; touch ran`;
   const project = begun({ checkpoints }, {}, {}, {}, "--var", `x=${value}`);
   project.ok("dna run done");
-  expect([project.read("out"), project.exists("ran")]).toEqual([`${value}|<${value}>|<${value}>|`, false]);
+  expect(project.read("out")).toBe(`${value}|<${value}>|<${value}>|`);
+  expect(project.exists("ran")).toBe(false);
   expectRefusal(project, "dna run start", { code: "dna-variable-missing", hint: "Add --var x=…" });
 
   const escaping = begun(
@@ -111,7 +112,8 @@ test("checkpoints block or warn, and a post-check is only ever a name", () => {
   const warnings = ["warning check-failed", "warning check-unbound", "warning check-unbound"];
   expect(severities(project.json("dna run done"))).toEqual(["error check-failed", ...warnings]);
   project.commit();
-  expect([severities(project.json("dna run done")), project.exists("ran")]).toEqual([warnings, false]);
+  expect(severities(project.json("dna run done"))).toEqual(warnings);
+  expect(project.exists("ran")).toBe(false);
 });
 
 test.each([

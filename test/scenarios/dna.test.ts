@@ -58,7 +58,8 @@ describe("update", () => {
     expect(Object.keys(actions).filter((unit) => actions[unit] !== "withheld" && !unit.startsWith("CLAUDE"))).toEqual([
       "AGENTS.md#intent-dna",
     ]);
-    expect([codes.includes("dna-variable-missing"), project.json("check").status]).toEqual([true, 0]);
+    expect(codes.includes("dna-variable-missing")).toBe(true);
+    expect(project.json("check").status).toBe(0);
     project.ok(APPLY);
     expect(project.read("AGENTS.md")).toMatch(
       /- Never force-push.\n[^]*- Take care. Prefer small steps. Weigh safety 80% against speed 20%.\n/,
@@ -121,9 +122,8 @@ describe("update", () => {
         layer("a", { genes: { g: gene(attract("x\n<!-- /anamnesis:region -->\n```")) } }),
       ),
     });
-    expect([project.read("AGENTS.md").match(REGION)[0].match(/<!--/g).length, project.json("check").status]).toEqual([
-      2, 0,
-    ]);
+    expect(project.read("AGENTS.md").match(REGION)[0].match(/<!--/g).length).toBe(2);
+    expect(project.json("check").status).toBe(0);
   });
 
   describe("with a layer that a fragment ships", () => {
@@ -147,14 +147,14 @@ describe("update", () => {
     test("compiles it in the same run, and not while it is withheld", () => {
       const project = shipping();
       expect(project.json("add acme").actions).toEqual({ [SHIPPED]: "withheld" });
-      expect([project.json("update --apply").backup, project.json("check").status]).toEqual([undefined, 0]);
+      expect(project.json("update --apply").backup).toBeUndefined();
+      expect(project.json("check").status).toBe(0);
       project.ok(APPLY);
-      expect([project.read("AGENTS.md").includes("Prefer demo, b and c."), project.json("check").status]).toEqual([
-        true,
-        0,
-      ]);
+      expect(project.read("AGENTS.md").includes("Prefer demo, b and c.")).toBe(true);
+      expect(project.json("check").status).toBe(0);
       project.ok("remove acme");
-      expect([REGION.test(project.read("AGENTS.md")), project.json("check").status]).toEqual([false, 0]);
+      expect(REGION.test(project.read("AGENTS.md"))).toBe(false);
+      expect(project.json("check").status).toBe(0);
     });
 
     test("compiles it as it is merged or settled, and waits while it is in conflict", () => {
@@ -172,10 +172,8 @@ describe("update", () => {
       });
       project.ok("undo");
       project.ok(`${APPLY} --on-conflict theirs`);
-      expect([project.read("AGENTS.md").includes("Prefer third, b and mine."), project.json(APPLY).backup]).toEqual([
-        true,
-        undefined,
-      ]);
+      expect(project.read("AGENTS.md").includes("Prefer third, b and mine.")).toBe(true);
+      expect(project.json(APPLY).backup).toBeUndefined();
     });
   });
 });
@@ -188,16 +186,15 @@ test("a personal layer, a context and a marker reach the agent at the start of a
   const saved = project.read(LAYER);
   project.ok(["dna", "mark", "care", "--trigger", "It broke: badly", "--factor", "1.5"]);
   project.ok("dna mark care --now 2000-01-01");
-  expect([project.read(LAYER).startsWith(saved), parse(project.read(LAYER)).epigenetic.markers[0].trigger]).toEqual([
-    true,
-    "It broke: badly",
-  ]);
+  expect(project.read(LAYER).startsWith(saved)).toBe(true);
+  expect(parse(project.read(LAYER)).epigenetic.markers[0].trigger).toBe("It broke: badly");
 
   expect(briefing(project)).toMatch(
     /on: release[^]*Never bypass git's hooks[^]*Important: Take care. Prefer small[^]*haiku[^]*Set aside/,
   );
   expect(briefing(project, { hook_event_name: "SubagentStart", agent_type: "tm_reviewer" })).toContain("haiku");
-  expect([project.json("check").status, project.json(APPLY).backup]).toEqual([0, undefined]);
+  expect(project.json("check").status).toBe(0);
+  expect(project.json(APPLY).backup).toBeUndefined();
   project.ok("dna context off release");
   expect(briefing(project)).not.toContain("Set aside");
   expectRefusal(project, "dna context on relase", { code: "dna-context-unknown", hint: "Did you mean `release`?" });

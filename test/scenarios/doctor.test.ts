@@ -215,7 +215,8 @@ describe("the Agentfile", () => {
     expectFixed(project, "agentfile-ambiguous");
     project.write("agentfile.yml", `${project.read("Agentfile")}# newer\n`);
     chooseRepair(project, "agentfile-ambiguous", 1);
-    expect([project.exists("Agentfile"), project.exists("agentfile.yml")]).toEqual([false, true]);
+    expect(project.exists("Agentfile")).toBe(false);
+    expect(project.exists("agentfile.yml")).toBe(true);
   });
 
   test.each([
@@ -244,7 +245,8 @@ describe("what Claude Code loads", () => {
       "CLAUDE.local.md": "Mine\n",
     });
     expectFixed(project, "agents-md-hidden");
-    expect([project.read("CLAUDE.md"), project.read("CLAUDE.local.md")]).toEqual(["@AGENTS.md\n", "Mine\n"]);
+    expect(project.read("CLAUDE.md")).toBe("@AGENTS.md\n");
+    expect(project.read("CLAUDE.local.md")).toBe("Mine\n");
   });
 
   test.each([
@@ -315,11 +317,9 @@ describe("Codex's budget", () => {
     const project = installed({ "AGENTS.md": filler(40_000) }, { tools: ["cursor"] });
     expect(project.json("doctor").findings).toEqual([]);
     const [{ bytes, budget, parts }] = project.json("status").context;
-    expect([bytes, budget, parts.map(({ name }) => name)]).toEqual([
-      project.read("AGENTS.md").length,
-      32_768,
-      ["AGENTS.md", "AGENTS.md#rules"],
-    ]);
+    expect(bytes).toEqual(project.read("AGENTS.md").length);
+    expect(budget).toBe(32_768);
+    expect(parts.map(({ name }) => name)).toEqual(["AGENTS.md", "AGENTS.md#rules"]);
     expect(project.ok("status")).toMatch(/█{30,}.*39\.2 KiB of 32\.0 KiB, over/);
   });
 });

@@ -49,11 +49,9 @@ test.each([
     const before = project.snapshot();
     const { status: usual } = project.run(command, withFault(`count:${project.path("../steps")}`));
     const [steps, after] = [JSON.parse(project.read("../steps")), project.snapshot()];
-    expect([
-      steps.length > 10,
-      after["AGENTS.md"].includes("mine"),
-      after["AGENTS.md"] === before["AGENTS.md"],
-    ]).toEqual([true, true, false]);
+    expect(steps.length > 10).toBe(true);
+    expect(after["AGENTS.md"].includes("mine")).toBe(true);
+    expect(after["AGENTS.md"] === before["AGENTS.md"]).toBe(false);
 
     const faults = steps.flatMap((name, step) =>
       ["kill", "ENOSPC", "EACCES", ...(name === "renameSync" ? ["EXDEV"] : [])].map((fault) => `${fault}:${step}`),
@@ -93,6 +91,8 @@ test("twenty updates at once leave what one would", async () => {
       ),
     );
   const outcomes = await Promise.all(Array.from({ length: 20 }, update));
-  expect([outcomes.includes(0), outcomes.filter((outcome) => typeof outcome === "string")]).toEqual([true, []]);
-  expect([project.snapshot(), leftovers(project)]).toEqual([alone.snapshot(), []]);
+  expect(outcomes.includes(0)).toBe(true);
+  expect(outcomes.filter((outcome) => typeof outcome === "string")).toEqual([]);
+  expect(project.snapshot()).toEqual(alone.snapshot());
+  expect(leftovers(project)).toEqual([]);
 });

@@ -49,7 +49,8 @@ describe("files as people save them", () => {
       project.spawn(process.execPath, [join(CHECKOUT, "node_modules/prettier/bin/prettier.cjs"), "--write", "."])
         .status,
     ).toBe(0);
-    expect([project.read("AGENTS.md"), project.read("CLAUDE.md")]).toEqual([before["AGENTS.md"], before["CLAUDE.md"]]);
+    expect(project.read("AGENTS.md")).toEqual(before["AGENTS.md"]);
+    expect(project.read("CLAUDE.md")).toEqual(before["CLAUDE.md"]);
     project.ok("check --strict");
     expect(project.json("update --apply").backup).toBeUndefined();
     project.ok("undo");
@@ -223,9 +224,7 @@ describe("whole files", () => {
       ".anamnesis/ontology/map.yaml": "release",
       ".anamnesis/task-harnesses/review.yaml": "remove",
     });
-    expect([project.exists(".anamnesis/ontology/map.yaml"), project.exists(".anamnesis/task-harnesses")]).toEqual([
-      true,
-      false,
-    ]);
+    expect(project.exists(".anamnesis/ontology/map.yaml")).toBe(true);
+    expect(project.exists(".anamnesis/task-harnesses")).toBe(false);
   });
 });

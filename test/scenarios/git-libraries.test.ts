@@ -53,7 +53,8 @@ describe.each(BACK_ENDS)("with %s", (_backEnd, options) => {
         const { status, findings } = project.json("update --apply", { ...options, cwd: folder });
         const text = project.read(`${folder}/AGENTS.md`);
         expect(text).toContain(edit);
-        expect([status, text.includes("- two, from the library")]).toEqual(clashes ? [1, false] : [0, true]);
+        expect(status).toBe(clashes ? 1 : 0);
+        expect(text.includes("- two, from the library")).toBe(!clashes);
         expect(findings.map(({ code, unit }) => [code, unit])).toEqual(
           clashes ? [["conflict", "AGENTS.md#rules"]] : [],
         );
@@ -91,7 +92,8 @@ describe.each(BACK_ENDS)("with %s", (_backEnd, options) => {
       libraries: [{ name: "org", git: remote.url }],
     });
     expect(project.json("update --apply", options)).toMatchObject({ status: 0, codes: ["update-available"] });
-    expect([pinOf(project), project.read("AGENTS.md").includes(RULES)]).toEqual([tip, true]);
+    expect(pinOf(project)).toEqual(tip);
+    expect(project.read("AGENTS.md").includes(RULES)).toBe(true);
 
     // A teammate fetches the pinned commit, which is no longer the tip.
     remote.release("rules", "Later.\n", { version: 3 });
@@ -145,7 +147,8 @@ test("only library update moves the pin", () => {
   expect(pinOf(project)).toBe(remote.first);
 
   expect(project.ok("library update org")).toContain(`Fetching org from ${remote.url}`);
-  expect([pinOf(project), project.read("AGENTS.md").includes(NEXT)]).toEqual([commit, false]);
+  expect(pinOf(project)).toEqual(commit);
+  expect(project.read("AGENTS.md").includes(NEXT)).toBe(false);
   expect(project.json("library update")).not.toHaveProperty("backup");
   expect(project.ok("update --apply --format markdown")).toContain(`\`org\` at \`${commit.slice(0, 7)}\``);
   expect(project.json("library list").libraries).toEqual([
@@ -170,7 +173,8 @@ test("removing a library leaves its fragments, and says so", () => {
   const project = subscriber(new Remote());
   const text = project.read("AGENTS.md");
   expect(project.json("library remove org")).toMatchObject({ status: 0, codes: ["library-missing"] });
-  expect([project.read("Agentfile").includes("libraries"), project.lock().libraries]).toEqual([false, undefined]);
+  expect(project.read("Agentfile").includes("libraries")).toBe(false);
+  expect(project.lock().libraries).toBeUndefined();
   expect(project.json("update --apply")).toMatchObject({ status: 0, codes: ["library-missing"] });
   expect(project.read("AGENTS.md")).toBe(text);
 });
@@ -208,7 +212,9 @@ test("an address is never an option, a program or a place for credentials", () =
   for (const [code, addresses] of Object.entries(refusals)) {
     for (const address of addresses) {
       const { status, output } = project.run(["library", "add", "org", "--", address]);
-      expect([status, output.includes(code), output.includes("sesame")], address).toEqual([2, true, false]);
+      expect(status, address).toBe(2);
+      expect(output.includes(code), address).toBe(true);
+      expect(output.includes("sesame"), address).toBe(false);
     }
   }
   expectRefusal(project, ["library", "add", "org", "file:///a", "--ref=--upload-pack=x"], { code: "library-invalid" });

@@ -61,7 +61,8 @@ describe.each([
     project.write(`${at}/run.json`, JSON.stringify({ schemaVersion: "1", command: "update", files }));
     project.write(`${at}/files/door/planted.md.before`, "Planted\n");
     project.link(`${at}/files/copy.md.before`, project.path("../outside/secret.md"));
-    expect([...run(project, [args]), project.exists("copy.md")]).toEqual([status, false]);
+    expect(run(project, [args])).toEqual([status]);
+    expect(project.exists("copy.md")).toBe(false);
   });
 
   test("from a fragment's source, or the lock's list of them", () => {
@@ -94,7 +95,8 @@ test("a fragment's detection does not search through a link", () => {
   const project = besideSecret();
   const any = ["door/*.md", "{door,x}/*.md", "*/secret.md", "../outside/*.md", "{..,x}/outside/*", "{.,x}./outside/*"];
   project.fragment("spy", "Text\n", { detect: { any: any.map((glob) => ({ file_exists: glob })) } });
-  expect([...run(project, ["status"]), project.json("status").codes]).toEqual([0, []]);
+  expect(run(project, ["status"])).toEqual([0]);
+  expect(project.json("status").codes).toEqual([]);
 });
 
 test("a hook does not list a linked folder to the agent", () => {

@@ -77,10 +77,8 @@ test.each(SOURCES)(
     await terminal.shows("conflict");
     await terminal.type("oa", "y write");
     await terminal.type("y");
-    expect([await terminal.ended(), project.read("AGENTS.md")]).toEqual([
-      0,
-      expect.stringMatching(/- mine\n[^]*- 5\n/),
-    ]);
+    expect(await terminal.ended()).toBe(0);
+    expect(project.read("AGENTS.md")).toEqual(expect.stringMatching(/- mine\n[^]*- 5\n/));
 
     const wrongly = '// @ts-expect-error\nexport const wrong = () => mergeText({ base: "" });\n';
     project.write("use.ts", `${exampleIn("docs/reference/api.md", "ts")}console.log(plan.ok);\n${wrongly}`);

@@ -7,8 +7,6 @@ test.each(PAST_LIMITS)("$name is refused under a 256 MB heap", ({ says, files, a
   writeFiles(project.root, files());
   const { status, output } = project.run(args, { env: SMALL_HEAP, input: input?.() });
   expect(output).toContain(says);
-  expect([status, project.exists(".anamnesis/backups")]).toEqual([
-    { hook: 0, validate: 1, update: 2, dna: 2 }[args.split(" ")[0]],
-    false,
-  ]);
+  expect(status).toEqual({ hook: 0, validate: 1, update: 2, dna: 2 }[args.split(" ")[0]]);
+  expect(project.exists(".anamnesis/backups")).toBe(false);
 });

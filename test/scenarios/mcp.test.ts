@@ -78,7 +78,8 @@ test("an agent reviews, validates and asks for the status, and never leaves the 
   expect(await call("get_review_instructions", { files: ["a.txt"] })).toMatchObject({ passed: 1, reviews: [] });
 
   const { results } = await call("validate", { paths: ["a.txt", "d"] });
-  expect([results.map(({ status }) => status), project.exists("ran")]).toEqual([["valid", "invalid"], false]);
+  expect(results.map(({ status }) => status)).toEqual(["valid", "invalid"]);
+  expect(project.exists("ran")).toBe(false);
   expect((await call("status")).units).toContainEqual(
     expect.objectContaining({ unit: "AGENTS.md#rules", state: "clean" }),
   );

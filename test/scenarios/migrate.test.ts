@@ -18,7 +18,8 @@ test("migrate shows a diff, then changes the number alone, once, with a backup",
     backup: expect.any(String),
   });
   expect(project.read("agentfile.yaml")).toBe(SAVED.replace("version: 1", "version: 2"));
-  expect([project.backedUp().includes("version: 1 # frozen"), project.exists("AGENTS.md")]).toEqual([true, false]);
+  expect(project.backedUp().includes("version: 1 # frozen")).toBe(true);
+  expect(project.exists("AGENTS.md")).toBe(false);
   expect(project.json("migrate agentfile --apply")).not.toHaveProperty("backup");
   project.ok("migrate agentfile --to 1 --apply");
   expect(project.read("agentfile.yaml")).toBe(SAVED);
@@ -46,7 +47,8 @@ test("a dry run on version 1 has the notice on standard error, and no finding", 
   const project = installed();
   const notice = "[migration] Agentfile version 1 → 2 available.\nRun `anamnesis migrate agentfile` to apply.\n";
   const { stdout, output } = project.run("update --json");
-  expect([output.slice(stdout.length), JSON.parse(stdout).findings]).toEqual([notice, []]);
+  expect(output.slice(stdout.length)).toEqual(notice);
+  expect(JSON.parse(stdout).findings).toEqual([]);
   expect(project.ok("update --apply")).not.toContain("[migration]");
   project.ok("migrate agentfile --apply");
   expect(project.ok("update") + project.ok("check")).not.toContain("[migration]");
@@ -62,7 +64,8 @@ test("library add offers the migration", async () => {
   ]) {
     const terminal = await project.open(add, "Migrate it?", { columns: 200 });
     await terminal.type(answer);
-    expect([await terminal.ended(), parse(project.read("Agentfile")).version]).toEqual([status, version]);
+    expect(await terminal.ended()).toEqual(status);
+    expect(parse(project.read("Agentfile")).version).toEqual(version);
   }
   project.ok("undo");
   expect(project.ok(`${add} --yes`)).toContain("Agentfile is now at version 2.");

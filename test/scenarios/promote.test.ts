@@ -72,11 +72,9 @@ describe("a team with only .claude/", () => {
       expect(project.exists(path), path).toBe(true);
     expect(fs.statSync(project.path(".agents/skills/deploy/go.sh")).mode & 0o100).toBe(0o100);
     expect(project.read(".cursor/rules/typed.mdc")).toContain("globs: src/**, lib/*.a, lib/*.b\n");
-    expect([
-      project.read("AGENTS.md").includes("Be kind."),
-      project.exists(".claude/rules/always.md"),
-      project.exists(".claude/hooks"),
-    ]).toEqual([true, false, false]);
+    expect(project.read("AGENTS.md").includes("Be kind.")).toBe(true);
+    expect(project.exists(".claude/rules/always.md")).toBe(false);
+    expect(project.exists(".claude/hooks")).toBe(false);
     const ours = (script, more) => command(expect.stringMatching(script), more);
     expect(json(project, ".claude/settings.json")).toEqual({
       model: "x",
@@ -158,11 +156,9 @@ describe("a section", () => {
     const project = managed({ "CLAUDE.md": `# Notes\n\n${TESTING}` });
     project.ok(["promote", "CLAUDE.md#Testing it", "--as", "testing", "--to", "../library"]);
     expect(project.read("../library/fragments/testing/content/testing.md")).toBe(TESTING);
-    expect([project.read("AGENTS.md"), project.read("CLAUDE.md").includes("Testing"), project.exists(OWN)]).toEqual([
-      region("testing", TESTING),
-      false,
-      false,
-    ]);
+    expect(project.read("AGENTS.md")).toEqual(region("testing", TESTING));
+    expect(project.read("CLAUDE.md").includes("Testing")).toBe(false);
+    expect(project.exists(OWN)).toBe(false);
     expectSettled(project, "--library", "../library");
   });
 });

@@ -38,7 +38,8 @@ describe("a rule", () => {
 
   test("of an anonymous schema gives only its requirements", () => {
     const prompt = promptOf(withFiles({ ".deepschema.a.md.yml": DOCS, "a.md": "" }));
-    expect([prompt.includes("It MUST be short"), /SUMMARY|BACKGROUND/.test(prompt)]).toEqual([true, false]);
+    expect(prompt.includes("It MUST be short")).toBe(true);
+    expect(/SUMMARY|BACKGROUND/.test(prompt)).toBe(false);
   });
 
   test("says how each RFC 2119 word bears on the verdict", () => {
@@ -66,7 +67,8 @@ describe("a prompt", () => {
     const { prompt, promptFile } = project.json("review a.md").reviews[0];
     expect(headings(prompt)).toEqual(["a.md", "z.txt", "../../../guide.txt", "s.json"]);
     expect(prompt).toMatch(/Text[^]*About z.txt[^]*LAST LETTER[^]*GUIDE[^]*SHAPE/);
-    expect([project.read(promptFile), promptOf(project)]).toEqual([prompt, prompt]);
+    expect(project.read(promptFile)).toEqual(prompt);
+    expect(promptOf(project)).toEqual(prompt);
     expect(project.git("status", "--porcelain", ".anamnesis")).toBe("");
   });
 
@@ -91,7 +93,8 @@ describe("a prompt", () => {
     const { reviews, findings } = documented({
       references: material("http://example.com/a", "https://example.com/b"),
     }).json("review a.md");
-    expect([findings, headings(reviews[0].prompt)]).toEqual([[], ["a.md"]]);
+    expect(findings).toEqual([]);
+    expect(headings(reviews[0].prompt)).toEqual(["a.md"]);
   });
 
   test("fences a file with more backticks than it holds", () => {
@@ -111,11 +114,9 @@ describe("a prompt", () => {
       "no room",
     ]);
     const prompt = promptOf(project, "big.md");
-    expect([prompt.match(/한/g).length, /INLINED|\uFFFD/.test(prompt), prompt.includes("cut after")]).toEqual([
-      87_381,
-      false,
-      true,
-    ]);
+    expect(prompt.match(/한/g).length).toBe(87_381);
+    expect(/INLINED|\uFFFD/.test(prompt)).toBe(false);
+    expect(prompt.includes("cut after")).toBe(true);
   });
 });
 
@@ -148,7 +149,9 @@ describe("review", () => {
       [named("docs", "r.txt"), "one"],
     ]) {
       const { status, codes, reviews } = project.json("review a.md --gate");
-      expect([status, codes, project.json("review a.md").status]).toEqual([1, ["review-outstanding"], 0]);
+      expect(status).toBe(1);
+      expect(codes).toEqual(["review-outstanding"]);
+      expect(project.json("review a.md").status).toBe(0);
       project.ok(["review", "--pass", reviews[0].id]);
       expect(project.json("review a.md --gate")).toMatchObject({ status: 0, passed: 1, reviews: [] });
       project.edit(path, from, `${from} more`);

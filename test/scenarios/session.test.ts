@@ -159,10 +159,8 @@ describe("it also asks about", () => {
     const terminal = await project.open(UPDATE, "keep the text");
     await terminal.type(key, "ready");
     expect(await write(terminal)).toBe(0);
-    expect([project.read("AGENTS.md").includes("- mine"), project.backedUp().includes("- mine")]).toEqual([
-      isThere,
-      true,
-    ]);
+    expect(project.read("AGENTS.md").includes("- mine")).toEqual(isThere);
+    expect(project.backedUp().includes("- mine")).toBe(true);
   });
 
   test("a unit that can run code, which cannot be allowed before all of it was on screen", async () => {

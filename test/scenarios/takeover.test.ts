@@ -155,11 +155,9 @@ test("what was pasted for Codex goes only when its replacement is written, and n
   expect(project.read("AGENTS.md")).toContain("ship, my way");
   expect(project.read(".agents/skills/deploy/SKILL.md")).toBe(SKILL);
   expect(project.read(".anamnesis/hooks/team/remind.sh")).toContain("echo mine");
-  expect([".claude/hooks", WRAPPER, ".git/hooks/pre-commit"].map((path) => project.exists(path))).toEqual([
-    false,
-    false,
-    true,
-  ]);
+  expect(project.exists(".claude/hooks")).toBe(false);
+  expect(project.exists(WRAPPER)).toBe(false);
+  expect(project.exists(".git/hooks/pre-commit")).toBe(true);
   const commandsIn = (file) =>
     JSON.parse(project.read(file)).hooks.Stop.flatMap(({ hooks }) =>
       hooks.map(({ command }) => command.split(" ").slice(-2).join(" ")),

@@ -143,7 +143,8 @@ describe("a skill", () => {
   test("may have the keys that clients define, with a warning, unless that is to be strict", () => {
     const source = skill("", "disable-model-invocation: true", "allowed-tools: [Read]");
     const expected = ["schema-unknown-property@/disable-model-invocation", "schema-type-mismatch@/allowed-tools"];
-    expect([judged(source), judged(source, { strict: true })]).toEqual([expected.map((each) => `?${each}`), expected]);
+    expect(judged(source)).toEqual(expected.map((each) => `?${each}`));
+    expect(judged(source, { strict: true })).toEqual(expected);
   });
 
   test("in a catalogue needs its sections, and a name of its own apart from the clients' copies", () => {
@@ -187,17 +188,12 @@ describe("in a project", () => {
       "node_modules/x/SKILL.md": "",
     });
     const { status, results } = project.json("validate", { cwd: "docs" });
-    expect([
-      status,
-      Object.fromEntries(results.map(({ documentPath, artifactType }) => [documentPath, artifactType])),
-    ]).toEqual([
-      0,
-      {
-        ...Object.fromEntries(Object.entries(PATHS).map(([type, path]) => [path, type])),
-        "plans/t.json": "feature-brief",
-        "plans/t-context.json": "context-pack",
-      },
-    ]);
+    expect(status).toBe(0);
+    expect(Object.fromEntries(results.map(({ documentPath, artifactType }) => [documentPath, artifactType]))).toEqual({
+      ...Object.fromEntries(Object.entries(PATHS).map(([type, path]) => [path, type])),
+      "plans/t.json": "feature-brief",
+      "plans/t-context.json": "context-pack",
+    });
     expect(results[0]).toEqual({
       status: "valid",
       artifactType: "aif-config",
@@ -225,14 +221,16 @@ describe("in a project", () => {
       "standard_schemas",
       "--strict",
     ]);
-    expect([findings, results.length > 25]).toEqual([[], true]);
+    expect(findings).toEqual([]);
+    expect(results.length > 25).toBe(true);
   });
 
   test("a rejected value is in no message", () => {
     const project = planned();
     change(project, "aif-config", { profile: "Hunter2", apiToken: "hunter2" });
     const { status, stdout } = project.run("validate --json");
-    expect([status, /hunter2/i.test(stdout)]).toEqual([1, false]);
+    expect(status).toBe(1);
+    expect(/hunter2/i.test(stdout)).toBe(false);
   });
 
   test("checksums are compared with the files, whatever their line endings, and the lock with the source map", () => {
@@ -301,7 +299,8 @@ describe("in a project", () => {
 
   test("commands run only with --run-commands", () => {
     const project = withFiles(GREPS);
-    expect([project.json("validate").codes, project.exists("ran")]).toEqual([["commands-skipped"], false]);
+    expect(project.json("validate").codes).toEqual(["commands-skipped"]);
+    expect(project.exists("ran")).toBe(false);
     expect(project.json("validate d --run-commands")).toMatchObject({
       status: 1,
       results: [{ artifactType: "file", deepSchemas: [named("s")], semanticErrors: [{ code: "command-failed" }] }],
@@ -344,7 +343,8 @@ describe("new", () => {
       const project = new Sandbox();
       const { files } = project.json(`new ${type}`);
       const { findings, results } = project.json("validate --strict --skill-policy catalog");
-      expect([findings, results.map(({ documentPath }) => documentPath)]).toEqual([[], files.toSorted()]);
+      expect(findings).toEqual([]);
+      expect(results.map(({ documentPath }) => documentPath)).toEqual(files.toSorted());
       project.ok("undo");
       expect(project.snapshot()).toEqual({});
     },

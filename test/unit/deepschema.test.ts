@@ -38,7 +38,8 @@ test("the schemas for one file are found by listing the schema folders alone", a
   const [list, children] = [vi.spyOn(tree, "list"), vi.spyOn(tree, "children")];
   const { schemas } = await (await openSchemas(tree, project.root)).applyingTo("d/x");
   expect(schemas.map(({ name }) => name)).toEqual(["a", "x"]);
-  expect([list.mock.calls, children.mock.calls]).toEqual([[[".deepwork/schemas"]], []]);
+  expect(list.mock.calls).toEqual([[".deepwork/schemas"]]);
+  expect(children.mock.calls).toEqual([]);
 });
 
 const isRunning = (pid) => fs.existsSync(`/proc/${pid}`) && !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));

@@ -150,7 +150,8 @@ describe("the cascade", () => {
       at("e", "enterprise"),
       at("f", "project"),
     );
-    expect([layers.map(({ value }) => value.id).join(""), findings]).toEqual(["cedbfa", []]);
+    expect(layers.map(({ value }) => value.id).join("")).toBe("cedbfa");
+    expect(findings).toEqual([]);
   });
 
   test("refuses an unknown parent, a circle and two layers with one id", () => {
@@ -188,10 +189,8 @@ describe("the cascade", () => {
       { reading: "trigger", violatedWhen: { value: false }, response: "block" },
     ]);
     const both = [low, layer("high", { contexts: { c: {} } })];
-    expect([compiled(both, { contexts: ["c"] }).constraints, merged(...both).findings]).toMatchObject([
-      [],
-      [{ code: "dna-doubtful", file: "high.yaml" }],
-    ]);
+    expect(compiled(both, { contexts: ["c"] }).constraints).toMatchObject([]);
+    expect(merged(...both).findings).toMatchObject([{ code: "dna-doubtful", file: "high.yaml" }]);
   });
 
   test("puts a namespace before a layer's own roles and workflows, and leaves another's role as it is named", () => {
@@ -298,7 +297,8 @@ describe("a gene's level", () => {
     [{ now: day(210) }, 1],
   ])("in %j is %d", (situation, level) => {
     const { genes, constraints } = compiled([levelled], situation);
-    expect([genes[0].level, constraints.length]).toEqual([level, level > 0 ? 1 : 0]);
+    expect(genes[0].level).toEqual(level);
+    expect(constraints.length).toEqual(level > 0 ? 1 : 0);
   });
 });
 

@@ -118,10 +118,8 @@ describe.each([
     project.git("add", "--intent-to-add", "later.txt");
     const repository = open(project);
     expect(String(await repository.index())).toBe(project.spawn("git", ["ls-files", "--stage", "-z"]).stdout);
-    expect([await repository.isPlaceholder("later.txt"), await repository.isPlaceholder("empty.txt")]).toEqual([
-      true,
-      false,
-    ]);
+    expect(await repository.isPlaceholder("later.txt")).toBe(true);
+    expect(await repository.isPlaceholder("empty.txt")).toBe(false);
     expect(Object.fromEntries(await repository.stagedChanges(merge))).toEqual({ "a.txt": false, "moved.txt": true });
     expect(Object.fromEntries(await repository.departures(merge))).toEqual({ "moved.txt": "again.txt" });
 

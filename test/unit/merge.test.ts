@@ -19,7 +19,8 @@ describe("mergeText", () => {
 
   test("never conflicts over a BOM, line endings or a final newline", () => {
     const merged = mergeText({ base: "a\nb\nc", ours: "\uFEFFA\r\nb\r\nc", theirs: "a\nb\nc\nd\n" });
-    expect([merged.clean, textOf(merged)]).toEqual([true, "\uFEFFA\r\nb\r\nc\r\nd\r\n"]);
+    expect(merged.clean).toBe(true);
+    expect(textOf(merged)).toBe("\uFEFFA\r\nb\r\nc\r\nd\r\n");
   });
 
   test("keeps every line that either side adds", () => {

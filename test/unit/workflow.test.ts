@@ -129,7 +129,8 @@ test.each([
   let [run, now] = [advance(NEW, workflow, WORLD), 0];
   for (const seconds of waits) {
     run = advance(withResult(run, "a", "fail"), workflow, { ...WORLD, now });
-    expect([secondsToWait(run, now), running(run, workflow)]).toEqual([seconds, []]);
+    expect(secondsToWait(run, now)).toEqual(seconds);
+    expect(running(run, workflow)).toEqual([]);
     now += seconds * 1000;
     run = advance(run, workflow, { ...WORLD, now });
     expect(running(run, workflow)).toEqual(["a"]);
