@@ -1,139 +1,150 @@
-import fs from "node:fs";
+import { basename, join } from "node:path";
 import fc from "fast-check";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { recover } from "../../src/engine/write/write.js";
-import { savedAs, steps, World, WRITING } from "./world.js";
+import { expect, test, vi } from "vitest";
+import { CHECKOUT, withFault } from "../support/sandbox.js";
+import { stories, TOUR } from "./steps.js";
+import { outsideEntries, OWN_FILES, UNITS } from "./units.js";
+import { World } from "./world.js";
 
-const SEARCH = { seed: Number(process.env.LAW_SEED ?? 1), numRuns: Number(process.env.LAW_RUNS ?? 15) };
+// A wider search takes minutes, and so can shrinking a story that fails.
+vi.setConfig({ testTimeout: 3_600_000 });
 
-// Each dry run notes on stderr that the Agentfile has a later version.
-beforeEach(() => {
-  vi.spyOn(process.stderr, "write").mockReturnValue(true);
+/** The tour comes first, and then `runs` random stories. A law that needs real processes can afford fewer. */
+const search = (runs, ...besideTour) => ({
+  seed: Number(process.env.LAW_SEED ?? 1),
+  numRuns: 1 + Number(process.env.LAW_RUNS ?? runs),
+  examples: [[TOUR, ...besideTour]],
 });
 
-afterEach(() => {
-  vi.useRealTimers();
-  vi.restoreAllMocks();
-});
-
-/** Plays random sequences, with `around` taking each step. */
-const forEveryStep = (around) =>
-  fc.asyncProperty(savedAs, steps, (saved, sequence) =>
-    World.run(saved, async (world) => {
-      for (const step of sequence) await (WRITING.includes(step.kind) ? around(world, step) : world.take(step));
-    }),
-  );
+/** Plays stories, with `around` running each command. */
+const forEveryCommand = (around) => fc.property(stories, (story) => World.play(story, { around }));
 
 const REGION = /^<!-- anamnesis:region id=(\S+)[^]*?^<!-- \/anamnesis:region -->\r?\n/gm;
 
-test("bytes outside our units never change", async () => {
-  const property = forEveryStep(async (world, step) => {
-    const before = world.project.read("AGENTS.md");
-    await world.take(step);
-    const after = world.project.read("AGENTS.md");
-    const [was, is] = [before, after].map((text) => text.replace(REGION, "$1\0"));
-    const [hadRegions, hasRegions] = [was, is].map((text) => text.match(/\w+\0/g)?.join());
-    if (hadRegions === hasRegions && step.kind !== "undo") expect(is).toBe(was);
+function expectSameProse(before, after, command) {
+  const [was, is] = [before, after].map((text) => text.replace(REGION, "$1\0"));
+  const [hadRegions, hasRegions] = [was, is].map((text) => text.match(/\w+\0/g)?.join());
+  if (hadRegions === hasRegions && command.kind !== "undo") expect(is).toBe(was);
 
-    // Where a region comes or goes, so does one blank line, and a released one becomes prose.
-    const prose = (text) =>
-      text
-        .replace(REGION, "")
-        .match(/.+\r?\n/g)
-        .filter((line) => line.trim() && !/^(?:- (?:alpha|beta|mine)|[<|=>]{7})/.test(line));
-    expect(prose(after)).toEqual(prose(before));
-    expect(after).not.toMatch(world.ending === "\n" ? /\r/ : /[^\r]\n/);
-  });
-  await fc.assert(property, SEARCH);
-});
-
-test("nothing a person wrote is dropped unless they chose that, and then it is in the backup", async () => {
-  const property = forEveryStep(async (world, step) => {
-    const before = world.personsLines();
-    await world.take(step);
-    const dropped = before.filter((line) => !world.personsLines().includes(line));
-    // Undoing an undo is not among the steps, so `undo` never has a reason to drop one.
-    if (step.kind !== "restore" && step.onConflict !== "theirs") expect(dropped).toEqual([]);
-    for (const line of dropped) expect(world.project.backedUp()).toContain(line);
-  });
-  await fc.assert(property, SEARCH);
-});
-
-test("update --apply exits 0 only if check would, and a second one writes nothing", async () => {
-  const property = forEveryStep(async (world, step) => {
-    const exitCode = await world.take(step);
-    if (step.kind !== "update") return;
-    if (exitCode === 0) expect(await world.take({ kind: "check" })).toBe(0);
-    const once = world.project.snapshot({ all: true });
-    expect(await world.take(step)).toBe(exitCode);
-    expect(world.project.snapshot({ all: true })).toEqual(once);
-  });
-  await fc.assert(property, SEARCH);
-});
-
-test("the same inputs give the same bytes in another folder, on another date, with other line endings", async () => {
-  const play = (sequence, date, ending) => {
-    vi.useFakeTimers({ now: new Date(date), toFake: ["Date"] });
-    return World.run({ bom: "", ending }, async (world) => {
-      for (const step of sequence) await world.take(step);
-      const files = Object.entries(world.project.snapshot());
-      const isTyped = (path) => /^AGENTS\.md$|text\.md$|gamma\.yaml$/.test(path);
-      return files.map(([path, text]) => [path, isTyped(path) ? text.replaceAll("\r\n", "\n") : text]);
-    });
-  };
-  const property = fc.asyncProperty(steps, async (sequence) => {
-    expect(await play(sequence, "2041-07-01", "\r\n")).toEqual(await play(sequence, "2030-01-01", "\n"));
-  });
-  await fc.assert(property, SEARCH);
-});
-
-test("commands that do not write leave the project as it was", async () => {
-  const property = forEveryStep(async (world, step) => {
-    const before = world.project.snapshot({ all: true });
-    for (const kind of ["status", "diff", "check", "dryRun", "backups"]) await world.take({ kind });
-    expect(world.project.snapshot({ all: true })).toEqual(before);
-    await world.take(step);
-  });
-  await fc.assert(property, SEARCH);
-});
-
-/** Fails the `nth` call that changes the disk. A kill fails every later one too, so nothing is cleaned up. */
-function failAt(nth, isKill) {
-  let calls = 0;
-  for (const name of ["writeFileSync", "renameSync", "rmSync", "mkdirSync", "chmodSync"]) {
-    const real = fs[name];
-    vi.spyOn(fs, name).mockImplementation((...args) => {
-      if (calls++ === nth || (isKill && calls > nth)) throw Object.assign(new Error("No space"), { code: "ENOSPC" });
-      return real(...args);
-    });
-  }
+  // Where a region comes or goes, so does one blank line, and a released one becomes prose.
+  const prose = (text) =>
+    text
+      .replace(REGION, "")
+      .match(/.+\r?\n/g)
+      .filter((line) => line.trim() && !/^(?:- |## Intent|Hard limits|How to work|[<|=>]{7})/.test(line));
+  expect(prose(after)).toEqual(prose(before));
 }
 
-test("after any failure or kill, the next writing command first takes back what that run wrote", async () => {
-  const faults = fc.infiniteStream(fc.record({ nth: fc.noBias(fc.nat(45)), isKill: fc.boolean() }));
-  const property = fc.asyncProperty(savedAs, steps, faults, (saved, sequence, stream) =>
-    World.run(saved, async (world) => {
-      const { project } = world;
-      for (const step of sequence) {
-        if (!WRITING.includes(step.kind)) {
-          await world.take(step);
-          continue;
-        }
-        const before = project.snapshot();
-        const { nth, isKill } = stream.next().value;
-        failAt(nth, isKill);
-        const exitCode = await world.take(step).finally(() => vi.restoreAllMocks());
-        // A killed process's ticket no longer counts, but this process lives on.
-        for (const name of fs.readdirSync(project.path(".anamnesis/state")))
-          if (name.startsWith("running")) project.remove(`.anamnesis/state/${name}`);
+test("bytes outside our units never change", () => {
+  const property = forEveryCommand((world, command) => {
+    const before = Object.keys(OWN_FILES).map((file) => [file, world.project.read(file)]);
+    world.take(command);
+    for (const [file, was] of before) {
+      const is = world.project.read(file);
+      if (file === "AGENTS.md") expectSameProse(was, is, command);
+      else expect(outsideEntries(file, is), file).toBe(outsideEntries(file, was));
+      const handlersBesideOurs = (text) => text.match(/\{[^{]*"beside [^}]*\}/g)?.sort();
+      expect(handlersBesideOurs(is), file).toEqual(handlersBesideOurs(was));
+      expect(is, file).not.toMatch(world.ending === "\n" ? /\r/ : /[^\r]\n/);
+    }
+  });
+  fc.assert(property, search(8));
+});
 
-        const left = project.snapshot();
-        await recover(project.root);
-        expect(project.snapshot()).toEqual(exitCode === 3 ? before : left);
-        if (!isKill) expect(left).toEqual(project.snapshot());
-        if (exitCode === 3) expect(await world.take(step)).not.toBe(3);
-      }
-    }),
-  );
-  await fc.assert(property, SEARCH);
+test("nothing a person wrote is dropped unless they chose that, and then it is in the backup", () => {
+  const property = forEveryCommand((world, command) => {
+    const before = world.stillWritten();
+    world.take(command);
+    const after = world.stillWritten();
+    const dropped = before.filter((written) => !after.includes(written));
+    // Undoing an undo is not among the commands, so `undo` never has a reason to drop anything.
+    const isChosen = ({ fragment }) =>
+      command.kind === "restore" ? fragment === command.id : command.onConflict === "theirs" && fragment !== undefined;
+    expect(dropped.filter((written) => !isChosen(written))).toEqual([]);
+    for (const { words } of dropped) expect(world.project.backedUp()).toContain(words);
+  });
+  fc.assert(property, search(8));
+});
+
+test("update --apply exits 0 only if check would, and a second one writes nothing", () => {
+  const property = forEveryCommand((world, command) => {
+    const { status } = world.take(command);
+    if (command.kind !== "update") return;
+    if (status === 0) {
+      const check = world.run(["check"]);
+      expect(check.status, check.output).toBe(0);
+    }
+    const once = world.project.snapshot({ all: true });
+    const again = world.take(command);
+    expect(again.status, again.output).toBe(status);
+    expect(world.project.snapshot({ all: true })).toEqual(once);
+  });
+  fc.assert(property, search(4));
+});
+
+test("the same inputs give the same bytes in another folder, date, locale and line-ending setting", () => {
+  const atEnd = ({ project, typed }) =>
+    Object.fromEntries(
+      Object.entries(project.snapshot()).map(([path, text]) => [
+        path,
+        typed.has(path) ? text.replaceAll("\r\n", "\n") : text,
+      ]),
+    );
+  // Node brings its own locales, so these need not be installed.
+  const locales = fc.noBias(fc.constantFrom("tr_TR", "da_DK", "cs_CZ", "et_EE", "ar_EG"));
+  const property = fc.property(stories, locales, (story, locale) => {
+    const env = {
+      LC_ALL: `${locale}.UTF-8`,
+      TZ: "Pacific/Kiritimati",
+      NOW: "2041-07-01",
+      NODE_OPTIONS: `--import=${join(CHECKOUT, "test/support/clock.js")}`,
+    };
+    const elsewhere = World.play({ ...story, ending: "\r\n" }, { atEnd, env });
+    expect(elsewhere).toEqual(World.play({ ...story, ending: "\n" }, { atEnd }));
+  });
+  fc.assert(property, search(2, "da_DK"));
+});
+
+test("commands that do not write leave the project as it was", () => {
+  const property = forEveryCommand((world, command) => {
+    const before = world.project.snapshot({ all: true });
+    for (const args of ["status", "diff", "check", "update --allow-exec-adapters", "undo --list"])
+      world.run(args.split(" "));
+    expect(world.project.snapshot({ all: true })).toEqual(before);
+    world.take(command);
+  });
+  fc.assert(property, search(1));
+});
+
+/** Any command that writes recovers first. This one then has nothing to do. */
+const RECOVER = ["restore", "nothing"];
+
+const backupsOf = (project) =>
+  Object.keys(project.snapshot({ all: true })).filter((path) => /^\.anamnesis\/backups\/[^/]+\/run\.json$/.test(path));
+
+test("after any failure or kill, the next writing command first takes back what that run wrote", () => {
+  // A fault strikes at a numbered step, or as a file is put in place.
+  const files = ["manifest.lock.json", ...new Set(Object.values(UNITS).map(({ file }) => basename(file)))];
+  const fault = fc.tuple(fc.constantFrom("kill", "ENOSPC"), fc.oneof(fc.nat(90), fc.constantFrom(...files)));
+  const faults = fc.noBias(fc.array(fault, { minLength: 1, maxLength: 8, size: "max" }));
+  const property = fc.property(stories, faults, (story, faultsInTurn) => {
+    let turn = 0;
+    function around(world, command) {
+      const { project } = world;
+      const [before, backups] = [project.snapshot(), backupsOf(project)];
+      const { status, signal } = world.take(command, withFault(faultsInTurn[turn++ % faultsInTurn.length].join(":")));
+      const left = project.snapshot();
+      // A run is complete once its journal has become a backup.
+      const isComplete = backupsOf(project).length > backups.length;
+      if (status === 3) expect(isComplete).toBe(false);
+
+      world.run(RECOVER);
+      expect(project.snapshot()).toEqual(isComplete ? left : before);
+      if (!signal) expect(left).toEqual(project.snapshot());
+      if (!isComplete && (signal || status === 3)) expect(world.take(command).status).not.toBe(3);
+    }
+    World.play(story, { around });
+  });
+  const lastFile = ["kill", "ENOSPC"].map((kind) => [kind, "manifest.lock.json"]);
+  fc.assert(property, search(2, lastFile));
 });

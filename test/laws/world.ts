@@ -1,137 +1,113 @@
-import fc from "fast-check";
-import { check } from "../../src/commands/check/command.js";
-import { diff } from "../../src/commands/diff.js";
-import { add, remove } from "../../src/commands/add-remove/command.js";
-import { keepOrRestore } from "../../src/commands/keep-restore.js";
-import { status } from "../../src/commands/status/command.js";
-import { undo } from "../../src/commands/undo.js";
-import { update } from "../../src/commands/update/command.js";
-import { attempt } from "../../src/findings/refusal.js";
-import { lines, Sandbox } from "../support/sandbox.js";
+import { expect } from "vitest";
+import { Sandbox } from "../support/sandbox.js";
+import { FRAGMENTS } from "./library.js";
+import { OWN_FILES, UNITS, withOwn } from "./units.js";
 
-/** `alpha` comes from a library, `beta` from the project, and `gamma` is a whole file. */
-const IDS = ["alpha", "beta", "gamma"];
-const WHOLE_FILE = ".anamnesis/ontology/gamma.yaml";
-const id = fc.constantFrom(...IDS);
-const lineChange = { id, at: fc.nat(8), how: fc.constantFrom("insert", "replace", "delete") };
-const step = (kind, fields = {}, weight = 1) => ({
-  weight,
-  arbitrary: fc.record({ kind: fc.constant(kind), ...fields }, { noNullPrototype: true }),
-});
+function wordsFor({ kind, id, onConflict = "skip", consent }) {
+  const words = kind === "update" ? ["update", "--apply", "--on-conflict", onConflict] : [kind, ...(id ? [id] : [])];
+  return consent ? [...words, "--allow-exec-adapters"] : words;
+}
 
-export const steps = fc.array(
-  fc.oneof(
-    step("edit", lineChange, 6),
-    step("prose", { atEnd: fc.boolean() }),
-    step("deleteUnit", { id }),
-    step("publish", lineChange, 6),
-    step("update", { onConflict: fc.constantFrom("skip", "skip", "ours", "theirs", "markers") }, 6),
-    step("keep", {}, 2),
-    step("restore", { id }),
-    step("undo", {}, 3),
-    step("remove", { id }),
-    step("add", { id }),
-  ),
-  { minLength: 6, maxLength: 16, size: "max" },
-);
-
-export const savedAs = fc.record({ bom: fc.constantFrom("", "\uFEFF"), ending: fc.constantFrom("\n", "\r\n") });
-
-export const WRITING = ["update", "keep", "restore", "undo", "remove", "add"];
-
-const changed = (texts, { at, how }, line) =>
-  texts.toSpliced(at % (texts.length + 1), how === "insert" ? 0 : 1, ...(how === "delete" ? [] : [line]));
-
-/** A project, a person who edits it and a library that moves on. Commands run in this process, for speed. */
+/** A project, a person who edits it and a library that moves on. */
 export class World {
   project = new Sandbox({}, { git: false });
-  flags = { projectRoot: this.project.root, library: [this.project.library] };
-  sources = Object.fromEntries(
-    IDS.map((name) => [name, { version: 1, texts: [1, 2, 3, 4, 5, 6, 7].map((n) => `- ${name} ${n}`) }]),
-  );
-  written = 0;
+  published = {};
+  /** Each thing that the person wrote: its words, which are like no others, and its file. */
+  written = [];
+  /** The files that the person's editor has saved. */
+  typed = new Set();
 
-  static async run(saved, play) {
-    const world = new World();
-    world.ending = saved.ending;
+  /** Plays a story, with `around` running each command. `env` is the machine's. Gives what `atEnd` finds. */
+  static play(story, { around = (world, command) => world.take(command), atEnd, env }) {
+    const world = new World(story, env);
     try {
-      world.project.write(
-        "AGENTS.md",
-        saved.bom +
-          world.saved(lines("# Notes\t", "", "<!-- other:begin -->", "```", "<!-- /anamnesis:region -->", "```")),
-      );
-      for (const name of IDS) world.publish(name);
-      world.project.agentfile(IDS, { tools: ["claude-code"], settings: { backup_retention: 0 } });
-      await world.take({ kind: "update" });
-      return await play(world);
+      world.install(story.consent);
+      for (const { happenings, command } of story.rounds) {
+        for (const { kind, ...details } of happenings) world[kind](details);
+        around(world, command);
+      }
+      return atEnd?.(world);
     } finally {
       world.project.dispose();
     }
   }
 
-  saved(text) {
-    return text.replaceAll("\n", this.ending);
+  constructor({ bom, ending }, env) {
+    Object.assign(this, { bom, ending, env });
   }
 
-  publish(name) {
-    const { version, texts } = this.sources[name];
-    const manifest = { version, ...(name === "gamma" && { capabilities: [{ type: "ontology", source: "text.md" }] }) };
-    this.project[name === "beta" ? "fragment" : "publish"](name, this.saved(lines(...texts)), manifest);
+  install(consent) {
+    for (const [file, text] of Object.entries(OWN_FILES)) this.save(file, text, this.bom);
+    for (const [id, { first }] of Object.entries(FRAGMENTS)) this.release(id, 1, first(id));
+    this.project.agentfile(Object.keys(FRAGMENTS), {
+      tools: ["claude-code", "codex"],
+      settings: { backup_retention: 0 },
+    });
+    const { status, output } = this.take({ kind: "update", consent });
+    expect(status, output).toBe(0);
   }
 
-  /** Replaces a unit's lines, or with undefined deletes the unit, as a person would in an editor. */
-  editUnit(name, edit) {
-    const file = name === "gamma" ? WHOLE_FILE : "AGENTS.md";
+  /** Runs the built command. */
+  run(words, { env } = {}) {
+    const result = this.project.run([...words, "--library", this.project.library], { env: { ...this.env, ...env } });
+    expect(result.output).not.toMatch(/internal-error|^usage /m);
+    return result;
+  }
+
+  /** Runs one of a story's commands. */
+  take(command, options) {
+    return this.run(wordsFor(command), options);
+  }
+
+  save(file, text, bom = "") {
+    this.project.write(file, bom + text.replaceAll("\n", this.ending));
+    this.typed.add(file);
+  }
+
+  /** Changes a file as in an editor, which hides the BOM and the line endings. */
+  change(file, edit) {
     if (!this.project.exists(file)) return;
-    if (name === "gamma" && !edit) return this.project.remove(file);
-    const unit =
-      name === "gamma"
-        ? /^()([^]*)()$/
-        : new RegExp(`(<!-- anamnesis:region id=${name} .*\\r?\\n)([^]*?)(<!-- /anamnesis:region -->\\r?\\n)`);
-    const rewrite = (_all, start, body, end) =>
-      edit ? start + this.saved(lines(...edit(body.split(/\r?\n/).slice(0, -1)))) + end : "";
-    this.project.write(file, this.project.read(file).replace(unit, rewrite));
+    const [, bom, saved] = /^(\uFEFF?)([^]*)$/.exec(this.project.read(file));
+    const text = edit(saved.replaceAll("\r\n", "\n"));
+    if (text === undefined) this.project.remove(file);
+    else this.save(file, text, bom);
   }
 
-  /** Takes one step. For a command, gives its exit code. */
-  async take({ kind, id: name, ...details }) {
-    const { flags, project } = this;
-    const mine = `- mine ${this.written++}.`;
-    const commands = {
-      update: () => update([], { ...flags, apply: true, ...details }),
-      keep: () => keepOrRestore("keep", [], flags),
-      restore: () => keepOrRestore("restore", [name], flags),
-      undo: () => undo(undefined, flags),
-      remove: () => remove([name], flags),
-      add: () => add([name], flags),
-      check: () => check(flags),
-      status: () => status(flags),
-      diff: () => diff([], flags),
-      dryRun: () => update([], flags),
-      backups: () => undo(undefined, { ...flags, list: true }),
-    };
-    if (kind === "edit") this.editUnit(name, (texts) => changed(texts, details, mine));
-    else if (kind === "deleteUnit") this.editUnit(name);
-    else if (kind === "prose") {
-      const line = this.saved(`${mine}\n`);
-      project.write(
-        "AGENTS.md",
-        details.atEnd ? project.read("AGENTS.md") + line : project.read("AGENTS.md").replace(/(?<=\n)/, line),
-      );
-    } else if (kind === "publish") {
-      const { version, texts } = this.sources[name];
-      this.sources[name] = { version: version + 1, texts: changed(texts, details, `- ${name} new in ${version + 1}`) };
-      this.publish(name);
-    } else {
-      const report = await attempt(commands[kind]);
-      return report.exitCode ?? Number(report.findings.some(({ severity }) => severity === "error"));
-    }
-    return undefined;
+  newWords(file, fragment) {
+    const words = `mine ${this.written.length}x`;
+    this.written.push({ words, file, fragment });
+    return words;
   }
 
-  /** The lines that the person wrote and that are still in the project. */
-  personsLines() {
-    const { "AGENTS.md": agents = "", [WHOLE_FILE]: whole = "" } = this.project.snapshot();
-    return (agents + whole).match(/- mine \d+\./g) ?? [];
+  edit({ unit, ...change }) {
+    const { file, fragment, edit } = UNITS[unit];
+    this.change(file, (text) => edit(text, change, this.newWords(file, fragment)));
+  }
+
+  deleteUnit({ unit }) {
+    this.change(UNITS[unit].file, UNITS[unit].remove);
+  }
+
+  writeOwn({ file, atEnd }) {
+    this.change(file, (text) => withOwn(file, text, atEnd, this.newWords(file)));
+  }
+
+  publish({ id, ...change }) {
+    const { version, content } = this.published[id];
+    this.release(id, version + 1, FRAGMENTS[id].next(content, change, `${id} new in ${version + 1}`));
+  }
+
+  release(id, version, content) {
+    this.published[id] = { version, content };
+    const at = id === "beta" ? ".anamnesis/fragments/beta" : `../library/fragments/${id}`;
+    this.project.fragment(id, "", { at, version, ...FRAGMENTS[id].manifest(content) });
+    for (const [name, text] of Object.entries(FRAGMENTS[id].files(content))) this.save(`${at}/${name}`, text);
+  }
+
+  /** What the person wrote and is still where they wrote it. A copy in a derived unit does not count. */
+  stillWritten() {
+    return this.written.filter(
+      ({ file, words }) => this.project.exists(file) && this.project.read(file).includes(words),
+    );
   }
 }
