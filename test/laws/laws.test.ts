@@ -17,7 +17,7 @@ const search = (runs, ...besideTour) => ({
 });
 
 /** Plays stories, with `around` running each command. */
-const forEveryCommand = (around) => fc.property(stories, (story) => World.play(story, { around }));
+const forEveryCommand = (around) => fc.property(stories, (story) => World.play(story, around));
 
 const REGION = /^<!-- anamnesis:region id=(\S+)[^]*?^<!-- \/anamnesis:region -->\r?\n/gm;
 
@@ -83,13 +83,17 @@ test("update --apply exits 0 only if check would, and a second one writes nothin
 });
 
 test("the same inputs give the same bytes in another folder, date, locale and line-ending setting", () => {
-  const atEnd = ({ project, typed }) =>
-    Object.fromEntries(
-      Object.entries(project.snapshot()).map(([path, text]) => [
-        path,
-        typed.has(path) ? text.replaceAll("\r\n", "\n") : text,
-      ]),
-    );
+  function filesAfterEachCommand(story, env) {
+    const states = [];
+    function around(world, command) {
+      world.take(command);
+      const files = world.project.snapshot();
+      for (const path of world.typed) if (path in files) files[path] = files[path].replaceAll("\r\n", "\n");
+      states.push(files);
+    }
+    World.play(story, around, env);
+    return states;
+  }
   // Node brings its own locales, so these need not be installed.
   const locales = fc.noBias(fc.constantFrom("tr_TR", "da_DK", "cs_CZ", "et_EE", "ar_EG"));
   const property = fc.property(stories, locales, (story, locale) => {
@@ -99,8 +103,8 @@ test("the same inputs give the same bytes in another folder, date, locale and li
       NOW: "2041-07-01",
       NODE_OPTIONS: `--import=${join(CHECKOUT, "test/support/clock.js")}`,
     };
-    const elsewhere = World.play({ ...story, ending: "\r\n" }, { atEnd, env });
-    expect(elsewhere).toEqual(World.play({ ...story, ending: "\n" }, { atEnd }));
+    const elsewhere = filesAfterEachCommand({ ...story, ending: "\r\n" }, env);
+    expect(elsewhere).toEqual(filesAfterEachCommand({ ...story, ending: "\n" }));
   });
   fc.assert(property, search(2, "da_DK"));
 });
@@ -143,7 +147,7 @@ test("after any failure or kill, the next writing command first takes back what 
       if (!signal) expect(left).toEqual(project.snapshot());
       if (!isComplete && (signal || status === 3)) expect(world.take(command).status).not.toBe(3);
     }
-    World.play(story, { around });
+    World.play(story, around);
   });
   const lastFile = ["kill", "ENOSPC"].map((kind) => [kind, "manifest.lock.json"]);
   fc.assert(property, search(2, lastFile));

@@ -77,6 +77,10 @@ export const TOUR = {
     { happenings: [], command: update("theirs", true) },
     { happenings: [], command: { kind: "restore", id: "server" } },
     { happenings: [], command: { kind: "remove", id: "server", consent: true } },
-    { happenings: [], command: { kind: "remove", id: "intent", consent: true } },
+    { happenings: [], command: { kind: "restore", id: "guard" } },
+    {
+      happenings: [{ kind: "edit", unit: "claudeHook", at: 0, how: "insert", isAside: true }],
+      command: { kind: "remove", id: "guard", consent: true },
+    },
   ],
 };

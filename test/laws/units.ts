@@ -125,7 +125,7 @@ const tomlServer = {
       table.replace(/^env = .*/m, (line) => {
         if (change.isAside) return `# aside ${words}\n${line}`;
         const pairs = Object.entries(withKey(parseToml(line).env, change, words));
-        return `env = {${pairs.map(([key, value]) => `${key}='${value}'`).join(", ")}}`;
+        return `env = {${pairs.map(([key, value]) => `${key}='${String(value)}'`).join(", ")}}`;
       }),
     ),
   remove: (text) => text.replace(TABLE, ""),

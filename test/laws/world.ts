@@ -17,16 +17,18 @@ export class World {
   /** The files that the person's editor has saved. */
   typed = new Set();
 
-  /** Plays a story, with `around` running each command. `env` is the machine's. Gives what `atEnd` finds. */
-  static play(story, { around = (world, command) => world.take(command), atEnd, env }) {
+  /** Plays a story, with `around` running each command, the first update too. `env` is the machine's. */
+  static play(story, around, env) {
     const world = new World(story, env);
     try {
-      world.install(story.consent);
+      world.setUp();
+      around(world, { kind: "update", consent: story.consent });
+      // Every law would hold in a project that anamnesis refuses.
+      expect(world.project.read("AGENTS.md")).toContain("- alpha 1");
       for (const { happenings, command } of story.rounds) {
         for (const { kind, ...details } of happenings) world[kind](details);
         around(world, command);
       }
-      return atEnd?.(world);
     } finally {
       world.project.dispose();
     }
@@ -36,15 +38,13 @@ export class World {
     Object.assign(this, { bom, ending, env });
   }
 
-  install(consent) {
+  setUp() {
     for (const [file, text] of Object.entries(OWN_FILES)) this.save(file, text, this.bom);
     for (const [id, { first }] of Object.entries(FRAGMENTS)) this.release(id, 1, first(id));
     this.project.agentfile(Object.keys(FRAGMENTS), {
       tools: ["claude-code", "codex"],
       settings: { backup_retention: 0 },
     });
-    const { status, output } = this.take({ kind: "update", consent });
-    expect(status, output).toBe(0);
   }
 
   /** Runs the built command. */
