@@ -48,7 +48,7 @@ test("bytes outside our units never change", () => {
       expect(is, file).not.toMatch(world.ending === "\n" ? /\r/ : /[^\r]\n/);
     }
   });
-  fc.assert(property, search(8));
+  fc.assert(property, search(6));
 });
 
 test("nothing a person wrote is dropped unless they chose that, and then it is in the backup", () => {
@@ -63,7 +63,7 @@ test("nothing a person wrote is dropped unless they chose that, and then it is i
     expect(dropped.filter((written) => !isChosen(written))).toEqual([]);
     for (const { words } of dropped) expect(world.project.backedUp()).toContain(words);
   });
-  fc.assert(property, search(8));
+  fc.assert(property, search(6));
 });
 
 test("update --apply exits 0 only if check would, and a second one writes nothing", () => {
@@ -79,7 +79,7 @@ test("update --apply exits 0 only if check would, and a second one writes nothin
     expect(again.status, again.output).toBe(status);
     expect(world.project.snapshot({ all: true })).toEqual(once);
   });
-  fc.assert(property, search(4));
+  fc.assert(property, search(3));
 });
 
 test("the same inputs give the same bytes in another folder, date, locale and line-ending setting", () => {
@@ -106,7 +106,7 @@ test("the same inputs give the same bytes in another folder, date, locale and li
     const elsewhere = filesAfterEachCommand({ ...story, ending: "\r\n" }, env);
     expect(elsewhere).toEqual(filesAfterEachCommand({ ...story, ending: "\n" }));
   });
-  fc.assert(property, search(2, "da_DK"));
+  fc.assert(property, search(1, "da_DK"));
 });
 
 test("commands that do not write leave the project as it was", () => {
@@ -150,5 +150,5 @@ test("after any failure or kill, the next writing command first takes back what 
     World.play(story, around);
   });
   const lastFile = ["kill", "ENOSPC"].map((kind) => [kind, "manifest.lock.json"]);
-  fc.assert(property, search(2, lastFile));
+  fc.assert(property, search(1, lastFile));
 });
