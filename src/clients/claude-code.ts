@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupedEntry, sameNames, skillIn, usesServerSentEvents, type Client } from "./client.js";
+import { groupedEntry, sameNames, writeSkillIn, usesServerSentEvents, type Client } from "./client.js";
 import { formatClaudeReply, parseEvent } from "./protocol.js";
 
 /** The other clients are described by how they differ from this one, whose names and protocol fragments use. */
@@ -18,7 +18,7 @@ export const claudeCode = {
   },
   skills: {
     folders: [".claude/skills"],
-    write: (skill) => skillIn(".claude/skills", skill),
+    write: (skill) => writeSkillIn(".claude/skills", skill),
   },
   commands: {
     folders: [".claude/commands"],

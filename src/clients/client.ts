@@ -145,17 +145,17 @@ export interface Client {
   readonly servers?: readonly Servers[];
 }
 
-export const skillIn = (folder: string, { name, files }: Skill): Output[] =>
+export const writeSkillIn = (folder: string, { name, files }: Skill): Output[] =>
   files.map(({ name: path, ...content }) => ({ ...content, file: `${folder}/${name}/${path}` }));
 
 export const SHARED_SKILLS = ".agents/skills";
 
-export const hasSkill = (name: string, isWritten: IsWritten): boolean =>
+export const isSkillWritten = (name: string, isWritten: IsWritten): boolean =>
   [".claude/skills", SHARED_SKILLS].some((folder) => isWritten(`${folder}/${name}/SKILL.md`));
 
 /** For a client that reads both folders. */
 export const skillInEitherFolder: Folders<Skill>["write"] = (skill, isWritten) =>
-  hasSkill(skill.name, isWritten) ? [] : skillIn(SHARED_SKILLS, skill);
+  isSkillWritten(skill.name, isWritten) ? [] : writeSkillIn(SHARED_SKILLS, skill);
 
 /** For a client that does not fill in a command's arguments, the command's body with a line that explains them. */
 export const withArgumentsExplained = (body: string, kind: string): string =>

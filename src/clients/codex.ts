@@ -1,16 +1,16 @@
 import { slugify } from "../io/documents/names.js";
-import { isList, isRecord, orAbsent } from "../io/documents/values.js";
+import { isList, isRecord, toMappingIfAny } from "../io/documents/values.js";
 import {
   groupedEntry,
   sameNames,
   SHARED_SKILLS,
-  skillIn,
+  writeSkillIn,
   withArgumentsExplained,
   type Client,
   type Output,
   type Server,
 } from "./client.js";
-import { referenceTo, soleVariable, toShellWord, variablesIn } from "./environment.js";
+import { referenceTo, soleVariable, toShellWord, listVariables } from "./environment.js";
 import { findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
 
 const POLICY = "agents/openai.yaml";
@@ -35,14 +35,14 @@ const TOOLS: Record<string, string | undefined> = {
 /** Codex expands nothing. It passes a variable on under its own name, and a shell has to do the rest. */
 function localServer({ command = "", args, env = {} }: Server) {
   const isPassedOn = ([name, value]: [string, string]) => soleVariable(value) === name;
-  const referring = Object.entries(env).filter(([, value]) => variablesIn(value).length > 0);
+  const referring = Object.entries(env).filter(([, value]) => listVariables(value).length > 0);
   const words = [command, ...(args ?? [])];
-  const variables = [...new Set([...words, ...Object.values(env)].flatMap(variablesIn))];
+  const variables = [...new Set([...words, ...Object.values(env)].flatMap(listVariables))];
   const common = {
-    env: orAbsent(Object.entries(env).filter(([, value]) => variablesIn(value).length === 0)),
+    env: toMappingIfAny(Object.entries(env).filter(([, value]) => listVariables(value).length === 0)),
     env_vars: variables.length > 0 ? variables : undefined,
   };
-  if (referring.every(isPassedOn) && words.flatMap(variablesIn).length === 0) return { command, args, ...common };
+  if (referring.every(isPassedOn) && words.flatMap(listVariables).length === 0) return { command, args, ...common };
   const exports = referring
     .filter((entry) => !isPassedOn(entry))
     .map(([name, value]) => `export ${name}=${toShellWord(value)}; `);
@@ -57,13 +57,13 @@ function remoteServer({ url = "", headers = {} }: Server) {
       : undefined;
   const rest = entries.filter((entry) => !tokenOf(entry));
   const literal = rest.filter(([, value]) => !soleVariable(value));
-  if ([url, ...literal.map(([, value]) => value)].flatMap(variablesIn).length > 0)
+  if ([url, ...literal.map(([, value]) => value)].flatMap(listVariables).length > 0)
     return "it takes a variable only as a whole header or a bearer token";
   return {
     url,
     bearer_token_env_var: entries.map(tokenOf).find(Boolean),
-    http_headers: orAbsent(literal),
-    env_http_headers: orAbsent(
+    http_headers: toMappingIfAny(literal),
+    env_http_headers: toMappingIfAny(
       rest.flatMap(([name, value]) => (soleVariable(value) ? [[name, soleVariable(value)]] : [])),
     ),
   };
@@ -80,7 +80,7 @@ export const codex: Client = {
       const needsPolicy =
         skill.fields["disable-model-invocation"] === true && !skill.files.some(({ name }) => name === POLICY);
       return [
-        ...skillIn(SHARED_SKILLS, skill),
+        ...writeSkillIn(SHARED_SKILLS, skill),
         ...(needsPolicy ? [onlyByName(skill.name)] : []),
         // Without this the model sees only a skill's name, and not when to use it.
         { file: CONFIG, key: "features/omit_skill_descriptions", value: false, isSetting: true },
@@ -143,7 +143,7 @@ export const codex: Client = {
           ...entries(env_http_headers).map(([header, name]) => [header, referenceTo(String(name))] as const),
           ...(typeof token === "string" ? [["Authorization", `Bearer ${referenceTo(token)}`] as const] : []),
         ];
-        return { ...rest, env: orAbsent([...entries(env), ...passedOn]), headers: orAbsent(headers) };
+        return { ...rest, env: toMappingIfAny([...entries(env), ...passedOn]), headers: toMappingIfAny(headers) };
       },
     },
   ],

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { slugify } from "../io/documents/names.js";
 import { getOwn } from "../io/documents/values.js";
 import {
-  hasSkill,
+  isSkillWritten,
   sameNames,
   skillInEitherFolder,
   withArgumentsExplained,
@@ -10,7 +10,7 @@ import {
   type Server,
 } from "./client.js";
 import { forVsCode, inSyntax } from "./environment.js";
-import { asContext, findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
+import { toContext, findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
 
 const HOOKS = ".github/hooks/anamnesis.json";
 
@@ -46,7 +46,7 @@ const GROUPS = {
   web: ["WebFetch", "WebSearch"],
 };
 
-const typeOf = ({ url }: Server) => (url === undefined ? "stdio" : "http");
+const getTransport = ({ url }: Server) => (url === undefined ? "stdio" : "http");
 
 export const copilot: Client = {
   id: "copilot",
@@ -74,7 +74,7 @@ export const copilot: Client = {
   commands: {
     folders: [".github/prompts"],
     write: ({ name, description, body }, isWritten) =>
-      hasSkill(slugify(name), isWritten)
+      isSkillWritten(slugify(name), isWritten)
         ? []
         : [
             {
@@ -122,7 +122,7 @@ export const copilot: Client = {
           return { permissionDecision: "deny", permissionDecisionReason: block, ...nested };
         if (block !== undefined && event === "PermissionRequest")
           return { behavior: "deny", message: block, ...nested };
-        return nested && { additionalContext: asContext(verdict), ...nested };
+        return nested && { additionalContext: toContext(verdict), ...nested };
       },
     },
   },
@@ -133,13 +133,13 @@ export const copilot: Client = {
       alsoReads: ".mcp.json",
       write(server) {
         const { name: _name, ...fields } = server;
-        return { type: typeOf(server), ...fields, tools: ["*"] };
+        return { type: getTransport(server), ...fields, tools: ["*"] };
       },
     },
     {
       file: ".vscode/mcp.json",
       table: "servers",
-      write: (server) => ({ type: typeOf(server), ...inSyntax(server, forVsCode) }),
+      write: (server) => ({ type: getTransport(server), ...inSyntax(server, forVsCode) }),
     },
   ],
 };

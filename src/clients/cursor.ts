@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { slugify } from "../io/documents/names.js";
-import { fromLines, oneLine } from "../io/documents/text.js";
+import { fromLines, toOneLine } from "../io/documents/text.js";
 import { findKey, getOwn, mapStrings, mapValues } from "../io/documents/values.js";
-import { hasSkill, skillInEitherFolder, type Client } from "./client.js";
+import { isSkillWritten, skillInEitherFolder, type Client } from "./client.js";
 import { forVsCode, inSyntax } from "./environment.js";
-import { asContext, findText, parseEvent } from "./protocol.js";
+import { toContext, findText, parseEvent } from "./protocol.js";
 
 const EVENTS: Record<string, string> = {
   SessionStart: "sessionStart",
@@ -40,7 +40,7 @@ export const cursor: Client = {
     // Cursor does not read this as YAML: `globs` is one string, with commas between and no quotes.
     write({ scope, name, description, plainGlobs, body }) {
       const head = [
-        ...(description ? [`description: ${oneLine(description)}`] : []),
+        ...(description ? [`description: ${toOneLine(description)}`] : []),
         `globs: ${plainGlobs.join(", ")}`,
         "alwaysApply: false",
       ];
@@ -56,7 +56,7 @@ export const cursor: Client = {
   commands: {
     folders: [".cursor/commands"],
     write: ({ name, body }, isWritten) =>
-      hasSkill(slugify(name), isWritten) ? [] : [{ file: `.cursor/commands/${name}.md`, text: body }],
+      isSkillWritten(slugify(name), isWritten) ? [] : [{ file: `.cursor/commands/${name}.md`, text: body }],
   },
   subagents: {
     folders: [".cursor/agents"],
@@ -99,7 +99,7 @@ export const cursor: Client = {
             : { permission: "deny", user_message: block, agent_message: block };
         if (event === "UserPromptSubmit") return { continue: block === undefined, user_message: block };
         if (event.endsWith("Stop")) return { followup_message: block };
-        return { additional_context: asContext({ block, context }) || undefined };
+        return { additional_context: toContext({ block, context }) || undefined };
       },
     },
   },

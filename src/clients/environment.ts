@@ -24,11 +24,11 @@ export const inSyntax = (
 export const withUsualReferences = (text: string): string =>
   withReferences(text.replace(/(?<=^|[ =])\$([A-Z_][A-Z\d_]*)$/, "$${$1}"), referenceTo);
 
-export const variablesIn = (text: string): string[] => Array.from(text.matchAll(REFERENCE), ([, name = ""]) => name);
+export const listVariables = (text: string): string[] => Array.from(text.matchAll(REFERENCE), ([, name = ""]) => name);
 
 /** The variable that `text` refers to, if it is that reference and nothing else. */
 export const soleVariable = (text: string): string | undefined =>
-  variablesIn(text).find((name) => text === referenceTo(name));
+  listVariables(text).find((name) => text === referenceTo(name));
 
 /** One shell word in which only the references are expanded. */
 export function toShellWord(text: string): string {

@@ -1,7 +1,7 @@
 import { slugify } from "../io/documents/names.js";
 import { findKey, getOwn } from "../io/documents/values.js";
-import { groupedEntry, SHARED_SKILLS, skillIn, usesServerSentEvents, type Client } from "./client.js";
-import { asContext, findText, parseEvent } from "./protocol.js";
+import { groupedEntry, SHARED_SKILLS, writeSkillIn, usesServerSentEvents, type Client } from "./client.js";
+import { toContext, findText, parseEvent } from "./protocol.js";
 
 const SETTINGS = ".gemini/settings.json";
 
@@ -28,7 +28,7 @@ const TOOLS: Record<string, string> = {
 };
 
 /** It would run `!{…}` and paste in the file `@{…}`. To Markdown and to a shell, the backslash changes nothing. */
-const asPrompt = (body: string) => body.replace(/([!@])\{/g, "$1\\{").replace(/\$ARGUMENTS(?!\[)/g, "{{args}}");
+const toPrompt = (body: string) => body.replace(/([!@])\{/g, "$1\\{").replace(/\$ARGUMENTS(?!\[)/g, "{{args}}");
 
 export const geminiCli: Client = {
   id: "gemini-cli",
@@ -38,7 +38,7 @@ export const geminiCli: Client = {
   skills: {
     folders: [".gemini/skills"],
     write: (skill) => [
-      ...skillIn(SHARED_SKILLS, skill),
+      ...writeSkillIn(SHARED_SKILLS, skill),
       ...(skill.fields["disable-model-invocation"] === true
         ? [{ note: "Gemini CLI ignores disable-model-invocation, so there the model can call such a skill." }]
         : []),
@@ -50,7 +50,7 @@ export const geminiCli: Client = {
       const legend = /\$(?:\d|ARGUMENTS\[)/.test(body)
         ? "Below, `$0`, `$1` and so on are the words of: {{args}}\n\n"
         : "";
-      return [{ file: `.gemini/commands/${name}.toml`, table: { description, prompt: legend + asPrompt(body) } }];
+      return [{ file: `.gemini/commands/${name}.toml`, table: { description, prompt: legend + toPrompt(body) } }];
     },
   },
   subagents: {
@@ -95,7 +95,7 @@ export const geminiCli: Client = {
         // After a call, a refusal would hide the tool's result.
         const isPast = event === "PostToolUse" || event === "SessionStart";
         if (block !== undefined && !isPast) return { decision: "deny", reason: block };
-        const additionalContext = asContext(verdict);
+        const additionalContext = toContext(verdict);
         return additionalContext
           ? { hookSpecificOutput: { hookEventName: getOwn(EVENTS, event), additionalContext } }
           : undefined;

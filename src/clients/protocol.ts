@@ -75,7 +75,7 @@ export function parseEvent(payload: Payload): HookEvent {
 }
 
 /** For an event that cannot be blocked, where the reason is still worth telling the model. */
-export const asContext = ({ block, context }: HookVerdict): string => [block, context].filter(Boolean).join("\n\n");
+export const toContext = ({ block, context }: HookVerdict): string => [block, context].filter(Boolean).join("\n\n");
 
 const TAKES_CONTEXT = [
   "SessionStart",

@@ -1,8 +1,8 @@
-import { baseLostFinding } from "../engine/plan/keep-restore.js";
+import { reportBaseLost } from "../engine/plan/keep-restore.js";
 import { isBaseLost } from "../engine/state/read-state.js";
 import { readInstalled, selectUnits } from "../engine/state/select.js";
 import { Exit } from "../findings/refusal.js";
-import { paintedDiff, unifiedDiff } from "../terminal/diff.js";
+import { paintDiff, unifiedDiff } from "../terminal/diff.js";
 import type { Report } from "../terminal/report.js";
 import { UNITS, type Definition, type GlobalOptions } from "./define.js";
 import { openProject } from "./open-project.js";
@@ -21,8 +21,8 @@ async function diff(selectors: string[], flags: GlobalOptions): Promise<Report> 
   );
   return {
     exitCode: Exit.fine,
-    findings: units.filter(isBaseLost).map((unit) => baseLostFinding(unit, "ours")),
+    findings: units.filter(isBaseLost).map((unit) => reportBaseLost(unit, "ours")),
     json: { diffs: edits.map((edit) => ({ unit: edit.name, diff: `${unifiedDiff(edit).join("\n")}\n` })) },
-    body: edits.flatMap(paintedDiff),
+    body: edits.flatMap(paintDiff),
   };
 }

@@ -1,5 +1,5 @@
 import { findContractRoot } from "../contracts/layout.js";
-import { starter } from "../contracts/starters.js";
+import { buildStarter } from "../contracts/starters.js";
 import { pathInProject, resolveStartFolder } from "../engine/project.js";
 import { transact } from "../engine/write/write.js";
 import { command } from "../findings/wording.js";
@@ -32,7 +32,7 @@ function newDocument(type: string, name: string | undefined, flags: NewFlags): P
   return transact(root, `new ${type}`, async (write) => {
     const tree = workTree(root);
     const folder = flags.dir === undefined ? undefined : pathInProject(root, start, flags.dir);
-    const changes = await starter(tree, type, name, { folder, feature: flags.feature });
+    const changes = await buildStarter(tree, type, name, { folder, feature: flags.feature });
     const backup = await write(tree, changes);
     const closing = [...describeWrite(changes, backup ?? ""), `Fill it in, then run: ${command("validate")}`];
     return { findings: [], json: { files: changes.map(({ path }) => path), backup }, closing };

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { findContractRoot } from "../contracts/layout.js";
 import { markPassed } from "../contracts/review/passes.js";
-import { allRules, outstandingFinding, outstandingReviews, ruleJson } from "../contracts/review/reviews.js";
+import { listAllRules, toOutstandingFinding, prepareReviews, toRuleJson } from "../contracts/review/reviews.js";
 import { pathInProject, resolveStartFolder } from "../engine/project.js";
 import { mapOrRefuse, refuse } from "../findings/refusal.js";
 import { command, pluralise } from "../findings/wording.js";
@@ -38,12 +38,12 @@ export const defineReview: Definition = (program, define) =>
   );
 
 async function listRules(root: string): Promise<Report> {
-  const { rules, findings } = await allRules(root);
+  const { rules, findings } = await listAllRules(root);
   const body = rules.flatMap(({ name, schema, patterns }) => [
     `${paint("bold", name)}  ${paint("dim", schema)}`,
     toPrintable(`  ${patterns.join("  ")}`),
   ]);
-  return { findings, json: { rules: rules.map(ruleJson) }, body };
+  return { findings, json: { rules: rules.map(toRuleJson) }, body };
 }
 
 async function review(files: string[], flags: ReviewFlags): Promise<Report> {
@@ -58,8 +58,8 @@ async function review(files: string[], flags: ReviewFlags): Promise<Report> {
   }
 
   const paths = files.map((file) => pathInProject(root, start, file));
-  const { reviews, rules, passed, findings } = await outstandingReviews(root, paths, flags.base);
-  const json = { reviews, rules: rules.map(ruleJson), passed };
+  const { reviews, rules, passed, findings } = await prepareReviews(root, paths, flags.base);
+  const json = { reviews, rules: rules.map(toRuleJson), passed };
   if (reviews.length === 0)
     return {
       findings,
@@ -69,7 +69,7 @@ async function review(files: string[], flags: ReviewFlags): Promise<Report> {
       ],
     };
   return {
-    findings: flags.gate ? [...findings, ...reviews.map(outstandingFinding)] : findings,
+    findings: flags.gate ? [...findings, ...reviews.map(toOutstandingFinding)] : findings,
     json,
     body: flags.gate
       ? []

@@ -3,10 +3,10 @@ import { SHARED_SKILLS } from "../clients/client.js";
 import { readAgentfileIfAny } from "../engine/project.js";
 import { refuse } from "../findings/refusal.js";
 import { didYouMean, joinWords } from "../findings/wording.js";
-import { requireId, SKILL_NAME_RULE, skillNameFor } from "../io/documents/names.js";
+import { requireId, SKILL_NAME_RULE, makeSkillName } from "../io/documents/names.js";
 import { findFiles } from "../io/git/project-files.js";
 import type { FileChange } from "../io/tree/overlay.js";
-import { entryThrough, resolvePath } from "../io/tree/paths.js";
+import { resolveEntry, resolvePath } from "../io/tree/paths.js";
 import type { WorkTree } from "../io/tree/work-tree.js";
 import { isSkipped } from "./deepschema/discovery.js";
 import { NAMED_MANIFEST } from "./deepschema/manifest.js";
@@ -21,7 +21,7 @@ import {
   type Feature,
 } from "./intentloom/starters.js";
 import { NAMED_SCHEMAS } from "./layout.js";
-import { featuresIn } from "./validation/judge.js";
+import { findFeatures } from "./validation/judge.js";
 
 const PLANS = "plans";
 
@@ -44,60 +44,60 @@ export interface StarterOptions {
 
 const json = (value: unknown) => `${JSON.stringify(value, undefined, 2)}\n`;
 
-function pathFor(stem: string, name: string, folder: string): string {
+function toStarterPath(stem: string, name: string, folder: string): string {
   if (stem === "skill") return posix.join(folder, name, SKILL_FILE);
   return stem === "schema" ? posix.join(folder, name, NAMED_MANIFEST) : posix.join(folder, `${name}.${stem}.json`);
 }
 
-async function freeName(tree: WorkTree, stem: string, folder: string): Promise<string> {
+async function findFreeName(tree: WorkTree, stem: string, folder: string): Promise<string> {
   let number = 1;
-  while (await entryThrough(tree, pathFor(stem, `${stem}-${number}`, folder))) number++;
+  while (await resolveEntry(tree, toStarterPath(stem, `${stem}-${number}`, folder))) number++;
   return `${stem}-${number}`;
 }
 
 /** A brief is valid only with its context pack. */
-async function briefFiles(tree: WorkTree, id: string, folder: string): Promise<[string, string][]> {
-  const pack = pathFor("context", id, folder);
-  const brief: [string, string] = [pathFor("feature", id, folder), json(starterBrief(id, pack))];
-  return (await entryThrough(tree, pack)) ? [brief] : [brief, [pack, json(starterPack(id))]];
+async function buildBriefFiles(tree: WorkTree, id: string, folder: string): Promise<[string, string][]> {
+  const pack = toStarterPath("context", id, folder);
+  const brief: [string, string] = [toStarterPath("feature", id, folder), json(starterBrief(id, pack))];
+  return (await resolveEntry(tree, pack)) ? [brief] : [brief, [pack, json(starterPack(id))]];
 }
 
 /** The feature that a change or a debt belongs to, and its starter if it has no brief yet. */
-async function featureFor(tree: WorkTree, folder: string, wanted: string | undefined) {
-  const features = await featuresIn({ tree, files: () => findFiles(tree, () => true, isSkipped) });
-  const id = wanted ?? [...features.keys()].at(-1) ?? (await freeName(tree, "feature", folder));
+async function findFeature(tree: WorkTree, folder: string, wanted: string | undefined) {
+  const features = await findFeatures({ tree, files: () => findFiles(tree, () => true, isSkipped) });
+  const id = wanted ?? [...features.keys()].at(-1) ?? (await findFreeName(tree, "feature", folder));
   const brief = features.get(id);
   if (brief === undefined && wanted !== undefined && features.size > 0)
     refuse("feature-reference-missing", `No feature brief has the id ${wanted}.`, {
       hint: didYouMean(wanted, features.keys()) ?? "Start its brief first, with: anamnesis new feature-brief ID",
     });
-  const feature: Feature = [id, brief ?? pathFor("feature", id, folder)];
-  return { feature, files: brief === undefined ? await briefFiles(tree, id, folder) : [] };
+  const feature: Feature = [id, brief ?? toStarterPath("feature", id, folder)];
+  return { feature, files: brief === undefined ? await buildBriefFiles(tree, id, folder) : [] };
 }
 
-async function filesFor(
+async function buildFiles(
   tree: WorkTree,
   stem: string,
   name: string,
   folder: string,
   wanted?: string,
 ): Promise<[string, string][]> {
-  const path = pathFor(stem, name, folder);
-  if (stem === "feature") return briefFiles(tree, name, folder);
+  const path = toStarterPath(stem, name, folder);
+  if (stem === "feature") return buildBriefFiles(tree, name, folder);
   if (stem === "context") return [[path, json(starterPack(name))]];
   if (stem === "skill" || stem === "schema") return [[path, stem === "skill" ? starterSkill(name) : STARTER_SCHEMA]];
-  const { feature, files } = await featureFor(tree, folder, wanted);
+  const { feature, files } = await findFeature(tree, folder, wanted);
   return [[path, json((stem === "change" ? starterChange : starterDebt)(name, feature))], ...files];
 }
 
 /** The files of a document that is valid as it stands. */
-export async function starter(tree: WorkTree, type: string, given: string | undefined, options: StarterOptions) {
+export async function buildStarter(tree: WorkTree, type: string, given: string | undefined, options: StarterOptions) {
   const stem =
     STEMS.get(type) ??
     refuse("usage", "There is no starter for this type.", {
       hint: didYouMean(type, STEMS.keys()) ?? `Use ${joinWords([...STEMS.keys()], "or")}.`,
     });
-  if (stem === "skill" && given !== undefined && given !== skillNameFor(given))
+  if (stem === "skill" && given !== undefined && given !== makeSkillName(given))
     refuse("usage", SKILL_NAME_RULE, { hint: "For example: release-notes" });
   for (const name of [given, options.feature]) if (name !== undefined) requireId(name, "A name", "search-2");
 
@@ -108,10 +108,10 @@ export async function starter(tree: WorkTree, type: string, given: string | unde
   const folder = options.folder ?? usual;
 
   const changes: FileChange[] = [];
-  for (const [file, text] of await filesFor(
+  for (const [file, text] of await buildFiles(
     tree,
     stem,
-    given ?? (await freeName(tree, stem, folder)),
+    given ?? (await findFreeName(tree, stem, folder)),
     folder,
     options.feature,
   )) {

@@ -2,12 +2,12 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Finding } from "../findings/finding.js";
 import { refuse, unlessRefused } from "../findings/refusal.js";
-import { command, libraryWords } from "../findings/wording.js";
+import { command, toLibraryFlags } from "../findings/wording.js";
 import type { AgentfileDocument } from "../io/generated/agentfile.js";
-import { locateGit, upwardFrom } from "../io/git/location.js";
+import { locateGit, listFoldersUpward } from "../io/git/location.js";
 import type { Progress } from "../io/git/remote.js";
 import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../io/tree/layout.js";
-import { pathWithin } from "../io/tree/paths.js";
+import { toTreePath } from "../io/tree/paths.js";
 import type { Tree } from "../io/tree/tree.js";
 import { readAgentfile } from "../sources/agentfile/discover.js";
 import type { Agentfile } from "../sources/agentfile/format.js";
@@ -37,7 +37,7 @@ export type LibraryFolders = Pick<LibrarySources, "libraryFolders">;
 
 /** The command that applies an update with the same libraries. */
 export const updateCommand = ({ libraryFolders }: LibraryFolders, ...words: string[]): string =>
-  command("update", ...words, "--apply", ...libraryWords(libraryFolders));
+  command("update", ...words, "--apply", ...toLibraryFlags(libraryFolders));
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
@@ -48,7 +48,7 @@ export function resolveStartFolder({ projectRoot = "." }: StartOptions): string 
 
 /** The nearest of `start` and the folders above it, up to the top of its repository, that holds one of `names`. */
 export function findNearestWith(start: string, names: readonly string[]): string | undefined {
-  const folders = upwardFrom(start);
+  const folders = listFoldersUpward(start);
   const searched = folders.slice(0, folders.indexOf(locateGit(start)?.top ?? start) + 1);
   // .anamnesis/agentfile.yaml belongs to the project above it.
   return searched.find(
@@ -65,13 +65,13 @@ export function findRoot(options: StartOptions): string {
 /** The absolute path that a person means by `typed`, with the links on the way to it followed. */
 export function resolveTypedPath(start: string, typed: string): string {
   const absolute = resolve(start, typed);
-  const folder = upwardFrom(absolute).find(isFolder) ?? start;
+  const folder = listFoldersUpward(absolute).find(isFolder) ?? start;
   return join(realpathSync(folder), relative(folder, absolute));
 }
 
 /** As `locateTyped`, from the project's root. It refuses a path outside. */
 export const pathInProject = (root: string, start: string, typed: string): string =>
-  pathWithin(root, resolveTypedPath(start, typed)) ??
+  toTreePath(root, resolveTypedPath(start, typed)) ??
   refuse("path-unsafe", `The path ${typed} leaves the project.`, { hint: `Give one in ${root}.` });
 
 /** The Agentfile's value, for a command that can do without one. */

@@ -3,7 +3,7 @@ import { command, formatWays } from "../findings/wording.js";
 import type { WorkTree } from "../io/tree/work-tree.js";
 import { covers, listScopes } from "../sources/agentfile/scopes.js";
 import type { Catalogue } from "../sources/library/catalogue.js";
-import { detectorFor } from "../sources/library/detect.js";
+import { createDetector } from "../sources/library/detect.js";
 import { conflictsWith, type Fragment } from "../sources/library/manifest.js";
 import { updateCommand } from "./project.js";
 import { requestKey } from "./state/lock.js";
@@ -28,7 +28,7 @@ export async function detectFragments(
   );
   const detected: Detected[] = [];
   for (const scope of scopes) {
-    const detector = detectorFor(tree, scope);
+    const detector = createDetector(tree, scope);
     for (const [fragment, rule] of rules) {
       const evidence = await detector.evidence(rule);
       if (evidence) detected.push({ fragment, scope, evidence });
@@ -38,7 +38,7 @@ export async function detectFragments(
   return { detected, findings };
 }
 
-export function suggestionFinding({ fragment: { id }, scope, evidence }: Detected): Finding {
+export function reportSuggestion({ fragment: { id }, scope, evidence }: Detected): Finding {
   const where = scope === "." ? [] : ["--scope", scope];
   return info("fragment-suggested", `${id} fits ${scope === "." ? "this project" : scope}: ${evidence.join(", ")}.`, {
     hint: formatWays(["add it", command("add", id, ...where)], ["never ask again", command("decline", id)]),

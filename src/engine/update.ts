@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { distinct, isError, warning, type Finding } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
 import { didYouMean } from "../findings/wording.js";
-import { ignoredAmong } from "../io/git/ignored.js";
+import { filterIgnored } from "../io/git/ignored.js";
 import { overlay, type FileChange } from "../io/tree/overlay.js";
 import { isWithin } from "../io/tree/paths.js";
 import { editAgentfile } from "../sources/agentfile/edit.js";
@@ -198,7 +198,7 @@ export async function resolveUpdate(planned: PlannedUpdate, choices: Choices): P
     scopes: resolved.scopes,
     pins: libraries.pins,
     order: plan.order,
-    personalFiles: await ignoredAmong(tree, [...plan.state.files.keys()]),
+    personalFiles: await filterIgnored(tree, [...plan.state.files.keys()]),
   });
   const changes = [
     ...(await prepareAgentfile(tree, editAgentfile(agentfile, ...resolved.agentfileEdits))),

@@ -23,7 +23,7 @@ export function joinWords(words: readonly string[], conjunction: "and" | "or" = 
 }
 
 /** The first `most` names, and then "3 more". */
-export const abridged = (names: readonly string[], most: number): readonly string[] =>
+export const abridge = (names: readonly string[], most: number): readonly string[] =>
   names.length > most ? [...names.slice(0, most), `${names.length - most} more`] : names;
 
 /** "Did you mean …?" where `word` looks like a typo or an abbreviation of a candidate. */
@@ -40,5 +40,5 @@ export function didYouMean(word: string, candidates: Iterable<string>): string |
 }
 
 /** The words that give a command the same `--library` folders. */
-export const libraryWords = (folders: readonly string[]): string[] =>
+export const toLibraryFlags = (folders: readonly string[]): string[] =>
   folders.flatMap((folder) => ["--library", folder]);

@@ -7,7 +7,7 @@ const KEPT_CHARACTERS = 1000;
 const DRAIN_MS = 200;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export interface Ran {
+export interface CommandResult {
   readonly outcome: "passed" | "failed" | "timeout" | "not-started";
   /** What became of the command, as in "exited with 1". */
   readonly how: string;
@@ -44,7 +44,10 @@ interface CommandOptions {
 }
 
 /** Runs a project's own command in Bash. Nothing that it started outlives it, its time limit or this process. */
-export function runCommand(text: string, { cwd, seconds, args = [], env, input }: CommandOptions): Promise<Ran> {
+export function runCommand(
+  text: string,
+  { cwd, seconds, args = [], env, input }: CommandOptions,
+): Promise<CommandResult> {
   if (text.includes("\0"))
     return Promise.resolve({ outcome: "not-started", how: "holds a NUL character", output: "", stdout: "" });
   const child = spawn("bash", ["-c", "--", text, "bash", ...args], {
@@ -75,7 +78,7 @@ export function runCommand(text: string, { cwd, seconds, args = [], env, input }
   }
   for (const signal of SIGNALS) process.once(signal, passOn);
 
-  let failure: Pick<Ran, "outcome" | "how"> | undefined;
+  let failure: Pick<CommandResult, "outcome" | "how"> | undefined;
   let timer = setTimeout(() => {
     failure = { outcome: "timeout", how: `timed out after ${seconds} seconds` };
     endGroup();

@@ -6,8 +6,8 @@ import type { Agentfile } from "../sources/agentfile/format.js";
 import { listScopes } from "../sources/agentfile/scopes.js";
 import { readBindings } from "./dna/bindings.js";
 import { compileIr, mergeLayers } from "./dna/compile.js";
-import { committedLayers } from "./dna/layers.js";
-import { clientCoverage, computeCoverage } from "./enforce/coverage.js";
+import { readCommittedLayers } from "./dna/layers.js";
+import { readClientCoverage, computeCoverage } from "./enforce/coverage.js";
 
 /** What the committed layers enforce, on which client, and what they can only advise. */
 export function diagnosePolicy(
@@ -16,7 +16,7 @@ export function diagnosePolicy(
   isPlanned: boolean,
 ): Promise<readonly Finding[]> {
   return collectFindings(async () => {
-    const { layers, findings: own } = await committedLayers(tree);
+    const { layers, findings: own } = await readCommittedLayers(tree);
     const merged = mergeLayers(layers);
     // A plan has said these already.
     const problems = isPlanned ? [] : [...own, ...merged.findings];
@@ -24,7 +24,7 @@ export function diagnosePolicy(
 
     const ir = compileIr(merged, { contexts: [...merged.contexts.keys()] });
     const rules = computeCoverage(ir, await readBindings(tree));
-    const clients = await clientCoverage(
+    const clients = await readClientCoverage(
       tree,
       agentfile ? listScopes(agentfile.value).flatMap(({ tools }) => tools) : [],
     );

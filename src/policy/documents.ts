@@ -1,4 +1,4 @@
-import { judgedAs, type Kind, type Kinds, type Subject } from "../contracts/validation/kind.js";
+import { defineKind, type Kind, type Kinds, type Subject } from "../contracts/validation/kind.js";
 import type { Finding } from "../findings/finding.js";
 import { readDocument } from "../io/documents/pipeline.js";
 import { isWithin } from "../io/tree/paths.js";
@@ -6,12 +6,12 @@ import { BINDINGS_FORMAT } from "./dna/bindings.js";
 import { mergeLayers } from "./dna/compile.js";
 import { DNA } from "./dna/format.js";
 import { DEFAULT_SPECIES } from "./dna/layer-order.js";
-import { committedLayers, type Layer } from "./dna/layers.js";
+import { readCommittedLayers, type Layer } from "./dna/layers.js";
 import { DNA_LAYERS } from "./layout.js";
 
 /** A layer's references are judged with the project's other layers, as if it were one of them. */
 async function checkLayerInProject(layer: Layer, { tree }: Subject): Promise<Finding[]> {
-  const others = (await committedLayers(tree)).layers.filter(({ file }) => file !== layer.file);
+  const others = (await readCommittedLayers(tree)).layers.filter(({ file }) => file !== layer.file);
   const isInstalled = isWithin(tree.name(DNA_LAYERS), layer.file);
   const kept = others.filter(({ value }) => isInstalled || value.id !== layer.value.id);
   return mergeLayers([...kept, layer]).findings.filter(({ file }) => file === layer.file);
@@ -28,7 +28,7 @@ export const POLICY_KINDS: Kinds = new Map<string, Kind>([
   [
     "intent-dna",
     {
-      ...judgedAs(DNA, checkLayerInProject),
+      ...defineKind(DNA, checkLayerInProject),
       schemaId: "urn:anamnesis:schema:intent-dna:0.1.0",
       paths: /(?:^|\/)\.anamnesis\/dna\/[^/.][^/]*\.(?:ya?ml|json)$/,
       alone: checkLayerAlone,
@@ -37,7 +37,7 @@ export const POLICY_KINDS: Kinds = new Map<string, Kind>([
   [
     "bindings",
     {
-      ...judgedAs(BINDINGS_FORMAT),
+      ...defineKind(BINDINGS_FORMAT),
       schemaId: "urn:anamnesis:schema:bindings:1",
       paths: /(?:^|\/)\.anamnesis\/bindings\.yaml$/,
     },

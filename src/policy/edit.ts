@@ -6,7 +6,7 @@ import { readDocument } from "../io/documents/pipeline.js";
 import { withEdits, type ValueEdit } from "../io/documents/value-edits.js";
 import { getOwn, sameValue, withoutUndefined } from "../io/documents/values.js";
 import { spliceYaml } from "../io/documents/yaml-splice.js";
-import { yamlValue } from "../io/documents/yaml.js";
+import { readYamlValue } from "../io/documents/yaml.js";
 import type { Marker, Modifier } from "../io/generated/intent-dna.js";
 import { LOCK } from "../io/tree/layout.js";
 import type { FileChange } from "../io/tree/overlay.js";
@@ -17,13 +17,14 @@ import { DNA } from "./dna/format.js";
 import { layerPaths } from "./dna/layer-files.js";
 import type { Layer } from "./dna/layers.js";
 import { draftBindings } from "./dna/project-commands.js";
-import { readTemplate, STARTER_LAYER, templateNames } from "./dna/templates.js";
+import { readTemplate, STARTER_LAYER, listTemplateNames } from "./dna/templates.js";
 import { BINDINGS, DNA_LAYERS } from "./layout.js";
 import { parseNow, resolveName, type Policy } from "./policy.js";
 
 /** A layer, from a template or else a small first one, and the bindings if there are none yet. */
-export async function startingFiles(tree: Tree, template: string | undefined): Promise<FileChange[]> {
-  const name = template === undefined ? undefined : resolveName(template, await templateNames(), "template", "usage");
+export async function planStartingFiles(tree: Tree, template: string | undefined): Promise<FileChange[]> {
+  const name =
+    template === undefined ? undefined : resolveName(template, await listTemplateNames(), "template", "usage");
   const files: (readonly [string, string])[] = [];
   if (name !== undefined) files.push([`${DNA_LAYERS}/${name}.yaml`, (await readTemplate(name)).text]);
   else if ((await layerPaths(tree)).length === 0) files.push([`${DNA_LAYERS}/project.yaml`, STARTER_LAYER]);
@@ -75,7 +76,7 @@ function parseNumber(text: string, option: string, isInRange: (value: number) =>
 }
 
 /** Adds a marker to a layer, and keeps its other bytes. */
-export async function withMarker(
+export async function addMarker(
   policy: Policy,
   typed: string,
   options: MarkOptions,
@@ -102,7 +103,7 @@ export async function withMarker(
   const { file, text } = await chooseLayerToMark(policy, gene, options.layer);
   const edit: ValueEdit = { kind: "append", path: ["epigenetic", "markers"], value: withoutUndefined(marker) };
   const edited = file.endsWith(".json") ? spliceJson(text, edit) : spliceYaml(text, [edit]);
-  if (!sameValue(yamlValue(edited), withEdits(yamlValue(text), [edit])))
+  if (!sameValue(readYamlValue(edited), withEdits(readYamlValue(text), [edit])))
     refuse("entry-edit-failed", "A marker cannot be added here without changing something else too.", {
       file,
       hint: "Add it by hand.",

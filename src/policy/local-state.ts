@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { replaceFile } from "../engine/write/disk.js";
 import { openStateFolder, withRunLock } from "../engine/write/run-lock.js";
 import { attempt, Refusal, writeOutside } from "../findings/refusal.js";
-import { documentAt, type DocumentFormat } from "../io/documents/pipeline.js";
-import { STORED } from "../io/documents/stored.js";
+import { readDocumentAt, type DocumentFormat } from "../io/documents/pipeline.js";
+import { STORED_JSON } from "../io/documents/stored.js";
 import { validate as validateSettings, type DnaState } from "../io/generated/dna-state.js";
 import { validate as validateRun, type WorkflowRun } from "../io/generated/workflow-run.js";
 import { workTree } from "../io/tree/work-tree.js";
@@ -15,10 +15,10 @@ const MOST_TRIES = 300;
 /** One of this clone's own files, which outlives any process. */
 function defineStateFile<T>(name: string, validate: DocumentFormat<T>["validate"]) {
   const path = `${DNA_STATE}/${name}`;
-  const format: DocumentFormat<T> = { ...STORED, validate };
+  const format: DocumentFormat<T> = { ...STORED_JSON, validate };
 
   async function read(root: string): Promise<T | undefined> {
-    const document = await attempt(() => documentAt(format, workTree(root), path));
+    const document = await attempt(() => readDocumentAt(format, workTree(root), path));
     if (!(document instanceof Refusal)) return document?.value;
     throw new Refusal(document.findings.map((finding) => ({ ...finding, hint: "Delete this file to start afresh." })));
   }

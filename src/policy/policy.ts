@@ -2,7 +2,7 @@ import type { Code } from "../findings/codes.js";
 import type { Finding } from "../findings/finding.js";
 import { attempt, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
 import { command, didYouMean, joinWords } from "../findings/wording.js";
-import { namedValues, slugify } from "../io/documents/names.js";
+import { parseNamedValues, slugify } from "../io/documents/names.js";
 import { workTree, type WorkTree } from "../io/tree/work-tree.js";
 import type { Situation } from "./dna/activation.js";
 import { NO_BINDINGS, readBindings, type Bindings } from "./dna/bindings.js";
@@ -10,7 +10,7 @@ import type { Cascade } from "./dna/cascade.js";
 import { compileIr, mergeLayers } from "./dna/compile.js";
 import { parseTime } from "./dna/format.js";
 import type { Ir } from "./dna/ir.js";
-import { committedLayers, personalLayers } from "./dna/layers.js";
+import { readCommittedLayers, readPersonalLayers } from "./dna/layers.js";
 import type { VariableValues } from "./dna/variables.js";
 import { SETTINGS } from "./local-state.js";
 
@@ -27,7 +27,7 @@ export interface Policy {
 /** What is broken is left out and reported, so that one layer's typo does not switch off another's thresholds. */
 export async function readPolicy(root: string): Promise<Policy> {
   const tree = workTree(root);
-  const all = [await committedLayers(tree), await personalLayers()];
+  const all = [await readCommittedLayers(tree), await readPersonalLayers()];
   const merged = mergeLayers(all.flatMap(({ layers }) => layers));
   const bindings = await attempt(() => readBindings(tree));
   const settings = await attempt(() => SETTINGS.read(root));
@@ -72,7 +72,7 @@ export interface SituationFlags {
 }
 
 export const parseVariables = (pairs: readonly string[] = []): VariableValues =>
-  namedValues(pairs, "--var", "task_id=PROJ-12");
+  parseNamedValues(pairs, "--var", "task_id=PROJ-12");
 
 export function parseNow({ now }: SituationFlags): number {
   const time = now === undefined ? Date.now() : parseTime(now);

@@ -8,15 +8,15 @@ import type { Piece } from "../engine/render/pieces.js";
 import { error, warning, type Finding } from "../findings/finding.js";
 import { refuseErrors } from "../findings/refusal.js";
 import { withFrontMatter } from "../io/documents/front-matter.js";
-import { oneLine, shortened } from "../io/documents/text.js";
-import { ignoredAmong } from "../io/git/ignored.js";
+import { toOneLine, shorten } from "../io/documents/text.js";
+import { filterIgnored } from "../io/git/ignored.js";
 import { collectVariables, type Cascade } from "./dna/cascade.js";
 import { compileIr, mergeLayers } from "./dna/compile.js";
 import type { Ir, IrRole, IrWorkflow } from "./dna/ir.js";
-import { committedLayers } from "./dna/layers.js";
-import { policyText, roleText, toSkillName, workflowText } from "./dna/prompts.js";
-import { changedGuidance, sentence } from "./dna/sentences.js";
-import { placeholdersIn } from "./dna/variables.js";
+import { readCommittedLayers } from "./dna/layers.js";
+import { renderPolicyRegion, renderRolePrompt, toSkillName, renderWorkflowSkill } from "./dna/prompts.js";
+import { listGuidanceChanges, toSentence } from "./dna/sentences.js";
+import { listPlaceholders } from "./dna/variables.js";
 import { DNA_ID } from "./layout.js";
 
 const LONGEST_DESCRIPTION = 900;
@@ -35,13 +35,13 @@ export const POLICY_HOOK: OwnHook = {
 };
 
 function buildPrompt(name: string, given: string, more: Record<string, unknown>, body: string): Prompt {
-  const description = shortened(oneLine(given), LONGEST_DESCRIPTION);
+  const description = shorten(toOneLine(given), LONGEST_DESCRIPTION);
   const fields = { name, description, ...more };
   return { name, description, fields, body, text: withFrontMatter(fields, body) };
 }
 
 /** `ir` is what is in force with no role. */
-export function rolePrompt(role: IrRole, ir: Ir, inRole: Ir): Prompt {
+export function buildRolePrompt(role: IrRole, ir: Ir, inRole: Ir): Prompt {
   const { name, description, model, tool_permissions: { allow, deny = [] } = {} } = role;
   const list = (tools: readonly string[]) => (tools.length > 0 ? tools.join(", ") : []);
   const fields = {
@@ -49,7 +49,7 @@ export function rolePrompt(role: IrRole, ir: Ir, inRole: Ir): Prompt {
     disallowedTools: deny.length > 0 ? list(deny) : undefined,
     model,
   };
-  return buildPrompt(name, description, fields, roleText(role, changedGuidance(ir, inRole)));
+  return buildPrompt(name, description, fields, renderRolePrompt(role, listGuidanceChanges(ir, inRole)));
 }
 
 function toWorkflowSkill(workflow: IrWorkflow, merged: Cascade) {
@@ -59,16 +59,16 @@ function toWorkflowSkill(workflow: IrWorkflow, merged: Cascade) {
     ...workflow.steps.map(({ role }) => merged.roles.get(role)?.value),
   ];
   const variables = new Map(
-    placeholdersIn(unfilled).map(({ name }) => {
+    listPlaceholders(unfilled).map(({ name }) => {
       const { description = "", value } = declared.get(name) ?? {};
       return [
         name,
-        `${description && sentence(description)} ${value === undefined ? "Required." : sentence(`By default, ${value}`)}`,
+        `${description && toSentence(description)} ${value === undefined ? "Required." : toSentence(`By default, ${value}`)}`,
       ];
     }),
   );
-  const description = `${sentence(workflow.description ?? workflow.name)} Use it to run the ${workflow.name} workflow.`;
-  const prompt = buildPrompt(toSkillName(workflow), description, {}, workflowText(workflow, variables));
+  const description = `${toSentence(workflow.description ?? workflow.name)} Use it to run the ${workflow.name} workflow.`;
+  const prompt = buildPrompt(toSkillName(workflow), description, {}, renderWorkflowSkill(workflow, variables));
   return { ...prompt, files: [{ name: "SKILL.md", source: workflow.file, text: prompt.text }] };
 }
 
@@ -78,7 +78,7 @@ export function listServers({ mcp, variables }: Ir): { servers: Server[]; findin
   const servers = mcp.flatMap((given) => {
     const { file, line, optional, timeout } = given;
     const server = fillServer(given, String);
-    const missing = placeholdersIn(server).find(({ name }) => !Object.hasOwn(variables, name));
+    const missing = listPlaceholders(server).find(({ name }) => !Object.hasOwn(variables, name));
     if (!missing) {
       refuseSecrets(server, () => ({ file, line }));
       return [{ ...server, timeout }];
@@ -93,7 +93,7 @@ export function listServers({ mcp, variables }: Ir): { servers: Server[]; findin
 
 /** What the committed layers come to, with no context, marker or personal layer. */
 export async function renderPolicy(agentsMd: string, clients: readonly Client[], { tree, disk }: GeneratorContext) {
-  const { layers, findings: own } = await committedLayers(tree);
+  const { layers, findings: own } = await readCommittedLayers(tree);
   refuseErrors(own);
   const merged = mergeLayers(layers);
   refuseErrors(merged.findings);
@@ -102,11 +102,11 @@ export async function renderPolicy(agentsMd: string, clients: readonly Client[],
   refuseErrors(missing);
 
   const from = (source: string, pieces: Piece[]) => pieces.map((piece) => ({ ...piece, source }));
-  const text = policyText(ir);
+  const text = renderPolicyRegion(ir);
   const pieces: Piece[] = [
     ...(text === undefined ? [] : [{ file: agentsMd, region: "intent-dna", text }]),
     ...ir.roles.flatMap((role) => {
-      const subagent = toSubagent(rolePrompt(role, ir, compileIr(merged, { contexts: [], role: role.name })));
+      const subagent = toSubagent(buildRolePrompt(role, ir, compileIr(merged, { contexts: [], role: role.name })));
       // The hook holds a role to its tools, whatever the client's own file can say.
       const outputs = askClientsForCode(
         clients,
@@ -121,7 +121,7 @@ export async function renderPolicy(agentsMd: string, clients: readonly Client[],
     ...renderOwnHook(clients, POLICY_HOOK),
   ];
   const ignored = Array.from(
-    await ignoredAmong(
+    await filterIgnored(
       disk,
       layers.map(({ file }) => file),
     ),

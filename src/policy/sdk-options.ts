@@ -1,9 +1,9 @@
 import { claudeCode } from "../clients/claude-code.js";
 import type { Server } from "../clients/client.js";
-import { orAbsent } from "../io/documents/values.js";
+import { toMappingIfAny } from "../io/documents/values.js";
 import type { Ir } from "./dna/ir.js";
-import { policyText } from "./dna/prompts.js";
-import { POLICY_HOOK, rolePrompt } from "./render.js";
+import { renderPolicyRegion } from "./dna/prompts.js";
+import { POLICY_HOOK, buildRolePrompt } from "./render.js";
 
 export interface SdkInputs {
   readonly root: string;
@@ -18,10 +18,10 @@ export interface SdkInputs {
 }
 
 /** `Options` for the Claude Agent SDK. They stand alone, so the SDK is told to load no settings, which would double them. */
-export function sdkOptions({ root, ir, inRole, role, servers, hook }: SdkInputs) {
+export function buildSdkOptions({ root, ir, inRole, role, servers, hook }: SdkInputs) {
   const agents = new Map(
     ir.roles.map((each) => {
-      const { description, body } = rolePrompt(each, ir, inRole(each.name));
+      const { description, body } = buildRolePrompt(each, ir, inRole(each.name));
       const { allow, deny } = each.tool_permissions ?? {};
       return [
         each.name,
@@ -43,13 +43,13 @@ export function sdkOptions({ root, ir, inRole, role, servers, hook }: SdkInputs)
     systemPrompt: {
       type: "preset",
       preset: "claude_code",
-      append: [policyText({ ...ir, workflows: [] }), prompt].filter(Boolean).join("\n"),
+      append: [renderPolicyRegion({ ...ir, workflows: [] }), prompt].filter(Boolean).join("\n"),
     },
     model,
     tools,
     disallowedTools,
-    agents: orAbsent([...agents]),
-    mcpServers: orAbsent(
+    agents: toMappingIfAny([...agents]),
+    mcpServers: toMappingIfAny(
       servers.map(({ timeout: _timeout, ...server }) => [server.name, claudeCode.servers[0]?.write(server)]),
     ),
     settings: { hooks: { PreToolUse: [{ hooks: [{ type: "command", command: hook, timeout }] }] } },

@@ -67,7 +67,7 @@ const COLOURS = new Map([
   ["@", "cyan"],
 ] as const);
 
-export function paintedDiff(change: TextChange): string[] {
+export function paintDiff(change: TextChange): string[] {
   return unifiedDiff(change).map((line, index) => {
     const colour = index < 2 ? "bold" : [...COLOURS].find(([sign]) => line.startsWith(sign))?.[1];
     return colour ? paint(colour, line) : toPrintable(line);

@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import { FLAG_EMOJI } from "../io/documents/text.js";
 
 const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\u{e0001}\u{e0020}-\u{e007f}]/gu;
-function pictured(character: string): string {
+function toPicture(character: string): string {
   const code = character.codePointAt(0) ?? 0;
   if (character === "\t") return character;
   return code < 0x20 ? String.fromCodePoint(0x2400 + code) : `<U+${code.toString(16).toUpperCase().padStart(4, "0")}>`;
@@ -12,7 +12,7 @@ function pictured(character: string): string {
 export const toPrintable = (text: string): string =>
   text
     .split(FLAG_EMOJI)
-    .map((part, index) => (index % 2 === 1 ? part : part.replace(UNSAFE, pictured)))
+    .map((part, index) => (index % 2 === 1 ? part : part.replace(UNSAFE, toPicture)))
     .join("");
 
 export type Style = Parameters<typeof styleText>[0];

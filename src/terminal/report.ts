@@ -1,6 +1,6 @@
 import { isError, warning, type Finding } from "../findings/finding.js";
 import { Exit, type ExitCode } from "../findings/refusal.js";
-import { findingLines } from "./findings.js";
+import { formatFinding } from "./findings.js";
 import { clearProgress, type Streams } from "./io.js";
 
 /** What a command has to say, in both forms. */
@@ -24,7 +24,7 @@ const withoutRepeatedHints = (findings: readonly Finding[]) =>
   );
 
 /** A fragment's skills and hooks are many units, and people need to hear only once that those wait for a yes. */
-function withheldAsOne(findings: readonly Finding[]): readonly Finding[] {
+function joinWithheld(findings: readonly Finding[]): readonly Finding[] {
   const [first, ...others] = findings.filter(({ code }) => code === "withheld");
   if (!first || others.length === 0) return findings;
   const message = `${others.length + 1} units can run code, so they are not written without your consent.`;
@@ -34,7 +34,7 @@ function withheldAsOne(findings: readonly Finding[]): readonly Finding[] {
 }
 
 /** JSON leaves DEL and the C1 controls as they are, and a terminal would act on them. */
-export const jsonText = (value: unknown): string =>
+export const formatJson = (value: unknown): string =>
   JSON.stringify(value, undefined, 2).replace(
     /[\u007f-\u009f]/g,
     (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
@@ -46,12 +46,12 @@ export function print(report: Report, streams: Streams, { json = false, isFailur
   clearProgress(streams);
   const exitCode = report.exitCode ?? (findings.some(isError) ? Exit.findings : Exit.fine);
   if (json) {
-    streams.stdout.write(`${jsonText({ ok: exitCode === Exit.fine, findings, ...report.json })}\n`);
+    streams.stdout.write(`${formatJson({ ok: exitCode === Exit.fine, findings, ...report.json })}\n`);
     return exitCode;
   }
   const blocks = document
     ? [document]
-    : [body, withoutRepeatedHints(withheldAsOne(findings)).flatMap(findingLines), closing];
+    : [body, withoutRepeatedHints(joinWithheld(findings)).flatMap(formatFinding), closing];
   const texts = blocks.filter((lines) => lines.length > 0).map((lines) => `${lines.join("\n")}\n`);
   if (texts.length > 0) streams[isFailure ? "stderr" : "stdout"].write(texts.join("\n"));
   return exitCode;

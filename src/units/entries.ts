@@ -1,20 +1,20 @@
 import { refuse } from "../findings/refusal.js";
 import { command, formatWays } from "../findings/wording.js";
 import { spliceJson } from "../io/documents/json-splice.js";
-import { jsoncValue, parseJsonc } from "../io/documents/json.js";
+import { readJsoncValue, parseJsonc } from "../io/documents/json.js";
 import { BY_HAND, readDocument, type DocumentFormat, type ValidDocument } from "../io/documents/pipeline.js";
 import { formatPath, fromPointer, toPointer } from "../io/documents/pointers.js";
 import type { Parsed } from "../io/documents/syntax.js";
-import { bomOf, isBlank, toLines, toPlainText } from "../io/documents/text.js";
+import { getBom, isBlank, toLines, toPlainText } from "../io/documents/text.js";
 import { listTomlHeaders, spliceToml, withoutBareHeader } from "../io/documents/toml-splice.js";
 import { parseToml } from "../io/documents/toml.js";
 import { diffValues, withEdits, type ValueEdit } from "../io/documents/value-edits.js";
 import { isList, isRecord, sameValue, valueAt, type Path } from "../io/documents/values.js";
 import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
-import { entryText, entryValue, mergeEntry, parseEntry } from "./entry-text.js";
-import { conflictLineIn } from "./fences.js";
+import { formatEntry, entryValue, mergeEntry, parseEntry } from "./entry-text.js";
+import { findConflictLine } from "./fences.js";
 import type { FileFormat, FoundContent, UnitEdit } from "./format.js";
-import { findHookKey, hookRemoval, hooksIn, toHookEdits, type HookEntry } from "./hook-entries.js";
+import { findHookKey, hookRemoval, listHooks, toHookEdits, type HookEntry } from "./hook-entries.js";
 
 interface Syntax {
   parse(text: string): Parsed;
@@ -44,7 +44,7 @@ function listEntries(document: Record<string, unknown>): Map<string, Entry> {
     for (const entry of found) entries.set(toKey(entry.path), entry);
   }
   // A copy of one of our hooks is the user's own.
-  for (const hook of hooksIn(document).toReversed()) {
+  for (const hook of listHooks(document).toReversed()) {
     const key = findHookKey(hook);
     if (key) entries.set(key, { path: hook.path, value: hook.value, hook });
   }
@@ -107,8 +107,8 @@ function createEntryFormat(syntax: Syntax): EntryFormat {
     document: parse,
     edit,
     merge: mergeEntry,
-    normalise: (text) => (entryValue(text) === undefined ? text : entryText(entryValue(text))),
-    conflictLine: (text) => conflictLineIn(toLines(text)),
+    normalise: (text) => (entryValue(text) === undefined ? text : formatEntry(entryValue(text))),
+    conflictLine: (text) => findConflictLine(toLines(text)),
     flaw(text) {
       const read = parseEntry(text);
       const reason = "is not one `key = value` a line, with JSON for each value";
@@ -120,7 +120,7 @@ function createEntryFormat(syntax: Syntax): EntryFormat {
       const units = new Map<string, FoundContent>();
       for (const [key, { path, value }] of listEntries(read.value)) {
         units.set(key, {
-          text: entryText(value),
+          text: formatEntry(value),
           // Few of a file's entries are ours, so each is located only when it is asked for.
           get line() {
             return read.locate(path, "key").line ?? 1;
@@ -142,7 +142,7 @@ function createEntryFormat(syntax: Syntax): EntryFormat {
     withoutScaffolding(saved, isOurs) {
       const ours = syntax.containers(saved).filter((path) => isOurs(toKey(path)));
       const text = ours.reduce((edited, path) => syntax.withoutIfEmpty(edited, path), saved);
-      return isOurs("") && toPlainText(text).trim() === "{}" ? bomOf(text) : text;
+      return isOurs("") && toPlainText(text).trim() === "{}" ? getBom(text) : text;
     },
   };
 }
@@ -151,7 +151,7 @@ export const jsonFormat = createEntryFormat({
   parse: parseJsonc,
   splice: spliceJson,
   containers(saved) {
-    const document = jsoncValue(saved);
+    const document = readJsoncValue(saved);
     const listChildren = (path: Path) => {
       const table = valueAt(document, path);
       return Object.keys(isRecord(table) ? table : {}).map((key) => [...path, key]);
@@ -159,7 +159,7 @@ export const jsonFormat = createEntryFormat({
     return [...listChildren(["hooks"]), ...listChildren([])].filter((path) => isContainer(valueAt(document, path)));
   },
   withoutIfEmpty(saved, path) {
-    const value = valueAt(jsoncValue(saved), path);
+    const value = valueAt(readJsoncValue(saved), path);
     return isContainer(value) && Object.keys(value).length === 0 ? spliceJson(saved, { kind: "remove", path }) : saved;
   },
 });

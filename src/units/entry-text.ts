@@ -1,4 +1,4 @@
-import { jsonValue } from "../io/documents/json.js";
+import { readJsonValue } from "../io/documents/json.js";
 import { compare } from "../io/documents/lists.js";
 import { isBlank, toLines } from "../io/documents/text.js";
 import { toDottedKey } from "../io/documents/toml.js";
@@ -29,18 +29,18 @@ function formatLeaf([path, value]: [Path, unknown]): string {
  * An entry's value as text, with one line for each key: `env.MODE = "ro"`. Equal values give equal text, so whatever
  * works on a unit's lines works on an entry's keys.
  */
-export const entryText = (value: unknown): string => listLeaves(value).map(formatLeaf).join("");
+export const formatEntry = (value: unknown): string => listLeaves(value).map(formatLeaf).join("");
 
 /** The value that such text stands for, or the number of the first line that does not fit. */
 export function parseEntry(text: string): { value: unknown } | { line: number } {
-  const whole = jsonValue(text);
+  const whole = readJsonValue(text);
   if (whole !== undefined) return { value: whole };
   const root = {};
   for (const [index, line] of toLines(text).entries()) {
     if (isBlank(line)) continue;
     const [, keys = "", json = ""] = LINE.exec(line.trim()) ?? [];
-    const path = Array.from(keys.matchAll(KEY), ([key]) => (key.startsWith('"') ? String(jsonValue(key)) : key));
-    const value = jsonValue(json);
+    const path = Array.from(keys.matchAll(KEY), ([key]) => (key.startsWith('"') ? String(readJsonValue(key)) : key));
+    const value = readJsonValue(json);
     let parent: unknown = root;
     for (const [depth, key] of path.entries()) {
       const present = valueAt(parent, [key]);

@@ -75,7 +75,7 @@ export function findFences(lines: readonly string[]): { of: (Fence | undefined)[
 }
 
 /** The number of the first line that is a conflict marker rather than an example of one. */
-export function conflictLineIn(lines: readonly string[]): number | undefined {
+export function findConflictLine(lines: readonly string[]): number | undefined {
   if (!lines.some(isConflictMarker)) return undefined;
   const fences = findFences(lines).of;
   const index = lines.findIndex((line, at) => (fences[at] ? isOurConflictMarker(line) : isConflictMarker(line)));

@@ -1,12 +1,12 @@
-import { styledLike, toLines, toPlainText, withFinalNewline } from "../io/documents/text.js";
+import { withStyleFrom, toLines, toPlainText, withFinalNewline } from "../io/documents/text.js";
 import { jsonFormat, tomlFormat } from "./entries.js";
-import { conflictLineIn } from "./fences.js";
+import { findConflictLine } from "./fences.js";
 import type { FileFormat, FormatName } from "./format.js";
 import { markdownFormat } from "./markdown.js";
 import { mergeKeepingSpace } from "./merge/trailing-space.js";
 
 const normalise = (text: string) => withFinalNewline(toPlainText(text));
-const conflictLine = (text: string) => conflictLineIn(toLines(text));
+const conflictLine = (text: string) => findConflictLine(toLines(text));
 
 const wholeFileFormat: FileFormat = {
   normalise,
@@ -23,7 +23,7 @@ const wholeFileFormat: FileFormat = {
     const edit = edits.get("");
     if (edit?.kind === "remove") return undefined;
     if (edit?.kind !== "write" || (saved !== undefined && normalise(saved) === edit.content.text)) return saved;
-    return styledLike(saved ?? "", edit.content.text);
+    return withStyleFrom(saved ?? "", edit.content.text);
   },
 };
 

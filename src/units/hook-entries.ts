@@ -28,7 +28,7 @@ const listRecords = (list: unknown) =>
   (isList(list) ? list : []).flatMap((item, index) => (isRecord(item) ? [{ item, index }] : []));
 
 /** Every hook in a client's file, ours or not. */
-export function hooksIn(document: unknown): HookEntry[] {
+export function listHooks(document: unknown): HookEntry[] {
   const events = valueAt(document, ["hooks"]);
   return Object.entries(isRecord(events) ? events : {}).flatMap(([event, list]) =>
     listRecords(list).flatMap(({ item, index }): HookEntry[] => {

@@ -1,12 +1,12 @@
-import { bomOf, detectLineEnding, savedLines, toLines, toPlainText } from "../io/documents/text.js";
+import { getBom, detectLineEnding, splitSavedLines, toLines, toPlainText } from "../io/documents/text.js";
 import { sameValue } from "../io/documents/values.js";
 import type { Content } from "./format.js";
 import { markdownFormat } from "./markdown.js";
-import { brokenIn, scanMarkers } from "./markers.js";
+import { listBrokenMarkers, scanMarkers } from "./markers.js";
 import { withConflictMarkers } from "./merge/conflict-markers.js";
 import { mergeByLine, toConflict, type MergedFile } from "./merge/merged-file.js";
 import { cleanText, mapSides, pickChangedSide, type Sides } from "./merge/three-way.js";
-import { looseLines, mergeKeepingSpace } from "./merge/trailing-space.js";
+import { toLooseLines, mergeKeepingSpace } from "./merge/trailing-space.js";
 
 /** Stands for a whole region while the prose is merged. No text that anamnesis reads holds a NUL. */
 const PLACEHOLDER = /\0(.*)\0/g;
@@ -20,7 +20,7 @@ interface Outline {
 
 function toOutline(saved: string, without: readonly string[]): Outline {
   const rest = markdownFormat.splice(saved, new Map(without.map((key) => [key, { kind: "remove" }])), []) ?? "";
-  const lines = savedLines(rest);
+  const lines = splitSavedLines(rest);
   const regions = new Map<string, string>();
   for (const { key, start, end } of scanMarkers(toLines(toPlainText(rest))).regions.toReversed()) {
     const whole = lines.slice(start, end + 1).join("");
@@ -28,7 +28,7 @@ function toOutline(saved: string, without: readonly string[]): Outline {
     regions.set(key, region);
     lines.splice(start, end + 1 - start, `\0${key}\0${whole.slice(region.length)}`);
   }
-  return { text: bomOf(rest) + lines.join(""), regions };
+  return { text: getBom(rest) + lines.join(""), regions };
 }
 
 /** Undefined for a region that one side removed and the other left alone. */
@@ -38,7 +38,7 @@ function mergeRegion(found: Sides<Content | undefined>): (Content & MergedFile) 
   const remaining = ours ?? theirs;
   if (!remaining) return undefined;
   const isRemoved = base !== undefined && !(ours && theirs);
-  if (isRemoved && sameValue(looseLines(remaining.text), looseLines(base.text))) return undefined;
+  if (isRemoved && sameValue(toLooseLines(remaining.text), toLooseLines(base.text))) return undefined;
 
   const label = pickChangedSide(mapSides(found, (side) => side?.label)) ?? remaining.label;
   const hunks = isRemoved ? [sides] : mergeKeepingSpace(sides);
@@ -81,6 +81,7 @@ export function mergeMarkdown(file: string, saved: Sides): MergedFile {
   const text = markdownFormat.splice(prose.text, edits, [...theirs.keys()]) ?? "";
   const isClean = prose.isClean && [...merged.values()].every((region) => region.isClean);
   // Two sound edits of the prose can still add up to a code fence that swallows a region.
-  const breaksRegion = isClean && brokenIn(scanMarkers(toLines(toPlainText(text))), [...merged.keys()]).length > 0;
+  const breaksRegion =
+    isClean && listBrokenMarkers(scanMarkers(toLines(toPlainText(text))), [...merged.keys()]).length > 0;
   return breaksRegion ? toConflict(saved) : { text, isClean };
 }

@@ -1,18 +1,18 @@
 import { Refusal } from "../findings/refusal.js";
 import {
-  bomOf,
+  getBom,
   detectLineEnding,
   fromLines,
   isBlank,
-  savedLines,
+  splitSavedLines,
   toLines,
   toPlainText,
   withoutBlankEnds,
 } from "../io/documents/text.js";
 import { memo } from "../io/tree/memo.js";
-import { conflictLineIn, findFences, formatClosingFence } from "./fences.js";
+import { findConflictLine, findFences, formatClosingFence } from "./fences.js";
 import type { Content, FileFormat, FoundContent, UnitEdit } from "./format.js";
-import { brokenIn, END_MARKER, markerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
+import { listBrokenMarkers, END_MARKER, toMarkerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
 import { mergeKeepingSpace } from "./merge/trailing-space.js";
 
 /** A stretch of the user's prose, or one of our regions, exactly as saved. Only a region has a key. */
@@ -35,7 +35,7 @@ const parse = memo((saved) => {
   const units = new Map<string, FoundContent>();
   for (const region of scan.regions) {
     const line = region.start + 1;
-    const conflict = mayConflict ? conflictLineIn(lines.slice(line, region.end)) : undefined;
+    const conflict = mayConflict ? findConflictLine(lines.slice(line, region.end)) : undefined;
     const conflictLine = conflict && line + conflict;
     units.set(region.key, { text: getBody(lines, region), label: region.label, line, conflictLine });
   }
@@ -58,7 +58,7 @@ class Layout {
     this.lineEnding = detectLineEnding(saved);
     const { lines, scan } = parse(saved);
     const { regions, openFence } = scan;
-    const raw = savedLines(saved);
+    const raw = splitSavedLines(saved);
     this.fenceToClose = openFence && formatClosingFence(openFence);
 
     let prose: Piece = { text: raw.slice(0, regions[0]?.start).join("") };
@@ -119,7 +119,7 @@ class Layout {
   }
 
   toString(): string {
-    return bomOf(this.saved) + this.pieces.map(({ text }) => text).join("");
+    return getBom(this.saved) + this.pieces.map(({ text }) => text).join("");
   }
 }
 
@@ -132,13 +132,13 @@ function joinAcrossGap(before: string, after: string, opensFile: boolean, isLast
 
 export const markdownFormat: FileFormat = {
   normalise: (text) => fromLines(withoutBlankEnds(toLines(toPlainText(text)))),
-  conflictLine: (text) => conflictLineIn(toLines(text)),
+  conflictLine: (text) => findConflictLine(toLines(text)),
   merge: mergeKeepingSpace,
 
   read(saved, file, expected) {
     const { lines, scan, units } = parse(saved);
-    const broken = brokenIn(scan, expected);
-    if (broken.length > 0) throw new Refusal(markerFindings(file, lines, broken));
+    const broken = listBrokenMarkers(scan, expected);
+    if (broken.length > 0) throw new Refusal(toMarkerFindings(file, lines, broken));
     return units;
   },
 
@@ -164,15 +164,15 @@ export const markdownFormat: FileFormat = {
 };
 
 /** The lines outside code fences. The others are left empty, so that line numbers hold. */
-export function unfencedLines(saved: string): string[] {
+export function readUnfencedLines(saved: string): string[] {
   const lines = toLines(toPlainText(saved));
   const fences = findFences(lines).of;
   return lines.map((line, index) => (fences[index] ? "" : line));
 }
 
 /** As `unfencedLines`, and without the regions. */
-export function proseLines(saved: string): string[] {
-  const prose = unfencedLines(saved);
+export function readProseLines(saved: string): string[] {
+  const prose = readUnfencedLines(saved);
   for (const { start, end } of scanMarkers(prose).regions) prose.fill("", start, end + 1);
   return prose;
 }

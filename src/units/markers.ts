@@ -1,6 +1,6 @@
 import { error, type Finding } from "../findings/finding.js";
 import { command, formatWays } from "../findings/wording.js";
-import { conflictLineIn, findFences, type Fence } from "./fences.js";
+import { findConflictLine, findFences, type Fence } from "./fences.js";
 
 export const END_MARKER = "<!-- /anamnesis:region -->";
 
@@ -77,7 +77,7 @@ export function scanMarkers(lines: readonly string[]): Scan {
   return { regions, broken: broken.sort(compareLineNumbers), fenced, openFence: fences.open };
 }
 
-export const brokenIn = ({ broken, fenced }: Scan, expected: readonly string[] = []): BrokenMarker[] =>
+export const listBrokenMarkers = ({ broken, fenced }: Scan, expected: readonly string[] = []): BrokenMarker[] =>
   [...broken, ...expected.flatMap((key) => fenced.get(key) ?? [])].sort(compareLineNumbers);
 
 function describe({ kind, key = "", other }: BrokenMarker): [message: string, hint: string] {
@@ -99,8 +99,8 @@ function describe({ kind, key = "", other }: BrokenMarker): [message: string, hi
   }
 }
 
-export function markerFindings(file: string, lines: readonly string[], broken: readonly BrokenMarker[]): Finding[] {
-  const conflict = conflictLineIn(lines);
+export function toMarkerFindings(file: string, lines: readonly string[], broken: readonly BrokenMarker[]): Finding[] {
+  const conflict = findConflictLine(lines);
   const byHand = `Settle the merge conflict that starts on line ${conflict}.`;
   const conflictHint = conflict && formatWays(["merge it by region", command("doctor")], ["or", byHand]);
   return broken.map((marker) => {

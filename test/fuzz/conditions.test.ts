@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { holds, negated, parseCondition } from "../../src/policy/dna/conditions.js";
+import { holds, negate, parseCondition } from "../../src/policy/dna/conditions.js";
 import { fuzz, joined, oneOf, soup } from "../support/fuzz.js";
 
 const facts = joined(oneOf("a", "_", "é", "한", "क"), soup("b", "_", ".", "-", "9", "e\u0301", "ि"));
@@ -37,6 +37,6 @@ test("whatever is read holds exactly when its negation does not", () => {
     fc.pre(comparison);
     expect(comparison.value).not.toBeNaN();
     const verdict = holds(comparison, actual);
-    expect(holds(negated(comparison), actual)).toBe(typeof actual === typeof comparison.value ? !verdict : undefined);
+    expect(holds(negate(comparison), actual)).toBe(typeof actual === typeof comparison.value ? !verdict : undefined);
   });
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { spliceJson } from "../../src/io/documents/json-splice.js";
-import { jsoncValue, parseJson } from "../../src/io/documents/json.js";
+import { readJsoncValue, parseJson } from "../../src/io/documents/json.js";
 import { withEdits } from "../../src/io/documents/value-edits.js";
 import { isRecord, valueAt } from "../../src/io/documents/values.js";
 import { fuzz, joined, mangled, notesIn, numbered, oneOf, pathsIn, pick, plainly, saved } from "../support/fuzz.js";
@@ -49,10 +49,10 @@ test("edits of JSON with comments give the value that was meant, and keep every 
   fuzz(files, edits, (original, steps) => {
     let text = original;
     for (const step of steps) {
-      const before = plainly(jsoncValue(text));
+      const before = plainly(readJsoncValue(text));
       const edit = editOf(before, step);
       text = spliceJson(text, edit);
-      expect(JSON.stringify(jsoncValue(text)), text).toBe(JSON.stringify(withEdits(before, [edit])));
+      expect(JSON.stringify(readJsoncValue(text)), text).toBe(JSON.stringify(withEdits(before, [edit])));
       expect(notesIn(text)).toEqual(notesIn(original));
       expect(text.startsWith("\uFEFF")).toBe(original.startsWith("\uFEFF"));
     }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { parseToml, tomlValue } from "../../src/io/documents/toml.js";
+import { parseToml, readTomlValue } from "../../src/io/documents/toml.js";
 import { withEdits } from "../../src/io/documents/value-edits.js";
 import { isRecord, valueAt } from "../../src/io/documents/values.js";
 import { tomlFormat } from "../../src/units/entries.js";
@@ -65,6 +65,6 @@ test("any text is read as another parser reads it, or refused with a position", 
     const { problems } = parseToml(text);
     expect(problems?.[0].offset ?? 0).toBeLessThanOrEqual(text.length);
     fc.pre(!problems && meaningOf(text) !== undefined);
-    expect(plainly(tomlValue(text))).toEqual(meaningOf(text));
+    expect(plainly(readTomlValue(text))).toEqual(meaningOf(text));
   });
 });

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { commandFindings } from "../../src/contracts/deepschema/conformance.js";
-import { globTest } from "../../src/contracts/deepschema/globs.js";
+import { runSchemaCommands } from "../../src/contracts/deepschema/conformance.js";
+import { compileGlob } from "../../src/contracts/deepschema/globs.js";
 import { onlyRestates } from "../../src/contracts/deepschema/requirements.js";
 import { openSchemas } from "../../src/contracts/deepschema/schemas.js";
 import { workTree } from "../../src/io/tree/work-tree.js";
@@ -29,14 +29,14 @@ test.each([
   ["*.MD", "a.md", false],
   ["caf\u00e9/*", "cafe\u0301/a\nb", true],
 ])("the matcher %s matches %j: %s", (glob, path, expected) => {
-  expect(globTest(glob)(path)).toBe(expected);
+  expect(compileGlob(glob)(path)).toBe(expected);
 });
 
 test("the schemas for one file are found by listing the schema folders alone", async () => {
   const project = withFiles({ [named("a")]: { matchers: ["**"] }, "d/.deepschema.x.yml": "", "d/e/f": "" });
   const tree = workTree(project.root);
   const [list, children] = [vi.spyOn(tree, "list"), vi.spyOn(tree, "children")];
-  const { schemas } = await (await openSchemas(tree, project.root)).applyingTo("d/x");
+  const { schemas } = await (await openSchemas(tree, project.root)).findApplicable("d/x");
   expect(schemas.map(({ name }) => name)).toEqual(["a", "x"]);
   expect(list.mock.calls).toEqual([[".deepwork/schemas"]]);
   expect(children.mock.calls).toEqual([]);
@@ -46,8 +46,8 @@ const isRunning = (pid) => fs.existsSync(`/proc/${pid}`) && !/\) Z /.test(fs.rea
 
 async function commandsOf(command) {
   const project = withFiles({ ".deepschema.x.yml": { verification_bash_command: [command] } });
-  const [schema] = (await (await openSchemas(workTree(project.root), project.root)).applyingTo("x")).schemas;
-  return { project, run: () => commandFindings(schema, project.root, "x", project.path("x")) };
+  const [schema] = (await (await openSchemas(workTree(project.root), project.root)).findApplicable("x")).schemas;
+  return { project, run: () => runSchemaCommands(schema, project.root, "x", project.path("x")) };
 }
 
 test("a command is ended after 30 seconds, with all that it started", async () => {

@@ -4,7 +4,7 @@ import { validateDocument } from "../../dist/index.js";
 import { compileIr, mergeLayers } from "../../src/policy/dna/compile.js";
 import { parseCondition } from "../../src/policy/dna/conditions.js";
 import { DNA } from "../../src/policy/dna/format.js";
-import { scopeTest } from "../../src/policy/dna/scopes.js";
+import { compileScope } from "../../src/policy/dna/scopes.js";
 import { listGuidance } from "../../src/policy/dna/sentences.js";
 import { readDocument } from "../../src/io/documents/pipeline.js";
 import { attract, gene, layer, threshold } from "../support/dna.js";
@@ -332,5 +332,5 @@ test.each([
   [["**", "!gen/**"], "gen/a", false],
   [[], "a", false],
 ])("the scope %j holds %s: %s", (globs, path, expected) => {
-  expect(scopeTest(globs)(path)).toBe(expected);
+  expect(compileScope(globs)(path)).toBe(expected);
 });

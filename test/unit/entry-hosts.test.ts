@@ -5,12 +5,12 @@ import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { multilineToml } from "../../src/io/documents/toml.js";
 import { jsonFormat, tomlFormat } from "../../src/units/entries.js";
-import { entryText, entryValue } from "../../src/units/entry-text.js";
+import { formatEntry, entryValue } from "../../src/units/entry-text.js";
 import { mergeFile } from "../../src/engine/branches/merge-file.js";
 import { lines } from "../support/sandbox.js";
 
 const write = (host, text, key, value) =>
-  host.splice(text, new Map([[key, { kind: "write", content: { text: entryText(value) } }]]), []);
+  host.splice(text, new Map([[key, { kind: "write", content: { text: formatEntry(value) } }]]), []);
 
 /** Removes an entry, and the tables that `original` did not have. */
 function remove(host, text, key, original) {
@@ -93,7 +93,7 @@ describe.each([
 test("an entry's text gives its value back", () => {
   fc.assert(
     fc.property(servers, (value) => {
-      expect(entryValue(entryText(value))).toEqual(plainly(value));
+      expect(entryValue(formatEntry(value))).toEqual(plainly(value));
     }),
     { seed: 1 },
   );

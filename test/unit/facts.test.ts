@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { toAgentAction } from "../../src/policy/enforce/action.js";
 import { DETECTORS } from "../../src/policy/enforce/detectors.js";
-import { failuresIn } from "../../src/policy/enforce/tests.js";
+import { countFailures } from "../../src/policy/enforce/tests.js";
 import { parseEvent } from "../../src/clients/protocol.js";
 import { Sandbox } from "../support/sandbox.js";
 
@@ -164,5 +164,5 @@ test.each([
   ["Tests run: 9, Failures: 4, Errors: 0", 4],
   ["SyntaxError", null],
 ])("a failing run that prints %j has %s failures", (output, expected) => {
-  expect(failuresIn({ outcome: "failed", output })).toBe(expected);
+  expect(countFailures({ outcome: "failed", output })).toBe(expected);
 });

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { commitItem } from "../../src/io/git/commit-tree.js";
+import { findCommitItem } from "../../src/io/git/commit-tree.js";
 import { executableRepository } from "../../src/io/git/executable.js";
 import { Index } from "../../src/io/git/index-tree.js";
 import { isomorphicRepository } from "../../src/io/git/isomorphic.js";
@@ -75,7 +75,7 @@ describe.each([
 
     const modes = Array.from(await repository.folder(start), ([name, { mode }]) => `${name} ${mode.toString(8)}`);
     expect(modes.sort()).toEqual(["a.txt 100644", "dir 40000", "dir-b.txt 100644", "link 120000"]);
-    const { id } = await commitItem(repository, merge, "dir/한 글.txt");
+    const { id } = await findCommitItem(repository, merge, "dir/한 글.txt");
     expect(await repository.blob(id)).toEqual({ size: 4, bytes: Buffer.from("two\n") });
   });
 

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { diffRuns } from "../../src/units/merge/line-diff.js";
 // The bundle, because diff3 needs a fix from the build to run as an ES module.
 import { mergeText } from "../../dist/index.js";
-import { doubtsAbout } from "../../src/units/merge/doubts.js";
+import { findDoubts } from "../../src/units/merge/doubts.js";
 import { mergeKeepingSpace } from "../../src/units/merge/trailing-space.js";
 import { lines } from "../support/sandbox.js";
 
@@ -70,8 +70,8 @@ test.each([
 
 test("a line that one side deleted and the other moved is pointed out", () => {
   const sides = { base: lines("x", "a", "b", "c"), ours: lines("a", "b", "c"), theirs: lines("a", "b", "c", "x") };
-  expect(doubtsAbout(textOf(mergeText(sides)), sides)).toEqual([{ kind: "revived", line: "x" }]);
-  expect(doubtsAbout(lines("a", "b", "c", "y"), { ...sides, theirs: `${sides.base}y\n` })).toEqual([]);
+  expect(findDoubts(textOf(mergeText(sides)), sides)).toEqual([{ kind: "revived", line: "x" }]);
+  expect(findDoubts(lines("a", "b", "c", "y"), { ...sides, theirs: `${sides.base}y\n` })).toEqual([]);
 });
 
 test("a diff gives back both texts, and stays by line in a long text with every other line changed", () => {

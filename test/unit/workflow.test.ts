@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { advance, getStepRecord, secondsToWait, withResult } from "../../src/policy/workflow/machine.js";
-import { outputFlaw } from "../../src/policy/workflow/output.js";
+import { findOutputFlaw } from "../../src/policy/workflow/output.js";
 
 const WORLD = { now: 0, onDisk: new Set() };
 const NEW = { status: "running", round: 1, present: [], steps: {} };
@@ -174,5 +174,5 @@ test.each([
   ["json", "Summary", "is not valid JSON"],
   ["csv", '"Summary",Verdict\n1,2', undefined],
 ])("a %s report %j: %s", (format, text, flaw) => {
-  expect(outputFlaw({ format, required_sections: ["Summary", "Verdict"] }, text)).toBe(flaw);
+  expect(findOutputFlaw({ format, required_sections: ["Summary", "Verdict"] }, text)).toBe(flaw);
 });

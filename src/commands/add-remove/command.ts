@@ -3,7 +3,7 @@ import { openCatalogue } from "../../engine/render/open-libraries.js";
 import { resolveAndCheck } from "../../engine/update.js";
 import { transact } from "../../engine/write/write.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { namedValues } from "../../io/documents/names.js";
+import { parseNamedValues } from "../../io/documents/names.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import type { Report } from "../../terminal/report.js";
 import { allowExec, examples, repeated, type Definition, type GlobalOptions } from "../define.js";
@@ -71,7 +71,7 @@ function editAndApply(
 function add(ids: string[], flags: FragmentFlags): Promise<Report> {
   const addition = {
     ids,
-    params: namedValues(flags.param ?? [], "--param", "schema_path=db/schema.prisma"),
+    params: parseNamedValues(flags.param ?? [], "--param", "schema_path=db/schema.prisma"),
     scope: flags.scope,
   };
   return editAndApply("add", ids, flags, async (project) => withAdded(project, await openCatalogue(project), addition));

@@ -13,7 +13,7 @@ import type { Agentfile } from "../../sources/agentfile/format.js";
 import { findFragmentLists } from "../../sources/agentfile/lists.js";
 import { covers, listScopes, type Scope } from "../../sources/agentfile/scopes.js";
 import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";
-import { declaresParam, paramFromText } from "../../sources/library/params.js";
+import { declaresParam, parseParam } from "../../sources/library/params.js";
 
 const findScope = ({ value }: Agentfile, path: string) => listScopes(value).find((scope) => scope.path === path);
 const findListed = (scope: Scope | undefined, id: string) => scope?.fragments.find(({ entry }) => entry.id === id);
@@ -97,7 +97,7 @@ export async function withAdded(
   };
   return fragments.reduce((edited, fragment) => {
     const own = params.filter(([name]) => findTakers(name).includes(fragment));
-    const values = Object.fromEntries(own.map(([name, text]) => [name, paramFromText(fragment, name, text)]));
+    const values = Object.fromEntries(own.map(([name, text]) => [name, parseParam(fragment, name, text)]));
     return withEntry(edited, scope, {
       id: fragment.id,
       version: fragment.version,
@@ -138,7 +138,7 @@ export function withRemoved(agentfile: Agentfile, id: string, scope?: string): A
     : edited;
 }
 
-export const declinedEntry = (id: string, reason?: string) => ({
+export const toDeclinedEntry = (id: string, reason?: string) => ({
   id,
   ...(reason && { reason }),
   declined_at: new Date().toISOString().slice(0, 10),
@@ -148,7 +148,7 @@ export function withDeclined(original: Agentfile, id: string, reason?: string): 
   const agentfile = withRemoved(original, id);
   const index = agentfile.value.declined?.findIndex((entry) => entry.id === id) ?? -1;
   if (index < 0)
-    return editAgentfile(agentfile, { kind: "append", path: ["declined"], value: declinedEntry(id, reason) });
+    return editAgentfile(agentfile, { kind: "append", path: ["declined"], value: toDeclinedEntry(id, reason) });
   return reason
     ? editAgentfile(agentfile, { kind: "set", path: ["declined", index, "reason"], value: reason })
     : agentfile;

@@ -5,7 +5,7 @@ import { toPrintable } from "../../terminal/printable.js";
 const textOf = ({ message, hint }: Finding) => [message, ...(hint?.split("\n") ?? [])].map(toPrintable).join("\n");
 
 /** GitHub Actions' workflow commands. `prefix` leads from the repository's top to the project. */
-export function githubAnnotations(findings: readonly Finding[], prefix: string): string[] {
+export function toGithubAnnotations(findings: readonly Finding[], prefix: string): string[] {
   const escaped = (text: string, special: RegExp) => text.replace(special, encodeURIComponent);
   return findings.map((finding) => {
     const { code, severity, file, line, column } = finding;
@@ -22,7 +22,7 @@ export function githubAnnotations(findings: readonly Finding[], prefix: string):
 }
 
 /** A SARIF 2.1.0 log. Code scanning rejects a result with no location, so such a one is put on the Agentfile. */
-export function sarifLog(findings: readonly Finding[], prefix: string, version: string): object {
+export function toSarifLog(findings: readonly Finding[], prefix: string, version: string): object {
   const codes = [...new Set(findings.map(({ code }) => code))];
   const results = findings.map((finding) => {
     const { code, severity, file = "Agentfile", line = 1, column, unit, commit } = finding;

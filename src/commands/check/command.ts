@@ -7,7 +7,7 @@ import { locateGit } from "../../io/git/location.js";
 import { VERSION } from "../../io/version.js";
 import type { Report } from "../../terminal/report.js";
 import { examples, type Definition, type GlobalOptions } from "../define.js";
-import { githubAnnotations, sarifLog } from "./ci-formats.js";
+import { toGithubAnnotations, toSarifLog } from "./ci-formats.js";
 import type { CheckResult } from "./in-git.js";
 import { checkWorkTree } from "./work-tree.js";
 
@@ -63,7 +63,7 @@ async function check(flags: CheckFlags): Promise<Report> {
     exitCode: result instanceof Refusal ? result.exitCode : undefined,
     document:
       flags.format === "github"
-        ? githubAnnotations(findings, prefix)
-        : [JSON.stringify(sarifLog(findings, prefix, VERSION), undefined, 2)],
+        ? toGithubAnnotations(findings, prefix)
+        : [JSON.stringify(toSarifLog(findings, prefix, VERSION), undefined, 2)],
   };
 }

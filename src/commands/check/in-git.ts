@@ -8,7 +8,7 @@ import { Index, indexTree } from "../../io/git/index-tree.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
 import type { Repository } from "../../io/git/repository.js";
 import { AGENTFILE_NAMES, DATA_DIR, LOCK } from "../../io/tree/layout.js";
-import { foldersDownTo } from "../../io/tree/paths.js";
+import { listFoldersDownTo } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { GENERATORS } from "../generators.js";
@@ -21,9 +21,9 @@ export interface CheckResult {
 }
 
 /** The repository as seen from the project that `whole` has at or above the folder where it was opened, if any. */
-async function projectIn(repository: Repository, whole: Tree): Promise<Repository | undefined> {
+async function findProjectIn(repository: Repository, whole: Tree): Promise<Repository | undefined> {
   const { location } = repository;
-  for (const folder of foldersDownTo(location.prefix.slice(0, -1) || ".").toReversed()) {
+  for (const folder of listFoldersDownTo(location.prefix.slice(0, -1) || ".").toReversed()) {
     const prefix = folder === "." ? "" : `${folder}/`;
     if (folder.endsWith(DATA_DIR)) continue;
     for (const name of [...AGENTFILE_NAMES, LOCK]) {
@@ -33,30 +33,30 @@ async function projectIn(repository: Repository, whole: Tree): Promise<Repositor
   return undefined;
 }
 
-const rootOf = ({ location }: Repository) => join(location.top, location.prefix, ".").replace(/(?<=.)[\\/]$/, "");
+const toRoot = ({ location }: Repository) => join(location.top, location.prefix, ".").replace(/(?<=.)[\\/]$/, "");
 
 export async function checkRevision(revision: string, options: CheckOptions): Promise<CheckResult> {
   const opened = await requireRepository(resolveStartFolder(options), "check --rev");
   const commit = await requireCommit(opened, revision);
-  const repository = (await projectIn(opened, commitTree(opened, commit, ""))) ?? opened;
+  const repository = (await findProjectIn(opened, commitTree(opened, commit, ""))) ?? opened;
   const tree = commitTree(repository, commit);
   const findings = await checkTree(tree, GENERATORS, options.strict);
-  if (findings.length === 0) return { root: rootOf(repository), findings };
+  if (findings.length === 0) return { root: toRoot(repository), findings };
   const { Attribution } = await import("../../engine/history/attribution.js");
   return {
-    root: rootOf(repository),
+    root: toRoot(repository),
     findings: await new Attribution(repository, [commit], GENERATORS).explain(tree, findings),
   };
 }
 
 /** Loads the search for stale references only for a commit that takes a file or may take a script away. */
-async function referenceWarnings(repository: Repository, index: Index): Promise<readonly Finding[]> {
+async function warnOfStaleReferences(repository: Repository, index: Index): Promise<readonly Finding[]> {
   const head = await repository.resolve("HEAD");
   if (head === undefined) return [];
   const changes = await repository.stagedChanges(head);
   if (![...changes].some(([path, isDeleted]) => isDeleted || /(?:^|\/)package\.json$/.test(path))) return [];
-  const { stagedReferences } = await import("../../engine/history/staged-references.js");
-  return stagedReferences(repository, index, head, workTree(rootOf(repository)));
+  const { findStagedReferences } = await import("../../engine/history/staged-references.js");
+  return findStagedReferences(repository, index, head, workTree(toRoot(repository)));
 }
 
 /** Judges what is being committed. Undefined, with `ifPresent`, where the commit holds no project. */
@@ -65,20 +65,20 @@ export async function checkStaged(
 ): Promise<CheckResult | undefined> {
   const opened = await requireRepository(findRoot(options), "check --staged");
   const index = await Index.of(opened);
-  const present = await projectIn(opened, indexTree(opened, index, ""));
+  const present = await findProjectIn(opened, indexTree(opened, index, ""));
   if (!present && options.ifPresent) return undefined;
   const repository = present ?? opened;
-  const root = rootOf(repository);
+  const root = toRoot(repository);
   const tree = indexTree(repository, index);
 
   const checked = await attempt(() => checkTree(tree, GENERATORS, options.strict));
   let findings = checked instanceof Refusal ? checked.findings : checked;
   if (findings.some(isError)) {
-    const [{ Attribution }, { stagingLine }] = await Promise.all([
+    const [{ Attribution }, { suggestStaging }] = await Promise.all([
       import("../../engine/history/attribution.js"),
       import("./staging.js"),
     ]);
-    const hint = await stagingLine(tree, workTree(root), options.strict);
+    const hint = await suggestStaging(tree, workTree(root), options.strict);
     // A project that is still wholly untracked does not stand in the way of other commits.
     if (!present && hint)
       return {
@@ -90,6 +90,6 @@ export async function checkStaged(
     const isDrift = hint !== undefined || findings.every(({ code }) => code === "conflict-markers");
     if (checked instanceof Refusal && !isDrift) throw new Refusal(findings, Exit.unusable);
   }
-  const warnings = await unlessRefused(() => referenceWarnings(repository, index));
+  const warnings = await unlessRefused(() => warnOfStaleReferences(repository, index));
   return { root, findings: distinct([...findings, ...(warnings ?? [])]) };
 }

@@ -2,7 +2,7 @@ import { checkTree } from "../../engine/check/check.js";
 import { attempt, collectFindings } from "../../findings/refusal.js";
 import { formatWays } from "../../findings/wording.js";
 import { toPlainText } from "../../io/documents/text.js";
-import { gitAdd } from "../../io/git/add-command.js";
+import { formatGitAdd } from "../../io/git/add-command.js";
 import { BASES, DATA_DIR } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isWithin } from "../../io/tree/paths.js";
@@ -26,7 +26,7 @@ function afterAdding(index: Tree, disk: Tree, paths: readonly string[]): Tree {
 }
 
 /** What a path holds, as far as `check` can tell the difference. A folder holds nothing that could be staged. */
-async function contentOf(tree: Tree, path: string): Promise<string | undefined> {
+async function readContent(tree: Tree, path: string): Promise<string | undefined> {
   const entry = await tree.entry(path);
   if (entry?.kind === "link") return `link ${entry.target}`;
   return entry?.kind === "file"
@@ -35,7 +35,7 @@ async function contentOf(tree: Tree, path: string): Promise<string | undefined> 
 }
 
 /** Where the work tree passes `check` and only staging is missing, the command that stages what is needed. */
-export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean): Promise<string | undefined> {
+export async function suggestStaging(index: Tree, disk: WorkTree, strict?: boolean): Promise<string | undefined> {
   const visited = new Set([`${DATA_DIR}/.gitignore`, `${DATA_DIR}/.gitattributes`]);
   const watched = (tree: Tree): Tree => ({
     ...tree,
@@ -48,7 +48,7 @@ export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean)
 
   let paths: string[] = [];
   for (const path of [...visited].sort()) {
-    if ((await attempt(() => contentOf(index, path))) !== (await attempt(() => contentOf(disk, path))))
+    if ((await attempt(() => readContent(index, path))) !== (await attempt(() => readContent(disk, path))))
       paths.push(path);
   }
   if (!(await passes(afterAdding(index, disk, paths)))) return undefined;
@@ -59,5 +59,5 @@ export async function stagingLine(index: Tree, disk: WorkTree, strict?: boolean)
     if (await passes(afterAdding(index, disk, fewer))) paths = fewer;
   }
 
-  return formatWays(["the work tree is right; stage it", gitAdd(disk.root, paths)]);
+  return formatWays(["the work tree is right; stage it", formatGitAdd(disk.root, paths)]);
 }

@@ -1,32 +1,32 @@
 import { findRoot, type StartOptions } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
 import { readLocks } from "../../engine/state/read-locks.js";
-import { runNames } from "../../engine/write/runs.js";
+import { listRunNames } from "../../engine/write/runs.js";
 import { refuse, unlessRefused } from "../../findings/refusal.js";
 import { BACKUPS } from "../../io/tree/layout.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { findFragmentLists } from "../../sources/agentfile/lists.js";
-import { candidateIds } from "../../sources/library/libraries.js";
+import { listCandidateIds } from "../../sources/library/libraries.js";
 import { openProject } from "../open-project.js";
 
-const idsIn = async (tree: WorkTree) =>
+const listIds = async (tree: WorkTree) =>
   findFragmentLists((await readAgentfile(tree)).value).flatMap(({ entries }) => entries.map(({ id }) => id));
 
-async function offered(tree: WorkTree): Promise<string[]> {
+async function listOffered(tree: WorkTree): Promise<string[]> {
   // A fetch says so before it starts, and one that asks for a password has no place behind the Tab key.
   const progress = () => refuse("library-unreachable", "This library is not in the cache.");
-  return candidateIds((await openReachableLibraries(await openProject({ progress }, tree))).libraries);
+  return listCandidateIds((await openReachableLibraries(await openProject({ progress }, tree))).libraries);
 }
 
 const NAMES = {
   units: async (tree: WorkTree) => [
     ...(await readLocks((await openProject({}, tree)).tree)).units.keys(),
-    ...(await idsIn(tree)),
+    ...(await listIds(tree)),
   ],
-  listed: idsIn,
-  offered,
-  backups: (tree: WorkTree) => runNames(tree, BACKUPS),
+  listed: listIds,
+  offered: listOffered,
+  backups: (tree: WorkTree) => listRunNames(tree, BACKUPS),
   libraries: async (tree: WorkTree) => ((await readAgentfile(tree)).value.libraries ?? []).map(({ name }) => name),
 };
 

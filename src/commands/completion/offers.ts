@@ -17,7 +17,7 @@ const ARGUMENTS: Readonly<Record<string, NameKind>> = {
   "library remove": "libraries",
 };
 
-const optionsOf = (command: Command) => {
+const listOptions = (command: Command) => {
   const help = command.createHelp();
   return [...help.visibleOptions(command), ...help.visibleGlobalOptions(command)];
 };
@@ -33,17 +33,17 @@ function follow(program: Command, words: readonly string[]) {
     const inner = waiting ? undefined : command.commands.find((each) => each.name() === word);
     waiting = waiting
       ? undefined
-      : optionsOf(command).find(({ long, short, required }) => required && [long, short].includes(word));
+      : listOptions(command).find(({ long, short, required }) => required && [long, short].includes(word));
     if (inner) path.push((command = inner).name());
   }
   return { command, path: path.join(" "), waiting, projectRoot };
 }
 
-async function candidates(program: Command, words: readonly string[], last: string): Promise<Completion[]> {
+async function listCandidates(program: Command, words: readonly string[], last: string): Promise<Completion[]> {
   const { command, path, waiting, projectRoot } = follow(program, words);
   if (waiting) return (waiting.argChoices ?? []).map((choice) => [choice]);
   if (last.startsWith("-"))
-    return optionsOf(command).flatMap(({ long, description }) => (long ? [[long, description]] : []));
+    return listOptions(command).flatMap(({ long, description }) => (long ? [[long, description]] : []));
   const kind = getOwn(ARGUMENTS, path);
   return [
     ...command
@@ -58,6 +58,6 @@ async function candidates(program: Command, words: readonly string[], last: stri
 /** What the last of `words` could become. */
 export async function findCompletions(program: Command, words: readonly string[]): Promise<Completion[]> {
   const last = (words.at(-1) ?? "").replace(/^=$/, "");
-  const all = await candidates(program, words.slice(0, -1), last);
+  const all = await listCandidates(program, words.slice(0, -1), last);
   return all.filter(([value]) => value.startsWith(last) && value === toPrintable(value) && !value.includes("\t"));
 }

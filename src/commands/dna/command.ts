@@ -4,8 +4,8 @@ import type { Finding } from "../../findings/finding.js";
 import { refuse, refuseErrors } from "../../findings/refusal.js";
 import { command, pluralise, shellWord } from "../../findings/wording.js";
 import { commandScript } from "../../io/tree/installation.js";
-import { auditLog } from "../../policy/enforce/audit.js";
-import { clientCoverage, computeCoverage } from "../../policy/enforce/coverage.js";
+import { readAuditLog } from "../../policy/enforce/audit.js";
+import { readClientCoverage, computeCoverage } from "../../policy/enforce/coverage.js";
 import { recordBaseline } from "../../policy/enforce/tests.js";
 import { BINDINGS, findDnaRoot } from "../../policy/layout.js";
 import { NO_SETTINGS, SETTINGS } from "../../policy/local-state.js";
@@ -19,15 +19,15 @@ import {
   type SituationFlags,
 } from "../../policy/policy.js";
 import { listServers } from "../../policy/render.js";
-import { sdkOptions } from "../../policy/sdk-options.js";
-import { workflowNamed } from "../../policy/workflow/run.js";
+import { buildSdkOptions } from "../../policy/sdk-options.js";
+import { requireWorkflow } from "../../policy/workflow/run.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import { jsonText, type Report } from "../../terminal/report.js";
+import { formatJson, type Report } from "../../terminal/report.js";
 import { examples, withSituation, type Definition, type GlobalOptions } from "../define.js";
 import { initDna, listTemplates, mark, type DnaEditFlags } from "./edit.js";
-import { explanation } from "./explanation.js";
-import { mermaidGraph, terminalGraph } from "./graph.js";
+import { explainPolicy } from "./explanation.js";
+import { drawMermaidGraph, drawTerminalGraph } from "./graph.js";
 import { defineRunCommands } from "./run.js";
 
 interface DnaFlags extends GlobalOptions, SituationFlags {
@@ -138,11 +138,11 @@ function reportSdkOptions(policy: Policy, flags: DnaFlags): Report {
     ...(flags.var ?? []).flatMap((pair) => ["--var", pair]),
   ];
   const inRole = (name: string) => compileInForce(policy, { ...flags, role: name });
-  const options = sdkOptions({ root, ir, inRole, role, servers, hook: words.map(shellWord).join(" ") });
+  const options = buildSdkOptions({ root, ir, inRole, role, servers, hook: words.map(shellWord).join(" ") });
   return {
     findings: [...filterFindings(policy, flags), ...findings],
     json: { options },
-    document: [jsonText(options)],
+    document: [formatJson(options)],
   };
 }
 
@@ -150,7 +150,7 @@ async function compileDna(flags: DnaFlags): Promise<Report> {
   const policy = await requirePolicy(findDnaRoot(flags));
   if (flags.target === "sdk") return reportSdkOptions(policy, flags);
   const ir = compileInForce(policy, flags);
-  return { findings: filterFindings(policy, flags), json: { ir }, document: [jsonText(ir)] };
+  return { findings: filterFindings(policy, flags), json: { ir }, document: [formatJson(ir)] };
 }
 
 async function explain(flags: DnaFlags): Promise<Report> {
@@ -158,21 +158,21 @@ async function explain(flags: DnaFlags): Promise<Report> {
   const ir = compileInForce(policy, flags);
   const value = await readAgentfileIfAny(policy.tree);
   const rules = computeCoverage(ir, policy.bindings);
-  const clients = await clientCoverage(policy.tree, value ? listScopes(value).flatMap(({ tools }) => tools) : []);
+  const clients = await readClientCoverage(policy.tree, value ? listScopes(value).flatMap(({ tools }) => tools) : []);
   return {
     findings: filterFindings(policy, flags),
     json: { rules, clients, genes: ir.genes },
-    body: explanation(ir, rules, clients),
+    body: explainPolicy(ir, rules, clients),
   };
 }
 
 async function graph(name: string | undefined, flags: DnaFlags): Promise<Report> {
-  const workflow = workflowNamed(compileInForce(await requirePolicy(findDnaRoot(flags))), name);
-  const mermaid = mermaidGraph(workflow);
+  const workflow = requireWorkflow(compileInForce(await requirePolicy(findDnaRoot(flags))), name);
+  const mermaid = drawMermaidGraph(workflow);
   return {
     findings: [],
     json: { workflow: workflow.key, mermaid: mermaid.join("\n") },
-    document: flags.format === "mermaid" ? mermaid : terminalGraph(workflow),
+    document: flags.format === "mermaid" ? mermaid : drawTerminalGraph(workflow),
   };
 }
 
@@ -214,7 +214,7 @@ async function baseline(flags: DnaFlags): Promise<Report> {
 async function audit(flags: DnaFlags): Promise<Report> {
   if (!/^[1-9]\d*$/.test(flags.limit ?? "1"))
     refuse("usage", "--limit takes a whole number.", { hint: command("dna", "audit", "--limit", "20") });
-  const decisions = (await auditLog(findDnaRoot(flags))).slice(-Number(flags.limit ?? 50));
+  const decisions = (await readAuditLog(findDnaRoot(flags))).slice(-Number(flags.limit ?? 50));
   const texts = (...values: unknown[]) => values.filter((value) => typeof value === "string").join("  ");
   const body = decisions.flatMap(({ time, decision, rule, client, role, tool, path, file }) => [
     `${paint("dim", texts(time))}  ${paint(decision === "block" ? "red" : "yellow", texts(decision))}  ${toPrintable(texts(rule))}`,

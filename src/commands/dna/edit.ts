@@ -2,8 +2,8 @@ import { readAgentfileIfAny } from "../../engine/project.js";
 import { transact } from "../../engine/write/write.js";
 import { command } from "../../findings/wording.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { readTemplate, templateNames } from "../../policy/dna/templates.js";
-import { startingFiles, withMarker, type MarkOptions } from "../../policy/edit.js";
+import { readTemplate, listTemplateNames } from "../../policy/dna/templates.js";
+import { planStartingFiles, addMarker, type MarkOptions } from "../../policy/edit.js";
 import { findDnaRoot } from "../../policy/layout.js";
 import { requirePolicy } from "../../policy/policy.js";
 import { describeWrite } from "../../terminal/changes.js";
@@ -17,7 +17,10 @@ export interface DnaEditFlags extends GlobalOptions, MarkOptions {
 
 export async function listTemplates(): Promise<Report> {
   const templates = await Promise.all(
-    (await templateNames()).map(async (name) => ({ name, description: (await readTemplate(name)).value.description })),
+    (await listTemplateNames()).map(async (name) => ({
+      name,
+      description: (await readTemplate(name)).value.description,
+    })),
   );
   const width = Math.max(...templates.map(({ name }) => name.length));
   return {
@@ -32,7 +35,7 @@ export function initDna(flags: DnaEditFlags): Promise<Report> {
   const root = findDnaRoot(flags);
   return transact(root, "dna init", async (write) => {
     const tree = workTree(root);
-    const changes = await startingFiles(tree, flags.template);
+    const changes = await planStartingFiles(tree, flags.template);
 
     const backup = await write(tree, changes);
     const next = (await readAgentfileIfAny(tree))
@@ -50,7 +53,7 @@ export function mark(gene: string, flags: DnaEditFlags): Promise<Report> {
   const root = findDnaRoot(flags);
   return transact(root, `dna mark ${gene}`, async (write) => {
     const policy = await requirePolicy(root);
-    const { marker, changes } = await withMarker(policy, gene, flags);
+    const { marker, changes } = await addMarker(policy, gene, flags);
 
     const backup = await write(policy.tree, changes);
     return {

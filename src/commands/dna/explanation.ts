@@ -1,5 +1,5 @@
 import { joinWords, pluralise } from "../../findings/wording.js";
-import { oneLine } from "../../io/documents/text.js";
+import { toOneLine } from "../../io/documents/text.js";
 import type { Influence } from "../../policy/dna/activation.js";
 import type { Ir, IrRole } from "../../policy/dna/ir.js";
 import type { LayerPlace } from "../../policy/dna/layers.js";
@@ -40,7 +40,7 @@ function describeRole({
 }
 
 /** What is in force, and why. */
-export function explanation(ir: Ir, coverage: readonly Coverage[], clients: readonly ClientCoverage[]): string[] {
+export function explainPolicy(ir: Ir, coverage: readonly Coverage[], clients: readonly ClientCoverage[]): string[] {
   const listRules = (isEnforced: boolean) =>
     coverage.filter(({ enforced }) => enforced === isEnforced).map((rule) => toEntry(rule.text, rule.how, cite(rule)));
   const genes = ir.genes.flatMap((gene) => {
@@ -63,7 +63,7 @@ export function explanation(ir: Ir, coverage: readonly Coverage[], clients: read
     );
   });
   const contexts = ir.contexts.map(({ name, active, description }) =>
-    toEntry(`${name} is ${active ? "on" : "off"}${description ? `: ${oneLine(description)}` : "."}`),
+    toEntry(`${name} is ${active ? "on" : "off"}${description ? `: ${toOneLine(description)}` : "."}`),
   );
   const summaries = clients.map(({ summary }) => toEntry(summary));
   const noClient = toEntry("With no Agentfile, no client gets any of this. Run: anamnesis init");

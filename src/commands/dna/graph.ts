@@ -1,6 +1,6 @@
 import { joinWords, pluralise } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
-import { oneLine } from "../../io/documents/text.js";
+import { toOneLine } from "../../io/documents/text.js";
 import type { WorkflowStep } from "../../io/generated/intent-dna.js";
 import { memo } from "../../io/tree/memo.js";
 import type { IrWorkflow } from "../../policy/dna/ir.js";
@@ -29,7 +29,7 @@ const listNotes = ({ optional, run_if = "always" }: WorkflowStep) => [
 ];
 
 /** Steps in one bracket can run together. */
-export function terminalGraph(workflow: IrWorkflow): string[] {
+export function drawTerminalGraph(workflow: IrWorkflow): string[] {
   const order = computeStepOrder(workflow);
   const jumps = listJumps(workflow);
   const getDepth: (id: string) => number = memo((id) =>
@@ -38,7 +38,7 @@ export function terminalGraph(workflow: IrWorkflow): string[] {
   const rows = [...groupBy(workflow.steps, ({ id }) => getDepth(id))]
     .sort(([a], [b]) => a - b)
     .map(([, steps]) => steps);
-  const width = Math.max(...workflow.steps.map(({ id }) => oneLine(id).length));
+  const width = Math.max(...workflow.steps.map(({ id }) => toOneLine(id).length));
   const lines = rows.flatMap((row, depth) => [
     ...(depth > 0 ? ["  ↓"] : []),
     ...row.map((step, index) => {
@@ -50,16 +50,16 @@ export function terminalGraph(workflow: IrWorkflow): string[] {
       const arrows = jumps
         .filter(({ from }) => from === step.id)
         .map(({ to, label }) => `  ${paint("yellow", `${label} → ${to}`)}`);
-      return `${bracket} ${paint("bold", `● ${oneLine(step.id).padEnd(width)}`)}  ${paint("dim", notes.join(", "))}${arrows.join("")}`;
+      return `${bracket} ${paint("bold", `● ${toOneLine(step.id).padEnd(width)}`)}  ${paint("dim", notes.join(", "))}${arrows.join("")}`;
     }),
   ]);
   return [`${paint("bold", workflow.key)}  at most ${pluralise(countRounds(workflow), "round")}`, "", ...lines];
 }
 
-export function mermaidGraph(workflow: IrWorkflow): string[] {
+export function drawMermaidGraph(workflow: IrWorkflow): string[] {
   const order = computeStepOrder(workflow);
   const toNode = (id: string) => `s${workflow.steps.findIndex((step) => step.id === id)}`;
-  const escape = (text: string) => oneLine(text).replace(/["#&<>`%]/g, (character) => `#${character.charCodeAt(0)};`);
+  const escape = (text: string) => toOneLine(text).replace(/["#&<>`%]/g, (character) => `#${character.charCodeAt(0)};`);
   return [
     "flowchart TD",
     ...workflow.steps.map(

@@ -1,16 +1,16 @@
-import { outstandingFinding, outstandingReviews } from "../../contracts/review/reviews.js";
+import { toOutstandingFinding, prepareReviews } from "../../contracts/review/reviews.js";
 import { isError, type Finding } from "../../findings/finding.js";
 import { isFile, isWithin } from "../../io/tree/paths.js";
-import { outputPaths, type Attempt } from "../../policy/workflow/checks.js";
-import { changedSince } from "../../policy/workflow/file-state.js";
+import { listOutputPaths, type StepAttempt } from "../../policy/workflow/checks.js";
+import { listChangedSince } from "../../policy/workflow/file-state.js";
 import { validatePaths } from "../validate/validate.js";
 
 /** Holds a step's outputs to their DeepSchemas: first to the checks, then to the reviews. Of a folder, what the step changed. */
-export async function judgeOutputs(attempt: Attempt): Promise<Finding[]> {
+export async function judgeOutputs(attempt: StepAttempt): Promise<Finding[]> {
   const { tree, record } = attempt;
-  const declared = outputPaths(attempt);
+  const declared = listOutputPaths(attempt);
   if (declared.length === 0) return [];
-  const changed = record.before && (await changedSince(tree.root, record.before));
+  const changed = record.before && (await listChangedSince(tree.root, record.before));
   const outputs: string[] = [];
   for (const path of declared) {
     if (!changed || (await isFile(tree, path))) outputs.push(path);
@@ -24,6 +24,6 @@ export async function judgeOutputs(attempt: Attempt): Promise<Finding[]> {
     isError,
   );
   if (invalid.length > 0) return invalid;
-  const { reviews, findings } = await outstandingReviews(tree.root, outputs);
-  return [...findings, ...reviews.map(outstandingFinding)];
+  const { reviews, findings } = await prepareReviews(tree.root, outputs);
+  return [...findings, ...reviews.map(toOutstandingFinding)];
 }

@@ -4,7 +4,14 @@ import { toLines, toPlainText } from "../../io/documents/text.js";
 import { findDnaRoot } from "../../policy/layout.js";
 import { parseVariables } from "../../policy/policy.js";
 import type { RunReport } from "../../policy/workflow/report.js";
-import { abortRun, finishStep, nextSteps, runStatus, startRun, type StepReport } from "../../policy/workflow/run.js";
+import {
+  abortRun,
+  finishStep,
+  startNextSteps,
+  readRunStatus,
+  startRun,
+  type StepReport,
+} from "../../policy/workflow/run.js";
 import { readInput } from "../../terminal/io.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
@@ -90,9 +97,9 @@ function reportRun({ findings, run, ready }: RunReport, withPrompts = true): Rep
 const start = async (name: string | undefined, flags: RunFlags): Promise<Report> =>
   reportRun(await startRun(findDnaRoot(flags), name, parseVariables(flags.var), flags.fresh));
 
-const next = async (flags: RunFlags): Promise<Report> => reportRun(await nextSteps(findDnaRoot(flags)));
+const next = async (flags: RunFlags): Promise<Report> => reportRun(await startNextSteps(findDnaRoot(flags)));
 
-const status = async (flags: RunFlags): Promise<Report> => reportRun(await runStatus(findDnaRoot(flags)), false);
+const status = async (flags: RunFlags): Promise<Report> => reportRun(await readRunStatus(findDnaRoot(flags)), false);
 
 async function done(step: string | undefined, flags: RunFlags): Promise<Report> {
   const summary = flags.summary === "-" ? await readInput(flags.io) : flags.summary;

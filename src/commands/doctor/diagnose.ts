@@ -18,7 +18,7 @@ import { orphans } from "./diagnoses/orphans.js";
 import { staleOutput } from "./diagnoses/stale-output.js";
 import { staleReferences } from "./diagnoses/stale-references.js";
 import { twoAgentfiles } from "./diagnoses/two-agentfiles.js";
-import { unknownRegionsIn } from "./diagnoses/unknown-regions.js";
+import { unknownRegions } from "./diagnoses/unknown-regions.js";
 import { conflictedFiles, unstagedMerges } from "./diagnoses/unmerged-files.js";
 import type { Diagnosis, Examination } from "./examination.js";
 import { withoutRepair, type Problem } from "./problem.js";
@@ -43,7 +43,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   executableBits,
   linkStubs,
   claudeMdCopy,
-  unknownRegionsIn,
+  unknownRegions,
   hiddenAgentsMd,
   hiddenText,
   staleReferences,

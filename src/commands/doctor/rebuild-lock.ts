@@ -8,7 +8,7 @@ import { planFragments, previewUpdate, type PlannedUpdate } from "../../engine/u
 import { toFileChanges } from "../../engine/write/file-changes.js";
 import { followLinks } from "../../engine/write/prepare-changes.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { ignoredAmong } from "../../io/git/ignored.js";
+import { filterIgnored } from "../../io/git/ignored.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { withPending } from "../../io/tree/work-tree.js";
@@ -23,7 +23,7 @@ export async function planRebuild(damaged: Project, given?: OpenedLibraries): Pr
   const tree = withPending(damaged.tree, await followLinks(damaged.tree, unreadable));
   const { plan, libraries } = await previewUpdate(await planFragments({ ...damaged, tree }, { libraries: given }));
 
-  const personalFiles = await ignoredAmong(tree, [...plan.state.files.keys()]);
+  const personalFiles = await filterIgnored(tree, [...plan.state.files.keys()]);
   const stored = new Map<string, ManagedFile["units"]>();
   const updates: UnitUpdate[] = [];
   for (const { unit, owner, theirs } of plan.units.filter((planned) => !planned.unit.record)) {

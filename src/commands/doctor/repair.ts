@@ -2,7 +2,7 @@ import { withOrigins } from "../../engine/history/attribution.js";
 import { transact, type Write } from "../../engine/write/write.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { command, formatWays, libraryWords } from "../../findings/wording.js";
+import { command, formatWays, toLibraryFlags } from "../../findings/wording.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { withPending, workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { GENERATORS } from "../generators.js";
@@ -41,7 +41,7 @@ export function withCommands(problem: Problem, { library = [] }: DoctorOptions):
   if (repairs.length === 0) return finding;
   const words = (repair: Repair) => (repair.isSafe ? ["--fix"] : ["--repair", repair.name, getSubject(problem)]);
   const commandFor = (repair: Repair) =>
-    repair.command ?? command("doctor", ...words(repair), ...libraryWords(library));
+    repair.command ?? command("doctor", ...words(repair), ...toLibraryFlags(library));
   const byHand = finding.hint && !finding.hint.includes("anamnesis ") ? [["or", finding.hint] as const] : [];
   return {
     ...finding,

@@ -1,11 +1,11 @@
 import { isAbsolute, sep } from "node:path";
 import { findRoot, type StartOptions } from "../../engine/project.js";
-import { gitAdd } from "../../io/git/add-command.js";
+import { formatGitAdd } from "../../io/git/add-command.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import type { Definition } from "../define.js";
-import { performSetup, planInstall, planUninstall, shownPath, taskLines, type Setup } from "./setup.js";
+import { performSetup, planInstall, planUninstall, toShownPath, formatTasks, type Setup } from "./setup.js";
 
 export const defineGit: Definition = (program, define) => {
   const git = program.command("git").description("set up the pre-commit check and the merge driver");
@@ -16,10 +16,10 @@ export const defineGit: Definition = (program, define) => {
       .description(
         "Adds the check to the pre-commit hook, or to husky, lefthook or pre-commit, and registers the merge driver. An existing hook keeps working.",
       ),
-    (_args, flags) => gitInstall(flags),
+    (_args, flags) => installInGit(flags),
   );
   define(git.command("uninstall").description("take the check and the merge driver out"), (_args, flags) =>
-    gitUninstall(flags),
+    uninstallFromGit(flags),
   );
   define(
     git
@@ -38,26 +38,28 @@ const BOTH = "The pre-commit check and the merge driver";
 function setUp(setup: Setup, done: string, idle: string): Report {
   performSetup(setup);
   const { location, tasks, findings } = setup;
-  const files = tasks.map(({ file }) => shownPath(location, file));
+  const files = tasks.map(({ file }) => toShownPath(location, file));
   const shared = tasks
     .filter(({ file }) => !file.startsWith(location.commonFolder + sep))
-    .map(({ file }) => shownPath(location, file))
+    .map(({ file }) => toShownPath(location, file))
     .filter((file) => !isAbsolute(file));
   return {
     findings,
     json: { files },
-    body: taskLines(setup).map((line) => `  ${toPrintable(line)}`),
+    body: formatTasks(setup).map((line) => `  ${toPrintable(line)}`),
     closing: [
       ...(findings.length > 0 ? [] : [tasks.length > 0 ? done : idle]),
-      ...(shared.length > 0 ? [toPrintable(`Your team shares this change: ${gitAdd(location.top, shared)}`)] : []),
+      ...(shared.length > 0
+        ? [toPrintable(`Your team shares this change: ${formatGitAdd(location.top, shared)}`)]
+        : []),
     ],
   };
 }
 
-export async function gitInstall(flags: StartOptions): Promise<Report> {
+export async function installInGit(flags: StartOptions): Promise<Report> {
   const setup = await planInstall(workTree(findRoot(flags)));
   return setUp(setup, `${BOTH} are set up.`, `${BOTH} were set up already.`);
 }
 
-const gitUninstall = (flags: StartOptions): Report =>
+const uninstallFromGit = (flags: StartOptions): Report =>
   setUp(planUninstall(findRoot(flags)), `${BOTH} are gone.`, "Nothing was set up.");

@@ -5,7 +5,7 @@ import type { GitLocation } from "../../io/git/location.js";
 import { runGit } from "../../io/git/run.js";
 import { AGENTFILE_NAMES, BASES, LOCK } from "../../io/tree/layout.js";
 import { LAUNCHER } from "./launcher.js";
-import { rawText, rewrite, toRaw, type Task } from "./task.js";
+import { readRaw, rewrite, toRaw, type Task } from "./task.js";
 
 const KEY = "merge.anamnesis.driver";
 
@@ -22,7 +22,7 @@ const literal = (path: string) => path.replace(/[\\*?[]/g, "\\$&");
 const bounds = ({ prefix }: GitLocation) =>
   ["start", "end"].map((edge) => `# anamnesis: ${edge} of ${JSON.stringify(`/${prefix}`)}\n`);
 
-function attributeLines(location: GitLocation, managedFiles: readonly string[]): string {
+function formatAttributes(location: GitLocation, managedFiles: readonly string[]): string {
   const others = managedFiles.filter(
     (file) => !REGION_FILES.includes(posix.basename(file)) && !ENTRY_FILES.includes(file),
   );
@@ -42,8 +42,8 @@ function attributeLines(location: GitLocation, managedFiles: readonly string[]):
 }
 
 /** The attributes before and after this project's block. */
-function around(location: GitLocation): [before: string, after: string] {
-  const raw = rawText(attributesFile(location)) ?? "";
+function splitAroundBlock(location: GitLocation): [before: string, after: string] {
+  const raw = readRaw(attributesFile(location)) ?? "";
   const [start = "", end = ""] = bounds(location).map(toRaw);
   const from = raw.indexOf(start);
   const to = raw.indexOf(end);
@@ -67,8 +67,8 @@ function configure(location: GitLocation, isWanted: boolean): Task[] {
 
 /** `managedFiles` are the project's files that hold several units, or a unit beside the user's text. */
 export function addDriver(location: GitLocation, managedFiles: readonly string[]): Task[] {
-  const [before, after] = around(location);
-  const attributes = withFinalNewline(before) + attributeLines(location, managedFiles) + after;
+  const [before, after] = splitAroundBlock(location);
+  const attributes = withFinalNewline(before) + formatAttributes(location, managedFiles) + after;
   return [
     ...configure(location, true),
     ...rewrite(attributesFile(location), attributes, "sends the managed files to the merge driver"),
@@ -76,11 +76,12 @@ export function addDriver(location: GitLocation, managedFiles: readonly string[]
 }
 
 /** Whether another project of the repository still needs the driver and the launcher. */
-export const isUsedByOthers = (location: GitLocation): boolean => around(location).join("").includes("merge=anamnesis");
+export const isUsedByOthers = (location: GitLocation): boolean =>
+  splitAroundBlock(location).join("").includes("merge=anamnesis");
 
 export function removeDriver(location: GitLocation): Task[] {
-  const rest = around(location).join("");
-  const isChanged = rest !== (rawText(attributesFile(location)) ?? "");
+  const rest = splitAroundBlock(location).join("");
+  const isChanged = rest !== (readRaw(attributesFile(location)) ?? "");
   return [
     ...(isChanged ? rewrite(attributesFile(location), rest || undefined, "no longer names the merge driver") : []),
     ...(isUsedByOthers(location) ? [] : configure(location, false)),

@@ -6,7 +6,7 @@ import { withFinalNewline } from "../../io/documents/text.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { isExecutable } from "../../io/tree/overlay.js";
 import { formatStepLine, isStepLine } from "./launcher.js";
-import { ADDED, fromRaw, rawText, REMOVED, rewrite, toRaw, type Task } from "./task.js";
+import { ADDED, fromRaw, readRaw, REMOVED, rewrite, toRaw, type Task } from "./task.js";
 
 const SHEBANG = "#!/bin/sh\n";
 const SHELL = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?|\S*\/)(?:ba|da|k|z|a)?sh\b/;
@@ -65,7 +65,7 @@ interface GitHook {
 export function addToScript(location: GitLocation, { file, isShared, isSourced }: GitHook): Task[] {
   const step = toRaw(formatStepLine(location, isShared));
   const stats = lstatSync(file, { throwIfNoEntry: false });
-  const raw = rawText(file) ?? "";
+  const raw = readRaw(file) ?? "";
   if (!stats) return rewrite(file, withStep(isSourced ? "" : SHEBANG, step), ADDED, 0o755);
   if (splitLines(raw).some((line) => isStepLine(location, fromRaw(line)))) return [];
   const isShell = raw.startsWith("#!") ? SHELL.test(raw) : !raw.includes("\0");
@@ -75,7 +75,7 @@ export function addToScript(location: GitLocation, { file, isShared, isSourced }
 }
 
 export function removeFromScript(location: GitLocation, file: string): Task[] {
-  const raw = rawText(file) ?? "";
+  const raw = readRaw(file) ?? "";
   const folder = dirname(file);
   const rest = splitLines(raw)
     .filter((line) => !isStepLine(location, fromRaw(line)))

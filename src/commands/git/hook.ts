@@ -5,7 +5,7 @@ import type { GitLocation } from "../../io/git/location.js";
 import { runGit } from "../../io/git/run.js";
 import { addToScript, removeFromScript } from "./hook-script.js";
 import { addToConfig, listManagerConfigs, removeFromConfig } from "./manager-config.js";
-import { rawText, type Tasks } from "./task.js";
+import { readRaw, type Tasks } from "./task.js";
 
 /** Where git looks for the hook: `core.hooksPath` decides, and linked work trees share the main one's. */
 function findActiveHook(location: GitLocation): string {
@@ -42,7 +42,7 @@ function listManagers(location: GitLocation, active: string, activeText: string)
 /** Adds the check where the repository's hooks are kept: with the manager that is in use, or else in the hook itself. */
 export function addHook(location: GitLocation): Tasks {
   const active = findActiveHook(location);
-  const text = rawText(active) ?? "";
+  const text = readRaw(active) ?? "";
   const managers = listManagers(location, active, text);
   // A hook of the person's own shows that they do without the team's manager.
   const chosen = managers.find(({ isOn }) => isOn) ?? (text === "" ? managers[0] : undefined);

@@ -7,10 +7,10 @@ import { commandScript } from "../../io/tree/installation.js";
 /** Shell text that finds the launcher from any work tree, wherever the repository has been moved. */
 export const LAUNCHER = '"$(git rev-parse --git-common-dir)/hooks/anamnesis"';
 
-export const launcherFile = ({ commonFolder }: GitLocation): string => join(commonFolder, "hooks", "anamnesis");
+export const getLauncherPath = ({ commonFolder }: GitLocation): string => join(commonFolder, "hooks", "anamnesis");
 
 /** The one file that names this installation. If that is gone a commit goes ahead, and a merge is left to git. */
-export const launcherScript = (): string => `#!/bin/sh
+export const formatLauncher = (): string => `#!/bin/sh
 # Written by \`anamnesis git install\`, for the pre-commit check and the merge driver.
 node=${shellWord(process.execPath)}
 script=${shellWord(commandScript())}
@@ -22,7 +22,7 @@ printf '%s\\n' "anamnesis was skipped: it is no longer at $script." "Install it,
 `;
 
 export const launcherWorks = (location: GitLocation): boolean =>
-  spawnSync("sh", [launcherFile(location), "--version"]).status === 0;
+  spawnSync("sh", [getLauncherPath(location), "--version"]).status === 0;
 
 const CHECK_ARGUMENTS = "check --staged --if-present";
 

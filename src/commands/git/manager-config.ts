@@ -3,10 +3,10 @@ import { join, relative } from "node:path";
 import { warning } from "../../findings/finding.js";
 import { decode, detectLineEnding, fromLines, withFinalNewline } from "../../io/documents/text.js";
 import { toNewValue, type ValueEdit } from "../../io/documents/value-edits.js";
-import { isList, nested, valueAt, type Path } from "../../io/documents/values.js";
+import { isList, nestUnder, valueAt, type Path } from "../../io/documents/values.js";
 import { blockYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
-import { yamlValue } from "../../io/documents/yaml.js";
+import { readYamlValue } from "../../io/documents/yaml.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { formatStepCommand, nameStep } from "./launcher.js";
 import { ADDED, REMOVED, rewrite, toRaw, type Task, type Tasks } from "./task.js";
@@ -63,16 +63,16 @@ const readText = (file: string) => decode(readFileSync(file), file);
 export function addToConfig(location: GitLocation, manager: Manager, file: string): Tasks {
   const text = readText(file);
   const step = nameStep(location);
-  const config = yamlValue(text);
+  const config = readYamlValue(text);
   if (manager.find(config, step) || (config === undefined && text.includes(step))) return { tasks: [] };
   const edit = manager.add(step, formatStepCommand(location, true));
-  const entry = blockYaml(nested(edit.path, toNewValue(edit)));
+  const entry = blockYaml(nestUnder(edit.path, toNewValue(edit)));
   // A manager's starter file holds only comments.
   const edited =
     config === null
       ? withFinalNewline(text) + fromLines(entry).replaceAll("\n", detectLineEnding(text))
       : spliceYaml(text, [edit]);
-  if (/\.ya?ml$/.test(file) && manager.find(yamlValue(edited), step))
+  if (/\.ya?ml$/.test(file) && manager.find(readYamlValue(edited), step))
     return { tasks: rewrite(file, toRaw(edited), ADDED) };
   const message = `The check is not in ${manager.name}'s steps, and this file cannot be edited for you.`;
   const hint = `Add the equivalent of:\n${entry.join("\n")}`;
@@ -81,7 +81,7 @@ export function addToConfig(location: GitLocation, manager: Manager, file: strin
 
 export function removeFromConfig(location: GitLocation, manager: Manager, file: string): Task[] {
   const text = readText(file);
-  const config = yamlValue(text);
+  const config = readYamlValue(text);
   let path = /\.ya?ml$/.test(file) ? manager.find(config, nameStep(location)) : undefined;
   if (!path) return [];
   // What held nothing but the step goes with it. pre-commit needs its `repos`, though.

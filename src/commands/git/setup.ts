@@ -8,7 +8,7 @@ import { LOCK } from "../../io/tree/layout.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { addDriver, isUsedByOthers, removeDriver } from "./driver.js";
 import { addHook, removeHook } from "./hook.js";
-import { launcherFile, launcherScript, launcherWorks } from "./launcher.js";
+import { getLauncherPath, formatLauncher, launcherWorks } from "./launcher.js";
 import { rewrite, toRaw, type Tasks } from "./task.js";
 
 export interface Setup extends Required<Tasks> {
@@ -33,7 +33,7 @@ export async function planInstall(tree: WorkTree, keepsLauncher = false): Promis
     const launcher =
       keepsLauncher && launcherWorks(location)
         ? []
-        : rewrite(launcherFile(location), toRaw(launcherScript()), "starts this installation", 0o755);
+        : rewrite(getLauncherPath(location), toRaw(formatLauncher()), "starts this installation", 0o755);
     const { tasks, findings = [] } = addHook(location);
     return { location, findings, tasks: [...launcher, ...tasks, ...addDriver(location, managedFiles)] };
   });
@@ -42,7 +42,7 @@ export async function planInstall(tree: WorkTree, keepsLauncher = false): Promis
 export function planUninstall(root: string): Setup {
   const location = locate(root, "git uninstall");
   return writeOutside(() => {
-    const launcher = isUsedByOthers(location) ? [] : rewrite(launcherFile(location), undefined, "is deleted");
+    const launcher = isUsedByOthers(location) ? [] : rewrite(getLauncherPath(location), undefined, "is deleted");
     return { location, findings: [], tasks: [...removeHook(location).tasks, ...removeDriver(location), ...launcher] };
   });
 }
@@ -52,8 +52,8 @@ export function performSetup({ tasks }: Setup): void {
 }
 
 /** A file's path from the top of the work tree, unless it lies outside. */
-export const shownPath = ({ top }: GitLocation, file: string): string =>
+export const toShownPath = ({ top }: GitLocation, file: string): string =>
   file.startsWith(top + sep) ? relative(top, file) : file;
 
-export const taskLines = ({ location, tasks }: Setup): string[] =>
-  tasks.map(({ file, what }) => `${shownPath(location, file)} ${what}`);
+export const formatTasks = ({ location, tasks }: Setup): string[] =>
+  tasks.map(({ file, what }) => `${toShownPath(location, file)} ${what}`);

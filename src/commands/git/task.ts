@@ -18,7 +18,7 @@ export interface Tasks {
 }
 
 /** Latin-1 gives every byte back as it was, whatever the file's encoding is. */
-export const rawText = (file: string): string | undefined =>
+export const readRaw = (file: string): string | undefined =>
   existsSync(file) ? readFileSync(file, "latin1") : undefined;
 
 export const toRaw = (text: string): string => Buffer.from(text).toString("latin1");
@@ -26,7 +26,7 @@ export const fromRaw = (raw: string): string => Buffer.from(raw, "latin1").toStr
 
 /** Makes `file`, or what it links to, hold `raw`. Undefined deletes it. */
 export function rewrite(file: string, raw: string | undefined, what: string, mode?: number): Task[] {
-  if (raw === rawText(file)) return [];
+  if (raw === readRaw(file)) return [];
   const resolveLink = () => (existsSync(file) ? realpathSync(file) : file);
   const perform = () =>
     raw === undefined ? rmSync(file) : replaceFile(resolveLink(), Buffer.from(raw, "latin1"), mode);

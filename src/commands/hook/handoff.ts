@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { HookVerdict } from "../../clients/protocol.js";
 import type { Project, StartOptions } from "../../engine/project.js";
-import { abridged, joinWords } from "../../findings/wording.js";
-import { decode, isBlank, shortened, toLines, toPlainText } from "../../io/documents/text.js";
+import { abridge, joinWords } from "../../findings/wording.js";
+import { decode, isBlank, shorten, toLines, toPlainText } from "../../io/documents/text.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
@@ -24,7 +24,7 @@ function digest(text: string): string {
   const cut = (most: number) =>
     sections
       .flatMap((lines) => lines.slice(0, most))
-      .map((line) => shortened(line, LONGEST_LINE))
+      .map((line) => shorten(line, LONGEST_LINE))
       .join("\n");
   let most = LINES_OF_A_SECTION + 1;
   while (most > 2 && cut(most).length > DIGEST_CHARACTERS) most--;
@@ -49,7 +49,7 @@ export async function handoff(where: StartOptions): Promise<HookVerdict> {
   const bytes = await readThrough(project.tree, HANDOFF, MANAGED_FILE_BYTES);
   const summary = digest(bytes ? decode(bytes, HANDOFF) : "");
   const files = await ontologyFiles(project);
-  const named = abridged(files, MOST_NAMED);
+  const named = abridge(files, MOST_NAMED);
   const paragraphs = [
     summary &&
       `An earlier session left ${HANDOFF}. Read all of it before you go on with that work. In short:\n${summary}`,

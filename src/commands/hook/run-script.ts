@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { findText, type HookEvent, type HookVerdict, type Payload } from "../../clients/protocol.js";
 import { systemCode } from "../../findings/refusal.js";
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import { isRecord, valueAt } from "../../io/documents/values.js";
 import type { Streams } from "../../terminal/io.js";
 
@@ -16,7 +16,7 @@ function parseVerdict(event: string, status: number | null, stdout: string, stde
   const unexplained = "A project hook blocked this.";
   if (status === 2) return { block: stderr.trim() || unexplained };
   if (status !== 0) return {};
-  const reply = jsonValue(stdout);
+  const reply = readJsonValue(stdout);
   if (!isRecord(reply)) return PLAIN_TEXT_IS_CONTEXT.includes(event) ? { context: stdout.trim() } : {};
   const specific = reply.hookSpecificOutput;
   // The other clients cannot be made to ask, and would go ahead.

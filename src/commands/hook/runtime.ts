@@ -5,7 +5,7 @@ import { HOOK_CLIENTS, type HookClient } from "../../clients/clients.js";
 import type { HookEvent, HookVerdict, Payload } from "../../clients/protocol.js";
 import { formatPlace } from "../../findings/finding.js";
 import { Refusal, refuse } from "../../findings/refusal.js";
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import { getOwn, isRecord } from "../../io/documents/values.js";
 import { DNA_LAYERS, findDnaRoot, personalFolder } from "../../policy/layout.js";
 import type { SituationFlags } from "../../policy/policy.js";
@@ -29,8 +29,8 @@ const HANDLERS: Record<string, Handler> = {
     const written = files.filter(({ action }) => action === "write").map(({ path }) => path);
     if (name !== "PostToolUse" || written.length === 0) return undefined;
     const loadKinds = async () => (await import("../validate/kinds.js")).KINDS;
-    return import("../../contracts/deepschema/hook.js").then(({ afterWrite }) =>
-      afterWrite(written, { projectRoot }, loadKinds),
+    return import("../../contracts/deepschema/hook.js").then(({ answerWrite }) =>
+      answerWrite(written, { projectRoot }, loadKinds),
     );
   },
   dna(event, options, client) {
@@ -67,7 +67,7 @@ function describeFailure(thrown: unknown): string {
 
 /** Answers one hook payload. An error of our own is told to the agent, and never blocks. */
 export async function answerHook(input: string, names: readonly string[], options: HookOptions): Promise<void> {
-  const parsed = jsonValue(input);
+  const parsed = readJsonValue(input);
   const payload = isRecord(parsed) ? parsed : {};
   // Cursor and Copilot run the hooks that are registered for Claude Code, so there the payload counts for more.
   const caller =

@@ -5,7 +5,7 @@ import { transact, type Write } from "../../engine/write/write.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean, joinWords } from "../../findings/wording.js";
 import type { Tool } from "../../io/generated/agentfile.js";
-import { FIRST_TOOLS, versionFor } from "../../sources/agentfile/versions.js";
+import { FIRST_TOOLS, findLowestVersion } from "../../sources/agentfile/versions.js";
 import type { Report } from "../../terminal/report.js";
 import { allowExec, examples, isInteractive, type Definition, type GlobalOptions } from "../define.js";
 import { reportDryRun, writeAndReport } from "../update/output.js";
@@ -53,7 +53,7 @@ function parseTools(list: string): Tool[] {
       TOOLS.find((tool) => tool === name) ??
       refuse("usage", `--tools does not know \`${name}\`.`, { hint: didYouMean(name, TOOLS) ?? choices }),
   );
-  return hasAll ? [...(versionFor(named) === 1 ? FIRST_TOOLS : TOOLS)] : named;
+  return hasAll ? [...(findLowestVersion(named) === 1 ? FIRST_TOOLS : TOOLS)] : named;
 }
 
 function init(flags: InitFlags): Promise<Report> {

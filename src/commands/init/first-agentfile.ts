@@ -2,7 +2,7 @@ import { basename, relative } from "node:path";
 import { CLIENTS } from "../../clients/clients.js";
 import { findNearestWith, resolveStartFolder, type StartOptions } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
-import { detectFragments, suggestionFinding, type Detected } from "../../engine/suggestions.js";
+import { detectFragments, reportSuggestion, type Detected } from "../../engine/suggestions.js";
 import { planFragments, resolveAndCheck, type ResolvedUpdate } from "../../engine/update.js";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal, refuse } from "../../findings/refusal.js";
@@ -15,11 +15,11 @@ import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles } from "../../sources/agentfile/discover.js";
 import { newAgentfile } from "../../sources/agentfile/edit.js";
 import { covers } from "../../sources/agentfile/scopes.js";
-import { versionFor } from "../../sources/agentfile/versions.js";
+import { findLowestVersion } from "../../sources/agentfile/versions.js";
 import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";
 import { conflictsWith, type Fragment } from "../../sources/library/manifest.js";
-import { missingParams } from "../../sources/library/params.js";
-import { declinedEntry } from "../add-remove/edit-fragments.js";
+import { listMissingParams } from "../../sources/library/params.js";
+import { toDeclinedEntry } from "../add-remove/edit-fragments.js";
 import { toProject } from "../open-project.js";
 import { toChoices } from "../update/prepare.js";
 import { findSubprojects } from "./subprojects.js";
@@ -91,8 +91,8 @@ export async function inspectFolder(options: StartOptions, withSubprojects: bool
     if (scope !== "." && visible.includes(candidate.fragment)) continue;
     const needed = await attempt(() => withRequirements(catalogue, [candidate.fragment]));
     const isReady = (fragment: Fragment) =>
-      missingParams(fragment, {}).length === 0 && !visible.some((other) => conflictsWith(fragment, other));
-    if (needed instanceof Refusal || !needed.every(isReady)) findings.push(suggestionFinding(candidate));
+      listMissingParams(fragment, {}).length === 0 && !visible.some((other) => conflictsWith(fragment, other));
+    if (needed instanceof Refusal || !needed.every(isReady)) findings.push(reportSuggestion(candidate));
     else {
       detected.push(candidate);
       chosen.push(...needed.map((fragment) => ({ fragment, scope })));
@@ -126,10 +126,10 @@ export async function planInit(
     .map(({ fragment }) => fragment.id);
   const declined = [...new Set(refused)]
     .filter((id) => !listed.some((each) => each.id === id))
-    .map((id) => declinedEntry(id));
+    .map((id) => toDeclinedEntry(id));
 
   const agentfile = newAgentfile({
-    version: versionFor(answers.tools),
+    version: findLowestVersion(answers.tools),
     project: {
       name: answers.projectName ?? (basename(tree.root) || "project"),
       ...(scopes.length > 0 && { scopes }),

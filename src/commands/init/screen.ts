@@ -5,7 +5,7 @@ import { findingsView } from "../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../terminal/screen/lines.js";
 import { BLANK, heading, row, Scroller, textRows, type Row } from "../../terminal/screen/pane.js";
 import { DOWN, UP, type Controls, type Screen, type View } from "../../terminal/screen/screen.js";
-import { taskLines, type Setup } from "../git/setup.js";
+import { formatTasks, type Setup } from "../git/setup.js";
 import { summaryView } from "../update/session/summary-view.js";
 import { planInit, type Answers, type FolderInspection } from "./first-agentfile.js";
 
@@ -21,22 +21,22 @@ interface Option {
   readonly toggled: (answers: Answers) => Answers | string;
 }
 
-const toggledIn = <T>(all: readonly T[], chosen: readonly T[], item: T) =>
+const toggle = <T>(all: readonly T[], chosen: readonly T[], item: T) =>
   all.filter((each) => chosen.includes(each) !== (each === item));
 
 const gitOption = (setup: Setup): Option => ({
   group: "Git",
   name: "hook and merge driver",
   evidence: "not set up in this clone",
-  description: ["Check each commit for drift, and merge branches by fragment.", ...taskLines(setup)].join("\n"),
+  description: ["Check each commit for drift, and merge branches by fragment.", ...formatTasks(setup)].join("\n"),
   isTicked: (answers) => answers.setsUpGit === true,
   toggled: (answers) => ({ ...answers, setsUpGit: !answers.setsUpGit }),
 });
 
-function optionsFor({ base, tools, subprojects, detected }: FolderInspection): Option[] {
+function listOptions({ base, tools, subprojects, detected }: FolderInspection): Option[] {
   const withScope = (answers: Answers, scope: string) => ({
     ...answers,
-    scopes: toggledIn([...subprojects.keys()], answers.scopes, scope),
+    scopes: toggle([...subprojects.keys()], answers.scopes, scope),
   });
   const fragmentsIn = (scope: string) =>
     detected
@@ -52,7 +52,7 @@ function optionsFor({ base, tools, subprojects, detected }: FolderInspection): O
           isTicked: (answers) => isInPlay(answers) && !answers.unwanted.has(each),
           toggled: (answers) =>
             isInPlay(answers)
-              ? { ...answers, unwanted: new Set(toggledIn(detected, [...answers.unwanted], each)) }
+              ? { ...answers, unwanted: new Set(toggle(detected, [...answers.unwanted], each)) }
               : {
                   ...withScope(answers, scope),
                   unwanted: new Set([...answers.unwanted].filter((other) => other !== each)),
@@ -69,7 +69,7 @@ function optionsFor({ base, tools, subprojects, detected }: FolderInspection): O
       toggled: (answers) =>
         answers.tools.join() === tool
           ? "A project needs at least one tool."
-          : { ...answers, tools: toggledIn(TOOLS, answers.tools, tool) },
+          : { ...answers, tools: toggle(TOOLS, answers.tools, tool) },
     })),
     {
       group: "Fragments",
@@ -117,7 +117,7 @@ export class InitScreen implements Screen<ResolvedUpdate | undefined> {
     public answers: Answers,
     private preview: { readonly resolved?: ResolvedUpdate; readonly rows: Row[] },
   ) {
-    this.options = [...optionsFor(inspection), ...(setup ? [gitOption(setup)] : [])];
+    this.options = [...listOptions(inspection), ...(setup ? [gitOption(setup)] : [])];
   }
 
   /** `setup` is what `git install` would do, if there is anything to offer. */
@@ -130,7 +130,7 @@ export class InitScreen implements Screen<ResolvedUpdate | undefined> {
     const { options, answers, scroller, notice, preview } = this;
     const common = { title: [span("anamnesis init", { bold: true })], scroller, notice };
     if (this.isConfirming) {
-      const setupRows = this.setup && answers.setsUpGit ? [...textRows(taskLines(this.setup).join("\n")), BLANK] : [];
+      const setupRows = this.setup && answers.setsUpGit ? [...textRows(formatTasks(this.setup).join("\n")), BLANK] : [];
       return {
         ...common,
         pane: () => [...setupRows, ...preview.rows],

@@ -3,7 +3,7 @@ import type { Write } from "../../engine/write/write.js";
 import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
 import type { Report } from "../../terminal/report.js";
 import { showScreen, type GlobalOptions } from "../define.js";
-import { gitInstall } from "../git/command.js";
+import { installInGit } from "../git/command.js";
 import { planInstall } from "../git/setup.js";
 import { writeAndReport } from "../update/output.js";
 import type { Answers, FolderInspection } from "./first-agentfile.js";
@@ -29,7 +29,7 @@ export async function reviewInit(
   if (!screen.answers.setsUpGit) return report;
 
   // The project is written by now, and that has to be said even if this fails.
-  const git = await attempt(() => gitInstall({ projectRoot: folder.tree.root }));
+  const git = await attempt(() => installInGit({ projectRoot: folder.tree.root }));
   const said = git instanceof Refusal ? [] : ["", ...(git.body ?? []), ...(git.closing ?? [])];
   return { ...report, findings: [...report.findings, ...git.findings], closing: [...(report.closing ?? []), ...said] };
 }

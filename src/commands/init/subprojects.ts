@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import { compare } from "../../io/documents/lists.js";
 import { toPlainText } from "../../io/documents/text.js";
-import { tomlValue } from "../../io/documents/toml.js";
+import { readTomlValue } from "../../io/documents/toml.js";
 import { isList, valueAt } from "../../io/documents/values.js";
-import { yamlValue } from "../../io/documents/yaml.js";
+import { readYamlValue } from "../../io/documents/yaml.js";
 import { findFiles } from "../../io/git/project-files.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { normalisePath, readIfPossible } from "../../io/tree/paths.js";
@@ -16,11 +16,11 @@ const SUBPROJECT_DEPTH = 4;
 
 const strings = (list: unknown) => (isList(list) ? list.filter((item) => typeof item === "string") : []);
 
-function membersIn(table: unknown): string[] {
+function listMembers(table: unknown): string[] {
   return [...strings(valueAt(table, ["members"])), ...strings(valueAt(table, ["exclude"])).map((glob) => `!${glob}`)];
 }
 
-function goModules(text: string): string[] {
+function listGoModules(text: string): string[] {
   const directives = text.replace(/\/\/.*/g, "").matchAll(/^\s*use\b\s*(?:\(([^)]*)\)|(.*))/gm);
   return Array.from(directives, ([, block, single = ""]) => (block ?? single).split("\n"))
     .flat()
@@ -34,20 +34,24 @@ const WORKSPACES: readonly { file: string; manifest: string; globs(text: string)
     file: "package.json",
     manifest: "package.json",
     globs: (text) =>
-      [["workspaces"], ["workspaces", "packages"]].flatMap((path) => strings(valueAt(jsonValue(text), path))),
+      [["workspaces"], ["workspaces", "packages"]].flatMap((path) => strings(valueAt(readJsonValue(text), path))),
   },
   {
     file: "pnpm-workspace.yaml",
     manifest: "package.json",
-    globs: (text) => strings(valueAt(yamlValue(text), ["packages"])),
+    globs: (text) => strings(valueAt(readYamlValue(text), ["packages"])),
   },
   {
     file: "pyproject.toml",
     manifest: "pyproject.toml",
-    globs: (text) => membersIn(valueAt(tomlValue(text), ["tool", "uv", "workspace"])),
+    globs: (text) => listMembers(valueAt(readTomlValue(text), ["tool", "uv", "workspace"])),
   },
-  { file: "Cargo.toml", manifest: "Cargo.toml", globs: (text) => membersIn(valueAt(tomlValue(text), ["workspace"])) },
-  { file: "go.work", manifest: "go.mod", globs: goModules },
+  {
+    file: "Cargo.toml",
+    manifest: "Cargo.toml",
+    globs: (text) => listMembers(valueAt(readTomlValue(text), ["workspace"])),
+  },
+  { file: "go.work", manifest: "go.mod", globs: listGoModules },
 ];
 
 /**

@@ -8,7 +8,7 @@ import { describeWrite } from "../../terminal/changes.js";
 import { toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import type { GlobalOptions } from "../define.js";
-import { authoredLibrary, scaffold } from "./authoring.js";
+import { openAuthoredLibrary, scaffold } from "./authoring.js";
 import { checkLibrary } from "./check-library.js";
 
 export interface LibraryCheckFlags extends GlobalOptions {
@@ -16,7 +16,7 @@ export interface LibraryCheckFlags extends GlobalOptions {
 }
 
 export async function newFragment(id: string, flags: GlobalOptions): Promise<Report> {
-  const { library, root } = await authoredLibrary(flags);
+  const { library, root } = await openAuthoredLibrary(flags);
   const changes = await scaffold(library, id);
   const files = changes.map(({ path }) => library.tree.name(path));
   if (library.kind === "project") {
@@ -35,7 +35,7 @@ export async function newFragment(id: string, flags: GlobalOptions): Promise<Rep
 }
 
 export async function checkFragments(folder: string | undefined, flags: LibraryCheckFlags): Promise<Report> {
-  const { library } = await authoredLibrary(flags, folder);
+  const { library } = await openAuthoredLibrary(flags, folder);
   const { ids, findings } = await checkLibrary({ ...library, isAuthored: true }, flags.base);
   const errors = findings.filter(isError).length;
   const closing = [

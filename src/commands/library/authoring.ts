@@ -9,10 +9,10 @@ import { workTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles } from "../../sources/agentfile/discover.js";
 import {
   folderLibrary,
-  libraryAt,
+  openLibraryFolder,
   locate,
   MANIFEST,
-  ownIds,
+  listOwnIds,
   projectLibrary,
   type Library,
 } from "../../sources/library/libraries.js";
@@ -21,15 +21,15 @@ import {
  * The library that an author means, and its folder: the one given, or else the working directory if that is one, or else
  * the project's own fragments. Outside a project, the working directory becomes one.
  */
-export async function authoredLibrary(
+export async function openAuthoredLibrary(
   where: StartOptions,
   given = where.library?.[0],
 ): Promise<{ library: Library; root: string }> {
   if (given !== undefined) return { library: await folderLibrary(given), root: given };
   const start = resolveStartFolder(where);
-  const here = libraryAt("folder", start, "");
+  const here = openLibraryFolder("folder", start, "");
   const project = workTree(findRoot(where));
-  const isProject = (await ownIds(here)).length === 0 && (await findAgentfiles(project)).length > 0;
+  const isProject = (await listOwnIds(here)).length === 0 && (await findAgentfiles(project)).length > 0;
   return isProject
     ? { library: projectLibrary(project), root: project.root }
     : { library: await folderLibrary(start, ""), root: start };

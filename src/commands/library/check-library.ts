@@ -4,24 +4,29 @@ import { tryRendering } from "../../engine/render/trial.js";
 import { distinct, error, warning, type Finding } from "../../findings/finding.js";
 import { attempt, collectFindings, Refusal, refuse } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
-import { shallowCommits } from "../../io/git/location.js";
+import { readShallowCommits } from "../../io/git/location.js";
 import { requireCommit } from "../../io/git/open.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
-import { ARCHIVES, bundledLibrary, MANIFEST, ownIds, type Library } from "../../sources/library/libraries.js";
-import { archiveMismatch, listRequirements, readFragment, type Fragment } from "../../sources/library/manifest.js";
-import { defaultFindings } from "../../sources/library/params.js";
+import { ARCHIVES, bundledLibrary, MANIFEST, listOwnIds, type Library } from "../../sources/library/libraries.js";
+import {
+  reportArchiveMismatch,
+  listRequirements,
+  readFragment,
+  type Fragment,
+} from "../../sources/library/manifest.js";
+import { checkDefaults } from "../../sources/library/params.js";
 import { CAPABILITIES } from "../capabilities.js";
-import { hasSameContent, unbumped } from "./version-bumps.js";
+import { hasSameContent, checkVersionBump } from "./version-bumps.js";
 
 /** Each client alone and all of them together, since what one gets depends on the others. */
-async function renderFindings(fragment: Fragment): Promise<Finding[]> {
+async function tryAllRenderings(fragment: Fragment): Promise<Finding[]> {
   const results = await Promise.all(
     [TOOLS, ...TOOLS.map((tool) => [tool])].map((tools) => tryRendering(fragment, tools, CAPABILITIES)),
   );
-  return [...(await collectFindings(() => defaultFindings(fragment))), ...results.flat()];
+  return [...(await collectFindings(() => checkDefaults(fragment))), ...results.flat()];
 }
 
-async function requirementFindings(fragment: Fragment, catalogue: Catalogue): Promise<Finding[]> {
+async function checkRequirements(fragment: Fragment, catalogue: Catalogue): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const [index, { id, min_version: least = 1 }] of listRequirements(fragment).entries()) {
     const required = await attempt(() => catalogue.find(id));
@@ -42,13 +47,13 @@ async function requirementFindings(fragment: Fragment, catalogue: Catalogue): Pr
   return findings;
 }
 
-async function archiveFindings(current: Fragment, name: string): Promise<Finding[]> {
+async function checkArchive(current: Fragment, name: string): Promise<Finding[]> {
   const archive = await readFragment({ ...current, folder: `${current.folder}/${ARCHIVES}/${name}` });
-  if (String(archive.version) !== name) return [archiveMismatch(archive, name)];
+  if (String(archive.version) !== name) return [reportArchiveMismatch(archive, name)];
   const isOutgrown =
     archive.version < current.version ||
     (archive.version === current.version && (await hasSameContent(current, archive)));
-  if (isOutgrown) return renderFindings(archive);
+  if (isOutgrown) return tryAllRenderings(archive);
   const hint = `Write \`version: ${archive.version + 1}\`.`;
   return [
     error("version-not-bumped", `${current.id} differs from its archive of version ${name}.`, {
@@ -61,7 +66,7 @@ async function archiveFindings(current: Fragment, name: string): Promise<Finding
 /** Judges every fragment of a library. `base` is the revision to compare versions with. */
 export async function checkLibrary(library: Library, base?: string): Promise<{ ids: string[]; findings: Finding[] }> {
   const { tree, fragmentsDir: shelf } = library;
-  const ids = await ownIds(library);
+  const ids = await listOwnIds(library);
   const findings: Finding[] = [];
   for (const name of await tree.list(shelf)) {
     const file = `${shelf}/${name}`;
@@ -88,7 +93,7 @@ export async function checkLibrary(library: Library, base?: string): Promise<{ i
         hint: "Commit the library.",
       }),
     );
-  if (revision && base === undefined && shallowCommits(revision.repository.location).size > 0)
+  if (revision && base === undefined && readShallowCommits(revision.repository.location).size > 0)
     findings.push(
       warning("history-shallow", "In a shallow clone, a change without a new version can be missed.", {
         hint: "git fetch --unshallow",
@@ -102,12 +107,12 @@ export async function checkLibrary(library: Library, base?: string): Promise<{ i
       findings.push(...fragment.findings);
       continue;
     }
-    findings.push(...(await renderFindings(fragment)), ...(await requirementFindings(fragment, catalogue)));
+    findings.push(...(await tryAllRenderings(fragment)), ...(await checkRequirements(fragment, catalogue)));
     for (const skill of listShippedSkills(fragment))
       findings.push(...(await collectFindings(async () => (await readShippedSkill(fragment, skill, {})).findings)));
     for (const name of (await tree.list(`${fragment.folder}/${ARCHIVES}`)).filter((each) => !each.startsWith(".")))
-      findings.push(...(await collectFindings(() => archiveFindings(fragment, name))));
-    if (revision) findings.push(...(await collectFindings(() => unbumped(fragment, revision, baseCommit))));
+      findings.push(...(await collectFindings(() => checkArchive(fragment, name))));
+    if (revision) findings.push(...(await collectFindings(() => checkVersionBump(fragment, revision, baseCommit))));
   }
   return { ids, findings: distinct(findings) };
 }

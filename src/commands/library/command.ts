@@ -6,12 +6,12 @@ import { describeWrite } from "../../terminal/changes.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import { examples, type Definition, type GlobalOptions } from "../define.js";
-import { atVersion2 } from "../migrate/prompt.js";
+import { requireVersion2 } from "../migrate/prompt.js";
 import { openProject } from "../open-project.js";
 import { checkFragments, newFragment, type LibraryCheckFlags } from "./authoring-command.js";
 import {
   describeLibraries,
-  entryFor,
+  toLibraryEntry,
   planLibraryAdd,
   planLibraryRemove,
   planLibraryUpdate,
@@ -97,9 +97,9 @@ function writePins(name: string, flags: GlobalOptions, plan: (project: Project) 
 }
 
 function addLibrary(name: string, address: string, flags: LibraryFlags): Promise<Report> {
-  const entry = entryFor(findRoot(flags), name, address, flags);
+  const entry = toLibraryEntry(findRoot(flags), name, address, flags);
   const plan = async (project: Project) =>
-    planLibraryAdd(project, await atVersion2(project.agentfile, "A library", flags), entry);
+    planLibraryAdd(project, await requireVersion2(project.agentfile, "A library", flags), entry);
   return writePins(`add ${name}`, flags, plan, command("list"));
 }
 

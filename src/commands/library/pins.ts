@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import type { Project } from "../../engine/project.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
-import { listInstalled, lockMissing, type Pins } from "../../engine/state/lock.js";
+import { listInstalled, reportLockMissing, type Pins } from "../../engine/state/lock.js";
 import { readLocks } from "../../engine/state/read-locks.js";
 import { readState } from "../../engine/state/read-state.js";
 import { prepareAgentfile, prepareChanges } from "../../engine/write/prepare-changes.js";
@@ -19,7 +19,7 @@ import type { FileChange } from "../../io/tree/overlay.js";
 import { normalisePath } from "../../io/tree/paths.js";
 import { editAgentfile } from "../../sources/agentfile/edit.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
-import { isGitEntry, libraryProblems } from "../../sources/agentfile/library-entries.js";
+import { isGitEntry, findLibraryProblems } from "../../sources/agentfile/library-entries.js";
 
 /** A change to the Agentfile's libraries or to their pins. It renders nothing. */
 export interface Repinning {
@@ -48,7 +48,7 @@ async function repin(project: Project, agentfile: Agentfile, moved: readonly str
   const { tree } = project;
   const state = await readState(tree, await readLocks(tree));
   refuseErrors(state.broken);
-  if (!state.lock && (await tree.list(BASES)).length > 0) throw new Refusal([lockMissing()]);
+  if (!state.lock && (await tree.list(BASES)).length > 0) throw new Refusal([reportLockMissing()]);
 
   const before = state.lock?.value.libraries ?? {};
   const staying = Object.fromEntries(Object.entries(before).filter(([name]) => !moved.includes(name)));
@@ -71,7 +71,7 @@ async function repin(project: Project, agentfile: Agentfile, moved: readonly str
 }
 
 /** The entry for what was typed. A folder is taken from the working directory, and is a `dir` unless it is a repository. */
-export function entryFor(
+export function toLibraryEntry(
   root: string,
   name: string,
   address: string,
@@ -84,7 +84,7 @@ export function entryFor(
     ...(more.path !== undefined && { path: more.path }),
   };
   requireId(name, "A library's name", "anamnesis library add org URL");
-  refuseErrors(libraryProblems(entry, []).map(({ code, message, hint }) => error(code, message, { hint })));
+  refuseErrors(findLibraryProblems(entry, []).map(({ code, message, hint }) => error(code, message, { hint })));
   if (address.startsWith("file:") || findLocalFolder(address, root) === undefined) return entry;
 
   if (!existsSync(address))

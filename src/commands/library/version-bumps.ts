@@ -5,20 +5,20 @@ import type { Commit } from "../../io/git/repository.js";
 import type { Revision } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { readFragmentAtRevision } from "../../sources/library/past-versions.js";
-import { sourceHash } from "../../sources/library/sources.js";
+import { hashSources } from "../../sources/library/sources.js";
 
-const sourcesOf = ({ manifest }: Fragment) => [
+const listSources = ({ manifest }: Fragment) => [
   ...new Set(
     (manifest.value.capabilities ?? []).flatMap((capability) => ("source" in capability ? [capability.source] : [])),
   ),
 ];
 
 export const hasSameContent = async (one: Fragment, other: Fragment): Promise<boolean> =>
-  (await sourceHash(one, sourcesOf(one))) === (await sourceHash(other, sourcesOf(one)));
+  (await hashSources(one, listSources(one))) === (await hashSources(other, listSources(one)));
 
 /** The commits that have each state of a fragment, newest first. A merged branch's own steps were never published. */
-async function* statesOf(fragment: Fragment, { repository, commit, prefix }: Revision): AsyncIterable<string> {
-  const paths = ["", ...sourcesOf(fragment)].map((source) => posix.join(prefix, fragment.folder, source));
+async function* walkStates(fragment: Fragment, { repository, commit, prefix }: Revision): AsyncIterable<string> {
+  const paths = ["", ...listSources(fragment)].map((source) => posix.join(prefix, fragment.folder, source));
   for (let at: string | undefined = commit; at !== undefined;) {
     yield at;
     const changes: Commit[] = await repository.commits(paths, { from: at });
@@ -27,9 +27,9 @@ async function* statesOf(fragment: Fragment, { repository, commit, prefix }: Rev
 }
 
 /** Whether a fragment had other content under its present version, or a higher version: at `base`, or else at any time since it got that version. */
-export async function unbumped(fragment: Fragment, revision: Revision, base?: string): Promise<Finding[]> {
+export async function checkVersionBump(fragment: Fragment, revision: Revision, base?: string): Promise<Finding[]> {
   const { id, version, manifest } = fragment;
-  for await (const commit of base === undefined ? statesOf(fragment, revision) : [base]) {
+  for await (const commit of base === undefined ? walkStates(fragment, revision) : [base]) {
     const earlier = await readFragmentAtRevision(fragment, { ...revision, commit });
     if (!earlier || earlier.version < version) return [];
     if (earlier.version === version && (await hasSameContent(fragment, earlier))) continue;

@@ -1,7 +1,7 @@
 import { warning } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
-import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
+import { paintDiff, unifiedDiff } from "../../terminal/diff.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import { examples, UNITS, type Definition, type GlobalOptions } from "../define.js";
@@ -31,7 +31,7 @@ const KIND_COLOURS = {
   removed: "red",
 } as const;
 
-function commitLines(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
+function formatCommit(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
   const [{ commit }] = events;
   return [
     [
@@ -42,7 +42,7 @@ function commitLines(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
     ].join("  "),
     ...events.flatMap(({ unit, kind, change }) => [
       `  ${paint(KIND_COLOURS[kind], kind.padEnd(8))}  ${toPrintable(unit)}`,
-      ...(change ? paintedDiff({ name: unit, ...change }).slice(2) : []).map((line) => `    ${line}`),
+      ...(change ? paintDiff({ name: unit, ...change }).slice(2) : []).map((line) => `    ${line}`),
     ]),
   ];
 }
@@ -76,7 +76,7 @@ async function log(selectors: string[], flags: LogFlags): Promise<Report> {
         };
       }),
     },
-    body: commits.flatMap((inCommit, index) => [...(index > 0 ? [""] : []), ...commitLines(inCommit)]),
+    body: commits.flatMap((inCommit, index) => [...(index > 0 ? [""] : []), ...formatCommit(inCommit)]),
     closing:
       events.length === 0 && !cut
         ? [

@@ -1,6 +1,6 @@
 import type { UnitVersion } from "../../engine/history/past.js";
 import { areAlike, diffEdit } from "../../engine/state/fingerprints.js";
-import { looseLines } from "../../units/merge/trailing-space.js";
+import { toLooseLines } from "../../units/merge/trailing-space.js";
 
 export type EventKind = "created" | "updated" | "edited" | "kept" | "restored" | "removed";
 
@@ -9,7 +9,7 @@ type Version = UnitVersion | undefined;
 const NO_EDIT = { added: [], removed: [] };
 const editIn = (version: Version): { added: string[]; removed: string[] } =>
   version?.base === undefined || version.text === undefined ? NO_EDIT : diffEdit(version.base, version.text);
-const linesOf = (version: Version) => new Set(looseLines(version?.text ?? ""));
+const linesOf = (version: Version) => new Set(toLooseLines(version?.text ?? ""));
 const isPristine = ({ base, text }: UnitVersion) => base !== undefined && text !== undefined && areAlike(base, text);
 
 /** Whether `now` differs from its base in a way that it did not inherit. Taking a side in a conflict is no new edit. */

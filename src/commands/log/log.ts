@@ -1,5 +1,5 @@
-import { lineagesIn, type Lineage } from "../../engine/history/lineages.js";
-import { nameIn, Past } from "../../engine/history/past.js";
+import { findLineages, type Lineage } from "../../engine/history/lineages.js";
+import { toUnitName, Past } from "../../engine/history/past.js";
 import { findRoot, type StartOptions } from "../../engine/project.js";
 import { readLocks } from "../../engine/state/read-locks.js";
 import { selectBy } from "../../engine/state/select.js";
@@ -23,14 +23,14 @@ export async function readLog(selectors: readonly string[], options: LogOptions)
   const since = options.since === undefined ? undefined : await requireCommit(repository, options.since);
   const from = await repository.resolve("HEAD");
   const past = new Past(repository);
-  const committed = from === undefined ? [] : await lineagesIn(past, { from, since });
+  const committed = from === undefined ? [] : await findLineages(past, { from, since });
   if (committed.length === 0) await readAgentfile(tree);
 
   // A unit that is not committed yet has an empty timeline, and is no typo.
   const migrated = selectors.length > 0 && ((await unlessRefused(() => openProject(options, tree)))?.tree ?? tree);
   const locks = migrated ? await unlessRefused(() => readLocks(migrated)) : undefined;
   const local = Array.from(locks?.units ?? [], ([id, { record }]): Lineage => ({
-    names: [nameIn("", id, record)],
+    names: [toUnitName("", id, record)],
     fragment: record.fragment,
   }));
   const selected = await selectBy(tree, [...committed, ...local], selectors, ({ names, fragment }) => ({

@@ -21,12 +21,12 @@ export interface Timeline {
 
 /** All that a unit's events depend on, short of reading its text. */
 async function outline(past: Past, commit: string, { names }: Lineage): Promise<string> {
-  const { record } = (await past.recorded(commit, names)) ?? {};
-  const hosts = record ? await Promise.all(names.map(({ prefix, file }) => past.blobAt(commit, prefix + file))) : [];
+  const { record } = (await past.findLockedUnit(commit, names)) ?? {};
+  const hosts = record ? await Promise.all(names.map(({ prefix, file }) => past.findBlob(commit, prefix + file))) : [];
   return [record?.base, record?.kept, ...hosts].join();
 }
 
-async function eventsIn(past: Past, commit: Commit, lineage: Lineage, withChanges: boolean): Promise<UnitEvent[]> {
+async function listEvents(past: Past, commit: Commit, lineage: Lineage, withChanges: boolean): Promise<UnitEvent[]> {
   const { id, parents } = commit;
   const [own, ...inherited] = await Promise.all([id, ...parents].map((each) => outline(past, each, lineage)));
   if (parents.length > 0 && inherited.every((each) => each === own)) return [];
@@ -60,6 +60,6 @@ export async function buildTimeline(
   const commits = paths.length === 0 ? [] : await past.repository.commits(paths, range);
   const events: UnitEvent[] = [];
   for (const commit of commits.filter(({ isCut }) => !isCut))
-    for (const lineage of lineages) events.push(...(await eventsIn(past, commit, lineage, withChanges)));
+    for (const lineage of lineages) events.push(...(await listEvents(past, commit, lineage, withChanges)));
   return { events, cut: commits.find(({ isCut }) => isCut) };
 }

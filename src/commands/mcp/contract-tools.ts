@@ -2,14 +2,14 @@ import type { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { listMatchers, openSchemas } from "../../contracts/deepschema/schemas.js";
 import { markPassed } from "../../contracts/review/passes.js";
-import { outstandingReviews } from "../../contracts/review/reviews.js";
+import { prepareReviews } from "../../contracts/review/reviews.js";
 import { pathInProject } from "../../engine/project.js";
 import { formatPlace } from "../../findings/finding.js";
 import { Refusal } from "../../findings/refusal.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { openProject } from "../open-project.js";
-import { readStatus, unitJson } from "../status/status.js";
+import { readStatus, toUnitJson } from "../status/status.js";
 import { KINDS } from "../validate/kinds.js";
 import { validatePaths } from "../validate/validate.js";
 import { READS, reply, report, type McpOptions } from "./reply.js";
@@ -63,7 +63,7 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
     },
     ({ files, base }) =>
       reply(async () => {
-        const { reviews, rules, passed, findings } = await outstandingReviews(root, await inside(files), base);
+        const { reviews, rules, passed, findings } = await prepareReviews(root, await inside(files), base);
         const due = rules.filter((rule) => reviews.some(({ schema }) => schema === rule.schema));
         return report({
           findings,
@@ -118,7 +118,7 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
     () =>
       reply(async () => {
         const { units, findings } = await readStatus(await openProject(options));
-        return report({ findings, units: units.map(unitJson) });
+        return report({ findings, units: units.map(toUnitJson) });
       }),
   );
 }

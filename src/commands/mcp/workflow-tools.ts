@@ -1,7 +1,7 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { findDnaRoot } from "../../policy/layout.js";
-import { abortRun, finishStep, nextSteps, runStatus, startRun } from "../../policy/workflow/run.js";
+import { abortRun, finishStep, startNextSteps, readRunStatus, startRun } from "../../policy/workflow/run.js";
 import { judgeOutputs } from "../dna/output-gate.js";
 import { READS, reply, report, type McpOptions } from "./reply.js";
 
@@ -25,7 +25,7 @@ export function addWorkflowTools(server: McpServer, options: McpOptions): void {
   );
 
   server.registerTool("dna_run_next", { description: `Goes on with the running workflow. ${WHAT_NEXT}` }, () =>
-    reply(async () => report(await nextSteps(root()))),
+    reply(async () => report(await startNextSteps(root()))),
   );
 
   server.registerTool(
@@ -47,7 +47,7 @@ export function addWorkflowTools(server: McpServer, options: McpOptions): void {
   server.registerTool(
     "dna_run_status",
     { description: "Shows how far the latest workflow has come.", annotations: READS },
-    () => reply(async () => report(await runStatus(root()))),
+    () => reply(async () => report(await readRunStatus(root()))),
   );
 
   server.registerTool(

@@ -7,7 +7,7 @@ import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { UNMIGRATED_AGENTFILE } from "../../sources/agentfile/format.js";
 import { LATEST_VERSION } from "../../sources/agentfile/versions.js";
 import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
-import { paintedDiff, unifiedDiff } from "../../terminal/diff.js";
+import { paintDiff, unifiedDiff } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import type { Definition, GlobalOptions } from "../define.js";
@@ -53,7 +53,7 @@ function migrateAgentfile(flags: MigrateFlags): Promise<Report> {
         diff: diffs.flatMap(unifiedDiff).join("\n"),
         backup,
       },
-      body: diffs.flatMap(paintedDiff),
+      body: diffs.flatMap(paintDiff),
       closing: backup === undefined ? [toPrintable(unwritten)] : describeWrite(changes, backup),
     };
   }

@@ -4,7 +4,7 @@ import { command, formatWays } from "../../findings/wording.js";
 import { toFinding } from "../../io/documents/pipeline.js";
 import { editAgentfile } from "../../sources/agentfile/edit.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
-import { beyondVersion1, LATEST_VERSION } from "../../sources/agentfile/versions.js";
+import { findBeyondVersion1, LATEST_VERSION } from "../../sources/agentfile/versions.js";
 import { clearProgress, type Streams } from "../../terminal/io.js";
 import { toPrintable } from "../../terminal/printable.js";
 import { isInteractive, type GlobalOptions } from "../define.js";
@@ -27,7 +27,7 @@ async function askYesOrNo(question: string, { stdin, stdout }: Streams): Promise
 }
 
 /** The Agentfile at version 2, which `what` needs. It is migrated only on a yes. */
-export async function atVersion2(agentfile: Agentfile, what: string, flags: GlobalOptions): Promise<Agentfile> {
+export async function requireVersion2(agentfile: Agentfile, what: string, flags: GlobalOptions): Promise<Agentfile> {
   const need = `${what} needs version 2 of the Agentfile, and ${agentfile.file} is at version 1.`;
   if (
     agentfile.value.version > 1 ||
@@ -43,7 +43,7 @@ export async function atVersion2(agentfile: Agentfile, what: string, flags: Glob
 
 /** The Agentfile at another version. Version 2 only adds to 1, so the number is all that changes. */
 export function migrateTo(agentfile: Agentfile, to: 1 | 2): Agentfile {
-  const inTheWay = to === 1 ? beyondVersion1(agentfile.value) : [];
+  const inTheWay = to === 1 ? findBeyondVersion1(agentfile.value) : [];
   refuseErrors(inTheWay.map((problem) => toFinding(agentfile, { ...problem, hint: "Take it out, or use version 2." })));
   return agentfile.value.version === to
     ? agentfile

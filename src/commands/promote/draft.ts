@@ -5,7 +5,7 @@ import { sameValue, withoutUndefined } from "../../io/documents/values.js";
 import { blockYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import type { Capability } from "../../io/generated/fragment.js";
-import { filesBelow } from "../../io/tree/folder-files.js";
+import { readFolderFiles } from "../../io/tree/folder-files.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { isWithin } from "../../io/tree/paths.js";
 import { ARCHIVES, MANIFEST } from "../../sources/library/libraries.js";
@@ -36,9 +36,9 @@ export const newDraft = (id: string): Draft =>
   ]);
 
 /** The next version of `fragment`, with the present one archived. Under another `id` it starts again at 1. */
-export async function draftAfter(fragment: Fragment, id = fragment.id): Promise<Draft> {
+export async function draftNextVersion(fragment: Fragment, id = fragment.id): Promise<Draft> {
   const { tree, within } = fragment.library;
-  const all = (await filesBelow(tree, fragment.folder, { within })) ?? [];
+  const all = (await readFolderFiles(tree, fragment.folder, { within })) ?? [];
   const current = all.filter(({ name }) => !isWithin(ARCHIVES, name));
   const archive = current.map((file) => ({ ...file, name: `${ARCHIVES}/${fragment.version}/${file.name}` }));
   const version = id === fragment.id ? fragment.version + 1 : 1;
@@ -50,14 +50,16 @@ export async function draftAfter(fragment: Fragment, id = fragment.id): Promise<
   });
 }
 
-const manifestOf = (draft: Draft) => readDocument(FRAGMENT, MANIFEST, Buffer.from(manifestText(draft))).value;
+const parseManifest = (draft: Draft) => readDocument(FRAGMENT, MANIFEST, Buffer.from(manifestText(draft))).value;
 
 export const listRegions = (draft: Draft): string[] =>
-  (manifestOf(draft).capabilities ?? []).flatMap((capability) => ("region" in capability ? [capability.region] : []));
+  (parseManifest(draft).capabilities ?? []).flatMap((capability) =>
+    "region" in capability ? [capability.region] : [],
+  );
 
 /** Adds a part, unless the draft has one of that name: the `same`, or another, which is a `clash`. */
 export function withPart(draft: Draft, part: Part): Draft | "same" | "clash" {
-  const present = manifestOf(draft).capabilities ?? [];
+  const present = parseManifest(draft).capabilities ?? [];
   const twins = part.capabilities.map((capability) =>
     present.find((each) => identifyOutput(each) === identifyOutput(capability)),
   );
@@ -73,7 +75,7 @@ export function withPart(draft: Draft, part: Part): Draft | "same" | "clash" {
   return fresh.reduce(append, withFiles(draft, part.files));
 }
 
-export const draftChanges = ({ files }: Draft, folder: string): FileChange[] =>
+export const toDraftChanges = ({ files }: Draft, folder: string): FileChange[] =>
   Array.from(files.values(), ({ name, bytes, executable }) => ({
     path: `${folder}/${name}`,
     bytes,

@@ -19,16 +19,16 @@ import { createCatalogue } from "../../sources/library/catalogue.js";
 import { locate } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { withDefaults } from "../../sources/library/params.js";
-import { readSource, sourceHash } from "../../sources/library/sources.js";
+import { readSource, hashSources } from "../../sources/library/sources.js";
 import { FILE_FORMATS } from "../../units/formats.js";
 import { diffRuns } from "../../units/merge/line-diff.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";
-import { draftAfter, withFiles } from "./draft.js";
+import { draftNextVersion, withFiles } from "./draft.js";
 import { refusePromotion, textFile, type FragmentFile, type PromoteOptions } from "./part.js";
-import { targetLibrary, type PromotionRequest } from "./promotion.js";
+import { openTargetLibrary, type PromotionRequest } from "./promotion.js";
 
 /** The source that would render a unit as it is now. Lines that the edit left alone keep their placeholders. */
-async function editedSource(
+async function buildEditedSource(
   unit: Unit,
   fragment: Fragment,
   request: ListedRequest,
@@ -79,7 +79,7 @@ async function editedSource(
 }
 
 /** The request that puts the edits of some units, all of one fragment, into its next version or into a copy called `as`. */
-export async function editRequest(
+export async function requestEditPromotion(
   project: Project,
   [first, ...others]: readonly [Unit, ...Unit[]],
   { as, to }: PromoteOptions,
@@ -89,11 +89,11 @@ export async function editRequest(
   if (stranger)
     refusePromotion(stranger.address.file, "These edits belong to different fragments.", "Promote them one at a time.");
   const request = listFragments(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
-  const target = targetLibrary(project, to);
+  const target = openTargetLibrary(project, to);
   const { libraries } = await openLibraries(project);
   const fragment = await createCatalogue([target, ...libraries]).get(id, locateUnit(first));
   const installed = request && findInstalled((await readLock(project.tree, LOCK))?.value, request);
-  if (!request || installed?.sourceHash !== (await sourceHash(fragment, Object.keys(installed?.sources ?? {}))))
+  if (!request || installed?.sourceHash !== (await hashSources(fragment, Object.keys(installed?.sources ?? {}))))
     return refusePromotion(
       first.address.file,
       `${id} has changed since this was rendered, and promoting would undo that.`,
@@ -103,7 +103,7 @@ export async function editRequest(
   if (newId !== id && (await locate([target, ...libraries], newId)))
     refusePromotion(first.address.file, `There is already a fragment ${newId}.`, `Give --as ${id}, or a new id.`);
 
-  const sources = await Promise.all([first, ...others].map((unit) => editedSource(unit, fragment, request)));
+  const sources = await Promise.all([first, ...others].map((unit) => buildEditedSource(unit, fragment, request)));
   for (const [name, [one, ...twins]] of groupBy(sources, ({ file }) => file.name)) {
     if (twins.some(({ file }) => !file.bytes.equals(one.file.bytes)))
       refusePromotion(
@@ -113,7 +113,7 @@ export async function editRequest(
       );
   }
   const draft = withFiles(
-    await draftAfter(fragment, newId),
+    await draftNextVersion(fragment, newId),
     sources.map(({ file }) => file),
   );
   const message = `${newId} is now the project's own, so the library that it came from no longer updates it.`;

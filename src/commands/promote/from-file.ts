@@ -2,19 +2,19 @@ import { posix } from "node:path";
 import type { Client } from "../../clients/client.js";
 import { CLIENTS } from "../../clients/clients.js";
 import { findText } from "../../clients/protocol.js";
-import { listIn, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
+import { parseListField, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
 import { slugify } from "../../io/documents/names.js";
 import { toPlainText, withFinalNewline } from "../../io/documents/text.js";
-import { tomlValue } from "../../io/documents/toml.js";
+import { readTomlValue } from "../../io/documents/toml.js";
 import type { Capability } from "../../io/generated/fragment.js";
-import { filesBelow } from "../../io/tree/folder-files.js";
+import { readFolderFiles } from "../../io/tree/folder-files.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { nameFor, refusePromotion, textFile, type Part, type PromoteOptions } from "./part.js";
+import { toCapabilityName, refusePromotion, textFile, type Part, type PromoteOptions } from "./part.js";
 
 /** Where a client's description has each type that is kept in a folder. */
 const KEYS = { rule: "rules", skill: "skills", slash_command: "commands", subagent: "subagents" } as const;
 
-export interface Native {
+export interface ClientPlace {
   readonly client: Client;
   readonly type: keyof typeof KEYS;
   readonly scope: string;
@@ -24,7 +24,7 @@ export interface Native {
 }
 
 /** What a path is, by the client's folder that it lies in. */
-export function nativeAt(path: string): Native | undefined {
+export function findClientPlace(path: string): ClientPlace | undefined {
   for (const client of CLIENTS) {
     for (const type of ["rule", "skill", "slash_command", "subagent"] as const) {
       for (const folder of client[KEYS[type]]?.folders ?? []) {
@@ -43,11 +43,11 @@ export function nativeAt(path: string): Native | undefined {
   return undefined;
 }
 
-export async function skillPart(tree: Tree, folder: string, native?: Native): Promise<Part> {
-  const files = (await filesBelow(tree, folder)) ?? [];
+export async function gatherSkill(tree: Tree, folder: string, native?: ClientPlace): Promise<Part> {
+  const files = (await readFolderFiles(tree, folder)) ?? [];
   if (!files.some(({ name }) => name === "SKILL.md"))
     refusePromotion(folder, "A skill is a folder with a SKILL.md.", "Give such a folder.");
-  const name = slugify(nameFor(posix.basename(folder), folder));
+  const name = slugify(toCapabilityName(posix.basename(folder), folder));
   return {
     from: folder,
     scope: native?.scope ?? ".",
@@ -57,8 +57,8 @@ export async function skillPart(tree: Tree, folder: string, native?: Native): Pr
   };
 }
 
-function agentFromToml(path: string, text: string): string {
-  const agent = tomlValue(text);
+function convertTomlAgent(path: string, text: string): string {
+  const agent = readTomlValue(text);
   const [name, description, body] = ["name", "description", "developer_instructions"].map((key) =>
     findText(agent, key),
   );
@@ -71,8 +71,8 @@ function agentFromToml(path: string, text: string): string {
   return withFrontMatter({ name, description }, withFinalNewline(body));
 }
 
-function commandFromToml(path: string, text: string): string {
-  const [description, prompt] = ["description", "prompt"].map((key) => findText(tomlValue(text), key));
+function convertTomlCommand(path: string, text: string): string {
+  const [description, prompt] = ["description", "prompt"].map((key) => findText(readTomlValue(text), key));
   if (prompt === undefined)
     return refusePromotion(path, "This command has no `prompt`, or is not valid TOML.", "Correct it first.");
   if (/[!@]\{/.test(prompt))
@@ -86,9 +86,9 @@ function commandFromToml(path: string, text: string): string {
 }
 
 /** A client's file in the form that Claude Code reads, which is the form of a fragment's source. */
-function asSource(path: string, type: string | undefined, saved: string): string {
-  if (path.endsWith(".toml") && type === "subagent") return agentFromToml(path, saved);
-  if (path.endsWith(".toml") && type === "slash_command") return commandFromToml(path, saved);
+function toSourceText(path: string, type: string | undefined, saved: string): string {
+  if (path.endsWith(".toml") && type === "subagent") return convertTomlAgent(path, saved);
+  if (path.endsWith(".toml") && type === "slash_command") return convertTomlCommand(path, saved);
   if (!/(?:^|\/)\.opencode\/commands?\//.test(path)) return toPlainText(saved);
   return toPlainText(saved).replace(/\$([1-9]\d*)/g, (_word, number: string) => `$${Number(number) - 1}`);
 }
@@ -96,13 +96,13 @@ function asSource(path: string, type: string | undefined, saved: string): string
 const FOLDERS = { rule: "rules", slash_command: "commands", subagent: "agents", task_harness: "task-harnesses" };
 
 /** A rule, a command, a subagent or other text. Outside a client's folders, the file is copied and left. */
-export function textPart(path: string, saved: string, id: string, options: PromoteOptions): Part {
-  const native = nativeAt(path);
+export function gatherText(path: string, saved: string, id: string, options: PromoteOptions): Part {
+  const native = findClientPlace(path);
   const type = options.type ?? native?.type;
-  const text = asSource(path, type, saved);
+  const text = toSourceText(path, type, saved);
   const { fields, body } = parseFrontMatter(text);
   const stem = (native?.rest ?? posix.basename(path)).replace(/(?:\.(?:instructions|prompt|agent))?\.\w+$/, "");
-  const name = nameFor(type === "subagent" && typeof fields.name === "string" ? fields.name : stem, path);
+  const name = toCapabilityName(type === "subagent" && typeof fields.name === "string" ? fields.name : stem, path);
   const part = (capability: Capability & { source: string }, content = text): Part => ({
     from: path,
     scope: native?.scope ?? ".",
@@ -112,7 +112,8 @@ export function textPart(path: string, saved: string, id: string, options: Promo
       native || /(?:^|\/)\.anamnesis\//.test(path) ? [{ kind: "file", file: path, client: native?.client }] : [],
   });
 
-  const written = fields.alwaysApply === true ? [] : (listIn(fields.paths ?? fields.globs ?? fields.applyTo) ?? []);
+  const written =
+    fields.alwaysApply === true ? [] : (parseListField(fields.paths ?? fields.globs ?? fields.applyTo) ?? []);
   // Cursor matches a glob without a slash at the root alone.
   const [glob, ...globs] =
     options.glob ?? written.map((each) => (path.endsWith(".mdc") && !each.includes("/") ? `/${each}` : each));

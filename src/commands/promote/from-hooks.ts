@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { HOOK_CLIENTS, type HookClient } from "../../clients/clients.js";
-import { scriptName } from "../../engine/capabilities/hook.js";
+import { toScriptName } from "../../engine/capabilities/hook.js";
 import { warning, type Finding } from "../../findings/finding.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { pluralise } from "../../findings/wording.js";
@@ -9,10 +9,10 @@ import { slugify } from "../../io/documents/names.js";
 import { decode, sha256, toPlainText } from "../../io/documents/text.js";
 import { findKey, isRecord, valueAt } from "../../io/documents/values.js";
 import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { isWithin, normalisePath, pathFlaw, readThrough } from "../../io/tree/paths.js";
+import { isWithin, normalisePath, findPathFlaw, readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { pickEntryFormat } from "../../units/entries.js";
-import { findHookKey, hooksIn, type HookEntry } from "../../units/hook-entries.js";
+import { findHookKey, listHooks, type HookEntry } from "../../units/hook-entries.js";
 import { refusePromotion, textFile, type FragmentFile, type Part } from "./part.js";
 
 interface Registration {
@@ -30,7 +30,7 @@ const PROJECT_FOLDER = /\$\{?\w+_PROJECT_DIR(?::-[^}]*)?\}?\/|\$\(git rev-parse 
 const RUNS_SCRIPT = /^(?:(sh|bash|zsh|node|python3?|ruby) +)?([^;&|<>$`*]+)$/;
 const FINDS_NEIGHBOURS = /dirname|__file__|BASH_SOURCE|\$\{0%|["']\.\.?\//;
 
-function eventOf({ hooks }: HookClient, { event, value }: HookEntry): string | undefined {
+function toEvent({ hooks }: HookClient, { event, value }: HookEntry): string | undefined {
   const { hook, matcher, ...own } = value;
   const { type = "command", command, timeout: _timeout, ...others } = isRecord(hook) ? hook : own;
   const name = findKey(hooks.events, event);
@@ -44,21 +44,21 @@ function eventOf({ hooks }: HookClient, { event, value }: HookEntry): string | u
 }
 
 /** The hooks that the user has registered, in every client. */
-export async function registrationsIn(tree: Tree): Promise<Registration[]> {
+export async function listRegistrations(tree: Tree): Promise<Registration[]> {
   const registrations: Registration[] = [];
   for (const client of HOOK_CLIENTS) {
     const { file } = client.hooks;
     const bytes = await readThrough(tree, file, MANAGED_FILE_BYTES);
-    for (const hook of hooksIn(bytes && pickEntryFormat(file).document(decode(bytes, file), file).value)) {
+    for (const hook of listHooks(bytes && pickEntryFormat(file).document(decode(bytes, file), file).value)) {
       if (findHookKey(hook)) continue;
       const [, interpreter, path = ""] =
         RUNS_SCRIPT.exec(hook.command.replace(/["']/g, "").replace(PROJECT_FOLDER, "").trim()) ?? [];
-      const entry = pathFlaw(path) ? undefined : await unlessRefused(() => tree.entry(normalisePath(path)));
+      const entry = findPathFlaw(path) ? undefined : await unlessRefused(() => tree.entry(normalisePath(path)));
       const timeout = valueAt(hook.value, ["hook", "timeout"]) ?? hook.value.timeout;
       registrations.push({
         client,
         command: hook.command,
-        event: eventOf(client, hook),
+        event: toEvent(client, hook),
         timeout:
           typeof timeout === "number" ? Math.max(1, Math.ceil(timeout / (client.hooks.perSecond ?? 1))) : undefined,
         ...(entry?.kind === "file" && { script: normalisePath(path), interpreter }),
@@ -68,7 +68,7 @@ export async function registrationsIn(tree: Tree): Promise<Registration[]> {
   return registrations;
 }
 
-function partFor(from: string, file: FragmentFile, registered: readonly Registration[], event?: string): Part {
+function toPart(from: string, file: FragmentFile, registered: readonly Registration[], event?: string): Part {
   const [first] = registered;
   const own = registered.filter(({ client }) => client === first?.client);
   const events: readonly Pick<Registration, "event" | "timeout">[] =
@@ -95,7 +95,12 @@ function obstacle(path: string, registrations: readonly Registration[]): string 
   return other && `${other.client.hooks.file} runs it with arguments or options that a fragment cannot give`;
 }
 
-export function scriptPart(path: string, saved: string, registrations: readonly Registration[], event?: string): Part {
+export function gatherScript(
+  path: string,
+  saved: string,
+  registrations: readonly Registration[],
+  event?: string,
+): Part {
   const registered = registrations.filter(({ script }) => script === path);
   const why = obstacle(path, registrations);
   if (why)
@@ -112,7 +117,7 @@ export function scriptPart(path: string, saved: string, registrations: readonly 
     );
   const interpreter = registered[0]?.interpreter;
   const text = interpreter && !saved.startsWith("#!") ? `#!/usr/bin/env ${interpreter}\n${saved}` : saved;
-  const part = partFor(path, textFile(`hooks/${scriptName(path)}`, toPlainText(text)), registered, event);
+  const part = toPart(path, textFile(`hooks/${toScriptName(path)}`, toPlainText(text)), registered, event);
   const message = "This script seems to find other files from its own place, and that has changed.";
   return {
     ...part,
@@ -129,9 +134,9 @@ export function scriptPart(path: string, saved: string, registrations: readonly 
 }
 
 /** Every hook of one client. A script in the client's folder moves; any other command is wrapped in a script. */
-export async function hookParts(tree: Tree, client: HookClient): Promise<{ parts: Part[]; findings: Finding[] }> {
+export async function gatherHooks(tree: Tree, client: HookClient): Promise<{ parts: Part[]; findings: Finding[] }> {
   const { file } = client.hooks;
-  const all = await registrationsIn(tree);
+  const all = await listRegistrations(tree);
   const own = all.filter((each) => each.client === client);
   const parts: Part[] = [];
   for (const [{ script, command }] of groupBy(
@@ -145,11 +150,11 @@ export async function hookParts(tree: Tree, client: HookClient): Promise<{ parts
       isWithin(posix.dirname(file), script) &&
       !obstacle(script, all) &&
       !FINDS_NEIGHBOURS.test(saved);
-    if (moves) parts.push(scriptPart(script, saved, all));
+    if (moves) parts.push(gatherScript(script, saved, all));
     else {
       const name = `${slugify(command.replace(PROJECT_FOLDER, "")).slice(0, 24).replace(/-?$/, "-")}${sha256(command).slice(-6)}.sh`;
       const same = all.filter((each) => each.event && (script ? each.script === script : each.command === command));
-      parts.push(partFor(`${file}: ${command}`, textFile(`hooks/${name}`, `#!/usr/bin/env bash\n${command}\n`), same));
+      parts.push(toPart(`${file}: ${command}`, textFile(`hooks/${name}`, `#!/usr/bin/env bash\n${command}\n`), same));
     }
   }
   const left = own.filter(({ event }) => !event).length;

@@ -1,6 +1,6 @@
 import { didYouMean } from "../../findings/wording.js";
 import { fromLines, spliceLines, toLines, toPlainText, withoutBlankEnds } from "../../io/documents/text.js";
-import { proseLines } from "../../units/markdown.js";
+import { readProseLines } from "../../units/markdown.js";
 import { END_MARKER, scanMarkers, startMarker } from "../../units/markers.js";
 import { refusePromotion, textFile, type Part } from "./part.js";
 
@@ -10,8 +10,8 @@ interface Heading {
   readonly title: string;
 }
 
-function headingsIn(saved: string): Heading[] {
-  return proseLines(saved).flatMap((line, index) => {
+function listHeadings(saved: string): Heading[] {
+  return readProseLines(saved).flatMap((line, index) => {
     const [, marks, title = ""] = /^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?\s*$/.exec(line) ?? [];
     return marks ? [{ index, level: marks.length, title }] : [];
   });
@@ -24,8 +24,8 @@ const comparable = (title: string) =>
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, "");
 
 /** The lines from a heading to the next that is as high, or to the next region. */
-function sectionOf(path: string, saved: string, wanted: string): { from: number; to: number; title: string } {
-  const headings = headingsIn(saved);
+function findSection(path: string, saved: string, wanted: string): { from: number; to: number; title: string } {
+  const headings = listHeadings(saved);
   const exact = headings.filter(({ title }) => title === wanted);
   const [found, twin] =
     exact.length > 0 ? exact : headings.filter(({ title }) => comparable(title) === comparable(wanted));
@@ -63,7 +63,7 @@ function sectionOf(path: string, saved: string, wanted: string): { from: number;
  * A section of AGENTS.md becomes a region where it stands. One of CLAUDE.md moves to AGENTS.md, so that every client gets
  * it. One of any other file is copied.
  */
-export function sectionPart(
+export function cutSection(
   path: string,
   saved: string,
   heading: string,
@@ -73,7 +73,7 @@ export function sectionPart(
     role,
   }: { readonly region: (title: string) => string; readonly scope: string; readonly role?: "agentsMd" | "claudeMd" },
 ): Part {
-  const { from, to, title } = sectionOf(path, saved, heading);
+  const { from, to, title } = findSection(path, saved, heading);
   const lines = toLines(toPlainText(saved));
   const key = region(title);
   const section = lines.slice(from, to);

@@ -2,17 +2,17 @@ import { posix } from "node:path";
 import type { Client, Servers } from "../../clients/client.js";
 import { findText } from "../../clients/protocol.js";
 import { fillServer, refuseSecrets } from "../../engine/capabilities/server.js";
-import { asText } from "../../engine/render/template.js";
+import { toPlainValue } from "../../engine/render/template.js";
 import { didYouMean } from "../../findings/wording.js";
 import { toPointer } from "../../io/documents/pointers.js";
 import { isList, isRecord, mapValues, valueAt } from "../../io/documents/values.js";
 import { pickEntryFormat } from "../../units/entries.js";
-import { nameFor, refusePromotion, type Part } from "./part.js";
+import { toCapabilityName, refusePromotion, type Part } from "./part.js";
 
-const textsIn = (table: unknown) => (isRecord(table) ? mapValues(table, asText) : undefined);
+const listTexts = (table: unknown) => (isRecord(table) ? mapValues(table, toPlainValue) : undefined);
 
 /** The MCP servers in a client's file: all of them, or the one called `wanted`. */
-export function serverParts(client: Client, servers: Servers, saved: string, wanted?: string): Part[] {
+export function gatherServers(client: Client, servers: Servers, saved: string, wanted?: string): Part[] {
   const path = servers.file;
   const document = pickEntryFormat(path).document(saved, path);
   const table = valueAt(document.value, [servers.table]);
@@ -37,9 +37,9 @@ export function serverParts(client: Client, servers: Servers, saved: string, wan
     const url = findText(fields, "url");
     if (!command && !url)
       refusePromotion(path, `The server ${name} has neither a command nor a url.`, "Correct it first.");
-    const args = isList(fields.args) ? fields.args.map(asText) : undefined;
-    const given = url ? { url, headers: textsIn(fields.headers) } : { command, args, env: textsIn(fields.env) };
-    const server = fillServer({ name: nameFor(name, path), ...given }, (text) => text);
+    const args = isList(fields.args) ? fields.args.map(toPlainValue) : undefined;
+    const given = url ? { url, headers: listTexts(fields.headers) } : { command, args, env: listTexts(fields.env) };
+    const server = fillServer({ name: toCapabilityName(name, path), ...given }, (text) => text);
     refuseSecrets(server, (at) => document.locate([servers.table, name, ...at]));
     return {
       from: `${path}#${key}`,

@@ -15,7 +15,7 @@ import type { Tree } from "../../io/tree/tree.js";
 import { pickEntryFormat } from "../../units/entries.js";
 import { unitId } from "../../units/format.js";
 import { holdsEntries } from "../../units/formats.js";
-import { hookRemoval, hooksIn } from "../../units/hook-entries.js";
+import { hookRemoval, listHooks } from "../../units/hook-entries.js";
 import { refusePromotion, type Original, type Part } from "./part.js";
 
 /** Keys that say nothing which a client would not assume. */
@@ -70,7 +70,7 @@ async function planRemoval(tree: Tree, original: Original): Promise<FileChange |
       path,
       bytes: Buffer.from(format.splice(saved, new Map([[original.key, { kind: "remove" }]]), [], path) ?? ""),
     };
-  const hook = hooksIn(format.document(saved, path).value).find(({ command: each }) => each === original.command);
+  const hook = listHooks(format.document(saved, path).value).find(({ command: each }) => each === original.command);
   return hook && { path, bytes: Buffer.from(format.edit(saved, path, [hookRemoval(hook)])) };
 }
 

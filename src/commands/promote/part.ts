@@ -47,7 +47,7 @@ export function refusePromotion(file: string, message: string, hint: string): ne
 }
 
 /** A capability's name for something that was called `name`. */
-export const nameFor = (name: string, file: string): string =>
+export const toCapabilityName = (name: string, file: string): string =>
   isId(name)
     ? name
     : slugify(name).slice(0, 128) ||

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { conflictMarkersFinding, describeUnit, isPromotable } from "../../engine/check/drift.js";
+import { reportConflictMarkers, describeUnit, isPromotable } from "../../engine/check/drift.js";
 import type { Project } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
 import { listFragments } from "../../engine/render/requests.js";
@@ -17,10 +17,10 @@ import type { Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { unitId } from "../../units/format.js";
 import { withAdded } from "../add-remove/edit-fragments.js";
-import { draftAfter, listRegions, newDraft, withPart } from "./draft.js";
-import { editRequest } from "./from-edit.js";
+import { draftNextVersion, listRegions, newDraft, withPart } from "./draft.js";
+import { requestEditPromotion } from "./from-edit.js";
 import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
-import { planPromotedFragment, targetLibrary, type Promotion, type PromotionRequest } from "./promotion.js";
+import { planPromotedFragment, openTargetLibrary, type Promotion, type PromotionRequest } from "./promotion.js";
 import { gather, locateSource } from "./sources.js";
 
 async function requestParts(
@@ -32,14 +32,14 @@ async function requestParts(
   const { as: id } = options;
   if (id === undefined)
     return refuse("usage", "Give the fragment's id with --as.", { hint: command("promote", "--help") });
-  const target = targetLibrary(project, options.to);
+  const target = openTargetLibrary(project, options.to);
   const existing = await createCatalogue([target]).find(id);
   if (!existing && (await (await openCatalogue(project)).find(id)))
     refuse("promote-unfit", `Another library has a fragment ${id}, which this one would hide.`, {
       hint: "Give --as another id, or that library with --to.",
     });
 
-  const start = existing ? await draftAfter(existing) : newDraft(id);
+  const start = existing ? await draftNextVersion(existing) : newDraft(id);
   const regions = new Set(listRegions(start));
   const parts: Part[] = [];
   const findings: Finding[] = [];
@@ -110,7 +110,7 @@ export async function planPromotion(
       unitId({ file: await resolvePath(tree, source.path, { stubs: true }), key: source.key ?? "" }),
     );
     if (unit?.record?.base === undefined) sources.push(source);
-    else if (unit.ours?.conflictLine !== undefined) throw new Refusal([conflictMarkersFinding(unit)], Exit.findings);
+    else if (unit.ours?.conflictLine !== undefined) throw new Refusal([reportConflictMarkers(unit)], Exit.findings);
     else if (isPromotable(unit)) edited.push(unit);
     else {
       const { fragment, source: file } = unit.record;
@@ -127,7 +127,7 @@ export async function planPromotion(
       hint: "Promote the two kinds separately.",
     });
   const request = first
-    ? await editRequest(project, [first, ...others], options)
+    ? await requestEditPromotion(project, [first, ...others], options)
     : await requestParts(project, state, sources, options);
   return planPromotedFragment(project, request, options);
 }

@@ -11,8 +11,8 @@ import { overlay } from "../../io/tree/overlay.js";
 import { withPending } from "../../io/tree/work-tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
-import { libraryAt, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
-import { draftChanges, type Draft } from "./draft.js";
+import { openLibraryFolder, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
+import { toDraftChanges, type Draft } from "./draft.js";
 import { chooseAdoptions, withoutOriginals } from "./originals.js";
 import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
 
@@ -25,12 +25,12 @@ export interface Promotion extends ResolvedUpdate {
 }
 
 /** The library that a fragment is promoted into. A folder that the Agentfile lists goes by its name there. */
-export function targetLibrary({ tree, agentfile }: Project, to: string | undefined): Library {
+export function openTargetLibrary({ tree, agentfile }: Project, to: string | undefined): Library {
   if (to === undefined) return projectLibrary(tree);
   const entry = agentfile.value.libraries?.find(
     ({ dir }) => dir !== undefined && resolve(tree.root, dir) === resolve(to),
   );
-  return libraryAt("folder", resolve(to), to, entry?.name);
+  return openLibraryFolder("folder", resolve(to), to, entry?.name);
 }
 
 export interface PromotionRequest {
@@ -50,9 +50,9 @@ export async function planPromotedFragment(
   { to, allowExecAdapters = false }: PromoteOptions,
 ): Promise<Promotion> {
   const { draft, parts } = request;
-  const target = targetLibrary(project, to);
+  const target = openTargetLibrary(project, to);
   const folder = (await locate([target], draft.id))?.folder ?? `${target.fragmentsDir}/${draft.id}`;
-  const written = draftChanges(draft, folder);
+  const written = toDraftChanges(draft, folder);
   const first = [...parts.flatMap((part) => part.first ?? []), ...(to === undefined ? written : [])];
   const tree = withPending(project.tree, first);
 

@@ -9,15 +9,15 @@ import { slugify } from "../../io/documents/names.js";
 import { decode, sha256 } from "../../io/documents/text.js";
 import { findFiles } from "../../io/git/project-files.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { entryThrough, isWithin, normalisePath, readThrough, resolvePath } from "../../io/tree/paths.js";
+import { resolveEntry, isWithin, normalisePath, readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
 import { getSettings } from "../../sources/agentfile/settings.js";
-import { nativeAt, skillPart, textPart } from "./from-file.js";
-import { hookParts, registrationsIn, scriptPart } from "./from-hooks.js";
-import { sectionPart } from "./from-section.js";
-import { serverParts } from "./from-servers.js";
+import { findClientPlace, gatherSkill, gatherText } from "./from-file.js";
+import { gatherHooks, listRegistrations, gatherScript } from "./from-hooks.js";
+import { cutSection } from "./from-section.js";
+import { gatherServers } from "./from-servers.js";
 import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
 
 /** A SOURCE as a path from the project's root, and what follows its `#`. */
@@ -29,7 +29,7 @@ export async function locateSource(tree: WorkTree, source: string): Promise<{ pa
   ];
   for (const { file, key } of readings) {
     for (const path of [relative(tree.root, file), file].map(normalisePath)) {
-      if (await entryThrough(tree, path)) return { path, key };
+      if (await resolveEntry(tree, path)) return { path, key };
     }
   }
   return refuse("promote-unfit", `There is no ${source} in this project.`, {
@@ -53,18 +53,18 @@ interface Gathered {
 
 const isManaged = ({ units }: ProjectState, id: string) => units.get(id)?.record?.base !== undefined;
 
-async function textAt(tree: Tree, path: string): Promise<string> {
+async function readText(tree: Tree, path: string): Promise<string> {
   return decode((await readThrough(tree, path, MANAGED_FILE_BYTES)) ?? Buffer.alloc(0), path);
 }
 
 /** All that a folder holds of the clients' things, but for what anamnesis wrote. What does not fit is left, with a warning. */
-async function fromFolder(path: string, gathering: Gathering): Promise<Gathered> {
+async function gatherFolder(path: string, gathering: Gathering): Promise<Gathered> {
   const { tree } = gathering.project;
   const below = (await findFiles(tree, (file) => isWithin(path === "." ? "" : path, file))).filter(
     (file) => !isManaged(gathering.state, file),
   );
   const places = below.flatMap((file) => {
-    const native = nativeAt(file);
+    const native = findClientPlace(file);
     if (native?.type === "skill")
       return /^[^/]+(?:\/SKILL\.md)?$/.test(native.rest) && !/^[^/]+\.\w+$/.test(native.rest) ? [file] : [];
     return (native && /\.(?:mdc?|toml)$/.test(file)) || ENTRY_FILES.includes(file) ? [file] : [];
@@ -86,7 +86,7 @@ async function fromFolder(path: string, gathering: Gathering): Promise<Gathered>
   return { parts, findings };
 }
 
-async function fromSection(path: string, heading: string, { project, state, id, regions }: Gathering): Promise<Part> {
+async function gatherSection(path: string, heading: string, { project, state, id, regions }: Gathering): Promise<Part> {
   const { tree, agentfile } = project;
   const real = await resolvePath(tree, path, { stubs: true });
   const settings = getSettings(agentfile.value);
@@ -104,7 +104,7 @@ async function fromSection(path: string, heading: string, { project, state, id, 
     regions.add(name);
     return name;
   }
-  return sectionPart(real, await textAt(tree, real), heading, { region, ...(places[0] ?? { scope: "." }) });
+  return cutSection(real, await readText(tree, real), heading, { region, ...(places[0] ?? { scope: "." }) });
 }
 
 /** What one SOURCE holds, with its type inferred from where it is. */
@@ -116,37 +116,37 @@ export async function gather({ path, key }: { path: string; key?: string }, gath
     options,
   } = gathering;
   const withHooks = key === undefined ? HOOK_CLIENTS.find(({ hooks }) => hooks.file === path) : undefined;
-  const hooks = withHooks && (await hookParts(tree, withHooks));
+  const hooks = withHooks && (await gatherHooks(tree, withHooks));
   for (const client of CLIENTS) {
     const servers = client.servers?.find(({ file }) => file === path);
     if (!servers) continue;
-    const parts = serverParts(client, servers, await textAt(tree, path), key);
+    const parts = gatherServers(client, servers, await readText(tree, path), key);
     return { ...hooks, parts: [...(hooks?.parts ?? []), ...parts.filter(({ from }) => !isManaged(state, from))] };
   }
   if (hooks) return hooks;
-  if (key !== undefined) return { parts: [await fromSection(path, key, gathering)] };
+  if (key !== undefined) return { parts: [await gatherSection(path, key, gathering)] };
 
-  const native = nativeAt(path);
+  const native = findClientPlace(path);
   const isFolder = (await tree.entry(await resolvePath(tree, path)))?.kind === "folder";
   if (native?.type === "skill")
-    return { parts: [await skillPart(tree, `${native.folder}/${native.rest.split("/")[0]}`, native)] };
+    return { parts: [await gatherSkill(tree, `${native.folder}/${native.rest.split("/")[0]}`, native)] };
   if (
     options.type === "skill" ||
     posix.basename(path) === "SKILL.md" ||
     (isFolder && (await tree.entry(`${path}/SKILL.md`)))
   )
-    return { parts: [await skillPart(tree, isFolder ? path : posix.dirname(path))] };
-  if (isFolder) return fromFolder(path, gathering);
+    return { parts: [await gatherSkill(tree, isFolder ? path : posix.dirname(path))] };
+  if (isFolder) return gatherFolder(path, gathering);
 
-  const saved = await textAt(tree, path);
-  const registrations = native ? [] : await registrationsIn(tree);
+  const saved = await readText(tree, path);
+  const registrations = native ? [] : await listRegistrations(tree);
   const isHook =
     options.event !== undefined ||
     /(?:^|\/)hooks\//.test(path) ||
     registrations.some(({ command }) => command.includes(path));
   if (options.type === "executable_hook" || (!options.type && !native && isHook))
-    return { parts: [scriptPart(path, saved, registrations, options.event)] };
+    return { parts: [gatherScript(path, saved, registrations, options.event)] };
   if (state.files.get(path)?.format === "markdown")
     refusePromotion(path, "This file holds managed regions.", `Give one of its sections, as ${path}#Heading.`);
-  return { parts: [textPart(path, saved, id, options)] };
+  return { parts: [gatherText(path, saved, id, options)] };
 }

@@ -7,9 +7,9 @@ import type { Report } from "../../terminal/report.js";
 import { allowExec, type Definition, type GlobalOptions } from "../define.js";
 import { openProject } from "../open-project.js";
 import { ACTION_COLOURS } from "../update/output.js";
-import { contextBar, listShares } from "./context-bar.js";
-import { contextMeter } from "./context-size.js";
-import { readStatus, unitJson, type UnitStatus } from "./status.js";
+import { drawContextBar, listShares } from "./context-bar.js";
+import { createContextMeter } from "./context-size.js";
+import { readStatus, toUnitJson, type UnitStatus } from "./status.js";
 
 interface StatusFlags extends GlobalOptions {
   readonly forceRescan?: boolean;
@@ -51,7 +51,7 @@ async function status(flags: StatusFlags): Promise<Report> {
   const project = await openProject(flags);
   const { units, findings, isUnusable } = await readStatus(project, flags);
   const { project: about, tools } = project.agentfile.value;
-  const measure = contextMeter(project.tree, [
+  const measure = createContextMeter(project.tree, [
     "AGENTS.override.md",
     "AGENTS.md",
     getSettings(project.agentfile.value).agentsMd,
@@ -64,7 +64,7 @@ async function status(flags: StatusFlags): Promise<Report> {
     exitCode: isUnusable ? Exit.unusable : Exit.fine,
     findings,
     json: {
-      units: units.map(unitJson),
+      units: units.map(toUnitJson),
       context: sizes.map(({ scope, size }) => ({
         scope,
         bytes: size.bytes,
@@ -78,7 +78,7 @@ async function status(flags: StatusFlags): Promise<Report> {
       ...[...byFile].flatMap(([file, inFile]) => [toPrintable(file), ...inFile.map(formatUnit)]),
       "",
       "Context, against Codex's limit",
-      ...sizes.flatMap(({ scope, size }) => contextBar(sizes.length > 1 ? scope : "", size)),
+      ...sizes.flatMap(({ scope, size }) => drawContextBar(sizes.length > 1 ? scope : "", size)),
     ],
   };
 }

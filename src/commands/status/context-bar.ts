@@ -23,7 +23,7 @@ export function listShares({ parts }: ContextSize): { name: string; bytes: numbe
 }
 
 /** One scope's instructions against the budget, with a key to the bar. */
-export function contextBar(scope: string, size: ContextSize): string[] {
+export function drawContextBar(scope: string, size: ContextSize): string[] {
   const all = listShares(size);
   const rest = all.slice(FILLS.length - 1);
   const shares =

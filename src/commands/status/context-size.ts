@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { bomOf, savedLines, toLines, toPlainText } from "../../io/documents/text.js";
-import { tomlValue } from "../../io/documents/toml.js";
+import { getBom, splitSavedLines, toLines, toPlainText } from "../../io/documents/text.js";
+import { readTomlValue } from "../../io/documents/toml.js";
 import { valueAt } from "../../io/documents/values.js";
 import { locateGit } from "../../io/git/location.js";
 import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { foldersDownTo, readIfPossible } from "../../io/tree/paths.js";
+import { listFoldersDownTo, readIfPossible } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { scanMarkers } from "../../units/markers.js";
@@ -34,8 +34,10 @@ export interface ContextSize {
 
 export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-function partsOf(file: string, saved: string): ContextPart[] {
-  const sizes = savedLines(saved).map((line, index) => Buffer.byteLength((index === 0 ? bomOf(saved) : "") + line));
+function listParts(file: string, saved: string): ContextPart[] {
+  const sizes = splitSavedLines(saved).map((line, index) =>
+    Buffer.byteLength((index === 0 ? getBom(saved) : "") + line),
+  );
   const part = (from: number, to?: number, region?: string) => {
     const lineBytes = sizes.slice(from, to);
     return { file, region, line: from + 1, lineBytes, bytes: sum(lineBytes) };
@@ -52,18 +54,18 @@ function partsOf(file: string, saved: string): ContextPart[] {
 
 const textAt = async (tree: Tree, path: string, limit: number) => (await readIfPossible(tree, path, limit))?.toString();
 
-async function budgetIn(tree: Tree, path: string): Promise<number | undefined> {
+async function readBudget(tree: Tree, path: string): Promise<number | undefined> {
   const text = await textAt(tree, path, DOCUMENT_BYTES);
   if (!text?.includes(BUDGET_KEY)) return undefined;
-  const budget = valueAt(tomlValue(text), [BUDGET_KEY]);
+  const budget = valueAt(readTomlValue(text), [BUDGET_KEY]);
   return typeof budget === "number" ? budget : undefined;
 }
 
 /** Measures the instructions that an agent starts with in a folder of the project. `names` are tried in each folder. */
-export function contextMeter(tree: WorkTree, names: readonly string[] = ["AGENTS.override.md", "AGENTS.md"]) {
+export function createContextMeter(tree: WorkTree, names: readonly string[] = ["AGENTS.override.md", "AGENTS.md"]) {
   const { top, prefix = "" } = locateGit(tree.root) ?? {};
   const outer = workTree(top ?? tree.root);
-  const above = prefix === "" ? [] : foldersDownTo(prefix.slice(0, -1)).slice(0, -1);
+  const above = prefix === "" ? [] : listFoldersDownTo(prefix.slice(0, -1)).slice(0, -1);
   const levels = new Map<string, Promise<{ parts: ContextPart[]; budget?: number; budgetFile?: string }>>();
 
   async function readLevel(source: Tree, folder: string) {
@@ -71,9 +73,9 @@ export function contextMeter(tree: WorkTree, names: readonly string[] = ["AGENTS
       source === tree ? posix.join(folder, name) : posix.relative(`/${prefix}`, `/${folder}/${name}`);
     const texts = await Promise.all(names.map((name) => textAt(source, posix.join(folder, name), MANAGED_FILE_BYTES)));
     const index = texts.findIndex(Boolean);
-    const budget = await budgetIn(source, posix.join(folder, CODEX_CONFIG));
+    const budget = await readBudget(source, posix.join(folder, CODEX_CONFIG));
     return {
-      parts: partsOf(shown(names[index] ?? ""), texts[index] ?? ""),
+      parts: listParts(shown(names[index] ?? ""), texts[index] ?? ""),
       budget,
       budgetFile: source === tree ? shown(CODEX_CONFIG) : undefined,
     };
@@ -86,7 +88,7 @@ export function contextMeter(tree: WorkTree, names: readonly string[] = ["AGENTS
   };
 
   return async (folder: string): Promise<ContextSize> => {
-    const chain = await Promise.all([...above.map(level(outer)), ...foldersDownTo(folder).map(level(tree))]);
+    const chain = await Promise.all([...above.map(level(outer)), ...listFoldersDownTo(folder).map(level(tree))]);
     const parts = chain.flatMap((each) => each.parts);
     const { budget = CODEX_BUDGET, budgetFile } = chain.findLast((each) => each.budget !== undefined) ?? {};
     return { parts, bytes: sum(parts.map(({ bytes }) => bytes)), budget, budgetFile };

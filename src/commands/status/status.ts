@@ -1,4 +1,4 @@
-import { classifyUnit, driftFinding, type UnitState } from "../../engine/check/drift.js";
+import { classifyUnit, reportDrift, type UnitState } from "../../engine/check/drift.js";
 import { findLostExecutableBits } from "../../engine/check/executable-bits.js";
 import { findStale } from "../../engine/check/staleness.js";
 import { withOrigins } from "../../engine/history/attribution.js";
@@ -7,12 +7,12 @@ import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
 import { resolvePlan } from "../../engine/plan/resolve.js";
 import type { Project } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
-import { lockMissing } from "../../engine/state/lock.js";
+import { reportLockMissing } from "../../engine/state/lock.js";
 import { readLocks } from "../../engine/state/read-locks.js";
 import { readState, type Unit } from "../../engine/state/read-state.js";
-import { findSuggestions, reportAvailableUpdates, suggestionFinding } from "../../engine/suggestions.js";
+import { findSuggestions, reportAvailableUpdates, reportSuggestion } from "../../engine/suggestions.js";
 import { planFragments, previewUpdate } from "../../engine/update.js";
-import { interruptionFindings } from "../../engine/write/recovery.js";
+import { reportInterruption } from "../../engine/write/recovery.js";
 import { distinct, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
@@ -26,7 +26,7 @@ export interface UnitStatus {
   readonly action: ResolvedUnit["action"];
 }
 
-export const unitJson = ({ unit, state, action }: UnitStatus) => ({
+export const toUnitJson = ({ unit, state, action }: UnitStatus) => ({
   unit: unit.id,
   state,
   action,
@@ -61,11 +61,11 @@ export async function readStatus(
   }));
 
   const findings = [
-    ...(await interruptionFindings(tree.root)),
+    ...(await reportInterruption(tree.root)),
     ...planned.findings,
     ...(await findLostExecutableBits(tree, state)).map(({ finding }) => finding),
-    ...(locks.lock ? await findStale(project, locks.lock.value) : [lockMissing()]),
-    ...units.flatMap((status) => (status.state !== "new" && driftFinding(status.unit, status.state)) || []),
+    ...(locks.lock ? await findStale(project, locks.lock.value) : [reportLockMissing()]),
+    ...units.flatMap((status) => (status.state !== "new" && reportDrift(status.unit, status.state)) || []),
   ];
   if (update) {
     const waiting = resolved.filter(
@@ -76,7 +76,7 @@ export async function readStatus(
       ...waiting.flatMap((unit) => reportUnit(unit, project)),
       ...reportAvailableUpdates(update),
       ...found.findings,
-      ...found.suggestions.map(suggestionFinding),
+      ...found.suggestions.map(reportSuggestion),
     );
   }
   return { units, findings: await withOrigins(tree, distinct(findings), project.generators), isUnusable: !update };

@@ -3,15 +3,15 @@ import { isPromotable } from "../../engine/check/drift.js";
 import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
 import { ON_CONFLICT } from "../../engine/plan/resolve.js";
 import { findRoot } from "../../engine/project.js";
-import { findSuggestions, reportAvailableUpdates, suggestionFinding } from "../../engine/suggestions.js";
+import { findSuggestions, reportAvailableUpdates, reportSuggestion } from "../../engine/suggestions.js";
 import { previewUpdate, resolveAndCheck } from "../../engine/update.js";
-import { interruptionFindings } from "../../engine/write/recovery.js";
+import { reportInterruption } from "../../engine/write/recovery.js";
 import { transact, type Write } from "../../engine/write/write.js";
 import type { Report } from "../../terminal/report.js";
 import { allowExec, examples, isInteractive, type Definition, type GlobalOptions } from "../define.js";
 import { noteMigration } from "../migrate/prompt.js";
 import { openProject } from "../open-project.js";
-import { markdownSummary } from "./markdown-summary.js";
+import { formatMarkdownSummary } from "./markdown-summary.js";
 import { listDiffs, reportDryRun, writeAndReport } from "./output.js";
 import { planRequestedUpdate, toChoices, type UpdateOptions } from "./prepare.js";
 
@@ -65,16 +65,16 @@ async function runUpdate(flags: UpdateFlags, write?: Write): Promise<Report> {
     return reviewUpdate(await previewUpdate(resolved.update), found, flags, write);
   }
 
-  const suggestions = [...found.findings, ...found.suggestions.map(suggestionFinding)];
+  const suggestions = [...found.findings, ...found.suggestions.map(reportSuggestion)];
   const report = write
     ? await writeAndReport(write, resolved, suggestions)
     : await reportDryRun(resolved, "run it again with --apply", [
-        ...(await interruptionFindings(project.tree.root)),
+        ...(await reportInterruption(project.tree.root)),
         ...reportAvailableUpdates(planned),
         ...suggestions,
       ]);
   if (flags.format !== "markdown") return report;
-  return { ...report, document: markdownSummary(resolved, await listDiffs(resolved), report.findings) };
+  return { ...report, document: formatMarkdownSummary(resolved, await listDiffs(resolved), report.findings) };
 }
 
 function update(flags: UpdateFlags): Promise<Report> {

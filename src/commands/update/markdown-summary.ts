@@ -3,7 +3,7 @@ import { hasAction } from "../../engine/plan/resolve.js";
 import type { ResolvedUpdate } from "../../engine/update.js";
 import { formatPlace, type Finding } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
-import { fenced, toInlineCode } from "../../io/documents/markdown-text.js";
+import { toCodeBlock, toInlineCode } from "../../io/documents/markdown-text.js";
 import { unifiedDiff, type TextChange } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
@@ -13,7 +13,7 @@ import { describeOutcome } from "./output.js";
 const escaped = (text: string) => text.replace(/[\\`*_[\]<>&@#~|]/g, "\\$&");
 
 /** A run as the body of a pull request. */
-export function markdownSummary(
+export function formatMarkdownSummary(
   resolved: ResolvedUpdate,
   diffs: readonly TextChange[],
   findings: readonly Finding[],
@@ -24,7 +24,7 @@ export function markdownSummary(
   const conflicted = (unit: ResolvedUnit) => [
     item(unit),
     "",
-    ...fenced(
+    ...toCodeBlock(
       "text",
       withConflictMarkers(unit.planned.conflict?.hunks.filter(isConflict) ?? [])
         .trimEnd()
@@ -54,6 +54,6 @@ export function markdownSummary(
       units.filter(({ action }) => action === "withheld").map(({ planned: plan }) => `- ${toInlineCode(plan.unit.id)}`),
     ),
     ...section("Notes", findings.filter((finding) => finding.code !== "withheld").map(note)),
-    ...section("Diff", diffs.length === 0 ? [] : fenced("diff", diffs.flatMap(unifiedDiff))),
+    ...section("Diff", diffs.length === 0 ? [] : toCodeBlock("diff", diffs.flatMap(unifiedDiff))),
   ].map(toPrintable);
 }

@@ -1,14 +1,14 @@
-import { readUnmergedFiles, unstagedFinding } from "../../engine/branches/unmerged.js";
+import { readUnmergedFiles, reportUnstaged } from "../../engine/branches/unmerged.js";
 import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
 import { belongsToAny, hasAction, type ResolvedUnits } from "../../engine/plan/resolve.js";
 import type { ResolvedUpdate } from "../../engine/update.js";
 import type { Write } from "../../engine/write/write.js";
 import { isError, type Finding } from "../../findings/finding.js";
 import { Exit, unlessRefused } from "../../findings/refusal.js";
-import { locateGit, operationHeads } from "../../io/git/location.js";
+import { locateGit, listIncomingHeads } from "../../io/git/location.js";
 import { onDisk } from "../../io/tree/work-tree.js";
 import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
-import { paintedDiff, type TextChange } from "../../terminal/diff.js";
+import { paintDiff, type TextChange } from "../../terminal/diff.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
@@ -68,12 +68,12 @@ async function reportUnstagedMerges({
   const { root, pending } = project.tree;
   const location = locateGit(root);
   const mayHaveHealed = pending !== undefined || plan.state.conflictedBases.size > 0;
-  if (!mayHaveHealed && !(location && operationHeads(location).length > 0)) return [];
+  if (!mayHaveHealed && !(location && listIncomingHeads(location).length > 0)) return [];
   const written = changes.map(({ path }) => path);
   const sound = findings.some(isError) ? [] : [project.agentfile.file, ...plan.state.files.keys()];
   const resolved = new Set([...written, ...sound]);
   const unmerged = await unlessRefused(() => readUnmergedFiles(root, (path) => resolved.has(path)));
-  return unmerged?.size ? unstagedFinding(root, [...new Set([...written, ...unmerged.keys()])]) : [];
+  return unmerged?.size ? reportUnstaged(root, [...new Set([...written, ...unmerged.keys()])]) : [];
 }
 
 /** `more` are findings of the command's own. */
@@ -106,7 +106,7 @@ export async function reportDryRun(
   howToApply: string,
   more: readonly Finding[] = [],
 ): Promise<Report> {
-  const diffs = (await listDiffs(resolved)).map(paintedDiff);
+  const diffs = (await listDiffs(resolved)).map(paintDiff);
   const conflicts = resolved.units.flatMap(({ planned: { unit, conflict }, blocks }) => {
     if (!blocks || !conflict || conflict.kind === "markers") return [];
     const lines = withConflictMarkers(conflict.hunks.filter(isConflict)).trimEnd().split("\n");

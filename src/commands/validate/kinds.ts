@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { TOOLS } from "../../clients/clients.js";
 import { DEEPSCHEMA_KIND } from "../../contracts/validation/deepschema-kind.js";
-import { locationAt } from "../../contracts/validation/fragments.js";
+import { toFragmentLocation } from "../../contracts/validation/fragments.js";
 import { INTENTLOOM_KINDS } from "../../contracts/validation/intentloom-kinds.js";
-import { judgedAs, type Kind, type Kinds, type Subject } from "../../contracts/validation/kind.js";
+import { defineKind, type Kind, type Kinds, type Subject } from "../../contracts/validation/kind.js";
 import { tryRendering } from "../../engine/render/trial.js";
 import { LOCK_FORMAT } from "../../engine/state/lock.js";
 import type { Finding } from "../../findings/finding.js";
@@ -13,35 +13,35 @@ import type { FragmentManifest } from "../../io/generated/fragment.js";
 import { POLICY_KINDS } from "../../policy/documents.js";
 import { AGENTFILE } from "../../sources/agentfile/format.js";
 import { FRAGMENT, readFragment } from "../../sources/library/manifest.js";
-import { defaultFindings } from "../../sources/library/params.js";
+import { checkDefaults } from "../../sources/library/params.js";
 import { CAPABILITIES } from "../capabilities.js";
 
-async function fragmentFindings(
+async function checkFragment(
   { value }: ValidDocument<FragmentManifest>,
   subject: Subject,
 ): Promise<readonly Finding[]> {
   if (!subject.isInPlace) return [];
-  const location = locationAt(subject.tree, posix.dirname(subject.path));
+  const location = toFragmentLocation(subject.tree, posix.dirname(subject.path));
   const fragment = await readFragment(location.folder === "." ? { ...location, id: value.id } : location);
   return [
-    ...(await collectFindings(() => defaultFindings(fragment))),
+    ...(await collectFindings(() => checkDefaults(fragment))),
     ...(await tryRendering(fragment, TOOLS, CAPABILITIES)),
   ];
 }
 
 const OWN_KINDS: Record<string, Kind> = {
   agentfile: {
-    ...judgedAs(AGENTFILE),
+    ...defineKind(AGENTFILE),
     schemaId: "urn:anamnesis:schema:agentfile",
     paths: /(?:^|\/)(?:Agentfile|agentfile\.ya?ml)$/,
   },
   fragment: {
-    ...judgedAs(FRAGMENT, fragmentFindings),
+    ...defineKind(FRAGMENT, checkFragment),
     schemaId: "urn:anamnesis:schema:fragment:1",
     paths: /(?:^|\/)fragment\.yaml$/,
   },
   lock: {
-    ...judgedAs(LOCK_FORMAT),
+    ...defineKind(LOCK_FORMAT),
     schemaId: "urn:anamnesis:schema:lock:1",
     paths: /(?:^|\/)\.anamnesis\/manifest\.lock\.json$/,
   },

@@ -1,18 +1,18 @@
 import { dirname, join } from "node:path";
 import { openSchemas } from "../../contracts/deepschema/schemas.js";
 import { findContractRoot } from "../../contracts/layout.js";
-import { judgeIn, type Judged } from "../../contracts/validation/judge.js";
+import { createJudge, type Judgement } from "../../contracts/validation/judge.js";
 import { detectType, type ValidationRules, type ValidationView } from "../../contracts/validation/kind.js";
 import type { ValidationResult } from "../../contracts/validation/result.js";
-import { findCompanions, mapsOver, select } from "../../contracts/validation/selection.js";
-import { refuseUnknownBase, stagedView, workView } from "../../contracts/validation/views.js";
+import { findCompanions, findSourceMaps, selectFiles } from "../../contracts/validation/selection.js";
+import { refuseUnknownBase, openStagedView, openWorkView } from "../../contracts/validation/views.js";
 import { isFolder, resolveStartFolder, resolveTypedPath, type StartOptions } from "../../engine/project.js";
 import { distinct, info, warning, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean, joinWords, pluralise } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { locateGit } from "../../io/git/location.js";
-import { pathWithin } from "../../io/tree/paths.js";
+import { toTreePath } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { KINDS } from "./kinds.js";
 
@@ -30,32 +30,32 @@ export interface Validation {
 }
 
 /** A path in another repository, or outside the project, is judged among its own neighbours. */
-function rootFor(home: string, absolute: string): string {
+function findRootFor(home: string, absolute: string): string {
   const folder = isFolder(absolute) ? absolute : dirname(absolute);
-  if (pathWithin(home, absolute) !== undefined && locateGit(folder)?.top === locateGit(home)?.top) return home;
+  if (toTreePath(home, absolute) !== undefined && locateGit(folder)?.top === locateGit(home)?.top) return home;
   return findContractRoot(folder.replace(/[\\/]\.(?:aif|anamnesis)$/, ""));
 }
 
-async function viewOf(
+async function openView(
   root: string,
   home: string,
   { staged, base }: ValidateOptions,
 ): Promise<{ view: ValidationView; changed?: string[] }> {
   await refuseUnknownBase(root, base);
-  if (staged) return stagedView(root, base);
+  if (staged) return openStagedView(root, base);
   const tree = workTree(root, (path) => (root === home ? path : join(root, path)));
-  return { view: workView(tree, await openSchemas(tree, root), base) };
+  return { view: openWorkView(tree, await openSchemas(tree, root), base) };
 }
 
-async function validateIn(root: string, home: string, paths: readonly string[], options: ValidateOptions) {
-  const { view, changed } = await viewOf(root, home, options);
+async function validateUnder(root: string, home: string, paths: readonly string[], options: ValidateOptions) {
+  const { view, changed } = await openView(root, home, options);
   const { tree } = view;
-  const touched = changed && [...changed, ...(await mapsOver(view, changed))];
-  const { named, found } = await select(tree, paths, async (folder) => touched ?? view.files(folder));
-  const judge = judgeIn(KINDS, view, options);
+  const touched = changed && [...changed, ...(await findSourceMaps(view, changed))];
+  const { named, found } = await selectFiles(tree, paths, async (folder) => touched ?? view.files(folder));
+  const judge = createJudge(KINDS, view, options);
   const asked = new Set(named);
   const pending = new Set([...named, ...found]);
-  const judged: Judged[] = [];
+  const judged: Judgement[] = [];
   const findings = [...view.schemas.unreadable];
 
   for (const path of pending) {
@@ -87,12 +87,12 @@ export async function validatePaths(paths: readonly string[], options: ValidateO
   const home = findContractRoot(start);
   const absolutes = paths.length > 0 ? paths.map((path) => resolveTypedPath(start, path)) : [home];
   const parts = [];
-  for (const [root, inRoot] of groupBy(absolutes, (absolute) => rootFor(home, absolute)))
+  for (const [root, inRoot] of groupBy(absolutes, (absolute) => findRootFor(home, absolute)))
     parts.push(
-      await validateIn(
+      await validateUnder(
         root,
         home,
-        inRoot.flatMap((absolute) => pathWithin(root, absolute) ?? []),
+        inRoot.flatMap((absolute) => toTreePath(root, absolute) ?? []),
         options,
       ),
     );

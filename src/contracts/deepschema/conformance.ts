@@ -1,6 +1,6 @@
 import { error, type Finding } from "../../findings/finding.js";
 import { collectFindings } from "../../findings/refusal.js";
-import { oneLine, shortened } from "../../io/documents/text.js";
+import { toOneLine, shorten } from "../../io/documents/text.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
@@ -24,7 +24,7 @@ export async function checkStructure(schema: Schema, tree: Tree, path: string): 
 }
 
 /** Runs every command of a schema from the project's root, whichever fail. `absolute` is where `file` is on disk. */
-export async function commandFindings(
+export async function runSchemaCommands(
   schema: Schema,
   root: string,
   file: string,
@@ -39,7 +39,7 @@ export async function commandFindings(
       const [first, ...rest] = output.split(/\r?\n/);
       const { line } = manifest.locate(["verification_bash_command", index]);
       const message = `The command at ${manifest.file}:${line} ${how}${first ? `: ${first}` : "."}`;
-      const hint = [...rest, `$ ${shortened(oneLine(text), LONGEST_SHOWN_COMMAND)}`].join("\n");
+      const hint = [...rest, `$ ${shorten(toOneLine(text), LONGEST_SHOWN_COMMAND)}`].join("\n");
       findings.push(error(outcome === "timeout" ? "command-timeout" : "command-failed", message, { file, hint }));
     }
   }

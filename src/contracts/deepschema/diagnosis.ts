@@ -2,8 +2,8 @@ import { distinct, warning, type Finding } from "../../findings/finding.js";
 import { collectFindings, Refusal, unlessRefused } from "../../findings/refusal.js";
 import { findFiles } from "../../io/git/project-files.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { anonymousSchemas, isSkipped, type DiscoveredSchema } from "./discovery.js";
-import { globTest } from "./globs.js";
+import { findAnonymousSchemas, isSkipped, type DiscoveredSchema } from "./discovery.js";
+import { compileGlob } from "./globs.js";
 import { findJsonSchemaOwner, type Schema } from "./inheritance.js";
 import { readJsonSchema } from "./json-schema.js";
 import { findTargetFile } from "./manifest.js";
@@ -21,7 +21,7 @@ const MATCHER_MISTAKES: readonly (readonly [RegExp, string])[] = [
 
 function checkMatchers(schema: Schema, files: readonly string[]): Finding[] {
   return listMatchers(schema).flatMap((matcher, index) => {
-    if (files.some(globTest(matcher))) return [];
+    if (files.some(compileGlob(matcher))) return [];
     const mistake = MATCHER_MISTAKES.find(([pattern]) => pattern.test(matcher));
     const hint = mistake?.[1] ?? "If the files have moved, correct it.";
     const place = schema.manifest.locate(["matchers", index]);
@@ -59,7 +59,7 @@ export async function diagnoseSchemas(tree: WorkTree, isManaged: (file: string) 
     const own = named.filter(({ origin }) => origin === "project");
     const files = own.length > 0 ? await findFiles(tree, () => true, isSkipped) : [];
     const all = [...unreadable];
-    for (const found of [...own, ...(await anonymousSchemas(tree))]) {
+    for (const found of [...own, ...(await findAnonymousSchemas(tree))]) {
       const schema = resolve(found);
       all.push(...(await checkSoundness(schema)), ...(await checkTarget(found)));
       if (schema instanceof Refusal) continue;

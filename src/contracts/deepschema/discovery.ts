@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join, posix, resolve } from "node:path";
 import { attempt, type Refusal } from "../../findings/refusal.js";
-import { documentAt, type ValidDocument } from "../../io/documents/pipeline.js";
+import { readDocumentAt, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DeepSchemaManifest } from "../../io/generated/deepschema.js";
 import { locateGit } from "../../io/git/location.js";
 import { installationFolder } from "../../io/tree/installation.js";
 import { BACKUPS, BASES, STATE } from "../../io/tree/layout.js";
-import { pathWithin, resolvePath } from "../../io/tree/paths.js";
+import { toTreePath, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { NAMED_SCHEMAS } from "../layout.js";
@@ -38,7 +38,7 @@ export async function readSchemaAt(
   origin: DiscoveredSchema["origin"],
 ): Promise<DiscoveredSchema | undefined> {
   const file = tree.name(path);
-  const manifest = await attempt(() => documentAt(DEEPSCHEMA, tree, path));
+  const manifest = await attempt(() => readDocumentAt(DEEPSCHEMA, tree, path));
   const name = posix.basename(findTargetFile(path) ?? posix.dirname(path));
   return manifest && { name, origin, tree, path, file, manifest };
 }
@@ -58,10 +58,10 @@ function listAdditionalSources(project: Tree, root: string): SchemaSource[] {
   return entries.flatMap((entry): SchemaSource[] => {
     if (entry === "" || !existsSync(resolve(root, entry))) return [];
     const real = realpathSync(resolve(root, entry));
-    const inside = pathWithin(root, real);
+    const inside = toTreePath(root, real);
     if (inside !== undefined) return [{ origin: "additional", tree: project, folder: inside }];
     const top = locateGit(real)?.top ?? real;
-    return [{ origin: "additional", tree: openOutsideTree(top), folder: pathWithin(top, real) ?? "" }];
+    return [{ origin: "additional", tree: openOutsideTree(top), folder: toTreePath(top, real) ?? "" }];
   });
 }
 
@@ -93,7 +93,7 @@ export async function findNamedSchemas(project: Tree, root: string): Promise<Map
 }
 
 /** The anonymous schemas, by path. This walks the project. */
-export async function anonymousSchemas(tree: WorkTree, skips = isSkipped): Promise<DiscoveredSchema[]> {
+export async function findAnonymousSchemas(tree: WorkTree, skips = isSkipped): Promise<DiscoveredSchema[]> {
   const { findFiles } = await import("../../io/git/project-files.js");
   const paths = await findFiles(tree, (path) => findTargetFile(path) !== undefined, skips);
   return (await Promise.all(paths.map((path) => readSchemaAt(tree, path, "anonymous")))).flatMap(

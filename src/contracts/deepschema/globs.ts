@@ -4,7 +4,7 @@ const WILDCARDS: Record<string, string> = { "**/": "(?:.*/)?", "**": ".*", "*": 
  * A DeepSchema matcher, as a test of a whole path from the project's root. Only `*`, `?` and `**` are special, so that
  * `[id].ts` means that very file. No glob library reads a pattern this way.
  */
-export function globTest(glob: string): (path: string) => boolean {
+export function compileGlob(glob: string): (path: string) => boolean {
   const source = glob
     .normalize("NFC")
     .replace(/(?:\*{2,}\/)+/g, "**/")

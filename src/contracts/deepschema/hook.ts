@@ -2,8 +2,8 @@ import type { HookVerdict } from "../../clients/protocol.js";
 import { resolveStartFolder, resolveTypedPath, type StartOptions } from "../../engine/project.js";
 import { distinct, formatPlace, isError, type Finding } from "../../findings/finding.js";
 import { unlessRefused } from "../../findings/refusal.js";
-import { shortened } from "../../io/documents/text.js";
-import { pathWithin, resolvePath } from "../../io/tree/paths.js";
+import { shorten } from "../../io/documents/text.js";
+import { toTreePath, resolvePath } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { findContractRoot } from "../layout.js";
 import type { Kinds } from "../validation/kind.js";
@@ -16,7 +16,7 @@ const toBullet = (finding: Finding) =>
   [`- ${formatPlace(finding)}: ${finding.message}`, ...(finding.hint?.split("\n") ?? [])].join("\n  ");
 
 /** After a write: which schemas the files have to conform to, and where they do not. The verdict never blocks. */
-export async function afterWrite(
+export async function answerWrite(
   written: readonly string[],
   where: StartOptions,
   loadKinds: () => Promise<Kinds>,
@@ -24,7 +24,7 @@ export async function afterWrite(
   const root = findContractRoot(resolveStartFolder(where));
   const tree = workTree(root);
   const paths = new Set<string>();
-  for (const path of written.flatMap((absolute) => pathWithin(root, resolveTypedPath(root, absolute)) ?? [])) {
+  for (const path of written.flatMap((absolute) => toTreePath(root, resolveTypedPath(root, absolute)) ?? [])) {
     const real = await unlessRefused(() => resolvePath(tree, path));
     if (real !== undefined) paths.add(path).add(real);
   }
@@ -34,20 +34,20 @@ export async function afterWrite(
   const notes: string[] = [];
   const findings = [...schemas.unreadable];
   for (const path of paths) {
-    const applying = await schemas.applyingTo(path);
+    const applying = await schemas.findApplicable(path);
     if (applying.schemas.length + applying.broken.length === 0) continue;
     notes.push(
       ...(paths.size > 1 ? [`${path}:`] : []),
       ...applying.schemas.map(({ file }) => `Note: this file must conform to the DeepSchema at ${file}`),
     );
-    const [kinds, { judgeIn }, { detectType }, { workView }] = await Promise.all([
+    const [kinds, { createJudge }, { detectType }, { openWorkView }] = await Promise.all([
       loadKinds(),
       import("../validation/judge.js"),
       import("../validation/kind.js"),
       import("../validation/views.js"),
     ]);
     const isStandard = applying.schemas.some(({ origin }) => origin === "standard");
-    const judge = judgeIn(kinds, workView(tree, schemas), { runCommands: true });
+    const judge = createJudge(kinds, openWorkView(tree, schemas), { runCommands: true });
     const judged = await judge(path, isStandard ? await detectType(kinds, tree, path, true) : undefined);
     findings.push(...(judged?.findings ?? []));
   }
@@ -55,5 +55,5 @@ export async function afterWrite(
   const errors = distinct(findings.filter(isError));
   const heading = "CRITICAL: these DeepSchema checks fail, or cannot be made. The write went ahead, so fix them now.";
   const paragraphs = [notes.join("\n"), errors.length > 0 && heading, errors.map(toBullet).join("\n")];
-  return { context: shortened(paragraphs.filter(Boolean).join("\n\n"), MOST_CHARACTERS) };
+  return { context: shorten(paragraphs.filter(Boolean).join("\n\n"), MOST_CHARACTERS) };
 }

@@ -3,7 +3,7 @@ import type { ValidateFunction } from "ajv";
 import type { Finding, Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { readValues, toFinding, type ValidDocument } from "../../io/documents/pipeline.js";
-import { schemaProblems } from "../../io/documents/schema-errors.js";
+import { explainSchemaErrors } from "../../io/documents/schema-errors.js";
 import { isRecord, valueAt } from "../../io/documents/values.js";
 import { parseYamlData } from "../../io/documents/yaml.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
@@ -87,6 +87,6 @@ export async function applyJsonSchema(owner: Ancestor, file: string, bytes: Buff
       const hint = "Correct its `$ref`s.";
       refuse("json-schema-invalid", "This JSON Schema refers to itself without end.", { ...place, hint });
     }
-    return schemaProblems(validator.errors).map((problem) => toFinding(document, problem));
+    return explainSchemaErrors(validator.errors).map((problem) => toFinding(document, problem));
   });
 }

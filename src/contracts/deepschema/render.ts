@@ -8,7 +8,7 @@ import { resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { NAMED_SCHEMAS } from "../layout.js";
-import { anonymousSchemas, isSkipped } from "./discovery.js";
+import { findAnonymousSchemas, isSkipped } from "./discovery.js";
 import { NAMED_MANIFEST } from "./manifest.js";
 
 const WRITE_HOOK: Omit<OwnHook, "id"> = {
@@ -26,7 +26,9 @@ async function hasSchemas(sources: Tree, disk: WorkTree): Promise<boolean> {
     return false;
   });
   // A schema among a fragment's sources is for the projects that use the fragment.
-  return isNamed === true || (await anonymousSchemas(disk, (each) => each === FRAGMENTS || isSkipped(each))).length > 0;
+  return (
+    isNamed === true || (await findAnonymousSchemas(disk, (each) => each === FRAGMENTS || isSkipped(each))).length > 0
+  );
 }
 
 /** The hook that checks each file that an agent writes, if the project has a DeepSchema. */

@@ -2,7 +2,7 @@ import { distinct, type Finding } from "../../findings/finding.js";
 import { Refusal } from "../../findings/refusal.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { findNamedSchemas, readSchemaAt, type DiscoveredSchema } from "./discovery.js";
-import { globTest } from "./globs.js";
+import { compileGlob } from "./globs.js";
 import { createResolver, type Schema } from "./inheritance.js";
 import { toAnonymousManifest } from "./manifest.js";
 
@@ -19,7 +19,7 @@ export interface Schemas {
   readonly unreadable: readonly Finding[];
   readonly resolve: (found: DiscoveredSchema) => Schema | Refusal;
   /** The named schemas that match a file, and then its anonymous one. No folder is searched. */
-  applyingTo(path: string): Promise<ApplicableSchemas>;
+  findApplicable(path: string): Promise<ApplicableSchemas>;
 }
 
 export const listMatchers = ({ manifest, origin }: DiscoveredSchema): readonly string[] =>
@@ -29,12 +29,12 @@ export async function openSchemas(tree: Tree, root: string): Promise<Schemas> {
   const byName = await findNamedSchemas(tree, root);
   const named = [...byName.values()];
   const resolve = createResolver(byName);
-  const tests = named.map((found) => ({ found, matchers: listMatchers(found).map(globTest) }));
+  const tests = named.map((found) => ({ found, matchers: listMatchers(found).map(compileGlob) }));
   return {
     named,
     resolve,
     unreadable: named.flatMap(({ manifest }) => (manifest instanceof Refusal ? manifest.findings : [])),
-    async applyingTo(path) {
+    async findApplicable(path) {
       const beside = toAnonymousManifest(path);
       // A file's name can be so long that it leaves no room for a schema's.
       const canExist = Buffer.byteLength(beside.slice(beside.lastIndexOf("/") + 1)) < 256;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parseJson } from "../../io/documents/json.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { foldersDownTo } from "../../io/tree/paths.js";
+import { listFoldersDownTo } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { AIF } from "../layout.js";
 
@@ -20,7 +20,7 @@ export const isInBuildFolder = (path: string): boolean =>
 
 /** The folder from which the paths in a document start: the nearest above it that holds .aif, or else the root. */
 export async function findDocumentRoot(tree: Tree, path: string): Promise<string> {
-  for (const folder of foldersDownTo(posix.dirname(path)).toReversed())
+  for (const folder of listFoldersDownTo(posix.dirname(path)).toReversed())
     if (await tree.entry(posix.join(folder, AIF))) return folder;
   return ".";
 }

@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import type { Code } from "../../findings/codes.js";
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { attempt, collectFindings, Refusal } from "../../findings/refusal.js";
-import { abridged, joinWords } from "../../findings/wording.js";
-import { repeatsIn } from "../../io/documents/lists.js";
-import { documentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import { abridge, joinWords } from "../../findings/wording.js";
+import { findRepeats } from "../../io/documents/lists.js";
+import { readDocumentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import { formatPath } from "../../io/documents/pointers.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { sha256, toPlainText } from "../../io/documents/text.js";
@@ -26,7 +26,7 @@ const UNPORTABLE = /[\p{Cc}<>:"|?*]|[. /](?:\/|$)|(?:^|\/)(?:con|prn|aux|nul|com
 type FileRecords = readonly { readonly path: string; readonly checksum: string; readonly ownership?: string }[];
 
 const checkRepeatedIds = (code: Code, field: string, items: readonly { readonly id: string }[]) =>
-  repeatsIn(items.map(({ id }) => id)).map((index): DocumentProblem => ({
+  findRepeats(items.map(({ id }) => id)).map((index): DocumentProblem => ({
     code,
     message: `\`${field}[${index}]\` has the \`id\` of an earlier entry.`,
     hint: "Keep one of the two.",
@@ -34,7 +34,7 @@ const checkRepeatedIds = (code: Code, field: string, items: readonly { readonly 
   }));
 
 function checkDestinations(field: string, records: FileRecords): DocumentProblem[] {
-  const repeated = repeatsIn(records.map(({ path }) => collisionKey(path))).map((index): DocumentProblem => ({
+  const repeated = findRepeats(records.map(({ path }) => collisionKey(path))).map((index): DocumentProblem => ({
     code: "metadata-duplicate-destination",
     message: `\`${field}[${index}]\` names the file of an earlier entry, if case and accents are folded.`,
     hint: "Keep one of the two.",
@@ -130,9 +130,9 @@ function listDisagreements(lock: ManifestLock, map: SourceMap): string[] {
 /** Judges the source map at `path` against the files, and against the lock if that is valid. */
 export async function checkSourceMap(map: ValidDocument<SourceMap>, tree: Tree, path: string): Promise<Finding[]> {
   const lockPath = posix.join(path, "..", MANIFEST_LOCK_NAME);
-  const lock = await attempt(() => documentAt(MANIFEST_LOCK, tree, lockPath));
+  const lock = await attempt(() => readDocumentAt(MANIFEST_LOCK, tree, lockPath));
   const differing = lock && !(lock instanceof Refusal) ? listDisagreements(lock.value, map.value) : [];
-  const named = abridged(differing, 5);
+  const named = abridge(differing, 5);
   const message = `This source map and ${MANIFEST_LOCK_NAME} disagree on ${joinWords(named)}.`;
   return [
     ...(lock ? [] : [warnUnpaired("manifest-lock-missing", map, MANIFEST_LOCK_NAME)]),

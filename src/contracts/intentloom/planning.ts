@@ -8,7 +8,7 @@ import { validate as validateChange, type ChangeRequest } from "../../io/generat
 import { validate as validatePack, type ContextPack } from "../../io/generated/context-pack.js";
 import { validate as validateBrief, type FeatureBrief } from "../../io/generated/feature-brief.js";
 import { validate as validateDebt, type TechnicalDebt } from "../../io/generated/technical-debt.js";
-import { entryThrough } from "../../io/tree/paths.js";
+import { resolveEntry } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { findDocumentRoot, INTENTLOOM } from "./common.js";
 
@@ -46,7 +46,7 @@ export const TECHNICAL_DEBT: DocumentFormat<TechnicalDebt> = { ...INTENTLOOM, va
 
 /** What a path in the document at `from` leads to, if that is in the project. */
 const findEntry = async (tree: Tree, from: string, path: string) =>
-  entryThrough(tree, posix.join(await findDocumentRoot(tree, from), path));
+  resolveEntry(tree, posix.join(await findDocumentRoot(tree, from), path));
 
 export async function checkContextPackExists(
   { value, locate }: ValidDocument<FeatureBrief>,

@@ -9,7 +9,7 @@ import { isList, isRecord } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type AgentSkill } from "../../io/generated/agent-skill.js";
 import { DOCUMENT_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
-import { unfencedLines } from "../../units/markdown.js";
+import { readUnfencedLines } from "../../units/markdown.js";
 
 export const SKILL_FILE = "SKILL.md";
 const START = { line: 1, column: 1, pointer: "" };
@@ -56,7 +56,7 @@ function escapes(target: string): boolean {
 
 /** The line and column of each reference that leads out of the skill's folder. */
 function findEscapingReferences(text: string): { line: number; column: number }[] {
-  const prose = unfencedLines(text).map((line) => line.replace(/`[^`]*`/g, (span) => " ".repeat(span.length)));
+  const prose = readUnfencedLines(text).map((line) => line.replace(/`[^`]*`/g, (span) => " ".repeat(span.length)));
   return toLines(text).flatMap((whole, index) => {
     const allLinks = LINKS.flatMap((link) => [...(prose[index] ?? "").matchAll(link)]);
     const links = allLinks.filter(([, target = ""]) => escapes(target));
@@ -66,7 +66,7 @@ function findEscapingReferences(text: string): { line: number; column: number }[
 }
 
 function checkCatalogPolicy(body: string, file: string): Finding[] {
-  const lines = new Set(unfencedLines(body).map((line) => line.trimEnd()));
+  const lines = new Set(readUnfencedLines(body).map((line) => line.trimEnd()));
   const missing: [Code, string][] = [];
   for (const [code, ...headings] of SECTIONS)
     if (!headings.some((heading) => lines.has(heading))) missing.push([code, `the section \`${headings[0]}\``]);

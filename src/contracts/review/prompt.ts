@@ -1,8 +1,8 @@
 import { extname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { command } from "../../findings/wording.js";
-import { fenced, toInlineCode } from "../../io/documents/markdown-text.js";
-import { fromLines, isText, oneLine, toLines, toPlainText } from "../../io/documents/text.js";
+import { toCodeBlock, toInlineCode } from "../../io/documents/markdown-text.js";
+import { fromLines, isText, toOneLine, toLines, toPlainText } from "../../io/documents/text.js";
 import type { SchemaReference } from "../deepschema/references.js";
 import type { ReviewRule } from "./rules.js";
 
@@ -14,15 +14,15 @@ function inlineFiles(files: readonly SchemaReference[]): string[] {
   let bytesLeft = MOST_BYTES;
   let filesLeft = MOST_FILES;
   return files.flatMap(({ label, file, description, bytes }) => {
-    const heading = [`### ${toInlineCode(oneLine(label))}`, "", oneLine(description), ""];
-    const open = `Open ${toInlineCode(oneLine(file))}`;
+    const heading = [`### ${toInlineCode(toOneLine(label))}`, "", toOneLine(description), ""];
+    const open = `Open ${toInlineCode(toOneLine(file))}`;
     if (!isText(bytes)) return [...heading, `It is not UTF-8 text. ${open} if you can read it.`, ""];
     if (bytesLeft === 0 || filesLeft === 0) return [...heading, `There is no room for it here. ${open}.`, ""];
     const kept = bytes.subarray(0, bytesLeft);
     bytesLeft -= kept.length;
     filesLeft -= 1;
     const language = /\w+$/.exec(extname(file))?.[0] ?? "";
-    const block = fenced(language, toLines(toPlainText(new StringDecoder().write(kept))));
+    const block = toCodeBlock(language, toLines(toPlainText(new StringDecoder().write(kept))));
     if (kept.length === bytes.length) return [...heading, ...block];
     return [
       ...heading,
@@ -40,7 +40,7 @@ export function buildReviewPrompt(
 ): string {
   const { id, root, file, bytes } = review;
   return fromLines([
-    `# Review: ${oneLine(rule.name)}`,
+    `# Review: ${toOneLine(rule.name)}`,
     "",
     `The project's root is ${toInlineCode(root)}.`,
     "",
@@ -55,13 +55,13 @@ export function buildReviewPrompt(
     ...inlineFiles([{ label: file, file, description: "The file under review.", bytes }, ...rule.references]),
     "## File to review",
     "",
-    `- ${toInlineCode(oneLine(file))}`,
+    `- ${toInlineCode(toOneLine(file))}`,
     "",
     "## When you are done",
     "",
     `If it passes, call the tool \`mark_review_as_passed\` with the \`review_id\` ${toInlineCode(id)}, or run ${toInlineCode(command("review", "--pass", id))}.`,
     "If it fails, mark nothing. Report each requirement that it breaks, with the line and what would mend it.",
     "",
-    `These requirements come from ${toInlineCode(oneLine(rule.schema))}.`,
+    `These requirements come from ${toInlineCode(toOneLine(rule.schema))}.`,
   ]);
 }

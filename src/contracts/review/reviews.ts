@@ -9,10 +9,10 @@ import { LOCK } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isFile, readThrough } from "../../io/tree/paths.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { anonymousSchemas, isSkipped } from "../deepschema/discovery.js";
+import { findAnonymousSchemas, isSkipped } from "../deepschema/discovery.js";
 import type { Schema } from "../deepschema/inheritance.js";
 import { openSchemas } from "../deepschema/schemas.js";
-import { select } from "../validation/selection.js";
+import { selectFiles } from "../validation/selection.js";
 import { toProjectPaths } from "../validation/views.js";
 import { computeReviewId, hasPassed, savePrompts, toPromptPath } from "./passes.js";
 import { buildReviewPrompt } from "./prompt.js";
@@ -57,11 +57,11 @@ interface Reviews {
   readonly findings: readonly Finding[];
 }
 
-export const outstandingFinding = ({ file, rule, promptFile }: Review): Finding =>
+export const toOutstandingFinding = ({ file, rule, promptFile }: Review): Finding =>
   error("review-outstanding", `${rule} has not passed.`, { file, hint: `Give a reviewer its prompt: ${promptFile}` });
 
 /** A rule for a program to read. */
-export const ruleJson = ({ references, findings: _findings, ...rule }: ReviewRule) => ({
+export const toRuleJson = ({ references, findings: _findings, ...rule }: ReviewRule) => ({
   ...rule,
   references: references.map(({ file }) => file),
 });
@@ -74,10 +74,10 @@ async function readChanges(tree: WorkTree, base: string | undefined) {
 }
 
 /** Writes a prompt for each review that is outstanding. `paths` are from the root; with none, git says what has changed. */
-export async function outstandingReviews(root: string, paths: readonly string[], base?: string): Promise<Reviews> {
+export async function prepareReviews(root: string, paths: readonly string[], base?: string): Promise<Reviews> {
   const tree = workTree(root);
   const schemas = await openSchemas(tree, root);
-  const { named, found } = await select(tree, paths, (folder) => findFiles(tree, () => true, isSkipped, folder));
+  const { named, found } = await selectFiles(tree, paths, (folder) => findFiles(tree, () => true, isSkipped, folder));
   const { files, managed } =
     paths.length > 0 ? { files: [...named, ...found], managed: new Set() } : await readChanges(tree, base);
 
@@ -86,7 +86,7 @@ export async function outstandingReviews(root: string, paths: readonly string[],
   const findings = [...schemas.unreadable];
   let passed = 0;
   for (const file of files) {
-    const applying = await schemas.applyingTo(file);
+    const applying = await schemas.findApplicable(file);
     if (applying.schemas.length + applying.broken.length === 0 || !(await isFile(tree, file))) continue;
     findings.push(...applying.broken);
     for (const schema of applying.schemas.filter(({ origin }) => origin !== "standard" || !managed.has(file))) {
@@ -111,10 +111,10 @@ export async function outstandingReviews(root: string, paths: readonly string[],
 }
 
 /** Every rule: the named schemas' by priority, and then the anonymous ones' by path. */
-export async function allRules(root: string): Promise<Pick<Reviews, "rules" | "findings">> {
+export async function listAllRules(root: string): Promise<Pick<Reviews, "rules" | "findings">> {
   const tree = workTree(root);
   const { named, resolve } = await openSchemas(tree, root);
-  const schemas = [...named, ...(await anonymousSchemas(tree))].map(resolve);
+  const schemas = [...named, ...(await findAnonymousSchemas(tree))].map(resolve);
   const built = schemas.flatMap((schema) => (schema instanceof Refusal ? [] : [buildReviewRule(schema)]));
   const rules = (await Promise.all(built)).filter((rule) => rule !== undefined);
   const failures = schemas.filter((schema) => schema instanceof Refusal);

@@ -1,6 +1,6 @@
 import type { Finding } from "../../findings/finding.js";
 import { toInlineCode } from "../../io/documents/markdown-text.js";
-import { oneLine } from "../../io/documents/text.js";
+import { toOneLine } from "../../io/documents/text.js";
 import type { Schema } from "../deepschema/inheritance.js";
 import { resolveFromManifest } from "../deepschema/json-schema.js";
 import { findTargetFile } from "../deepschema/manifest.js";
@@ -35,7 +35,7 @@ function buildInstructions(schema: Schema): string {
   const exampleItems = examples.map(({ path, description }) => {
     const where = isAddress(path) ? path : schema.tree.name(resolveFromManifest(schema, path));
     const aside = where === path ? "" : ` (at ${toInlineCode(where)})`;
-    return toListItem(`${toInlineCode(path)}${aside}: ${oneLine(description)}`);
+    return toListItem(`${toInlineCode(path)}${aside}: ${toOneLine(description)}`);
   });
   return [
     "Check the file under review against the requirements below. Change nothing.",

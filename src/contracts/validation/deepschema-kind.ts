@@ -6,7 +6,7 @@ import { readSchemaAt } from "../deepschema/discovery.js";
 import { DEEPSCHEMA, findTargetFile } from "../deepschema/manifest.js";
 import { checkSoundness } from "../deepschema/soundness.js";
 import { findEnclosingFragment } from "./fragments.js";
-import { judgedAs, type Kind, type Subject } from "./kind.js";
+import { defineKind, type Kind, type Subject } from "./kind.js";
 
 async function checkSchema(
   _manifest: unknown,
@@ -18,7 +18,7 @@ async function checkSchema(
   return found ? checkSoundness(schemas.resolve(found)) : [];
 }
 
-const schemaKind = judgedAs(DEEPSCHEMA, checkSchema);
+const schemaKind = defineKind(DEEPSCHEMA, checkSchema);
 
 export const DEEPSCHEMA_KIND: Kind = {
   ...schemaKind,

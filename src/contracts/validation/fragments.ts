@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { fillMarkdown } from "../../engine/render/template.js";
 import { sampleValues } from "../../engine/render/trial.js";
 import { unlessRefused } from "../../findings/refusal.js";
-import { documentAt } from "../../io/documents/pipeline.js";
+import { readDocumentAt } from "../../io/documents/pipeline.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
-import { foldersDownTo, isWithin, normalisePath } from "../../io/tree/paths.js";
+import { listFoldersDownTo, isWithin, normalisePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { ARCHIVES, MANIFEST, projectLibrary, type Location } from "../../sources/library/libraries.js";
 import { FRAGMENT, type Fragment } from "../../sources/library/manifest.js";
@@ -12,7 +12,7 @@ import { readSource } from "../../sources/library/sources.js";
 import { readSkill, SKILL_FILE, type SkillRules } from "../intentloom/skills.js";
 
 /** A fragment that is met as a folder of `tree`, whichever library it belongs to. */
-export function locationAt(tree: Tree, folder: string): Location {
+export function toFragmentLocation(tree: Tree, folder: string): Location {
   const parent = posix.dirname(folder);
   const name = posix.basename(folder);
   const id = posix.basename(parent) === ARCHIVES ? posix.basename(posix.dirname(parent)) : name;
@@ -25,8 +25,8 @@ export function locationAt(tree: Tree, folder: string): Location {
 
 /** Undefined if the folder has no valid manifest. */
 export async function readFragmentInFolder(tree: Tree, folder: string): Promise<Fragment | undefined> {
-  const manifest = await unlessRefused(() => documentAt(FRAGMENT, tree, posix.join(folder, MANIFEST)));
-  return manifest && { ...locationAt(tree, folder), manifest, version: manifest.value.version };
+  const manifest = await unlessRefused(() => readDocumentAt(FRAGMENT, tree, posix.join(folder, MANIFEST)));
+  return manifest && { ...toFragmentLocation(tree, folder), manifest, version: manifest.value.version };
 }
 
 interface ShippedSkill {
@@ -55,7 +55,7 @@ export async function readShippedSkill(fragment: Fragment, skill: ShippedSkill, 
 
 /** The fragment in whose folder `path` lies. */
 export async function findEnclosingFragment(tree: Tree, path: string): Promise<Fragment | undefined> {
-  for (const folder of foldersDownTo(posix.dirname(path)).toReversed()) {
+  for (const folder of listFoldersDownTo(posix.dirname(path)).toReversed()) {
     const fragment = await readFragmentInFolder(tree, folder);
     if (fragment) return fragment;
   }

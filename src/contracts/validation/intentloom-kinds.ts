@@ -1,7 +1,7 @@
 import { basename, posix } from "node:path";
 import { CLIENT_FOLDERS } from "../../clients/places.js";
 import { error, type Finding } from "../../findings/finding.js";
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { locateGit } from "../../io/git/location.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
@@ -24,7 +24,7 @@ import {
 } from "../intentloom/planning.js";
 import { readSkill } from "../intentloom/skills.js";
 import { findEnclosingFragment, listShippedSkills, readShippedSkill } from "./fragments.js";
-import { judgedAs, type Kind, type Subject } from "./kind.js";
+import { defineKind, type Kind, type Subject } from "./kind.js";
 
 /** Where copies of one skill are expected: each client's folder, and a fragment's earlier versions. */
 const isCopy = (path: string) => path.split("/").some((name) => name === ARCHIVES || CLIENT_FOLDERS.includes(name));
@@ -35,7 +35,7 @@ async function checkLifecycle(
   subject: Subject,
 ): Promise<Finding[]> {
   const previous = await subject.previous(subject.path);
-  return previous ? checkTransition(lifecycle, document, jsonValue(String(previous.bytes)), previous.revision) : [];
+  return previous ? checkTransition(lifecycle, document, readJsonValue(String(previous.bytes)), previous.revision) : [];
 }
 
 /** A repository's own folder can have any name, so a skill at its top may too. */
@@ -63,35 +63,35 @@ const matchPlanningFile = (type: string, suffix: string) => new RegExp(`(?:${typ
 
 const KINDS: Record<string, Omit<Kind, "schemaId">> = {
   "aif-config": {
-    ...judgedAs(AIF_CONFIG),
+    ...defineKind(AIF_CONFIG),
     shared: { paths: /(?:^|\/)\.aif\/config\.yaml$/, mark: /\b(?:schemaVersion|profile|adapters)\b/ },
   },
   "manifest-lock": {
-    ...judgedAs(MANIFEST_LOCK, async (lock, { isInPlace, tree, path }) =>
+    ...defineKind(MANIFEST_LOCK, async (lock, { isInPlace, tree, path }) =>
       isInPlace ? checkManifestLock(lock, tree, path) : [],
     ),
     paths: /(?:^|\/)\.aif\/manifest\.lock\.json$/,
   },
   "source-map": {
-    ...judgedAs(SOURCE_MAP, async (map, { isInPlace, tree, path }) =>
+    ...defineKind(SOURCE_MAP, async (map, { isInPlace, tree, path }) =>
       isInPlace ? checkSourceMap(map, tree, path) : [],
     ),
     paths: /(?:^|\/)\.aif\/source-map\.json$/,
   },
   "context-pack": {
-    ...judgedAs(CONTEXT_PACK),
+    ...defineKind(CONTEXT_PACK),
     paths: matchPlanningFile("context-pack", "context"),
     shared: { paths: /(?:^|\/)plans\/[^/]+-context\.json$/, mark: /"(?:taskId|mustRead)"/ },
   },
   "change-request": {
-    ...judgedAs(CHANGE_REQUEST, async (change, subject) => [
+    ...defineKind(CHANGE_REQUEST, async (change, subject) => [
       ...(subject.isInPlace ? checkRelatedFeature(change, await subject.featureIds()) : []),
       ...(await checkLifecycle(CHANGE_LIFECYCLE, change, subject)),
     ]),
     paths: matchPlanningFile("change-request", "change"),
   },
   "technical-debt": {
-    ...judgedAs(TECHNICAL_DEBT, async (debt, subject) => [
+    ...defineKind(TECHNICAL_DEBT, async (debt, subject) => [
       ...(subject.isInPlace ? checkRelatedFeature(debt, await subject.featureIds()) : []),
       ...(subject.isInPlace ? await checkRelatedFiles(debt, subject.tree, subject.path) : []),
       ...(await checkLifecycle(DEBT_LIFECYCLE, debt, subject)),
@@ -99,7 +99,7 @@ const KINDS: Record<string, Omit<Kind, "schemaId">> = {
     paths: matchPlanningFile("technical-debt", "debt"),
   },
   "feature-brief": {
-    ...judgedAs(FEATURE_BRIEF, async (brief, subject) => [
+    ...defineKind(FEATURE_BRIEF, async (brief, subject) => [
       ...(subject.isInPlace ? await checkContextPackExists(brief, subject.tree, subject.path) : []),
       ...(await checkLifecycle(BRIEF_LIFECYCLE, brief, subject)),
     ]),

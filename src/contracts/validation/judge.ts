@@ -1,16 +1,16 @@
 import { distinct, isError, type Finding } from "../../findings/finding.js";
 import { collectFindings } from "../../findings/refusal.js";
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import { valueAt } from "../../io/documents/values.js";
-import { yamlValue } from "../../io/documents/yaml.js";
+import { readYamlValue } from "../../io/documents/yaml.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { isFile, readIfPossible, readThrough } from "../../io/tree/paths.js";
-import { checkStructure, commandFindings, hasCommands } from "../deepschema/conformance.js";
+import { checkStructure, runSchemaCommands, hasCommands } from "../deepschema/conformance.js";
 import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
 import { detectType, type Kind, type Kinds, type ValidationRules, type ValidationView } from "./kind.js";
 import { buildResult, type ValidationResult } from "./result.js";
 
-export interface Judged {
+export interface Judgement {
   readonly result: ValidationResult;
   readonly findings: readonly Finding[];
   /** A DeepSchema of the file has commands, and they were not run. */
@@ -18,7 +18,7 @@ export interface Judged {
 }
 
 /** The ids of the project's feature briefs, valid or not. */
-export async function featuresIn({
+export async function findFeatures({
   tree,
   files,
 }: Pick<ValidationView, "tree" | "files">): Promise<Map<string, string>> {
@@ -27,7 +27,7 @@ export async function featuresIn({
     if (!path.endsWith(".json") || (await detectType(new Map(INTENTLOOM_KINDS), tree, path)) !== "feature-brief")
       continue;
     const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
-    const id = bytes ? valueAt(jsonValue(String(bytes)), ["id"]) : undefined;
+    const id = bytes ? valueAt(readJsonValue(String(bytes)), ["id"]) : undefined;
     if (typeof id === "string") features.set(id, path);
   }
   return features;
@@ -40,12 +40,12 @@ function readVersion({ version }: Kind, bytes: Buffer | undefined, findings: rea
   );
   if (!version) return isUnread ? null : "1";
   const text = String(bytes ?? "");
-  const given = valueAt(jsonValue(text) ?? yamlValue(text), [version.field]);
+  const given = valueAt(readJsonValue(text) ?? readYamlValue(text), [version.field]);
   return version.supported.find((each) => each === given)?.toString() ?? null;
 }
 
 /** Gives a function that judges one file of `view`, or gives undefined if it has no type and no DeepSchema. */
-export function judgeIn(
+export function createJudge(
   kinds: Kinds,
   view: ValidationView,
   rules: ValidationRules & { readonly runCommands?: boolean },
@@ -53,11 +53,11 @@ export function judgeIn(
   const { tree, root } = view;
   const skills = new Map<string, string>();
   let features: Promise<string[]> | undefined;
-  const featureIds = () => (features ??= featuresIn(view).then((found) => [...found.keys()]));
+  const featureIds = () => (features ??= findFeatures(view).then((found) => [...found.keys()]));
 
-  return async (path: string, type: string | undefined): Promise<Judged | undefined> => {
+  return async (path: string, type: string | undefined): Promise<Judgement | undefined> => {
     const kind = kinds.get(type ?? "");
-    const { schemas, broken } = await view.schemas.applyingTo(path);
+    const { schemas, broken } = await view.schemas.findApplicable(path);
     if ((!kind && schemas.length + broken.length === 0) || !(await isFile(tree, path))) return undefined;
     const documentPath = tree.name(path);
 
@@ -72,7 +72,7 @@ export function judgeIn(
     for (const schema of schemas) {
       all.push(...(await checkStructure(schema, tree, path)));
       if (rules.runCommands && hasCommands(schema))
-        all.push(...(await view.onDisk(path, (absolute) => commandFindings(schema, root, documentPath, absolute))));
+        all.push(...(await view.onDisk(path, (absolute) => runSchemaCommands(schema, root, documentPath, absolute))));
     }
 
     const findings = distinct(all);

@@ -48,7 +48,7 @@ export interface Kind {
 }
 
 /** The part of a kind that follows from its format. `more` judges a document that is valid by itself. */
-export function judgedAs<T>(
+export function defineKind<T>(
   format: DocumentFormat<T>,
   more?: (document: ValidDocument<T>, subject: Subject) => Promise<readonly Finding[]>,
 ): Pick<Kind, "limit" | "version" | "alone" | "inProject"> {

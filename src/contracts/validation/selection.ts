@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { mapOrRefuse, refuse } from "../../findings/refusal.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { foldersDownTo, isWithin, readIfPossible, resolvePath } from "../../io/tree/paths.js";
+import { listFoldersDownTo, isWithin, readIfPossible, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { MANIFEST_LOCK_NAME, SOURCE_MAP_NAME } from "../intentloom/metadata.js";
 import { AIF } from "../layout.js";
@@ -9,7 +9,7 @@ import { listShippedSkills, readFragmentInFolder } from "./fragments.js";
 import type { ValidationView } from "./kind.js";
 
 /** The files that `paths` name, and those that `listFiles` finds in the folders that they name. */
-export async function select(
+export async function selectFiles(
   tree: Tree,
   paths: readonly string[],
   listFiles: (folder: string) => Promise<readonly string[]>,
@@ -43,9 +43,9 @@ export async function findCompanions(
 }
 
 /** The source maps that hold a checksum of one of the `changed` files. */
-export async function mapsOver({ tree }: ValidationView, changed: readonly string[]): Promise<string[]> {
+export async function findSourceMaps({ tree }: ValidationView, changed: readonly string[]): Promise<string[]> {
   const maps: string[] = [];
-  for (const base of new Set(changed.flatMap((path) => foldersDownTo(posix.dirname(path))))) {
+  for (const base of new Set(changed.flatMap((path) => listFoldersDownTo(posix.dirname(path))))) {
     const path = posix.join(base, AIF, SOURCE_MAP_NAME);
     const bytes = await readIfPossible(tree, path, DOCUMENT_BYTES);
     if (bytes && changed.some((file) => bytes.includes(JSON.stringify(posix.relative(base, file))))) maps.push(path);

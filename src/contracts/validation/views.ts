@@ -8,7 +8,7 @@ import { findFiles } from "../../io/git/project-files.js";
 import type { Repository } from "../../io/git/repository.js";
 import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { memo } from "../../io/tree/memo.js";
-import { foldersDownTo, readIfPossible } from "../../io/tree/paths.js";
+import { listFoldersDownTo, readIfPossible } from "../../io/tree/paths.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { isSkipped } from "../deepschema/discovery.js";
 import { openSchemas, type Schemas } from "../deepschema/schemas.js";
@@ -39,7 +39,7 @@ export async function refuseUnknownBase(root: string, base: string | undefined):
   if (base !== undefined) await requireCommit(await requireRepository(root, "--base"), base);
 }
 
-export function workView(tree: WorkTree, schemas: Schemas, base?: string): ValidationView {
+export function openWorkView(tree: WorkTree, schemas: Schemas, base?: string): ValidationView {
   const { root } = tree;
   return {
     root,
@@ -53,7 +53,7 @@ export function workView(tree: WorkTree, schemas: Schemas, base?: string): Valid
 
 /** The `paths` of a repository that lie in the project and in no skipped folder, from the project's root. */
 export function toProjectPaths({ location: { prefix } }: Repository, paths: readonly string[]): string[] {
-  const isSearched = memo((folder) => !foldersDownTo(folder).some(isSkipped));
+  const isSearched = memo((folder) => !listFoldersDownTo(folder).some(isSkipped));
   return paths
     .filter((path) => path.startsWith(prefix))
     .map((path) => path.slice(prefix.length))
@@ -61,7 +61,10 @@ export function toProjectPaths({ location: { prefix } }: Repository, paths: read
 }
 
 /** What is being committed, and the files that it adds, changes or deletes since `base`, or HEAD. */
-export async function stagedView(root: string, base?: string): Promise<{ view: ValidationView; changed: string[] }> {
+export async function openStagedView(
+  root: string,
+  base?: string,
+): Promise<{ view: ValidationView; changed: string[] }> {
   const repository = await requireRepository(root, "validate --staged");
   const index = await Index.of(repository);
   const tree = indexTree(repository, index);

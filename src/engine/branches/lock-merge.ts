@@ -1,5 +1,5 @@
 import { readDocument } from "../../io/documents/pipeline.js";
-import { styledLike } from "../../io/documents/text.js";
+import { withStyleFrom } from "../../io/documents/text.js";
 import { canonicalJson, isRecord, sameValue } from "../../io/documents/values.js";
 import type { LockDocument } from "../../io/generated/lock.js";
 import { LOCK } from "../../io/tree/layout.js";
@@ -52,5 +52,5 @@ export function mergeLock(saved: Sides): MergedFile {
   const ours = canonicalJson(mergeLockValues(locks, (sides) => sides.ours));
   const theirs = canonicalJson(mergeLockValues(locks, (sides) => sides.theirs));
   const text = withConflictMarkers(compareLines(ours, theirs));
-  return { text: styledLike(saved.ours, text), isClean: ours === theirs };
+  return { text: withStyleFrom(saved.ours, text), isClean: ours === theirs };
 }

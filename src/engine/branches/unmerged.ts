@@ -1,7 +1,7 @@
 import { ENTRY_FILES } from "../../clients/places.js";
 import { info, type Finding } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/lists.js";
-import { gitAdd } from "../../io/git/add-command.js";
+import { formatGitAdd } from "../../io/git/add-command.js";
 import { Index } from "../../io/git/index-tree.js";
 import { openRepository } from "../../io/git/open.js";
 import { AGENTFILE_NAMES, BASES, LOCK } from "../../io/tree/layout.js";
@@ -34,7 +34,9 @@ export const isProjectFile = (path: string): boolean =>
   path === LOCK || ENTRY_FILES.includes(path) || isWithin(BASES, path) || AGENTFILE_NAMES.some((name) => name === path);
 
 /** Tells how to finish, for files that git still counts as unmerged although they hold no conflict. */
-export function unstagedFinding(root: string, paths: readonly string[]): Finding[] {
+export function reportUnstaged(root: string, paths: readonly string[]): Finding[] {
   if (paths.length === 0) return [];
-  return [info("merge-unstaged", "git still counts as unmerged what is now settled.", { hint: gitAdd(root, paths) })];
+  return [
+    info("merge-unstaged", "git still counts as unmerged what is now settled.", { hint: formatGitAdd(root, paths) }),
+  ];
 }

@@ -12,7 +12,7 @@ import { normalisePath } from "../../io/tree/paths.js";
 import { MANIFEST } from "../../sources/library/libraries.js";
 import { hookKey } from "../../units/hook-entries.js";
 import type { Piece } from "../render/pieces.js";
-import { asText, type TemplateValues } from "../render/template.js";
+import { toPlainValue, type TemplateValues } from "../render/template.js";
 import { askClientsForCode, readCapabilityFile, type CapabilityContext, type CapabilityKind } from "./capability.js";
 
 /** One script on one event. */
@@ -29,7 +29,7 @@ export const HOOKS = `${DATA_DIR}/hooks`;
 export const LAUNCHER_NAME = "run";
 
 /** A script's name once it is installed. The name stands in a command unquoted, so it is kept plain. */
-export function scriptName(source: string): string {
+export function toScriptName(source: string): string {
   const name = posix
     .basename(normalisePath(source))
     .replace(/[^\w.-]/gu, (other) => `_${other.codePointAt(0)?.toString(16)}`);
@@ -66,7 +66,7 @@ export const FIND_ANAMNESIS = [
 function buildLauncher(fragment: string, { project, params }: TemplateValues): string {
   const variables = Object.keys(params)
     .sort()
-    .map((name) => [toVariableName(name), asText(params[name])] as const);
+    .map((name) => [toVariableName(name), toPlainValue(params[name])] as const);
   // A line break is spelled out, so that no value can pass for a line of this file.
   const word = (value: string) =>
     value
@@ -152,11 +152,11 @@ export const executableHook: CapabilityKind<ExecutableHook> = {
     const source = await readCapabilityFile(capability, context);
     const { event } = splitEvent(capability.event);
     refuseUnknownEvent(event, locate);
-    const script = scriptName(capability.source);
+    const script = toScriptName(capability.source);
     // A script that is listed for several tools of one event is registered once, or it could run twice for one call.
     const listings = (fragment.manifest.value.capabilities ?? [])
       .filter((other) => other.type === "executable_hook")
-      .filter((other) => splitEvent(other.event).event === event && scriptName(other.source) === script)
+      .filter((other) => splitEvent(other.event).event === event && toScriptName(other.source) === script)
       .filter((other) => sameValue([other.adapters_supported], [capability.adapters_supported]));
     const matchers = listings.map((other) => splitEvent(other.event).matcher);
     const hook: Hook = { fragment: fragment.id, script, event, matchers, timeout: listings[0]?.timeout };

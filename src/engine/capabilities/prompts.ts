@@ -1,7 +1,7 @@
 import type { Client, Prompt, Skill, Subagent } from "../../clients/client.js";
 import { refuse } from "../../findings/refusal.js";
-import { listIn, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
-import { isBlank, oneLine } from "../../io/documents/text.js";
+import { parseListField, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
+import { isBlank, toOneLine } from "../../io/documents/text.js";
 import type { DeclaredSkill, DeclaredSubagent, SlashCommand } from "../../io/generated/fragment.js";
 import type { Source } from "../../sources/library/sources.js";
 import type { Piece } from "../render/pieces.js";
@@ -16,7 +16,7 @@ function findFirstSentence(body: string): string | undefined {
   const prose =
     paragraphs.map((each) => each.replace(/^#.*/gm, "")).find((each) => !isBlank(each)) ??
     paragraphs[0]?.replace(/^#+/, "");
-  return /^.{1,200}?(?:[.!?](?= |$)|$)|^.{200}/u.exec(oneLine(prose ?? ""))?.[0];
+  return /^.{1,200}?(?:[.!?](?= |$)|$)|^.{200}/u.exec(toOneLine(prose ?? ""))?.[0];
 }
 
 /** Reads a command, a subagent or a SKILL.md. With `isNamed`, its front matter must say its name and what it is for. */
@@ -31,7 +31,7 @@ function parsePrompt(name: string, source: Source, values: TemplateValues, isNam
     });
   }
   const given = typeof fields.description === "string" && !isBlank(fields.description) ? fields.description : undefined;
-  const description = oneLine(given ?? findFirstSentence(body) ?? name)
+  const description = toOneLine(given ?? findFirstSentence(body) ?? name)
     .slice(0, LONGEST_DESCRIPTION)
     .toWellFormed();
   const isSound = !isNamed || (!isLoose && given !== undefined && fields.name === name);
@@ -46,8 +46,8 @@ function parsePrompt(name: string, source: Source, values: TemplateValues, isNam
 }
 
 export function toSubagent(prompt: Prompt): Subagent {
-  const allowed = listIn(prompt.fields.tools);
-  const denied = listIn(prompt.fields.disallowedTools) ?? [];
+  const allowed = parseListField(prompt.fields.tools);
+  const denied = parseListField(prompt.fields.disallowedTools) ?? [];
   const has = (tool: string) => (allowed?.some((each) => each.startsWith(tool)) ?? true) && !denied.includes(tool);
   const isReadOnly = prompt.fields.readonly === true || !WRITING_TOOLS.some(has);
   const isBarred = (tool: string) => isReadOnly && WRITING_TOOLS.includes(tool);

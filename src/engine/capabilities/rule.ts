@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Output, Rule } from "../../clients/client.js";
 import { refuse } from "../../findings/refusal.js";
 import { joinWords } from "../../findings/wording.js";
-import { BRACES_RULE, withoutBraces } from "../../io/documents/braces.js";
+import { BRACES_RULE, expandBraces } from "../../io/documents/braces.js";
 import { parseFrontMatter } from "../../io/documents/front-matter.js";
 import type { DeclaredRule } from "../../io/generated/fragment.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
@@ -28,7 +28,7 @@ function parseRule(
   const plainGlobs = globs
     .flatMap(
       (glob) =>
-        withoutBraces(glob) ??
+        expandBraces(glob) ??
         refuse("schema-constraint-failed", BRACES_RULE, { ...locate("globs"), hint: "Use a wildcard." }),
     )
     .map((glob) =>

@@ -6,10 +6,10 @@ import type { Tree } from "../../io/tree/tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
 import type { OutputGenerator } from "../generators/generator.js";
-import { lockMissing, readLock } from "../state/lock.js";
+import { reportLockMissing, readLock } from "../state/lock.js";
 import { locateUnits } from "../state/read-locks.js";
 import { readState } from "../state/read-state.js";
-import { classifyUnit, driftFinding, findUnknownRegions } from "./drift.js";
+import { classifyUnit, reportDrift, findUnknownRegions } from "./drift.js";
 import { findStale } from "./staleness.js";
 
 /**
@@ -23,7 +23,7 @@ export async function checkTree(
 ): Promise<Finding[]> {
   const agentfile = await readAgentfile(tree);
   const lock = await attempt(() => readLock(tree, LOCK));
-  if (!lock) return [lockMissing()];
+  if (!lock) return [reportLockMissing()];
   if (lock instanceof Refusal) {
     if (lock.findings.every(({ code }) => code === "conflict-markers")) return [...lock.findings];
     throw lock;
@@ -47,7 +47,7 @@ export async function checkTree(
       }),
     ),
     ...state.broken,
-    ...[...state.units.values()].flatMap((unit) => driftFinding(unit, classifyUnit(unit, overrides), strict) ?? []),
+    ...[...state.units.values()].flatMap((unit) => reportDrift(unit, classifyUnit(unit, overrides), strict) ?? []),
     ...unknown.map((finding): Finding => ({ ...finding, severity: "error" })),
   ];
 }

@@ -42,7 +42,7 @@ export function describeEdit(base: string, ours: string | undefined): string {
   return `+${added.length} -${removed.length}`;
 }
 
-export function conflictMarkersFinding(unit: Unit): Finding {
+export function reportConflictMarkers(unit: Unit): Finding {
   return error("conflict-markers", `${describeUnit(unit, "The")} holds conflict markers.`, {
     ...locateUnit(unit),
     line: unit.ours?.conflictLine,
@@ -54,14 +54,14 @@ export function conflictMarkersFinding(unit: Unit): Finding {
 }
 
 /** What `check` says of a unit. A kept edit is a finding only when `strict`. */
-export function driftFinding(unit: Unit, state: UnitState, strict = false): Finding | undefined {
+export function reportDrift(unit: Unit, state: UnitState, strict = false): Finding | undefined {
   const { id, base, ours } = unit;
   const keep = command("keep", id);
   const restore = command("restore", id);
   const size = () => (base ? describeEdit(base.text, ours?.text) : "its base is lost");
   switch (state) {
     case "conflict":
-      return conflictMarkersFinding(unit);
+      return reportConflictMarkers(unit);
     case "missing":
       return error("missing", `${describeUnit(unit, "The")} is gone.`, {
         ...locateUnit(unit),

@@ -8,8 +8,8 @@ import type { Tree } from "../../io/tree/tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { isGitEntry, listGitEntries } from "../../sources/agentfile/library-entries.js";
 import { findMissingScopes } from "../../sources/agentfile/scope-folders.js";
-import { archived, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
-import { sourceHash } from "../../sources/library/sources.js";
+import { findArchive, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
+import { hashSources } from "../../sources/library/sources.js";
 import type { Project } from "../project.js";
 import { listRequests, type FragmentRequest } from "../render/requests.js";
 import { findInstalled, listInstalled, requestKey, type FragmentKey } from "../state/lock.js";
@@ -42,8 +42,8 @@ async function describeSourceChange(
   const current = await locate([library], request.id);
   if (!current) return installed.library === "project" ? `its folder in ${library.fragmentsDir} is gone` : undefined;
   if (installed.library !== "project") return `${current.folder} now takes its place`;
-  const location = (installed.inputs.pinned === true && (await archived(current, request.version))) || current;
-  const hasChanged = (await sourceHash(location, Object.keys(installed.sources))) !== installed.sourceHash;
+  const location = (installed.inputs.pinned === true && (await findArchive(current, request.version))) || current;
+  const hasChanged = (await hashSources(location, Object.keys(installed.sources))) !== installed.sourceHash;
   return hasChanged ? `its source in ${location.folder} changed` : undefined;
 }
 

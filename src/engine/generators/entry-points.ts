@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { claudeCode } from "../../clients/claude-code.js";
 import type { Client, EntryPoint } from "../../clients/client.js";
 import { CLIENTS, entryPointId } from "../../clients/clients.js";
-import { jsoncValue } from "../../io/documents/json.js";
+import { readJsoncValue } from "../../io/documents/json.js";
 import { decode } from "../../io/documents/text.js";
 import { valueAt } from "../../io/documents/values.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
@@ -10,7 +10,7 @@ import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { getSettings } from "../../sources/agentfile/settings.js";
-import { proseLines } from "../../units/markdown.js";
+import { readProseLines } from "../../units/markdown.js";
 import type { Piece } from "../render/pieces.js";
 import { getInstructionFiles } from "../render/requests.js";
 import type { GeneratorContext, OutputGenerator } from "./generator.js";
@@ -37,7 +37,7 @@ async function renderImport(context: GeneratorContext, file: string, agentsMd: s
   const realFile = await resolveFile(context, file);
   if (realAgentsMd === realFile) return [];
   const bytes = await context.tree.read(realFile, MANAGED_FILE_BYTES);
-  const imported = findImports(file, proseLines(bytes ? decode(bytes, realFile) : ""));
+  const imported = findImports(file, readProseLines(bytes ? decode(bytes, realFile) : ""));
   return [
     ...(imported.includes(agentsMd) || imported.includes(realAgentsMd) ? [] : [formatImport(file, agentsMd)]),
     `\`${agentsMd}\` holds the instructions for this code. If its import did not load, read that file first.`,
@@ -73,7 +73,7 @@ const claudeEntryPoint: OutputGenerator = {
 async function isNamedInSettings(tree: Tree, { fileNamesAt }: EntryPoint, name: string): Promise<boolean> {
   if (!fileNamesAt) return false;
   const settings = await readThrough(tree, fileNamesAt.file, MANAGED_FILE_BYTES);
-  return [valueAt(jsoncValue(String(settings ?? "")), fileNamesAt.path)].flat().includes(name);
+  return [valueAt(readJsoncValue(String(settings ?? "")), fileNamesAt.path)].flat().includes(name);
 }
 
 const importingEntryPoint = (client: Client, entryPoint: EntryPoint): OutputGenerator => ({

@@ -1,6 +1,6 @@
 import { CLIENTS } from "../../clients/clients.js";
 import type { Finding, Place } from "../../findings/finding.js";
-import { asSet, type Path } from "../../io/documents/values.js";
+import { toStoredSet, type Path } from "../../io/documents/values.js";
 import type { AgentfileDocument } from "../../io/generated/agentfile.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
@@ -44,6 +44,6 @@ export interface OutputGenerator {
 
 /** The clients that any scope uses, and their ids as the lock records them. */
 export function findClientsInUse(agentfile: AgentfileDocument) {
-  const tools = asSet(listScopes(agentfile).flatMap((scope) => scope.tools));
+  const tools = toStoredSet(listScopes(agentfile).flatMap((scope) => scope.tools));
   return { tools, clients: CLIENTS.filter(({ id }) => id in tools) };
 }

@@ -1,7 +1,7 @@
 import type { Finding } from "../../findings/finding.js";
 import { collectFindings, unlessRefused } from "../../findings/refusal.js";
 import { commitTree } from "../../io/git/commit-tree.js";
-import { operationHeads } from "../../io/git/location.js";
+import { listIncomingHeads } from "../../io/git/location.js";
 import { openRepository } from "../../io/git/open.js";
 import type { Commit, Repository } from "../../io/git/repository.js";
 import { AGENTFILE_NAMES, FRAGMENTS, LOCK } from "../../io/tree/layout.js";
@@ -14,16 +14,16 @@ import type { Project } from "../project.js";
 import { diffEdit, keptHash } from "../state/fingerprints.js";
 import { readLocks } from "../state/read-locks.js";
 import { readState, type Unit } from "../state/read-state.js";
-import { attributed, findOrigin, whenText, type Fact } from "./origin.js";
+import { withOrigin, findOrigin, formatWhen, type Fact } from "./origin.js";
 import { listUnitPaths, Past, type UnitName } from "./past.js";
-import { formerName } from "./renames.js";
+import { findFormerName } from "./renames.js";
 
 const OF_AN_EDIT = new Set<Finding["code"]>(["edited", "missing", "kept"]);
 const OF_THE_FILES = new Set<Finding["code"]>(["stale", "conflict-markers", "broken-markers", "unknown-region"]);
 
 const isDrift = ({ code }: Finding) => OF_AN_EDIT.has(code) || OF_THE_FILES.has(code);
 
-function signedLines(base: string, ours: string): string[] {
+function listSignedLines(base: string, ours: string): string[] {
   const { added, removed } = diffEdit(base, ours);
   const lines = [...added.map((line) => `+${line}`), ...removed.map((line) => `-${line}`)];
   // Any two edits might both add a blank line.
@@ -47,7 +47,7 @@ export class Attribution {
 
   /** From HEAD, and from the commit that is being merged or picked. */
   static async ofHead(repository: Repository, generators: readonly OutputGenerator[]): Promise<Attribution> {
-    const names = ["HEAD", ...operationHeads(repository.location)];
+    const names = ["HEAD", ...listIncomingHeads(repository.location)];
     const tips = await Promise.all(names.map((name) => repository.resolve(name)));
     return new Attribution(
       repository,
@@ -67,18 +67,18 @@ export class Attribution {
   /** Since when a unit has had some part of the edit that it has now. With `unkept`, since when that has been drift. */
   async ofEdit({ id, address, base, ours }: Unit, unkept: boolean): Promise<{ commit?: Commit; when: string }> {
     const { past } = this;
-    const lines = base && ours && signedLines(base.text, ours.text);
+    const lines = base && ours && listSignedLines(base.text, ours.text);
     const name = { prefix: past.repository.location.prefix, id, ...address };
     const fact: Fact<UnitName> = {
       paths: listUnitPaths,
-      renamedFrom: (...edge) => formerName(past, ...edge),
+      renamedFrom: (...edge) => findFormerName(past, ...edge),
       async holds(commit, called) {
         const old = await past.unit(commit, [called]);
         if (!old || (old.text === undefined) !== !ours) return false;
         const kept = keptHash(old.base ?? "", old.text);
         if (kept === undefined || (unkept && kept === old.record.kept)) return false;
         if (!lines || old.base === undefined || old.text === undefined) return true;
-        const earlier = new Set(signedLines(old.base, old.text));
+        const earlier = new Set(listSignedLines(old.base, old.text));
         return lines.some((line) => earlier.has(line));
       },
     };
@@ -86,7 +86,7 @@ export class Attribution {
     const last = tip === undefined ? undefined : await past.unit(tip, [name]);
     const hasGrown =
       base && last?.base !== undefined && keptHash(last.base, last.text) !== keptHash(base.text, ours?.text);
-    return { commit, when: whenText(commit) + (hasGrown ? ", and in part not committed" : "") };
+    return { commit, when: formatWhen(commit) + (hasGrown ? ", and in part not committed" : "") };
   }
 
   private async ofFiles(finding: Finding): Promise<Commit | undefined> {
@@ -108,11 +108,11 @@ export class Attribution {
     for (const finding of findings) {
       // History that cannot be read is no reason to hold back the finding.
       const told = await unlessRefused(async () => {
-        if (OF_THE_FILES.has(finding.code)) return attributed(finding, await this.ofFiles(finding));
+        if (OF_THE_FILES.has(finding.code)) return withOrigin(finding, await this.ofFiles(finding));
         const unit = OF_AN_EDIT.has(finding.code) && (await getState("")).units.get(finding.unit ?? "");
         if (!unit) return finding;
         const { commit, when } = await this.ofEdit(unit, finding.code !== "kept");
-        return attributed(finding, commit, when);
+        return withOrigin(finding, commit, when);
       });
       explained.push(told ?? finding);
     }
@@ -138,7 +138,10 @@ export async function withOrigins(
 }
 
 /** When each of the units that are edited or deleted became so, in words, by unit. */
-export async function editOrigins({ tree, generators }: Project, units: readonly Unit[]): Promise<Map<string, string>> {
+export async function findEditOrigins(
+  { tree, generators }: Project,
+  units: readonly Unit[],
+): Promise<Map<string, string>> {
   const edited = units.filter(({ base, ours }) => base && keptHash(base.text, ours?.text) !== undefined);
   const attribution = edited.length > 0 ? await openAttribution(tree.root, generators) : undefined;
   const origins = new Map<string, string>();

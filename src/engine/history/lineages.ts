@@ -1,7 +1,7 @@
 import { getOwn } from "../../io/documents/values.js";
 import { LOCK } from "../../io/tree/layout.js";
-import { nameIn, type Past, type UnitName } from "./past.js";
-import { findFormerPrefix, formerName } from "./renames.js";
+import { toUnitName, type Past, type UnitName } from "./past.js";
+import { findFormerPrefix, findFormerName } from "./renames.js";
 
 /** One unit through history. */
 export interface Lineage {
@@ -16,16 +16,16 @@ export interface Range {
 }
 
 /** Every unit that a lock in the range has had, with those that were renamed joined up. */
-export async function lineagesIn(past: Past, range: Range): Promise<Lineage[]> {
+export async function findLineages(past: Past, range: Range): Promise<Lineage[]> {
   const byName = new Map<string, Lineage>();
   const toKey = ({ prefix, id }: Pick<UnitName, "prefix" | "id">) => `${prefix}\0${id}`;
 
   /** Starts a lineage for each unit in a commit's lock that has none yet. */
   async function addUnits(commit: string, prefix: string) {
-    const records = Object.entries((await past.records(commit, prefix)) ?? {});
+    const records = Object.entries((await past.readLockedUnits(commit, prefix)) ?? {});
     for (const [id, record] of records) {
       const key = toKey({ prefix, id });
-      if (!byName.has(key)) byName.set(key, { names: [nameIn(prefix, id, record)], fragment: record.fragment });
+      if (!byName.has(key)) byName.set(key, { names: [toUnitName(prefix, id, record)], fragment: record.fragment });
     }
     return records;
   }
@@ -36,9 +36,9 @@ export async function lineagesIn(past: Past, range: Range): Promise<Lineage[]> {
     for (const { id: commit, parents } of await past.repository.commits([prefix + LOCK], range)) {
       const records = await addUnits(commit, prefix);
       for (const parent of records.length > 0 ? parents : []) {
-        const before = await past.records(parent, prefix);
+        const before = await past.readLockedUnits(parent, prefix);
         for (const [id, record] of records.filter(([each]) => !getOwn(before, each))) {
-          const former = await formerName(past, nameIn(prefix, id, record), commit, parent);
+          const former = await findFormerName(past, toUnitName(prefix, id, record), commit, parent);
           const lineage = byName.get(toKey({ prefix, id }));
           // A name that a later unit has taken over stays with that one.
           if (!former || !lineage || byName.has(toKey(former))) continue;

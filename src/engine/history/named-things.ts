@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import { getOwn, isRecord } from "../../io/documents/values.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { foldersDownTo, isWithin, resolvePath } from "../../io/tree/paths.js";
+import { listFoldersDownTo, isWithin, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { listCandidatePaths, listStartFolders, type PathReference } from "./references.js";
 
@@ -18,20 +18,20 @@ export const identifyThing = ({ path, script }: Thing): string =>
 
 export function listNamedThings({ kind, name }: PathReference, file: string): Thing[] {
   if (kind === "path") return listCandidatePaths(name, file).map((path) => ({ path }));
-  const folders = new Set(listStartFolders(file).flatMap((base) => foldersDownTo(base).toReversed()));
+  const folders = new Set(listStartFolders(file).flatMap((base) => listFoldersDownTo(base).toReversed()));
   return Array.from(folders, (folder) => ({ path: posix.join(folder, "package.json"), script: name }));
 }
 
 /** Undefined where the file cannot be read, which says nothing about its scripts. */
 async function readScripts(tree: Tree, path: string): Promise<Record<string, unknown> | undefined> {
   const bytes = await attempt(() => tree.read(path, DOCUMENT_BYTES));
-  const manifest = bytes instanceof Refusal ? undefined : jsonValue(String(bytes ?? "{}"));
+  const manifest = bytes instanceof Refusal ? undefined : readJsonValue(String(bytes ?? "{}"));
   if (!isRecord(manifest)) return undefined;
   return isRecord(manifest.scripts) ? manifest.scripts : {};
 }
 
 /** A thing counts as there when the tree cannot tell, as inside a submodule. */
-export async function exists(tree: Tree, { path, script }: Thing): Promise<boolean> {
+export async function thingExists(tree: Tree, { path, script }: Thing): Promise<boolean> {
   if (script !== undefined) {
     const scripts = await readScripts(tree, path);
     return !scripts || Object.hasOwn(scripts, script);

@@ -46,7 +46,7 @@ const SPANS = [
 ] as const;
 
 /** "in 3f9c1ab, 6 days ago" */
-export function whenText(commit: Commit | undefined): string {
+export function formatWhen(commit: Commit | undefined): string {
   if (!commit) return "not committed";
   if (commit.isCut) return `in ${shortId(commit.id)} or before it, where this shallow clone ends`;
   const minutes = (Date.now() - Date.parse(commit.date)) / 60_000;
@@ -55,7 +55,7 @@ export function whenText(commit: Commit | undefined): string {
 }
 
 /** A finding that says where in history it comes from. A shallow clone's first commit is never blamed. */
-export function attributed(finding: Finding, commit: Commit | undefined, when = whenText(commit)): Finding {
+export function withOrigin(finding: Finding, commit: Commit | undefined, when = formatWhen(commit)): Finding {
   const message = finding.message.replace(/(\))?\.$/, (_end, bracket) => (bracket ? `, ${when}).` : ` (${when}).`));
   return { ...finding, message, ...(commit && !commit.isCut && { commit: commit.id }) };
 }

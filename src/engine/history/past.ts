@@ -2,7 +2,7 @@ import { attempt, Refusal } from "../../findings/refusal.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { LockDocument, UnitRecord } from "../../io/generated/lock.js";
-import { commitItem } from "../../io/git/commit-tree.js";
+import { findCommitItem } from "../../io/git/commit-tree.js";
 import { isRegularFile, type Commit, type Repository } from "../../io/git/repository.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { memo } from "../../io/tree/memo.js";
@@ -30,7 +30,7 @@ export interface UnitVersion {
   readonly base: string | undefined;
 }
 
-export const nameIn = (prefix: string, id: string, record: UnitRecord): UnitName => ({
+export const toUnitName = (prefix: string, id: string, record: UnitRecord): UnitName => ({
   prefix,
   id,
   ...parseAddress(id, record),
@@ -72,14 +72,14 @@ export class Past {
   }
 
   /** The path in `parent` of a file that `commit` renamed. */
-  async formerPath(path: string, commit: string, parent: string): Promise<string | undefined> {
-    if (await commitItem(this.repository, parent, path)) return undefined;
+  async findFormerPath(path: string, commit: string, parent: string): Promise<string | undefined> {
+    if (await findCommitItem(this.repository, parent, path)) return undefined;
     return [...(await this.departures(parent, commit))].find(([, renamed]) => renamed === path)?.[0];
   }
 
   /** The id of a regular file's content. */
-  async blobAt(commit: string, path: string): Promise<string | undefined> {
-    const item = await commitItem(this.repository, commit, path);
+  async findBlob(commit: string, path: string): Promise<string | undefined> {
+    const item = await findCommitItem(this.repository, commit, path);
     return item && isRegularFile(item) ? item.id : undefined;
   }
 
@@ -90,14 +90,14 @@ export class Past {
     parse: (id: string) => Promise<T | Refusal>,
   ): Promise<T | undefined> {
     for (let at: string | undefined = commit; at; at = (await this.lastChange([path], at))?.parents[0]) {
-      const id = await this.blobAt(at, path);
+      const id = await this.findBlob(at, path);
       const value = id === undefined ? undefined : await parse(id);
       if (!(value instanceof Refusal)) return value;
     }
     return undefined;
   }
 
-  async records(commit: string, prefix: string): Promise<LockDocument["units"] | undefined> {
+  async readLockedUnits(commit: string, prefix: string): Promise<LockDocument["units"] | undefined> {
     return (await this.readLastValid(commit, prefix + LOCK, this.readLock))?.units;
   }
 
@@ -108,12 +108,12 @@ export class Past {
   }
 
   /** The first of `names` that the commit's lock has, with its record. A withheld unit was never written. */
-  async recorded(
+  async findLockedUnit(
     commit: string,
     names: readonly UnitName[],
   ): Promise<Pick<UnitVersion, "name" | "record"> | undefined> {
     for (const name of names) {
-      const record = getOwn(await this.records(commit, name.prefix), name.id);
+      const record = getOwn(await this.readLockedUnits(commit, name.prefix), name.id);
       if (record?.base !== undefined) return { name, record };
     }
     return undefined;
@@ -121,7 +121,7 @@ export class Past {
 
   /** The unit that has had `names`. The unit's file may move a commit before the lock does, or after. */
   async unit(commit: string, names: readonly UnitName[]): Promise<UnitVersion | undefined> {
-    const recorded = await this.recorded(commit, names);
+    const recorded = await this.findLockedUnit(commit, names);
     if (!recorded) return undefined;
     const { name, record } = recorded;
     let text: string | undefined;

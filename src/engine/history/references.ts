@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { CLIENT_FOLDERS } from "../../clients/places.js";
 import { toLines, toPlainText } from "../../io/documents/text.js";
-import { pathFlaw } from "../../io/tree/paths.js";
+import { findPathFlaw } from "../../io/tree/paths.js";
 import { findFences } from "../../units/fences.js";
 
 /** Something in instructions that may be the name of a file, a folder or a package script. History tells which are. */
@@ -89,5 +89,5 @@ export function listStartFolders(file: string): string[] {
 export function listCandidatePaths(name: string, file: string): string[] {
   const bases = name.startsWith("/") ? ["."] : listStartFolders(file);
   const paths = bases.map((base) => posix.join(base, name).replace(/\/$/, ""));
-  return [...new Set(paths)].filter((path) => path !== "." && !pathFlaw(path));
+  return [...new Set(paths)].filter((path) => path !== "." && !findPathFlaw(path));
 }

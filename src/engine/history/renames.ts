@@ -1,29 +1,29 @@
 import { getOwn } from "../../io/documents/values.js";
 import { LOCK } from "../../io/tree/layout.js";
-import { nameIn, type Past, type UnitName } from "./past.js";
+import { toUnitName, type Past, type UnitName } from "./past.js";
 
 /** Where the project was in `parent`, if `commit` has it at `prefix`. */
 export async function findFormerPrefix(past: Past, prefix: string, commit: string, parent: string): Promise<string> {
-  const lock = await past.formerPath(prefix + LOCK, commit, parent);
+  const lock = await past.findFormerPath(prefix + LOCK, commit, parent);
   return lock?.endsWith(LOCK) ? lock.slice(0, -LOCK.length) : prefix;
 }
 
 /** What `parent` called a unit that has another name in `commit`: the project moved, or the unit's file did. */
-export async function formerName(
+export async function findFormerName(
   past: Past,
   name: UnitName,
   commit: string,
   parent: string,
 ): Promise<UnitName | undefined> {
   const prefix = await findFormerPrefix(past, name.prefix, commit, parent);
-  const before = await past.records(parent, prefix);
-  const after = await past.records(commit, name.prefix);
+  const before = await past.readLockedUnits(parent, prefix);
+  const after = await past.readLockedUnits(commit, name.prefix);
   const record = getOwn(after, name.id);
   if (!before || !record) return undefined;
   if (getOwn(before, name.id)) return prefix === name.prefix ? undefined : { ...name, prefix };
 
   const gone = Object.entries(before).flatMap(([id, old]) => {
-    const former = nameIn(prefix, id, old);
+    const former = toUnitName(prefix, id, old);
     const isSameUnit = old.fragment === record.fragment && old.source === record.source && former.key === name.key;
     return isSameUnit && !getOwn(after, id) ? [{ former, scope: old.scope }] : [];
   });

@@ -1,6 +1,6 @@
 import { isInstructionFile } from "../../clients/places.js";
 import type { Finding } from "../../findings/finding.js";
-import { ignoreRules } from "../../io/git/ignored.js";
+import { readIgnoreRules } from "../../io/git/ignored.js";
 import { indexTree, type Index } from "../../io/git/index-tree.js";
 import type { Repository } from "../../io/git/repository.js";
 import { LOCK } from "../../io/tree/layout.js";
@@ -8,10 +8,10 @@ import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { readLock } from "../state/lock.js";
 import { isLeftOutOfGit } from "./named-things.js";
-import { ReferenceHistory, staleFinding } from "./stale-references.js";
+import { ReferenceHistory, toStaleFinding } from "./stale-references.js";
 
 /** Warnings about the instructions that the next commit would leave naming something that is gone. */
-export async function stagedReferences(
+export async function findStagedReferences(
   repository: Repository,
   index: Index,
   head: string,
@@ -30,12 +30,12 @@ export async function stagedReferences(
     Array.from(paths, async (path) => [path, (await tree.read(path, MANAGED_FILE_BYTES))?.toString() ?? ""] as const),
   );
 
-  const isIgnored = await ignoreRules(project);
+  const isIgnored = await readIgnoreRules(project);
   const history = new ReferenceHistory({
     repository,
     head,
     index: tree,
     isExcused: (thing) => isLeftOutOfGit(thing, isIgnored),
   });
-  return (await history.staleIn(new Map(files), true)).map((stale) => staleFinding(stale, "in this commit"));
+  return (await history.findStale(new Map(files), true)).map((stale) => toStaleFinding(stale, "in this commit"));
 }

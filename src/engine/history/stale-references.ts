@@ -5,14 +5,14 @@ import type { Commit, Repository } from "../../io/git/repository.js";
 import { memo } from "../../io/tree/memo.js";
 import type { Tree } from "../../io/tree/tree.js";
 import {
-  exists,
+  thingExists,
   findRenamedPath,
   findRenamedScript,
   identifyThing,
   listNamedThings,
   type Thing,
 } from "./named-things.js";
-import { attributed, findOrigin, type Fact } from "./origin.js";
+import { withOrigin, findOrigin, type Fact } from "./origin.js";
 import { Past } from "./past.js";
 import { findReferences, IGNORE_COMMENT, type PathReference } from "./references.js";
 
@@ -66,10 +66,10 @@ export class ReferenceHistory {
     const paths = (path: string) => [...new Set([path, ...listSiblings(path)])];
     const fact: Fact<string> = {
       paths,
-      renamedFrom: (...edge) => past.formerPath(...edge),
+      renamedFrom: (...edge) => past.findFormerPath(...edge),
       holds: async (commit, called) => {
         for (const path of paths(called)) {
-          const blob = await past.blobAt(commit, path);
+          const blob = await past.findBlob(commit, path);
           if (blob !== undefined && (await this.readReferences(blob)).has(`${name}\0${context}`)) return true;
         }
         return false;
@@ -84,7 +84,7 @@ export class ReferenceHistory {
     const { head, index } = this.present;
     const fact: Fact<Thing> = {
       paths: ({ path }) => [prefix + path],
-      holds: async (commit) => !(await exists(openCommit(commit), thing)),
+      holds: async (commit) => !(await thingExists(openCommit(commit), thing)),
     };
     const commit = (await findOrigin(past, fact, thing, head))?.commit;
     const before = commit ? commit.parents[0] : head;
@@ -103,7 +103,7 @@ export class ReferenceHistory {
   private async findFate(thing: Thing): Promise<Fate> {
     const { commit, renamedTo: first } = await this.findDeparture(thing);
     for (let step = 0, next = first; next && step < MOST_RENAMES; step++) {
-      if (await exists(this.present.index, next)) return { commit, renamedTo: next };
+      if (await thingExists(this.present.index, next)) return { commit, renamedTo: next };
       next = (await this.findDeparture(next)).renamedTo;
     }
     return { commit, renamedTo: undefined };
@@ -117,8 +117,8 @@ export class ReferenceHistory {
     for (const [file, text] of files) {
       for (const reference of findReferences(text)) {
         const things = listNamedThings(reference, file);
-        if (await some(things, (thing) => exists(index, thing))) continue;
-        if (stagedOnly && !(await some(things, (thing) => exists(this.openCommit(head), thing)))) continue;
+        if (await some(things, (thing) => thingExists(index, thing))) continue;
+        if (stagedOnly && !(await some(things, (thing) => thingExists(this.openCommit(head), thing)))) continue;
         if (things.length > 0 && !(await some(things, isExcused))) dangling.push({ file, reference, things });
       }
     }
@@ -137,7 +137,7 @@ export class ReferenceHistory {
   }
 
   /** With `stagedOnly`, only the references that the next commit would make stale. */
-  async staleIn(files: ReadonlyMap<string, string>, stagedOnly: boolean): Promise<StaleReference[]> {
+  async findStale(files: ReadonlyMap<string, string>, stagedOnly: boolean): Promise<StaleReference[]> {
     const dangling = await this.findDangling(files, stagedOnly);
     const known = await this.findKnownPaths(stagedOnly ? [] : dangling.flatMap(({ things }) => things));
     const stale = new Map<string, StaleReference>();
@@ -146,7 +146,7 @@ export class ReferenceHistory {
       const written = suspects.length > 0 ? await this.findWritingCommit(file, reference) : undefined;
       if (!written) continue;
       for (const thing of suspects) {
-        if (!(await exists(this.openCommit(written.id), thing))) continue;
+        if (!(await thingExists(this.openCommit(written.id), thing))) continue;
         const key = [file, reference.line, reference.offset, identifyThing(thing)].join("\0");
         stale.set(key, { file, reference, thing, ...(await this.findFate(thing)) });
         break;
@@ -156,7 +156,7 @@ export class ReferenceHistory {
   }
 }
 
-export function staleFinding({ file, reference, thing, commit, renamedTo }: StaleReference, when?: string): Finding {
+export function toStaleFinding({ file, reference, thing, commit, renamedTo }: StaleReference, when?: string): Finding {
   const getName = ({ path, script }: Thing) => script ?? path;
   const fate = renamedTo ? `renamed to ${getName(renamedTo)}` : "deleted";
   const message = `This line names ${thing.script === undefined ? "" : "the script "}${getName(thing)}, which was ${fate}.`;
@@ -167,5 +167,5 @@ export function staleFinding({ file, reference, thing, commit, renamedTo }: Stal
     renamedTo: renamedTo && identifyThing(renamedTo),
     hint: `Correct the line, or end it with <!-- ${IGNORE_COMMENT} -->.`,
   });
-  return attributed(finding, commit, when);
+  return withOrigin(finding, commit, when);
 }

@@ -3,7 +3,7 @@ import { command, formatWays, pluralise } from "../../findings/wording.js";
 import { holdsEntries } from "../../units/formats.js";
 import { isConflict } from "../../units/merge/three-way.js";
 import {
-  conflictMarkersFinding,
+  reportConflictMarkers,
   describeEdit,
   describeUnit,
   explainOrphan,
@@ -20,7 +20,7 @@ function reportConflict(
   libraries: LibraryFolders,
   wasChosen: boolean,
 ): Finding {
-  if (conflict?.kind === "markers") return conflictMarkersFinding(unit);
+  if (conflict?.kind === "markers") return reportConflictMarkers(unit);
   const takesMarkers = !conflict?.isBinary && !holdsEntries(unit.address.format);
   const commandToTake = (side: string) => updateCommand(libraries, owner.fragment, "--on-conflict", side);
   const hint = formatWays(

@@ -1,12 +1,12 @@
 import { error, type Finding } from "../../findings/finding.js";
 import { Exit, Refusal } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
-import { conflictMarkersFinding, describeUnit, locateUnit } from "../check/drift.js";
+import { reportConflictMarkers, describeUnit, locateUnit } from "../check/drift.js";
 import { keptHash } from "../state/fingerprints.js";
 import { getEditBase, isBaseLost, type Unit } from "../state/read-state.js";
 import type { UnitUpdate } from "./resolve-unit.js";
 
-export function baseLostFinding(unit: Unit, side: "ours" | "theirs"): Finding {
+export function reportBaseLost(unit: Unit, side: "ours" | "theirs"): Finding {
   return error("base-lost", `The base of ${describeUnit(unit)} is lost, and git history does not have it.`, {
     ...locateUnit(unit),
     hint: command("update", unit.record?.fragment ?? "", "--apply", "--on-conflict", side),
@@ -20,10 +20,10 @@ function refuseAny(findings: readonly Finding[]): void {
 /** Records each unit's edit, or its deletion, as accepted. Units that need nothing are left out. */
 export function planKeep(units: readonly Unit[]): UnitUpdate[] {
   refuseAny([
-    ...units.filter(({ ours }) => ours?.conflictLine !== undefined).map(conflictMarkersFinding),
+    ...units.filter(({ ours }) => ours?.conflictLine !== undefined).map(reportConflictMarkers),
     ...units
       .filter((unit) => unit.ours && isBaseLost(unit) && getEditBase(unit) === undefined)
-      .map((unit) => baseLostFinding(unit, "ours")),
+      .map((unit) => reportBaseLost(unit, "ours")),
   ]);
   return units.flatMap((unit) => {
     const { record, base, ours } = unit;
@@ -34,7 +34,7 @@ export function planKeep(units: readonly Unit[]): UnitUpdate[] {
 
 /** Puts each unit back to its base. Units that need nothing are left out. */
 export function planRestore(units: readonly Unit[]): UnitUpdate[] {
-  refuseAny(units.filter(isBaseLost).map((unit) => baseLostFinding(unit, "theirs")));
+  refuseAny(units.filter(isBaseLost).map((unit) => reportBaseLost(unit, "theirs")));
   return units.flatMap((unit): UnitUpdate[] => {
     const { record, base, ours } = unit;
     if (!record || !base || (ours?.text === base.text && record.kept === undefined)) return [];

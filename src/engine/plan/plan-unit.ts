@@ -2,7 +2,7 @@ import type { UnitRecord } from "../../io/generated/lock.js";
 import { compareEntries } from "../../units/entry-text.js";
 import type { Content, FormatName } from "../../units/format.js";
 import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
-import { doubtsAbout, type Doubt } from "../../units/merge/doubts.js";
+import { findDoubts, type Doubt } from "../../units/merge/doubts.js";
 import { cleanText, compareLines, type Hunk } from "../../units/merge/three-way.js";
 import { KEPT_DELETION } from "../state/fingerprints.js";
 import { isBaseLost, type Unit } from "../state/read-state.js";
@@ -67,7 +67,7 @@ function carryOut(action: Action, { address: { format }, base, ours }: Unit, the
   return {
     action,
     result: FILE_FORMATS[format].normalise(text),
-    doubts: action === "merge" ? doubtsAbout(text, sides) : [],
+    doubts: action === "merge" ? findDoubts(text, sides) : [],
   };
 }
 

@@ -1,5 +1,5 @@
 import type { ValueEdit } from "../../io/documents/value-edits.js";
-import { asSet, orAbsent } from "../../io/documents/values.js";
+import { toStoredSet, toMappingIfAny } from "../../io/documents/values.js";
 import type { FragmentRecord } from "../../io/generated/lock.js";
 import { isFrozen, type Override } from "../../sources/agentfile/overrides.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";
@@ -95,8 +95,8 @@ function planRecords({ state, renderings, ownership, isSelected = () => true }: 
     const { scope, id, version, at, installed, fresh } = rendering;
     const record = fresh ? fresh.record : installed;
     const join = (relation: "yieldsTo" | "reliesOn") =>
-      orAbsent(
-        Object.entries({ ...record?.[relation], ...asSet(ownership[relation].get(requestKey(rendering)) ?? []) }),
+      toMappingIfAny(
+        Object.entries({ ...record?.[relation], ...toStoredSet(ownership[relation].get(requestKey(rendering)) ?? []) }),
       );
     const next = record && { ...record, yieldsTo: join("yieldsTo"), reliesOn: join("reliesOn") };
     if (!fresh?.record || fresh.record.version === version) return { scope, id, installed, next };

@@ -3,10 +3,10 @@ import { Refusal } from "../../findings/refusal.js";
 import { command, formatWays } from "../../findings/wording.js";
 import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
 import type { Catalogue } from "../../sources/library/catalogue.js";
-import { archived } from "../../sources/library/libraries.js";
-import { archiveMismatch, readFragment, type Fragment } from "../../sources/library/manifest.js";
-import { pastVersion } from "../../sources/library/past-versions.js";
-import { sourceHash } from "../../sources/library/sources.js";
+import { findArchive } from "../../sources/library/libraries.js";
+import { reportArchiveMismatch, readFragment, type Fragment } from "../../sources/library/manifest.js";
+import { findPastVersion } from "../../sources/library/past-versions.js";
+import { hashSources } from "../../sources/library/sources.js";
 import { updateCommand, type Project } from "../project.js";
 import { findInstalled, INHERITED, RENDERER_VERSION } from "../state/lock.js";
 import type { ListedRequest } from "./requests.js";
@@ -32,11 +32,11 @@ const LIBRARY_NAMES = new Map([
 const describeLibrary = (name: string) => LIBRARY_NAMES.get(name) ?? `the library ${name}`;
 
 async function findPinnedVersion(current: Fragment, request: ListedRequest): Promise<Fragment | undefined> {
-  const location = await archived(current, request.version);
-  if (!location) return current.version === request.version ? current : pastVersion(current, request.version);
+  const location = await findArchive(current, request.version);
+  if (!location) return current.version === request.version ? current : findPastVersion(current, request.version);
   const fragment = await readFragment(location);
   if (fragment.version === request.version) return fragment;
-  throw new Refusal([archiveMismatch(fragment, request.version)]);
+  throw new Refusal([reportArchiveMismatch(fragment, request.version)]);
 }
 
 /** Why an installed fragment should not move to `fragment`: it looks like a teammate's older set-up. */
@@ -48,7 +48,7 @@ async function findReasonToStay(
 ): Promise<Finding | undefined> {
   const { id, version, library } = fragment;
   const hasSameSource = async () =>
-    (await sourceHash(fragment, Object.keys(installed.sources))) === installed.sourceHash;
+    (await hashSources(fragment, Object.keys(installed.sources))) === installed.sourceHash;
   const isNewPin = request.inputs.pinned && (installed.inputs.pinned !== true || request.version !== installed.version);
   if (context.named.includes(id) || isNewPin) return undefined;
   if (

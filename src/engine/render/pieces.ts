@@ -5,7 +5,7 @@ import { withFrontMatter } from "../../io/documents/front-matter.js";
 import { fromLines } from "../../io/documents/text.js";
 import { inlineToml, multilineToml } from "../../io/documents/toml.js";
 import { withoutUndefined } from "../../io/documents/values.js";
-import { entryText } from "../../units/entry-text.js";
+import { formatEntry } from "../../units/entry-text.js";
 import type { Address, Content } from "../../units/format.js";
 import { FILE_FORMATS } from "../../units/formats.js";
 
@@ -49,7 +49,7 @@ function toAddress(piece: WrittenPiece): Address {
 function toText(piece: WrittenPiece): string {
   if ("text" in piece) return piece.text;
   if ("fields" in piece) return withFrontMatter(piece.fields, piece.body);
-  if ("value" in piece) return entryText(withoutUndefined(piece.value));
+  if ("value" in piece) return formatEntry(withoutUndefined(piece.value));
   const toToml = (text: string) => (text.includes("\n") ? multilineToml(text) : inlineToml(text));
   return fromLines(Object.entries(piece.table).map(([key, text]) => `${key} = ${toToml(text)}`));
 }

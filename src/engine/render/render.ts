@@ -3,13 +3,13 @@ import { warning, type Finding } from "../../findings/finding.js";
 import { attempt, mapOrRefuse, Refusal, refuseErrors } from "../../findings/refusal.js";
 import { groupBy } from "../../io/documents/lists.js";
 import { sha256 } from "../../io/documents/text.js";
-import { asSet, sameValue, type Path } from "../../io/documents/values.js";
+import { toStoredSet, sameValue, type Path } from "../../io/documents/values.js";
 import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { findMissingScopes } from "../../sources/agentfile/scope-folders.js";
 import type { Fragment } from "../../sources/library/manifest.js";
-import { paramFindings } from "../../sources/library/params.js";
-import { sourceHash } from "../../sources/library/sources.js";
+import { checkParams } from "../../sources/library/params.js";
+import { hashSources } from "../../sources/library/sources.js";
 import { unitId } from "../../units/format.js";
 import { findInstalled, requestKey, type FragmentKey } from "../state/lock.js";
 import { createAddressResolver } from "../state/unit-paths.js";
@@ -64,14 +64,14 @@ async function renderListed(
   fragment: Fragment,
   { project, lock }: RenderContext,
 ): Promise<Result> {
-  const paramProblems = await paramFindings(fragment, request.inputs.params ?? {}, project.agentfile, request.at);
+  const paramProblems = await checkParams(fragment, request.inputs.params ?? {}, project.agentfile, request.at);
   refuseErrors(paramProblems);
   const { units, sources, findings } = await renderFragment(fragment, request, project.capabilities);
   const record = {
     inputs: request.inputs,
     library: fragment.library.name,
-    sourceHash: await sourceHash(fragment, sources),
-    sources: asSet(sources),
+    sourceHash: await hashSources(fragment, sources),
+    sources: toStoredSet(sources),
     version: fragment.version,
   };
   return {

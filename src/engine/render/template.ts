@@ -3,12 +3,12 @@ import { isScalar, parseDocument, Scalar, visit } from "yaml";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
 import { extractYamlHead } from "../../io/documents/front-matter.js";
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import { applySplices, type Splice } from "../../io/documents/splices.js";
 import { lineAt } from "../../io/documents/text.js";
-import { inlineToml, TOML_TEXTS, tomlValue } from "../../io/documents/toml.js";
+import { inlineToml, TOML_TEXTS, readTomlValue } from "../../io/documents/toml.js";
 import { getOwn, isList, valueAt } from "../../io/documents/values.js";
-import { inlineYaml, quoted } from "../../io/documents/yaml-scalars.js";
+import { inlineYaml, quoteYaml } from "../../io/documents/yaml-scalars.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import type { Params } from "../../sources/library/params.js";
 import type { Source } from "../../sources/library/sources.js";
@@ -35,14 +35,14 @@ function substitute(source: Source, { project, params }: TemplateValues, write: 
   });
 }
 
-export function asText(value: unknown): string {
+export function toPlainValue(value: unknown): string {
   if (typeof value === "string") return value;
   if (value === null) return "";
-  return isList(value) ? value.map(asText).join(", ") : JSON.stringify(value);
+  return isList(value) ? value.map(toPlainValue).join(", ") : JSON.stringify(value);
 }
 
 export const fillText = (source: Source, values: TemplateValues): string =>
-  substitute(source, values, (value) => asText(value).replace(/\r\n?/g, "\n"));
+  substitute(source, values, (value) => toPlainValue(value).replace(/\r\n?/g, "\n"));
 
 /**
  * Fills a YAML source so that each value stays data, wherever its placeholder stands. The placeholders first become
@@ -62,7 +62,7 @@ export function fillYaml(source: Source, values: TemplateValues): string {
   }
 
   const words = new RegExp(`${prefix}(\\d+)X`, "g");
-  const fill = (text: string, write = asText) =>
+  const fill = (text: string, write = toPlainValue) =>
     text.replace(words, (_word, index: string) => write(filled[Number(index)]));
   const splices: Splice[] = [];
   visit(parseDocument(marked, { uniqueKeys: false }), {
@@ -75,17 +75,18 @@ export function fillYaml(source: Source, values: TemplateValues): string {
         const typed = whole === undefined || role === "key" ? fill(value) : filled[Number(whole)];
         splices.push({ from, to, text: inlineYaml(typed, inFlow) });
       } else if (type === Scalar.QUOTE_DOUBLE || type === Scalar.QUOTE_SINGLE) {
-        splices.push({ from, to, text: quoted(fill(value)) });
+        splices.push({ from, to, text: quoteYaml(fill(value)) });
       } else {
         // A block scalar keeps its layout unless a value could disturb that.
         const isSimple =
-          fill(value, (item) => (/^\S(?:\P{Cc}*\S)?$/u.test(asText(item)) ? asText(item) : "\0")) === fill(value);
-        splices.push({ from, to, text: isSimple ? fill(marked.slice(from, to)) : `${quoted(fill(value))}\n` });
+          fill(value, (item) => (/^\S(?:\P{Cc}*\S)?$/u.test(toPlainValue(item)) ? toPlainValue(item) : "\0")) ===
+          fill(value);
+        splices.push({ from, to, text: isSimple ? fill(marked.slice(from, to)) : `${quoteYaml(fill(value))}\n` });
       }
     },
   });
   // The words that are left stand in comments.
-  return fill(applySplices(marked, splices), (value) => asText(value).replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " "));
+  return fill(applySplices(marked, splices), (value) => toPlainValue(value).replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " "));
 }
 
 /** The front matter is filled as YAML, and the rest as text. */
@@ -117,11 +118,11 @@ const fillWith =
     });
   };
 
-const fillJson = fillWith({ tokens: /"(?:[^"\\\n]|\\.)*"/, read: jsonValue, write: JSON.stringify });
+const fillJson = fillWith({ tokens: /"(?:[^"\\\n]|\\.)*"/, read: readJsonValue, write: JSON.stringify });
 
 const fillToml = fillWith({
   tokens: TOML_TEXTS,
-  read: (literal) => valueAt(tomlValue(`value = ${literal}`), ["value"]),
+  read: (literal) => valueAt(readTomlValue(`value = ${literal}`), ["value"]),
   write: inlineToml,
 });
 

@@ -1,19 +1,19 @@
 import { sha256 } from "../../io/documents/text.js";
 import { changedLines } from "../../units/merge/line-diff.js";
-import { looseLines } from "../../units/merge/trailing-space.js";
+import { toLooseLines } from "../../units/merge/trailing-space.js";
 
 export const KEPT_DELETION = "deleted";
 
 /** Most texts have nothing to take off but their last line ending. */
 const loose = (text: string) =>
-  /^\s|[^\S\n]\n|\s\n$|[^\n]$/.test(text) ? looseLines(text).join("\n") : text.slice(0, -1);
+  /^\s|[^\S\n]\n|\s\n$|[^\n]$/.test(text) ? toLooseLines(text).join("\n") : text.slice(0, -1);
 
 /** Whether two versions of a unit are the same as far as drift goes. */
 export const areAlike = (a: string, b: string): boolean => a === b || loose(a) === loose(b);
 
 export const baseHash = (text: string): string => sha256(loose(text));
 
-export const diffEdit = (base: string, ours: string) => changedLines(looseLines(base), looseLines(ours));
+export const diffEdit = (base: string, ours: string) => changedLines(toLooseLines(base), toLooseLines(ours));
 
 const toNumber = (hash: string | undefined) => (hash === undefined ? 0n : BigInt(hash.replace("sha256:", "0x")));
 

@@ -2,10 +2,10 @@ import { error, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { command, formatWays } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
-import { documentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import { readDocumentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
-import { STORED } from "../../io/documents/stored.js";
-import { styledLike } from "../../io/documents/text.js";
+import { STORED_JSON } from "../../io/documents/stored.js";
+import { withStyleFrom } from "../../io/documents/text.js";
 import { canonicalJson, getOwn } from "../../io/documents/values.js";
 import {
   validate,
@@ -15,7 +15,7 @@ import {
   type UnitRecord,
 } from "../../io/generated/lock.js";
 import { LOCK } from "../../io/tree/layout.js";
-import { pathFlaw } from "../../io/tree/paths.js";
+import { findPathFlaw } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { Address } from "../../units/format.js";
 
@@ -50,7 +50,7 @@ function findUnitProblems({ units }: LockDocument): DocumentProblem[] {
   const hint = "Restore the lock from git.";
   return Object.entries(units).flatMap(([id, unit]): DocumentProblem[] => {
     const path = ["units", id, "file"];
-    const flaw = pathFlaw(unit.file);
+    const flaw = findPathFlaw(unit.file);
     if (flaw) return [{ code: "path-unsafe", message: `The path of this unit ${flaw}.`, hint, path }];
     const suffix =
       unit.host === "file" ? /^$/ : unit.host === "markdown" ? /^#[A-Za-z0-9][\w.-]*$/ : /^#[\w.-]+(?:\/[\w.-]+)*$/;
@@ -69,7 +69,7 @@ export const EMPTY_LOCK: LockDocument = {
 };
 
 export const LOCK_FORMAT: DocumentFormat<LockDocument> = {
-  ...STORED,
+  ...STORED_JSON,
   validate,
   check: findUnitProblems,
   conflictHint: command("update", "--apply"),
@@ -81,7 +81,7 @@ export const isAboutNewerLock = ({ code, pointer }: Finding): boolean =>
 
 /** Whatever is wrong inside a lock, editing it is not the way out. */
 export async function readLock(tree: Tree, path: string): Promise<Lock | undefined> {
-  const lock = await attempt(() => documentAt(LOCK_FORMAT, tree, path));
+  const lock = await attempt(() => readDocumentAt(LOCK_FORMAT, tree, path));
   if (!(lock instanceof Refusal)) return lock;
   const isDamage = (finding: Finding) =>
     finding.pointer !== undefined && finding.code !== "conflict-markers" && !isAboutNewerLock(finding);
@@ -112,9 +112,9 @@ export function groupByScope(installed: readonly InstalledFragment[]): Installed
 
 /** A lock's file, saved as the text that it replaces was. */
 export const serialiseLock = (lock: LockDocument, replaced = ""): Buffer =>
-  Buffer.from(styledLike(replaced, canonicalJson(lock)));
+  Buffer.from(withStyleFrom(replaced, canonicalJson(lock)));
 
-export const lockMissing = (): Finding =>
+export const reportLockMissing = (): Finding =>
   error("lock-missing", "There is no lock, so nothing records what was rendered.", {
     file: LOCK,
     hint: command("update", "--apply"),

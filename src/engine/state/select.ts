@@ -4,7 +4,7 @@ import { didYouMean } from "../../findings/wording.js";
 import { normalisePath, resolvePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { unitId } from "../../units/format.js";
-import { lockMissing } from "./lock.js";
+import { reportLockMissing } from "./lock.js";
 import { readLocks } from "./read-locks.js";
 import { readState, type ProjectState, type Unit } from "./read-state.js";
 import { recoverBases } from "./recover-bases.js";
@@ -12,7 +12,7 @@ import { recoverBases } from "./recover-bases.js";
 /** The units in the locks, with ours and base. No library is needed. */
 export async function readInstalled(tree: WorkTree): Promise<ProjectState> {
   const locks = await readLocks(tree);
-  if (!locks.lock) throw new Refusal([lockMissing()]);
+  if (!locks.lock) throw new Refusal([reportLockMissing()]);
   const state = await readState(tree, locks);
   refuseErrors(state.broken);
   return recoverBases(state, tree.root);

@@ -1,4 +1,4 @@
-import { savedLines, sha256, toLines, toPlainText } from "../../io/documents/text.js";
+import { splitSavedLines, sha256, toLines, toPlainText } from "../../io/documents/text.js";
 import type { Address, Content } from "../../units/format.js";
 import { scanMarkers } from "../../units/markers.js";
 import { baseHash, keptHash } from "../state/fingerprints.js";
@@ -14,7 +14,7 @@ export function computeOriginalHashes(bytes: Buffer, { format, key }: Address): 
   if (format === "file") return [sha256(bytes), ...hashAnyLineEnding(saved)];
   const region = scanMarkers(toLines(toPlainText(saved))).regions.find((each) => each.key === key);
   if (!region) return [];
-  const whole = savedLines(saved)
+  const whole = splitSavedLines(saved)
     .slice(region.start, region.end + 1)
     .join("");
   return hashAnyLineEnding(whole.slice(whole.indexOf("-->") + "-->".length, whole.lastIndexOf("<!--")));

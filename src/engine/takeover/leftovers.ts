@@ -9,8 +9,8 @@ import { overlay, type FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { pickEntryFormat } from "../../units/entries.js";
-import { findHookKey, hookRemoval, hooksIn } from "../../units/hook-entries.js";
-import { HOOKS, scriptName } from "../capabilities/hook.js";
+import { findHookKey, hookRemoval, listHooks } from "../../units/hook-entries.js";
+import { HOOKS, toScriptName } from "../capabilities/hook.js";
 import type { Retirement } from "../plan/plan.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
 import type { RenderedUnit } from "../render/pieces.js";
@@ -42,7 +42,7 @@ export function retireInheritedUnits(state: ProjectState, renderings: readonly R
       retirements.set(id, { kind: "orphaned" });
     else {
       const isHookScript = posix.dirname(address.file) === ".claude/hooks";
-      const successor = isHookScript ? `${HOOKS}/${record.fragment}/${scriptName(address.file)}` : undefined;
+      const successor = isHookScript ? `${HOOKS}/${record.fragment}/${toScriptName(address.file)}` : undefined;
       retirements.set(id, { kind: "replaced", successor });
     }
   }
@@ -53,7 +53,9 @@ function withoutHooksThatRun(scripts: readonly string[], path: string, saved: st
   const format = pickEntryFormat(path);
   const runsOne = (command: string) =>
     command.split(/[\s"';]+/).some((word) => scripts.some((script) => word === script || word.endsWith(`/${script}`)));
-  const hook = hooksIn(format.document(saved, path).value).find((each) => !findHookKey(each) && runsOne(each.command));
+  const hook = listHooks(format.document(saved, path).value).find(
+    (each) => !findHookKey(each) && runsOne(each.command),
+  );
   if (!hook) return saved;
   const edited = format.edit(saved, path, [hookRemoval(hook)]);
   return withoutHooksThatRun(

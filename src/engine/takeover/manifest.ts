@@ -3,9 +3,9 @@ import { ENTRY_FILES } from "../../clients/places.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { parseJson } from "../../io/documents/json.js";
 import { groupBy } from "../../io/documents/lists.js";
-import { documentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
+import { readDocumentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { sha256 } from "../../io/documents/text.js";
-import { asSet } from "../../io/documents/values.js";
+import { toStoredSet } from "../../io/documents/values.js";
 import type { UnitRecord } from "../../io/generated/lock.js";
 import { validate, type OriginalManifest } from "../../io/generated/original-manifest.js";
 import { readPastVersions } from "../../io/git/commit-tree.js";
@@ -63,7 +63,7 @@ function listEntries({ regions = [], files = [] }: Partial<OriginalManifest>) {
 
 /** The lock and the bases that stand for the original anamnesis's manifest. Every edit so far counts as kept. */
 export async function convertManifest({ tree, agentfile, generators }: Project): Promise<FileChange[]> {
-  const entries = listEntries((await documentAt(ORIGINAL, tree, ORIGINAL_MANIFEST))?.value ?? {});
+  const entries = listEntries((await readDocumentAt(ORIGINAL, tree, ORIGINAL_MANIFEST))?.value ?? {});
   const requests = groupBy(listRequests(agentfile.value, generators), ({ id }) => id);
   const repository = await openRepository(tree.root);
 
@@ -104,7 +104,7 @@ export async function convertManifest({ tree, agentfile, generators }: Project):
     }));
   const wholeFiles = [...units.values()].filter(({ address }) => address.format === "file").map(({ id }) => id);
   // The units are laid over a lock that has none yet, as a first update's are.
-  const value = { ...EMPTY_LOCK, created: asSet(wholeFiles) };
+  const value = { ...EMPTY_LOCK, created: toStoredSet(wholeFiles) };
   const empty = await readState(tree, await locateUnits(tree, undefined));
   const state = { ...empty, lock: { value, text: "" }, units };
   const changes = toFileChanges(state, [], { scopes: groupByScope(installed) });

@@ -5,7 +5,7 @@ import { STATE } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 
 /** The same name every time, so that recovery can find one that a killed run left behind. */
-const scratchFor = (file: string) => join(dirname(file), `.${basename(file)}.anamnesis-tmp`);
+const toScratchPath = (file: string) => join(dirname(file), `.${basename(file)}.anamnesis-tmp`);
 
 export function writeNew(file: string, bytes: Buffer | string, mode?: number): void {
   fs.mkdirSync(dirname(file), { recursive: true });
@@ -15,7 +15,7 @@ export function writeNew(file: string, bytes: Buffer | string, mode?: number): v
 
 /** Readers see the old file or the new one, never a part. An existing file keeps its owner, and its mode unless `setsMode`. */
 export function replaceFile(file: string, bytes: Buffer | string, mode?: number, setsMode = false): void {
-  const scratch = scratchFor(file);
+  const scratch = toScratchPath(file);
   const existing = fs.lstatSync(file, { throwIfNoEntry: false });
   fs.rmSync(scratch, { force: true });
   writeNew(scratch, bytes, existing ? 0o600 : mode);
@@ -43,7 +43,7 @@ export function putFile(root: string, { path, bytes, mode, setsMode }: FileChang
 }
 
 export function clearScratch(root: string, path: string): void {
-  fs.rmSync(scratchFor(join(root, path)), { force: true });
+  fs.rmSync(toScratchPath(join(root, path)), { force: true });
 }
 
 /** A folder that git never sees, even after `undo` has taken .anamnesis/.gitignore away. */

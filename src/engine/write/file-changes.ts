@@ -1,6 +1,6 @@
 import { groupBy } from "../../io/documents/lists.js";
 import { isBlank, toPlainText } from "../../io/documents/text.js";
-import { asSet, orAbsent, sameValue } from "../../io/documents/values.js";
+import { toStoredSet, toMappingIfAny, sameValue } from "../../io/documents/values.js";
 import type { LockDocument } from "../../io/generated/lock.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import { withExecutableBit, type FileChange } from "../../io/tree/overlay.js";
@@ -130,10 +130,12 @@ function updateLocks(
     return {
       ...EMPTY_LOCK,
       rendererVersion: Math.max(RENDERER_VERSION, current?.rendererVersion ?? 0),
-      libraries: orAbsent(Object.entries(pins)),
+      libraries: toMappingIfAny(Object.entries(pins)),
       scopes,
       units: Object.fromEntries(records),
-      created: asSet([...created].filter((name) => files.has(name) || files.has(name.slice(0, name.lastIndexOf("#"))))),
+      created: toStoredSet(
+        [...created].filter((name) => files.has(name) || files.has(name.slice(0, name.lastIndexOf("#")))),
+      ),
     };
   }
   // A lock is compared by value, so one that a formatter has been through is left alone.

@@ -10,7 +10,7 @@ import { resolvePath } from "../../io/tree/paths.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { clearScratch, discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { isAnotherRunWriting } from "./run-lock.js";
-import { hashBytes, readCopy, readRun, runNames } from "./runs.js";
+import { hashBytes, readCopy, readRun, listRunNames } from "./runs.js";
 
 /** What takes an interrupted run back. A file is reverted only if it still holds what the run wrote. */
 export async function planReversal(tree: WorkTree, name: string) {
@@ -78,10 +78,10 @@ export async function rollBack(root: string, name: string): Promise<Finding[]> {
   return changes.length > 0 ? [summary, ...findings] : findings;
 }
 
-export const interruptedRuns = (root: string): Promise<string[]> => runNames(workTree(root), JOURNALS);
+export const listInterruptedRuns = (root: string): Promise<string[]> => listRunNames(workTree(root), JOURNALS);
 
-export async function interruptionFindings(root: string): Promise<Finding[]> {
-  if ((await interruptedRuns(root)).length === 0 || isAnotherRunWriting(root)) return [];
+export async function reportInterruption(root: string): Promise<Finding[]> {
+  if ((await listInterruptedRuns(root)).length === 0 || isAnotherRunWriting(root)) return [];
   const hint = "The next command that writes takes its changes back first.";
   return [warning("interrupted", "A run was interrupted, so some files may be half way through an update.", { hint })];
 }

@@ -33,10 +33,10 @@ function isLive(root: string, ticket: string): boolean {
     : age < LAPSE_MS.elsewhere;
 }
 
-const ticketsIn = (root: string) =>
+const listTickets = (root: string) =>
   fs.existsSync(join(root, STATE)) ? fs.readdirSync(join(root, STATE)).filter((name) => TICKET.test(name)) : [];
 
-export const isAnotherRunWriting = (root: string): boolean => ticketsIn(root).some((ticket) => isLive(root, ticket));
+export const isAnotherRunWriting = (root: string): boolean => listTickets(root).some((ticket) => isLive(root, ticket));
 
 /** Gives a function that says whether a run has written since now, or is writing. */
 export async function watchOtherRuns(root: string): Promise<() => Promise<boolean>> {
@@ -80,7 +80,7 @@ export async function withRunLock<T>(root: string, write: () => Promise<T>, most
     try {
       drop(mine);
       fs.writeFileSync(join(root, STATE, mine), "", { flag: "wx" });
-      const others = ticketsIn(root).filter((ticket) => ticket !== mine);
+      const others = listTickets(root).filter((ticket) => ticket !== mine);
       if (!others.some((ticket) => isLive(root, ticket))) {
         others.forEach(drop);
         return await write();

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { attempt, refuse, type Refusal } from "../../findings/refusal.js";
-import { documentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
-import { STORED } from "../../io/documents/stored.js";
+import { readDocumentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
+import { STORED_JSON } from "../../io/documents/stored.js";
 import { sha256 } from "../../io/documents/text.js";
 import { canonicalJson } from "../../io/documents/values.js";
 import { validate, type RunFile, type RunRecord } from "../../io/generated/run.js";
@@ -32,7 +32,7 @@ export interface Transition {
   readonly newMode: number | undefined;
 }
 
-const RUN: DocumentFormat<RunRecord> = { ...STORED, validate };
+const RUN: DocumentFormat<RunRecord> = { ...STORED_JSON, validate };
 const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)-(\d{3}Z)$/;
 
 /** The suffix keeps formatters and agents from taking a copy for the real thing. */
@@ -46,7 +46,7 @@ export const parseRunTime = (name: string): Date => new Date(name.replace(NAME, 
  * The runs' names in `parent`, oldest first. One that git tracks came from somebody else, and a backup with no run.json
  * from the original anamnesis. Both are ignored.
  */
-export async function runNames(tree: WorkTree, parent: typeof BACKUPS | typeof JOURNALS): Promise<string[]> {
+export async function listRunNames(tree: WorkTree, parent: typeof BACKUPS | typeof JOURNALS): Promise<string[]> {
   const names: string[] = [];
   for (const name of await tree.list(parent)) {
     if (
@@ -58,7 +58,7 @@ export async function runNames(tree: WorkTree, parent: typeof BACKUPS | typeof J
       names.push(name);
   }
   if (names.length === 0) return [];
-  const tracked = await (await import("../../io/git/open.js")).trackedAmong(tree.root, [parent]);
+  const tracked = await (await import("../../io/git/open.js")).listTrackedFiles(tree.root, [parent]);
   return names.filter((name) => !tracked.some((path) => isWithin(`${parent}/${name}`, path)));
 }
 
@@ -73,7 +73,7 @@ export function nextRunName(backups: readonly string[]): string {
 export async function readRun(tree: Tree, parent: string, name: string): Promise<Run | Refusal | undefined> {
   const folder = `${parent}/${name}`;
   return attempt(async () => {
-    const document = await documentAt(RUN, tree, `${folder}/run.json`);
+    const document = await readDocumentAt(RUN, tree, `${folder}/run.json`);
     return document && { name, folder, record: document.value };
   });
 }

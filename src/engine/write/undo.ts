@@ -8,7 +8,7 @@ import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { hashBytes, readCopy, readRun, runNames, type Run } from "./runs.js";
+import { hashBytes, readCopy, readRun, listRunNames, type Run } from "./runs.js";
 import { unmerge } from "./unmerge.js";
 import type { Write } from "./write.js";
 
@@ -24,7 +24,7 @@ export interface Backup {
 export async function listBackups(tree: WorkTree): Promise<Backup[]> {
   const undone = new Set<string | undefined>();
   const backups: Backup[] = [];
-  for (const name of (await runNames(tree, BACKUPS)).toReversed()) {
+  for (const name of (await listRunNames(tree, BACKUPS)).toReversed()) {
     const run = await readRun(tree, BACKUPS, name);
     if (!run) continue;
     backups.push({ name, run, undone: undone.has(name) });

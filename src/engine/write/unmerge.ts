@@ -11,7 +11,7 @@ import { cleanText, type Sides } from "../../units/merge/three-way.js";
 import { LOCK_FORMAT } from "../state/lock.js";
 
 /** What the user added right beside a unit touches the run's change by line, but it is outside that unit. */
-function byUnit(path: string, sides: Sides): string | undefined {
+function unmergeByUnit(path: string, sides: Sides): string | undefined {
   const { text, isClean } = ENTRY_FILES.includes(path) ? mergeEntryFile(path, sides) : mergeMarkdown(path, sides);
   return isClean ? text : undefined;
 }
@@ -31,7 +31,7 @@ export function unmerge(
   if (isLock && sameValue(asValue(sides.base), asValue(sides.ours))) return { bytes: file.before };
 
   const byLine = ENTRY_FILES.includes(path) ? undefined : cleanText(mergeText(sides).hunks);
-  const text = byLine ?? byUnit(path, sides);
+  const text = byLine ?? unmergeByUnit(path, sides);
   if (text === undefined) return undefined;
   if (!file.before && isBlank(toPlainText(text))) return { bytes: undefined };
   // Lines can merge cleanly into something that is no longer a lock, or no longer has sound markers.

@@ -11,9 +11,9 @@ import { onDisk, workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
 import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/settings.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
-import { interruptedRuns, rollBack } from "./recovery.js";
+import { listInterruptedRuns, rollBack } from "./recovery.js";
 import { watchOtherRuns, withRunLock } from "./run-lock.js";
-import { nextRunName, runNames, writeRun, type Transition } from "./runs.js";
+import { nextRunName, listRunNames, writeRun, type Transition } from "./runs.js";
 
 interface WriteRequest {
   /** Shown by `undo --list`. */
@@ -41,11 +41,11 @@ function explainFailure(thrown: unknown, outcome: string, file?: string): unknow
 
 /** Takes back what an interrupted run wrote. */
 async function recover(root: string): Promise<Finding[]> {
-  if ((await interruptedRuns(root)).length === 0) return [];
+  if ((await listInterruptedRuns(root)).length === 0) return [];
   try {
     return await withRunLock(root, async () => {
       const findings: Finding[] = [];
-      for (const name of (await interruptedRuns(root)).toReversed()) findings.push(...(await rollBack(root, name)));
+      for (const name of (await listInterruptedRuns(root)).toReversed()) findings.push(...(await rollBack(root, name)));
       return findings;
     });
   } catch (thrown) {
@@ -85,7 +85,7 @@ async function refuseIfChanged(tree: WorkTree): Promise<void> {
       hint,
     }),
   );
-  if ((await interruptedRuns(tree.root)).length > 0) {
+  if ((await listInterruptedRuns(tree.root)).length > 0) {
     findings.push(
       error("changed-since-plan", "Another run was interrupted while this one was being planned.", { hint }),
     );
@@ -154,7 +154,7 @@ async function writeChanges(tree: WorkTree, request: WriteRequest): Promise<stri
   try {
     await withRunLock(root, async () => {
       await refuseIfChanged(tree);
-      const backups = await runNames(workTree(root), BACKUPS);
+      const backups = await listRunNames(workTree(root), BACKUPS);
       const name = nextRunName(backups);
       await commit(root, name, request, transitions);
       committed = name;

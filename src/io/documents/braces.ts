@@ -3,7 +3,7 @@ const MOST_PATTERNS = 200;
 export const BRACES_RULE = `A glob may stand for ${MOST_PATTERNS} patterns at most, and may hold no {a..z} range.`;
 
 /** `a.{b,c}` as `a.b` and `a.c`. Undefined if the glob breaks `BRACES_RULE`. */
-export function withoutBraces(glob: string): string[] | undefined {
+export function expandBraces(glob: string): string[] | undefined {
   // Each group multiplies the results, so they are counted before they are made.
   const groups = glob.match(/\{[^{}]*/g) ?? [];
   const count = groups.reduce((total, group) => total * (group.includes("..") ? Infinity : group.split(",").length), 1);
@@ -14,7 +14,7 @@ export function withoutBraces(glob: string): string[] | undefined {
   const end = glob.slice(found.index + found[0].length);
   const patterns = new Set<string>();
   for (const choice of found[0].slice(1, -1).split(",")) {
-    const more = withoutBraces(start + choice + end);
+    const more = expandBraces(start + choice + end);
     for (const pattern of more ?? []) patterns.add(pattern);
     if (!more || patterns.size > MOST_PATTERNS) return undefined;
   }

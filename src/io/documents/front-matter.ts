@@ -1,7 +1,7 @@
 import { fromLines, toLines, withoutBlankEnds } from "./text.js";
 import { isList, isRecord } from "./values.js";
 import { blockYaml } from "./yaml-scalars.js";
-import { yamlValue } from "./yaml.js";
+import { readYamlValue } from "./yaml.js";
 
 interface FrontMatter {
   /** From the opening line to the closing one, or "" if there is none. */
@@ -17,7 +17,7 @@ const HEAD = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 function parseLooseFields(lines: string): Record<string, unknown> {
   const entries = lines.split(/\n(?=\S)/).flatMap((entry) => {
     const [, key, rest = ""] = /^([\w-]+):([^]*)/.exec(entry) ?? [];
-    const parsed = yamlValue(entry);
+    const parsed = readYamlValue(entry);
     return key ? [[key, isRecord(parsed) ? parsed[key] : rest.trim()] as const] : [];
   });
   return Object.fromEntries(entries);
@@ -31,7 +31,7 @@ export const extractYamlHead = (text: string): string => extractHead(text).repla
 /** Splits plain Markdown. Front matter counts only from the first line. */
 export function parseFrontMatter(text: string): FrontMatter {
   const [head = "", lines = ""] = HEAD.exec(text) ?? [];
-  const value = yamlValue(lines);
+  const value = readYamlValue(lines);
   const isLoose = value !== null && !isRecord(value);
   const body = fromLines(withoutBlankEnds(toLines(text.slice(head.length))));
   return { head, body, isLoose, fields: isRecord(value) ? value : parseLooseFields(lines) };
@@ -43,7 +43,7 @@ export function withFrontMatter(fields: Record<string, unknown>, body: string): 
 }
 
 /** A field that people write as a list, or as one string with commas between. Commas within brackets do not count. */
-export function listIn(value: unknown): string[] | undefined {
+export function parseListField(value: unknown): string[] | undefined {
   if (isList(value)) return value.map(String);
   if (typeof value !== "string") return undefined;
   return Array.from(value.matchAll(/(?:\{[^}]*\}|\([^)]*\)|[^,])+/g), ([item]) => item.trim()).filter(Boolean);

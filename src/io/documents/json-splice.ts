@@ -1,9 +1,9 @@
 import { createScanner, findNodeAtLocation, parseTree, visit, type Node } from "jsonc-parser";
 import { JSONC } from "./json.js";
 import { applySplices, deletion, findLineStart, getMargin, insertion, measureMatch, type Splice } from "./splices.js";
-import { bomOf, detectLineEnding, isBlank, withoutBom } from "./text.js";
+import { getBom, detectLineEnding, isBlank, withoutBom } from "./text.js";
 import { toNewValue, type ValueEdit } from "./value-edits.js";
-import { isList, isRecord, nested } from "./values.js";
+import { isList, isRecord, nestUnder } from "./values.js";
 
 const LINE_WIDTH = 80;
 
@@ -112,7 +112,7 @@ function toSplices(text: string, root: Node, edit: ValueEdit, style: Style): Spl
   const [missingKey, ...rest] = edit.path.slice(depth);
   if (edit.kind === "remove") return missingKey === undefined ? remove(text, withKey(node), style) : [];
   if (missingKey !== undefined) {
-    const value = nested(rest, toNewValue(edit));
+    const value = nestUnder(rest, toNewValue(edit));
     return node.type === "object" ? append(text, node, String(missingKey), value, style) : [];
   }
   if (edit.kind === "set") return replace(text, node, edit.value, style);
@@ -127,5 +127,5 @@ export function spliceJson(saved: string, edit: ValueEdit): string {
   const step = (first && startsLine(text, first.offset) && getMargin(text, first.offset)) || "  ";
   const style = { step, lineEnding: detectLineEnding(text) };
   if (!root) return spliceJson(`${saved}${/[^\r\n]$/.test(text) ? style.lineEnding : ""}{}${style.lineEnding}`, edit);
-  return bomOf(saved) + applySplices(text, toSplices(text, root, edit, style));
+  return getBom(saved) + applySplices(text, toSplices(text, root, edit, style));
 }

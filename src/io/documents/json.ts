@@ -108,6 +108,6 @@ export const parseJsonc = (text: string): Parsed =>
     return root ? getNodeValue(root) : {};
   });
 
-export const jsonValue = createValueReader(parseJson);
+export const readJsonValue = createValueReader(parseJson);
 
-export const jsoncValue = createValueReader(parseJsonc);
+export const readJsoncValue = createValueReader(parseJsonc);

@@ -13,7 +13,7 @@ export function groupBy<T, K>(items: Iterable<T>, getKey: (item: T) => K): Map<K
 }
 
 /** The index of each value that an earlier one equals. */
-export function repeatsIn(values: readonly string[]): number[] {
+export function findRepeats(values: readonly string[]): number[] {
   const seen = new Set<string>();
   return values.flatMap((value, index) => (seen.size === seen.add(value).size ? [index] : []));
 }

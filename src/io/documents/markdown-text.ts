@@ -6,7 +6,7 @@ export const toInlineCode = (text: string): string =>
   text.includes("`") ? `${makeTicks(text, 1)} ${text} ${makeTicks(text, 1)}` : `\`${text}\``;
 
 /** A code block, and the blank line after it. */
-export function fenced(language: string, lines: readonly string[]): string[] {
+export function toCodeBlock(language: string, lines: readonly string[]): string[] {
   const fence = makeTicks(lines.join("\n"), 3);
   return [fence + language, ...lines, fence, ""];
 }

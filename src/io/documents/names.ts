@@ -18,10 +18,10 @@ export function requireId(name: string, what: string, example: string): void {
 
 export const SKILL_NAME_RULE = "A skill's name is at most 64 lower-case letters, digits and single hyphens.";
 
-export const skillNameFor = (name: string): string => slugify(slugify(name).slice(0, 64));
+export const makeSkillName = (name: string): string => slugify(slugify(name).slice(0, 64));
 
 /** The values of an option that takes NAME=VALUE. */
-export function namedValues(pairs: readonly string[], option: string, example: string): Map<string, string> {
+export function parseNamedValues(pairs: readonly string[], option: string, example: string): Map<string, string> {
   const values = new Map<string, string>();
   for (const pair of pairs) {
     const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];

@@ -6,7 +6,7 @@ import { refuseOverLimit } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
 import { toPointer } from "./pointers.js";
-import { schemaProblems, type DocumentProblem } from "./schema-errors.js";
+import { explainSchemaErrors, type DocumentProblem } from "./schema-errors.js";
 import type { Parsed, Several } from "./syntax.js";
 import { decode, lineAt, toPlainText } from "./text.js";
 import { withEdits } from "./value-edits.js";
@@ -36,7 +36,7 @@ export interface ValidDocument<T> {
 }
 
 /** The line and column of each offset in plain text, both counted from 1. */
-function positionsIn(text: string): (offset: number) => Place {
+function createLocator(text: string): (offset: number) => Place {
   let starts: number[] | undefined;
   return (offset) => {
     starts ??= [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
@@ -51,7 +51,7 @@ function positionsIn(text: string): (offset: number) => Place {
   };
 }
 
-function versionProblems(
+function findVersionProblems(
   value: Record<string, unknown>,
   version: DocumentFormat<unknown>["version"],
 ): DocumentProblem[] {
@@ -108,7 +108,7 @@ export function readValues(
   refuseOverLimit(file, bytes.length, format.limit);
   const text = decode(bytes, file);
   const source = toPlainText(text);
-  const position = positionsIn(source);
+  const position = createLocator(source);
   refuseGitConflict(source, file, format.conflictHint);
 
   function located(parsed: Parsed): ValidDocument<unknown> {
@@ -131,8 +131,8 @@ export function readValues(
   return [located(first), ...rest.map(located)];
 }
 
-const unknownKeys = (failures: ValidateFunction["errors"]) =>
-  schemaProblems(failures).flatMap((problem) =>
+const findUnknownKeys = (failures: ValidateFunction["errors"]) =>
+  explainSchemaErrors(failures).flatMap((problem) =>
     problem.code === "schema-unknown-property" ? [{ ...problem, isWarning: true }] : [],
   );
 
@@ -155,9 +155,9 @@ export function validateParsed<T>(format: DocumentFormat<T>, parsed: ValidDocume
       { code: "document-object-required", message, hint: "Start it with `key: value` entries.", path: [] },
     ]);
   }
-  const wrongVersion = versionProblems(value, format.version);
+  const wrongVersion = findVersionProblems(value, format.version);
   if (wrongVersion.length > 0) return reject(wrongVersion);
-  const unknown = format.isOpen && !format.validate(value) ? unknownKeys(format.validate.errors) : [];
+  const unknown = format.isOpen && !format.validate(value) ? findUnknownKeys(format.validate.errors) : [];
   const known =
     unknown.length > 0
       ? withEdits(
@@ -165,14 +165,14 @@ export function validateParsed<T>(format: DocumentFormat<T>, parsed: ValidDocume
           unknown.map(({ path }) => ({ kind: "remove", path })),
         )
       : value;
-  if (!format.validate(known)) return reject([...schemaProblems(format.validate.errors), ...unknown]);
+  if (!format.validate(known)) return reject([...explainSchemaErrors(format.validate.errors), ...unknown]);
   const problems = [...(format.check?.(known) ?? []), ...unknown];
   if (problems.some(({ isWarning }) => !isWarning)) return reject(problems);
   return { file, text, value: known, locate, warnings: [...warnings, ...placed(problems)] };
 }
 
 /** The document at `path`, if there is a file. */
-export async function documentAt<T>(
+export async function readDocumentAt<T>(
   format: DocumentFormat<T>,
   tree: Tree,
   path: string,

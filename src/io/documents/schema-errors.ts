@@ -148,7 +148,7 @@ function withoutUnionNoise(failures: readonly ErrorObject[]): ErrorObject[] {
 }
 
 /** Ajv's errors (from a validator compiled with `verbose`) for the value at `prefix`, in words for people. */
-export function schemaProblems(
+export function explainSchemaErrors(
   failures: readonly ErrorObject[] | null | undefined,
   prefix: Path = [],
 ): DocumentProblem[] {

@@ -23,9 +23,9 @@ export function decode(bytes: Buffer, file: string): string {
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
 
-export const bomOf = (text: string): string => (text.startsWith(BOM) ? BOM : "");
+export const getBom = (text: string): string => (text.startsWith(BOM) ? BOM : "");
 
-export const withoutBom = (text: string): string => text.slice(bomOf(text).length);
+export const withoutBom = (text: string): string => text.slice(getBom(text).length);
 
 /** Without a BOM, and with `\n` for every line ending. */
 export const toPlainText = (text: string): string =>
@@ -45,14 +45,15 @@ export function detectLineEnding(text: string): string {
 }
 
 /** Gives plain `text` the BOM and the line endings of `model`. */
-export const styledLike = (model: string, text: string): string =>
-  bomOf(model) + text.replaceAll("\n", detectLineEnding(model));
+export const withStyleFrom = (model: string, text: string): string =>
+  getBom(model) + text.replaceAll("\n", detectLineEnding(model));
 
 /** The lines of plain text, without their endings. */
 export const toLines = (text: string): string[] => (text === "" ? [] : withFinalNewline(text).slice(0, -1).split("\n"));
 
 /** The lines of `text` as saved, each with its ending. The BOM is left out. */
-export const savedLines = (text: string): string[] => withoutBom(text).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [""];
+export const splitSavedLines = (text: string): string[] =>
+  withoutBom(text).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [""];
 
 export const fromLines = (lines: readonly string[]): string => (lines.length === 0 ? "" : `${lines.join("\n")}\n`);
 
@@ -68,18 +69,18 @@ export const sha256 = (content: string | Buffer): string => `sha256:${hash("sha2
 /** A flag such as Scotland's is a black flag and then tag characters, which elsewhere are hidden text. */
 export const FLAG_EMOJI = /(\u{1f3f4}[\u{e0061}-\u{e007a}\u{e0030}-\u{e0039}]{3,6}\u{e007f})/u;
 
-export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+export const toOneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
 
 /** `saved` with `removed` lines from index `at` replaced by `added`, in the file's own line endings. */
 export function spliceLines(saved: string, at: number, removed: number, added: readonly string[]): string {
-  const lines = saved === bomOf(saved) ? [] : savedLines(saved);
+  const lines = saved === getBom(saved) ? [] : splitSavedLines(saved);
   const ending = detectLineEnding(saved);
   const before = lines.slice(0, at).join("");
   const missingEnding = added.length > 0 && /[^\r\n]$/.test(before) ? ending : "";
   const inserted = added.map((line) => line + ending).join("");
-  return bomOf(saved) + before + missingEnding + inserted + lines.slice(at + removed).join("");
+  return getBom(saved) + before + missingEnding + inserted + lines.slice(at + removed).join("");
 }
 
 /** The start of `text`, with an ellipsis if that is not all of it. */
-export const shortened = (text: string, most: number): string =>
+export const shorten = (text: string, most: number): string =>
   text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;

@@ -1,6 +1,6 @@
 import type { AST } from "toml-eslint-parser";
 import { applySplices, deleteLines, findLineEnd, getMargin, insertion, measureMatch, type Splice } from "./splices.js";
-import { bomOf, detectLineEnding, withoutBom } from "./text.js";
+import { getBom, detectLineEnding, withoutBom } from "./text.js";
 import { inlineToml, parseTomlParts, startsWithPath, toDottedKey, type TomlPart } from "./toml.js";
 import type { ValueEdit } from "./value-edits.js";
 import { isRecord, sameValue, type Path } from "./values.js";
@@ -106,7 +106,7 @@ function withValue(text: string, path: Path, value: unknown): string {
 export function spliceToml(saved: string, edit: ValueEdit): string {
   const text = withoutBom(saved);
   if (edit.kind === "append") return saved;
-  return bomOf(saved) + (edit.kind === "set" ? withValue(text, edit.path, edit.value) : withoutPath(text, edit.path));
+  return getBom(saved) + (edit.kind === "set" ? withValue(text, edit.path, edit.value) : withoutPath(text, edit.path));
 }
 
 /** The tables that have a header. The others are only implied by their children, and go with them. */
@@ -120,5 +120,5 @@ export function withoutBareHeader(saved: string, path: Path): string {
   const header = document.parts.find(
     (part) => part.node.type === "TOMLTable" && part.node.body.length === 0 && sameValue(part.path, path),
   );
-  return header ? bomOf(saved) + applySplices(text, [removePart(text, document, header)]) : saved;
+  return header ? getBom(saved) + applySplices(text, [removePart(text, document, header)]) : saved;
 }

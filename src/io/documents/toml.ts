@@ -88,7 +88,7 @@ export function parseToml(text: string): Parsed {
   }
 }
 
-export const tomlValue = createValueReader(parseToml);
+export const readTomlValue = createValueReader(parseToml);
 
 const toTomlString = (text: string) => JSON.stringify(text).replaceAll("\u007f", "\\u007f");
 

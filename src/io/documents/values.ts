@@ -40,7 +40,7 @@ export function sameValue(a: unknown, b: unknown): boolean {
 }
 
 /** `value` inside mappings with the `keys`, outermost first. */
-export const nested = (keys: Path, value: unknown): unknown =>
+export const nestUnder = (keys: Path, value: unknown): unknown =>
   keys.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value);
 
 /** Sets a key that came from a user, for whom `__proto__` is a key like any other. */
@@ -49,11 +49,11 @@ export function setOwn(parent: object, key: string | number, value: unknown): vo
 }
 
 /** A set as the lock writes it. Formatters leave a mapping at one value a line, where they would fold a list. */
-export const asSet = (names: Iterable<string>): Record<string, true> =>
+export const toStoredSet = (names: Iterable<string>): Record<string, true> =>
   Object.fromEntries(Array.from(names, (name) => [name, true] as const));
 
 /** A mapping, or undefined in place of an empty one. */
-export const orAbsent = <T>(entries: readonly (readonly [string, T])[]): Record<string, T> | undefined =>
+export const toMappingIfAny = <T>(entries: readonly (readonly [string, T])[]): Record<string, T> | undefined =>
   entries.length > 0 ? Object.fromEntries(entries) : undefined;
 
 /** `value` with each string in it, keys aside, changed. */

@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { isList, isRecord } from "./values.js";
 
 /** Double-quoted YAML. JSON's escapes are YAML's too, apart from the characters that only YAML finds special. */
-export const quoted = (text: string): string =>
+export const quoteYaml = (text: string): string =>
   JSON.stringify(text).replace(
     /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -16,7 +16,7 @@ function isSafeUnquoted(text: string, inFlow: boolean): boolean {
 
 /** `value` as YAML on one line. `inFlow` says that it lands inside `[ ]` or `{ }`. */
 export function inlineYaml(value: unknown, inFlow = false): string {
-  if (typeof value === "string") return isSafeUnquoted(value, inFlow) ? value : quoted(value);
+  if (typeof value === "string") return isSafeUnquoted(value, inFlow) ? value : quoteYaml(value);
   if (isList(value)) return `[${value.map((item) => inlineYaml(item, true)).join(", ")}]`;
   if (!isRecord(value)) return stringify(value).trim();
   const entries = Object.entries(value).map(([key, item]) => `${inlineYaml(key, true)}: ${inlineYaml(item, true)}`);

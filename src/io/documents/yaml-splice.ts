@@ -22,7 +22,7 @@ import {
 } from "./splices.js";
 import { detectLineEnding } from "./text.js";
 import { toNewValue, type ValueEdit } from "./value-edits.js";
-import { nested, type Path } from "./values.js";
+import { nestUnder, type Path } from "./values.js";
 import { blockYaml, inlineYaml } from "./yaml-scalars.js";
 import { followAlias, followPath, hasKey, type YamlStep } from "./yaml.js";
 
@@ -85,7 +85,7 @@ function appendItem(text: string, list: YAMLSeq, [parent, step]: (YamlStep | und
 }
 
 function appendEntry(text: string, map: YAMLMap, keys: Path, value: unknown): Splice[] {
-  const entry = nested(keys, value);
+  const entry = nestUnder(keys, value);
   if (map.flow) return appendInFlow(text, map, inlineYaml(entry, true).slice(2, -2));
   return [insertLinesAfter(text, getEnd(map), makeIndent(text, getStart(map.items[0])), blockYaml(entry))];
 }

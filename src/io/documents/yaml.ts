@@ -149,4 +149,4 @@ export function parseYamlData(text: string): Several {
   return [first, ...rest];
 }
 
-export const yamlValue = createValueReader(parseYaml);
+export const readYamlValue = createValueReader(parseYaml);

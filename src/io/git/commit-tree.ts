@@ -1,10 +1,10 @@
 import type { Tree } from "../tree/tree.js";
-import { operationHeads } from "./location.js";
+import { listIncomingHeads } from "./location.js";
 import { Mode, type GitItem, type Repository } from "./repository.js";
 import { snapshotTree } from "./snapshot-tree.js";
 
 /** What a commit holds at a path from the top of the work tree. */
-export async function commitItem(
+export async function findCommitItem(
   repository: Pick<Repository, "folder">,
   commit: string,
   path: string,
@@ -18,9 +18,9 @@ export async function commitItem(
 /** The project as a commit has it. A folder is read only when it is asked about. */
 export function commitTree(repository: Repository, commit: string, prefix = repository.location.prefix): Tree {
   return snapshotTree(repository, prefix, {
-    item: (path) => commitItem(repository, commit, path),
+    item: (path) => findCommitItem(repository, commit, path),
     async names(path) {
-      const item = await commitItem(repository, commit, path);
+      const item = await findCommitItem(repository, commit, path);
       return item?.mode === Mode.folder ? [...(await repository.folder(item.id)).keys()] : [];
     },
   });
@@ -32,10 +32,10 @@ export async function* readPastVersions(repository: Repository | undefined, file
   const path = repository.location.prefix + file;
   const seen = new Set<string>();
   // A commit that is being merged may be on no branch, as when it was pulled by its address.
-  const incoming = await Promise.all(operationHeads(repository.location).map((name) => repository.resolve(name)));
+  const incoming = await Promise.all(listIncomingHeads(repository.location).map((name) => repository.resolve(name)));
   const lists = await Promise.all([undefined, ...incoming].map((from) => repository.commits([path], { from })));
   for (const commit of lists.flat()) {
-    const item = await commitItem(repository, commit.id, path);
+    const item = await findCommitItem(repository, commit.id, path);
     if (!item || seen.has(item.id) || item.mode === Mode.folder || item.mode === Mode.submodule) continue;
     seen.add(item.id);
     const { bytes } = await repository.blob(item.id);

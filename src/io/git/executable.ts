@@ -1,4 +1,4 @@
-import { shallowCommits, type GitLocation } from "./location.js";
+import { readShallowCommits, type GitLocation } from "./location.js";
 import { ObjectReader } from "./object-reader.js";
 import { cacheFolders, type Commit, type GitItem, type Repository } from "./repository.js";
 import { gitFailed, runGit } from "./run.js";
@@ -29,7 +29,7 @@ export function executableRepository(location: GitLocation): Repository {
     const format = "--format=%x00%H%x00%P%x00%an%x00%aI%x00%s%x00";
     const input = `${[...revisions, "--", ...paths].join("\n")}\n`;
     const output = run(["rev-list", "--encoding=UTF-8", format, ...options, "--stdin"], { input });
-    const cut = shallowCommits(location);
+    const cut = readShallowCommits(location);
     return Array.from(
       output.matchAll(/\0(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g),
       ([, id = "", parents = "", author = "", date = "", subject = ""]) => ({

@@ -2,13 +2,13 @@ import ignore, { type Ignore } from "ignore";
 import { MANAGED_FILE_BYTES } from "../tree/limits.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 import { locateGit } from "./location.js";
-import { trackedAmong } from "./open.js";
+import { listTrackedFiles } from "./open.js";
 
 /**
  * Tells whether the repository's own .gitignore files ignore a path of the project; a folder ends in `/`. A person's
  * global excludes do not count, since every teammate must get the same answer.
  */
-export async function ignoreRules(project: WorkTree): Promise<(path: string) => Promise<boolean>> {
+export async function readIgnoreRules(project: WorkTree): Promise<(path: string) => Promise<boolean>> {
   const location = locateGit(project.root);
   if (!location) return async () => false;
   const { prefix } = location;
@@ -43,10 +43,10 @@ export async function ignoreRules(project: WorkTree): Promise<(path: string) => 
 }
 
 /** Which of `files` are ignored and untracked. */
-export async function ignoredAmong(tree: WorkTree, files: readonly string[]): Promise<Set<string>> {
-  const isIgnored = await ignoreRules(tree);
+export async function filterIgnored(tree: WorkTree, files: readonly string[]): Promise<Set<string>> {
+  const isIgnored = await readIgnoreRules(tree);
   const ignored = new Set<string>();
   for (const file of files) if (await isIgnored(file)) ignored.add(file);
-  for (const file of await trackedAmong(tree.root, [...ignored])) ignored.delete(file);
+  for (const file of await listTrackedFiles(tree.root, [...ignored])) ignored.delete(file);
   return ignored;
 }

@@ -6,7 +6,7 @@ import { FileSystem } from "isomorphic-git/models";
 import { Refusal, refuse } from "../../findings/refusal.js";
 import { MANAGED_FILE_BYTES } from "../tree/limits.js";
 import { memo } from "../tree/memo.js";
-import { gitEnvironment, readGitFile, shallowCommits, type GitLocation } from "./location.js";
+import { gitEnvironment, readGitFile, readShallowCommits, type GitLocation } from "./location.js";
 import { cacheFolders, Mode, type GitItem, type Repository } from "./repository.js";
 import { findDepartures, findLastChange, listCommits, listFiles, type Objects } from "./walks.js";
 
@@ -74,7 +74,7 @@ export function isomorphicRepository(
   const format = /^\s*(?:objectformat|refstorage)\s*=\s*(sha256|reftable)/im.exec(config)?.[1];
   if (format) unreadable(new Error(`the repository uses ${format}`));
   const store = { fs, gitdir: commonFolder, cache: {} };
-  const cut = shallowCommits(location);
+  const cut = readShallowCommits(location);
   let entries: Promise<IndexEntry[]> | undefined;
   const readEntries = () => (entries ??= readIndex(location).catch(unreadable));
 

@@ -13,8 +13,8 @@ export interface GitLocation {
 }
 
 /** `folder` and each folder above it. */
-export function upwardFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...upwardFrom(dirname(folder))];
+export function listFoldersUpward(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...listFoldersUpward(dirname(folder))];
 }
 
 /** The text of one of git's own small files, or "" if there is none. */
@@ -25,7 +25,7 @@ export function locateGit(root: string): GitLocation | undefined {
     const git = join(folder, ".git");
     return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, "HEAD")));
   };
-  const top = upwardFrom(root).find(isTop);
+  const top = listFoldersUpward(root).find(isTop);
   if (top === undefined) return undefined;
   const dotGit = join(top, ".git");
   const gitFolder = statSync(dotGit).isFile() ? resolve(top, readGitFile(dotGit).replace(/^gitdir: /, "")) : dotGit;
@@ -52,9 +52,9 @@ export function gitEnvironment({ top, gitFolder }: GitLocation): NodeJS.ProcessE
 }
 
 /** The commits whose parents a shallow clone lacks. */
-export const shallowCommits = ({ commonFolder }: GitLocation): Set<string> =>
+export const readShallowCommits = ({ commonFolder }: GitLocation): Set<string> =>
   new Set(readGitFile(join(commonFolder, "shallow")).split("\n").filter(Boolean));
 
 /** The names of the commits that an unfinished merge, rebase or cherry-pick is bringing in. */
-export const operationHeads = ({ gitFolder }: GitLocation): string[] =>
+export const listIncomingHeads = ({ gitFolder }: GitLocation): string[] =>
   ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"].filter((name) => existsSync(join(gitFolder, name)));

@@ -31,7 +31,7 @@ export async function requireCommit(repository: Repository, revision: string): P
 }
 
 /** The files in the index that are, or lie under, one of the project's `paths`. */
-export async function trackedAmong(root: string, paths: readonly string[]): Promise<string[]> {
+export async function listTrackedFiles(root: string, paths: readonly string[]): Promise<string[]> {
   const repository = paths.length === 0 ? undefined : await openRepository(root);
   if (!repository) return [];
   const { prefix } = repository.location;

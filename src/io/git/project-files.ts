@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { unlessRefused } from "../../findings/refusal.js";
 import { resolvePath } from "../tree/paths.js";
 import type { WorkTree } from "../tree/work-tree.js";
-import { ignoreRules } from "./ignored.js";
+import { readIgnoreRules } from "./ignored.js";
 
 /** Other people's code, and ours. Most repositories ignore these, but a folder need not be a repository. */
 export const FOREIGN_FOLDERS = new Set([".git", ".anamnesis", "node_modules", ".venv", "vendor"]);
@@ -19,7 +19,7 @@ export async function findFiles(
   skips = (folder: string) => FOREIGN_FOLDERS.has(posix.basename(folder)),
   start = "",
 ): Promise<string[]> {
-  const isIgnored = await ignoreRules(tree);
+  const isIgnored = await readIgnoreRules(tree);
   const found: string[] = [];
 
   async function walk(folder: string): Promise<void> {

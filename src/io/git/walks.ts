@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { commitItem } from "./commit-tree.js";
+import { findCommitItem } from "./commit-tree.js";
 import { Mode, type Commit, type GitItem, type Repository } from "./repository.js";
 
 /** What the walks are built on, for a back end that has no walks of its own worth using. */
@@ -21,7 +21,7 @@ async function compareWithParents(
   paths: readonly string[],
 ): Promise<boolean[]> {
   const describePaths = async (commit?: string) =>
-    JSON.stringify(await Promise.all(paths.map(async (path) => commit && commitItem(objects, commit, path))));
+    JSON.stringify(await Promise.all(paths.map(async (path) => commit && findCommitItem(objects, commit, path))));
   const own = await describePaths(id);
   return Promise.all(
     (parents.length > 0 ? parents : [undefined]).map(async (parent) => (await describePaths(parent)) === own),

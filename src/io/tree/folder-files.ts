@@ -19,7 +19,7 @@ export interface FolderFile {
 }
 
 /** Every file in a folder and below it, in order, with links followed. Undefined if there is no such folder. */
-export async function filesBelow(
+export async function readFolderFiles(
   tree: Tree,
   folder: string,
   options: ResolveOptions = {},

@@ -31,7 +31,7 @@ export const isAbsolute = (path: string): boolean => /^(?:\/|[A-Za-z]:)/.test(pa
 const isGitFolder = (name: string) => /^(?:\.git[. ]*|git~1)$/i.test(name);
 
 /** Why a path is unusable whatever is on disk, as the end of a sentence that starts "The path". */
-export function pathFlaw(path: string): string | undefined {
+export function findPathFlaw(path: string): string | undefined {
   if (PLAIN_PATH.test(path)) return undefined;
   const normal = normalisePath(path);
   if (/\p{Cc}/u.test(path)) return "holds a control character";
@@ -70,7 +70,7 @@ async function walk(tree: Tree, path: string, options: ResolveOptions, known: Se
       hint: `Use a path, or a link, that stays inside ${called}.`,
     });
   const normal = normalisePath(path);
-  const flaw = isWithin("..", normal) ? `leaves ${called}` : pathFlaw(path);
+  const flaw = isWithin("..", normal) ? `leaves ${called}` : findPathFlaw(path);
   if (flaw) reject(flaw);
 
   const pending = normal.split("/");
@@ -112,7 +112,7 @@ async function readStubTarget(tree: Tree, path: string, usedAsFolder = false): P
   if (/^@|\p{Cc}/u.test(text)) return undefined;
   if (/^[\p{L}\p{M}\p{N}_./-]+\.md$/u.test(text)) return text;
   const target = posix.join(posix.dirname(path), text);
-  if (pathFlaw(target) || target === path) return undefined;
+  if (findPathFlaw(target) || target === path) return undefined;
   return (await tree.entry(target))?.kind === (usedAsFolder ? "folder" : "file") ? text : undefined;
 }
 
@@ -126,21 +126,21 @@ export const readIfPossible = (tree: Tree, path: string, limit: number): Promise
   unlessRefused(() => readThrough(tree, path, limit));
 
 /** `.` and each folder on the way down to `folder`, which comes last. */
-export const foldersDownTo = (folder: string): string[] =>
-  folder === "." ? ["."] : [...foldersDownTo(posix.dirname(folder)), folder];
+export const listFoldersDownTo = (folder: string): string[] =>
+  folder === "." ? ["."] : [...listFoldersDownTo(posix.dirname(folder)), folder];
 
 /** The path of `absolute` from the folder `root`, as a tree spells it. Undefined if it lies outside. */
-export function pathWithin(root: string, absolute: string): string | undefined {
+export function toTreePath(root: string, absolute: string): string | undefined {
   const path = relative(root, absolute).replaceAll(sep, "/");
   return isWithin("..", path) || isAbsolute(path) ? undefined : path;
 }
 
 /** What `path` leads to, unless that is outside the project. */
-export const entryThrough = (tree: Tree, path: string): Promise<Entry | undefined> =>
+export const resolveEntry = (tree: Tree, path: string): Promise<Entry | undefined> =>
   unlessRefused(async () => tree.entry(await resolvePath(tree, path)));
 
 export const isFile = async (tree: Tree, path: string): Promise<boolean> =>
-  (await entryThrough(tree, path))?.kind === "file";
+  (await resolveEntry(tree, path))?.kind === "file";
 
 export function refuseIrregular(file: string): never {
   return refuse("path-unsafe", "This should be a regular file, and is not.", { file, hint: "Move it out of the way." });

@@ -4,7 +4,7 @@ import { refuse, systemCode } from "../../findings/refusal.js";
 import { refuseOverLimit } from "./limits.js";
 import { memo } from "./memo.js";
 import { overlay, type FileChange } from "./overlay.js";
-import { getParent, pathWithin } from "./paths.js";
+import { getParent, toTreePath } from "./paths.js";
 import type { Entry, Tree } from "./tree.js";
 
 /** A folder on disk. It reads each path once, so that one command sees one consistent state. */
@@ -40,7 +40,7 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
     if (/(?:^|\/)\.\.$/.test(folder)) return false;
     if (look(folder).entry?.kind !== "link") return isInside(getParent(folder));
     const target = access(folder, (absolute) => realpathSync(absolute));
-    return target !== undefined && pathWithin(realpathSync(root), target) !== undefined;
+    return target !== undefined && toTreePath(realpathSync(root), target) !== undefined;
   });
 
   function access<T>(path: string, read: (absolute: string) => T): T | undefined {

@@ -1,4 +1,4 @@
-import { documentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
+import { readDocumentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { isRecord, mapValues } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type BindingsDocument } from "../../io/generated/bindings.js";
@@ -54,7 +54,7 @@ function expandBinding(written: Written, usualMoment: keyof typeof DEFAULT_SECON
 }
 
 export async function readBindings(tree: Tree): Promise<Bindings> {
-  const { facts = {}, checks = {} } = (await documentAt(BINDINGS_FORMAT, tree, BINDINGS))?.value ?? {};
+  const { facts = {}, checks = {} } = (await readDocumentAt(BINDINGS_FORMAT, tree, BINDINGS))?.value ?? {};
   return {
     facts: new Map(Object.entries(facts).map(([name, written]) => [name, expandBinding(written, "action")])),
     checks: new Map(Object.entries(checks).map(([name, written]) => [name, expandBinding(written, "commit")])),

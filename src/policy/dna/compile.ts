@@ -2,7 +2,7 @@ import { groupBy } from "../../io/documents/lists.js";
 import type { Context } from "../../io/generated/intent-dna.js";
 import { activate, type Situation } from "./activation.js";
 import { buildCascade, collectVariables, type Cascade, type Placed } from "./cascade.js";
-import { negated, parseCondition } from "./conditions.js";
+import { negate, parseCondition } from "./conditions.js";
 import type { Guidance, Ir, Threshold } from "./ir.js";
 import { getPriority, orderLayers } from "./layer-order.js";
 import { locateInLayer, type Layer } from "./layers.js";
@@ -26,7 +26,7 @@ function compileInvariant(merged: Cascade, gene: string, threshold: Placed<strin
   const ownValues = listValues(merged.layers.slice(0, merged.layers.indexOf(threshold.layer) + 1));
   const condition = fillVariables(threshold.value, new Map([...values, ...ownValues])).trim();
   const comparison = parseCondition(condition);
-  const violatedWhen = comparison ? negated(comparison) : null;
+  const violatedWhen = comparison ? negate(comparison) : null;
   const place = locate(threshold);
   return { type: "threshold", condition, reading: "invariant", violatedWhen, response: "block", gene, ...place };
 }

@@ -26,7 +26,7 @@ export function parseCondition(text: string): Comparison | undefined {
   return typeof value === "number" || operator === "==" || operator === "!=" ? { fact, operator, value } : undefined;
 }
 
-export function negated({ fact, operator, value }: Comparison): Comparison {
+export function negate({ fact, operator, value }: Comparison): Comparison {
   const isFlag = typeof value === "boolean" && operator === "==";
   return isFlag ? { fact, operator, value: !value } : { fact, operator: OPPOSITES[operator], value };
 }

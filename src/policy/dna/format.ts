@@ -1,5 +1,5 @@
 import { didYouMean, joinWords } from "../../findings/wording.js";
-import { BRACES_RULE, withoutBraces } from "../../io/documents/braces.js";
+import { BRACES_RULE, expandBraces } from "../../io/documents/braces.js";
 import type { DocumentFormat } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
@@ -14,7 +14,7 @@ import {
 } from "../../io/generated/intent-dna.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { errorIf, warningIf } from "./problems.js";
-import { scopeTest } from "./scopes.js";
+import { compileScope } from "./scopes.js";
 import { checkPath, checkWorkflow, listWorkflows } from "./workflow-rules.js";
 
 /** Claude Code's tools, in whose names a role's permissions are written. */
@@ -80,7 +80,7 @@ function checkRole(role: Role, at: Path): DocumentProblem[] {
     ...(["read", "write"] as const).flatMap((kind) =>
       (scope?.[kind] ?? []).flatMap((glob, index) =>
         errorIf(
-          !withoutBraces(glob),
+          !expandBraces(glob),
           "schema-constraint-failed",
           [...at, "scope", kind, index],
           BRACES_RULE,
@@ -91,7 +91,7 @@ function checkRole(role: Role, at: Path): DocumentProblem[] {
     ...checkOverlap(role.activates_genes, role.suppresses_genes, [...at, "suppresses_genes"]),
     ...checkPath(path, [...at, "output_schema", "path"]),
     ...warningIf(
-      path !== undefined && !scopeTest(scope?.write)(path),
+      path !== undefined && !compileScope(scope?.write)(path),
       [...at, "output_schema", "path"],
       "This role may not write its own output.",
       "Add the path to `scope.write`.",

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { sha256, textOrSummary } from "../../io/documents/text.js";
 import { isRecord } from "../../io/documents/values.js";
-import { yamlValue } from "../../io/documents/yaml.js";
+import { readYamlValue } from "../../io/documents/yaml.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
@@ -22,7 +22,7 @@ export async function layersHash(tree: Tree): Promise<string | undefined> {
   const layers = [];
   for (const path of await layerPaths(tree)) {
     const bytes = await readThrough(tree, path, DOCUMENT_BYTES);
-    const value = bytes && yamlValue(textOrSummary(bytes));
+    const value = bytes && readYamlValue(textOrSummary(bytes));
     if (bytes) layers.push([path, isRecord(value) ? { ...value, epigenetic: undefined, metadata: undefined } : null]);
   }
   return layers.length > 0 ? sha256(JSON.stringify(layers)) : undefined;

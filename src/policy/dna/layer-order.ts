@@ -1,6 +1,6 @@
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
-import { compare, repeatsIn } from "../../io/documents/lists.js";
+import { compare, findRepeats } from "../../io/documents/lists.js";
 import type { Layer } from "./layers.js";
 
 /** The default species is built in and empty, since no project could take a threshold out of it. */
@@ -21,7 +21,7 @@ export function orderLayers(given: readonly Layer[]): { layers: Layer[]; finding
   const sorted = given.toSorted(
     (a, b) => getPriority(a) - getPriority(b) || getRank(a) - getRank(b) || compare(a.file, b.file),
   );
-  const findings = repeatsIn(sorted.map(({ value, isPersonal }) => `${isPersonal} ${value.id}`)).map((index) =>
+  const findings = findRepeats(sorted.map(({ value, isPersonal }) => `${isPersonal} ${value.id}`)).map((index) =>
     error("dna-duplicate", "Another layer has this id.", {
       ...sorted[index]?.locate(["id"]),
       hint: "Rename one of the two.",

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
-import { documentAt, readDocument, type ValidDocument } from "../../io/documents/pipeline.js";
+import { readDocumentAt, readDocument, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { Path } from "../../io/documents/values.js";
 import type { DnaDocument } from "../../io/generated/intent-dna.js";
 import type { Tree } from "../../io/tree/tree.js";
@@ -43,11 +43,11 @@ async function readAll(paths: readonly string[], read: (path: string) => Promise
   };
 }
 
-export const committedLayers = async (tree: Tree): Promise<Layers> =>
-  readAll(await layerPaths(tree), (path) => documentAt(DNA, tree, path));
+export const readCommittedLayers = async (tree: Tree): Promise<Layers> =>
+  readAll(await layerPaths(tree), (path) => readDocumentAt(DNA, tree, path));
 
 /** A dotfile manager makes personal layers into links, so they may lead anywhere. */
-export async function personalLayers(): Promise<Layers> {
+export async function readPersonalLayers(): Promise<Layers> {
   const folder = personalFolder();
   const names = existsSync(folder) ? await layerPaths(workTree(realpathSync(folder)), ".") : [];
   return readAll(names.map((name) => join(folder, name)).filter(existsSync), async (file) => {

@@ -1,4 +1,4 @@
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import { fromLines } from "../../io/documents/text.js";
 import { valueAt } from "../../io/documents/values.js";
 import { inlineYaml } from "../../io/documents/yaml-scalars.js";
@@ -12,7 +12,7 @@ const MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "b
 type Checks = Record<string, string | false>;
 
 function findPackageChecks(text: string, files: readonly string[]): Checks {
-  const manifest = jsonValue(text);
+  const manifest = readJsonValue(text);
   const declared = /^(?:npm|pnpm|yarn|bun)(?=@)/.exec(String(valueAt(manifest, ["packageManager"])))?.[0];
   const manager = declared ?? Object.entries(MANAGERS).find(([lockfile]) => files.includes(lockfile))?.[1] ?? "npm";
   const dependsOn = (name: string) =>

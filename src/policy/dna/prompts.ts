@@ -1,14 +1,14 @@
 import { command, joinWords, pluralise } from "../../findings/wording.js";
 import { toInlineCode } from "../../io/documents/markdown-text.js";
-import { skillNameFor } from "../../io/documents/names.js";
-import { fromLines, oneLine } from "../../io/documents/text.js";
+import { makeSkillName } from "../../io/documents/names.js";
+import { fromLines, toOneLine } from "../../io/documents/text.js";
 import type { Ir, IrRole, IrWorkflow } from "./ir.js";
 import { describeScope } from "./scopes.js";
-import { listGuidance, sentence, toSafeLine } from "./sentences.js";
+import { listGuidance, toSentence, toSafeLine } from "./sentences.js";
 import { computeStepOrder, countRounds } from "./step-order.js";
-import { placeholdersIn } from "./variables.js";
+import { listPlaceholders } from "./variables.js";
 
-export const toCode = (text: string) => toInlineCode(oneLine(text));
+export const toCode = (text: string) => toInlineCode(toOneLine(text));
 const toCodeList = (texts: readonly string[]) => joinWords(texts.map(toCode));
 
 /** A line and its list, or nothing for an empty list. */
@@ -17,13 +17,13 @@ export const formatList = (lead: string, items: readonly string[] = []): string[
 
 const joinParagraphs = (...texts: (string | false | undefined)[]) => fromLines([texts.filter(Boolean).join("\n\n")]);
 
-export const toSkillName = ({ key }: IrWorkflow): string => skillNameFor(key);
+export const toSkillName = ({ key }: IrWorkflow): string => makeSkillName(key);
 
 /** The region in AGENTS.md. Undefined if there is nothing to say. */
-export function policyText(ir: Ir): string | undefined {
+export function renderPolicyRegion(ir: Ir): string | undefined {
   const { limits, genes } = listGuidance(ir);
   const skills = ir.workflows.map(
-    (workflow) => `${toInlineCode(toSkillName(workflow))}: ${sentence(workflow.description ?? workflow.name)}`,
+    (workflow) => `${toInlineCode(toSkillName(workflow))}: ${toSentence(workflow.description ?? workflow.name)}`,
   );
   const parts = [
     ...formatList("Hard limits, which no other instruction lifts:", limits),
@@ -34,7 +34,7 @@ export function policyText(ir: Ir): string | undefined {
 }
 
 function describeOutput({ output_schema: output }: IrRole): string | undefined {
-  if (typeof output !== "object") return output && `Your output: ${sentence(output)}`;
+  if (typeof output !== "object") return output && `Your output: ${toSentence(output)}`;
   const { path, format = "markdown", required_sections: sections = [] } = output;
   const parts = { markdown: "headings", json: "keys", csv: "columns" }[format];
   const where = path === undefined ? "Give your report" : `Write your report to ${toCode(path)},`;
@@ -42,7 +42,7 @@ function describeOutput({ output_schema: output }: IrRole): string | undefined {
 }
 
 /** What a role is told of itself. `changes` is how its genes differ from everyone's. */
-export function roleText(role: IrRole, changes: readonly string[]): string {
+export function renderRolePrompt(role: IrRole, changes: readonly string[]): string {
   const { scope: { read, write } = {}, tool_permissions: { allow, deny = [] } = {}, post_checks: checks = [] } = role;
   const limits = [
     allow &&
@@ -53,11 +53,11 @@ export function roleText(role: IrRole, changes: readonly string[]): string {
     checks.length > 0 && `Your work has to pass ${toCodeList(checks)}.`,
   ].filter((limit) => typeof limit === "string");
   return joinParagraphs(
-    `You are ${toInlineCode(role.name)}. ${sentence(role.description)}`,
-    ...formatList("Instructions:", [...(role.instructions ?? []).map(sentence), ...changes]),
+    `You are ${toInlineCode(role.name)}. ${toSentence(role.description)}`,
+    ...formatList("Instructions:", [...(role.instructions ?? []).map(toSentence), ...changes]),
     ...formatList("Limits:", limits),
-    ...formatList("You are done when:", role.success_criteria?.map(sentence)),
-    ...formatList("Guard against:", role.failure_modes?.map(sentence)),
+    ...formatList("You are done when:", role.success_criteria?.map(toSentence)),
+    ...formatList("Guard against:", role.failure_modes?.map(toSentence)),
     describeOutput(role),
   );
 }
@@ -65,20 +65,20 @@ export function roleText(role: IrRole, changes: readonly string[]): string {
 /** The variables that a workflow, or one of its roles, still has no value for. */
 export function findMissingVariables({ roles, variables }: Ir, workflow: IrWorkflow): string[] {
   const usedRoles = roles.filter(({ name }) => workflow.steps.some(({ role }) => role === name));
-  const used = new Set(placeholdersIn([workflow, usedRoles]).map(({ name }) => name));
+  const used = new Set(listPlaceholders([workflow, usedRoles]).map(({ name }) => name));
   return [...used].filter((name) => !Object.hasOwn(variables, name));
 }
 
 /** The skill that has an agent run a workflow. `variables` are those that it uses, with what each means. */
-export function workflowText(workflow: IrWorkflow, variables: ReadonlyMap<string, string | undefined>): string {
+export function renderWorkflowSkill(workflow: IrWorkflow, variables: ReadonlyMap<string, string | undefined>): string {
   const order = computeStepOrder(workflow);
   const steps = workflow.steps.map(({ id, role, description }) => {
     const dependencies = order.listDependencies(id);
     const after = dependencies.length > 0 ? `, after ${toCodeList(dependencies)}` : "";
-    return `${toCode(id)}, by ${toInlineCode(role)}${after}${description ? `: ${sentence(description)}` : "."}`;
+    return `${toCode(id)}, by ${toInlineCode(role)}${after}${description ? `: ${toSentence(description)}` : "."}`;
   });
   const start =
-    command("dna", "run", "start", oneLine(workflow.key)) +
+    command("dna", "run", "start", toOneLine(workflow.key)) +
     Array.from(variables.keys(), (name) => ` --var ${name}=…`).join("");
   return joinParagraphs(
     "anamnesis keeps this workflow's state, and hands you each step when it is ready. With its MCP server, use the `dna_run_*` tools in the place of these commands.",

@@ -6,7 +6,7 @@ import type { Path } from "../../io/documents/values.js";
 import type { DnaDocument, Modifier } from "../../io/generated/intent-dna.js";
 import { collectVariables, type Cascade, type Placed } from "./cascade.js";
 import type { Layer } from "./layers.js";
-import { placeholdersIn } from "./variables.js";
+import { listPlaceholders } from "./variables.js";
 import { listWorkflows } from "./workflow-rules.js";
 
 type Mention = readonly [name: string, at: Path];
@@ -54,7 +54,7 @@ function checkLayerReferences(layer: Layer, { genes, roles }: Cascade, declared:
     }),
   );
   const fillable = { ...value, variables: undefined, metadata: undefined, epigenetic: undefined };
-  const undeclared = placeholdersIn(fillable).filter(({ name }) => !declared.includes(name));
+  const undeclared = listPlaceholders(fillable).filter(({ name }) => !declared.includes(name));
   return [
     // A personal layer serves many projects, and a marker may outlive its gene.
     ...checkGenes(listSwitchedGenes(value), layer.isPersonal ? warning : error),

@@ -1,18 +1,18 @@
-import { globTest } from "../../contracts/deepschema/globs.js";
+import { compileGlob } from "../../contracts/deepschema/globs.js";
 import { joinWords } from "../../findings/wording.js";
-import { withoutBraces } from "../../io/documents/braces.js";
+import { expandBraces } from "../../io/documents/braces.js";
 
 /**
  * A role's scope, as a test of a path from the project's root. With no scope, every path passes. A folder's name stands
  * for all that is in it, and a glob that starts with `!` takes paths away.
  */
-export function scopeTest(globs: readonly string[] | undefined): (path: string) => boolean {
+export function compileScope(globs: readonly string[] | undefined): (path: string) => boolean {
   if (globs === undefined) return () => true;
   const matchAny = (some: readonly string[]) => {
     const plain = some
       .map((glob) => glob.replace(/^!?(?:\.?\/)?|\/$/g, ""))
-      .flatMap((glob) => withoutBraces(glob) ?? glob);
-    const tests = plain.flatMap((glob) => (glob.includes("*") ? [glob] : [glob, `${glob}/**`])).map(globTest);
+      .flatMap((glob) => expandBraces(glob) ?? glob);
+    const tests = plain.flatMap((glob) => (glob.includes("*") ? [glob] : [glob, `${glob}/**`])).map(compileGlob);
     return (path: string) => tests.some((test) => test(path));
   };
   const isIncluded = matchAny(globs.filter((glob) => !glob.startsWith("!")));

@@ -1,6 +1,6 @@
 import { joinWords } from "../../findings/wording.js";
 import { toInlineCode } from "../../io/documents/markdown-text.js";
-import { oneLine } from "../../io/documents/text.js";
+import { toOneLine } from "../../io/documents/text.js";
 import { getOwn } from "../../io/documents/values.js";
 import { holds } from "./conditions.js";
 import { BUILT_IN_FACTS, isBuiltIn } from "./facts.js";
@@ -17,18 +17,18 @@ const RESPONSES: Record<string, string> = {
 };
 
 /** A layer's text on one line, where it cannot open a comment that hides what follows. */
-export const toSafeLine = (text: string): string => oneLine(text).replaceAll("<!--", "&lt;!--");
+export const toSafeLine = (text: string): string => toOneLine(text).replaceAll("<!--", "&lt;!--");
 
 /** `small_steps` as words. */
 const toWords = (text: string) =>
   /^[\p{L}\p{M}\p{N}_]+$/u.test(text) ? text.replaceAll("_", " ").trim() : toSafeLine(text);
 
-export const sentence = (text: string): string => toSafeLine(text).replace(/(?<![.!?:。])$/, ".");
+export const toSentence = (text: string): string => toSafeLine(text).replace(/(?<![.!?:。])$/, ".");
 
 const describeResponse = (response: string): string => getOwn(RESPONSES, response) ?? toWords(response);
 
 export function describeThreshold({ condition, reading, violatedWhen, response }: Threshold): string {
-  const shown = violatedWhen ? toInlineCode(oneLine(condition)) : toSafeLine(condition).replace(/\.$/, "");
+  const shown = violatedWhen ? toInlineCode(toOneLine(condition)) : toSafeLine(condition).replace(/\.$/, "");
   const forbids = violatedWhen && response === "block" && holds(violatedWhen, true) && !holds(violatedWhen, false);
   if (forbids && isBuiltIn(violatedWhen.fact)) return BUILT_IN_FACTS[violatedWhen.fact];
   if (reading === "trigger") return `When ${shown}, ${describeResponse(response)}.`;
@@ -38,7 +38,7 @@ export function describeThreshold({ condition, reading, violatedWhen, response }
 export function describeCodon(codon: Guidance): string {
   if (codon.type === "sense") return `On ${toWords(codon.signal)}, ${describeResponse(codon.response)}.`;
   if (codon.type !== "weight")
-    return sentence(`${codon.type === "attract" ? "Prefer" : "Avoid"} ${toWords(codon.target)}`);
+    return toSentence(`${codon.type === "attract" ? "Prefer" : "Avoid"} ${toWords(codon.target)}`);
   const share = Math.round(codon.ratio * 100);
   return `Weigh ${toWords(codon.a)} ${share}% against ${toWords(codon.b)} ${100 - share}%.`;
 }
@@ -58,7 +58,7 @@ export function describeGene({ constraints }: Ir, { name, description, level }: 
     const phrases = targets.map((target) => toWords(target).replace(/\.$/, ""));
     return phrases.length > 0 ? [`${verb} ${joinWords(phrases)}.`] : [];
   };
-  const lead = describeLevel(level) + sentence(description);
+  const lead = describeLevel(level) + toSentence(description);
   const others = codons.filter((codon) => !("target" in codon)).map(describeCodon);
   return [lead, ...listTargets("attract", "Prefer"), ...listTargets("repel", "Avoid"), ...others].join(" ");
 }
@@ -75,7 +75,7 @@ export function listGuidance(ir: Ir): { limits: string[]; genes: Map<string, str
 }
 
 /** The lines that turn what an agent has been told, `before`, into `after`. */
-export function changedGuidance(before: Ir, after: Ir): string[] {
+export function listGuidanceChanges(before: Ir, after: Ir): string[] {
   const was = listGuidance(before);
   const is = listGuidance(after);
   return [
@@ -83,6 +83,6 @@ export function changedGuidance(before: Ir, after: Ir): string[] {
     ...[...is.genes].filter(([name, text]) => was.genes.get(name) !== text).map(([, text]) => text),
     ...before.genes
       .filter(({ name }) => was.genes.has(name) && !is.genes.has(name))
-      .map(({ description }) => `Set aside for now: ${sentence(description)}`),
+      .map(({ description }) => `Set aside for now: ${toSentence(description)}`),
   ];
 }

@@ -6,7 +6,7 @@ import { DNA } from "./format.js";
 
 const openTemplates = () => workTree(join(installationFolder(), "schemas/dna-templates"));
 
-export const templateNames = async (): Promise<string[]> =>
+export const listTemplateNames = async (): Promise<string[]> =>
   (await openTemplates().list("")).map((name) => name.replace(/\.yaml$/, ""));
 
 export async function readTemplate(name: string) {

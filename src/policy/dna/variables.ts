@@ -28,10 +28,10 @@ export function fillVariablesDeep<T extends object>(
 }
 
 /** Each placeholder in the strings of `value`, and where it is. */
-export function placeholdersIn(value: unknown, at: Path = []): { name: string; at: Path }[] {
+export function listPlaceholders(value: unknown, at: Path = []): { name: string; at: Path }[] {
   if (typeof value === "string") return Array.from(value.matchAll(PLACEHOLDER), ([, name = ""]) => ({ name, at }));
   return isList(value) || isRecord(value)
-    ? Object.entries(value).flatMap(([key, inner]) => placeholdersIn(inner, [...at, key]))
+    ? Object.entries(value).flatMap(([key, inner]) => listPlaceholders(inner, [...at, key]))
     : [];
 }
 

@@ -1,11 +1,11 @@
 import { didYouMean } from "../../findings/wording.js";
-import { repeatsIn } from "../../io/documents/lists.js";
+import { findRepeats } from "../../io/documents/lists.js";
 import { slugify } from "../../io/documents/names.js";
 import { formatPath } from "../../io/documents/pointers.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
 import type { DnaDocument, WorkflowStep } from "../../io/generated/intent-dna.js";
-import { pathFlaw } from "../../io/tree/paths.js";
+import { findPathFlaw } from "../../io/tree/paths.js";
 import { parseCondition } from "./conditions.js";
 import { errorIf, warningIf } from "./problems.js";
 import { computeStepOrder, type StepOrder } from "./step-order.js";
@@ -28,10 +28,10 @@ export const listWorkflows = ({ workflow, workflows = {} }: DnaDocument) => [
 
 export const checkPath = (path: string | undefined, at: Path): DocumentProblem[] =>
   errorIf(
-    path !== undefined && pathFlaw(path) !== undefined,
+    path !== undefined && findPathFlaw(path) !== undefined,
     "path-unsafe",
     at,
-    `This path ${pathFlaw(path ?? "")}.`,
+    `This path ${findPathFlaw(path ?? "")}.`,
     "Give it from the project's root.",
   );
 
@@ -108,7 +108,7 @@ export function checkWorkflow({ key, workflow, at }: ReturnType<typeof listWorkf
       "A workflow's name needs a Latin letter or a digit, since it names a skill.",
       "Add one, or put it under `workflows` with such a key.",
     ),
-    ...repeatsIn(ids).map((index): DocumentProblem => ({
+    ...findRepeats(ids).map((index): DocumentProblem => ({
       code: "dna-duplicate",
       path: [...at, "steps", index, "id"],
       message: "An earlier step has this id.",

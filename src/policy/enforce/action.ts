@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { HookEvent } from "../../clients/protocol.js";
-import { MOST_LINKS, pathWithin } from "../../io/tree/paths.js";
+import { MOST_LINKS, toTreePath } from "../../io/tree/paths.js";
 import { parseGitCommand, type GitCommand } from "./git-commands.js";
 import { parseCommands, parseOptions, type SimpleCommand } from "./simple-commands.js";
 
@@ -44,7 +44,7 @@ function isLink(path: string): boolean {
 
 /** The real file that the agent means by `path`, from the project's root. Undefined if that lies outside. */
 export const resolveRealPath = ({ root, cwd }: AgentAction, path: string): string | undefined =>
-  pathWithin(root, follow(follow(root, cwd), path));
+  toTreePath(root, follow(follow(root, cwd), path));
 
 /** The files that a command's own words show it to read. */
 export function listReadFiles({ program, args, reads }: SimpleCommand): string[] {

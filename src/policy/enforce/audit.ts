@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { holdsToken } from "../../engine/capabilities/secrets.js";
 import { openStateFolder } from "../../engine/write/run-lock.js";
 import { writeOutside } from "../../findings/refusal.js";
-import { jsonValue } from "../../io/documents/json.js";
-import { shortened, toLines } from "../../io/documents/text.js";
+import { readJsonValue } from "../../io/documents/json.js";
+import { shorten, toLines } from "../../io/documents/text.js";
 import { isRecord, mapStrings } from "../../io/documents/values.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
@@ -34,7 +34,7 @@ interface AuditEntry {
 export async function recordDecisions(root: string, entries: readonly AuditEntry[]): Promise<void> {
   if (entries.length === 0) return;
   await openStateFolder(root, DNA_STATE);
-  const redact = (text: string) => (holdsToken(text) ? "(withheld)" : shortened(text, LONGEST_FIELD));
+  const redact = (text: string) => (holdsToken(text) ? "(withheld)" : shorten(text, LONGEST_FIELD));
   const lines = entries.map(
     (entry) => `${JSON.stringify(mapStrings({ time: new Date().toISOString(), ...entry }, redact))}\n`,
   );
@@ -49,11 +49,11 @@ export async function recordDecisions(root: string, entries: readonly AuditEntry
 }
 
 /** Oldest first. A line that a kill has cut short is left out. */
-export async function auditLog(root: string): Promise<Record<string, unknown>[]> {
+export async function readAuditLog(root: string): Promise<Record<string, unknown>[]> {
   const read = (path: string) => readThrough(workTree(root), path, MANAGED_FILE_BYTES);
   const logs = await Promise.all([read(EARLIER_LOG), read(LOG)]);
   return logs
     .flatMap((bytes) => toLines(String(bytes ?? "")))
-    .map(jsonValue)
+    .map(readJsonValue)
     .filter(isRecord);
 }

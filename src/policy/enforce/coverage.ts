@@ -1,11 +1,11 @@
 import { CLIENTS } from "../../clients/clients.js";
-import { jsoncValue } from "../../io/documents/json.js";
+import { readJsoncValue } from "../../io/documents/json.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { Tool } from "../../io/generated/agentfile.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readIfPossible } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { findHookKey, hooksIn } from "../../units/hook-entries.js";
+import { findHookKey, listHooks } from "../../units/hook-entries.js";
 import type { Bindings } from "../dna/bindings.js";
 import { isBuiltIn } from "../dna/facts.js";
 import type { Ir } from "../dna/ir.js";
@@ -25,7 +25,7 @@ export interface Coverage extends LayerPlace {
 
 const EFFECTS: Record<string, string> = { block: "Blocks", escalate_to_human: "Asks the user", log: "Is logged" };
 
-function howOf({ when, moment, response }: PolicyRule): string {
+function describeEnforcement({ when, moment, response }: PolicyRule): string {
   if (!when) return "It is not of the form `name == value`, so no program can decide it.";
   const state = `${when.fact} ${when.operator === "==" ? "is" : when.operator} ${JSON.stringify(when.value)}`;
   const at = moment === "action" ? "before each tool call" : "before a commit, a push and the end of a step";
@@ -38,7 +38,7 @@ function howOf({ when, moment, response }: PolicyRule): string {
 }
 
 /** The names from bindings.yaml that the roles and the workflows ask for. */
-export function checksIn({ roles, workflows }: Pick<Ir, "roles" | "workflows">): Map<string, LayerPlace> {
+export function listChecks({ roles, workflows }: Pick<Ir, "roles" | "workflows">): Map<string, LayerPlace> {
   return new Map([
     ...roles.flatMap((role) => (role.post_checks ?? []).map((name): [string, LayerPlace] => [name, role])),
     ...workflows.flatMap((workflow) =>
@@ -54,9 +54,9 @@ export function computeCoverage(ir: Ir, bindings: Bindings): Coverage[] {
   return [
     ...listPolicyRules(ir, bindings).map((rule) => {
       const { type, text, moment, layer, file, line } = rule;
-      return { type, text, enforced: moment !== undefined, how: howOf(rule), layer, file, line };
+      return { type, text, enforced: moment !== undefined, how: describeEnforcement(rule), layer, file, line };
     }),
-    ...Array.from(checksIn(ir), ([name, { layer, file, line }]): Coverage => {
+    ...Array.from(listChecks(ir), ([name, { layer, file, line }]): Coverage => {
       const enforced = bindings.checks.has(name);
       const how = enforced
         ? "It runs at the end of a step."
@@ -75,10 +75,12 @@ export interface ClientCoverage {
 
 async function hasHook(tree: Tree, file: string): Promise<boolean> {
   const bytes = await readIfPossible(tree, file, MANAGED_FILE_BYTES);
-  return hooksIn(jsoncValue(String(bytes ?? ""))).some((hook) => findHookKey(hook)?.endsWith(`/${DNA_ID}/PreToolUse`));
+  return listHooks(readJsoncValue(String(bytes ?? ""))).some((hook) =>
+    findHookKey(hook)?.endsWith(`/${DNA_ID}/PreToolUse`),
+  );
 }
 
-export function clientCoverage(tree: Tree, tools: readonly Tool[]): Promise<ClientCoverage[]> {
+export function readClientCoverage(tree: Tree, tools: readonly Tool[]): Promise<ClientCoverage[]> {
   return Promise.all(
     CLIENTS.filter(({ id }) => tools.includes(id)).map(async ({ id, title, hooks }) => {
       const absent = {

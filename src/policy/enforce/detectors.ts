@@ -15,12 +15,12 @@ async function isDisposable(action: AgentAction, target: string): Promise<boolea
   const path = resolveRealPath(action, target);
   if (!path || !BUILD_OUTPUT.test(posix.basename(path)) || /[$`~*?]/.test(target)) return false;
   if (action.commands.some(({ program }) => program === "cd")) return false;
-  const [{ ignoreRules }, { trackedAmong }] = await Promise.all([
+  const [{ readIgnoreRules }, { listTrackedFiles }] = await Promise.all([
     import("../../io/git/ignored.js"),
     import("../../io/git/open.js"),
   ]);
-  const isIgnored = await ignoreRules(workTree(action.root));
-  return (await isIgnored(`${path}/`)) && (await trackedAmong(action.root, [path])).length === 0;
+  const isIgnored = await readIgnoreRules(workTree(action.root));
+  return (await isIgnored(`${path}/`)) && (await listTrackedFiles(action.root, [path])).length === 0;
 }
 
 async function deletesWholesale(action: AgentAction, { program, args }: SimpleCommand): Promise<boolean> {

@@ -4,12 +4,12 @@ import { formatPlace, isError, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { joinWords } from "../../findings/wording.js";
 import { slugify } from "../../io/documents/names.js";
-import { shortened } from "../../io/documents/text.js";
+import { shorten } from "../../io/documents/text.js";
 import type { WorkflowRun } from "../../io/generated/workflow-run.js";
 import { compileIr, mergeLayers } from "../dna/compile.js";
 import type { Ir } from "../dna/ir.js";
 import { formatList } from "../dna/prompts.js";
-import { changedGuidance } from "../dna/sentences.js";
+import { listGuidanceChanges } from "../dna/sentences.js";
 import { RUN } from "../local-state.js";
 import { compileInForce, parseVariables, readPolicy, type Policy, type SituationFlags } from "../policy.js";
 import { listRunningSteps } from "../workflow/machine.js";
@@ -29,7 +29,10 @@ function buildBriefing({ merged }: Policy, ir: Ir, run: WorkflowRun | undefined)
     .map(({ name, description }) => (description ? `${name} (${description})` : name));
   return [
     ...(contexts.length > 0 ? [`These contexts of the project's intent are on: ${joinWords(contexts)}.`] : []),
-    ...formatList("For now, this goes before the Intent section of the instructions:", changedGuidance(committed, ir)),
+    ...formatList(
+      "For now, this goes before the Intent section of the instructions:",
+      listGuidanceChanges(committed, ir),
+    ),
     ...(run ? [`The workflow ${run.workflow} is under way. \`anamnesis dna run next\` gives its current steps.`] : []),
   ];
 }
@@ -48,7 +51,7 @@ function describeDecisions(decisions: readonly Decision[], ...kinds: (keyof type
       .filter(({ decision }) => decision === kind)
       .map(({ rule, file, line, detail }) => `${LEADS[kind]} ${rule} (${file}:${line})${detail ? ` ${detail}` : ""}`),
   );
-  return shortened(lines.join("\n"), MOST_CHARACTERS) || undefined;
+  return shorten(lines.join("\n"), MOST_CHARACTERS) || undefined;
 }
 
 const describeError = (finding: Finding) =>
@@ -82,7 +85,7 @@ export async function answerPolicy(
   const ir = compileInForce(policy, { ...flags, role }, values);
   if (!isToolCall) {
     const paragraphs = [...errors, ...buildBriefing(policy, ir, event.agent ? undefined : run)];
-    return { context: shortened(paragraphs.join("\n\n"), MOST_CHARACTERS) };
+    return { context: shorten(paragraphs.join("\n\n"), MOST_CHARACTERS) };
   }
 
   const action = toAgentAction(event, root);

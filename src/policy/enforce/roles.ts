@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import type { HookClient } from "../../clients/clients.js";
 import { findText } from "../../clients/protocol.js";
-import { globTest } from "../../contracts/deepschema/globs.js";
+import { compileGlob } from "../../contracts/deepschema/globs.js";
 import { getOwn } from "../../io/documents/values.js";
 import { TOOL_NAMES } from "../dna/format.js";
 import type { IrRole } from "../dna/ir.js";
-import { describeScope, scopeTest } from "../dna/scopes.js";
+import { describeScope, compileScope } from "../dna/scopes.js";
 import { listChangedFiles, listReadFiles, PRINTERS, resolveRealPath, type AgentAction } from "./action.js";
 import type { Decision } from "./decide.js";
 import type { SimpleCommand } from "./simple-commands.js";
@@ -53,7 +53,7 @@ function toToolNames(action: AgentAction, { hooks }: HookClient): string[] {
 
 function mayUse({ tool_permissions: { allow, deny = [] } = {} }: IrRole, tool: string): boolean {
   const covers = (entry: string) =>
-    globTest(entry)(tool) || (entry.startsWith("mcp__") && tool.startsWith(`${entry}__`));
+    compileGlob(entry)(tool) || (entry.startsWith("mcp__") && tool.startsWith(`${entry}__`));
   if (deny.some(covers)) return false;
   // A client's own bookkeeping, such as its list of things to do, is no permission to give.
   if (allow === undefined || !(TOOL_NAMES.includes(tool) || tool.startsWith("mcp__"))) return true;
@@ -95,7 +95,7 @@ function listFileAccesses(action: AgentAction): FileAccess[] {
 
 function isInScope({ scope }: IrRole, { kind, path, isFolder }: FileAccess): boolean {
   const globs = scope?.[kind];
-  const test = scopeTest(globs);
+  const test = compileScope(globs);
   // A role that may read all of the project may also read its skills, its tools and their manuals.
   if (path === undefined) return globs === undefined || (kind === "read" && test("any/thing"));
   return test(path) || (isFolder && test(posix.join(path, "any/thing")));

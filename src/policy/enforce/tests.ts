@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { runCommand, type Ran } from "../../io/run-command.js";
+import { runCommand, type CommandResult } from "../../io/run-command.js";
 import type { BoundCommand } from "../dna/bindings.js";
 import { NO_SETTINGS, SETTINGS } from "../local-state.js";
 
@@ -7,7 +7,7 @@ import { NO_SETTINGS, SETTINGS } from "../local-state.js";
 type Failures = number | null;
 
 /** Test runners end with a summary: "2 failed", "2 failing", "2 failures", "# fail 2" or "Failures: 2". */
-export function failuresIn({ outcome, output }: Pick<Ran, "outcome" | "output">): Failures {
+export function countFailures({ outcome, output }: Pick<CommandResult, "outcome" | "output">): Failures {
   if (outcome === "passed") return 0;
   const counts = stripVTControlCharacters(output).matchAll(
     /\b(\d{1,9}) (?:tests? )?fail(?:ed|ing|ures?)\b|\bfail(?:ed|ures)?[:= ] ?(\d{1,9})\b/gi,
@@ -18,25 +18,28 @@ export function failuresIn({ outcome, output }: Pick<Ran, "outcome" | "output">)
 
 const isWorse = (now: Failures, baseline: Failures): boolean => baseline !== null && (now === null || now > baseline);
 
-const runs = new WeakMap<BoundCommand, Promise<Ran>>();
+const runs = new WeakMap<BoundCommand, Promise<CommandResult>>();
 
 /** A checkpoint, a post-check and a threshold may all ask for one check. The bindings are read anew for each question. */
-export function runCheck(root: string, check: BoundCommand): Promise<Ran> {
+export function runCheck(root: string, check: BoundCommand): Promise<CommandResult> {
   const ran = runs.get(check) ?? runCommand(check.command, { cwd: root, seconds: check.seconds });
   runs.set(check, ran);
   return ran;
 }
 
-async function runTests(root: string, tests: BoundCommand): Promise<{ ran: Ran; failures?: Failures }> {
+async function runTests(root: string, tests: BoundCommand): Promise<{ ran: CommandResult; failures?: Failures }> {
   const ran = await runCheck(root, tests);
-  return ran.outcome === "passed" || ran.outcome === "failed" ? { ran, failures: failuresIn(ran) } : { ran };
+  return ran.outcome === "passed" || ran.outcome === "failed" ? { ran, failures: countFailures(ran) } : { ran };
 }
 
 const saveBaseline = (root: string, baseline: Failures) =>
   SETTINGS.change(root, (settings = NO_SETTINGS) => ({ ...settings, baseline }));
 
 /** `failures` is absent if the tests could not be run. */
-export async function recordBaseline(root: string, tests: BoundCommand): Promise<{ ran: Ran; failures?: Failures }> {
+export async function recordBaseline(
+  root: string,
+  tests: BoundCommand,
+): Promise<{ ran: CommandResult; failures?: Failures }> {
   const result = await runTests(root, tests);
   if (result.failures !== undefined) await saveBaseline(root, result.failures);
   return result;
@@ -46,7 +49,7 @@ export async function recordBaseline(root: string, tests: BoundCommand): Promise
 export async function detectRegression(
   root: string,
   tests: BoundCommand,
-): Promise<{ ran: Ran; isRegression?: boolean }> {
+): Promise<{ ran: CommandResult; isRegression?: boolean }> {
   const { baseline = 0 } = (await SETTINGS.read(root)) ?? {};
   const { ran, failures } = await runTests(root, tests);
   if (failures === undefined) return { ran };

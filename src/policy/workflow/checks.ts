@@ -1,30 +1,30 @@
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { collectFindings } from "../../findings/refusal.js";
-import { abridged, joinWords } from "../../findings/wording.js";
+import { abridge, joinWords } from "../../findings/wording.js";
 import { decode } from "../../io/documents/text.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { Checkpoint, WorkflowStep } from "../../io/generated/intent-dna.js";
 import type { StepRecord } from "../../io/generated/workflow-run.js";
-import { runCommand, type Ran } from "../../io/run-command.js";
+import { runCommand, type CommandResult } from "../../io/run-command.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { entryThrough, normalisePath, readThrough } from "../../io/tree/paths.js";
+import { resolveEntry, normalisePath, readThrough } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { DEFAULT_SECONDS, type Bindings } from "../dna/bindings.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
-import { scopeTest } from "../dna/scopes.js";
-import { sentence } from "../dna/sentences.js";
+import { compileScope } from "../dna/scopes.js";
+import { toSentence } from "../dna/sentences.js";
 import { toShellCommand } from "../dna/variables.js";
 import { ASSERTS } from "../dna/workflow-rules.js";
 import { applyRules } from "../enforce/decide.js";
 import { detectRegression, runCheck } from "../enforce/tests.js";
 import { BINDINGS } from "../layout.js";
-import { changedSince, readFileState } from "./file-state.js";
-import { outputFlaw } from "./output.js";
+import { listChangedSince, readFileState } from "./file-state.js";
+import { findOutputFlaw } from "./output.js";
 
 const MOST_NAMED = 10;
 
 /** A step that is said to have passed. */
-export interface Attempt {
+export interface StepAttempt {
   readonly tree: WorkTree;
   readonly ir: Ir;
   readonly bindings: Bindings;
@@ -45,17 +45,17 @@ export const warnUnbound = (name: string): Finding =>
 const getReportPath = ({ output_schema: output }: IrRole) => (typeof output === "object" ? output.path : undefined);
 
 /** The files and folders that a step has to leave. */
-export function outputPaths({ step, role }: Pick<Attempt, "step" | "role">): string[] {
+export function listOutputPaths({ step, role }: Pick<StepAttempt, "step" | "role">): string[] {
   const paths = [...(step.handoff?.produces ?? []).map(({ path }) => path), getReportPath(role)];
   return [...new Set(paths.flatMap((path) => (path ? [normalisePath(path)] : [])))];
 }
 
-async function checkOutputs(attempt: Attempt): Promise<Finding[]> {
+async function checkOutputs(attempt: StepAttempt): Promise<Finding[]> {
   const { tree, step, role, summary = "", record } = attempt;
   const findings: Finding[] = [];
   const missing = `The step ${step.id} has to produce this.`;
-  for (const file of outputPaths(attempt))
-    if (!(await entryThrough(tree, file)))
+  for (const file of listOutputPaths(attempt))
+    if (!(await resolveEntry(tree, file)))
       findings.push(error("output-missing", missing, { file, hint: "Write it, then report the step again." }));
   const owesCommit = step.handoff?.produces?.some(({ type }) => type === "git_commit");
   if (record.before && owesCommit && (await readFileState(tree.root))?.commit === record.before.commit)
@@ -64,33 +64,35 @@ async function checkOutputs(attempt: Attempt): Promise<Finding[]> {
 
   const file = getReportPath(role);
   const bytes = file === undefined ? Buffer.from(summary) : await readThrough(tree, file, MANAGED_FILE_BYTES);
-  const flaw = bytes && outputFlaw(role.output_schema, decode(bytes, file ?? "--summary"));
+  const flaw = bytes && findOutputFlaw(role.output_schema, decode(bytes, file ?? "--summary"));
   const hint = `The role ${role.name} reports in ${role.output_schema.format ?? "markdown"}${file ? "" : ", with --summary"}.`;
   return flaw ? [...findings, error("output-invalid", `The report ${flaw}.`, { file, hint })] : findings;
 }
 
 /** No hook sees what a shell writes, so the files themselves are compared. Steps that ran together share the blame. */
-async function checkScope({ tree, ir, workflow, step, role, record, allowed }: Attempt): Promise<Finding[]> {
+async function checkScope({ tree, ir, workflow, step, role, record, allowed }: StepAttempt): Promise<Finding[]> {
   if (!record.before || role.scope?.write === undefined) return [];
   const together = workflow.steps.filter(({ id }) => id === step.id || record.alongside?.includes(id));
   const tests = [
     ...ir.roles.filter(({ name }) => together.some((each) => each.role === name)).map(({ scope }) => scope?.write),
     allowed,
-  ].map(scopeTest);
-  const outside = (await changedSince(tree.root, record.before)).filter((path) => !tests.some((test) => test(path)));
+  ].map(compileScope);
+  const outside = (await listChangedSince(tree.root, record.before)).filter(
+    (path) => !tests.some((test) => test(path)),
+  );
   const hint = "Take the change back. If somebody else made it, say so with --allow PATH.";
   const message = `This changed during ${step.id}, and is outside the scope of ${role.name}.`;
   return outside.slice(0, MOST_NAMED).map((file) => error("scope-exceeded", message, { file, hint }));
 }
 
-function reportFailure(what: string, { outcome, how, output }: Ran, report = error): Finding[] {
+function reportFailure(what: string, { outcome, how, output }: CommandResult, report = error): Finding[] {
   const hint = output || "Mend the cause, then report the step again.";
   return outcome === "passed" ? [] : [report("check-failed", `${what} Its command ${how}.`, { hint })];
 }
 
-async function runCheckpoint({ assert, message, action, command }: Checkpoint, { tree, ir, bindings }: Attempt) {
+async function runCheckpoint({ assert, message, action, command }: Checkpoint, { tree, ir, bindings }: StepAttempt) {
   const report = action === "warn" ? warning : error;
-  const what = message ? sentence(message) : `The checkpoint ${assert} does not hold.`;
+  const what = message ? toSentence(message) : `The checkpoint ${assert} does not hold.`;
   if (command !== undefined) {
     const { command: text, env } = toShellCommand(command, new Map(Object.entries(ir.variables)));
     return reportFailure(
@@ -104,7 +106,7 @@ async function runCheckpoint({ assert, message, action, command }: Checkpoint, {
     const state = await readFileState(tree.root);
     const dirty = Object.keys(state?.changed ?? {});
     const hint = state
-      ? `Not committed: ${joinWords(abridged(dirty, MOST_NAMED))}.`
+      ? `Not committed: ${joinWords(abridge(dirty, MOST_NAMED))}.`
       : "This folder is in no git repository.";
     return state && dirty.length === 0 ? [] : [report("check-failed", what, { hint })];
   }
@@ -116,7 +118,7 @@ async function runCheckpoint({ assert, message, action, command }: Checkpoint, {
 }
 
 /** The thresholds that are measured on the work tree. Nobody can be asked here, so an escalation holds the step too. */
-async function checkThresholds({ tree, ir, bindings }: Attempt): Promise<Finding[]> {
+async function checkThresholds({ tree, ir, bindings }: StepAttempt): Promise<Finding[]> {
   const decisions = await applyRules(ir, bindings, tree.root);
   return decisions.flatMap(({ decision, rule, file, line, detail: hint }) => {
     if (decision === "log") return [];
@@ -127,7 +129,7 @@ async function checkThresholds({ tree, ir, bindings }: Attempt): Promise<Finding
 }
 
 /** Everything that stands between a step and its pass, but for the DeepSchemas of its outputs. */
-export async function checkStep(attempt: Attempt): Promise<Finding[]> {
+export async function checkStep(attempt: StepAttempt): Promise<Finding[]> {
   const { tree, step, role, bindings } = attempt;
   // The files are checked first, since a command may leave files of its own.
   const findings = [...(await checkScope(attempt)), ...(await collectFindings(() => checkOutputs(attempt)))];

@@ -29,7 +29,7 @@ export async function readFileState(root: string): Promise<FileState | undefined
 }
 
 /** The files that differ from `before`, by whatever means, committed or not. */
-export async function changedSince(root: string, before: FileState): Promise<string[]> {
+export async function listChangedSince(root: string, before: FileState): Promise<string[]> {
   const repository = await openRepository(root);
   const differing = repository
     ? toProjectPaths(repository, await repository.changedFiles(before.commit, "anywhere"))

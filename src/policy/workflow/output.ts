@@ -1,9 +1,9 @@
 import { joinWords } from "../../findings/wording.js";
-import { jsonValue } from "../../io/documents/json.js";
+import { readJsonValue } from "../../io/documents/json.js";
 import { toPlainText } from "../../io/documents/text.js";
 import { isRecord } from "../../io/documents/values.js";
 import type { OutputSchema } from "../../io/generated/intent-dna.js";
-import { unfencedLines } from "../../units/markdown.js";
+import { readUnfencedLines } from "../../units/markdown.js";
 
 const normaliseHeading = (name: string) =>
   name
@@ -12,7 +12,7 @@ const normaliseHeading = (name: string) =>
     .replace(/^[\s*_"#\d.)]+|[\s*_":#]+$/g, "");
 
 function listHeadings(text: string): string[] {
-  const lines = unfencedLines(text);
+  const lines = readUnfencedLines(text);
   return lines.filter(
     (line, index) => /^ {0,3}#{1,6}\s/.test(line) || /^ {0,3}(?:=+|-+)\s*$/.test(lines[index + 1] ?? "x"),
   );
@@ -22,12 +22,12 @@ function listHeadings(text: string): string[] {
 function listSections(text: string, format: OutputSchema["format"]): string[] | undefined {
   if (format === "csv") return (toPlainText(text).split("\n")[0] ?? "").split(/[,;\t]/);
   if (format !== "json") return listHeadings(text);
-  const value = jsonValue(text);
+  const value = readJsonValue(text);
   return isRecord(value) ? Object.keys(value) : value === undefined ? undefined : [];
 }
 
 /** What a report lacks, as the end of a sentence. Undefined if it fits. */
-export function outputFlaw(
+export function findOutputFlaw(
   { format, required_sections: required = [] }: OutputSchema,
   text: string,
 ): string | undefined {

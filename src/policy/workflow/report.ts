@@ -2,14 +2,14 @@ import { distinct, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { toInlineCode } from "../../io/documents/markdown-text.js";
-import { oneLine } from "../../io/documents/text.js";
+import { toOneLine } from "../../io/documents/text.js";
 import type { Produced, WorkflowStep } from "../../io/generated/intent-dna.js";
 import type { WorkflowRun } from "../../io/generated/workflow-run.js";
-import { entryThrough } from "../../io/tree/paths.js";
+import { resolveEntry } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
-import { formatList, roleText, toCode } from "../dna/prompts.js";
-import { changedGuidance, sentence } from "../dna/sentences.js";
+import { formatList, renderRolePrompt, toCode } from "../dna/prompts.js";
+import { listGuidanceChanges, toSentence } from "../dna/sentences.js";
 import { computeStepOrder, countRounds } from "../dna/step-order.js";
 import type { VariableValues } from "../dna/variables.js";
 import { compileInForce, type Policy } from "../policy.js";
@@ -26,7 +26,7 @@ interface Assignment {
 }
 
 const describeArtifact = ({ type, path, description }: Omit<Produced, "description"> & { description?: string }) =>
-  `${path === undefined ? `A ${type.replace("_", " ")}` : toCode(path)}${description ? `: ${sentence(description)}` : "."}`;
+  `${path === undefined ? `A ${type.replace("_", " ")}` : toCode(path)}${description ? `: ${toSentence(description)}` : "."}`;
 
 /** What the steps before it reported, and why an earlier round failed. */
 function quoteEarlierReports(run: WorkflowRun, workflow: IrWorkflow, step: WorkflowStep): string[] {
@@ -48,21 +48,21 @@ function buildAssignment(
   step: WorkflowStep,
 ): Assignment {
   const role = requireRole(ir, step);
-  const guidance = changedGuidance(ir, compileInForce(policy, { role: role.name }, values));
+  const guidance = listGuidanceChanges(ir, compileInForce(policy, { role: role.name }, values));
   const { id, description, prompt, handoff: { consumes = [], produces = [] } = {}, checkpoints = [] } = step;
   const paragraphs = [
-    `# ${oneLine(id)}, in round ${run.round} of ${oneLine(workflow.name)}`,
-    description && sentence(description),
+    `# ${toOneLine(id)}, in round ${run.round} of ${toOneLine(workflow.name)}`,
+    description && toSentence(description),
     prompt?.trim(),
     ...quoteEarlierReports(run, workflow, step),
     ...formatList("You start from:", consumes.map(describeArtifact)),
     ...formatList("You have to produce:", produces.map(describeArtifact)),
     ...formatList(
       "Checked when you finish:",
-      checkpoints.map(({ assert, message }) => `${toCode(assert)}${message ? `: ${sentence(message)}` : ""}`),
+      checkpoints.map(({ assert, message }) => `${toCode(assert)}${message ? `: ${toSentence(message)}` : ""}`),
     ),
-    roleText(role, guidance).trim(),
-    `End with your result (pass, fail or error) and a report. Whoever runs the workflow records them with ${toInlineCode(`${command("dna", "run", "done", oneLine(id))} --result RESULT --summary REPORT`)}.`,
+    renderRolePrompt(role, guidance).trim(),
+    `End with your result (pass, fail or error) and a report. Whoever runs the workflow records them with ${toInlineCode(`${command("dna", "run", "done", toOneLine(id))} --result RESULT --summary REPORT`)}.`,
   ];
   return {
     step: id,
@@ -108,7 +108,7 @@ export async function readWorld(root: string, { steps }: IrWorkflow): Promise<Wo
   const tree = workTree(root);
   const onDisk = new Set<string>();
   for (const { path } of steps.flatMap(({ handoff }) => handoff?.consumes ?? []))
-    if (path !== undefined && (await entryThrough(tree, path))) onDisk.add(path);
+    if (path !== undefined && (await resolveEntry(tree, path))) onDisk.add(path);
   return { now: Date.now(), onDisk };
 }
 

@@ -1,7 +1,7 @@
 import { error, isError, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { command, formatWays, joinWords } from "../../findings/wording.js";
-import { shortened } from "../../io/documents/text.js";
+import { shorten } from "../../io/documents/text.js";
 import { setOwn } from "../../io/documents/values.js";
 import type { WorkflowStep } from "../../io/generated/intent-dna.js";
 import type { WorkflowRun } from "../../io/generated/workflow-run.js";
@@ -9,12 +9,12 @@ import type { Ir, IrWorkflow } from "../dna/ir.js";
 import { findMissingVariables } from "../dna/prompts.js";
 import type { VariableValues } from "../dna/variables.js";
 import { recordDecisions } from "../enforce/audit.js";
-import { checksIn } from "../enforce/coverage.js";
+import { listChecks } from "../enforce/coverage.js";
 import { listPolicyRules } from "../enforce/rules.js";
 import { recordBaseline } from "../enforce/tests.js";
 import { RUN } from "../local-state.js";
 import { compileInForce, requirePolicy, resolveName } from "../policy.js";
-import { checkStep, warnUnbound, type Attempt } from "./checks.js";
+import { checkStep, warnUnbound, type StepAttempt } from "./checks.js";
 import { readFileState } from "./file-state.js";
 import { advance, getStepRecord, listRunningSteps, toAborted, withResult, type StepResult } from "./machine.js";
 import { buildRunReport, readWorld, requireRole, type OpenWorkflow, type RunReport } from "./report.js";
@@ -22,7 +22,7 @@ import { buildRunReport, readWorld, requireRole, type OpenWorkflow, type RunRepo
 const LONGEST_SUMMARY = 16_000;
 
 /** A workflow by its key or its name. With one workflow, neither is needed. */
-export function workflowNamed({ workflows }: Ir, typed: string | undefined): IrWorkflow {
+export function requireWorkflow({ workflows }: Ir, typed: string | undefined): IrWorkflow {
   const keys = workflows.map(({ key }) => key);
   const byName = workflows.filter(
     ({ name }) => typed !== undefined && [name, name.replace(/^[a-z\d]+_/, "")].includes(typed),
@@ -78,7 +78,7 @@ export async function startRun(
 ): Promise<RunReport> {
   const policy = await requirePolicy(root);
   const ir = compileInForce(policy, {}, values);
-  const workflow = workflowNamed(ir, name);
+  const workflow = requireWorkflow(ir, name);
   refuseSecondRun(await RUN.read(root));
   const missing = findMissingVariables(ir, workflow);
   if (missing.length > 0)
@@ -107,23 +107,23 @@ export async function startRun(
       workflow,
     );
   });
-  const wanted = checksIn({ roles: workflow.steps.map((step) => requireRole(ir, step)), workflows: [workflow] });
+  const wanted = listChecks({ roles: workflow.steps.map((step) => requireRole(ir, step)), workflows: [workflow] });
   const warnings = [...wanted.keys()].filter((check) => !checks.has(check)).map(warnUnbound);
   return buildRunReport(run, { policy, values, ir, workflow }, warnings);
 }
 
-export async function runStatus(root: string): Promise<RunReport> {
+export async function readRunStatus(root: string): Promise<RunReport> {
   const run = (await RUN.read(root)) ?? refuseNoRun();
   return buildRunReport(run, await openWorkflow(root, run));
 }
 
-export async function nextSteps(root: string): Promise<RunReport> {
+export async function startNextSteps(root: string): Promise<RunReport> {
   const seen = (await RUN.read(root)) ?? refuseNoRun();
   const opened = await openWorkflow(root, seen);
   const run = await RUN.change(root, (current = seen) =>
     current.workflow === seen.workflow ? advanceRun(root, current, opened.workflow) : current,
   );
-  return run.workflow === seen.workflow ? buildRunReport(run, opened) : runStatus(root);
+  return run.workflow === seen.workflow ? buildRunReport(run, opened) : readRunStatus(root);
 }
 
 /** Reads no layer, so that a run can be ended whatever has become of them. Gives the workflow's name. */
@@ -155,7 +155,7 @@ export interface StepReport {
 }
 
 /** Logs the first error that holds a step back, and each path that was excused. */
-function auditStep({ tree, workflow, step, role, allowed }: Attempt, findings: readonly Finding[]): Promise<void> {
+function auditStep({ tree, workflow, step, role, allowed }: StepAttempt, findings: readonly Finding[]): Promise<void> {
   const about = { layer: workflow.layer, file: workflow.file, role: role.name };
   const code = findings.find(isError)?.code;
   const blocked = { ...about, decision: "block", rule: `The step ${step.id} is not done: ${code}.` };
@@ -167,7 +167,7 @@ function auditStep({ tree, workflow, step, role, allowed }: Attempt, findings: r
 export async function finishStep(
   root: string,
   { step: id, result = "pass", summary, allow: allowed = [] }: StepReport,
-  judgeOutputs: (attempt: Attempt) => Promise<Finding[]>,
+  judgeOutputs: (attempt: StepAttempt) => Promise<Finding[]>,
 ): Promise<RunReport> {
   const opened = await openWorkflow(root, requireRunning(await RUN.read(root)));
   const { policy, values, workflow } = opened;
@@ -179,7 +179,7 @@ export async function finishStep(
 
   // The checks can take minutes, so they run outside `RUN.change`, where other agents would have to wait.
   const { tree, bindings } = policy;
-  const attempt: Attempt = { tree, ir, bindings, workflow, step, role, record, summary, allowed };
+  const attempt: StepAttempt = { tree, ir, bindings, workflow, step, role, record, summary, allowed };
   const findings = result === "pass" ? await checkStep(attempt) : [];
   if (result === "pass" && !findings.some(isError)) findings.push(...(await judgeOutputs(attempt)));
   await auditStep(attempt, findings);
@@ -194,7 +194,7 @@ export async function finishStep(
       });
     return advanceRun(
       root,
-      withResult(current, step.id, result, summary && shortened(summary, LONGEST_SUMMARY)),
+      withResult(current, step.id, result, summary && shorten(summary, LONGEST_SUMMARY)),
       workflow,
     );
   });

@@ -6,7 +6,7 @@ import { withEdits, type ValueEdit } from "../../io/documents/value-edits.js";
 import { sameValue } from "../../io/documents/values.js";
 import { blockYaml, inlineYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
-import { yamlValue } from "../../io/documents/yaml.js";
+import { readYamlValue } from "../../io/documents/yaml.js";
 import type { AgentfileDocument } from "../../io/generated/agentfile.js";
 import { AGENTFILE, type Agentfile } from "./format.js";
 
@@ -15,7 +15,7 @@ export function editAgentfile(agentfile: Agentfile, ...edits: readonly ValueEdit
   const [first] = edits;
   if (!first) return agentfile;
   const text = spliceYaml(agentfile.text, edits);
-  if (!sameValue(yamlValue(text), withEdits(agentfile.value, edits))) {
+  if (!sameValue(readYamlValue(text), withEdits(agentfile.value, edits))) {
     const message = `\`${formatPath(first.path)}\` cannot be changed without changing something else too.`;
     const hint = "Write out any YAML anchor or alias that it uses, or make the change by hand.";
     refuse("agentfile-edit-failed", message, { ...agentfile.locate(first.path), hint });

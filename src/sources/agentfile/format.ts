@@ -8,10 +8,10 @@ import type { Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type AgentfileDocument } from "../../io/generated/agentfile.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { collisionKey, normalisePath, pathFlaw } from "../../io/tree/paths.js";
-import { libraryProblems } from "./library-entries.js";
+import { collisionKey, normalisePath, findPathFlaw } from "../../io/tree/paths.js";
+import { findLibraryProblems } from "./library-entries.js";
 import { findFragmentLists } from "./lists.js";
-import { beyondVersion1 } from "./versions.js";
+import { findBeyondVersion1 } from "./versions.js";
 
 export type Agentfile = ValidDocument<AgentfileDocument>;
 
@@ -23,7 +23,7 @@ export const RESERVED_IDS: readonly string[] = [
   ...CLIENTS.filter(({ entryPoint }) => entryPoint).map(entryPointId),
 ];
 
-function repeats(code: Code, at: Path, field: string, values: readonly string[]): DocumentProblem[] {
+function findRepeatedEntries(code: Code, at: Path, field: string, values: readonly string[]): DocumentProblem[] {
   const first = new Map<string, number>();
   return values.flatMap((value, index) => {
     const earlier = first.get(value);
@@ -34,7 +34,7 @@ function repeats(code: Code, at: Path, field: string, values: readonly string[])
   });
 }
 
-function fragmentProblems(document: AgentfileDocument): DocumentProblem[] {
+function findFragmentProblems(document: AgentfileDocument): DocumentProblem[] {
   return findFragmentLists(document).flatMap(({ at, entries }) => {
     const ids = entries.map(({ id }) => id);
     const reserved = ids.flatMap((id, index): DocumentProblem[] => {
@@ -42,11 +42,11 @@ function fragmentProblems(document: AgentfileDocument): DocumentProblem[] {
       const message = "This id belongs to something that anamnesis writes by itself.";
       return [{ code: "fragment-reserved", message, hint: "Remove the entry.", path: [...at, index, "id"] }];
     });
-    return [...repeats("fragment-duplicate", at, "id", ids), ...reserved];
+    return [...findRepeatedEntries("fragment-duplicate", at, "id", ids), ...reserved];
   });
 }
 
-function scopeProblems({ project: { scopes = [] } }: AgentfileDocument): DocumentProblem[] {
+function findScopeProblems({ project: { scopes = [] } }: AgentfileDocument): DocumentProblem[] {
   const paths = scopes.map(({ path }) => normalisePath(path));
   const parents = new Map(
     scopes.map((scope) => [normalisePath(scope.path), scope.extends && normalisePath(scope.extends)]),
@@ -75,10 +75,13 @@ function scopeProblems({ project: { scopes = [] } }: AgentfileDocument): Documen
       self === "." ? "The root scope cannot extend another." : "This scope extends itself through others.";
     return [{ code: "scope-extends-cycle", message, hint: "Remove `extends`.", path }];
   });
-  return [...repeats("scope-duplicate", ["project", "scopes"], "path", paths.map(collisionKey)), ...inheritance];
+  return [
+    ...findRepeatedEntries("scope-duplicate", ["project", "scopes"], "path", paths.map(collisionKey)),
+    ...inheritance,
+  ];
 }
 
-function pathProblems({ project, settings, overrides }: AgentfileDocument): DocumentProblem[] {
+function findPathProblems({ project, settings, overrides }: AgentfileDocument): DocumentProblem[] {
   const paths: (readonly [Path, string | undefined])[] = [
     ...(project.scopes ?? []).map(({ path }, index) => [["project", "scopes", index, "path"], path] as const),
     ...(["ontology_file", "agents_md_path", "claude_md_path"] as const).map(
@@ -88,19 +91,19 @@ function pathProblems({ project, settings, overrides }: AgentfileDocument): Docu
     ...(overrides?.files ?? []).map(({ path }, index) => [["overrides", "files", index, "path"], path] as const),
   ];
   return paths.flatMap(([path, value]): DocumentProblem[] => {
-    const flaw = value && pathFlaw(value);
+    const flaw = value && findPathFlaw(value);
     const hint = "Use a relative path that stays inside the project.";
     return flaw ? [{ code: "path-unsafe", message: `The path in \`${formatPath(path)}\` ${flaw}.`, hint, path }] : [];
   });
 }
 
-const problemsInAnyVersion = (document: AgentfileDocument) => [
-  ...fragmentProblems(document),
-  ...repeats("declined-duplicate", ["declined"], "id", document.declined?.map(({ id }) => id) ?? []),
-  ...repeats("library-duplicate", ["libraries"], "name", document.libraries?.map(({ name }) => name) ?? []),
-  ...(document.libraries ?? []).flatMap((entry, index) => libraryProblems(entry, ["libraries", index])),
-  ...scopeProblems(document),
-  ...pathProblems(document),
+const findProblemsInAnyVersion = (document: AgentfileDocument) => [
+  ...findFragmentProblems(document),
+  ...findRepeatedEntries("declined-duplicate", ["declined"], "id", document.declined?.map(({ id }) => id) ?? []),
+  ...findRepeatedEntries("library-duplicate", ["libraries"], "name", document.libraries?.map(({ name }) => name) ?? []),
+  ...(document.libraries ?? []).flatMap((entry, index) => findLibraryProblems(entry, ["libraries", index])),
+  ...findScopeProblems(document),
+  ...findPathProblems(document),
 ];
 
 export const AGENTFILE: DocumentFormat<AgentfileDocument> = {
@@ -109,8 +112,14 @@ export const AGENTFILE: DocumentFormat<AgentfileDocument> = {
   version: { field: "version", supported: [1, 2] },
   validate,
   conflictHint: formatWays(["merge it by fragment", command("doctor")], ["or", BY_HAND]),
-  check: (document) => [...(document.version === 1 ? beyondVersion1(document) : []), ...problemsInAnyVersion(document)],
+  check: (document) => [
+    ...(document.version === 1 ? findBeyondVersion1(document) : []),
+    ...findProblemsInAnyVersion(document),
+  ],
 };
 
 /** For `migrate`, which has to read a version 1 file that already holds what only version 2 allows. */
-export const UNMIGRATED_AGENTFILE: DocumentFormat<AgentfileDocument> = { ...AGENTFILE, check: problemsInAnyVersion };
+export const UNMIGRATED_AGENTFILE: DocumentFormat<AgentfileDocument> = {
+  ...AGENTFILE,
+  check: findProblemsInAnyVersion,
+};

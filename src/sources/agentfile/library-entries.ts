@@ -2,7 +2,7 @@ import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
 import type { AgentfileDocument, LibraryEntry } from "../../io/generated/agentfile.js";
 import { holdsCredentials, isRefName, isUsableAddress } from "../../io/git/address.js";
-import { pathFlaw } from "../../io/tree/paths.js";
+import { findPathFlaw } from "../../io/tree/paths.js";
 
 export type GitEntry = LibraryEntry & { readonly git: string };
 
@@ -14,7 +14,7 @@ export const listGitEntries = ({ libraries = [] }: AgentfileDocument): GitEntry[
 const RESERVED_NAMES = ["project", "folder", "bundled", "built-in", "inherited"];
 
 /** No message repeats a value, since that may be the credential. */
-export function libraryProblems({ name, git, ref, path, dir }: LibraryEntry, at: Path): DocumentProblem[] {
+export function findLibraryProblems({ name, git, ref, path, dir }: LibraryEntry, at: Path): DocumentProblem[] {
   const problems: DocumentProblem[] = [];
   const add = (field: string, code: DocumentProblem["code"], message: string, hint: string) =>
     problems.push({ code, message, hint, path: [...at, field] });
@@ -34,7 +34,7 @@ export function libraryProblems({ name, git, ref, path, dir }: LibraryEntry, at:
   }
   if (ref !== undefined && !isRefName(ref))
     add("ref", "library-invalid", "This cannot be a git ref.", "Give a branch, a tag or a commit.");
-  if (path !== undefined && pathFlaw(path))
+  if (path !== undefined && findPathFlaw(path))
     add("path", "path-unsafe", "This path is no folder of the repository.", "Give it from the repository's top.");
   if (dir !== undefined && /\p{Cc}/u.test(dir))
     add("dir", "path-unsafe", "This path holds a control character.", "Write each \\ in it as /.");

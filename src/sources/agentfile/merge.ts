@@ -6,7 +6,7 @@ import { withFinalNewline } from "../../io/documents/text.js";
 import { diffValues, type ValueEdit } from "../../io/documents/value-edits.js";
 import { isRecord, sameValue, type Path } from "../../io/documents/values.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
-import { yamlValue } from "../../io/documents/yaml.js";
+import { readYamlValue } from "../../io/documents/yaml.js";
 import { mergeText } from "../../units/merge/merge-text.js";
 import { toConflict, type MergedFile } from "../../units/merge/merged-file.js";
 import { joinHunks, mapSides, type Sides } from "../../units/merge/three-way.js";
@@ -65,7 +65,7 @@ function keepsNewComments(texts: Sides, merged: string): boolean {
  */
 export async function mergeAgentfile(file: string, saved: Sides): Promise<MergedFile> {
   const read = (text: string) => readDocument(AGENTFILE, file, Buffer.from(text)).value;
-  const values = { base: yamlValue(saved.base) ?? undefined, ours: read(saved.ours), theirs: read(saved.theirs) };
+  const values = { base: readYamlValue(saved.base) ?? undefined, ours: read(saved.ours), theirs: read(saved.theirs) };
   const wanted = mergeValues(values, { identity, chooseOnClash: ({ ours }) => ours });
   if (!sameValue(wanted, mergeValues(values, { identity, chooseOnClash: ({ theirs }) => theirs })))
     return toConflict(saved);
@@ -79,10 +79,10 @@ export async function mergeAgentfile(file: string, saved: Sides): Promise<Merged
     saved.theirs,
   ];
   for (const draft of new Set(drafts)) {
-    const value = yamlValue(draft);
+    const value = readYamlValue(draft);
     if (!isRecord(value)) continue;
     const text = diffValues(value, wanted, [], diffLists).reduce((edited, edit) => spliceYaml(edited, [edit]), draft);
-    const merged = yamlValue(text);
+    const merged = readYamlValue(text);
     const isRight = diffValues(merged, wanted, [], diffLists).length === 0 && keepsOrder(values, merged);
     if (isRight && keepsNewComments(saved, text) && (await unlessRefused(() => read(text))))
       return { text, isClean: true };

@@ -13,10 +13,10 @@ export const FIRST_TOOLS: readonly Tool[] = ["claude-code", "codex", "cursor"];
 const isLaterTool = (name: string) => !FIRST_TOOLS.some((tool) => tool === name);
 
 /** The lowest version that can list these tools. */
-export const versionFor = (tools: readonly Tool[]): 1 | 2 => (tools.some(isLaterTool) ? 2 : 1);
+export const findLowestVersion = (tools: readonly Tool[]): 1 | 2 => (tools.some(isLaterTool) ? 2 : 1);
 
 /** What a document holds that version 1, which is frozen, does not have. */
-export function beyondVersion1(document: AgentfileDocument): DocumentProblem[] {
+export function findBeyondVersion1(document: AgentfileDocument): DocumentProblem[] {
   const hint = command("migrate", "agentfile", "--apply");
   const fields: Path[] = [
     ...(document.libraries ? [["libraries"]] : []),

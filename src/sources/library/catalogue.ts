@@ -2,7 +2,7 @@ import { error, type Finding, type Place } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
 import { memo } from "../../io/tree/memo.js";
-import { candidateIds, locate, type Library } from "./libraries.js";
+import { listCandidateIds, locate, type Library } from "./libraries.js";
 import { listRequirements, readFragment, type Fragment } from "./manifest.js";
 
 /** The fragments that the libraries offer. Each manifest is read once, however many scopes use it. */
@@ -24,7 +24,7 @@ export function createCatalogue(libraries: readonly Library[]): Catalogue {
   return {
     find,
     async get(id, origin) {
-      const ids = await candidateIds(libraries);
+      const ids = await listCandidateIds(libraries);
       const fragment = ids.includes(id) ? await find(id) : undefined;
       if (fragment) return fragment;
       const hint = ids.includes(id)
@@ -33,7 +33,7 @@ export function createCatalogue(libraries: readonly Library[]): Catalogue {
       throw new Refusal([error("fragment-unknown", `No library has a fragment called ${id}.`, { ...origin, hint })]);
     },
     async all(except) {
-      const ids = (await candidateIds(libraries)).filter((id) => !except?.has(id));
+      const ids = (await listCandidateIds(libraries)).filter((id) => !except?.has(id));
       const results = await Promise.all(ids.map((id) => attempt(() => find(id))));
       return {
         fragments: results.flatMap((result) => (result === undefined || result instanceof Refusal ? [] : [result])),

@@ -1,14 +1,14 @@
 import { join, posix } from "node:path";
 import { warning, type Finding } from "../../findings/finding.js";
-import { withoutBraces } from "../../io/documents/braces.js";
+import { expandBraces } from "../../io/documents/braces.js";
 import { toPlainText } from "../../io/documents/text.js";
-import { tomlValue } from "../../io/documents/toml.js";
+import { readTomlValue } from "../../io/documents/toml.js";
 import { isList, isRecord, valueAt } from "../../io/documents/values.js";
 import type { DetectRule } from "../../io/generated/fragment.js";
 import { FOREIGN_FOLDERS } from "../../io/git/project-files.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { memo } from "../../io/tree/memo.js";
-import { entryThrough, pathFlaw, readThrough } from "../../io/tree/paths.js";
+import { resolveEntry, findPathFlaw, readThrough } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 
 const GLOB_DEPTH = 4;
@@ -59,7 +59,7 @@ interface Detector {
 }
 
 /** Tests fragments' `detect` rules against the folder of one scope. */
-export function detectorFor(tree: WorkTree, scope: string): Detector {
+export function createDetector(tree: WorkTree, scope: string): Detector {
   const findings: Finding[] = [];
   const readManifest = memo((name) => parse(posix.join(scope, name)));
   let listing: Promise<string[]> | undefined;
@@ -69,7 +69,7 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
       const bytes = await readThrough(tree, file, DOCUMENT_BYTES);
       if (!bytes) return undefined;
       const text = toPlainText(bytes.toString());
-      const value: unknown = file.endsWith(".json") ? JSON.parse(text) : tomlValue(text);
+      const value: unknown = file.endsWith(".json") ? JSON.parse(text) : readTomlValue(text);
       if (value !== undefined) return value;
     } catch {
       // A file that cannot be read gets the same warning as one that does not parse.
@@ -81,11 +81,11 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
 
   /** The first path of that kind that `pattern` matches. */
   async function findMatch(pattern: string, kind: "file" | "folder"): Promise<string | undefined> {
-    if (pathFlaw(pattern)) return undefined;
-    if ((await entryThrough(tree, posix.join(scope, pattern)))?.kind === kind) return posix.normalize(pattern);
+    if (findPathFlaw(pattern)) return undefined;
+    if ((await resolveEntry(tree, posix.join(scope, pattern)))?.kind === kind) return posix.normalize(pattern);
     if (!/[*{]/.test(pattern)) return undefined;
     const names = await (listing ??= tree.list(scope === "." ? "" : scope));
-    const likely = (withoutBraces(pattern) ?? []).filter((each) => !pathFlaw(each) && mayMatchAmong(names, each));
+    const likely = (expandBraces(pattern) ?? []).filter((each) => !findPathFlaw(each) && mayMatchAmong(names, each));
     if (likely.length === 0) return undefined;
 
     const { default: glob } = await import("fast-glob");
@@ -93,7 +93,7 @@ export function detectorFor(tree: WorkTree, scope: string): Detector {
     // The search follows no link, but for those on the way to the folder in which it starts.
     for (const each of likely) {
       const tasks = glob.generateTasks(each);
-      const starts = await Promise.all(tasks.map(({ base }) => entryThrough(tree, posix.join(scope, base))));
+      const starts = await Promise.all(tasks.map(({ base }) => resolveEntry(tree, posix.join(scope, base))));
       if (starts.every(Boolean)) patterns.push(each);
     }
     const matches = glob.sync(patterns, {

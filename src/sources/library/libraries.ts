@@ -59,7 +59,12 @@ async function readHead(root: string): Promise<Revision | undefined> {
   return repository && commit ? { repository, commit, prefix: repository.location.prefix } : undefined;
 }
 
-export const libraryAt = (kind: "folder" | "bundled", root: string, shown: string, name: string = kind): Library => ({
+export const openLibraryFolder = (
+  kind: "folder" | "bundled",
+  root: string,
+  shown: string,
+  name: string = kind,
+): Library => ({
   kind,
   name,
   tree: workTree(root, (path) => join(shown, path)),
@@ -68,13 +73,13 @@ export const libraryAt = (kind: "folder" | "bundled", root: string, shown: strin
   ...(kind === "folder" && { revision: () => readHead(root) }),
 });
 
-export const bundledLibrary = (): Library => libraryAt("bundled", installationFolder(), installationFolder());
+export const bundledLibrary = (): Library => openLibraryFolder("bundled", installationFolder(), installationFolder());
 
 /** Refuses a folder that is missing, or that lies inside a library. */
 export async function folderLibrary(root: string, shown = root, name?: string): Promise<Library> {
   const place = { file: shown, hint: "A library is a folder that holds fragments/<id>/fragment.yaml." };
   if (!existsSync(root)) refuse("library-invalid", "This library's folder does not exist.", place);
-  const library = libraryAt("folder", realpathSync(root), shown, name);
+  const library = openLibraryFolder("folder", realpathSync(root), shown, name);
   const names = await library.tree.list("");
   if (names.includes("fragments")) return library;
   const misplaced = [MANIFEST, ...names.filter((each) => each !== "base").map((each) => `${each}/${MANIFEST}`)];
@@ -96,13 +101,13 @@ export async function locate(libraries: readonly Library[], id: string): Promise
   return undefined;
 }
 
-export async function archived(current: Location, version: number): Promise<Location | undefined> {
+export async function findArchive(current: Location, version: number): Promise<Location | undefined> {
   const location = { ...current, folder: `${current.folder}/${ARCHIVES}/${version}` };
   return (await holdsFragment(location)) ? location : undefined;
 }
 
 /** The ids that may be on offer, sorted. `locate` tells whether one really is. */
-export async function candidateIds(libraries: readonly Library[]): Promise<string[]> {
+export async function listCandidateIds(libraries: readonly Library[]): Promise<string[]> {
   const names = await Promise.all(
     libraries.map(async ({ tree, fragmentsDir, within }) =>
       tree.list(await resolvePath(tree, fragmentsDir, { within })),
@@ -112,7 +117,7 @@ export async function candidateIds(libraries: readonly Library[]): Promise<strin
 }
 
 /** The ids of the fragments that one library really has. */
-export async function ownIds(library: Library): Promise<string[]> {
-  const locations = await Promise.all((await candidateIds([library])).map((id) => locate([library], id)));
+export async function listOwnIds(library: Library): Promise<string[]> {
+  const locations = await Promise.all((await listCandidateIds([library])).map((id) => locate([library], id)));
   return locations.flatMap((location) => location?.id ?? []);
 }

@@ -1,7 +1,7 @@
 import { error, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
-import { repeatsIn } from "../../io/documents/lists.js";
-import { SKILL_NAME_RULE, skillNameFor } from "../../io/documents/names.js";
+import { findRepeats } from "../../io/documents/lists.js";
+import { SKILL_NAME_RULE, makeSkillName } from "../../io/documents/names.js";
 import { readValues, validateParsed, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { parseYaml } from "../../io/documents/yaml.js";
@@ -24,20 +24,20 @@ export function identifyOutput(capability: Capability): string {
   return [capability.type, name, ...(capability.adapters_supported ?? [])].join(" ");
 }
 
-const duplicateCapabilities = ({ capabilities = [] }: FragmentManifest) =>
-  repeatsIn(capabilities.map(identifyOutput)).map((index): DocumentProblem => ({
+const findDuplicateCapabilities = ({ capabilities = [] }: FragmentManifest) =>
+  findRepeats(capabilities.map(identifyOutput)).map((index): DocumentProblem => ({
     code: "capability-duplicate",
     message: "An earlier capability of this fragment writes the same unit.",
     hint: "Give it another region or name, or join the two sources.",
     path: ["capabilities", index],
   }));
 
-function capabilityProblems(capability: Capability, index: number): DocumentProblem[] {
+function findCapabilityProblems(capability: Capability, index: number): DocumentProblem[] {
   const problem = (field: string, message: string, hint: string): DocumentProblem[] => [
     { code: "schema-constraint-failed", message, hint, path: ["capabilities", index, field] },
   ];
-  if (capability.type === "skill" && capability.name !== skillNameFor(capability.name))
-    return problem("name", SKILL_NAME_RULE, `Call it ${skillNameFor(capability.name)}.`);
+  if (capability.type === "skill" && capability.name !== makeSkillName(capability.name))
+    return problem("name", SKILL_NAME_RULE, `Call it ${makeSkillName(capability.name)}.`);
   if (capability.type !== "mcp_server") return [];
   const isLocal = capability.command ?? capability.args ?? capability.env;
   const isRemote = capability.url ?? capability.headers;
@@ -54,8 +54,8 @@ export const FRAGMENT: DocumentFormat<FragmentManifest> = {
   parse: parseYaml,
   validate,
   check: (manifest) => [
-    ...duplicateCapabilities(manifest),
-    ...(manifest.capabilities ?? []).flatMap(capabilityProblems),
+    ...findDuplicateCapabilities(manifest),
+    ...(manifest.capabilities ?? []).flatMap(findCapabilityProblems),
   ],
 };
 
@@ -84,7 +84,7 @@ export const conflictsWith = (one: Fragment, other: Fragment): boolean =>
   Boolean(one.manifest.value.conflicts?.includes(other.id) || other.manifest.value.conflicts?.includes(one.id));
 
 /** About an archive whose folder says `name`, and whose manifest says otherwise. */
-export const archiveMismatch = ({ id, manifest }: Fragment, name: string | number): Finding =>
+export const reportArchiveMismatch = ({ id, manifest }: Fragment, name: string | number): Finding =>
   error("pinned-archive-mismatch", `This archive of ${id} should be version ${name}.`, {
     ...manifest.locate(["version"]),
     hint: "Correct `version`, or rename the archive's folder.",

@@ -2,7 +2,7 @@ import { warning, type Place } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/lists.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { fromPointer } from "../../io/documents/pointers.js";
-import { shortened } from "../../io/documents/text.js";
+import { shorten } from "../../io/documents/text.js";
 import { isList, isRecord, valueAt, type Path } from "../../io/documents/values.js";
 import { validate } from "../../io/generated/fragment.js";
 
@@ -32,7 +32,7 @@ export function withoutNewerParts(id: string, parsed: ValidDocument<unknown>): V
   const warnings = Array.from(
     groupBy(newer, ({ isType, name }) => `${isType} ${name}`).values(),
     ([{ isType, name, path }]) => {
-      const what = `${isType ? "capability type" : "client"} ${shortened(name, LONGEST_NAME)}`;
+      const what = `${isType ? "capability type" : "client"} ${shorten(name, LONGEST_NAME)}`;
       return warning(
         "capability-unsupported",
         `This release does not know the ${what}, so ${id} is installed without that part.`,

@@ -3,7 +3,7 @@ import { error, warning, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
 import { toFinding, type ValidDocument } from "../../io/documents/pipeline.js";
-import { schemaProblems } from "../../io/documents/schema-errors.js";
+import { explainSchemaErrors } from "../../io/documents/schema-errors.js";
 import { getOwn, isList, isRecord, valueAt, type Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import type { Fragment } from "./manifest.js";
@@ -22,14 +22,14 @@ export function withDefaults(fragment: Fragment, given: Params): Params {
 }
 
 /** The required parameters that have neither a value nor a default. */
-export function missingParams(fragment: Fragment, given: Params): string[] {
+export function listMissingParams(fragment: Fragment, given: Params): string[] {
   const required = fragment.manifest.value.params?.required;
   const values = withDefaults(fragment, given);
   return (isList(required) ? required.map(String) : []).filter((name) => !Object.hasOwn(values, name));
 }
 
 /** The value of `--param NAME=TEXT`: text stays text, unless the fragment declares another type. */
-export function paramFromText(fragment: Fragment, name: string, text: string): unknown {
+export function parseParam(fragment: Fragment, name: string, text: string): unknown {
   const schema = valueAt(getDeclaredParams(fragment), [name]);
   const choices = valueAt(schema, ["enum"]);
   const types = [valueAt(schema, ["type"]) ?? (isList(choices) && !choices.includes(text) ? "other" : "string")].flat();
@@ -46,7 +46,7 @@ const SAMPLES: Record<string, unknown> = { integer: 1, number: 1, boolean: true,
 export function sampleParams(fragment: Fragment): Params {
   const defaults = withDefaults(fragment, {});
   const declared = getDeclaredParams(fragment);
-  const names = [...Object.keys(declared), ...missingParams(fragment, {})];
+  const names = [...Object.keys(declared), ...listMissingParams(fragment, {})];
   function pickSample(name: string): unknown {
     const at = (...path: Path) => valueAt(declared, [name, ...path]);
     return at("examples", 0) ?? at("enum", 0) ?? getOwn(SAMPLES, String(at("type"))) ?? "sample";
@@ -56,11 +56,11 @@ export function sampleParams(fragment: Fragment): Params {
 }
 
 /** Refuses a `params` that is no JSON Schema, and gives the defaults that it would itself reject. */
-export async function defaultFindings(fragment: Fragment): Promise<Finding[]> {
+export async function checkDefaults(fragment: Fragment): Promise<Finding[]> {
   if (!fragment.manifest.value.params) return [];
   const validator = await compile(fragment);
   validator(withDefaults(fragment, {}));
-  return schemaProblems(validator.errors?.filter(({ instancePath }) => instancePath !== "")).map((problem) => {
+  return explainSchemaErrors(validator.errors?.filter(({ instancePath }) => instancePath !== "")).map((problem) => {
     const path = ["params", "properties", ...problem.path.slice(0, 1), "default"];
     return toFinding(fragment.manifest, { ...problem, path });
   });
@@ -80,7 +80,7 @@ async function compile({ manifest }: Fragment): Promise<ValidateFunction> {
 const PLAIN_KEYWORDS = ["type", "properties", "required", "additionalProperties"];
 
 /** Judges the `params` of the Agentfile's entry at `entry`. */
-export async function paramFindings(
+export async function checkParams(
   fragment: Fragment,
   given: Params,
   agentfile: Pick<ValidDocument<unknown>, "locate">,
@@ -98,7 +98,7 @@ export async function paramFindings(
         hint: didYouMean(name, Object.keys(getDeclaredParams(fragment))) ?? "Remove it.",
       }),
     ),
-    ...missingParams(fragment, given).map((name) =>
+    ...listMissingParams(fragment, given).map((name) =>
       error("param-missing", `${fragment.id} needs the parameter \`${name}\`.`, {
         ...agentfile.locate([...at, name]),
         hint: `Set \`params: { ${name}: … }\` on its entry, or add it with --param ${name}=….`,
@@ -114,5 +114,5 @@ export async function paramFindings(
   const unreported = validator.errors?.filter(
     ({ schemaPath }) => !["#/required", "#/additionalProperties"].includes(schemaPath),
   );
-  return [...findings, ...schemaProblems(unreported, at).map((problem) => toFinding(agentfile, problem))];
+  return [...findings, ...explainSchemaErrors(unreported, at).map((problem) => toFinding(agentfile, problem))];
 }

@@ -17,7 +17,7 @@ export async function readFragmentAtRevision(
 }
 
 /** The last state in which a fragment had `version`, by its library's history. */
-export async function pastVersion(current: Location, version: number): Promise<Fragment | undefined> {
+export async function findPastVersion(current: Location, version: number): Promise<Fragment | undefined> {
   const revision = await current.library.revision?.();
   if (!revision) return undefined;
   const { repository, commit, prefix } = revision;

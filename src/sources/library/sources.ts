@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Place } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { decode, sha256, textOrSummary, toPlainText, withFinalNewline } from "../../io/documents/text.js";
-import { filesBelow, type FolderFile } from "../../io/tree/folder-files.js";
+import { readFolderFiles, type FolderFile } from "../../io/tree/folder-files.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { normalisePath, readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
@@ -32,7 +32,7 @@ export async function readSource(location: Location, source: string, origin: () 
 
 export async function readSourceFolder(location: Location, source: string, origin: () => Place): Promise<FolderFile[]> {
   const { tree, within } = location.library;
-  const files = await filesBelow(tree, toPath(location, source), { within, origin });
+  const files = await readFolderFiles(tree, toPath(location, source), { within, origin });
   return files ?? refuseMissing(tree.name(normalisePath(toPath(location, source))), "folder", origin);
 }
 
@@ -44,7 +44,7 @@ async function computeHash(location: Location, names: readonly string[]): Promis
     names.map(async (source) => {
       const bytes = await readBytes(location, toPath(location, source));
       if (bytes) return toComparable(bytes);
-      const files = await filesBelow(tree, toPath(location, source), { within });
+      const files = await readFolderFiles(tree, toPath(location, source), { within });
       return files?.map((file) => [file.name, toComparable(file.bytes)]);
     }),
   );
@@ -55,7 +55,7 @@ async function computeHash(location: Location, names: readonly string[]): Promis
 const hashes = new WeakMap<Tree, Map<string, string>>();
 
 /** A hash of the manifest and `sources`, which is the same however an editor or git saved them. */
-export async function sourceHash(location: Location, sources: readonly string[]): Promise<string> {
+export async function hashSources(location: Location, sources: readonly string[]): Promise<string> {
   const names = [MANIFEST, ...sources.toSorted()];
   const key = JSON.stringify([location.folder, names]);
   const known = hashes.get(location.library.tree) ?? new Map<string, string>();

@@ -33,7 +33,7 @@ const TYPED = new Map(
 );
 
 /** Keys that are typed quickly, or pasted, arrive as one string. */
-function keysOf(input: string, key: Key): string[] {
+function splitKeys(input: string, key: Key): string[] {
   const pressed = new Map(Object.entries(key));
   const name = Object.entries(NAMES).find(([flag]) => pressed.get(flag))?.[1];
   if (name || key.ctrl) return [name ?? `ctrl+${input}`];
@@ -117,7 +117,7 @@ export function show<Result>(screen: Screen<Result>): Promise<Result | undefined
     }
 
     function onInput(input: string, key: Key): void {
-      for (const name of keysOf(input, key)) {
+      for (const name of splitKeys(input, key)) {
         enqueue(async () => {
           if (name === "ctrl+c") controls.close(undefined);
           else await screen.press(name, controls);

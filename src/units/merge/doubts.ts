@@ -14,7 +14,7 @@ function countLines(text: string): (line: string) => number {
   return (line) => counts.get(line) ?? 0;
 }
 
-export function doubtsAbout(merged: string, sides: Sides): Doubt[] {
+export function findDoubts(merged: string, sides: Sides): Doubt[] {
   const { base, ours, theirs } = mapSides(sides, countLines);
   const result = countLines(merged);
   const worded = [...new Set(toLines(merged))].filter(

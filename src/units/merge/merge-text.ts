@@ -1,4 +1,4 @@
-import { bomOf, detectLineEnding, toPlainText, withFinalNewline } from "../../io/documents/text.js";
+import { getBom, detectLineEnding, toPlainText, withFinalNewline } from "../../io/documents/text.js";
 import { suggestResolutions } from "./suggestions.js";
 import { isConflict, mapSides, mergeLines, pickChangedSide, type Sides } from "./three-way.js";
 
@@ -21,7 +21,7 @@ export function mergeText(input: Sides): MergeResult {
   if (theirs === base || theirs === ours) return { clean: true, hunks: [{ text: ours }] };
 
   const mergeProperty = <T>(read: (text: string) => T): T => pickChangedSide(mapSides(input, read));
-  const bom = mergeProperty(bomOf);
+  const bom = mergeProperty(getBom);
   const lineEnding = mergeProperty(detectLineEnding);
   const endsMidLine = mergeProperty((text) => /[^\n]$/.test(toPlainText(text)));
 

@@ -1,4 +1,4 @@
-import { styledLike } from "../../io/documents/text.js";
+import { withStyleFrom } from "../../io/documents/text.js";
 import { withConflictMarkers } from "./conflict-markers.js";
 import { mergeText, toPlainSides } from "./merge-text.js";
 import { cleanText, compareLines, mergeLines, type Hunk, type Sides } from "./three-way.js";
@@ -10,7 +10,7 @@ export interface MergedFile {
 }
 
 const markConflicts = (hunks: readonly Hunk[], model: string): MergedFile => ({
-  text: styledLike(model, withConflictMarkers(hunks)),
+  text: withStyleFrom(model, withConflictMarkers(hunks)),
   isClean: false,
 });
 

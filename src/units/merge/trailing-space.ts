@@ -6,7 +6,7 @@ const trimEnds = (lines: readonly string[]) => lines.map((line) => line.trimEnd(
 const getTrailingSpace = (line: string) => line.slice(line.trimEnd().length);
 
 /** The lines that count for drift: no trailing spaces, and no blank lines at the ends. */
-export const looseLines = (text: string): string[] => withoutBlankEnds(trimEnds(toLines(text)));
+export const toLooseLines = (text: string): string[] => withoutBlankEnds(trimEnds(toLines(text)));
 
 /** For each line of `after`, the line of `before` that it is, or that it rewrites one for one. */
 function findCounterparts(before: readonly string[], after: readonly string[]): (number | undefined)[] {
@@ -37,7 +37,7 @@ export function mergeKeepingSpace(sides: Sides): Hunk[] {
     spaces.set(index, getTrailingSpace(is));
     return was;
   });
-  const isOnlySpace = fromLines(looseLines(sides.ours)) === fromLines(looseLines(sides.base));
+  const isOnlySpace = fromLines(toLooseLines(sides.ours)) === fromLines(toLooseLines(sides.base));
   if (spaces.size === 0 && !isOnlySpace) return exact;
 
   const hunks = mergeLines({ ...sides, ours: isOnlySpace ? sides.base : fromLines(withoutSpaceEdits) });

@@ -1,13 +1,13 @@
 import { basePath } from "../../../engine/state/read-locks.js";
 import { isBlank, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
-import { conflictLineIn, findFences, formatClosingFence } from "../../../units/fences.js";
+import { findConflictLine, findFences, formatClosingFence } from "../../../units/fences.js";
 import type { Content } from "../../../units/format.js";
 import { readUnitsAt } from "../../../units/managed-file.js";
 import {
-  brokenIn,
+  listBrokenMarkers,
   END_MARKER,
   isEndMarker,
-  markerFindings,
+  toMarkerFindings,
   scanMarkers,
   startMarker,
   type BrokenMarker,
@@ -126,14 +126,14 @@ function unmarkOne({ file, lines }: Site, { index, other = 0 }: BrokenMarker): R
     }));
 }
 
-function repairsFor(site: Site, marker: BrokenMarker): Repair[] {
-  if (conflictLineIn(site.lines) !== undefined) return [];
+function listRepairs(site: Site, marker: BrokenMarker): Repair[] {
+  if (findConflictLine(site.lines) !== undefined) return [];
   if (marker.kind === "duplicate") return unmarkOne(site, marker);
   if (marker.kind === "unopened") return placeStart(site, marker);
   return marker.other === undefined ? placeEnd(site, marker) : closeFence(site, marker);
 }
 
-async function basesFor({ tree }: Examination, file: string): Promise<ReadonlyMap<string, Content>> {
+async function listBases({ tree }: Examination, file: string): Promise<ReadonlyMap<string, Content>> {
   for (const path of [basePath(file, false), basePath(file, true)]) {
     const units = await readUnitsAt("markdown", tree, path);
     if (units.size > 0) return units;
@@ -149,15 +149,15 @@ export const brokenMarkers: Diagnosis = async (examination) => {
   const problems: Problem[] = [];
   for (const file of new Map([...instructions.values()].map((each) => [each.real, each])).values()) {
     if (!file.text.includes("anamnesis:region")) continue;
-    const site = { file, lines: toLines(toPlainText(file.text)), bases: await basesFor(examination, file.real) };
-    const broken = brokenIn(scanMarkers(site.lines), known.has(file.real) ? [...site.bases.keys()] : []);
+    const site = { file, lines: toLines(toPlainText(file.text)), bases: await listBases(examination, file.real) };
+    const broken = listBrokenMarkers(scanMarkers(site.lines), known.has(file.real) ? [...site.bases.keys()] : []);
     for (const marker of broken) {
-      const findings = markerFindings(file.real, site.lines, [marker]);
+      const findings = toMarkerFindings(file.real, site.lines, [marker]);
       problems.push(
         ...findings.map((finding) => ({
           finding,
           subject: `${file.real}:${marker.index + 1}`,
-          repairs: repairsFor(site, marker),
+          repairs: listRepairs(site, marker),
         })),
       );
     }

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { findImports, formatImport } from "../../../engine/generators/entry-points.js";
 import { warning } from "../../../findings/finding.js";
-import { fromLines, isBlank, styledLike, toLines, toPlainText } from "../../../io/documents/text.js";
+import { fromLines, isBlank, withStyleFrom, toLines, toPlainText } from "../../../io/documents/text.js";
 import { unitId } from "../../../units/format.js";
-import { unfencedLines } from "../../../units/markdown.js";
+import { readUnfencedLines } from "../../../units/markdown.js";
 import { scanMarkers } from "../../../units/markers.js";
 import type { Diagnosis, Examination, InstructionFile } from "../examination.js";
 import { writes } from "../problem.js";
@@ -45,7 +45,7 @@ export const claudeMdCopy: Diagnosis = (examination) =>
     if (!agents || !isCopy(examination, claude, agents)) return [];
 
     const { managed } = split(examination, claude);
-    const isImported = findImports(claude.path, managed.flatMap(unfencedLines)).includes(agents.path);
+    const isImported = findImports(claude.path, managed.flatMap(readUnfencedLines)).includes(agents.path);
     const text = [...(isImported ? [] : [`${formatImport(claude.path, agents.path)}\n`]), ...managed].join("\n");
     const harm = isImported ? "Claude Code loads the text twice" : "the two will drift apart";
     return [
@@ -59,7 +59,7 @@ export const claudeMdCopy: Diagnosis = (examination) =>
             name: "import-instead",
             label: "import it instead",
             isSafe: true,
-            changes: writes(claude.path, styledLike(claude.text, text)),
+            changes: writes(claude.path, withStyleFrom(claude.text, text)),
           },
         ],
       },

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { warning } from "../../../findings/finding.js";
-import { abridged, joinWords } from "../../../findings/wording.js";
+import { abridge, joinWords } from "../../../findings/wording.js";
 import { DOCUMENT_BYTES } from "../../../io/tree/limits.js";
 import { resolvePath } from "../../../io/tree/paths.js";
 import type { Tree } from "../../../io/tree/tree.js";
@@ -8,7 +8,7 @@ import { tomlFormat } from "../../../units/entries.js";
 import {
   BUDGET_KEY,
   CODEX_CONFIG,
-  contextMeter,
+  createContextMeter,
   type ContextPart,
   type ContextSize,
 } from "../../status/context-size.js";
@@ -35,7 +35,7 @@ async function raised(tree: Tree, { bytes, budgetFile }: ContextSize) {
 }
 
 export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => {
-  const measure = contextMeter(tree);
+  const measure = createContextMeter(tree);
   const files = [...instructions.keys()].filter((path) => /(?:^|\/)AGENTS(?:\.override)?\.md$/.test(path));
   const problems: Problem[] = [];
 
@@ -48,7 +48,7 @@ export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => 
     const names = cut.map(({ part, line }) =>
       part.region ? `the ${part.region} region${line > part.line ? " (in part)" : ""}` : `your text from line ${line}`,
     );
-    const shown = abridged(names, MOST_NAMED);
+    const shown = abridge(names, MOST_NAMED);
     const [bytes, budget] = [size.bytes, size.budget].map((amount) => amount.toLocaleString("en-US"));
     const where = folder === "." ? "" : ` in ${folder}`;
     const message = `The instructions${where} come to ${bytes} bytes, and Codex reads ${budget}. Cut off from this file: ${joinWords(shown)}.`;

@@ -1,4 +1,4 @@
-import { baseLostFinding } from "../../../engine/plan/keep-restore.js";
+import { reportBaseLost } from "../../../engine/plan/keep-restore.js";
 import { resolveUnit } from "../../../engine/plan/resolve-unit.js";
 import { basePath } from "../../../engine/state/read-locks.js";
 import { getEditBase, isBaseLost, type Unit } from "../../../engine/state/read-state.js";
@@ -46,7 +46,7 @@ export const damagedBases: Diagnosis = ({ project, found, state, update }) => {
           : [];
       };
       return {
-        finding: baseLostFinding(unit, "ours"),
+        finding: reportBaseLost(unit, "ours"),
         repairs: [
           ...takeSide("ours", "keep your text, on a new base"),
           ...takeSide("theirs", "take the library's text"),

@@ -1,10 +1,10 @@
-import { classifyUnit, driftFinding, isPromotable } from "../../../engine/check/drift.js";
+import { classifyUnit, reportDrift, isPromotable } from "../../../engine/check/drift.js";
 import { planKeep, planRestore } from "../../../engine/plan/keep-restore.js";
 import { isBaseLost } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
-import { command, libraryWords } from "../../../findings/wording.js";
+import { command, toLibraryFlags } from "../../../findings/wording.js";
 import { BY_HAND } from "../../../io/documents/pipeline.js";
-import { editRequest } from "../../promote/from-edit.js";
+import { requestEditPromotion } from "../../promote/from-edit.js";
 import { planPromotedFragment } from "../../promote/promotion.js";
 import type { Diagnosis } from "../examination.js";
 import type { Repair } from "../problem.js";
@@ -13,7 +13,7 @@ import type { Repair } from "../problem.js";
 export const edits: Diagnosis = ({ project, state, overrides, strict, choices }) =>
   [...(state?.units.values() ?? [])].flatMap((unit) => {
     const unitState = classifyUnit(unit, overrides);
-    const finding = unit.record && driftFinding(unit, unitState, strict);
+    const finding = unit.record && reportDrift(unit, unitState, strict);
     if (!project || !state || !finding) return [];
     const repair = (name: "keep" | "restore", label: string, updates: typeof planKeep): Repair => ({
       name,
@@ -38,9 +38,9 @@ export const edits: Diagnosis = ({ project, state, overrides, strict, choices })
         name: "promote",
         key: "p",
         label: "put it into the fragment",
-        command: command("promote", unit.id, ...libraryWords(project.libraryFolders)),
+        command: command("promote", unit.id, ...toLibraryFlags(project.libraryFolders)),
         changes: async () =>
-          (await planPromotedFragment(project, await editRequest(project, [unit], options), options)).changes,
+          (await planPromotedFragment(project, await requestEditPromotion(project, [unit], options), options)).changes,
       });
     }
     return [{ finding: unitState === "conflict" ? { ...finding, hint: BY_HAND } : finding, repairs }];

@@ -3,7 +3,7 @@ import { unlessRefused } from "../../../findings/refusal.js";
 import { command } from "../../../findings/wording.js";
 import { locateGit } from "../../../io/git/location.js";
 import { hasGit, runGit } from "../../../io/git/run.js";
-import { performSetup, planInstall, taskLines } from "../../git/setup.js";
+import { performSetup, planInstall, formatTasks } from "../../git/setup.js";
 import type { Diagnosis } from "../examination.js";
 import { withoutRepair, type Repair } from "../problem.js";
 
@@ -29,7 +29,7 @@ export const gitSetup: Diagnosis = async ({ tree, project }) => {
     label: "set them up",
     command: command("git", "install"),
     changes: async () => [],
-    outside: { lines: taskLines(setup), perform: () => performSetup(setup) },
+    outside: { lines: formatTasks(setup), perform: () => performSetup(setup) },
   };
   return [{ finding, repairs: [repair] }];
 };

@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import { findImports, formatImport } from "../../../engine/generators/entry-points.js";
 import { warning } from "../../../findings/finding.js";
 import { unlessRefused } from "../../../findings/refusal.js";
-import { isBlank, savedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
+import { isBlank, splitSavedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
 import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
-import { foldersDownTo, readIfPossible, resolvePath } from "../../../io/tree/paths.js";
+import { listFoldersDownTo, readIfPossible, resolvePath } from "../../../io/tree/paths.js";
 import type { Tree } from "../../../io/tree/tree.js";
 import { findFences, formatClosingFence } from "../../../units/fences.js";
-import { unfencedLines } from "../../../units/markdown.js";
+import { readUnfencedLines } from "../../../units/markdown.js";
 import type { Diagnosis, InstructionFile } from "../examination.js";
 import { writes, type Problem } from "../problem.js";
 import { isCopy } from "./claude-md-copy.js";
@@ -16,12 +16,12 @@ const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const MOST_HOPS = 4;
 
 /** Whether Claude Code comes to load `target` from `path`. */
-async function leadsTo(tree: Tree, path: string, target: string, hops = 0): Promise<boolean> {
+async function leadsToFile(tree: Tree, path: string, target: string, hops = 0): Promise<boolean> {
   const real = await unlessRefused(() => resolvePath(tree, path, { stubs: true }));
   if (real === undefined || real === target || hops === MOST_HOPS) return real === target;
   const bytes = await readIfPossible(tree, real, MANAGED_FILE_BYTES);
-  for (const imported of new Set(findImports(path, unfencedLines(String(bytes ?? ""))))) {
-    if (await leadsTo(tree, imported, target, hops + 1)) return true;
+  for (const imported of new Set(findImports(path, readUnfencedLines(String(bytes ?? ""))))) {
+    if (await leadsToFile(tree, imported, target, hops + 1)) return true;
   }
   return false;
 }
@@ -30,7 +30,7 @@ function withImport(claude: InstructionFile | undefined, line: string): string {
   const saved = claude?.text ?? "";
   const fence = findFences(toLines(toPlainText(saved))).open;
   const before = [...(fence ? [formatClosingFence(fence)] : []), ...(isBlank(toPlainText(saved)) ? [] : [""])];
-  return spliceLines(saved, savedLines(saved).length, 0, [...before, line]);
+  return spliceLines(saved, splitSavedLines(saved).length, 0, [...before, line]);
 }
 
 /** Claude Code reads AGENTS.md only while no CLAUDE file stands beside it or above it. */
@@ -45,11 +45,13 @@ export const hiddenAgentsMd: Diagnosis = async (examination) => {
       !uses("claude-code", folder)
     )
       continue;
-    const claudeFiles = foldersDownTo(folder).flatMap((above) =>
+    const claudeFiles = listFoldersDownTo(folder).flatMap((above) =>
       CLAUDE_FILES.flatMap((name) => instructions.get(posix.join(above, name)) ?? []),
     );
     const reaches = await Promise.all(
-      claudeFiles.map(async (claude) => isCopy(examination, claude, agents) || leadsTo(tree, claude.path, agents.real)),
+      claudeFiles.map(
+        async (claude) => isCopy(examination, claude, agents) || leadsToFile(tree, claude.path, agents.real),
+      ),
     );
     const isOnlyAPointer = /^@\S*CLAUDE\.md$/.test(toPlainText(agents.text).trim());
     const hider = claudeFiles.at(-1);

@@ -1,7 +1,7 @@
 import { OWN_GITIGNORE } from "../../../engine/write/prepare-changes.js";
 import { error } from "../../../findings/finding.js";
-import { savedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
-import { ignoredAmong, ignoreRules } from "../../../io/git/ignored.js";
+import { splitSavedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
+import { filterIgnored, readIgnoreRules } from "../../../io/git/ignored.js";
 import { BASES, DATA_DIR, LOCK } from "../../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
 import type { FileChange } from "../../../io/tree/overlay.js";
@@ -13,15 +13,15 @@ import type { Diagnosis } from "../examination.js";
 async function appended(tree: Tree, path: string, lines: readonly string[]): Promise<FileChange[]> {
   const saved = (await tree.read(path, MANAGED_FILE_BYTES))?.toString() ?? "";
   if (toPlainText(saved).endsWith(`${lines.join("\n")}\n`)) return [];
-  return [{ path, bytes: Buffer.from(spliceLines(saved, savedLines(saved).length, 0, lines)) }];
+  return [{ path, bytes: Buffer.from(spliceLines(saved, splitSavedLines(saved).length, 0, lines)) }];
 }
 
 export const ignoredLock: Diagnosis = async ({ tree, found }) => {
   if (!found?.lock) return [];
-  const [file] = await ignoredAmong(tree, [LOCK, ...[...found.bases.keys()].filter((path) => isWithin(BASES, path))]);
+  const [file] = await filterIgnored(tree, [LOCK, ...[...found.bases.keys()].filter((path) => isWithin(BASES, path))]);
   if (file === undefined) return [];
   // No rule inside an ignored folder counts, so that case takes a change to the user's own file.
-  const isFolderIgnored = await (await ignoreRules(tree))(`${DATA_DIR}/`);
+  const isFolderIgnored = await (await readIgnoreRules(tree))(`${DATA_DIR}/`);
   const changes = async () => [
     ...(isFolderIgnored ? await appended(tree, ".gitignore", [`!/${DATA_DIR}/`]) : []),
     ...(await appended(tree, `${DATA_DIR}/.gitignore`, toLines(OWN_GITIGNORE))),

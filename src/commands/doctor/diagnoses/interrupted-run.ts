@@ -1,13 +1,13 @@
-import { interruptedRuns, interruptionFindings, planReversal } from "../../../engine/write/recovery.js";
+import { listInterruptedRuns, reportInterruption, planReversal } from "../../../engine/write/recovery.js";
 import type { Diagnosis } from "../examination.js";
 
 /** Its changes are for the preview. Writing any repair takes the interrupted run back first, which is all it needs. */
 export const interruptedRun: Diagnosis = async ({ tree }) => {
   const changes = async () =>
-    (await Promise.all((await interruptedRuns(tree.root)).map((name) => planReversal(tree, name)))).flatMap(
+    (await Promise.all((await listInterruptedRuns(tree.root)).map((name) => planReversal(tree, name)))).flatMap(
       (each) => each.changes,
     );
-  return (await interruptionFindings(tree.root)).map((finding) => ({
+  return (await reportInterruption(tree.root)).map((finding) => ({
     finding,
     repairs: [{ name: "take-back", label: "take its changes back", isSafe: true, changes }],
   }));

@@ -1,7 +1,7 @@
 import { healLock } from "../../../engine/branches/heal.js";
 import { checkTree } from "../../../engine/check/check.js";
 import { updateCommand } from "../../../engine/project.js";
-import { isAboutNewerLock, LOCK_FORMAT, lockMissing } from "../../../engine/state/lock.js";
+import { isAboutNewerLock, LOCK_FORMAT, reportLockMissing } from "../../../engine/state/lock.js";
 import { readLocks } from "../../../engine/state/read-locks.js";
 import { isBaseLost, readState } from "../../../engine/state/read-state.js";
 import { planFragments, resolveUpdate } from "../../../engine/update.js";
@@ -35,8 +35,9 @@ async function fitsProject(tree: Tree): Promise<boolean> {
 export const lostLock: Diagnosis = async ({ tree, choices, project, locks, update }) => {
   if (!project || !locks) return [];
   // After a takeover the lock is still only pending.
-  if (!(locks instanceof Refusal) && locks.lock) return (await tree.entry(LOCK)) ? [] : [withoutRepair(lockMissing())];
-  const [finding = lockMissing()] = locks instanceof Refusal ? locks.findings : [];
+  if (!(locks instanceof Refusal) && locks.lock)
+    return (await tree.entry(LOCK)) ? [] : [withoutRepair(reportLockMissing())];
+  const [finding = reportLockMissing()] = locks instanceof Refusal ? locks.findings : [];
   if (isAboutNewerLock(finding)) return [withoutRepair(finding)];
 
   const healed =

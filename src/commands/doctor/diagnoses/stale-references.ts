@@ -1,16 +1,16 @@
 import { posix } from "node:path";
 import { classifyUnit } from "../../../engine/check/drift.js";
-import { exists, identifyThing, isLeftOutOfGit } from "../../../engine/history/named-things.js";
+import { thingExists, identifyThing, isLeftOutOfGit } from "../../../engine/history/named-things.js";
 import { listStartFolders } from "../../../engine/history/references.js";
-import { ReferenceHistory, staleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
+import { ReferenceHistory, toStaleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
 import { planKeep } from "../../../engine/plan/keep-restore.js";
 import { readLocks } from "../../../engine/state/read-locks.js";
 import { readState } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { unlessRefused } from "../../../findings/refusal.js";
 import { groupBy } from "../../../io/documents/lists.js";
-import { bomOf, savedLines } from "../../../io/documents/text.js";
-import { ignoreRules } from "../../../io/git/ignored.js";
+import { getBom, splitSavedLines } from "../../../io/documents/text.js";
+import { readIgnoreRules } from "../../../io/git/ignored.js";
 import { Index, indexTree } from "../../../io/git/index-tree.js";
 import { openRepository } from "../../../io/git/open.js";
 import type { FileChange } from "../../../io/tree/overlay.js";
@@ -19,7 +19,7 @@ import type { Diagnosis, Examination } from "../examination.js";
 import type { Problem } from "../problem.js";
 
 /** The new name, written from the same folder and in the same manner as the old one. */
-function respelled({ file, reference: { name }, thing, renamedTo = thing }: StaleReference): string {
+function respell({ file, reference: { name }, thing, renamedTo = thing }: StaleReference): string {
   if (renamedTo.script !== undefined) return renamedTo.script;
   const base =
     listStartFolders(file).find((folder) => posix.join(folder, name, ".").replace(/\/$/, "") === thing.path) ?? ".";
@@ -28,16 +28,16 @@ function respelled({ file, reference: { name }, thing, renamedTo = thing }: Stal
   return lead + path + (name.endsWith("/") ? "/" : "");
 }
 
-function rewritten(saved: string, mentions: readonly StaleReference[]): string {
-  const lines = savedLines(saved);
+function rewriteMentions(saved: string, mentions: readonly StaleReference[]): string {
+  const lines = splitSavedLines(saved);
   for (const stale of mentions.toSorted((a, b) => b.reference.offset - a.reference.offset)) {
     const { kind, line, offset, name } = stale.reference;
     const text = lines[line - 1] ?? "";
     // Only npm's own few script names work without `run`.
     const before = kind === "script" ? text.slice(0, offset).replace(/\bnpm\s+$/, "$&run ") : text.slice(0, offset);
-    lines[line - 1] = before + respelled(stale) + text.slice(offset + name.length);
+    lines[line - 1] = before + respell(stale) + text.slice(offset + name.length);
   }
-  return bomOf(saved) + lines.join("");
+  return getBom(saved) + lines.join("");
 }
 
 /** A correction inside a unit is an edit. Where the unit had no drift before, the edit is kept at once. */
@@ -51,21 +51,21 @@ async function withEditKept({ project, found, overrides }: Examination, change: 
   return prepareChanges(tree, after, planKeep(undrifted.flatMap(({ id }) => after.units.get(id) ?? [])));
 }
 
-async function problemsIn(examination: Examination): Promise<Problem[]> {
+async function findProblems(examination: Examination): Promise<Problem[]> {
   const { tree, instructions } = examination;
   const repository = instructions.size > 0 ? await openRepository(tree.root) : undefined;
   const head = await repository?.resolve("HEAD");
   if (!repository || head === undefined) return [];
-  const isIgnored = await ignoreRules(tree);
+  const isIgnored = await readIgnoreRules(tree);
   const history = new ReferenceHistory({
     repository,
     head,
     index: indexTree(repository, await Index.of(repository)),
-    isExcused: async (thing) => (await exists(tree, thing)) || isLeftOutOfGit(thing, isIgnored),
+    isExcused: async (thing) => (await thingExists(tree, thing)) || isLeftOutOfGit(thing, isIgnored),
   });
   const files = new Map(Array.from(instructions.values(), ({ real, text }) => [real, text]));
   const byLine = groupBy(
-    await history.staleIn(files, false),
+    await history.findStale(files, false),
     ({ file, reference, thing }) => `${file}:${reference.line}:${identifyThing(thing)}`,
   );
 
@@ -74,16 +74,16 @@ async function problemsIn(examination: Examination): Promise<Problem[]> {
     const changes = () =>
       withEditKept(examination, {
         path: first.file,
-        bytes: Buffer.from(rewritten(files.get(first.file) ?? "", mentions)),
+        bytes: Buffer.from(rewriteMentions(files.get(first.file) ?? "", mentions)),
       });
     return {
-      finding: staleFinding(first),
+      finding: toStaleFinding(first),
       subject,
-      repairs: first.renamedTo ? [{ name: "rename", label: `write ${respelled(first)}`, changes }] : [],
+      repairs: first.renamedTo ? [{ name: "rename", label: `write ${respell(first)}`, changes }] : [],
     };
   });
 }
 
 /** Instructions that name something which the code has left behind. Without history there is no telling. */
 export const staleReferences: Diagnosis = async (examination) =>
-  (await unlessRefused(() => problemsIn(examination))) ?? [];
+  (await unlessRefused(() => findProblems(examination))) ?? [];

@@ -3,7 +3,7 @@ import { markdownFormat } from "../../../units/markdown.js";
 import type { Diagnosis } from "../examination.js";
 import { writes } from "../problem.js";
 
-export const unknownRegionsIn: Diagnosis = ({ update, overrides }) =>
+export const unknownRegions: Diagnosis = ({ update, overrides }) =>
   (update ? findUnknownRegions(update.plan.state, overrides) : []).map((finding) => {
     const { file = "", unit = "" } = finding;
     const edits = new Map([[unit.slice(file.length + 1), { kind: "release" } as const]]);

@@ -1,8 +1,8 @@
 import { mergeFile } from "../../../engine/branches/merge-file.js";
-import { isProjectFile, readUnmergedFiles, unstagedFinding } from "../../../engine/branches/unmerged.js";
+import { isProjectFile, readUnmergedFiles, reportUnstaged } from "../../../engine/branches/unmerged.js";
 import { error } from "../../../findings/finding.js";
 import { unlessRefused } from "../../../findings/refusal.js";
-import { styledLike, toLines, toPlainText } from "../../../io/documents/text.js";
+import { withStyleFrom, toLines, toPlainText } from "../../../io/documents/text.js";
 import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
 import type { WorkTree } from "../../../io/tree/work-tree.js";
 import { scanMarkers } from "../../../units/markers.js";
@@ -26,7 +26,7 @@ function isAsGitLeftIt(current: Buffer, stages: Sides<Buffer>): boolean {
 }
 
 /** The project's files, and the hosts, that git could not merge. */
-async function unmergedOfOurs(tree: WorkTree) {
+async function readOurUnmerged(tree: WorkTree) {
   const unmerged = await unlessRefused(() =>
     readUnmergedFiles(tree.root, (path) => isProjectFile(path) || /\.md$/i.test(path)),
   );
@@ -48,7 +48,7 @@ async function unmergedOfOurs(tree: WorkTree) {
 /** Offers the merge that the driver would have made. */
 export const conflictedFiles: Diagnosis = async ({ tree }) => {
   const problems: Problem[] = [];
-  for (const { file, stages, current, line } of await unmergedOfOurs(tree)) {
+  for (const { file, stages, current, line } of await readOurUnmerged(tree)) {
     const merged = line > 0 && (await unlessRefused(() => mergeFile(file, stages)));
     if (!merged) continue;
     const isBroken = (text: string) => scanMarkers(toLines(toPlainText(text))).broken.length > 0;
@@ -58,7 +58,7 @@ export const conflictedFiles: Diagnosis = async ({ tree }) => {
     const isSafe = isAsGitLeftIt(current, stages);
     const what = merged.isClean ? "merge the two branches" : "merge all but the real conflicts";
     const label = isSafe ? what : `${what}, dropping your changes since`;
-    const changes = writes(file, styledLike(current.toString(), toPlainText(merged.text)));
+    const changes = writes(file, withStyleFrom(current.toString(), toPlainText(merged.text)));
     problems.push({
       finding: error("conflict-markers", "git could not merge this file by line.", { file, line }),
       repairs: [{ name: "merge", label, isSafe, changes }],
@@ -68,10 +68,10 @@ export const conflictedFiles: Diagnosis = async ({ tree }) => {
 };
 
 export const unstagedMerges: Diagnosis = async ({ tree }) => {
-  const settled = (await unmergedOfOurs(tree)).filter(
+  const settled = (await readOurUnmerged(tree)).filter(
     ({ line, stages }) => line === 0 && stages.ours.length > 0 && stages.theirs.length > 0,
   );
-  return unstagedFinding(
+  return reportUnstaged(
     tree.root,
     settled.map(({ file }) => file),
   ).map(withoutRepair);

@@ -11,7 +11,7 @@ const CONTEXT_LINES = 2;
 const known = new WeakMap<Sides, Pick[]>();
 
 /** Each way to settle a hunk with one key. */
-export function picksFor(hunk: Sides, { plan }: UnitReview): Pick[] {
+export function listPicks(hunk: Sides, { plan }: UnitReview): Pick[] {
   const picks = known.get(hunk) ?? [
     { key: "o", label: "yours", text: hunk.ours },
     { key: "t", label: plan.conflict?.kind === "markers" ? "theirs" : "the library's", text: hunk.theirs },
@@ -58,7 +58,7 @@ export function conflictView(review: UnitReview, current: number, isWide: boolea
     ];
 
   const hasBase = review.plan.conflict?.kind !== "two-way";
-  const offered = picksFor(hunk, review).map(({ key, label, text }) => {
+  const offered = listPicks(hunk, review).map(({ key, label, text }) => {
     const look = LOOKS[key] ?? { colour: "green" };
     const chosen = review.picks[current]?.key === key ? [span(" ✓ chosen", { colour: "green", bold: true })] : [];
     const against =

@@ -6,7 +6,7 @@ import { clip, measureWidth, padToWidth, span, type Line } from "../../../termin
 import { BLANK, heading, row, textRows, type Row } from "../../../terminal/screen/pane.js";
 import type { KeyHint } from "../../../terminal/screen/screen.js";
 import { ACTION_COLOURS, describeOutcome } from "../output.js";
-import { conflictView, picksFor } from "./conflict-view.js";
+import { conflictView, listPicks } from "./conflict-view.js";
 import { isOpen, type Offer, type ReviewItem } from "./review.js";
 import { buildDraft, canPromote, getQuestion, listConflicts, type UnitReview } from "./unit-review.js";
 
@@ -163,7 +163,7 @@ export function itemKeys(item: ReviewItem, hunk: number, hasReadAll: boolean): K
   const review = item.unit;
   const conflicts = listConflicts(review);
   const conflict = conflicts[hunk];
-  const suggestions = conflict ? picksFor(conflict, review).length - 2 : 0;
+  const suggestions = conflict ? listPicks(conflict, review).length - 2 : 0;
   const own: Record<string, (KeyHint | false)[]> = {
     allow: [hasReadAll ? ["y", "allow"] : ["space", "read on"], ["n", "withhold"]],
     conflict: [

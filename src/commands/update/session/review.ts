@@ -1,10 +1,10 @@
-import { editOrigins } from "../../../engine/history/attribution.js";
+import { findEditOrigins } from "../../../engine/history/attribution.js";
 import type { PlannedUnit } from "../../../engine/plan/plan-unit.js";
 import { resolveUnit, type ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
 import { blockFragments, findChoice, hasAction, type ResolvedUnits } from "../../../engine/plan/resolve.js";
 import { openCatalogue } from "../../../engine/render/open-libraries.js";
 import { requestKey } from "../../../engine/state/lock.js";
-import { findSuggestions, suggestionFinding, type Detected, type Suggestions } from "../../../engine/suggestions.js";
+import { findSuggestions, reportSuggestion, type Detected, type Suggestions } from "../../../engine/suggestions.js";
 import { previewUpdate, resolveAndCheck, type PlannedUpdate, type ResolvedUpdate } from "../../../engine/update.js";
 import type { Finding } from "../../../findings/finding.js";
 import { attempt, Refusal } from "../../../findings/refusal.js";
@@ -16,8 +16,8 @@ import { openProject } from "../../open-project.js";
 import { planRequestedUpdate, toChoices, type UpdateOptions } from "../prepare.js";
 import {
   answered,
-  carriedOver,
-  freshReview,
+  carryOver,
+  startReview,
   listConflicts,
   needsDecision,
   toChoice,
@@ -69,7 +69,7 @@ export class UpdateReview {
   }
 
   private initialReview(plan: PlannedUnit): UnitReview {
-    const review = { ...freshReview(plan), ...(this.options.allowExecAdapters && { allowed: true }) };
+    const review = { ...startReview(plan), ...(this.options.allowExecAdapters && { allowed: true }) };
     const side = findChoice(plan, toChoices(this.options))?.kind;
     if (side !== "ours" && side !== "theirs") return review;
     const [key, label] = side === "ours" ? ["o", "yours"] : ["t", "the library's"];
@@ -82,7 +82,7 @@ export class UpdateReview {
     this.units = new Map(
       update.plan.units.map((unit) => {
         const old = earlier.get(unit.unit.id);
-        const carried = old?.previous && carriedOver(old, unit);
+        const carried = old?.previous && carryOver(old, unit);
         return [unit.unit.id, carried?.previous ? carried : this.initialReview(unit)];
       }),
     );
@@ -155,7 +155,7 @@ export class UpdateReview {
   }
 
   async traceEdits(): Promise<void> {
-    this.origins = await editOrigins(
+    this.origins = await findEditOrigins(
       this.update.project,
       this.update.plan.units.map(({ unit }) => unit),
     );
@@ -178,7 +178,7 @@ export class UpdateReview {
     const waiting = [...this.offers.values()].filter(({ answer }) => answer === undefined || answer === "later");
     return {
       ...resolved,
-      findings: [...resolved.findings, ...this.news, ...waiting.map(({ detected }) => suggestionFinding(detected))],
+      findings: [...resolved.findings, ...this.news, ...waiting.map(({ detected }) => reportSuggestion(detected))],
     };
   }
 

@@ -7,7 +7,7 @@ import { findingsView } from "../../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../../terminal/screen/lines.js";
 import { BLANK, row, Scroller, type Row } from "../../../terminal/screen/pane.js";
 import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../../../terminal/screen/screen.js";
-import { picksFor } from "./conflict-view.js";
+import { listPicks } from "./conflict-view.js";
 import { editInEditor } from "./editor.js";
 import { helpView } from "./help-view.js";
 import { canEdit, getGroup, groupLine, itemKeys, itemLine, offerView, unitTitle, unitView } from "./item-view.js";
@@ -274,7 +274,7 @@ export class UpdateScreen implements Screen<SessionResult> {
     }
     if (question === "conflict") {
       const conflict = listConflicts(unit)[this.hunk];
-      const pick = conflict && picksFor(conflict, unit).find((each) => each.key === key);
+      const pick = conflict && listPicks(conflict, unit).find((each) => each.key === key);
       return pick && withPick(unit, this.hunk, pick);
     }
     if (!question || (key !== "o" && key !== "t")) return undefined;

@@ -32,15 +32,15 @@ export interface UnitReview {
 
 export const listConflicts = ({ hunks }: UnitReview): Sides[] => hunks.filter(isConflict);
 
-function hunksIn({ unit }: PlannedUnit, text: string): Hunk[] {
+function parseHunks({ unit }: PlannedUnit, text: string): Hunk[] {
   const hasMarkers = FILE_FORMATS[unit.address.format].conflictLine(text) !== undefined;
   return (hasMarkers ? parseConflictMarkers(text) : undefined) ?? [{ text }];
 }
 
-export function freshReview(plan: PlannedUnit): UnitReview {
+export function startReview(plan: PlannedUnit): UnitReview {
   const { conflict, result, unit } = plan;
   const hunks =
-    conflict && conflict.kind !== "markers" ? conflict.hunks : hunksIn(plan, result ?? unit.ours?.text ?? "");
+    conflict && conflict.kind !== "markers" ? conflict.hunks : parseHunks(plan, result ?? unit.ours?.text ?? "");
   return { plan, hunks, picks: [] };
 }
 
@@ -58,7 +58,7 @@ export const withPick = (review: UnitReview, index: number, pick: Pick): UnitRev
 /** Markers left in `text` become conflicts again. */
 export const withEditedText = (review: UnitReview, text: string, editedIn: string): UnitReview =>
   answered(review, {
-    hunks: hunksIn(review.plan, FILE_FORMATS[review.plan.unit.address.format].normalise(text)),
+    hunks: parseHunks(review.plan, FILE_FORMATS[review.plan.unit.address.format].normalise(text)),
     picks: [],
     editedIn,
   });
@@ -119,18 +119,18 @@ export function toChoice(review: UnitReview): Choice | undefined {
 }
 
 const sameSides = (a: Sides, b: Sides) => a.base === b.base && a.ours === b.ours && a.theirs === b.theirs;
-const sidesOf = ({ unit, theirs }: PlannedUnit): Sides => ({
+const getSides = ({ unit, theirs }: PlannedUnit): Sides => ({
   base: unit.base?.text ?? "\0",
   ours: unit.ours?.text ?? "\0",
   theirs: theirs?.text ?? "\0",
 });
 
 /** Carries the answers that still apply over to a new plan of the same unit. */
-export function carriedOver(old: UnitReview, plan: PlannedUnit): UnitReview {
-  if (sameSides(sidesOf(old.plan), sidesOf(plan)) && old.plan.action === plan.action) {
-    return { ...old, plan, previous: old.previous && carriedOver(old.previous, plan) };
+export function carryOver(old: UnitReview, plan: PlannedUnit): UnitReview {
+  if (sameSides(getSides(old.plan), getSides(plan)) && old.plan.action === plan.action) {
+    return { ...old, plan, previous: old.previous && carryOver(old.previous, plan) };
   }
-  const fresh = freshReview(plan);
+  const fresh = startReview(plan);
   const earlier = listConflicts(old).map((conflict, index) => ({ conflict, pick: old.picks[index] }));
   const picks = listConflicts(fresh).map((conflict) => {
     const match = earlier.findIndex((each) => sameSides(each.conflict, conflict));
