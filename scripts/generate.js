@@ -17,6 +17,7 @@ buildSync({
   platform: "node",
   outfile: `scripts/${REGISTRIES}`,
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  define: { ANAMNESIS_VERSION: "undefined" },
   logLevel: "error",
 });
 const { TOOLS, CAPABILITIES } = createRequire(import.meta.url)(REGISTRIES);

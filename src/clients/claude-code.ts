@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupedEntry, sameNames, writeSkillIn, usesServerSentEvents, type Client } from "./client.js";
+import { groupedEntry, sameNames, usesServerSentEvents, writeSkillIn, type Client } from "./client.js";
 import { formatClaudeReply, parseEvent } from "./protocol.js";
 
 /** The other clients are described by how they differ from this one, whose names and protocol fragments use. */

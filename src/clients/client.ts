@@ -39,7 +39,7 @@ export interface Skill extends Prompt {
 export interface Subagent extends Prompt {
   /** Whether its front matter leaves it a tool, by Claude Code's name. */
   has(tool: string): boolean;
-  /** Its front matter leaves it fewer than all tools. */
+  /** The front matter leaves the subagent fewer than all tools. */
   readonly isRestricted: boolean;
   readonly isReadOnly: boolean;
 }
@@ -90,7 +90,7 @@ export interface Hooks {
   readonly folderVariable?: string;
   /** How many of its `timeout`'s units make a second, if not one. */
   readonly perSecond?: number;
-  /** Its payloads for tools say which subagent is acting. */
+  /** The client's payloads for tools say which subagent is acting. */
   readonly namesAgent?: boolean;
   /** A hook can have it ask the user before a tool runs. */
   readonly canAsk?: boolean;

@@ -4,13 +4,13 @@ import {
   groupedEntry,
   sameNames,
   SHARED_SKILLS,
-  writeSkillIn,
   withArgumentsExplained,
+  writeSkillIn,
   type Client,
   type Output,
   type Server,
 } from "./client.js";
-import { referenceTo, soleVariable, toShellWord, listVariables } from "./environment.js";
+import { listVariables, referenceTo, soleVariable, toShellWord } from "./environment.js";
 import { findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
 
 const POLICY = "agents/openai.yaml";

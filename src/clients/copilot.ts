@@ -10,7 +10,7 @@ import {
   type Server,
 } from "./client.js";
 import { forVsCode, inSyntax } from "./environment.js";
-import { toContext, findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
+import { findText, formatClaudeReply, listPatchedFiles, parseEvent, toContext } from "./protocol.js";
 
 const HOOKS = ".github/hooks/anamnesis.json";
 

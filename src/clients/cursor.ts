@@ -4,7 +4,7 @@ import { fromLines, toOneLine } from "../io/documents/text.js";
 import { findKey, getOwn, mapStrings, mapValues } from "../io/documents/values.js";
 import { isSkillWritten, skillInEitherFolder, type Client } from "./client.js";
 import { forVsCode, inSyntax } from "./environment.js";
-import { toContext, findText, parseEvent } from "./protocol.js";
+import { findText, parseEvent, toContext } from "./protocol.js";
 
 const EVENTS: Record<string, string> = {
   SessionStart: "sessionStart",

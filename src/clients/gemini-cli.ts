@@ -1,7 +1,7 @@
 import { slugify } from "../io/documents/names.js";
 import { findKey, getOwn } from "../io/documents/values.js";
-import { groupedEntry, SHARED_SKILLS, writeSkillIn, usesServerSentEvents, type Client } from "./client.js";
-import { toContext, findText, parseEvent } from "./protocol.js";
+import { groupedEntry, SHARED_SKILLS, usesServerSentEvents, writeSkillIn, type Client } from "./client.js";
+import { findText, parseEvent, toContext } from "./protocol.js";
 
 const SETTINGS = ".gemini/settings.json";
 
@@ -27,7 +27,7 @@ const TOOLS: Record<string, string> = {
   WebSearch: "google_web_search",
 };
 
-/** It would run `!{…}` and paste in the file `@{…}`. To Markdown and to a shell, the backslash changes nothing. */
+/** Gemini CLI would run `!{…}` and paste in the file `@{…}`. To Markdown and to a shell, the backslash changes nothing. */
 const toPrompt = (body: string) => body.replace(/([!@])\{/g, "$1\\{").replace(/\$ARGUMENTS(?!\[)/g, "{{args}}");
 
 export const geminiCli: Client = {
@@ -77,7 +77,7 @@ export const geminiCli: Client = {
       getOwn(TOOLS, name === "MultiEdit" ? "Edit" : name) ??
       name.replace(/^mcp__(.*)/, (_name, rest: string) => `mcp_${rest.replace("__", "_")}`),
     perSecond: 1000,
-    // It looks for a tool's matcher anywhere in the name.
+    // Gemini CLI looks for a tool's matcher anywhere in the name.
     entry: (hook) =>
       groupedEntry(hook.matcher && hook.event.endsWith("Tool") ? { ...hook, matcher: `^(?:${hook.matcher})$` } : hook),
     protocol: {

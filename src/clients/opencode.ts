@@ -47,7 +47,7 @@ export const opencode: Client = {
   },
   commands: {
     folders: [".opencode/commands", ".opencode/command"],
-    // It counts a command's arguments from 1, and Claude Code from 0.
+    // OpenCode counts a command's arguments from 1, and Claude Code from 0.
     write: ({ name, description, body }) => [
       {
         file: `.opencode/commands/${name}.md`,

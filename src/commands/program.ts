@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import type { Progress } from "../io/git/remote.js";
-import { VERSION } from "../io/version.js";
+import { VERSION } from "../io/tree/installation.js";
 import { showProgress } from "../terminal/io.js";
 import type { Report } from "../terminal/report.js";
 import { repeated, type Definition, type GlobalOptions, type Io } from "./define.js";

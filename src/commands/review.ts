@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { findContractRoot } from "../contracts/layout.js";
 import { markPassed } from "../contracts/review/passes.js";
-import { listAllRules, toOutstandingFinding, prepareReviews, toRuleJson } from "../contracts/review/reviews.js";
+import { listAllRules, prepareReviews, toOutstandingFinding, toRuleJson } from "../contracts/review/reviews.js";
 import { pathInProject, resolveStartFolder } from "../engine/project.js";
 import { mapOrRefuse, refuse } from "../findings/refusal.js";
 import { command, pluralise } from "../findings/wording.js";

@@ -3,14 +3,13 @@ import { SHARED_SKILLS } from "../clients/client.js";
 import { readAgentfileIfAny } from "../engine/project.js";
 import { refuse } from "../findings/refusal.js";
 import { didYouMean, joinWords } from "../findings/wording.js";
-import { requireId, SKILL_NAME_RULE, makeSkillName } from "../io/documents/names.js";
+import { makeSkillName, requireId, SKILL_NAME_RULE } from "../io/documents/names.js";
 import { findFiles } from "../io/git/project-files.js";
 import type { FileChange } from "../io/tree/overlay.js";
 import { resolveEntry, resolvePath } from "../io/tree/paths.js";
 import type { WorkTree } from "../io/tree/work-tree.js";
 import { isSkipped } from "./deepschema/discovery.js";
 import { NAMED_MANIFEST } from "./deepschema/manifest.js";
-import { STARTER_SCHEMA } from "./deepschema/starter.js";
 import { SKILL_FILE } from "./intentloom/skills.js";
 import {
   starterBrief,
@@ -22,6 +21,17 @@ import {
 } from "./intentloom/starters.js";
 import { NAMED_SCHEMAS } from "./layout.js";
 import { findFeatures } from "./validation/judge.js";
+
+const STARTER_SCHEMA = `summary: What these files are, in a line.
+# Globs from the project's root, such as "docs/decisions/*.md".
+matchers: []
+# A reviewer checks these. Leave to the two checks below whatever a program can decide.
+requirements:
+  states-its-purpose: The file MUST say what it is for.
+# json_schema_path: schema.json
+# verification_bash_command:
+#   - test -s "$1"
+`;
 
 const PLANS = "plans";
 

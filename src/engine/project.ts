@@ -4,7 +4,7 @@ import type { Finding } from "../findings/finding.js";
 import { refuse, unlessRefused } from "../findings/refusal.js";
 import { command, toLibraryFlags } from "../findings/wording.js";
 import type { AgentfileDocument } from "../io/generated/agentfile.js";
-import { locateGit, listFoldersUpward } from "../io/git/location.js";
+import { listFoldersUpward, locateGit } from "../io/git/location.js";
 import type { Progress } from "../io/git/remote.js";
 import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../io/tree/layout.js";
 import { toTreePath } from "../io/tree/paths.js";
@@ -25,7 +25,7 @@ export interface StartOptions {
 
 /** A project, with the lists that the engine is handed. */
 export interface Project extends LibrarySources {
-  /** It may hold edits that are not on disk yet, and applying a plan writes them. */
+  /** The Agentfile may hold edits that are not on disk yet, and applying a plan writes them. */
   readonly agentfile: Agentfile;
   readonly capabilities: CapabilityKinds;
   readonly generators: readonly OutputGenerator[];

@@ -7,7 +7,7 @@ import { overlay, type FileChange } from "../io/tree/overlay.js";
 import { isWithin } from "../io/tree/paths.js";
 import { editAgentfile } from "../sources/agentfile/edit.js";
 import { appliesTo, readOverrides, type Override } from "../sources/agentfile/overrides.js";
-import { findMissingScopes } from "../sources/agentfile/scope-folders.js";
+import { findMissingScopes } from "../sources/agentfile/scopes.js";
 import { createCatalogue } from "../sources/library/catalogue.js";
 import type { Fragment } from "../sources/library/manifest.js";
 import { checkTree } from "./check/check.js";

@@ -7,7 +7,7 @@ import { listScopes } from "../sources/agentfile/scopes.js";
 import { readBindings } from "./dna/bindings.js";
 import { compileIr, mergeLayers } from "./dna/compile.js";
 import { readCommittedLayers } from "./dna/layers.js";
-import { readClientCoverage, computeCoverage } from "./enforce/coverage.js";
+import { computeCoverage, readClientCoverage } from "./enforce/coverage.js";
 
 /** What the committed layers enforce, on which client, and what they can only advise. */
 export function diagnosePolicy(

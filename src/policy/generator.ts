@@ -1,5 +1,5 @@
 import { findClientsInUse, type OutputGenerator } from "../engine/generators/generator.js";
-import { getSettings } from "../sources/agentfile/settings.js";
+import { getSettings } from "../sources/agentfile/format.js";
 import { layersHash } from "./dna/layer-files.js";
 import { DNA_ID, DNA_LAYERS } from "./layout.js";
 

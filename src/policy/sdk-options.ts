@@ -3,7 +3,7 @@ import type { Server } from "../clients/client.js";
 import { toMappingIfAny } from "../io/documents/values.js";
 import type { Ir } from "./dna/ir.js";
 import { renderPolicyRegion } from "./dna/prompts.js";
-import { POLICY_HOOK, buildRolePrompt } from "./render.js";
+import { buildRolePrompt, POLICY_HOOK } from "./render.js";
 
 export interface SdkInputs {
   readonly root: string;

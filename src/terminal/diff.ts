@@ -27,7 +27,8 @@ export function diffRows(before: string, after: string, context = 3): DiffRow[] 
     if (hunk.rows.length > 0)
       rows.push({ sign: "@", text: `@@ -${range(hunk.oldLine, oldLine)} +${range(hunk.newLine, newLine)} @@` });
     for (const row of hunk.rows) rows.push(row);
-    [oldLine, newLine] = [oldLine + skipped, newLine + skipped];
+    oldLine += skipped;
+    newLine += skipped;
     hunk = { oldLine, newLine, rows: [] };
   }
 

@@ -1,7 +1,20 @@
-import { isError, warning, type Finding } from "../findings/finding.js";
+import { formatPlace, isError, warning, type Finding } from "../findings/finding.js";
 import { Exit, type ExitCode } from "../findings/refusal.js";
-import { formatFinding } from "./findings.js";
 import { clearProgress, type Streams } from "./io.js";
+import { paint, toPrintable } from "./printable.js";
+
+export const SEVERITY_COLOURS = { error: "red", warning: "yellow", info: "cyan" } as const;
+
+/** Where, what, and what next. */
+function formatFinding(finding: Finding): string[] {
+  const { code, severity, message, hint } = finding;
+  const place = formatPlace(finding);
+  const label = paint(SEVERITY_COLOURS[severity], severity === "warning" ? `warning ${code}` : code);
+  return [
+    [...(place ? [paint("bold", place)] : []), label, toPrintable(message)].join("  "),
+    ...(hint?.split("\n") ?? []).map((line) => `  ${paint("dim", line)}`),
+  ];
+}
 
 /** What a command has to say, in both forms. */
 export interface Report {

@@ -1,6 +1,6 @@
 import { pickEntryFormat } from "./entries.js";
 import type { UnitEdit } from "./format.js";
-import { mergeByLine, toConflict, type MergedFile } from "./merge/merged-file.js";
+import { mergeByLine, toConflict, type MergedFile } from "./merge/merge-text.js";
 import { cleanText, mapSides, type Sides } from "./merge/three-way.js";
 
 const toEdit = (text: string | undefined): UnitEdit =>

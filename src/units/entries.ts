@@ -1,17 +1,25 @@
 import { refuse } from "../findings/refusal.js";
 import { command, formatWays } from "../findings/wording.js";
 import { spliceJson } from "../io/documents/json-splice.js";
-import { readJsoncValue, parseJsonc } from "../io/documents/json.js";
+import { parseJsonc, readJsoncValue } from "../io/documents/json.js";
 import { BY_HAND, readDocument, type DocumentFormat, type ValidDocument } from "../io/documents/pipeline.js";
-import { formatPath, fromPointer, toPointer } from "../io/documents/pointers.js";
 import type { Parsed } from "../io/documents/syntax.js";
 import { getBom, isBlank, toLines, toPlainText } from "../io/documents/text.js";
 import { listTomlHeaders, spliceToml, withoutBareHeader } from "../io/documents/toml-splice.js";
 import { parseToml } from "../io/documents/toml.js";
 import { diffValues, withEdits, type ValueEdit } from "../io/documents/value-edits.js";
-import { isList, isRecord, sameValue, valueAt, type Path } from "../io/documents/values.js";
+import {
+  formatPath,
+  fromPointer,
+  isList,
+  isRecord,
+  sameValue,
+  toPointer,
+  valueAt,
+  type Path,
+} from "../io/documents/values.js";
 import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
-import { formatEntry, entryValue, mergeEntry, parseEntry } from "./entry-text.js";
+import { entryValue, formatEntry, mergeEntry, parseEntry } from "./entry-text.js";
 import { findConflictLine } from "./fences.js";
 import type { FileFormat, FoundContent, UnitEdit } from "./format.js";
 import { findHookKey, hookRemoval, listHooks, toHookEdits, type HookEntry } from "./hook-entries.js";

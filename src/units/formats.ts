@@ -1,4 +1,4 @@
-import { withStyleFrom, toLines, toPlainText, withFinalNewline } from "../io/documents/text.js";
+import { toLines, toPlainText, withFinalNewline, withStyleFrom } from "../io/documents/text.js";
 import { jsonFormat, tomlFormat } from "./entries.js";
 import { findConflictLine } from "./fences.js";
 import type { FileFormat, FormatName } from "./format.js";

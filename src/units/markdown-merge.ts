@@ -1,12 +1,12 @@
-import { getBom, detectLineEnding, splitSavedLines, toLines, toPlainText } from "../io/documents/text.js";
+import { detectLineEnding, getBom, splitSavedLines, toLines, toPlainText } from "../io/documents/text.js";
 import { sameValue } from "../io/documents/values.js";
 import type { Content } from "./format.js";
 import { markdownFormat } from "./markdown.js";
 import { listBrokenMarkers, scanMarkers } from "./markers.js";
 import { withConflictMarkers } from "./merge/conflict-markers.js";
-import { mergeByLine, toConflict, type MergedFile } from "./merge/merged-file.js";
+import { mergeByLine, toConflict, type MergedFile } from "./merge/merge-text.js";
 import { cleanText, mapSides, pickChangedSide, type Sides } from "./merge/three-way.js";
-import { toLooseLines, mergeKeepingSpace } from "./merge/trailing-space.js";
+import { mergeKeepingSpace, toLooseLines } from "./merge/trailing-space.js";
 
 /** Stands for a whole region while the prose is merged. No text that anamnesis reads holds a NUL. */
 const PLACEHOLDER = /\0(.*)\0/g;

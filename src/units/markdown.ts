@@ -1,8 +1,8 @@
 import { Refusal } from "../findings/refusal.js";
 import {
-  getBom,
   detectLineEnding,
   fromLines,
+  getBom,
   isBlank,
   splitSavedLines,
   toLines,
@@ -12,7 +12,7 @@ import {
 import { memo } from "../io/tree/memo.js";
 import { findConflictLine, findFences, formatClosingFence } from "./fences.js";
 import type { Content, FileFormat, FoundContent, UnitEdit } from "./format.js";
-import { listBrokenMarkers, END_MARKER, toMarkerFindings, scanMarkers, startMarker, type Region } from "./markers.js";
+import { END_MARKER, listBrokenMarkers, scanMarkers, startMarker, toMarkerFindings, type Region } from "./markers.js";
 import { mergeKeepingSpace } from "./merge/trailing-space.js";
 
 /** A stretch of the user's prose, or one of our regions, exactly as saved. Only a region has a key. */

@@ -10,8 +10,7 @@ import { LOCK } from "../../io/tree/layout.js";
 import { normalisePath, resolvePath } from "../../io/tree/paths.js";
 import { editAgentfile } from "../../sources/agentfile/edit.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
-import { findFragmentLists } from "../../sources/agentfile/lists.js";
-import { covers, listScopes, type Scope } from "../../sources/agentfile/scopes.js";
+import { covers, findFragmentLists, listScopes, type Scope } from "../../sources/agentfile/scopes.js";
 import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";
 import { declaresParam, parseParam } from "../../sources/library/params.js";
 

@@ -4,7 +4,7 @@ import { findRoot } from "../../engine/project.js";
 import { attempt, Refusal, refuse, unlessRefused } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
-import { VERSION } from "../../io/version.js";
+import { VERSION } from "../../io/tree/installation.js";
 import type { Report } from "../../terminal/report.js";
 import { examples, type Definition, type GlobalOptions } from "../define.js";
 import { toGithubAnnotations, toSarifLog } from "./ci-formats.js";

@@ -2,7 +2,7 @@ import { checkTree } from "../../engine/check/check.js";
 import { attempt, collectFindings } from "../../findings/refusal.js";
 import { formatWays } from "../../findings/wording.js";
 import { toPlainText } from "../../io/documents/text.js";
-import { formatGitAdd } from "../../io/git/add-command.js";
+import { formatGitAdd } from "../../io/git/location.js";
 import { BASES, DATA_DIR } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { isWithin } from "../../io/tree/paths.js";

@@ -1,7 +1,44 @@
 import type { Command, Option } from "commander";
+import { findRoot, type StartOptions } from "../../engine/project.js";
+import { openReachableLibraries } from "../../engine/render/open-libraries.js";
+import { readLocks } from "../../engine/state/read-locks.js";
+import { listRunNames } from "../../engine/write/runs.js";
+import { refuse, unlessRefused } from "../../findings/refusal.js";
 import { getOwn } from "../../io/documents/values.js";
+import { BACKUPS } from "../../io/tree/layout.js";
+import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
+import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { findFragmentLists } from "../../sources/agentfile/scopes.js";
+import { listCandidateIds } from "../../sources/library/libraries.js";
 import { toPrintable } from "../../terminal/printable.js";
-import { listNames, type NameKind } from "./names.js";
+import { openProject } from "../open-project.js";
+
+const listIds = async (tree: WorkTree) =>
+  findFragmentLists((await readAgentfile(tree)).value).flatMap(({ entries }) => entries.map(({ id }) => id));
+
+async function listOffered(tree: WorkTree): Promise<string[]> {
+  // A fetch says so before it starts, and one that asks for a password has no place behind the Tab key.
+  const progress = () => refuse("library-unreachable", "This library is not in the cache.");
+  return listCandidateIds((await openReachableLibraries(await openProject({ progress }, tree))).libraries);
+}
+
+const NAMES = {
+  units: async (tree: WorkTree) => [
+    ...(await readLocks((await openProject({}, tree)).tree)).units.keys(),
+    ...(await listIds(tree)),
+  ],
+  listed: listIds,
+  offered: listOffered,
+  backups: (tree: WorkTree) => listRunNames(tree, BACKUPS),
+  libraries: async (tree: WorkTree) => ((await readAgentfile(tree)).value.libraries ?? []).map(({ name }) => name),
+};
+
+export type NameKind = keyof typeof NAMES;
+
+/** A project's names of one kind. None where they cannot be read. */
+const listNames = async (kind: NameKind, where: StartOptions): Promise<string[]> => [
+  ...new Set(await unlessRefused(() => NAMES[kind](workTree(findRoot(where))))),
+];
 
 export type Completion = readonly [value: string, about?: string];
 
@@ -26,7 +63,8 @@ const listOptions = (command: Command) => {
 function follow(program: Command, words: readonly string[]) {
   const path: string[] = [];
   let command = program;
-  let [waiting, projectRoot]: [Option?, string?] = [];
+  let waiting: Option | undefined;
+  let projectRoot: string | undefined;
   // Bash makes a word of the = in --option=value.
   for (const word of words.filter((each) => each !== "=" && each !== "help")) {
     if (waiting?.long === "--project-root") projectRoot = word;

@@ -5,7 +5,7 @@ import { refuse, refuseErrors } from "../../findings/refusal.js";
 import { command, pluralise, shellWord } from "../../findings/wording.js";
 import { commandScript } from "../../io/tree/installation.js";
 import { readAuditLog } from "../../policy/enforce/audit.js";
-import { readClientCoverage, computeCoverage } from "../../policy/enforce/coverage.js";
+import { computeCoverage, readClientCoverage } from "../../policy/enforce/coverage.js";
 import { recordBaseline } from "../../policy/enforce/tests.js";
 import { BINDINGS, findDnaRoot } from "../../policy/layout.js";
 import { NO_SETTINGS, SETTINGS } from "../../policy/local-state.js";
@@ -178,7 +178,7 @@ async function graph(name: string | undefined, flags: DnaFlags): Promise<Report>
 
 async function switchContext(isOn: boolean, typed: string, flags: DnaFlags): Promise<Report> {
   const root = findDnaRoot(flags);
-  // One that no layer has any more can still be switched off.
+  // A context that no layer has any more can still be switched off.
   const known = new Set([
     ...(await requirePolicy(root)).merged.contexts.keys(),
     ...(isOn ? [] : ((await SETTINGS.read(root))?.contexts ?? [])),

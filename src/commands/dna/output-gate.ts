@@ -1,4 +1,4 @@
-import { toOutstandingFinding, prepareReviews } from "../../contracts/review/reviews.js";
+import { prepareReviews, toOutstandingFinding } from "../../contracts/review/reviews.js";
 import { isError, type Finding } from "../../findings/finding.js";
 import { isFile, isWithin } from "../../io/tree/paths.js";
 import { listOutputPaths, type StepAttempt } from "../../policy/workflow/checks.js";

@@ -7,8 +7,8 @@ import type { RunReport } from "../../policy/workflow/report.js";
 import {
   abortRun,
   finishStep,
-  startNextSteps,
   readRunStatus,
+  startNextSteps,
   startRun,
   type StepReport,
 } from "../../policy/workflow/run.js";

@@ -5,9 +5,9 @@ export interface Repair {
   /** What `doctor --repair` calls it. */
   readonly name: string;
   readonly label: string;
-  /** Its key in a terminal, in the place of its number. */
+  /** The repair's key in a terminal, in the place of its number. */
   readonly key?: string;
-  /** It loses nothing and needs no choice, so `--fix` may apply it. */
+  /** The repair loses nothing and needs no choice, so `--fix` may apply it. */
   readonly isSafe?: boolean;
   /** An everyday command that does the same. */
   readonly command?: string;

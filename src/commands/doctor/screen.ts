@@ -4,7 +4,7 @@ import { joinWords } from "../../findings/wording.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { listReviewableChanges } from "../../terminal/changes.js";
-import { SEVERITY_COLOURS } from "../../terminal/findings.js";
+import { SEVERITY_COLOURS } from "../../terminal/report.js";
 import { filesView } from "../../terminal/screen/diff-view.js";
 import { findingsView } from "../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../terminal/screen/lines.js";

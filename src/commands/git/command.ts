@@ -1,11 +1,11 @@
 import { isAbsolute, sep } from "node:path";
 import { findRoot, type StartOptions } from "../../engine/project.js";
-import { formatGitAdd } from "../../io/git/add-command.js";
+import { formatGitAdd } from "../../io/git/location.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import type { Definition } from "../define.js";
-import { performSetup, planInstall, planUninstall, toShownPath, formatTasks, type Setup } from "./setup.js";
+import { formatTasks, performSetup, planInstall, planUninstall, toShownPath, type Setup } from "./setup.js";
 
 export const defineGit: Definition = (program, define) => {
   const git = program.command("git").description("set up the pre-commit check and the merge driver");

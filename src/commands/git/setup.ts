@@ -8,7 +8,7 @@ import { LOCK } from "../../io/tree/layout.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { addDriver, isUsedByOthers, removeDriver } from "./driver.js";
 import { addHook, removeHook } from "./hook.js";
-import { getLauncherPath, formatLauncher, launcherWorks } from "./launcher.js";
+import { formatLauncher, getLauncherPath, launcherWorks } from "./launcher.js";
 import { rewrite, toRaw, type Tasks } from "./task.js";
 
 export interface Setup extends Required<Tasks> {

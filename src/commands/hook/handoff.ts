@@ -6,8 +6,8 @@ import { decode, isBlank, shorten, toLines, toPlainText } from "../../io/documen
 import { DATA_DIR } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
+import { getSettings } from "../../sources/agentfile/format.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
-import { getSettings } from "../../sources/agentfile/settings.js";
 import { openProject } from "../open-project.js";
 
 const HANDOFF = `${DATA_DIR}/handoff/active.md`;

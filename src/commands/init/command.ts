@@ -5,7 +5,7 @@ import { transact, type Write } from "../../engine/write/write.js";
 import { refuse } from "../../findings/refusal.js";
 import { didYouMean, joinWords } from "../../findings/wording.js";
 import type { Tool } from "../../io/generated/agentfile.js";
-import { FIRST_TOOLS, findLowestVersion } from "../../sources/agentfile/versions.js";
+import { findLowestVersion, FIRST_TOOLS } from "../../sources/agentfile/versions.js";
 import type { Report } from "../../terminal/report.js";
 import { allowExec, examples, isInteractive, type Definition, type GlobalOptions } from "../define.js";
 import { reportDryRun, writeAndReport } from "../update/output.js";

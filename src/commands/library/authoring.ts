@@ -1,5 +1,9 @@
 import { findRoot, resolveStartFolder, type StartOptions } from "../../engine/project.js";
-import { refuse } from "../../findings/refusal.js";
+import { putFile } from "../../engine/write/disk.js";
+import { transact } from "../../engine/write/write.js";
+import { isError } from "../../findings/finding.js";
+import { refuse, writeOutside } from "../../findings/refusal.js";
+import { command, pluralise } from "../../findings/wording.js";
 import { requireId } from "../../io/documents/names.js";
 import { fromLines } from "../../io/documents/text.js";
 import { inlineYaml } from "../../io/documents/yaml-scalars.js";
@@ -9,19 +13,24 @@ import { workTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles } from "../../sources/agentfile/discover.js";
 import {
   folderLibrary,
-  openLibraryFolder,
+  listOwnIds,
   locate,
   MANIFEST,
-  listOwnIds,
+  openLibraryFolder,
   projectLibrary,
   type Library,
 } from "../../sources/library/libraries.js";
+import { describeWrite } from "../../terminal/changes.js";
+import { toPrintable } from "../../terminal/printable.js";
+import type { Report } from "../../terminal/report.js";
+import type { GlobalOptions } from "../define.js";
+import { checkLibrary } from "./check-library.js";
 
 /**
  * The library that an author means, and its folder: the one given, or else the working directory if that is one, or else
  * the project's own fragments. Outside a project, the working directory becomes one.
  */
-export async function openAuthoredLibrary(
+async function openAuthoredLibrary(
   where: StartOptions,
   given = where.library?.[0],
 ): Promise<{ library: Library; root: string }> {
@@ -36,10 +45,11 @@ export async function openAuthoredLibrary(
 }
 
 /** The files of a fragment that is valid as it stands. */
-export async function scaffold(library: Library, id: string): Promise<FileChange[]> {
+async function scaffold(library: Library, id: string): Promise<FileChange[]> {
   requireId(id, "A fragment's id", "anamnesis library new code-review");
-  const { tree, fragmentsDir: shelf, within } = library;
-  const folder = (await locate([library], id))?.folder ?? (await resolvePath(tree, `${shelf}/${id}`, { within }));
+  const { tree, fragmentsDir, within } = library;
+  const folder =
+    (await locate([library], id))?.folder ?? (await resolvePath(tree, `${fragmentsDir}/${id}`, { within }));
   if (await tree.entry(folder))
     refuse("fragment-exists", "This folder exists already.", { file: tree.name(folder), hint: "Choose another id." });
 
@@ -66,4 +76,37 @@ export async function scaffold(library: Library, id: string): Promise<FileChange
     path: `${folder}/${name}`,
     bytes: Buffer.from(fromLines(lines)),
   }));
+}
+
+export interface LibraryCheckFlags extends GlobalOptions {
+  readonly base?: string;
+}
+
+export async function newFragment(id: string, flags: GlobalOptions): Promise<Report> {
+  const { library, root } = await openAuthoredLibrary(flags);
+  const changes = await scaffold(library, id);
+  const files = changes.map(({ path }) => library.tree.name(path));
+  if (library.kind === "project") {
+    return transact(root, `library new ${id}`, async (write) => {
+      const backup = await write(workTree(root), changes);
+      const closing = [...describeWrite(changes, backup ?? ""), `Edit them, then run: ${command("add", id)}`];
+      return { findings: [], json: { files, backup }, closing };
+    });
+  }
+  writeOutside(() => changes.forEach((change) => putFile(root, change)));
+  const closing = [
+    ...files.map((file) => `Wrote ${file}.`),
+    `Edit them, then run: ${command("library", "check", ...(flags.library?.slice(0, 1) ?? []))}`,
+  ];
+  return { findings: [], json: { files }, closing: closing.map(toPrintable) };
+}
+
+export async function checkFragments(folder: string | undefined, flags: LibraryCheckFlags): Promise<Report> {
+  const { library } = await openAuthoredLibrary(flags, folder);
+  const { ids, findings } = await checkLibrary({ ...library, isAuthored: true }, flags.base);
+  const errors = findings.filter(isError).length;
+  const closing = [
+    `${pluralise(ids.length, "fragment")} checked, with ${errors === 0 ? "no errors" : pluralise(errors, "error")}.`,
+  ];
+  return { findings, json: { fragments: ids }, closing };
 }

@@ -1,22 +1,76 @@
+import { posix } from "node:path";
 import { TOOLS } from "../../clients/clients.js";
 import { listShippedSkills, readShippedSkill } from "../../contracts/validation/fragments.js";
-import { tryRendering } from "../../engine/render/trial.js";
+import { tryRendering } from "../../engine/render/fragment.js";
 import { distinct, error, warning, type Finding } from "../../findings/finding.js";
 import { attempt, collectFindings, Refusal, refuse } from "../../findings/refusal.js";
-import { command } from "../../findings/wording.js";
+import { command, formatWays, shortId } from "../../findings/wording.js";
 import { readShallowCommits } from "../../io/git/location.js";
 import { requireCommit } from "../../io/git/open.js";
+import type { Commit } from "../../io/git/repository.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
-import { ARCHIVES, bundledLibrary, MANIFEST, listOwnIds, type Library } from "../../sources/library/libraries.js";
+import { readFragmentAtRevision } from "../../sources/library/git-library.js";
 import {
-  reportArchiveMismatch,
+  ARCHIVES,
+  bundledLibrary,
+  listOwnIds,
+  MANIFEST,
+  type Library,
+  type Revision,
+} from "../../sources/library/libraries.js";
+import {
   listRequirements,
   readFragment,
+  reportArchiveMismatch,
   type Fragment,
 } from "../../sources/library/manifest.js";
 import { checkDefaults } from "../../sources/library/params.js";
+import { hashSources } from "../../sources/library/sources.js";
 import { CAPABILITIES } from "../capabilities.js";
-import { hasSameContent, checkVersionBump } from "./version-bumps.js";
+
+const listSources = ({ manifest }: Fragment) => [
+  ...new Set(
+    (manifest.value.capabilities ?? []).flatMap((capability) => ("source" in capability ? [capability.source] : [])),
+  ),
+];
+
+const hasSameContent = async (one: Fragment, other: Fragment): Promise<boolean> =>
+  (await hashSources(one, listSources(one))) === (await hashSources(other, listSources(one)));
+
+/** The commits that have each state of a fragment, newest first. A merged branch's own steps were never published. */
+async function* walkStates(fragment: Fragment, { repository, commit, prefix }: Revision): AsyncIterable<string> {
+  const paths = ["", ...listSources(fragment)].map((source) => posix.join(prefix, fragment.folder, source));
+  for (let at: string | undefined = commit; at !== undefined;) {
+    yield at;
+    const changes: Commit[] = await repository.commits(paths, { from: at });
+    at = changes[0]?.parents[0];
+  }
+}
+
+/** Whether a fragment had other content under its present version, or a higher version: at `base`, or else at any time since it got that version. */
+async function checkVersionBump(fragment: Fragment, revision: Revision, base?: string): Promise<Finding[]> {
+  const { id, version, manifest } = fragment;
+  for await (const commit of base === undefined ? walkStates(fragment, revision) : [base]) {
+    const earlier = await readFragmentAtRevision(fragment, { ...revision, commit });
+    if (!earlier || earlier.version < version) return [];
+    if (earlier.version === version && (await hasSameContent(fragment, earlier))) continue;
+    const cause =
+      earlier.version > version ? `was at version ${earlier.version}` : `had other content as version ${version}`;
+    const hint = formatWays(
+      ["raise it", `version: ${earlier.version + 1}`],
+      ...(base === undefined
+        ? [["if that was never published", "give the published branch with --base"] as const]
+        : []),
+    );
+    return [
+      error("version-not-bumped", `${id} ${cause} in ${shortId(commit)}.`, {
+        ...manifest.locate(["version"]),
+        hint,
+      }),
+    ];
+  }
+  return [];
+}
 
 /** Each client alone and all of them together, since what one gets depends on the others. */
 async function tryAllRenderings(fragment: Fragment): Promise<Finding[]> {
@@ -65,18 +119,18 @@ async function checkArchive(current: Fragment, name: string): Promise<Finding[]>
 
 /** Judges every fragment of a library. `base` is the revision to compare versions with. */
 export async function checkLibrary(library: Library, base?: string): Promise<{ ids: string[]; findings: Finding[] }> {
-  const { tree, fragmentsDir: shelf } = library;
+  const { tree, fragmentsDir } = library;
   const ids = await listOwnIds(library);
   const findings: Finding[] = [];
-  for (const name of await tree.list(shelf)) {
-    const file = `${shelf}/${name}`;
+  for (const name of await tree.list(fragmentsDir)) {
+    const file = `${fragmentsDir}/${name}`;
     if (ids.includes(name) || name.startsWith(".") || (await tree.entry(file))?.kind !== "folder") continue;
     const hint = `It needs a ${MANIFEST}, and a name of letters, digits, dots, hyphens and underscores.`;
     findings.push(error("library-invalid", "This folder is not a fragment.", { file: tree.name(file), hint }));
   }
   if (ids.length + findings.length === 0)
     refuse("library-invalid", "There is no fragment in this library.", {
-      file: tree.name(shelf),
+      file: tree.name(fragmentsDir),
       hint: command("library", "new", "ID"),
     });
 

@@ -8,13 +8,13 @@ import type { Report } from "../../terminal/report.js";
 import { examples, type Definition, type GlobalOptions } from "../define.js";
 import { requireVersion2 } from "../migrate/prompt.js";
 import { openProject } from "../open-project.js";
-import { checkFragments, newFragment, type LibraryCheckFlags } from "./authoring-command.js";
+import { checkFragments, newFragment, type LibraryCheckFlags } from "./authoring.js";
 import {
   describeLibraries,
-  toLibraryEntry,
   planLibraryAdd,
   planLibraryRemove,
   planLibraryUpdate,
+  toLibraryEntry,
   type Repinning,
 } from "./pins.js";
 

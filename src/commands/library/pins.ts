@@ -13,13 +13,13 @@ import { requireId } from "../../io/documents/names.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { LibraryEntry } from "../../io/generated/agentfile.js";
 import type { LockDocument } from "../../io/generated/lock.js";
-import { findLocalFolder } from "../../io/git/address.js";
+import { findLocalFolder } from "../../io/git/remote.js";
 import { BASES } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { normalisePath } from "../../io/tree/paths.js";
 import { editAgentfile } from "../../sources/agentfile/edit.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
-import { isGitEntry, findLibraryProblems } from "../../sources/agentfile/library-entries.js";
+import { findLibraryProblems, isGitEntry } from "../../sources/agentfile/library-entries.js";
 
 /** A change to the Agentfile's libraries or to their pins. It renders nothing. */
 export interface Repinning {

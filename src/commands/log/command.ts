@@ -5,8 +5,7 @@ import { paintDiff, unifiedDiff } from "../../terminal/diff.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
 import { examples, UNITS, type Definition, type GlobalOptions } from "../define.js";
-import { readLog, type LogOptions } from "./log.js";
-import type { UnitEvent } from "./timeline.js";
+import { readLog, type LogOptions, type UnitEvent } from "./timeline.js";
 
 type LogFlags = GlobalOptions & LogOptions;
 

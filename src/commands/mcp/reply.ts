@@ -5,7 +5,7 @@ import { attempt, Refusal } from "../../findings/refusal.js";
 
 export interface McpOptions extends StartOptions {
   readonly projectRoot: string;
-  /** It is for whoever starts the server to allow, and no argument of a tool. */
+  /** Whoever starts the server allows this. No tool takes it as an argument. */
   readonly runCommands?: boolean;
 }
 

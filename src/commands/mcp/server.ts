@@ -1,6 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { VERSION } from "../../io/version.js";
+import { VERSION } from "../../io/tree/installation.js";
 import { addContractTools } from "./contract-tools.js";
 import type { McpOptions } from "./reply.js";
 import { addWorkflowTools } from "./workflow-tools.js";

@@ -1,7 +1,7 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { findDnaRoot } from "../../policy/layout.js";
-import { abortRun, finishStep, startNextSteps, readRunStatus, startRun } from "../../policy/workflow/run.js";
+import { abortRun, finishStep, readRunStatus, startNextSteps, startRun } from "../../policy/workflow/run.js";
 import { judgeOutputs } from "../dna/output-gate.js";
 import { READS, reply, report, type McpOptions } from "./reply.js";
 

@@ -19,7 +19,7 @@ import { createCatalogue } from "../../sources/library/catalogue.js";
 import { locate } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { withDefaults } from "../../sources/library/params.js";
-import { readSource, hashSources } from "../../sources/library/sources.js";
+import { hashSources, readSource } from "../../sources/library/sources.js";
 import { FILE_FORMATS } from "../../units/formats.js";
 import { diffRuns } from "../../units/merge/line-diff.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";

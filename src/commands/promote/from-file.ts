@@ -2,14 +2,14 @@ import { posix } from "node:path";
 import type { Client } from "../../clients/client.js";
 import { CLIENTS } from "../../clients/clients.js";
 import { findText } from "../../clients/protocol.js";
-import { parseListField, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
+import { parseFrontMatter, parseListField, withFrontMatter } from "../../io/documents/front-matter.js";
 import { slugify } from "../../io/documents/names.js";
 import { toPlainText, withFinalNewline } from "../../io/documents/text.js";
 import { readTomlValue } from "../../io/documents/toml.js";
 import type { Capability } from "../../io/generated/fragment.js";
 import { readFolderFiles } from "../../io/tree/folder-files.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { toCapabilityName, refusePromotion, textFile, type Part, type PromoteOptions } from "./part.js";
+import { refusePromotion, textFile, toCapabilityName, type Part, type PromoteOptions } from "./part.js";
 
 /** Where a client's description has each type that is kept in a folder. */
 const KEYS = { rule: "rules", skill: "skills", slash_command: "commands", subagent: "subagents" } as const;

@@ -9,7 +9,7 @@ import { slugify } from "../../io/documents/names.js";
 import { decode, sha256, toPlainText } from "../../io/documents/text.js";
 import { findKey, isRecord, valueAt } from "../../io/documents/values.js";
 import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { isWithin, normalisePath, findPathFlaw, readThrough } from "../../io/tree/paths.js";
+import { findPathFlaw, isWithin, normalisePath, readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { pickEntryFormat } from "../../units/entries.js";
 import { findHookKey, listHooks, type HookEntry } from "../../units/hook-entries.js";

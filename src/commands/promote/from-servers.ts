@@ -4,10 +4,9 @@ import { findText } from "../../clients/protocol.js";
 import { fillServer, refuseSecrets } from "../../engine/capabilities/server.js";
 import { toPlainValue } from "../../engine/render/template.js";
 import { didYouMean } from "../../findings/wording.js";
-import { toPointer } from "../../io/documents/pointers.js";
-import { isList, isRecord, mapValues, valueAt } from "../../io/documents/values.js";
+import { isList, isRecord, mapValues, toPointer, valueAt } from "../../io/documents/values.js";
 import { pickEntryFormat } from "../../units/entries.js";
-import { toCapabilityName, refusePromotion, type Part } from "./part.js";
+import { refusePromotion, toCapabilityName, type Part } from "./part.js";
 
 const listTexts = (table: unknown) => (isRecord(table) ? mapValues(table, toPlainValue) : undefined);
 

@@ -6,7 +6,7 @@ import type { Capability } from "../../io/generated/fragment.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 
 export interface FragmentFile {
-  /** Its path within the fragment's folder. */
+  /** The path within the fragment's folder. */
   readonly name: string;
   readonly bytes: Buffer;
   readonly executable?: boolean;

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { reportConflictMarkers, describeUnit, isPromotable } from "../../engine/check/drift.js";
+import { describeUnit, isPromotable, reportConflictMarkers } from "../../engine/check/drift.js";
 import type { Project } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
 import { listFragments } from "../../engine/render/requests.js";
@@ -20,7 +20,7 @@ import { withAdded } from "../add-remove/edit-fragments.js";
 import { draftNextVersion, listRegions, newDraft, withPart } from "./draft.js";
 import { requestEditPromotion } from "./from-edit.js";
 import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
-import { planPromotedFragment, openTargetLibrary, type Promotion, type PromotionRequest } from "./promotion.js";
+import { openTargetLibrary, planPromotedFragment, type Promotion, type PromotionRequest } from "./promotion.js";
 import { gather, locateSource } from "./sources.js";
 
 async function requestParts(

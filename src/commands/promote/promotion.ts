@@ -11,7 +11,7 @@ import { overlay } from "../../io/tree/overlay.js";
 import { withPending } from "../../io/tree/work-tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
-import { openLibraryFolder, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
+import { locate, openLibraryFolder, projectLibrary, type Library } from "../../sources/library/libraries.js";
 import { toDraftChanges, type Draft } from "./draft.js";
 import { chooseAdoptions, withoutOriginals } from "./originals.js";
 import { refusePromotion, type Part, type PromoteOptions } from "./part.js";

@@ -51,7 +51,7 @@ export function formatMarkdownSummary(
     ...section("Changed", units.filter(({ action }) => !["conflict", "merge", "withheld"].includes(action)).map(item)),
     ...section(
       "Withheld, because they can run code",
-      units.filter(({ action }) => action === "withheld").map(({ planned: plan }) => `- ${toInlineCode(plan.unit.id)}`),
+      units.filter(({ action }) => action === "withheld").map(({ planned }) => `- ${toInlineCode(planned.unit.id)}`),
     ),
     ...section("Notes", findings.filter((finding) => finding.code !== "withheld").map(note)),
     ...section("Diff", diffs.length === 0 ? [] : toCodeBlock("diff", diffs.flatMap(unifiedDiff))),

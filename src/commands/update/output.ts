@@ -5,7 +5,7 @@ import type { ResolvedUpdate } from "../../engine/update.js";
 import type { Write } from "../../engine/write/write.js";
 import { isError, type Finding } from "../../findings/finding.js";
 import { Exit, unlessRefused } from "../../findings/refusal.js";
-import { locateGit, listIncomingHeads } from "../../io/git/location.js";
+import { listIncomingHeads, locateGit } from "../../io/git/location.js";
 import { onDisk } from "../../io/tree/work-tree.js";
 import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
 import { paintDiff, type TextChange } from "../../terminal/diff.js";

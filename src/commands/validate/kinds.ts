@@ -4,7 +4,7 @@ import { DEEPSCHEMA_KIND } from "../../contracts/validation/deepschema-kind.js";
 import { toFragmentLocation } from "../../contracts/validation/fragments.js";
 import { INTENTLOOM_KINDS } from "../../contracts/validation/intentloom-kinds.js";
 import { defineKind, type Kind, type Kinds, type Subject } from "../../contracts/validation/kind.js";
-import { tryRendering } from "../../engine/render/trial.js";
+import { tryRendering } from "../../engine/render/fragment.js";
 import { LOCK_FORMAT } from "../../engine/state/lock.js";
 import type { Finding } from "../../findings/finding.js";
 import { collectFindings } from "../../findings/refusal.js";

@@ -5,7 +5,7 @@ import { createJudge, type Judgement } from "../../contracts/validation/judge.js
 import { detectType, type ValidationRules, type ValidationView } from "../../contracts/validation/kind.js";
 import type { ValidationResult } from "../../contracts/validation/result.js";
 import { findCompanions, findSourceMaps, selectFiles } from "../../contracts/validation/selection.js";
-import { refuseUnknownBase, openStagedView, openWorkView } from "../../contracts/validation/views.js";
+import { openStagedView, openWorkView, refuseUnknownBase } from "../../contracts/validation/views.js";
 import { isFolder, resolveStartFolder, resolveTypedPath, type StartOptions } from "../../engine/project.js";
 import { distinct, info, warning, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";

@@ -1,6 +1,5 @@
 import { readCapabilityFolder, type CapabilityKind } from "../../engine/capabilities/capability.js";
-import { refusePastedCommands } from "../../engine/render/pasted-commands.js";
-import { fillYaml } from "../../engine/render/template.js";
+import { fillYaml, refusePastedCommands } from "../../engine/render/template.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import type { DeclaredSchema } from "../../io/generated/fragment.js";
 import { NAMED_SCHEMAS } from "../layout.js";

@@ -1,6 +1,6 @@
 import { error, type Finding } from "../../findings/finding.js";
 import { collectFindings } from "../../findings/refusal.js";
-import { toOneLine, shorten } from "../../io/documents/text.js";
+import { shorten, toOneLine } from "../../io/documents/text.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";

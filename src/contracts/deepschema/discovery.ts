@@ -6,7 +6,7 @@ import type { DeepSchemaManifest } from "../../io/generated/deepschema.js";
 import { locateGit } from "../../io/git/location.js";
 import { installationFolder } from "../../io/tree/installation.js";
 import { BACKUPS, BASES, STATE } from "../../io/tree/layout.js";
-import { toTreePath, resolvePath } from "../../io/tree/paths.js";
+import { resolvePath, toTreePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { NAMED_SCHEMAS } from "../layout.js";

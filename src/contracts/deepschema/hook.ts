@@ -3,7 +3,7 @@ import { resolveStartFolder, resolveTypedPath, type StartOptions } from "../../e
 import { distinct, formatPlace, isError, type Finding } from "../../findings/finding.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { shorten } from "../../io/documents/text.js";
-import { toTreePath, resolvePath } from "../../io/tree/paths.js";
+import { resolvePath, toTreePath } from "../../io/tree/paths.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { findContractRoot } from "../layout.js";
 import type { Kinds } from "../validation/kind.js";

@@ -1,5 +1,5 @@
+import { sampleValues } from "../../engine/render/fragment.js";
 import { fillYaml } from "../../engine/render/template.js";
-import { sampleValues } from "../../engine/render/trial.js";
 import type { Finding } from "../../findings/finding.js";
 import { decode, toPlainText } from "../../io/documents/text.js";
 import { readSchemaAt } from "../deepschema/discovery.js";

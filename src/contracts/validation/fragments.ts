@@ -1,10 +1,10 @@
 import { posix } from "node:path";
+import { sampleValues } from "../../engine/render/fragment.js";
 import { fillMarkdown } from "../../engine/render/template.js";
-import { sampleValues } from "../../engine/render/trial.js";
 import { unlessRefused } from "../../findings/refusal.js";
 import { readDocumentAt } from "../../io/documents/pipeline.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
-import { listFoldersDownTo, isWithin, normalisePath } from "../../io/tree/paths.js";
+import { isWithin, listFoldersDownTo, normalisePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { ARCHIVES, MANIFEST, projectLibrary, type Location } from "../../sources/library/libraries.js";
 import { FRAGMENT, type Fragment } from "../../sources/library/manifest.js";

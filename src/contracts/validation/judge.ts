@@ -5,7 +5,7 @@ import { valueAt } from "../../io/documents/values.js";
 import { readYamlValue } from "../../io/documents/yaml.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { isFile, readIfPossible, readThrough } from "../../io/tree/paths.js";
-import { checkStructure, runSchemaCommands, hasCommands } from "../deepschema/conformance.js";
+import { checkStructure, hasCommands, runSchemaCommands } from "../deepschema/conformance.js";
 import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
 import { detectType, type Kind, type Kinds, type ValidationRules, type ValidationView } from "./kind.js";
 import { buildResult, type ValidationResult } from "./result.js";

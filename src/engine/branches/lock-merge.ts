@@ -4,7 +4,7 @@ import { canonicalJson, isRecord, sameValue } from "../../io/documents/values.js
 import type { LockDocument } from "../../io/generated/lock.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
-import type { MergedFile } from "../../units/merge/merged-file.js";
+import type { MergedFile } from "../../units/merge/merge-text.js";
 import { compareLines, mapSides, type Sides } from "../../units/merge/three-way.js";
 import { mergeValues, type ValueRules } from "../../units/merge/values.js";
 import { KEPT_DELETION, keptTogether } from "../state/fingerprints.js";

@@ -5,7 +5,7 @@ import { AGENTFILE_NAMES, LOCK } from "../../io/tree/layout.js";
 import { mergeAgentfile } from "../../sources/agentfile/merge.js";
 import { mergeEntryFile } from "../../units/entries-merge.js";
 import { mergeMarkdown } from "../../units/markdown-merge.js";
-import { mergeByLine, type MergedFile } from "../../units/merge/merged-file.js";
+import { mergeByLine, type MergedFile } from "../../units/merge/merge-text.js";
 import { mapSides, type Sides } from "../../units/merge/three-way.js";
 import { mergeLock } from "./lock-merge.js";
 

@@ -1,8 +1,8 @@
 import { ENTRY_FILES } from "../../clients/places.js";
 import { info, type Finding } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/lists.js";
-import { formatGitAdd } from "../../io/git/add-command.js";
 import { Index } from "../../io/git/index-tree.js";
+import { formatGitAdd } from "../../io/git/location.js";
 import { openRepository } from "../../io/git/open.js";
 import { AGENTFILE_NAMES, BASES, LOCK } from "../../io/tree/layout.js";
 import { isWithin } from "../../io/tree/paths.js";

@@ -37,7 +37,7 @@ export function toScriptName(source: string): string {
 }
 
 /** `PostToolUse:Edit|Write` as its event and its matcher. */
-export function splitEvent(text: string): { event: string; matcher: string } {
+function splitEvent(text: string): { event: string; matcher: string } {
   const [event = "", ...rest] = text.split(":");
   return { event: event.trim(), matcher: rest.join(":").trim() };
 }

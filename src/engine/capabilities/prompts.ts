@@ -1,6 +1,6 @@
 import type { Client, Prompt, Skill, Subagent } from "../../clients/client.js";
 import { refuse } from "../../findings/refusal.js";
-import { parseListField, parseFrontMatter, withFrontMatter } from "../../io/documents/front-matter.js";
+import { parseFrontMatter, parseListField, withFrontMatter } from "../../io/documents/front-matter.js";
 import { isBlank, toOneLine } from "../../io/documents/text.js";
 import type { DeclaredSkill, DeclaredSubagent, SlashCommand } from "../../io/generated/fragment.js";
 import type { Source } from "../../sources/library/sources.js";

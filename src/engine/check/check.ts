@@ -6,10 +6,10 @@ import type { Tree } from "../../io/tree/tree.js";
 import { readAgentfile } from "../../sources/agentfile/discover.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
 import type { OutputGenerator } from "../generators/generator.js";
-import { reportLockMissing, readLock } from "../state/lock.js";
+import { readLock, reportLockMissing } from "../state/lock.js";
 import { locateUnits } from "../state/read-locks.js";
 import { readState } from "../state/read-state.js";
-import { classifyUnit, reportDrift, findUnknownRegions } from "./drift.js";
+import { classifyUnit, findUnknownRegions, reportDrift } from "./drift.js";
 import { findStale } from "./staleness.js";
 
 /**

@@ -7,7 +7,7 @@ import { FRAGMENTS } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { isGitEntry, listGitEntries } from "../../sources/agentfile/library-entries.js";
-import { findMissingScopes } from "../../sources/agentfile/scope-folders.js";
+import { findMissingScopes } from "../../sources/agentfile/scopes.js";
 import { findArchive, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
 import { hashSources } from "../../sources/library/sources.js";
 import type { Project } from "../project.js";

@@ -9,7 +9,7 @@ import { DATA_DIR } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { readThrough, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { getSettings } from "../../sources/agentfile/settings.js";
+import { getSettings } from "../../sources/agentfile/format.js";
 import { readProseLines } from "../../units/markdown.js";
 import type { Piece } from "../render/pieces.js";
 import { getInstructionFiles } from "../render/requests.js";

@@ -14,9 +14,9 @@ import type { Project } from "../project.js";
 import { diffEdit, keptHash } from "../state/fingerprints.js";
 import { readLocks } from "../state/read-locks.js";
 import { readState, type Unit } from "../state/read-state.js";
-import { withOrigin, findOrigin, formatWhen, type Fact } from "./origin.js";
+import { findFormerName } from "./lineages.js";
+import { findOrigin, formatWhen, withOrigin, type Fact } from "./origin.js";
 import { listUnitPaths, Past, type UnitName } from "./past.js";
-import { findFormerName } from "./renames.js";
 
 const OF_AN_EDIT = new Set<Finding["code"]>(["edited", "missing", "kept"]);
 const OF_THE_FILES = new Set<Finding["code"]>(["stale", "conflict-markers", "broken-markers", "unknown-region"]);

@@ -3,7 +3,7 @@ import { attempt, Refusal } from "../../findings/refusal.js";
 import { readJsonValue } from "../../io/documents/json.js";
 import { getOwn, isRecord } from "../../io/documents/values.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { listFoldersDownTo, isWithin, resolvePath } from "../../io/tree/paths.js";
+import { isWithin, listFoldersDownTo, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { listCandidatePaths, listStartFolders, type PathReference } from "./references.js";
 

@@ -19,10 +19,10 @@ export async function findStagedReferences(
 ): Promise<Finding[]> {
   const { prefix } = repository.location;
   const tree = indexTree(repository, index);
-  const hosts = Object.values((await readLock(tree, LOCK))?.value.units ?? {}).filter(
+  const regions = Object.values((await readLock(tree, LOCK))?.value.units ?? {}).filter(
     ({ host }) => host === "markdown",
   );
-  const paths = new Set(hosts.map(({ file }) => file));
+  const paths = new Set(regions.map(({ file }) => file));
   for (const path of index.pathsEnding(/\.(?:mdc?|toml|cursorrules)/)) {
     if (path.startsWith(prefix) && isInstructionFile(path)) paths.add(path.slice(prefix.length));
   }

@@ -5,14 +5,14 @@ import type { Commit, Repository } from "../../io/git/repository.js";
 import { memo } from "../../io/tree/memo.js";
 import type { Tree } from "../../io/tree/tree.js";
 import {
-  thingExists,
   findRenamedPath,
   findRenamedScript,
   identifyThing,
   listNamedThings,
+  thingExists,
   type Thing,
 } from "./named-things.js";
-import { withOrigin, findOrigin, type Fact } from "./origin.js";
+import { findOrigin, withOrigin, type Fact } from "./origin.js";
 import { Past } from "./past.js";
 import { findReferences, IGNORE_COMMENT, type PathReference } from "./references.js";
 

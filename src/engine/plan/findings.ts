@@ -3,12 +3,12 @@ import { command, formatWays, pluralise } from "../../findings/wording.js";
 import { holdsEntries } from "../../units/formats.js";
 import { isConflict } from "../../units/merge/three-way.js";
 import {
-  reportConflictMarkers,
   describeEdit,
   describeUnit,
   explainOrphan,
   isPromotable,
   locateUnit,
+  reportConflictMarkers,
 } from "../check/drift.js";
 import { updateCommand, type LibraryFolders } from "../project.js";
 import { isBaseLost } from "../state/read-state.js";

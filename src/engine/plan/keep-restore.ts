@@ -1,7 +1,7 @@
 import { error, type Finding } from "../../findings/finding.js";
 import { Exit, Refusal } from "../../findings/refusal.js";
 import { command } from "../../findings/wording.js";
-import { reportConflictMarkers, describeUnit, locateUnit } from "../check/drift.js";
+import { describeUnit, locateUnit, reportConflictMarkers } from "../check/drift.js";
 import { keptHash } from "../state/fingerprints.js";
 import { getEditBase, isBaseLost, type Unit } from "../state/read-state.js";
 import type { UnitUpdate } from "./resolve-unit.js";

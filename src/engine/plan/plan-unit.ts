@@ -32,7 +32,7 @@ export interface PlannedUnit {
   readonly isFrozen?: boolean;
   /** The action would create or change something that can run code. */
   readonly needsConsent?: boolean;
-  /** Its fragment now writes the same thing in another form, so the unit goes only once all of that is written. */
+  /** The unit's fragment now writes the same thing in another form, so the unit goes only once all of that is written. */
   readonly isReplaced?: boolean;
 }
 

@@ -1,18 +1,20 @@
 import { posix } from "node:path";
 import { CLIENTS } from "../../clients/clients.js";
 import type { Finding } from "../../findings/finding.js";
-import { mapOrRefuse, refuse } from "../../findings/refusal.js";
+import { collectFindings, mapOrRefuse, refuse } from "../../findings/refusal.js";
 import { groupBy } from "../../io/documents/lists.js";
 import type { Path } from "../../io/documents/values.js";
+import type { Tool } from "../../io/generated/agentfile.js";
 import type { Capability } from "../../io/generated/fragment.js";
 import { normalisePath } from "../../io/tree/paths.js";
 import { MANIFEST } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
-import { withDefaults } from "../../sources/library/params.js";
+import { sampleParams, withDefaults } from "../../sources/library/params.js";
 import { unitId } from "../../units/format.js";
 import { loadCapability, type CapabilityKinds } from "../capabilities/capability.js";
 import { toNoteFindings, toUnits, type RenderedUnit, type UnitSource } from "./pieces.js";
 import type { ListedRequest } from "./requests.js";
+import type { TemplateValues } from "./template.js";
 
 export interface RenderedFragment {
   /** Their files are the paths as configured, which may still be links. */
@@ -72,4 +74,29 @@ export async function renderFragment(
     sources: [...new Set(parts.flatMap(({ sources }) => sources))],
     findings: [...(manifest.warnings ?? []), ...parts.flatMap(({ findings }) => findings)],
   };
+}
+
+/** What to fill a fragment with outside any project. */
+export const sampleValues = (fragment: Fragment): TemplateValues => ({
+  project: "sample",
+  params: withDefaults(fragment, sampleParams(fragment)),
+});
+
+/** What goes wrong when a fragment is rendered for `tools`. */
+export function tryRendering(
+  fragment: Fragment,
+  tools: readonly Tool[],
+  kinds: CapabilityKinds,
+): Promise<readonly Finding[]> {
+  const { id, version } = fragment;
+  const inputs = {
+    agentsMd: "AGENTS.md",
+    claudeMd: "CLAUDE.md",
+    ...sampleValues(fragment),
+    tools: Object.fromEntries(tools.map((tool) => [tool, true])),
+  };
+  return collectFindings(async () => {
+    const { findings } = await renderFragment(fragment, { scope: ".", id, version, at: [], inputs }, kinds);
+    return findings.filter(({ code }) => code !== "client-limit");
+  });
 }

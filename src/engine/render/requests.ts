@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Path } from "../../io/documents/values.js";
 import type { AgentfileDocument, Tool } from "../../io/generated/agentfile.js";
+import { getSettings } from "../../sources/agentfile/format.js";
 import { listScopes, type Scope } from "../../sources/agentfile/scopes.js";
-import { getSettings } from "../../sources/agentfile/settings.js";
 import type { Params } from "../../sources/library/params.js";
 import type { Generation, OutputGenerator } from "../generators/generator.js";
 import type { FragmentKey } from "../state/lock.js";

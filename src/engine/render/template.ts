@@ -4,12 +4,14 @@ import { refuse } from "../../findings/refusal.js";
 import { didYouMean } from "../../findings/wording.js";
 import { extractYamlHead } from "../../io/documents/front-matter.js";
 import { readJsonValue } from "../../io/documents/json.js";
+import { readValues } from "../../io/documents/pipeline.js";
 import { applySplices, type Splice } from "../../io/documents/splices.js";
 import { lineAt } from "../../io/documents/text.js";
-import { inlineToml, TOML_TEXTS, readTomlValue } from "../../io/documents/toml.js";
-import { getOwn, isList, valueAt } from "../../io/documents/values.js";
+import { inlineToml, readTomlValue, TOML_TEXTS } from "../../io/documents/toml.js";
+import { getOwn, isList, isRecord, mapValues, toPointer, valueAt, type Path } from "../../io/documents/values.js";
 import { inlineYaml, quoteYaml } from "../../io/documents/yaml-scalars.js";
 import { parseYaml } from "../../io/documents/yaml.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { Params } from "../../sources/library/params.js";
 import type { Source } from "../../sources/library/sources.js";
 
@@ -138,3 +140,28 @@ const FILLERS: Record<string, typeof fillText> = {
 /** Fills a file by its kind. Any other kind may be a script, into which no value is ever pasted. */
 export const fillFile = (source: Source, values: TemplateValues): string =>
   getOwn(FILLERS, posix.extname(source.file).toLowerCase())?.(source, values) ?? source.text;
+
+const MARK = "{{anamnesisPastedValue}}";
+
+/** The paths of the strings in `value` that hold the mark. */
+function findMarks(value: unknown, path: Path = []): Path[] {
+  if (typeof value === "string") return value.includes(MARK) ? [path] : [];
+  if (!isList(value) && !isRecord(value)) return [];
+  return Object.entries(value).flatMap(([key, inner]) => findMarks(inner, [...path, key]));
+}
+
+/** Refuses a YAML source with a placeholder in a shell command. `commands` matches the JSON Pointers of those. */
+export function refusePastedCommands(source: Source, values: TemplateValues, commands: RegExp): void {
+  const marked = fillYaml(source, { project: MARK, params: mapValues(values.params, () => MARK) });
+  const [{ value, locate }] = readValues(
+    { limit: MANAGED_FILE_BYTES, parse: parseYaml },
+    source.file,
+    Buffer.from(marked),
+  );
+  const pasted = findMarks(value).find((path) => commands.test(toPointer(path)));
+  if (!pasted) return;
+  refuse("body-invalid", "A parameter is never pasted into a command, where it could run as code.", {
+    ...locate(pasted),
+    hint: "Have the command take it from a file that the fragment ships, or from a variable of the layer.",
+  });
+}

@@ -2,9 +2,8 @@ import { error, type Finding } from "../../findings/finding.js";
 import { attempt, Refusal } from "../../findings/refusal.js";
 import { command, formatWays } from "../../findings/wording.js";
 import { groupBy } from "../../io/documents/lists.js";
-import { readDocumentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
+import { readDocumentAt, STORED_JSON, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
-import { STORED_JSON } from "../../io/documents/stored.js";
 import { withStyleFrom } from "../../io/documents/text.js";
 import { canonicalJson, getOwn } from "../../io/documents/values.js";
 import {

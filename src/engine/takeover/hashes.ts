@@ -1,4 +1,4 @@
-import { splitSavedLines, sha256, toLines, toPlainText } from "../../io/documents/text.js";
+import { sha256, splitSavedLines, toLines, toPlainText } from "../../io/documents/text.js";
 import type { Address, Content } from "../../units/format.js";
 import { scanMarkers } from "../../units/markers.js";
 import { baseHash, keptHash } from "../state/fingerprints.js";

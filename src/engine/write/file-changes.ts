@@ -1,6 +1,6 @@
 import { groupBy } from "../../io/documents/lists.js";
 import { isBlank, toPlainText } from "../../io/documents/text.js";
-import { toStoredSet, toMappingIfAny, sameValue } from "../../io/documents/values.js";
+import { sameValue, toMappingIfAny, toStoredSet } from "../../io/documents/values.js";
 import type { LockDocument } from "../../io/generated/lock.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import { withExecutableBit, type FileChange } from "../../io/tree/overlay.js";

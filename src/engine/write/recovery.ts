@@ -10,7 +10,7 @@ import { resolvePath } from "../../io/tree/paths.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { clearScratch, discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { isAnotherRunWriting } from "./run-lock.js";
-import { hashBytes, readCopy, readRun, listRunNames } from "./runs.js";
+import { hashBytes, listRunNames, readCopy, readRun } from "./runs.js";
 
 /** What takes an interrupted run back. A file is reverted only if it still holds what the run wrote. */
 export async function planReversal(tree: WorkTree, name: string) {

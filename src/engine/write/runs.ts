@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { attempt, refuse, type Refusal } from "../../findings/refusal.js";
-import { readDocumentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
-import { STORED_JSON } from "../../io/documents/stored.js";
+import { readDocumentAt, STORED_JSON, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { sha256 } from "../../io/documents/text.js";
 import { canonicalJson } from "../../io/documents/values.js";
 import { validate, type RunFile, type RunRecord } from "../../io/generated/run.js";

@@ -9,11 +9,11 @@ import { refuseIrregular, resolvePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { onDisk, workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
-import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/settings.js";
+import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/format.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { listInterruptedRuns, rollBack } from "./recovery.js";
 import { watchOtherRuns, withRunLock } from "./run-lock.js";
-import { nextRunName, listRunNames, writeRun, type Transition } from "./runs.js";
+import { listRunNames, nextRunName, writeRun, type Transition } from "./runs.js";
 
 interface WriteRequest {
   /** Shown by `undo --list`. */

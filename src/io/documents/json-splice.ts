@@ -1,7 +1,7 @@
 import { createScanner, findNodeAtLocation, parseTree, visit, type Node } from "jsonc-parser";
 import { JSONC } from "./json.js";
 import { applySplices, deletion, findLineStart, getMargin, insertion, measureMatch, type Splice } from "./splices.js";
-import { getBom, detectLineEnding, isBlank, withoutBom } from "./text.js";
+import { detectLineEnding, getBom, isBlank, withoutBom } from "./text.js";
 import { toNewValue, type ValueEdit } from "./value-edits.js";
 import { isList, isRecord, nestUnder } from "./values.js";
 

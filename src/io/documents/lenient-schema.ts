@@ -2,8 +2,7 @@ import { Ajv, type AnySchemaObject, type Options, type ValidateFunction } from "
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { Refusal } from "../../findings/refusal.js";
-import { fromPointer } from "./pointers.js";
-import { isRecord, type Path } from "./values.js";
+import { fromPointer, isRecord, type Path } from "./values.js";
 
 /** Most patterns were written for engines that allow `\_` or `\-`, which JavaScript's Unicode mode refuses. */
 const regExp = Object.assign((pattern: string) => new RegExp(pattern, /\\[pP]\{|\\u\{/.test(pattern) ? "u" : ""), {

@@ -2,15 +2,15 @@ import type { ValidateFunction } from "ajv";
 import { error, warning, type Finding, type Place } from "../../findings/finding.js";
 import { Refusal, refuse } from "../../findings/refusal.js";
 import { joinWords } from "../../findings/wording.js";
-import { refuseOverLimit } from "../tree/limits.js";
+import { MANAGED_FILE_BYTES, refuseOverLimit } from "../tree/limits.js";
 import { readThrough } from "../tree/paths.js";
 import type { Tree } from "../tree/tree.js";
-import { toPointer } from "./pointers.js";
+import { parseJson } from "./json.js";
 import { explainSchemaErrors, type DocumentProblem } from "./schema-errors.js";
 import type { Parsed, Several } from "./syntax.js";
 import { decode, lineAt, toPlainText } from "./text.js";
 import { withEdits } from "./value-edits.js";
-import { isRecord, type Path } from "./values.js";
+import { isRecord, toPointer, type Path } from "./values.js";
 
 /** One kind of document: how to parse it, and what it must satisfy. */
 export interface DocumentFormat<T> {
@@ -180,3 +180,10 @@ export async function readDocumentAt<T>(
   const bytes = await readThrough(tree, path, format.limit);
   return bytes && readDocument(format, tree.name(path), bytes);
 }
+
+/** What the formats of the JSON files that anamnesis writes for itself have in common. */
+export const STORED_JSON = {
+  limit: MANAGED_FILE_BYTES,
+  parse: parseJson,
+  version: { field: "schemaVersion", supported: ["1"] },
+};

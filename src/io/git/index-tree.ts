@@ -58,7 +58,7 @@ export class Index {
     );
   }
 
-  /** The entries of every file whose merge is not settled. */
+  /** The entries of every file whose merge is not resolved. */
   unmerged(): Staged[] {
     const paths = this.pathsEnding(/ [123]\t[^\0]*/);
     return [...new Set(paths)].flatMap((path) => this.at(path)).filter(({ stage }) => stage > 0);

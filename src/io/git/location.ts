@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { shellWord } from "../../findings/wording.js";
 
 export interface GitLocation {
   /** The top of the work tree. */
@@ -58,3 +59,11 @@ export const readShallowCommits = ({ commonFolder }: GitLocation): Set<string> =
 /** The names of the commits that an unfinished merge, rebase or cherry-pick is bringing in. */
 export const listIncomingHeads = ({ gitFolder }: GitLocation): string[] =>
   ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"].filter((name) => existsSync(join(gitFolder, name)));
+
+/** The command that stages a project's `paths`, to be pasted where the person is. */
+export function formatGitAdd(root: string, paths: readonly string[]): string {
+  // Git starts a hook at the top of the work tree, and says where it was called from.
+  const here = join(process.cwd(), process.env.GIT_PREFIX ?? "");
+  const words = paths.map((path) => shellWord(relative(here, join(root, path)).replace(/^[-:]/, "./$&")));
+  return ["git add", ...words].join(" ");
+}

@@ -1,3 +1,6 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
 /** Takes a line that says how a fetch is going. A line with `isPassing` is soon replaced by the next. */
 export type Progress = (line: string, isPassing?: boolean) => void;
 
@@ -16,4 +19,38 @@ export interface Connection {
   readonly progress: Progress;
   /** Ends the command, with the cause in one line. */
   readonly fail: (cause: string) => never;
+}
+
+const WITH_SCHEME = /^([a-z][a-z\d+.-]*):\/\/([^/]*)(.*)$/is;
+/** As in git@host:path. One letter before the colon is a drive. */
+const LIKE_SCP = /^(?:[^/@]+@)?(?:[^/\\:]{2,}|\[[^/]+\]):/;
+
+/** Over SSH a bare user name is no secret. Elsewhere that place is where people put a token, and so is a query. */
+export function holdsCredentials(address: string): boolean {
+  const [, scheme = "", authority = "", path = ""] = WITH_SCHEME.exec(address.trim()) ?? [];
+  if (!scheme) return /^[^/@]*:[^/@]*@/.test(address);
+  if (scheme.toLowerCase() === "file") return false;
+  // A password may hold a slash, which leaves its first part where the port should be.
+  if (/:(?!\d*$)[^\]@]*$/.test(authority) && path.includes("@")) return true;
+  return /ssh/i.test(scheme) ? /:.*@/s.test(authority) : authority.includes("@") || (authority + path).includes("?");
+}
+
+/** Whether git would take `address` for a place, and never for an option or a program to run. */
+export function isUsableAddress(address: string): boolean {
+  if (/^[\s-]|\p{Cc}|^[\w+.-]*::|\s$/u.test(address)) return false;
+  const [, scheme, authority = ""] = WITH_SCHEME.exec(address) ?? [];
+  if (scheme === undefined) return !LIKE_SCP.test(address) || !/^(?:[^/@]+@)?\[?-|^[^:]*:-/.test(address);
+  if (scheme === "file")
+    return /^(?:localhost)?$/.test(authority) && URL.canParse(address) && !/%(?:2f|00|(?![\da-f]{2}))/i.test(address);
+  return /^(?:https?|ssh|git)$/.test(scheme) && /^(?:\w[^@]*@)?[\p{L}\p{N}_[][^@\s]*$/u.test(authority);
+}
+
+/** The rules of git check-ref-format, and no leading `-` or `+`, which git would take for an option or a refspec's flag. */
+export const isRefName = (ref: string): boolean =>
+  !/^$|^[-+/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(?:^|\/)\.|\.lock(?:\/|$)|[/.]$/u.test(ref);
+
+/** The folder that an address names, if it is on this machine. */
+export function findLocalFolder(address: string, root: string): string | undefined {
+  if (address.startsWith("file://")) return fileURLToPath(address);
+  return WITH_SCHEME.test(address) || LIKE_SCP.test(address) ? undefined : resolve(root, address);
 }

@@ -7,3 +7,8 @@ export const installationFolder = (): string =>
 
 /** The file that Node runs as the command. */
 export const commandScript = (): string => join(installationFolder(), "dist", "anamnesis.cjs");
+
+declare const ANAMNESIS_VERSION: string;
+
+/** The package's version, which the build puts in. */
+export const VERSION = ANAMNESIS_VERSION;

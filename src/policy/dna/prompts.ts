@@ -4,7 +4,7 @@ import { makeSkillName } from "../../io/documents/names.js";
 import { fromLines, toOneLine } from "../../io/documents/text.js";
 import type { Ir, IrRole, IrWorkflow } from "./ir.js";
 import { describeScope } from "./scopes.js";
-import { listGuidance, toSentence, toSafeLine } from "./sentences.js";
+import { listGuidance, toSafeLine, toSentence } from "./sentences.js";
 import { computeStepOrder, countRounds } from "./step-order.js";
 import { listPlaceholders } from "./variables.js";
 

@@ -1,9 +1,8 @@
 import { didYouMean } from "../../findings/wording.js";
 import { findRepeats } from "../../io/documents/lists.js";
 import { slugify } from "../../io/documents/names.js";
-import { formatPath } from "../../io/documents/pointers.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
-import type { Path } from "../../io/documents/values.js";
+import { formatPath, type Path } from "../../io/documents/values.js";
 import type { DnaDocument, WorkflowStep } from "../../io/generated/intent-dna.js";
 import { findPathFlaw } from "../../io/tree/paths.js";
 import { parseCondition } from "./conditions.js";

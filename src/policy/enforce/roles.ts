@@ -6,7 +6,7 @@ import { compileGlob } from "../../contracts/deepschema/globs.js";
 import { getOwn } from "../../io/documents/values.js";
 import { TOOL_NAMES } from "../dna/format.js";
 import type { IrRole } from "../dna/ir.js";
-import { describeScope, compileScope } from "../dna/scopes.js";
+import { compileScope, describeScope } from "../dna/scopes.js";
 import { listChangedFiles, listReadFiles, PRINTERS, resolveRealPath, type AgentAction } from "./action.js";
 import type { Decision } from "./decide.js";
 import type { SimpleCommand } from "./simple-commands.js";

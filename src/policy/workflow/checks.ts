@@ -7,7 +7,7 @@ import type { Checkpoint, WorkflowStep } from "../../io/generated/intent-dna.js"
 import type { StepRecord } from "../../io/generated/workflow-run.js";
 import { runCommand, type CommandResult } from "../../io/run-command.js";
 import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { resolveEntry, normalisePath, readThrough } from "../../io/tree/paths.js";
+import { normalisePath, readThrough, resolveEntry } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { DEFAULT_SECONDS, type Bindings } from "../dna/bindings.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";

@@ -1,9 +1,8 @@
 import { refuse } from "../../findings/refusal.js";
 import { readDocument } from "../../io/documents/pipeline.js";
-import { formatPath } from "../../io/documents/pointers.js";
 import { fromLines } from "../../io/documents/text.js";
 import { withEdits, type ValueEdit } from "../../io/documents/value-edits.js";
-import { sameValue } from "../../io/documents/values.js";
+import { formatPath, sameValue } from "../../io/documents/values.js";
 import { blockYaml, inlineYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { readYamlValue } from "../../io/documents/yaml.js";

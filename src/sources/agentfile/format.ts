@@ -2,15 +2,14 @@ import { CLIENTS, entryPointId } from "../../clients/clients.js";
 import type { Code } from "../../findings/codes.js";
 import { command, didYouMean, formatWays } from "../../findings/wording.js";
 import { BY_HAND, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
-import { formatPath } from "../../io/documents/pointers.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
-import type { Path } from "../../io/documents/values.js";
+import { formatPath, type Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type AgentfileDocument } from "../../io/generated/agentfile.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { collisionKey, normalisePath, findPathFlaw } from "../../io/tree/paths.js";
+import { collisionKey, findPathFlaw, normalisePath } from "../../io/tree/paths.js";
 import { findLibraryProblems } from "./library-entries.js";
-import { findFragmentLists } from "./lists.js";
+import { findFragmentLists } from "./scopes.js";
 import { findBeyondVersion1 } from "./versions.js";
 
 export type Agentfile = ValidDocument<AgentfileDocument>;
@@ -123,3 +122,19 @@ export const UNMIGRATED_AGENTFILE: DocumentFormat<AgentfileDocument> = {
   ...AGENTFILE,
   check: findProblemsInAnyVersion,
 };
+
+export const DEFAULT_SETTINGS = {
+  ontologyFile: "system_graph.yaml",
+  agentsMd: "AGENTS.md",
+  claudeMd: "CLAUDE.md",
+  backupRetention: 10,
+};
+
+export function getSettings({ settings }: AgentfileDocument): typeof DEFAULT_SETTINGS {
+  return {
+    ontologyFile: normalisePath(settings?.ontology_file ?? DEFAULT_SETTINGS.ontologyFile),
+    agentsMd: normalisePath(settings?.agents_md_path ?? DEFAULT_SETTINGS.agentsMd),
+    claudeMd: normalisePath(settings?.claude_md_path ?? DEFAULT_SETTINGS.claudeMd),
+    backupRetention: settings?.backup_retention ?? DEFAULT_SETTINGS.backupRetention,
+  };
+}

@@ -1,7 +1,7 @@
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
 import type { AgentfileDocument, LibraryEntry } from "../../io/generated/agentfile.js";
-import { holdsCredentials, isRefName, isUsableAddress } from "../../io/git/address.js";
+import { holdsCredentials, isRefName, isUsableAddress } from "../../io/git/remote.js";
 import { findPathFlaw } from "../../io/tree/paths.js";
 
 export type GitEntry = LibraryEntry & { readonly git: string };

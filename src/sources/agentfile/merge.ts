@@ -1,14 +1,12 @@
 import { unlessRefused } from "../../findings/refusal.js";
 import { compare } from "../../io/documents/lists.js";
 import { readDocument } from "../../io/documents/pipeline.js";
-import { toPointer } from "../../io/documents/pointers.js";
 import { withFinalNewline } from "../../io/documents/text.js";
 import { diffValues, type ValueEdit } from "../../io/documents/value-edits.js";
-import { isRecord, sameValue, type Path } from "../../io/documents/values.js";
+import { isRecord, sameValue, toPointer, type Path } from "../../io/documents/values.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { readYamlValue } from "../../io/documents/yaml.js";
-import { mergeText } from "../../units/merge/merge-text.js";
-import { toConflict, type MergedFile } from "../../units/merge/merged-file.js";
+import { mergeText, toConflict, type MergedFile } from "../../units/merge/merge-text.js";
 import { joinHunks, mapSides, type Sides } from "../../units/merge/three-way.js";
 import { indexItems, mergeValues } from "../../units/merge/values.js";
 import { AGENTFILE } from "./format.js";

@@ -1,6 +1,21 @@
+import { warning, type Finding } from "../../findings/finding.js";
+import { mapOrRefuse } from "../../findings/refusal.js";
 import type { Path } from "../../io/documents/values.js";
 import type { AgentfileDocument, FragmentEntry, Tool } from "../../io/generated/agentfile.js";
-import { normalisePath } from "../../io/tree/paths.js";
+import { normalisePath, resolvePath } from "../../io/tree/paths.js";
+import type { Tree } from "../../io/tree/tree.js";
+import type { Agentfile } from "./format.js";
+
+/** Every list of fragments in an Agentfile, with where it is. */
+export function findFragmentLists({ fragments, project }: AgentfileDocument): { at: Path; entries: FragmentEntry[] }[] {
+  const inScopes = (project.scopes ?? []).flatMap(({ overrides }, index) =>
+    (["fragments", "fragments_add"] as const).map((key) => ({
+      at: ["project", "scopes", index, "overrides", key],
+      entries: overrides?.[key] ?? [],
+    })),
+  );
+  return [{ at: ["fragments"], entries: fragments }, ...inScopes];
+}
 
 interface ListedFragment {
   readonly entry: FragmentEntry;
@@ -49,4 +64,16 @@ export function listScopes(document: AgentfileDocument): Scope[] {
   }
 
   return [...new Set([".", ...declared.keys()])].map(resolve);
+}
+
+/** A warning for each declared scope whose folder is not there, by the scope's path. */
+export async function findMissingScopes(tree: Tree, agentfile: Agentfile): Promise<Map<string, Finding>> {
+  const missing = await mapOrRefuse(listScopes(agentfile.value), async ({ path, at = [] }) => {
+    const origin = () => agentfile.locate([...at, "path"]);
+    if (path === "." || (await tree.entry(await resolvePath(tree, path, { origin })))?.kind === "folder") return [];
+    const hint = "Create the folder, correct the path, or remove the scope.";
+    const message = `There is no folder ${path}, so that scope is skipped.`;
+    return [[path, warning("scope-missing", message, { ...origin(), hint })] as const];
+  });
+  return new Map(missing.flat());
 }

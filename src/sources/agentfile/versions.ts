@@ -1,9 +1,8 @@
 import { command } from "../../findings/wording.js";
-import { formatPath } from "../../io/documents/pointers.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
-import type { Path } from "../../io/documents/values.js";
+import { formatPath, type Path } from "../../io/documents/values.js";
 import type { AgentfileDocument, Tool } from "../../io/generated/agentfile.js";
-import { findFragmentLists } from "./lists.js";
+import { findFragmentLists } from "./scopes.js";
 
 export const LATEST_VERSION = 2;
 

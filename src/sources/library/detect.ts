@@ -8,7 +8,7 @@ import type { DetectRule } from "../../io/generated/fragment.js";
 import { FOREIGN_FOLDERS } from "../../io/git/project-files.js";
 import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { memo } from "../../io/tree/memo.js";
-import { resolveEntry, findPathFlaw, readThrough } from "../../io/tree/paths.js";
+import { findPathFlaw, readThrough, resolveEntry } from "../../io/tree/paths.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 
 const GLOB_DEPTH = 4;

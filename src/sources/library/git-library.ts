@@ -1,18 +1,19 @@
 import { posix } from "node:path";
 import type { Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { attempt, Refusal, refuse } from "../../findings/refusal.js";
 import { shortId } from "../../findings/wording.js";
 import { commitTree } from "../../io/git/commit-tree.js";
 import type { Repository } from "../../io/git/repository.js";
 import { normalisePath } from "../../io/tree/paths.js";
 import type { Tree } from "../../io/tree/tree.js";
 import type { GitEntry } from "../agentfile/library-entries.js";
-import type { Library, Revision } from "./libraries.js";
+import { holdsFragment, type Library, type Location, type Revision } from "./libraries.js";
+import { readFragment, type Fragment } from "./manifest.js";
 
 const namePaths = (library: string, commit: string) => (path: string) => `${library}@${shortId(commit)}/${path}`;
 
 /** A library's files at one commit. */
-export const openRevision = (name: string, { repository, commit, prefix }: Revision): Tree => ({
+const openRevision = (name: string, { repository, commit, prefix }: Revision): Tree => ({
   ...commitTree(repository, commit, prefix),
   name: namePaths(name, commit),
 });
@@ -47,4 +48,29 @@ export function gitLibrary(entry: GitEntry, commit: string, fetch: () => Promise
       name: namePaths(name, commit),
     },
   };
+}
+
+/** A fragment as a commit of its library has it. Undefined if it is absent there, or does not read. */
+export async function readFragmentAtRevision(
+  { id, library, folder }: Location,
+  revision: Revision,
+): Promise<Fragment | undefined> {
+  const tree = openRevision(library.name, revision);
+  const location = { id, folder, library: { ...library, tree, revision: async () => revision } };
+  const fragment = await attempt(async () => ((await holdsFragment(location)) ? readFragment(location) : undefined));
+  if (!(fragment instanceof Refusal)) return fragment;
+  if (fragment.findings.some(({ code }) => code === "library-cache-damaged")) throw fragment;
+  return undefined;
+}
+
+/** The last state in which a fragment had `version`, by its library's history. */
+export async function findPastVersion(current: Location, version: number): Promise<Fragment | undefined> {
+  const revision = await current.library.revision?.();
+  if (!revision) return undefined;
+  const { repository, commit, prefix } = revision;
+  for (const { id } of await repository.commits([prefix + current.folder], { from: commit })) {
+    const fragment = await readFragmentAtRevision(current, { ...revision, commit: id });
+    if (fragment?.version === version) return fragment;
+  }
+  return undefined;
 }

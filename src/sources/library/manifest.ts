@@ -1,7 +1,7 @@
 import { error, type Finding } from "../../findings/finding.js";
 import { refuse } from "../../findings/refusal.js";
 import { findRepeats } from "../../io/documents/lists.js";
-import { SKILL_NAME_RULE, makeSkillName } from "../../io/documents/names.js";
+import { makeSkillName, SKILL_NAME_RULE } from "../../io/documents/names.js";
 import { readValues, validateParsed, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { parseYaml } from "../../io/documents/yaml.js";

@@ -1,5 +1,5 @@
 import { formatPlace, type Finding } from "../../findings/finding.js";
-import { SEVERITY_COLOURS } from "../findings.js";
+import { SEVERITY_COLOURS } from "../report.js";
 import { span } from "./lines.js";
 import { row, textRows, type Row } from "./pane.js";
 

@@ -1,6 +1,16 @@
-import { getBom, detectLineEnding, toPlainText, withFinalNewline } from "../../io/documents/text.js";
+import { detectLineEnding, getBom, toPlainText, withFinalNewline, withStyleFrom } from "../../io/documents/text.js";
+import { withConflictMarkers } from "./conflict-markers.js";
 import { suggestResolutions } from "./suggestions.js";
-import { isConflict, mapSides, mergeLines, pickChangedSide, type Sides } from "./three-way.js";
+import {
+  cleanText,
+  compareLines,
+  isConflict,
+  mapSides,
+  mergeLines,
+  pickChangedSide,
+  type Hunk,
+  type Sides,
+} from "./three-way.js";
 
 interface MergeResult {
   clean: boolean;
@@ -9,7 +19,7 @@ interface MergeResult {
   )[];
 }
 
-export const toPlainSides = (saved: Sides): Sides => mapSides(saved, (text) => withFinalNewline(toPlainText(text)));
+const toPlainSides = (saved: Sides): Sides => mapSides(saved, (text) => withFinalNewline(toPlainText(text)));
 
 /**
  * Merges two edits of a text by line. The BOM, the line ending and the final newline never conflict: each is merged as
@@ -34,4 +44,27 @@ export function mergeText(input: Sides): MergeResult {
     return { base: restyle(hunk.base), ours: restyle(hunk.ours), theirs: restyle(hunk.theirs), suggestions };
   });
   return { clean: hunks.every((hunk) => "text" in hunk), hunks };
+}
+
+/** A file as a merge of branches leaves it. Unless it is clean, it holds conflict markers. */
+export interface MergedFile {
+  readonly text: string;
+  readonly isClean: boolean;
+}
+
+const markConflicts = (hunks: readonly Hunk[], model: string): MergedFile => ({
+  text: withStyleFrom(model, withConflictMarkers(hunks)),
+  isClean: false,
+});
+
+export function mergeByLine(saved: Sides): MergedFile {
+  const text = cleanText(mergeText(saved).hunks);
+  return text === undefined ? markConflicts(mergeLines(toPlainSides(saved)), saved.ours) : { text, isClean: true };
+}
+
+/** For sides that clash in meaning. Their lines may merge all the same, and then every difference is marked. */
+export function toConflict(saved: Sides): MergedFile {
+  const byLine = mergeByLine(saved);
+  const { ours, theirs } = toPlainSides(saved);
+  return byLine.isClean ? markConflicts(compareLines(ours, theirs), saved.ours) : byLine;
 }

@@ -3,8 +3,7 @@ import { findSuggestions, reportAvailableUpdates } from "../../../engine/suggest
 import { prepareAgentfile } from "../../../engine/write/prepare-changes.js";
 import type { Code } from "../../../findings/codes.js";
 import type { Finding } from "../../../findings/finding.js";
-import { fromPointer } from "../../../io/documents/pointers.js";
-import { isRecord, valueAt } from "../../../io/documents/values.js";
+import { fromPointer, isRecord, valueAt } from "../../../io/documents/values.js";
 import { editAgentfile } from "../../../sources/agentfile/edit.js";
 import type { Diagnosis } from "../examination.js";
 import { withoutRepair, type Problem } from "../problem.js";

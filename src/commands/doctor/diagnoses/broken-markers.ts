@@ -4,12 +4,12 @@ import { findConflictLine, findFences, formatClosingFence } from "../../../units
 import type { Content } from "../../../units/format.js";
 import { readUnitsAt } from "../../../units/managed-file.js";
 import {
-  listBrokenMarkers,
   END_MARKER,
   isEndMarker,
-  toMarkerFindings,
+  listBrokenMarkers,
   scanMarkers,
   startMarker,
+  toMarkerFindings,
   type BrokenMarker,
 } from "../../../units/markers.js";
 import { align } from "../../../units/merge/alignment.js";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { findImports, formatImport } from "../../../engine/generators/entry-points.js";
 import { warning } from "../../../findings/finding.js";
-import { fromLines, isBlank, withStyleFrom, toLines, toPlainText } from "../../../io/documents/text.js";
+import { fromLines, isBlank, toLines, toPlainText, withStyleFrom } from "../../../io/documents/text.js";
 import { unitId } from "../../../units/format.js";
 import { readUnfencedLines } from "../../../units/markdown.js";
 import { scanMarkers } from "../../../units/markers.js";

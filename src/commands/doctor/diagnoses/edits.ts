@@ -1,4 +1,4 @@
-import { classifyUnit, reportDrift, isPromotable } from "../../../engine/check/drift.js";
+import { classifyUnit, isPromotable, reportDrift } from "../../../engine/check/drift.js";
 import { planKeep, planRestore } from "../../../engine/plan/keep-restore.js";
 import { isBaseLost } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";

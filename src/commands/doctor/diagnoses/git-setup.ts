@@ -3,7 +3,7 @@ import { unlessRefused } from "../../../findings/refusal.js";
 import { command } from "../../../findings/wording.js";
 import { locateGit } from "../../../io/git/location.js";
 import { hasGit, runGit } from "../../../io/git/run.js";
-import { performSetup, planInstall, formatTasks } from "../../git/setup.js";
+import { formatTasks, performSetup, planInstall } from "../../git/setup.js";
 import type { Diagnosis } from "../examination.js";
 import { withoutRepair, type Repair } from "../problem.js";
 

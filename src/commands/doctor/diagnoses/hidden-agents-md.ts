@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { findImports, formatImport } from "../../../engine/generators/entry-points.js";
 import { warning } from "../../../findings/finding.js";
 import { unlessRefused } from "../../../findings/refusal.js";
-import { isBlank, splitSavedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
+import { isBlank, spliceLines, splitSavedLines, toLines, toPlainText } from "../../../io/documents/text.js";
 import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
 import { listFoldersDownTo, readIfPossible, resolvePath } from "../../../io/tree/paths.js";
 import type { Tree } from "../../../io/tree/tree.js";

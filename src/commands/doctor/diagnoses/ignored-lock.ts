@@ -1,6 +1,6 @@
 import { OWN_GITIGNORE } from "../../../engine/write/prepare-changes.js";
 import { error } from "../../../findings/finding.js";
-import { splitSavedLines, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
+import { spliceLines, splitSavedLines, toLines, toPlainText } from "../../../io/documents/text.js";
 import { filterIgnored, readIgnoreRules } from "../../../io/git/ignored.js";
 import { BASES, DATA_DIR, LOCK } from "../../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";

@@ -1,7 +1,7 @@
-import { listInterruptedRuns, reportInterruption, planReversal } from "../../../engine/write/recovery.js";
+import { listInterruptedRuns, planReversal, reportInterruption } from "../../../engine/write/recovery.js";
 import type { Diagnosis } from "../examination.js";
 
-/** Its changes are for the preview. Writing any repair takes the interrupted run back first, which is all it needs. */
+/** The repair's changes are for the preview. Writing any repair takes the interrupted run back first, which is all it needs. */
 export const interruptedRun: Diagnosis = async ({ tree }) => {
   const changes = async () =>
     (await Promise.all((await listInterruptedRuns(tree.root)).map((name) => planReversal(tree, name)))).flatMap(

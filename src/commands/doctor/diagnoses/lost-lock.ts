@@ -1,21 +1,57 @@
 import { healLock } from "../../../engine/branches/heal.js";
 import { checkTree } from "../../../engine/check/check.js";
-import { updateCommand } from "../../../engine/project.js";
-import { isAboutNewerLock, LOCK_FORMAT, reportLockMissing } from "../../../engine/state/lock.js";
-import { readLocks } from "../../../engine/state/read-locks.js";
+import type { UnitUpdate } from "../../../engine/plan/resolve-unit.js";
+import { updateCommand, type Project } from "../../../engine/project.js";
+import type { OpenedLibraries } from "../../../engine/render/open-libraries.js";
+import { baseHash } from "../../../engine/state/fingerprints.js";
+import { isAboutNewerLock, LOCK_FORMAT, readLock, reportLockMissing } from "../../../engine/state/lock.js";
+import { basePath, readLocks } from "../../../engine/state/read-locks.js";
 import { isBaseLost, readState } from "../../../engine/state/read-state.js";
-import { planFragments, resolveUpdate } from "../../../engine/update.js";
-import { Refusal, unlessRefused } from "../../../findings/refusal.js";
+import { planFragments, previewUpdate, resolveUpdate, type PlannedUpdate } from "../../../engine/update.js";
+import { toFileChanges } from "../../../engine/write/file-changes.js";
+import { followLinks } from "../../../engine/write/prepare-changes.js";
+import { attempt, Refusal, unlessRefused } from "../../../findings/refusal.js";
 import { readDocument } from "../../../io/documents/pipeline.js";
 import { readPastVersions } from "../../../io/git/commit-tree.js";
+import { filterIgnored } from "../../../io/git/ignored.js";
 import { openRepository } from "../../../io/git/open.js";
-import { LOCK } from "../../../io/tree/layout.js";
-import { overlay } from "../../../io/tree/overlay.js";
+import { LOCK, PERSONAL_LOCK } from "../../../io/tree/layout.js";
+import { overlay, type FileChange } from "../../../io/tree/overlay.js";
 import type { Tree } from "../../../io/tree/tree.js";
+import { withPending } from "../../../io/tree/work-tree.js";
+import { readUnitsAt, type ManagedFile } from "../../../units/managed-file.js";
 import { GENERATORS } from "../../generators.js";
 import type { Diagnosis } from "../examination.js";
 import { withoutRepair, type Repair } from "../problem.js";
-import { planRebuild } from "../rebuild-lock.js";
+
+/** Plans an update where a lock is lost or cannot be read, by taking each base that is on disk at its word. */
+async function planRebuild(damaged: Project, given?: OpenedLibraries): Promise<PlannedUpdate> {
+  const unreadable: FileChange[] = [];
+  for (const path of [LOCK, PERSONAL_LOCK])
+    if ((await attempt(() => readLock(damaged.tree, path))) instanceof Refusal)
+      unreadable.push({ path, bytes: undefined });
+  const tree = withPending(damaged.tree, await followLinks(damaged.tree, unreadable));
+  const { plan, libraries } = await previewUpdate(await planFragments({ ...damaged, tree }, { libraries: given }));
+
+  const personalFiles = await filterIgnored(tree, [...plan.state.files.keys()]);
+  const stored = new Map<string, ManagedFile["units"]>();
+  const updates: UnitUpdate[] = [];
+  for (const { unit, owner, theirs } of plan.units.filter((planned) => !planned.unit.record)) {
+    const { file, format, key } = unit.address;
+    const bases = stored.get(file) ?? (await readUnitsAt(format, tree, basePath(file, personalFiles.has(file))));
+    stored.set(file, bases);
+    const base = bases.get(key);
+    const executable = theirs?.executable || undefined;
+    if (base)
+      updates.push({
+        unit,
+        base: undefined,
+        record: { ...owner, file, host: format, base: baseHash(base.text), executable },
+      });
+  }
+  const locks = await followLinks(tree, toFileChanges(plan.state, updates, { personalFiles }));
+  return previewUpdate(await planFragments({ ...damaged, tree: withPending(tree, locks) }, { libraries }));
+}
 
 async function findCommittedLock(root: string): Promise<Buffer | undefined> {
   for await (const bytes of readPastVersions(await openRepository(root), LOCK)) {

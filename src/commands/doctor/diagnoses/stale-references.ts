@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { classifyUnit } from "../../../engine/check/drift.js";
-import { thingExists, identifyThing, isLeftOutOfGit } from "../../../engine/history/named-things.js";
+import { identifyThing, isLeftOutOfGit, thingExists } from "../../../engine/history/named-things.js";
 import { listStartFolders } from "../../../engine/history/references.js";
 import { ReferenceHistory, toStaleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
 import { planKeep } from "../../../engine/plan/keep-restore.js";

@@ -2,7 +2,7 @@ import { mergeFile } from "../../../engine/branches/merge-file.js";
 import { isProjectFile, readUnmergedFiles, reportUnstaged } from "../../../engine/branches/unmerged.js";
 import { error } from "../../../findings/finding.js";
 import { unlessRefused } from "../../../findings/refusal.js";
-import { withStyleFrom, toLines, toPlainText } from "../../../io/documents/text.js";
+import { toLines, toPlainText, withStyleFrom } from "../../../io/documents/text.js";
 import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
 import type { WorkTree } from "../../../io/tree/work-tree.js";
 import { scanMarkers } from "../../../units/markers.js";
@@ -25,7 +25,7 @@ function isAsGitLeftIt(current: Buffer, stages: Sides<Buffer>): boolean {
   );
 }
 
-/** The project's files, and the hosts, that git could not merge. */
+/** Our own files, and those with regions, that git could not merge. */
 async function readOurUnmerged(tree: WorkTree) {
   const unmerged = await unlessRefused(() =>
     readUnmergedFiles(tree.root, (path) => isProjectFile(path) || /\.md$/i.test(path)),
@@ -33,8 +33,8 @@ async function readOurUnmerged(tree: WorkTree) {
   const files = [];
   for (const [file, stages] of unmerged ?? []) {
     const current = await unlessRefused(() => tree.read(file, MANAGED_FILE_BYTES));
-    const isHost = [stages.ours, stages.theirs].some((side) => side.includes("anamnesis:region"));
-    if (!current || !(isHost || isProjectFile(file))) continue;
+    const hasRegions = [stages.ours, stages.theirs].some((side) => side.includes("anamnesis:region"));
+    if (!current || !(hasRegions || isProjectFile(file))) continue;
     files.push({
       file,
       stages,
@@ -68,11 +68,11 @@ export const conflictedFiles: Diagnosis = async ({ tree }) => {
 };
 
 export const unstagedMerges: Diagnosis = async ({ tree }) => {
-  const settled = (await readOurUnmerged(tree)).filter(
+  const resolved = (await readOurUnmerged(tree)).filter(
     ({ line, stages }) => line === 0 && stages.ours.length > 0 && stages.theirs.length > 0,
   );
   return reportUnstaged(
     tree.root,
-    settled.map(({ file }) => file),
+    resolved.map(({ file }) => file),
   ).map(withoutRepair);
 };

@@ -10,7 +10,7 @@ import { buildDraft, findFlaw, listConflicts, openHunk, type Pick, type UnitRevi
 const CONTEXT_LINES = 2;
 const known = new WeakMap<Sides, Pick[]>();
 
-/** Each way to settle a hunk with one key. */
+/** Each way to resolve a hunk with one key. */
 export function listPicks(hunk: Sides, { plan }: UnitReview): Pick[] {
   const picks = known.get(hunk) ?? [
     { key: "o", label: "yours", text: hunk.ours },
@@ -81,6 +81,6 @@ export function conflictView(review: UnitReview, current: number, isWide: boolea
     ? [...columns(sides), BLANK, ...suggested.flatMap((rows) => [...rows, BLANK])]
     : [...sides, ...suggested].flat();
   const result = [heading([span("Result", { bold: true })]), ...preview(review, current)];
-  // Once every hunk is settled, the result is what matters.
+  // Once every hunk is resolved, the result is what matters.
   return openHunk(review) < 0 ? [...warning, ...result, BLANK, ...choices] : [...choices, ...result];
 }

@@ -17,13 +17,13 @@ export const groupLine = (name: string) => (width: number) => clip([span(` ${nam
 /** One line of the list: a mark for the state, the name, and the action. */
 export function itemLine(
   item: ReviewItem,
-  step: ResolvedUnit | undefined,
+  resolved: ResolvedUnit | undefined,
   outcome: ResolvedUnits,
   isSelected: boolean,
   width: number,
 ): Line {
   const isAnswered = "unit" in item ? item.unit.previous !== undefined : true;
-  const isSkipped = step?.choice?.kind === "skip";
+  const isSkipped = resolved?.choice?.kind === "skip";
   const mark = isOpen(item)
     ? span("?", { colour: "yellow", bold: true })
     : isSkipped
@@ -35,19 +35,17 @@ export function itemLine(
   let state = span("");
   if ("offer" in item) {
     const { detected, answer } = item.offer;
-    [name, state] = [
-      detected.fragment.id + (detected.scope === "." ? "" : ` (${detected.scope})`),
-      span(answer ?? "new", { colour: "blue" }),
-    ];
-  } else if (step) {
-    const { key, file } = step.planned.unit.address;
+    name = detected.fragment.id + (detected.scope === "." ? "" : ` (${detected.scope})`);
+    state = span(answer ?? "new", { colour: "blue" });
+  } else if (resolved) {
+    const { key, file } = resolved.planned.unit.address;
     name = key || posix.basename(file);
     if (item.unit.promotes) state = span("promote", { colour: "green" });
-    else if (step.action === "conflict" && !step.blocks) state = span("settled", { colour: "green" });
+    else if (resolved.action === "conflict" && !resolved.blocks) state = span("settled", { colour: "green" });
     else if (isSkipped && !isOpen(item)) state = span("skipped", { dim: true });
-    else if (belongsToAny(step, outcome.blockedFragments) && !step.blocks && !isOpen(item))
+    else if (belongsToAny(resolved, outcome.blockedFragments) && !resolved.blocks && !isOpen(item))
       state = span("held", { dim: true });
-    else state = span(step.action, { colour: ACTION_COLOURS[step.action] });
+    else state = span(resolved.action, { colour: ACTION_COLOURS[resolved.action] });
   }
   const label = padToWidth([span(name, { bold: isSelected, inverse: isSelected })], width - measureWidth([state]) - 5);
   return [span(isSelected ? ">" : " ", { bold: true }), mark, span(" "), ...label, span(" "), state];
@@ -80,7 +78,7 @@ function explanation({ plan, answer, promotes }: UnitReview): string {
   return EXPLANATIONS[plan.action] + (answer === "accept" || answer === "delete" ? outcomes[answer] : "");
 }
 
-function unitBody(review: UnitReview, step: ResolvedUnit, hunk: number, isWide: boolean, origin?: string): Row[] {
+function unitBody(review: UnitReview, resolved: ResolvedUnit, hunk: number, isWide: boolean, origin?: string): Row[] {
   const { unit, action, theirs, doubts = [] } = review.plan;
   const base = unit.base?.text ?? "";
   const ours = unit.ours?.text ?? "";
@@ -102,7 +100,7 @@ function unitBody(review: UnitReview, step: ResolvedUnit, hunk: number, isWide: 
         ...doubts.map(({ kind, line }) => row([span(`Check this ${kind} line: ${line}`, { colour: "yellow" })])),
         ...section(
           review.editedIn ? "With your edit from the editor" : "What changes in your file",
-          diffView(ours, step.blocks ? buildDraft(review) : (step.text ?? "")),
+          diffView(ours, resolved.blocks ? buildDraft(review) : (resolved.text ?? "")),
         ),
         ...(action === "merge" || action === "keep" ? section("Your edit, which stays", diffView(base, ours, 1)) : []),
       ];
@@ -112,19 +110,19 @@ function unitBody(review: UnitReview, step: ResolvedUnit, hunk: number, isWide: 
 /** The rows below the title. `origin` says when the user's edit was made. They can be kept while the review stands. */
 export function unitView(
   review: UnitReview,
-  step: ResolvedUnit,
+  resolved: ResolvedUnit,
   hunk: number,
   isWide: boolean,
   origin?: string,
 ): Row[] {
   // A conflict needs every row of a small window, so it says this beside the user's side.
   const when = origin && getQuestion(review) !== "conflict" ? ` Your edit is ${origin}.` : "";
-  return [row([span(explanation(review) + when, { dim: true })]), ...unitBody(review, step, hunk, isWide, origin)];
+  return [row([span(explanation(review) + when, { dim: true })]), ...unitBody(review, resolved, hunk, isWide, origin)];
 }
 
-export function unitTitle(review: UnitReview, step: ResolvedUnit, outcome: ResolvedUnits, hunk: number): Row {
+export function unitTitle(review: UnitReview, resolved: ResolvedUnit, outcome: ResolvedUnits, hunk: number): Row {
   const { length } = listConflicts(review);
-  const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", describeOutcome(step, outcome)]
+  const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", describeOutcome(resolved, outcome)]
     .filter(Boolean)
     .join(", ");
   return row([span(review.plan.unit.id, { bold: true }), span(notes && `  ${notes}`, { colour: "yellow" })]);

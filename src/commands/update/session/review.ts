@@ -17,9 +17,9 @@ import { planRequestedUpdate, toChoices, type UpdateOptions } from "../prepare.j
 import {
   answered,
   carryOver,
-  startReview,
   listConflicts,
   needsDecision,
+  startReview,
   toChoice,
   type UnitReview,
 } from "./unit-review.js";
@@ -185,7 +185,7 @@ export class UpdateReview {
   /** The editor's files whose text is not part of what `resolved` writes. */
   unusedEdits(resolved?: ResolvedUpdate): string[] {
     const written = new Set(
-      resolved?.units.filter(({ update }) => update).map(({ planned: plan }) => this.units.get(plan.unit.id)?.editedIn),
+      resolved?.units.filter(({ update }) => update).map(({ planned }) => this.units.get(planned.unit.id)?.editedIn),
     );
     return [...this.editorFiles.values()].filter((file) => !written.has(file));
   }

@@ -89,12 +89,12 @@ export class UpdateScreen implements Screen<SessionResult> {
   private itemRows(item: ReviewItem | undefined, isWide: boolean): Row[] {
     if (!item) return [row([span("Nothing to change.")])];
     if ("offer" in item) return offerView(item.offer);
-    const step = this.review.resolveOne(item.unit);
+    const resolved = this.review.resolveOne(item.unit);
     const origin = this.review.origins.get(item.id);
     const key = [item.unit, this.hunk, isWide, origin];
     if (!this.cached?.key.every((part, index) => part === key[index]))
-      this.cached = { key, rows: unitView(item.unit, step, this.hunk, isWide, origin) };
-    return [unitTitle(item.unit, step, this.review.outcome, this.hunk), ...this.cached.rows];
+      this.cached = { key, rows: unitView(item.unit, resolved, this.hunk, isWide, origin) };
+    return [unitTitle(item.unit, resolved, this.review.outcome, this.hunk), ...this.cached.rows];
   }
 
   private list(): View["list"] {
@@ -283,11 +283,11 @@ export class UpdateScreen implements Screen<SessionResult> {
 
   private async edit(unit: UnitReview, controls: Controls<SessionResult>): Promise<UnitReview | undefined> {
     if (!canEdit(unit) || getQuestion(unit) === "allow") return undefined;
-    const { file, key, format: host } = unit.plan.unit.address;
+    const { file, key, format } = unit.plan.unit.address;
     const edited = await attempt(() =>
       controls.suspend(() =>
         editInEditor(
-          key ? `${posix.basename(key)}.${host === "markdown" ? "md" : "txt"}` : posix.basename(file),
+          key ? `${posix.basename(key)}.${format === "markdown" ? "md" : "txt"}` : posix.basename(file),
           buildDraft(unit),
         ),
       ),

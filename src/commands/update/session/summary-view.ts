@@ -16,12 +16,12 @@ export async function summaryView(resolved: ResolvedUpdate, undecided = 0): Prom
       : resolved.changes.length > 0
         ? "Only the lock will change."
         : "Nothing will be written.";
-  const steps = resolved.units
+  const units = resolved.units
     .filter(hasAction)
-    .map((step) =>
+    .map((unit) =>
       row(
-        [span(step.planned.unit.id), span(`  ${describeOutcome(step, resolved)}`, { dim: true })],
-        [span(`  ${step.action.padEnd(8)}  `, { colour: ACTION_COLOURS[step.action] })],
+        [span(unit.planned.unit.id), span(`  ${describeOutcome(unit, resolved)}`, { dim: true })],
+        [span(`  ${unit.action.padEnd(8)}  `, { colour: ACTION_COLOURS[unit.action] })],
       ),
     );
   return [
@@ -29,7 +29,7 @@ export async function summaryView(resolved: ResolvedUpdate, undecided = 0): Prom
       span(what, { bold: true }),
       span(undecided > 0 ? `  ${pluralise(undecided, "question")} not answered.` : "", { colour: "yellow" }),
     ]),
-    ...[steps, findingsView(resolved.findings, false), filesView(files)].flatMap((rows) =>
+    ...[units, findingsView(resolved.findings, false), filesView(files)].flatMap((rows) =>
       rows.length > 0 ? [BLANK, ...rows] : [],
     ),
   ];

@@ -73,9 +73,9 @@ export const buildDraft = ({ hunks, picks }: UnitReview): string =>
 /** Why the draft cannot be written although no hunk is open. */
 export function findFlaw(review: UnitReview): string | undefined {
   if (openHunk(review) >= 0 || !(review.editedIn || review.plan.conflict)) return undefined;
-  const host = FILE_FORMATS[review.plan.unit.address.format];
+  const format = FILE_FORMATS[review.plan.unit.address.format];
   const text = buildDraft(review);
-  return host.conflictLine(text) === undefined ? host.flaw(text)?.reason : "still holds a conflict marker";
+  return format.conflictLine(text) === undefined ? format.flaw(text)?.reason : "still holds a conflict marker";
 }
 
 export const canPromote = (review: UnitReview): boolean =>
@@ -96,8 +96,8 @@ export type Question = "allow" | "conflict" | "deleted" | "released";
 
 /** What a unit asks, whether or not it has been answered. */
 export function getQuestion(review: UnitReview): Question | undefined {
-  const { action, needsConsent: gated } = review.plan;
-  if (gated && !review.allowed) return "allow";
+  const { action, needsConsent } = review.plan;
+  if (needsConsent && !review.allowed) return "allow";
   if (action === "conflict" || listConflicts(review).length > 0) return "conflict";
   return action === "restore" ? "deleted" : action === "release" ? "released" : undefined;
 }
