@@ -5,8 +5,7 @@ import { KINDS } from "./commands/validate/kinds.js";
 import { ON_CONFLICT } from "./engine/plan/resolve.js";
 import { resolveAndCheck, type ResolvedUpdate } from "./engine/update.js";
 import { transact } from "./engine/write/write.js";
-import { error, isError, type Finding } from "./findings/finding.js";
-import { attempt, collectFindings, Refusal, refuse } from "./findings/refusal.js";
+import { attempt, collectFindings, error, isError, Refusal, refuse, type Finding } from "./findings/finding.js";
 import { joinWords } from "./findings/wording.js";
 
 export type { Finding } from "./findings/finding.js";

@@ -2,8 +2,7 @@ import { CommanderError } from "commander";
 import type { Io } from "./commands/define.js";
 import { COMMAND_NAMES } from "./commands/names.js";
 import { buildProgram } from "./commands/program.js";
-import { error, type Finding } from "./findings/finding.js";
-import { Exit, Refusal, systemCode, type ExitCode } from "./findings/refusal.js";
+import { error, Exit, Refusal, systemCode, type ExitCode, type Finding } from "./findings/finding.js";
 import { print, type Report } from "./terminal/report.js";
 
 function explainUsage(problem: CommanderError, name: string | undefined): Finding {

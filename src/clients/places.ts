@@ -1,4 +1,4 @@
-import { collisionKey } from "../io/tree/paths.js";
+import { collisionKey } from "../io/tree/tree.js";
 import type { Client, Folders } from "./client.js";
 import { CLIENTS } from "./clients.js";
 

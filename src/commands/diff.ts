@@ -1,7 +1,7 @@
 import { reportBaseLost } from "../engine/plan/keep-restore.js";
 import { isBaseLost } from "../engine/state/read-state.js";
 import { readInstalled, selectUnits } from "../engine/state/select.js";
-import { Exit } from "../findings/refusal.js";
+import { Exit } from "../findings/finding.js";
 import { paintDiff, unifiedDiff } from "../terminal/diff.js";
 import type { Report } from "../terminal/report.js";
 import { UNITS, type Definition, type GlobalOptions } from "./define.js";

@@ -3,9 +3,8 @@ import { findRoot } from "../engine/project.js";
 import { readInstalled, selectUnits } from "../engine/state/select.js";
 import { prepareChanges } from "../engine/write/prepare-changes.js";
 import { transact } from "../engine/write/write.js";
-import { describeWrite } from "../terminal/changes.js";
 import { paint, toPrintable } from "../terminal/printable.js";
-import type { Report } from "../terminal/report.js";
+import { describeWrite, type Report } from "../terminal/report.js";
 import { examples, UNITS, type Definition, type GlobalOptions } from "./define.js";
 import { openProject } from "./open-project.js";
 

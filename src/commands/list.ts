@@ -1,9 +1,9 @@
 import { findRoot } from "../engine/project.js";
 import { openReachableLibraries } from "../engine/render/open-libraries.js";
 import { listFragments } from "../engine/render/requests.js";
-import { Exit } from "../findings/refusal.js";
+import { Exit } from "../findings/finding.js";
 import { workTree } from "../io/tree/work-tree.js";
-import { findAgentfiles, readAgentfile } from "../sources/agentfile/discover.js";
+import { findAgentfiles, readAgentfile } from "../sources/agentfile/edit.js";
 import { createCatalogue } from "../sources/library/catalogue.js";
 import { paint, toPrintable } from "../terminal/printable.js";
 import type { Report } from "../terminal/report.js";

@@ -4,8 +4,7 @@ import { pathInProject, resolveStartFolder } from "../engine/project.js";
 import { transact } from "../engine/write/write.js";
 import { command } from "../findings/wording.js";
 import { workTree } from "../io/tree/work-tree.js";
-import { describeWrite } from "../terminal/changes.js";
-import type { Report } from "../terminal/report.js";
+import { describeWrite, type Report } from "../terminal/report.js";
 import { examples, type Definition, type GlobalOptions } from "./define.js";
 
 interface NewFlags extends GlobalOptions {

@@ -3,7 +3,7 @@ import { findContractRoot } from "../contracts/layout.js";
 import { markPassed } from "../contracts/review/passes.js";
 import { listAllRules, prepareReviews, toOutstandingFinding, toRuleJson } from "../contracts/review/reviews.js";
 import { pathInProject, resolveStartFolder } from "../engine/project.js";
-import { mapOrRefuse, refuse } from "../findings/refusal.js";
+import { mapOrRefuse, refuse } from "../findings/finding.js";
 import { command, pluralise } from "../findings/wording.js";
 import { paint, toPrintable } from "../terminal/printable.js";
 import type { Report } from "../terminal/report.js";

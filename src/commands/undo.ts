@@ -2,12 +2,11 @@ import { findRoot } from "../engine/project.js";
 import { parseRunTime } from "../engine/write/runs.js";
 import { listBackups, undoRun } from "../engine/write/undo.js";
 import { transact } from "../engine/write/write.js";
-import { Refusal, refuse } from "../findings/refusal.js";
+import { Refusal, refuse } from "../findings/finding.js";
 import { command, pluralise } from "../findings/wording.js";
 import { workTree } from "../io/tree/work-tree.js";
-import { describeWrite } from "../terminal/changes.js";
 import { paint, toPrintable } from "../terminal/printable.js";
-import type { Report } from "../terminal/report.js";
+import { describeWrite, type Report } from "../terminal/report.js";
 import type { Definition, GlobalOptions } from "./define.js";
 
 interface UndoFlags extends GlobalOptions {

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { SHARED_SKILLS } from "../clients/client.js";
 import { readAgentfileIfAny } from "../engine/project.js";
-import { refuse } from "../findings/refusal.js";
+import { refuse } from "../findings/finding.js";
 import { didYouMean, joinWords } from "../findings/wording.js";
 import { makeSkillName, requireId, SKILL_NAME_RULE } from "../io/documents/names.js";
 import { findFiles } from "../io/git/project-files.js";
 import type { FileChange } from "../io/tree/overlay.js";
-import { resolveEntry, resolvePath } from "../io/tree/paths.js";
+import { resolveEntry, resolvePath } from "../io/tree/tree.js";
 import type { WorkTree } from "../io/tree/work-tree.js";
 import { isSkipped } from "./deepschema/discovery.js";
 import { NAMED_MANIFEST } from "./deepschema/manifest.js";

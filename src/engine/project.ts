@@ -1,15 +1,13 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { Finding } from "../findings/finding.js";
-import { refuse, unlessRefused } from "../findings/refusal.js";
+import { refuse, unlessRefused, type Finding } from "../findings/finding.js";
 import { command, toLibraryFlags } from "../findings/wording.js";
 import type { AgentfileDocument } from "../io/generated/agentfile.js";
 import { listFoldersUpward, locateGit } from "../io/git/location.js";
 import type { Progress } from "../io/git/remote.js";
 import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../io/tree/layout.js";
-import { toTreePath } from "../io/tree/paths.js";
-import type { Tree } from "../io/tree/tree.js";
-import { readAgentfile } from "../sources/agentfile/discover.js";
+import { toTreePath, type Tree } from "../io/tree/tree.js";
+import { readAgentfile } from "../sources/agentfile/edit.js";
 import type { Agentfile } from "../sources/agentfile/format.js";
 import type { CapabilityKinds } from "./capabilities/capability.js";
 import type { OutputGenerator } from "./generators/generator.js";

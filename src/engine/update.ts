@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { distinct, isError, warning, type Finding } from "../findings/finding.js";
-import { refuseErrors } from "../findings/refusal.js";
+import { distinct, isError, refuseErrors, warning, type Finding } from "../findings/finding.js";
 import { didYouMean } from "../findings/wording.js";
 import { filterIgnored } from "../io/git/ignored.js";
 import { overlay, type FileChange } from "../io/tree/overlay.js";
-import { isWithin } from "../io/tree/paths.js";
+import { isWithin } from "../io/tree/tree.js";
 import { editAgentfile } from "../sources/agentfile/edit.js";
 import { appliesTo, readOverrides, type Override } from "../sources/agentfile/overrides.js";
 import { findMissingScopes } from "../sources/agentfile/scopes.js";
@@ -22,7 +21,7 @@ import { openLibraries, type OpenedLibraries } from "./render/open-libraries.js"
 import { checkRelations } from "./render/relations.js";
 import { leaveAsInstalled, renderRequests, type RenderContext, type Rendering } from "./render/render.js";
 import { listRequests, type FragmentRequest, type Selection } from "./render/requests.js";
-import { readLocks, type Locks } from "./state/read-locks.js";
+import { readLocks, type Locks } from "./state/lock.js";
 import { readState, type ProjectState } from "./state/read-state.js";
 import { recoverBases } from "./state/recover-bases.js";
 import { refuseCollisions } from "./state/unit-paths.js";

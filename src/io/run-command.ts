@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { systemCode } from "../findings/refusal.js";
+import { systemCode } from "../findings/finding.js";
 
 /** How much is kept of each stream's start, and again of its end. */
 const KEPT_CHARACTERS = 1000;

@@ -1,5 +1,4 @@
-import { info, isError, warning, type Finding } from "../findings/finding.js";
-import { collectFindings } from "../findings/refusal.js";
+import { collectFindings, info, isError, warning, type Finding } from "../findings/finding.js";
 import { command, joinWords } from "../findings/wording.js";
 import type { Tree } from "../io/tree/tree.js";
 import type { Agentfile } from "../sources/agentfile/format.js";

@@ -1,7 +1,7 @@
 import { defineKind, type Kind, type Kinds, type Subject } from "../contracts/validation/kind.js";
 import type { Finding } from "../findings/finding.js";
 import { readDocument } from "../io/documents/pipeline.js";
-import { isWithin } from "../io/tree/paths.js";
+import { isWithin } from "../io/tree/tree.js";
 import { BINDINGS_FORMAT } from "./dna/bindings.js";
 import { mergeLayers } from "./dna/compile.js";
 import { DNA } from "./dna/format.js";

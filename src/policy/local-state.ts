@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { replaceFile } from "../engine/write/disk.js";
 import { openStateFolder, withRunLock } from "../engine/write/run-lock.js";
-import { attempt, Refusal, writeOutside } from "../findings/refusal.js";
+import { attempt, Refusal, writeOutside } from "../findings/finding.js";
 import { readDocumentAt, STORED_JSON, type DocumentFormat } from "../io/documents/pipeline.js";
 import { validate as validateSettings, type DnaState } from "../io/generated/dna-state.js";
 import { validate as validateRun, type WorkflowRun } from "../io/generated/workflow-run.js";

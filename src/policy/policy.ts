@@ -1,6 +1,5 @@
 import type { Code } from "../findings/codes.js";
-import type { Finding } from "../findings/finding.js";
-import { attempt, Refusal, refuse, refuseErrors } from "../findings/refusal.js";
+import { attempt, Refusal, refuse, refuseErrors, type Finding } from "../findings/finding.js";
 import { command, didYouMean, joinWords } from "../findings/wording.js";
 import { parseNamedValues, slugify } from "../io/documents/names.js";
 import { workTree, type WorkTree } from "../io/tree/work-tree.js";

@@ -5,8 +5,7 @@ import { fillServer, refuseSecrets, renderServer } from "../engine/capabilities/
 import type { GeneratorContext } from "../engine/generators/generator.js";
 import { renderOwnHook, type OwnHook } from "../engine/generators/own-hooks.js";
 import type { Piece } from "../engine/render/pieces.js";
-import { error, warning, type Finding } from "../findings/finding.js";
-import { refuseErrors } from "../findings/refusal.js";
+import { error, refuseErrors, warning, type Finding } from "../findings/finding.js";
 import { withFrontMatter } from "../io/documents/front-matter.js";
 import { shorten, toOneLine } from "../io/documents/text.js";
 import { filterIgnored } from "../io/git/ignored.js";

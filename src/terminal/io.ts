@@ -1,4 +1,4 @@
-import { MANAGED_FILE_BYTES, refuseOverLimit } from "../io/tree/limits.js";
+import { MANAGED_FILE_BYTES, refuseOverLimit } from "../io/tree/tree.js";
 import { toPrintable } from "./printable.js";
 
 type Output = NodeJS.WritableStream & { readonly isTTY?: boolean; readonly columns?: number };

@@ -1,4 +1,4 @@
-import { refuse } from "../findings/refusal.js";
+import { refuse } from "../findings/finding.js";
 import { command, formatWays } from "../findings/wording.js";
 import { spliceJson } from "../io/documents/json-splice.js";
 import { parseJsonc, readJsoncValue } from "../io/documents/json.js";
@@ -7,8 +7,8 @@ import type { Parsed } from "../io/documents/syntax.js";
 import { getBom, isBlank, toLines, toPlainText } from "../io/documents/text.js";
 import { listTomlHeaders, spliceToml, withoutBareHeader } from "../io/documents/toml-splice.js";
 import { parseToml } from "../io/documents/toml.js";
-import { diffValues, withEdits, type ValueEdit } from "../io/documents/value-edits.js";
 import {
+  diffValues,
   formatPath,
   fromPointer,
   isList,
@@ -16,9 +16,11 @@ import {
   sameValue,
   toPointer,
   valueAt,
+  withEdits,
   type Path,
+  type ValueEdit,
 } from "../io/documents/values.js";
-import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../io/tree/tree.js";
 import { entryValue, formatEntry, mergeEntry, parseEntry } from "./entry-text.js";
 import { findConflictLine } from "./fences.js";
 import type { FileFormat, FoundContent, UnitEdit } from "./format.js";

@@ -1,8 +1,7 @@
 import { readJsonValue } from "../io/documents/json.js";
-import { compare } from "../io/documents/lists.js";
 import { isBlank, toLines } from "../io/documents/text.js";
 import { toDottedKey } from "../io/documents/toml.js";
-import { canonicalJson, isRecord, setOwn, valueAt, type Path } from "../io/documents/values.js";
+import { canonicalJson, compare, isRecord, setOwn, valueAt, type Path } from "../io/documents/values.js";
 import { mapSides, pickChangedSide, type Hunk, type Sides } from "./merge/three-way.js";
 
 /** These keys come first, as people write them. The order is part of the bases' hashes, so it must not change. */

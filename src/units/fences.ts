@@ -1,5 +1,5 @@
 import { MOST_LEVELS } from "../io/documents/syntax.js";
-import { isConflictMarker, isOurConflictMarker } from "./merge/conflict-markers.js";
+import { isConflictMarker, isOurConflictMarker } from "./merge/three-way.js";
 
 export interface Fence {
   /** The index of the line that opens the fence. */

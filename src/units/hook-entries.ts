@@ -1,5 +1,4 @@
-import { diffValues, type ValueEdit } from "../io/documents/value-edits.js";
-import { isList, isRecord, valueAt, type Path } from "../io/documents/values.js";
+import { diffValues, isList, isRecord, valueAt, type Path, type ValueEdit } from "../io/documents/values.js";
 
 /**
  * A hook is known by the script that its command starts, so it stays ours whatever else about it is edited. In an

@@ -1,8 +1,6 @@
-import { attemptSync, Refusal, refuse, unlessRefused } from "../findings/refusal.js";
+import { attemptSync, Refusal, refuse, unlessRefused } from "../findings/finding.js";
 import { decode, isText, textOrSummary } from "../io/documents/text.js";
-import { MANAGED_FILE_BYTES } from "../io/tree/limits.js";
-import { readThrough } from "../io/tree/paths.js";
-import type { Tree } from "../io/tree/tree.js";
+import { MANAGED_FILE_BYTES, readThrough, type Tree } from "../io/tree/tree.js";
 import type { FormatName, FoundContent, UnitEdit } from "./format.js";
 import { FILE_FORMATS, holdsEntries } from "./formats.js";
 

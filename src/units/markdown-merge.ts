@@ -3,9 +3,8 @@ import { sameValue } from "../io/documents/values.js";
 import type { Content } from "./format.js";
 import { markdownFormat } from "./markdown.js";
 import { listBrokenMarkers, scanMarkers } from "./markers.js";
-import { withConflictMarkers } from "./merge/conflict-markers.js";
 import { mergeByLine, toConflict, type MergedFile } from "./merge/merge-text.js";
-import { cleanText, mapSides, pickChangedSide, type Sides } from "./merge/three-way.js";
+import { cleanText, mapSides, pickChangedSide, withConflictMarkers, type Sides } from "./merge/three-way.js";
 import { mergeKeepingSpace, toLooseLines } from "./merge/trailing-space.js";
 
 /** Stands for a whole region while the prose is merged. No text that anamnesis reads holds a NUL. */

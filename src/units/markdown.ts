@@ -1,4 +1,4 @@
-import { Refusal } from "../findings/refusal.js";
+import { Refusal } from "../findings/finding.js";
 import {
   detectLineEnding,
   fromLines,

@@ -4,8 +4,8 @@ import { Document, isCollection, isScalar, parse, visit } from "yaml";
 import { editAgentfile } from "../../src/sources/agentfile/edit.js";
 import { AGENTFILE } from "../../src/sources/agentfile/format.js";
 import { readDocument } from "../../src/io/documents/pipeline.js";
-import { withEdits } from "../../src/io/documents/value-edits.js";
-import { Refusal } from "../../src/findings/refusal.js";
+import { withEdits } from "../../src/io/documents/values.js";
+import { Refusal } from "../../src/findings/finding.js";
 import { fuzz, mangled, notesIn, numbered, oneOf, pick, saved, soup } from "../support/fuzz.js";
 
 const open = (text) => readDocument(AGENTFILE, "Agentfile", Buffer.from(text));

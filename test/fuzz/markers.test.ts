@@ -2,7 +2,7 @@ import { Parser } from "commonmark";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toPlainText, toLines } from "../../src/io/documents/text.js";
-import { attempt, Refusal } from "../../src/findings/refusal.js";
+import { attempt, Refusal } from "../../src/findings/finding.js";
 import { parseManagedFile, spliceUnits } from "../../src/units/managed-file.js";
 import { markdownFormat } from "../../src/units/markdown.js";
 import { END_MARKER, scanMarkers, startMarker } from "../../src/units/markers.js";

@@ -2,7 +2,7 @@ import { findRoot, type Project } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
 import { resolveAndCheck } from "../../engine/update.js";
 import { transact } from "../../engine/write/write.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal } from "../../findings/finding.js";
 import { parseNamedValues } from "../../io/documents/names.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import type { Report } from "../../terminal/report.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Option } from "commander";
 import { findRoot } from "../../engine/project.js";
-import { attempt, Refusal, refuse, unlessRefused } from "../../findings/refusal.js";
+import { attempt, Refusal, refuse, unlessRefused } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
 import { VERSION } from "../../io/tree/installation.js";

@@ -1,15 +1,22 @@
 import { join } from "node:path";
 import { checkTree } from "../../engine/check/check.js";
 import { findRoot, resolveStartFolder } from "../../engine/project.js";
-import { distinct, isError, warning, type Finding } from "../../findings/finding.js";
-import { attempt, Exit, Refusal, unlessRefused } from "../../findings/refusal.js";
+import {
+  attempt,
+  distinct,
+  Exit,
+  isError,
+  Refusal,
+  unlessRefused,
+  warning,
+  type Finding,
+} from "../../findings/finding.js";
 import { commitTree } from "../../io/git/commit-tree.js";
 import { Index, indexTree } from "../../io/git/index-tree.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
 import type { Repository } from "../../io/git/repository.js";
 import { AGENTFILE_NAMES, DATA_DIR, LOCK } from "../../io/tree/layout.js";
-import { listFoldersDownTo } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { listFoldersDownTo, type Tree } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { GENERATORS } from "../generators.js";
 import type { CheckOptions } from "./work-tree.js";

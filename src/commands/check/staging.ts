@@ -1,12 +1,10 @@
 import { checkTree } from "../../engine/check/check.js";
-import { attempt, collectFindings } from "../../findings/refusal.js";
+import { attempt, collectFindings } from "../../findings/finding.js";
 import { formatWays } from "../../findings/wording.js";
 import { toPlainText } from "../../io/documents/text.js";
 import { formatGitAdd } from "../../io/git/location.js";
 import { BASES, DATA_DIR } from "../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { isWithin } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { isWithin, MANAGED_FILE_BYTES, type Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { GENERATORS } from "../generators.js";
 

@@ -1,5 +1,5 @@
 import { Argument } from "commander";
-import { Exit } from "../../findings/refusal.js";
+import { Exit } from "../../findings/finding.js";
 import { examples, type Definition } from "../define.js";
 import { findCompletions } from "./offers.js";
 

@@ -1,13 +1,13 @@
 import type { Command, Option } from "commander";
 import { findRoot, type StartOptions } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
-import { readLocks } from "../../engine/state/read-locks.js";
+import { readLocks } from "../../engine/state/lock.js";
 import { listRunNames } from "../../engine/write/runs.js";
-import { refuse, unlessRefused } from "../../findings/refusal.js";
+import { refuse, unlessRefused } from "../../findings/finding.js";
 import { getOwn } from "../../io/documents/values.js";
 import { BACKUPS } from "../../io/tree/layout.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { readAgentfile } from "../../sources/agentfile/edit.js";
 import { findFragmentLists } from "../../sources/agentfile/scopes.js";
 import { listCandidateIds } from "../../sources/library/libraries.js";
 import { toPrintable } from "../../terminal/printable.js";

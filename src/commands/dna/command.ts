@@ -1,7 +1,6 @@
 import { Option } from "commander";
 import { readAgentfileIfAny } from "../../engine/project.js";
-import type { Finding } from "../../findings/finding.js";
-import { refuse, refuseErrors } from "../../findings/refusal.js";
+import { refuse, refuseErrors, type Finding } from "../../findings/finding.js";
 import { command, pluralise, shellWord } from "../../findings/wording.js";
 import { commandScript } from "../../io/tree/installation.js";
 import { readAuditLog } from "../../policy/enforce/audit.js";

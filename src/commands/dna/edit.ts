@@ -6,9 +6,8 @@ import { listTemplateNames, readTemplate } from "../../policy/dna/templates.js";
 import { addMarker, planStartingFiles, type MarkOptions } from "../../policy/edit.js";
 import { findDnaRoot } from "../../policy/layout.js";
 import { requirePolicy } from "../../policy/policy.js";
-import { describeWrite } from "../../terminal/changes.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import type { Report } from "../../terminal/report.js";
+import { describeWrite, type Report } from "../../terminal/report.js";
 import type { GlobalOptions } from "../define.js";
 
 export interface DnaEditFlags extends GlobalOptions, MarkOptions {

@@ -1,6 +1,6 @@
 import { joinWords, pluralise } from "../../findings/wording.js";
-import { groupBy } from "../../io/documents/lists.js";
 import { toOneLine } from "../../io/documents/text.js";
+import { groupBy } from "../../io/documents/values.js";
 import type { WorkflowStep } from "../../io/generated/intent-dna.js";
 import { memo } from "../../io/tree/memo.js";
 import type { IrWorkflow } from "../../policy/dna/ir.js";

@@ -1,6 +1,6 @@
 import { prepareReviews, toOutstandingFinding } from "../../contracts/review/reviews.js";
 import { isError, type Finding } from "../../findings/finding.js";
-import { isFile, isWithin } from "../../io/tree/paths.js";
+import { isFile, isWithin } from "../../io/tree/tree.js";
 import { listOutputPaths, type StepAttempt } from "../../policy/workflow/checks.js";
 import { listChangedSince } from "../../policy/workflow/file-state.js";
 import { validatePaths } from "../validate/validate.js";

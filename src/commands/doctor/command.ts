@@ -1,16 +1,14 @@
 import { findRoot } from "../../engine/project.js";
 import { transact } from "../../engine/write/write.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles } from "../../sources/agentfile/discover.js";
-import { describeWrite } from "../../terminal/changes.js";
+import { findAgentfiles } from "../../sources/agentfile/edit.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import type { Report } from "../../terminal/report.js";
+import { describeWrite, type Report } from "../../terminal/report.js";
 import { allowExec, isInteractive, showScreen, type Definition, type GlobalOptions } from "../define.js";
-import type { DoctorOptions } from "./examination.js";
-import { getSubject, type Problem } from "./problem.js";
+import { getSubject, type DoctorOptions, type Problem } from "./examination.js";
 import { repairAll, runCheckup, withCommands, type Checkup, type Repaired } from "./repair.js";
 
 interface DoctorFlags extends GlobalOptions, DoctorOptions {

@@ -20,8 +20,7 @@ import { staleReferences } from "./diagnoses/stale-references.js";
 import { twoAgentfiles } from "./diagnoses/two-agentfiles.js";
 import { unknownRegions } from "./diagnoses/unknown-regions.js";
 import { conflictedFiles, unstagedMerges } from "./diagnoses/unmerged-files.js";
-import type { Diagnosis, Examination } from "./examination.js";
-import { withoutRepair, type Problem } from "./problem.js";
+import { withoutRepair, type Diagnosis, type Examination, type Problem } from "./examination.js";
 
 const deepSchemas: Diagnosis = async ({ tree, found }) =>
   (await diagnoseSchemas(tree, (file) => found?.units.has(file) ?? false)).map(withoutRepair);

@@ -2,24 +2,22 @@ import { posix } from "node:path";
 import { isInstructionFile } from "../../clients/places.js";
 import type { Project, StartOptions } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
-import { readLocks, type Locks } from "../../engine/state/read-locks.js";
+import { readLocks, type Locks } from "../../engine/state/lock.js";
 import { readState, type ProjectState } from "../../engine/state/read-state.js";
 import { recoverBases } from "../../engine/state/recover-bases.js";
 import { takeOver } from "../../engine/takeover/takeover.js";
 import { planFragments, previewUpdate, type PlannedUpdate } from "../../engine/update.js";
-import type { Finding } from "../../findings/finding.js";
-import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { attempt, Refusal, unlessRefused, type Finding } from "../../findings/finding.js";
 import { decode } from "../../io/documents/text.js";
 import type { Tool } from "../../io/generated/agentfile.js";
 import { findFiles } from "../../io/git/project-files.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { resolvePath } from "../../io/tree/paths.js";
+import type { FileChange } from "../../io/tree/overlay.js";
+import { MANAGED_FILE_BYTES, resolvePath } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
+import { findAgentfiles, readAgentfile } from "../../sources/agentfile/edit.js";
 import { readOverrides, type Override } from "../../sources/agentfile/overrides.js";
 import { covers, listScopes } from "../../sources/agentfile/scopes.js";
 import { toProject } from "../open-project.js";
-import type { Problem } from "./problem.js";
 
 export interface InstructionFile {
   readonly path: string;
@@ -123,3 +121,33 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
     uses,
   };
 }
+
+export interface Repair {
+  /** What `doctor --repair` calls it. */
+  readonly name: string;
+  readonly label: string;
+  /** The repair's key in a terminal, in the place of its number. */
+  readonly key?: string;
+  /** The repair loses nothing and needs no choice, so `--fix` may apply it. */
+  readonly isSafe?: boolean;
+  /** An everyday command that does the same. */
+  readonly command?: string;
+  changes(): Promise<readonly FileChange[]>;
+  /** What it does to git's set-up, which no backup covers. */
+  readonly outside?: { readonly lines: readonly string[]; perform(): void };
+}
+
+export interface Problem {
+  readonly finding: Finding;
+  /** Tells it from other problems with its code, and stays the same as lines move. By default its unit or its file. */
+  readonly subject?: string;
+  readonly repairs: readonly Repair[];
+}
+
+export const getSubject = ({ subject, finding }: Problem): string => subject ?? finding.unit ?? finding.file ?? "";
+
+export const withoutRepair = (finding: Finding): Problem => ({ finding, repairs: [] });
+
+export const writes = (path: string, text: string) => async (): Promise<FileChange[]> => [
+  { path, bytes: Buffer.from(text) },
+];

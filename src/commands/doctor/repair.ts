@@ -1,14 +1,12 @@
 import { withOrigins } from "../../engine/history/attribution.js";
 import { transact, type Write } from "../../engine/write/write.js";
-import type { Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal, type Finding } from "../../findings/finding.js";
 import { command, formatWays, toLibraryFlags } from "../../findings/wording.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { withPending, workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { GENERATORS } from "../generators.js";
 import { diagnose } from "./diagnose.js";
-import { examine, type DoctorOptions } from "./examination.js";
-import { getSubject, type Problem, type Repair } from "./problem.js";
+import { examine, getSubject, type DoctorOptions, type Problem, type Repair } from "./examination.js";
 
 export interface Checkup {
   readonly tree: WorkTree;

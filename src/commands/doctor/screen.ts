@@ -1,17 +1,14 @@
-import type { Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal, type Finding } from "../../findings/finding.js";
 import { joinWords } from "../../findings/wording.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { listReviewableChanges } from "../../terminal/changes.js";
-import { SEVERITY_COLOURS } from "../../terminal/report.js";
+import { listReviewableChanges, SEVERITY_COLOURS } from "../../terminal/report.js";
 import { filesView } from "../../terminal/screen/diff-view.js";
 import { findingsView } from "../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../terminal/screen/lines.js";
 import { BLANK, row, Scroller, type Row } from "../../terminal/screen/pane.js";
 import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../../terminal/screen/screen.js";
-import type { DoctorOptions } from "./examination.js";
-import { getSubject, type Problem } from "./problem.js";
+import { getSubject, type DoctorOptions, type Problem } from "./examination.js";
 import { identifyProblem, runCheckup, writeRepair, type Checkup, type Repaired } from "./repair.js";
 
 /** `doctor`: one problem at a time, with the diff of each way to repair it. A repair is written at once. */

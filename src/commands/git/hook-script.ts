@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { replaceFile } from "../../engine/write/disk.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 import { withFinalNewline } from "../../io/documents/text.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { isExecutable } from "../../io/tree/overlay.js";

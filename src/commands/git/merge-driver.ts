@@ -1,12 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { mergeFile } from "../../engine/branches/merge-file.js";
 import { replaceFile } from "../../engine/write/disk.js";
-import { error } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { error, refuse } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { BY_HAND } from "../../io/documents/pipeline.js";
 import { BASES, LOCK } from "../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES, refuseOverLimit } from "../../io/tree/tree.js";
 import type { Report } from "../../terminal/report.js";
 import { mapSides } from "../../units/merge/three-way.js";
 

@@ -1,6 +1,6 @@
 import { relative, sep } from "node:path";
 import { readLock } from "../../engine/state/lock.js";
-import { refuse, unlessRefused, writeOutside } from "../../findings/refusal.js";
+import { refuse, unlessRefused, writeOutside } from "../../findings/finding.js";
 import type { GitLocation } from "../../io/git/location.js";
 import { requireGit } from "../../io/git/open.js";
 import { hasGit } from "../../io/git/run.js";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { findText, type HookEvent, type HookVerdict, type Payload } from "../../clients/protocol.js";
-import { systemCode } from "../../findings/refusal.js";
+import { systemCode } from "../../findings/finding.js";
 import { readJsonValue } from "../../io/documents/json.js";
 import { isRecord, valueAt } from "../../io/documents/values.js";
 import type { Streams } from "../../terminal/io.js";

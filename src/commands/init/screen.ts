@@ -1,6 +1,6 @@
 import { TOOLS } from "../../clients/clients.js";
 import type { ResolvedUpdate } from "../../engine/update.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal } from "../../findings/finding.js";
 import { findingsView } from "../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../terminal/screen/lines.js";
 import { BLANK, heading, row, Scroller, textRows, type Row } from "../../terminal/screen/pane.js";

@@ -1,6 +1,6 @@
 import { TOOLS } from "../../clients/clients.js";
 import type { Write } from "../../engine/write/write.js";
-import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { attempt, Refusal, unlessRefused } from "../../findings/finding.js";
 import type { Report } from "../../terminal/report.js";
 import { showScreen, type GlobalOptions } from "../define.js";
 import { installInGit } from "../git/command.js";

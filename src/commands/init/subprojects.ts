@@ -1,13 +1,11 @@
 import { posix } from "node:path";
 import { readJsonValue } from "../../io/documents/json.js";
-import { compare } from "../../io/documents/lists.js";
 import { toPlainText } from "../../io/documents/text.js";
 import { readTomlValue } from "../../io/documents/toml.js";
-import { isList, valueAt } from "../../io/documents/values.js";
+import { compare, isList, valueAt } from "../../io/documents/values.js";
 import { readYamlValue } from "../../io/documents/yaml.js";
 import { findFiles } from "../../io/git/project-files.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { normalisePath, readIfPossible } from "../../io/tree/paths.js";
+import { DOCUMENT_BYTES, normalisePath, readIfPossible } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 
 const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod", "Gemfile"];

@@ -1,16 +1,15 @@
 import { findRoot, resolveStartFolder, type StartOptions } from "../../engine/project.js";
 import { putFile } from "../../engine/write/disk.js";
 import { transact } from "../../engine/write/write.js";
-import { isError } from "../../findings/finding.js";
-import { refuse, writeOutside } from "../../findings/refusal.js";
+import { isError, refuse, writeOutside } from "../../findings/finding.js";
 import { command, pluralise } from "../../findings/wording.js";
 import { requireId } from "../../io/documents/names.js";
 import { fromLines } from "../../io/documents/text.js";
 import { inlineYaml } from "../../io/documents/yaml-scalars.js";
 import type { FileChange } from "../../io/tree/overlay.js";
-import { resolvePath } from "../../io/tree/paths.js";
+import { resolvePath } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles } from "../../sources/agentfile/discover.js";
+import { findAgentfiles } from "../../sources/agentfile/edit.js";
 import {
   folderLibrary,
   listOwnIds,
@@ -20,9 +19,8 @@ import {
   projectLibrary,
   type Library,
 } from "../../sources/library/libraries.js";
-import { describeWrite } from "../../terminal/changes.js";
 import { toPrintable } from "../../terminal/printable.js";
-import type { Report } from "../../terminal/report.js";
+import { describeWrite, type Report } from "../../terminal/report.js";
 import type { GlobalOptions } from "../define.js";
 import { checkLibrary } from "./check-library.js";
 

@@ -2,8 +2,16 @@ import { posix } from "node:path";
 import { TOOLS } from "../../clients/clients.js";
 import { listShippedSkills, readShippedSkill } from "../../contracts/validation/fragments.js";
 import { tryRendering } from "../../engine/render/fragment.js";
-import { distinct, error, warning, type Finding } from "../../findings/finding.js";
-import { attempt, collectFindings, Refusal, refuse } from "../../findings/refusal.js";
+import {
+  attempt,
+  collectFindings,
+  distinct,
+  error,
+  Refusal,
+  refuse,
+  warning,
+  type Finding,
+} from "../../findings/finding.js";
 import { command, formatWays, shortId } from "../../findings/wording.js";
 import { readShallowCommits } from "../../io/git/location.js";
 import { requireCommit } from "../../io/git/open.js";

@@ -2,12 +2,10 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import type { Project } from "../../engine/project.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
-import { listInstalled, reportLockMissing, type Pins } from "../../engine/state/lock.js";
-import { readLocks } from "../../engine/state/read-locks.js";
+import { listInstalled, readLocks, reportLockMissing, type Pins } from "../../engine/state/lock.js";
 import { readState } from "../../engine/state/read-state.js";
 import { prepareAgentfile, prepareChanges } from "../../engine/write/prepare-changes.js";
-import { error, warning, type Finding } from "../../findings/finding.js";
-import { Refusal, refuse, refuseErrors } from "../../findings/refusal.js";
+import { error, Refusal, refuse, refuseErrors, warning, type Finding } from "../../findings/finding.js";
 import { command, didYouMean, formatWays, joinWords } from "../../findings/wording.js";
 import { requireId } from "../../io/documents/names.js";
 import { getOwn } from "../../io/documents/values.js";
@@ -16,10 +14,9 @@ import type { LockDocument } from "../../io/generated/lock.js";
 import { findLocalFolder } from "../../io/git/remote.js";
 import { BASES } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
-import { normalisePath } from "../../io/tree/paths.js";
+import { normalisePath } from "../../io/tree/tree.js";
 import { editAgentfile } from "../../sources/agentfile/edit.js";
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { findLibraryProblems, isGitEntry } from "../../sources/agentfile/library-entries.js";
+import { findLibraryProblems, isGitEntry, type Agentfile } from "../../sources/agentfile/format.js";
 
 /** A change to the Agentfile's libraries or to their pins. It renders nothing. */
 export interface Repinning {

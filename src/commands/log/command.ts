@@ -1,6 +1,6 @@
 import { warning } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { groupBy } from "../../io/documents/values.js";
 import { paintDiff, unifiedDiff } from "../../terminal/diff.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";

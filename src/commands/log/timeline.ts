@@ -1,13 +1,13 @@
 import { findLineages, type Lineage, type Range } from "../../engine/history/lineages.js";
 import { listUnitPaths, Past, toUnitName, type UnitVersion } from "../../engine/history/past.js";
 import { findRoot, type StartOptions } from "../../engine/project.js";
-import { readLocks } from "../../engine/state/read-locks.js";
+import { readLocks } from "../../engine/state/lock.js";
 import { selectBy } from "../../engine/state/select.js";
-import { unlessRefused } from "../../findings/refusal.js";
+import { unlessRefused } from "../../findings/finding.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
 import type { Commit } from "../../io/git/repository.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { readAgentfile } from "../../sources/agentfile/edit.js";
 import { openProject } from "../open-project.js";
 import { classifyCommit, classifyMerge, type EventKind } from "./event-kinds.js";
 

@@ -4,9 +4,8 @@ import { listMatchers, openSchemas } from "../../contracts/deepschema/schemas.js
 import { markPassed } from "../../contracts/review/passes.js";
 import { prepareReviews } from "../../contracts/review/reviews.js";
 import { pathInProject } from "../../engine/project.js";
-import { formatPlace } from "../../findings/finding.js";
-import { Refusal } from "../../findings/refusal.js";
-import { resolvePath } from "../../io/tree/paths.js";
+import { formatPlace, Refusal } from "../../findings/finding.js";
+import { resolvePath } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { openProject } from "../open-project.js";
 import { readStatus, toUnitJson } from "../status/status.js";

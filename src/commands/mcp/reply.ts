@@ -1,7 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { StartOptions } from "../../engine/project.js";
-import { isError, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, isError, Refusal, type Finding } from "../../findings/finding.js";
 
 export interface McpOptions extends StartOptions {
   readonly projectRoot: string;

@@ -3,13 +3,11 @@ import { findRoot } from "../../engine/project.js";
 import { prepareAgentfile } from "../../engine/write/prepare-changes.js";
 import { transact, type Write } from "../../engine/write/write.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { readAgentfile } from "../../sources/agentfile/discover.js";
-import { UNMIGRATED_AGENTFILE } from "../../sources/agentfile/format.js";
-import { LATEST_VERSION } from "../../sources/agentfile/versions.js";
-import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
+import { readAgentfile } from "../../sources/agentfile/edit.js";
+import { LATEST_VERSION, UNMIGRATED_AGENTFILE } from "../../sources/agentfile/format.js";
 import { paintDiff, unifiedDiff } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";
-import type { Report } from "../../terminal/report.js";
+import { describeWrite, listReviewableChanges, type Report } from "../../terminal/report.js";
 import type { Definition, GlobalOptions } from "../define.js";
 import { migrateTo } from "./prompt.js";
 

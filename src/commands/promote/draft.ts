@@ -1,13 +1,12 @@
 import { readDocument } from "../../io/documents/pipeline.js";
 import { fromLines, textOrSummary, toPlainText } from "../../io/documents/text.js";
-import type { ValueEdit } from "../../io/documents/value-edits.js";
-import { sameValue, withoutUndefined } from "../../io/documents/values.js";
+import { sameValue, withoutUndefined, type ValueEdit } from "../../io/documents/values.js";
 import { blockYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import type { Capability } from "../../io/generated/fragment.js";
 import { readFolderFiles } from "../../io/tree/folder-files.js";
 import type { FileChange } from "../../io/tree/overlay.js";
-import { isWithin } from "../../io/tree/paths.js";
+import { isWithin } from "../../io/tree/tree.js";
 import { ARCHIVES, MANIFEST } from "../../sources/library/libraries.js";
 import { FRAGMENT, identifyOutput, type Fragment } from "../../sources/library/manifest.js";
 import { textFile, type FragmentFile, type Part } from "./part.js";

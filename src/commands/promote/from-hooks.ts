@@ -1,16 +1,20 @@
 import { posix } from "node:path";
 import { HOOK_CLIENTS, type HookClient } from "../../clients/clients.js";
 import { toScriptName } from "../../engine/capabilities/hook.js";
-import { warning, type Finding } from "../../findings/finding.js";
-import { unlessRefused } from "../../findings/refusal.js";
+import { unlessRefused, warning, type Finding } from "../../findings/finding.js";
 import { pluralise } from "../../findings/wording.js";
-import { groupBy } from "../../io/documents/lists.js";
 import { slugify } from "../../io/documents/names.js";
 import { decode, sha256, toPlainText } from "../../io/documents/text.js";
-import { findKey, isRecord, valueAt } from "../../io/documents/values.js";
-import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { findPathFlaw, isWithin, normalisePath, readThrough } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { findKey, groupBy, isRecord, valueAt } from "../../io/documents/values.js";
+import {
+  DOCUMENT_BYTES,
+  findPathFlaw,
+  isWithin,
+  MANAGED_FILE_BYTES,
+  normalisePath,
+  readThrough,
+  type Tree,
+} from "../../io/tree/tree.js";
 import { pickEntryFormat } from "../../units/entries.js";
 import { findHookKey, listHooks, type HookEntry } from "../../units/hook-entries.js";
 import { refusePromotion, textFile, type FragmentFile, type Part } from "./part.js";

@@ -1,6 +1,5 @@
 import type { Client } from "../../clients/client.js";
-import type { Finding } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse, type Finding } from "../../findings/finding.js";
 import { isId, slugify } from "../../io/documents/names.js";
 import type { Capability } from "../../io/generated/fragment.js";
 import type { FileChange } from "../../io/tree/overlay.js";

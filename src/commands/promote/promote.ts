@@ -3,14 +3,13 @@ import { describeUnit, isPromotable, reportConflictMarkers } from "../../engine/
 import type { Project } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
 import { listFragments } from "../../engine/render/requests.js";
-import { readLocks } from "../../engine/state/read-locks.js";
+import { readLocks } from "../../engine/state/lock.js";
 import { readState, type ProjectState, type Unit } from "../../engine/state/read-state.js";
 import { recoverBases } from "../../engine/state/recover-bases.js";
-import { error, warning, type Finding } from "../../findings/finding.js";
-import { Exit, Refusal, refuse, refuseErrors } from "../../findings/refusal.js";
+import { error, Exit, Refusal, refuse, refuseErrors, warning, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { requireId, slugify } from "../../io/documents/names.js";
-import { resolvePath } from "../../io/tree/paths.js";
+import { resolvePath } from "../../io/tree/tree.js";
 import { withPending } from "../../io/tree/work-tree.js";
 import { editAgentfile } from "../../sources/agentfile/edit.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";

@@ -3,14 +3,19 @@ import { CLIENTS, HOOK_CLIENTS } from "../../clients/clients.js";
 import { ENTRY_FILES } from "../../clients/places.js";
 import type { Project } from "../../engine/project.js";
 import type { ProjectState } from "../../engine/state/read-state.js";
-import type { Finding } from "../../findings/finding.js";
-import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { attempt, Refusal, refuse, type Finding } from "../../findings/finding.js";
 import { slugify } from "../../io/documents/names.js";
 import { decode, sha256 } from "../../io/documents/text.js";
 import { findFiles } from "../../io/git/project-files.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { isWithin, normalisePath, readThrough, resolveEntry, resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import {
+  isWithin,
+  MANAGED_FILE_BYTES,
+  normalisePath,
+  readThrough,
+  resolveEntry,
+  resolvePath,
+  type Tree,
+} from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { getSettings } from "../../sources/agentfile/format.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";

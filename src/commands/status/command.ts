@@ -1,5 +1,5 @@
-import { Exit } from "../../findings/refusal.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { Exit } from "../../findings/finding.js";
+import { groupBy } from "../../io/documents/values.js";
 import { getSettings } from "../../sources/agentfile/format.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
 import { paint, toPrintable } from "../../terminal/printable.js";

@@ -3,9 +3,13 @@ import { getBom, splitSavedLines, toLines, toPlainText } from "../../io/document
 import { readTomlValue } from "../../io/documents/toml.js";
 import { valueAt } from "../../io/documents/values.js";
 import { locateGit } from "../../io/git/location.js";
-import { DOCUMENT_BYTES, MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { listFoldersDownTo, readIfPossible } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import {
+  DOCUMENT_BYTES,
+  listFoldersDownTo,
+  MANAGED_FILE_BYTES,
+  readIfPossible,
+  type Tree,
+} from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { scanMarkers } from "../../units/markers.js";
 

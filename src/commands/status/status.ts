@@ -7,14 +7,12 @@ import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
 import { resolvePlan } from "../../engine/plan/resolve.js";
 import type { Project } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
-import { reportLockMissing } from "../../engine/state/lock.js";
-import { readLocks } from "../../engine/state/read-locks.js";
+import { readLocks, reportLockMissing } from "../../engine/state/lock.js";
 import { readState, type Unit } from "../../engine/state/read-state.js";
 import { findSuggestions, reportAvailableUpdates, reportSuggestion } from "../../engine/suggestions.js";
 import { planFragments, previewUpdate } from "../../engine/update.js";
 import { reportInterruption } from "../../engine/write/recovery.js";
-import { distinct, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, distinct, Refusal, type Finding } from "../../findings/finding.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
 import { toChoices, type UpdateOptions } from "../update/prepare.js";
 

@@ -3,11 +3,10 @@ import { hasAction } from "../../engine/plan/resolve.js";
 import type { ResolvedUpdate } from "../../engine/update.js";
 import { formatPlace, type Finding } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
-import { toCodeBlock, toInlineCode } from "../../io/documents/markdown-text.js";
+import { toCodeBlock, toInlineCode } from "../../io/documents/text.js";
 import { unifiedDiff, type TextChange } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";
-import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
-import { isConflict } from "../../units/merge/three-way.js";
+import { isConflict, withConflictMarkers } from "../../units/merge/three-way.js";
 import { describeOutcome } from "./output.js";
 
 const escaped = (text: string) => text.replace(/[\\`*_[\]<>&@#~|]/g, "\\$&");

@@ -3,16 +3,13 @@ import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
 import { belongsToAny, hasAction, type ResolvedUnits } from "../../engine/plan/resolve.js";
 import type { ResolvedUpdate } from "../../engine/update.js";
 import type { Write } from "../../engine/write/write.js";
-import { isError, type Finding } from "../../findings/finding.js";
-import { Exit, unlessRefused } from "../../findings/refusal.js";
+import { Exit, isError, unlessRefused, type Finding } from "../../findings/finding.js";
 import { listIncomingHeads, locateGit } from "../../io/git/location.js";
 import { onDisk } from "../../io/tree/work-tree.js";
-import { describeWrite, listReviewableChanges } from "../../terminal/changes.js";
 import { paintDiff, type TextChange } from "../../terminal/diff.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
-import type { Report } from "../../terminal/report.js";
-import { withConflictMarkers } from "../../units/merge/conflict-markers.js";
-import { isConflict } from "../../units/merge/three-way.js";
+import { describeWrite, listReviewableChanges, type Report } from "../../terminal/report.js";
+import { isConflict, withConflictMarkers } from "../../units/merge/three-way.js";
 import { listChanges } from "./prepare.js";
 
 export const ACTION_COLOURS = {

@@ -6,8 +6,7 @@ import { INTENTLOOM_KINDS } from "../../contracts/validation/intentloom-kinds.js
 import { defineKind, type Kind, type Kinds, type Subject } from "../../contracts/validation/kind.js";
 import { tryRendering } from "../../engine/render/fragment.js";
 import { LOCK_FORMAT } from "../../engine/state/lock.js";
-import type { Finding } from "../../findings/finding.js";
-import { collectFindings } from "../../findings/refusal.js";
+import { collectFindings, type Finding } from "../../findings/finding.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
 import type { FragmentManifest } from "../../io/generated/fragment.js";
 import { POLICY_KINDS } from "../../policy/documents.js";

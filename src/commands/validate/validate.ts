@@ -7,12 +7,11 @@ import type { ValidationResult } from "../../contracts/validation/result.js";
 import { findCompanions, findSourceMaps, selectFiles } from "../../contracts/validation/selection.js";
 import { openStagedView, openWorkView, refuseUnknownBase } from "../../contracts/validation/views.js";
 import { isFolder, resolveStartFolder, resolveTypedPath, type StartOptions } from "../../engine/project.js";
-import { distinct, info, warning, type Finding } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { distinct, info, refuse, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean, joinWords, pluralise } from "../../findings/wording.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { groupBy } from "../../io/documents/values.js";
 import { locateGit } from "../../io/git/location.js";
-import { toTreePath } from "../../io/tree/paths.js";
+import { toTreePath } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { KINDS } from "./kinds.js";
 

@@ -1,9 +1,6 @@
-import { error, type Finding } from "../../findings/finding.js";
-import { collectFindings } from "../../findings/refusal.js";
+import { collectFindings, error, type Finding } from "../../findings/finding.js";
 import { shorten, toOneLine } from "../../io/documents/text.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { readThrough } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
 import { findJsonSchemaOwner, type Schema } from "./inheritance.js";
 import { applyJsonSchema } from "./json-schema.js";
 

@@ -1,5 +1,4 @@
-import { distinct, warning, type Finding } from "../../findings/finding.js";
-import { collectFindings, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { collectFindings, distinct, Refusal, unlessRefused, warning, type Finding } from "../../findings/finding.js";
 import { findFiles } from "../../io/git/project-files.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { findAnonymousSchemas, isSkipped, type DiscoveredSchema } from "./discovery.js";

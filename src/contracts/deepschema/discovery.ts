@@ -1,13 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join, posix, resolve } from "node:path";
-import { attempt, type Refusal } from "../../findings/refusal.js";
+import { attempt, type Refusal } from "../../findings/finding.js";
 import { readDocumentAt, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DeepSchemaManifest } from "../../io/generated/deepschema.js";
 import { locateGit } from "../../io/git/location.js";
 import { installationFolder } from "../../io/tree/installation.js";
 import { BACKUPS, BASES, STATE } from "../../io/tree/layout.js";
-import { resolvePath, toTreePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { resolvePath, toTreePath, type Tree } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { NAMED_SCHEMAS } from "../layout.js";
 import { DEEPSCHEMA, findTargetFile, NAMED_MANIFEST } from "./manifest.js";

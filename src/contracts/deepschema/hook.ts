@@ -1,9 +1,8 @@
 import type { HookVerdict } from "../../clients/protocol.js";
 import { resolveStartFolder, resolveTypedPath, type StartOptions } from "../../engine/project.js";
-import { distinct, formatPlace, isError, type Finding } from "../../findings/finding.js";
-import { unlessRefused } from "../../findings/refusal.js";
+import { distinct, formatPlace, isError, unlessRefused, type Finding } from "../../findings/finding.js";
 import { shorten } from "../../io/documents/text.js";
-import { resolvePath, toTreePath } from "../../io/tree/paths.js";
+import { resolvePath, toTreePath } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { findContractRoot } from "../layout.js";
 import type { Kinds } from "../validation/kind.js";

@@ -1,5 +1,4 @@
-import { error } from "../../findings/finding.js";
-import { Refusal } from "../../findings/refusal.js";
+import { error, Refusal } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
 import type { DeepSchemaManifest } from "../../io/generated/deepschema.js";

@@ -1,13 +1,11 @@
 import { posix } from "node:path";
 import type { ValidateFunction } from "ajv";
-import type { Finding, Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse, type Finding, type Place } from "../../findings/finding.js";
 import { readValues, toFinding, type ValidDocument } from "../../io/documents/pipeline.js";
 import { explainSchemaErrors } from "../../io/documents/schema-errors.js";
 import { isRecord, valueAt } from "../../io/documents/values.js";
 import { parseYamlData } from "../../io/documents/yaml.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { normalisePath, readThrough } from "../../io/tree/paths.js";
+import { DOCUMENT_BYTES, normalisePath, readThrough } from "../../io/tree/tree.js";
 import type { Ancestor } from "./inheritance.js";
 
 /** JSON is YAML, so a file's name does not matter. */

@@ -3,8 +3,7 @@ import type { DocumentFormat } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type DeepSchemaManifest } from "../../io/generated/deepschema.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { isAbsolute } from "../../io/tree/paths.js";
+import { DOCUMENT_BYTES, isAbsolute } from "../../io/tree/tree.js";
 
 export const NAMED_MANIFEST = "deepschema.yml";
 

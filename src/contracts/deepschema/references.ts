@@ -1,8 +1,6 @@
-import { warning, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal, warning, type Finding } from "../../findings/finding.js";
 import type { Path } from "../../io/documents/values.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { isAbsolute, readThrough } from "../../io/tree/paths.js";
+import { isAbsolute, MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
 import { findJsonSchemaOwner, type Ancestor, type Schema } from "./inheritance.js";
 import { resolveFromManifest } from "./json-schema.js";
 

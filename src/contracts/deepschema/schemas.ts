@@ -1,5 +1,4 @@
-import { distinct, type Finding } from "../../findings/finding.js";
-import { Refusal } from "../../findings/refusal.js";
+import { distinct, Refusal, type Finding } from "../../findings/finding.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { findNamedSchemas, readSchemaAt, type DiscoveredSchema } from "./discovery.js";
 import { compileGlob } from "./globs.js";

@@ -1,5 +1,4 @@
-import type { Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal, type Finding } from "../../findings/finding.js";
 import { findJsonSchemaOwner, type Schema } from "./inheritance.js";
 import { compileValidator } from "./json-schema.js";
 import { readReferences } from "./references.js";

@@ -1,8 +1,6 @@
 import { posix } from "node:path";
 import { parseJson } from "../../io/documents/json.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { listFoldersDownTo } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { DOCUMENT_BYTES, listFoldersDownTo, type Tree } from "../../io/tree/tree.js";
 import { AIF } from "../layout.js";
 
 /** What the formats of Intentloom's documents have in common. */

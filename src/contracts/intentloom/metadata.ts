@@ -1,18 +1,14 @@
 import { posix } from "node:path";
 import type { Code } from "../../findings/codes.js";
-import { error, warning, type Finding } from "../../findings/finding.js";
-import { attempt, collectFindings, Refusal } from "../../findings/refusal.js";
+import { attempt, collectFindings, error, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { abridge, joinWords } from "../../findings/wording.js";
-import { findRepeats } from "../../io/documents/lists.js";
 import { readDocumentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { sha256, toPlainText } from "../../io/documents/text.js";
-import { formatPath } from "../../io/documents/values.js";
+import { findRepeats, formatPath } from "../../io/documents/values.js";
 import { validate as validateLock, type ManifestLock } from "../../io/generated/manifest-lock.js";
 import { validate as validateMap, type SourceMap } from "../../io/generated/source-map.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { collisionKey, readThrough } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { collisionKey, MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
 import { INTENTLOOM } from "./common.js";
 
 export const MANIFEST_LOCK_NAME = "manifest.lock.json";

@@ -8,8 +8,7 @@ import { validate as validateChange, type ChangeRequest } from "../../io/generat
 import { validate as validatePack, type ContextPack } from "../../io/generated/context-pack.js";
 import { validate as validateBrief, type FeatureBrief } from "../../io/generated/feature-brief.js";
 import { validate as validateDebt, type TechnicalDebt } from "../../io/generated/technical-debt.js";
-import { resolveEntry } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { resolveEntry, type Tree } from "../../io/tree/tree.js";
 import { findDocumentRoot, INTENTLOOM } from "./common.js";
 
 function checkOverlap({ mustRead, excluded }: ContextPack): DocumentProblem[] {

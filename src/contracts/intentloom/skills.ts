@@ -1,14 +1,13 @@
 import { unescape } from "node:querystring";
 import type { Code } from "../../findings/codes.js";
-import { error, isError, warning, type Finding } from "../../findings/finding.js";
-import { Refusal, refuse } from "../../findings/refusal.js";
+import { error, isError, Refusal, refuse, warning, type Finding } from "../../findings/finding.js";
 import { extractHead, extractYamlHead } from "../../io/documents/front-matter.js";
 import { readDocument, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { decode, toLines, toPlainText } from "../../io/documents/text.js";
 import { isList, isRecord } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type AgentSkill } from "../../io/generated/agent-skill.js";
-import { DOCUMENT_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
+import { DOCUMENT_BYTES, refuseOverLimit } from "../../io/tree/tree.js";
 import { readUnfencedLines } from "../../units/markdown.js";
 
 export const SKILL_FILE = "SKILL.md";

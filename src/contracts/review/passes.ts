@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../../engine/write/disk.js";
 import { openStateFolder } from "../../engine/write/run-lock.js";
-import { refuse, writeOutside } from "../../findings/refusal.js";
+import { refuse, writeOutside } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { sha256 } from "../../io/documents/text.js";
 import { REVIEWS } from "../layout.js";

@@ -1,8 +1,15 @@
 import { extname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { command } from "../../findings/wording.js";
-import { toCodeBlock, toInlineCode } from "../../io/documents/markdown-text.js";
-import { fromLines, isText, toLines, toOneLine, toPlainText } from "../../io/documents/text.js";
+import {
+  fromLines,
+  isText,
+  toCodeBlock,
+  toInlineCode,
+  toLines,
+  toOneLine,
+  toPlainText,
+} from "../../io/documents/text.js";
 import type { SchemaReference } from "../deepschema/references.js";
 import type { ReviewRule } from "./rules.js";
 

@@ -1,13 +1,11 @@
 import { readLock } from "../../engine/state/lock.js";
-import { distinct, error, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal, unlessRefused } from "../../findings/refusal.js";
+import { attempt, distinct, error, Refusal, unlessRefused, type Finding } from "../../findings/finding.js";
 import { getOwn } from "../../io/documents/values.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
 import { findFiles } from "../../io/git/project-files.js";
 import type { Repository } from "../../io/git/repository.js";
 import { LOCK } from "../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { isFile, readThrough } from "../../io/tree/paths.js";
+import { isFile, MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAnonymousSchemas, isSkipped } from "../deepschema/discovery.js";
 import type { Schema } from "../deepschema/inheritance.js";

@@ -1,6 +1,5 @@
 import type { Finding } from "../../findings/finding.js";
-import { toInlineCode } from "../../io/documents/markdown-text.js";
-import { toOneLine } from "../../io/documents/text.js";
+import { toInlineCode, toOneLine } from "../../io/documents/text.js";
 import type { Schema } from "../deepschema/inheritance.js";
 import { resolveFromManifest } from "../deepschema/json-schema.js";
 import { findTargetFile } from "../deepschema/manifest.js";

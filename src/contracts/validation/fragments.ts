@@ -1,11 +1,10 @@
 import { posix } from "node:path";
 import { sampleValues } from "../../engine/render/fragment.js";
 import { fillMarkdown } from "../../engine/render/template.js";
-import { unlessRefused } from "../../findings/refusal.js";
+import { unlessRefused } from "../../findings/finding.js";
 import { readDocumentAt } from "../../io/documents/pipeline.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
-import { isWithin, listFoldersDownTo, normalisePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { isWithin, listFoldersDownTo, normalisePath, type Tree } from "../../io/tree/tree.js";
 import { ARCHIVES, MANIFEST, projectLibrary, type Location } from "../../sources/library/libraries.js";
 import { FRAGMENT, type Fragment } from "../../sources/library/manifest.js";
 import { readSource } from "../../sources/library/sources.js";

@@ -1,10 +1,8 @@
-import { distinct, isError, type Finding } from "../../findings/finding.js";
-import { collectFindings } from "../../findings/refusal.js";
+import { collectFindings, distinct, isError, type Finding } from "../../findings/finding.js";
 import { readJsonValue } from "../../io/documents/json.js";
 import { valueAt } from "../../io/documents/values.js";
 import { readYamlValue } from "../../io/documents/yaml.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { isFile, readIfPossible, readThrough } from "../../io/tree/paths.js";
+import { DOCUMENT_BYTES, isFile, readIfPossible, readThrough } from "../../io/tree/tree.js";
 import { checkStructure, hasCommands, runSchemaCommands } from "../deepschema/conformance.js";
 import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
 import { detectType, type Kind, type Kinds, type ValidationRules, type ValidationView } from "./kind.js";

@@ -1,8 +1,6 @@
 import type { Finding } from "../../findings/finding.js";
 import { readDocument, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { readIfPossible } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { DOCUMENT_BYTES, readIfPossible, type Tree } from "../../io/tree/tree.js";
 import type { Schemas } from "../deepschema/schemas.js";
 import { isInBuildFolder } from "../intentloom/common.js";
 import type { SkillRules } from "../intentloom/skills.js";

@@ -1,5 +1,5 @@
 import { isError, type Finding } from "../../findings/finding.js";
-import { compare } from "../../io/documents/lists.js";
+import { compare } from "../../io/documents/values.js";
 
 /** The codes of errors in reading a document, parsing it, or fitting it to its schema. */
 const STRUCTURAL =

@@ -1,8 +1,13 @@
 import { posix } from "node:path";
-import { mapOrRefuse, refuse } from "../../findings/refusal.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { isWithin, listFoldersDownTo, readIfPossible, resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { mapOrRefuse, refuse } from "../../findings/finding.js";
+import {
+  DOCUMENT_BYTES,
+  isWithin,
+  listFoldersDownTo,
+  readIfPossible,
+  resolvePath,
+  type Tree,
+} from "../../io/tree/tree.js";
 import { MANIFEST_LOCK_NAME, SOURCE_MAP_NAME } from "../intentloom/metadata.js";
 import { AIF } from "../layout.js";
 import { listShippedSkills, readFragmentInFolder } from "./fragments.js";

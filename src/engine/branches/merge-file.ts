@@ -1,5 +1,5 @@
 import { ENTRY_FILES } from "../../clients/places.js";
-import { unlessRefused } from "../../findings/refusal.js";
+import { unlessRefused } from "../../findings/finding.js";
 import { decode } from "../../io/documents/text.js";
 import { AGENTFILE_NAMES, LOCK } from "../../io/tree/layout.js";
 import { mergeAgentfile } from "../../sources/agentfile/merge.js";

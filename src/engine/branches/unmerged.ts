@@ -1,11 +1,11 @@
 import { ENTRY_FILES } from "../../clients/places.js";
 import { info, type Finding } from "../../findings/finding.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { groupBy } from "../../io/documents/values.js";
 import { Index } from "../../io/git/index-tree.js";
 import { formatGitAdd } from "../../io/git/location.js";
 import { openRepository } from "../../io/git/open.js";
 import { AGENTFILE_NAMES, BASES, LOCK } from "../../io/tree/layout.js";
-import { isWithin } from "../../io/tree/paths.js";
+import { isWithin } from "../../io/tree/tree.js";
 import type { Sides } from "../../units/merge/three-way.js";
 
 /** The project's files that git could not merge, with the three versions that it had. An absent one is empty. */

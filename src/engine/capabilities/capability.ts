@@ -1,12 +1,11 @@
 import { posix } from "node:path";
 import type { Client, IsWritten, Output, SkillFile } from "../../clients/client.js";
-import type { Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse, type Place } from "../../findings/finding.js";
 import { decode, isText, textOrSummary, toPlainText } from "../../io/documents/text.js";
 import type { Path } from "../../io/documents/values.js";
 import type { Capability } from "../../io/generated/fragment.js";
 import type { FolderFile } from "../../io/tree/folder-files.js";
-import { normalisePath } from "../../io/tree/paths.js";
+import { normalisePath } from "../../io/tree/tree.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { readSource, readSourceFolder, type Source } from "../../sources/library/sources.js";
 import type { Piece } from "../render/pieces.js";

@@ -1,14 +1,14 @@
 import { posix } from "node:path";
 import { claudeCode } from "../../clients/claude-code.js";
 import type { Client, Hooks, IsWritten, Output } from "../../clients/client.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 import { didYouMean, joinWords, shellWord } from "../../findings/wording.js";
 import { fromLines } from "../../io/documents/text.js";
 import { getOwn, sameValue } from "../../io/documents/values.js";
 import type { Tool } from "../../io/generated/agentfile.js";
 import type { ExecutableHook } from "../../io/generated/fragment.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
-import { normalisePath } from "../../io/tree/paths.js";
+import { normalisePath } from "../../io/tree/tree.js";
 import { MANIFEST } from "../../sources/library/libraries.js";
 import { hookKey } from "../../units/hook-entries.js";
 import type { Piece } from "../render/pieces.js";

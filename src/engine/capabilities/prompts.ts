@@ -1,5 +1,5 @@
 import type { Client, Prompt, Skill, Subagent } from "../../clients/client.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 import { parseFrontMatter, parseListField, withFrontMatter } from "../../io/documents/front-matter.js";
 import { isBlank, toOneLine } from "../../io/documents/text.js";
 import type { DeclaredSkill, DeclaredSubagent, SlashCommand } from "../../io/generated/fragment.js";

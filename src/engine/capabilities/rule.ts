@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Output, Rule } from "../../clients/client.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 import { joinWords } from "../../findings/wording.js";
 import { BRACES_RULE, expandBraces } from "../../io/documents/braces.js";
 import { parseFrontMatter } from "../../io/documents/front-matter.js";

@@ -1,7 +1,6 @@
 import type { Client, Output, Server, Servers } from "../../clients/client.js";
 import { withUsualReferences } from "../../clients/environment.js";
-import type { Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse, type Place } from "../../findings/finding.js";
 import { formatPath, mapValues, type Path } from "../../io/documents/values.js";
 import type { McpServer } from "../../io/generated/fragment.js";
 import type { Piece } from "../render/pieces.js";

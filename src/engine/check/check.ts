@@ -1,13 +1,11 @@
-import { error, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, error, Refusal, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { LOCK } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { readAgentfile } from "../../sources/agentfile/discover.js";
+import { readAgentfile } from "../../sources/agentfile/edit.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
 import type { OutputGenerator } from "../generators/generator.js";
-import { readLock, reportLockMissing } from "../state/lock.js";
-import { locateUnits } from "../state/read-locks.js";
+import { locateUnits, readLock, reportLockMissing } from "../state/lock.js";
 import { readState } from "../state/read-state.js";
 import { classifyUnit, findUnknownRegions, reportDrift } from "./drift.js";
 import { findStale } from "./staleness.js";

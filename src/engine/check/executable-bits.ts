@@ -1,8 +1,7 @@
 import { warning, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import { HAS_EXECUTABLE_BIT, isExecutable, withExecutableBit, type FileChange } from "../../io/tree/overlay.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { MANAGED_FILE_BYTES, type Tree } from "../../io/tree/tree.js";
 import type { ProjectState } from "../state/read-state.js";
 import { locateUnit } from "./drift.js";
 

@@ -1,12 +1,10 @@
-import { error, type Finding, type Place } from "../../findings/finding.js";
-import { mapOrRefuse } from "../../findings/refusal.js";
+import { error, mapOrRefuse, type Finding, type Place } from "../../findings/finding.js";
 import { command, joinWords } from "../../findings/wording.js";
 import { getOwn, sameValue } from "../../io/documents/values.js";
 import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { isGitEntry, listGitEntries } from "../../sources/agentfile/library-entries.js";
+import { isGitEntry, listGitEntries, type Agentfile } from "../../sources/agentfile/format.js";
 import { findMissingScopes } from "../../sources/agentfile/scopes.js";
 import { findArchive, locate, projectLibrary, type Library } from "../../sources/library/libraries.js";
 import { hashSources } from "../../sources/library/sources.js";

@@ -1,5 +1,4 @@
-import type { Finding } from "../../findings/finding.js";
-import { collectFindings, unlessRefused } from "../../findings/refusal.js";
+import { collectFindings, unlessRefused, type Finding } from "../../findings/finding.js";
 import { commitTree } from "../../io/git/commit-tree.js";
 import { listIncomingHeads } from "../../io/git/location.js";
 import { openRepository } from "../../io/git/open.js";
@@ -12,7 +11,7 @@ import { checkTree } from "../check/check.js";
 import type { OutputGenerator } from "../generators/generator.js";
 import type { Project } from "../project.js";
 import { diffEdit, keptHash } from "../state/fingerprints.js";
-import { readLocks } from "../state/read-locks.js";
+import { readLocks } from "../state/lock.js";
 import { readState, type Unit } from "../state/read-state.js";
 import { findFormerName } from "./lineages.js";
 import { findOrigin, formatWhen, withOrigin, type Fact } from "./origin.js";

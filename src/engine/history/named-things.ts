@@ -1,10 +1,8 @@
 import { posix } from "node:path";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal } from "../../findings/finding.js";
 import { readJsonValue } from "../../io/documents/json.js";
 import { getOwn, isRecord } from "../../io/documents/values.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { isWithin, listFoldersDownTo, resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { DOCUMENT_BYTES, isWithin, listFoldersDownTo, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { listCandidatePaths, listStartFolders, type PathReference } from "./references.js";
 
 /** A file or folder of the project, or a script in the package.json at `path`. */

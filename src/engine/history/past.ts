@@ -1,4 +1,4 @@
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal } from "../../findings/finding.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { LockDocument, UnitRecord } from "../../io/generated/lock.js";
@@ -9,8 +9,7 @@ import { memo } from "../../io/tree/memo.js";
 import type { FormatName, FoundContent } from "../../units/format.js";
 import { parseManagedFile } from "../../units/managed-file.js";
 import { baseHash } from "../state/fingerprints.js";
-import { LOCK_FORMAT, parseAddress } from "../state/lock.js";
-import { basePath } from "../state/read-locks.js";
+import { basePath, LOCK_FORMAT, parseAddress } from "../state/lock.js";
 
 /** What a unit was called at some time. Its file, and the project itself, may have moved since. */
 export interface UnitName {

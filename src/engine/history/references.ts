@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { CLIENT_FOLDERS } from "../../clients/places.js";
 import { toLines, toPlainText } from "../../io/documents/text.js";
-import { findPathFlaw } from "../../io/tree/paths.js";
+import { findPathFlaw } from "../../io/tree/tree.js";
 import { findFences } from "../../units/fences.js";
 
 /** Something in instructions that may be the name of a file, a folder or a package script. History tells which are. */

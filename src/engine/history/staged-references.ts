@@ -4,7 +4,7 @@ import { readIgnoreRules } from "../../io/git/ignored.js";
 import { indexTree, type Index } from "../../io/git/index-tree.js";
 import type { Repository } from "../../io/git/repository.js";
 import { LOCK } from "../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { readLock } from "../state/lock.js";
 import { isLeftOutOfGit } from "./named-things.js";

@@ -1,5 +1,4 @@
-import { error, type Finding } from "../../findings/finding.js";
-import { Exit, Refusal } from "../../findings/refusal.js";
+import { error, Exit, Refusal, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { describeUnit, locateUnit, reportConflictMarkers } from "../check/drift.js";
 import { keptHash } from "../state/fingerprints.js";

@@ -1,10 +1,9 @@
 import { warning, type Finding } from "../../findings/finding.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { groupBy } from "../../io/documents/values.js";
 import { unitId } from "../../units/format.js";
 import type { RenderedUnit } from "../render/pieces.js";
 import type { Rendering } from "../render/render.js";
-import { requestKey, type FragmentKey } from "../state/lock.js";
-import type { Locks } from "../state/read-locks.js";
+import { requestKey, type FragmentKey, type Locks } from "../state/lock.js";
 
 /** A fragment's claim to a unit. A fragment that stays as it is claims what the lock gives it, and renders nothing. */
 export interface Claim extends FragmentKey {

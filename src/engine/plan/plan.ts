@@ -1,5 +1,4 @@
-import type { ValueEdit } from "../../io/documents/value-edits.js";
-import { toMappingIfAny, toStoredSet } from "../../io/documents/values.js";
+import { toMappingIfAny, toStoredSet, type ValueEdit } from "../../io/documents/values.js";
 import type { FragmentRecord } from "../../io/generated/lock.js";
 import { isFrozen, type Override } from "../../sources/agentfile/overrides.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";

@@ -1,4 +1,4 @@
-import type { ValueEdit } from "../../io/documents/value-edits.js";
+import type { ValueEdit } from "../../io/documents/values.js";
 import { groupByScope, type InstalledScopes } from "../state/lock.js";
 import type { PlannedUnit } from "./plan-unit.js";
 import type { Plan } from "./plan.js";

@@ -1,5 +1,4 @@
-import { info, warning, type Finding } from "../../findings/finding.js";
-import { Refusal } from "../../findings/refusal.js";
+import { info, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
 import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
 import type { Catalogue } from "../../sources/library/catalogue.js";

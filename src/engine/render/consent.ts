@@ -1,6 +1,6 @@
 import type { Client } from "../../clients/client.js";
 import { matchCodePlaces } from "../../clients/places.js";
-import { collisionKey } from "../../io/tree/paths.js";
+import { collisionKey } from "../../io/tree/tree.js";
 import type { CapabilityKinds } from "../capabilities/capability.js";
 
 /** Where CI and git's hooks run commands from. */

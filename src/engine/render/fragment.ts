@@ -1,12 +1,10 @@
 import { posix } from "node:path";
 import { CLIENTS } from "../../clients/clients.js";
-import type { Finding } from "../../findings/finding.js";
-import { collectFindings, mapOrRefuse, refuse } from "../../findings/refusal.js";
-import { groupBy } from "../../io/documents/lists.js";
-import type { Path } from "../../io/documents/values.js";
+import { collectFindings, mapOrRefuse, refuse, type Finding } from "../../findings/finding.js";
+import { groupBy, type Path } from "../../io/documents/values.js";
 import type { Tool } from "../../io/generated/agentfile.js";
 import type { Capability } from "../../io/generated/fragment.js";
-import { normalisePath } from "../../io/tree/paths.js";
+import { normalisePath } from "../../io/tree/tree.js";
 import { MANIFEST } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { sampleParams, withDefaults } from "../../sources/library/params.js";

@@ -1,15 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { warning, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { Pin } from "../../io/generated/lock.js";
 import type { Progress } from "../../io/git/remote.js";
 import { LOCK } from "../../io/tree/layout.js";
-import { normalisePath } from "../../io/tree/paths.js";
+import { normalisePath } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import type { Agentfile } from "../../sources/agentfile/format.js";
-import { isGitEntry } from "../../sources/agentfile/library-entries.js";
+import { isGitEntry, type Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { gitLibrary } from "../../sources/library/git-library.js";
 import { bundledLibrary, folderLibrary, projectLibrary, type Library } from "../../sources/library/libraries.js";

@@ -1,6 +1,5 @@
 import type { Output } from "../../clients/client.js";
-import { info, warning, type Finding, type Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { info, refuse, warning, type Finding, type Place } from "../../findings/finding.js";
 import { withFrontMatter } from "../../io/documents/front-matter.js";
 import { fromLines } from "../../io/documents/text.js";
 import { inlineToml, multilineToml } from "../../io/documents/toml.js";

@@ -1,7 +1,6 @@
-import { error, type Finding } from "../../findings/finding.js";
-import { unlessRefused } from "../../findings/refusal.js";
+import { error, unlessRefused, type Finding } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { groupBy } from "../../io/documents/values.js";
 import { covers } from "../../sources/agentfile/scopes.js";
 import { listRequirements, type Fragment } from "../../sources/library/manifest.js";
 import { requestKey } from "../state/lock.js";

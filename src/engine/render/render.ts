@@ -1,9 +1,7 @@
 import { CLIENTS } from "../../clients/clients.js";
-import { warning, type Finding } from "../../findings/finding.js";
-import { attempt, mapOrRefuse, Refusal, refuseErrors } from "../../findings/refusal.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { attempt, mapOrRefuse, Refusal, refuseErrors, warning, type Finding } from "../../findings/finding.js";
 import { sha256 } from "../../io/documents/text.js";
-import { sameValue, toStoredSet, type Path } from "../../io/documents/values.js";
+import { groupBy, sameValue, toStoredSet, type Path } from "../../io/documents/values.js";
 import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { findMissingScopes } from "../../sources/agentfile/scopes.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isScalar, parseDocument, Scalar, visit } from "yaml";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
 import { extractYamlHead } from "../../io/documents/front-matter.js";
 import { readJsonValue } from "../../io/documents/json.js";
@@ -11,7 +11,7 @@ import { inlineToml, readTomlValue, TOML_TEXTS } from "../../io/documents/toml.j
 import { getOwn, isList, isRecord, mapValues, toPointer, valueAt, type Path } from "../../io/documents/values.js";
 import { inlineYaml, quoteYaml } from "../../io/documents/yaml-scalars.js";
 import { parseYaml } from "../../io/documents/yaml.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/tree.js";
 import type { Params } from "../../sources/library/params.js";
 import type { Source } from "../../sources/library/sources.js";
 

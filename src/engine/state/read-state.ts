@@ -1,17 +1,13 @@
-import type { Finding } from "../../findings/finding.js";
-import { attemptSync, mapOrRefuse, Refusal } from "../../findings/refusal.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { attemptSync, mapOrRefuse, Refusal, type Finding } from "../../findings/finding.js";
 import { decode, toPlainText } from "../../io/documents/text.js";
+import { groupBy } from "../../io/documents/values.js";
 import type { UnitRecord } from "../../io/generated/lock.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { readThrough } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
 import { unitId, type Address, type Content, type FoundContent } from "../../units/format.js";
 import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
 import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js";
 import { baseHash, KEPT_DELETION } from "./fingerprints.js";
-import type { Lock } from "./lock.js";
-import { basePath, type Locks } from "./read-locks.js";
+import { basePath, type Lock, type Locks } from "./lock.js";
 
 /** A unit as the project has it: all but theirs. */
 export interface Unit {

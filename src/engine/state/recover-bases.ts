@@ -1,12 +1,12 @@
-import { attemptSync, Refusal, unlessRefused } from "../../findings/refusal.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { attemptSync, Refusal, unlessRefused } from "../../findings/finding.js";
+import { groupBy } from "../../io/documents/values.js";
 import { readPastVersions } from "../../io/git/commit-tree.js";
 import { openRepository } from "../../io/git/open.js";
 import type { Content } from "../../units/format.js";
 import { parseManagedFile } from "../../units/managed-file.js";
 import { withOriginalBase } from "../takeover/hashes.js";
 import { baseHash } from "./fingerprints.js";
-import { basePath } from "./read-locks.js";
+import { basePath } from "./lock.js";
 import { isBaseLost, type ProjectState, type Unit } from "./read-state.js";
 
 /** The unit with `candidate` as its base, if that is the text whose hash the lock has. */

@@ -1,11 +1,10 @@
 import { relative } from "node:path";
-import { Refusal, refuse, refuseErrors, unlessRefused } from "../../findings/refusal.js";
+import { Refusal, refuse, refuseErrors, unlessRefused } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
-import { normalisePath, resolvePath } from "../../io/tree/paths.js";
+import { normalisePath, resolvePath } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { unitId } from "../../units/format.js";
-import { reportLockMissing } from "./lock.js";
-import { readLocks } from "./read-locks.js";
+import { readLocks, reportLockMissing } from "./lock.js";
 import { readState, type ProjectState, type Unit } from "./read-state.js";
 import { recoverBases } from "./recover-bases.js";
 

@@ -1,10 +1,8 @@
 import { posix } from "node:path";
-import type { Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
-import { groupBy } from "../../io/documents/lists.js";
+import { refuse, type Place } from "../../findings/finding.js";
+import { groupBy } from "../../io/documents/values.js";
 import { AGENTFILE_NAMES, BACKUPS, BASES, FRAGMENTS, LOCK, STATE } from "../../io/tree/layout.js";
-import { collisionKey, getParent, isWithin, refuseIrregular, resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { collisionKey, getParent, isWithin, refuseIrregular, resolvePath, type Tree } from "../../io/tree/tree.js";
 import type { Address } from "../../units/format.js";
 
 const NOT_FOR_UNITS = [...AGENTFILE_NAMES, LOCK, BASES, FRAGMENTS, BACKUPS, STATE].map(collisionKey);

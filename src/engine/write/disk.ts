@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { systemCode } from "../../findings/refusal.js";
+import { systemCode } from "../../findings/finding.js";
 import { STATE } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 

@@ -1,6 +1,5 @@
-import { groupBy } from "../../io/documents/lists.js";
 import { isBlank, toPlainText } from "../../io/documents/text.js";
-import { sameValue, toMappingIfAny, toStoredSet } from "../../io/documents/values.js";
+import { groupBy, sameValue, toMappingIfAny, toStoredSet } from "../../io/documents/values.js";
 import type { LockDocument } from "../../io/generated/lock.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import { withExecutableBit, type FileChange } from "../../io/tree/overlay.js";
@@ -8,8 +7,14 @@ import type { UnitEdit } from "../../units/format.js";
 import { FILE_FORMATS } from "../../units/formats.js";
 import { parseManagedFile, spliceUnits, type ManagedFile } from "../../units/managed-file.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
-import { EMPTY_LOCK, RENDERER_VERSION, serialiseLock, type InstalledScopes, type Pins } from "../state/lock.js";
-import { basePath } from "../state/read-locks.js";
+import {
+  basePath,
+  EMPTY_LOCK,
+  RENDERER_VERSION,
+  serialiseLock,
+  type InstalledScopes,
+  type Pins,
+} from "../state/lock.js";
 import type { ProjectState } from "../state/read-state.js";
 
 /** What a run changes in the lock besides its units, and where new units go. By default all that stays as it is. */

@@ -1,8 +1,6 @@
 import { DATA_DIR } from "../../io/tree/layout.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import type { FileChange } from "../../io/tree/overlay.js";
-import { resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { DOCUMENT_BYTES, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { afterPending, type WorkTree } from "../../io/tree/work-tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";

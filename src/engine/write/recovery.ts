@@ -1,12 +1,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { warning, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { pluralise } from "../../findings/wording.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { FileChange } from "../../io/tree/overlay.js";
-import { resolvePath } from "../../io/tree/paths.js";
+import { MANAGED_FILE_BYTES, resolvePath } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { clearScratch, discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { isAnotherRunWriting } from "./run-lock.js";

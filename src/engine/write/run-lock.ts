@@ -2,10 +2,9 @@ import fs from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { error } from "../../findings/finding.js";
-import { Exit, Refusal, systemCode, writeOutside } from "../../findings/refusal.js";
+import { error, Exit, Refusal, systemCode, writeOutside } from "../../findings/finding.js";
 import { BACKUPS, JOURNALS, STATE } from "../../io/tree/layout.js";
-import { resolvePath } from "../../io/tree/paths.js";
+import { resolvePath } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { ensureIgnoredFolder } from "./disk.js";
 

@@ -1,13 +1,11 @@
 import { join } from "node:path";
-import { attempt, refuse, type Refusal } from "../../findings/refusal.js";
+import { attempt, refuse, type Refusal } from "../../findings/finding.js";
 import { readDocumentAt, STORED_JSON, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { sha256 } from "../../io/documents/text.js";
 import { canonicalJson } from "../../io/documents/values.js";
 import { validate, type RunFile, type RunRecord } from "../../io/generated/run.js";
 import { JOURNALS, type BACKUPS } from "../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { isWithin, readThrough } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { isWithin, MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { replaceFile, writeNew } from "./disk.js";
 

@@ -1,16 +1,14 @@
 import { basename } from "node:path";
 import { ENTRY_FILES } from "../../clients/places.js";
-import { error, type Finding } from "../../findings/finding.js";
-import { Exit, Refusal, refuse, unlessRefused } from "../../findings/refusal.js";
+import { error, Exit, Refusal, refuse, unlessRefused, type Finding } from "../../findings/finding.js";
 import { command, didYouMean } from "../../findings/wording.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { decode, isBlank, toPlainText } from "../../io/documents/text.js";
 import { sameValue } from "../../io/documents/values.js";
 import type { RunFile } from "../../io/generated/run.js";
 import { BACKUPS, LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
 import type { FileChange } from "../../io/tree/overlay.js";
-import { resolvePath } from "../../io/tree/paths.js";
+import { MANAGED_FILE_BYTES, resolvePath } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { mergeEntryFile } from "../../units/entries-merge.js";
 import { mergeMarkdown } from "../../units/markdown-merge.js";

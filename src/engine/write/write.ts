@@ -1,14 +1,20 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { error, isError, type Finding } from "../../findings/finding.js";
-import { attempt, Exit, mapOrRefuse, Refusal, systemCode } from "../../findings/refusal.js";
+import {
+  attempt,
+  error,
+  Exit,
+  isError,
+  mapOrRefuse,
+  Refusal,
+  systemCode,
+  type Finding,
+} from "../../findings/finding.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES, refuseOverLimit } from "../../io/tree/limits.js";
 import { overlay, type FileChange } from "../../io/tree/overlay.js";
-import { refuseIrregular, resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { MANAGED_FILE_BYTES, refuseIrregular, refuseOverLimit, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { onDisk, workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles, readAgentfile } from "../../sources/agentfile/discover.js";
+import { findAgentfiles, readAgentfile } from "../../sources/agentfile/edit.js";
 import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/format.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { listInterruptedRuns, rollBack } from "./recovery.js";

@@ -2,8 +2,7 @@ import { createScanner, findNodeAtLocation, parseTree, visit, type Node } from "
 import { JSONC } from "./json.js";
 import { applySplices, deletion, findLineStart, getMargin, insertion, measureMatch, type Splice } from "./splices.js";
 import { detectLineEnding, getBom, isBlank, withoutBom } from "./text.js";
-import { toNewValue, type ValueEdit } from "./value-edits.js";
-import { isList, isRecord, nestUnder } from "./values.js";
+import { isList, isRecord, nestUnder, toNewValue, type ValueEdit } from "./values.js";
 
 const LINE_WIDTH = 80;
 

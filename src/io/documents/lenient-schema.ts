@@ -1,7 +1,7 @@
 import { Ajv, type AnySchemaObject, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { Refusal } from "../../findings/refusal.js";
+import { Refusal } from "../../findings/finding.js";
 import { fromPointer, isRecord, type Path } from "./values.js";
 
 /** Most patterns were written for engines that allow `\_` or `\-`, which JavaScript's Unicode mode refuses. */

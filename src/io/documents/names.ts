@@ -1,4 +1,4 @@
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 
 /** What the schemas take as the id of a fragment, a library or a capability. */
 export const isId = (name: string): boolean => /^[A-Za-z0-9][\w.-]{0,127}$/.test(name);

@@ -1,16 +1,12 @@
 import type { ValidateFunction } from "ajv";
-import { error, warning, type Finding, type Place } from "../../findings/finding.js";
-import { Refusal, refuse } from "../../findings/refusal.js";
+import { error, Refusal, refuse, warning, type Finding, type Place } from "../../findings/finding.js";
 import { joinWords } from "../../findings/wording.js";
-import { MANAGED_FILE_BYTES, refuseOverLimit } from "../tree/limits.js";
-import { readThrough } from "../tree/paths.js";
-import type { Tree } from "../tree/tree.js";
+import { MANAGED_FILE_BYTES, readThrough, refuseOverLimit, type Tree } from "../tree/tree.js";
 import { parseJson } from "./json.js";
 import { explainSchemaErrors, type DocumentProblem } from "./schema-errors.js";
 import type { Parsed, Several } from "./syntax.js";
 import { decode, lineAt, toPlainText } from "./text.js";
-import { withEdits } from "./value-edits.js";
-import { isRecord, toPointer, type Path } from "./values.js";
+import { isRecord, toPointer, withEdits, type Path } from "./values.js";
 
 /** One kind of document: how to parse it, and what it must satisfy. */
 export interface DocumentFormat<T> {

@@ -1,8 +1,7 @@
 import type { ErrorObject } from "ajv";
 import type { Code } from "../../findings/codes.js";
 import { didYouMean, joinWords } from "../../findings/wording.js";
-import { groupBy } from "./lists.js";
-import { formatPath, fromPointer, isList, isRecord, valueAt, type Path } from "./values.js";
+import { formatPath, fromPointer, groupBy, isList, isRecord, valueAt, type Path } from "./values.js";
 
 /** Something wrong at one place in a document. Its words never repeat the value that was rejected. */
 export interface DocumentProblem {

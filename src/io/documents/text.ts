@@ -1,6 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
+
+
+
 
 const BOM = "\uFEFF";
 
@@ -84,3 +87,16 @@ export function spliceLines(saved: string, at: number, removed: number, added: r
 /** The start of `text`, with an ellipsis if that is not all of it. */
 export const shorten = (text: string, most: number): string =>
   text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
+
+/** More backticks than any run inside `text`, so that nothing in it can end the span or the fence. */
+const makeTicks = (text: string, least: number) =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+export const toInlineCode = (text: string): string =>
+  text.includes("`") ? `${makeTicks(text, 1)} ${text} ${makeTicks(text, 1)}` : `\`${text}\``;
+
+/** A code block, and the blank line after it. */
+export function toCodeBlock(language: string, lines: readonly string[]): string[] {
+  const fence = makeTicks(lines.join("\n"), 3);
+  return [fence + language, ...lines, fence, ""];
+}

@@ -2,8 +2,7 @@ import type { AST } from "toml-eslint-parser";
 import { applySplices, deleteLines, findLineEnd, getMargin, insertion, measureMatch, type Splice } from "./splices.js";
 import { detectLineEnding, getBom, withoutBom } from "./text.js";
 import { inlineToml, parseTomlParts, startsWithPath, toDottedKey, type TomlPart } from "./toml.js";
-import type { ValueEdit } from "./value-edits.js";
-import { isRecord, sameValue, type Path } from "./values.js";
+import { isRecord, sameValue, type Path, type ValueEdit } from "./values.js";
 
 type Parts = ReturnType<typeof parseTomlParts>;
 

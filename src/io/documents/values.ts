@@ -85,3 +85,68 @@ export const withoutUndefined = (value: unknown): unknown => JSON.parse(JSON.str
 /** The first key under which a mapping holds `value`. */
 export const findKey = (mapping: Readonly<Record<string, unknown>>, value: unknown): string | undefined =>
   Object.keys(mapping).find((key) => mapping[key] === value);
+
+export type ValueEdit =
+  /** Replaces a value, or creates it with the keys that lead to it. */
+  | { readonly kind: "set"; readonly path: Path; readonly value: unknown }
+  /** Adds to the end of a list, and creates the keys that lead to it. */
+  | { readonly kind: "append"; readonly path: Path; readonly value: unknown }
+  /** Takes an item out of a list, or a key out of a mapping. */
+  | { readonly kind: "remove"; readonly path: Path };
+
+/** What an edit writes where its path does not exist yet. */
+export const toNewValue = ({ kind, value }: Exclude<ValueEdit, { kind: "remove" }>): unknown =>
+  kind === "set" ? value : [value];
+
+/** What a document should mean after `edits`, worked out without its text. */
+export function withEdits(document: unknown, edits: readonly ValueEdit[]): unknown {
+  // A list that a YAML alias shares has to become two lists.
+  const copy = withoutUndefined(document);
+  for (const edit of edits) {
+    const key = edit.path.at(-1) ?? "";
+    let parent = copy;
+    for (const step of edit.path.slice(0, -1)) {
+      if (isRecord(parent) && valueAt(parent, [step]) === undefined) setOwn(parent, step, {});
+      parent = valueAt(parent, [step]);
+    }
+    if (!isRecord(parent) && !isList(parent)) continue;
+    if (edit.kind === "remove" && isList(parent)) parent.splice(Number(key), 1);
+    else if (edit.kind === "remove") Reflect.deleteProperty(parent, key);
+    else setOwn(parent, key, edit.kind === "set" ? edit.value : [valueAt(parent, [key]) ?? [], [edit.value]].flat());
+  }
+  return copy;
+}
+
+/** The edits that turn `from` into `to`, key by key. `diffLists` gives those for a list, which is otherwise one value. */
+export function diffValues(
+  from: unknown,
+  to: unknown,
+  path: Path = [],
+  diffLists?: (from: unknown, to: unknown, path: Path) => ValueEdit[] | undefined,
+): ValueEdit[] {
+  if (to === undefined) return from === undefined ? [] : [{ kind: "remove", path }];
+  if (from !== undefined && sameValue(from, to)) return [];
+  if (!isRecord(from) || !isRecord(to)) return diffLists?.(from, to, path) ?? [{ kind: "set", path, value: to }];
+  const keys = new Set([...Object.keys(to), ...Object.keys(from)]);
+  return [...keys].flatMap((key) => diffValues(getOwn(from, key), getOwn(to, key), [...path, key], diffLists));
+}
+
+/** Orders by code unit, which is the same in every locale. */
+export const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+export function groupBy<T, K>(items: Iterable<T>, getKey: (item: T) => K): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
+  for (const item of items) {
+    const key = getKey(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The index of each value that an earlier one equals. */
+export function findRepeats(values: readonly string[]): number[] {
+  const seen = new Set<string>();
+  return values.flatMap((value, index) => (seen.size === seen.add(value).size ? [index] : []));
+}

@@ -21,8 +21,7 @@ import {
   type Splice,
 } from "./splices.js";
 import { detectLineEnding } from "./text.js";
-import { toNewValue, type ValueEdit } from "./value-edits.js";
-import { nestUnder, type Path } from "./values.js";
+import { nestUnder, toNewValue, type Path, type ValueEdit } from "./values.js";
 import { blockYaml, inlineYaml } from "./yaml-scalars.js";
 import { followAlias, followPath, hasKey, type YamlStep } from "./yaml.js";
 

@@ -1,5 +1,5 @@
 import ignore, { type Ignore } from "ignore";
-import { MANAGED_FILE_BYTES } from "../tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../tree/tree.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 import { locateGit } from "./location.js";
 import { listTrackedFiles } from "./open.js";

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
 import { DATA_DIR } from "../tree/layout.js";
-import { getParent } from "../tree/paths.js";
-import type { Tree } from "../tree/tree.js";
+import { getParent, type Tree } from "../tree/tree.js";
 import { Mode, type GitItem, type Repository } from "./repository.js";
 import { snapshotTree } from "./snapshot-tree.js";
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import * as git from "isomorphic-git";
 import http from "isomorphic-git/http/node";
-import { Refusal } from "../../findings/refusal.js";
+import { Refusal } from "../../findings/finding.js";
 import { locateGit } from "./location.js";
 import type { Connection, Remote } from "./remote.js";
 

@@ -1,5 +1,5 @@
-import { refuse } from "../../findings/refusal.js";
-import { isWithin } from "../tree/paths.js";
+import { refuse } from "../../findings/finding.js";
+import { isWithin } from "../tree/tree.js";
 import { locateGit, type GitLocation } from "./location.js";
 import type { Repository } from "./repository.js";
 

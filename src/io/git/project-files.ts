@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { unlessRefused } from "../../findings/refusal.js";
-import { resolvePath } from "../tree/paths.js";
+import { unlessRefused } from "../../findings/finding.js";
+import { resolvePath } from "../tree/tree.js";
 import type { WorkTree } from "../tree/work-tree.js";
 import { readIgnoreRules } from "./ignored.js";
 

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { refuseOverLimit } from "../tree/limits.js";
 import { memo } from "../tree/memo.js";
-import type { Entry, Tree } from "../tree/tree.js";
+import { refuseOverLimit, type Entry, type Tree } from "../tree/tree.js";
 import { linkEntry } from "../tree/work-tree.js";
 import { isRegularFile, Mode, type GitItem, type Repository } from "./repository.js";
 

@@ -1,8 +1,6 @@
-import { refuse } from "../../findings/refusal.js";
-import { MANAGED_FILE_BYTES } from "./limits.js";
+import { refuse } from "../../findings/finding.js";
 import { isExecutable } from "./overlay.js";
-import { resolvePath, type ResolveOptions } from "./paths.js";
-import type { Tree } from "./tree.js";
+import { MANAGED_FILE_BYTES, resolvePath, type ResolveOptions, type Tree } from "./tree.js";
 
 const MOST_FILES = 1000;
 

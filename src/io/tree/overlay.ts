@@ -1,6 +1,4 @@
-import { refuseOverLimit } from "./limits.js";
-import { isWithin } from "./paths.js";
-import type { Tree } from "./tree.js";
+import { isWithin, refuseOverLimit, type Tree } from "./tree.js";
 
 /** One file as a run is to leave it. Every command that writes comes down to a list of these. */
 export interface FileChange {

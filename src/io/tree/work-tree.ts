@@ -1,11 +1,9 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { refuse, systemCode } from "../../findings/refusal.js";
-import { refuseOverLimit } from "./limits.js";
+import { refuse, systemCode } from "../../findings/finding.js";
 import { memo } from "./memo.js";
 import { overlay, type FileChange } from "./overlay.js";
-import { getParent, toTreePath } from "./paths.js";
-import type { Entry, Tree } from "./tree.js";
+import { getParent, refuseOverLimit, toTreePath, type Entry, type Tree } from "./tree.js";
 
 /** A folder on disk. It reads each path once, so that one command sees one consistent state. */
 export interface WorkTree extends Tree {

@@ -2,10 +2,9 @@ import { readDocumentAt, type DocumentFormat } from "../../io/documents/pipeline
 import { isRecord, mapValues } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type BindingsDocument } from "../../io/generated/bindings.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { DOCUMENT_BYTES, type Tree } from "../../io/tree/tree.js";
 import { BINDINGS } from "../layout.js";
-import { isBuiltIn } from "./facts.js";
+import { isBuiltIn } from "./ir.js";
 import { errorIf } from "./problems.js";
 
 export const DEFAULT_SECONDS = { action: 30, commit: 600 };

@@ -1,4 +1,4 @@
-import { groupBy } from "../../io/documents/lists.js";
+import { groupBy } from "../../io/documents/values.js";
 import type { Context } from "../../io/generated/intent-dna.js";
 import { activate, type Situation } from "./activation.js";
 import { buildCascade, collectVariables, type Cascade, type Placed } from "./cascade.js";

@@ -12,7 +12,7 @@ import {
   type Modifier,
   type Role,
 } from "../../io/generated/intent-dna.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
+import { DOCUMENT_BYTES } from "../../io/tree/tree.js";
 import { errorIf, warningIf } from "./problems.js";
 import { compileScope } from "./scopes.js";
 import { checkPath, checkWorkflow, listWorkflows } from "./workflow-rules.js";

@@ -2,9 +2,7 @@ import { posix } from "node:path";
 import { sha256, textOrSummary } from "../../io/documents/text.js";
 import { isRecord } from "../../io/documents/values.js";
 import { readYamlValue } from "../../io/documents/yaml.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { readThrough, resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { DOCUMENT_BYTES, readThrough, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { DNA_LAYERS } from "../layout.js";
 
 /** Not a hidden file, which is an editor's. */

@@ -1,6 +1,6 @@
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
-import { compare, findRepeats } from "../../io/documents/lists.js";
+import { compare, findRepeats } from "../../io/documents/values.js";
 import type { Layer } from "./layers.js";
 
 /** The default species is built in and empty, since no project could take a threshold out of it. */

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, Refusal, type Finding } from "../../findings/finding.js";
 import { readDocument, readDocumentAt, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { Path } from "../../io/documents/values.js";
 import type { DnaDocument } from "../../io/generated/intent-dna.js";

@@ -2,9 +2,7 @@ import { readJsonValue } from "../../io/documents/json.js";
 import { fromLines } from "../../io/documents/text.js";
 import { valueAt } from "../../io/documents/values.js";
 import { inlineYaml } from "../../io/documents/yaml-scalars.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { readIfPossible } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { DOCUMENT_BYTES, readIfPossible, type Tree } from "../../io/tree/tree.js";
 
 const NAMES = ["build", "lint", "test", "typecheck"];
 const MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };

@@ -1,7 +1,6 @@
 import { command, joinWords, pluralise } from "../../findings/wording.js";
-import { toInlineCode } from "../../io/documents/markdown-text.js";
 import { makeSkillName } from "../../io/documents/names.js";
-import { fromLines, toOneLine } from "../../io/documents/text.js";
+import { fromLines, toInlineCode, toOneLine } from "../../io/documents/text.js";
 import type { Ir, IrRole, IrWorkflow } from "./ir.js";
 import { describeScope } from "./scopes.js";
 import { listGuidance, toSafeLine, toSentence } from "./sentences.js";

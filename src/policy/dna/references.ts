@@ -1,8 +1,7 @@
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
-import { groupBy } from "../../io/documents/lists.js";
 import { slugify } from "../../io/documents/names.js";
-import type { Path } from "../../io/documents/values.js";
+import { groupBy, type Path } from "../../io/documents/values.js";
 import type { DnaDocument, Modifier } from "../../io/generated/intent-dna.js";
 import { collectVariables, type Cascade, type Placed } from "./cascade.js";
 import type { Layer } from "./layers.js";

@@ -1,10 +1,8 @@
 import { joinWords } from "../../findings/wording.js";
-import { toInlineCode } from "../../io/documents/markdown-text.js";
-import { toOneLine } from "../../io/documents/text.js";
+import { toInlineCode, toOneLine } from "../../io/documents/text.js";
 import { getOwn } from "../../io/documents/values.js";
 import { holds } from "./conditions.js";
-import { BUILT_IN_FACTS, isBuiltIn } from "./facts.js";
-import type { Guidance, Ir, IrGene, Threshold } from "./ir.js";
+import { BUILT_IN_FACTS, isBuiltIn, type Guidance, type Ir, type IrGene, type Threshold } from "./ir.js";
 
 const RESPONSES: Record<string, string> = {
   block: "stop",

@@ -1,10 +1,9 @@
 import { didYouMean } from "../../findings/wording.js";
-import { findRepeats } from "../../io/documents/lists.js";
 import { slugify } from "../../io/documents/names.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
-import { formatPath, type Path } from "../../io/documents/values.js";
+import { findRepeats, formatPath, type Path } from "../../io/documents/values.js";
 import type { DnaDocument, WorkflowStep } from "../../io/generated/intent-dna.js";
-import { findPathFlaw } from "../../io/tree/paths.js";
+import { findPathFlaw } from "../../io/tree/tree.js";
 import { parseCondition } from "./conditions.js";
 import { errorIf, warningIf } from "./problems.js";
 import { computeStepOrder, type StepOrder } from "./step-order.js";

@@ -2,12 +2,11 @@ import { appendFileSync, closeSync, constants, openSync, renameSync, statSync } 
 import { join } from "node:path";
 import { holdsToken } from "../../engine/capabilities/secrets.js";
 import { openStateFolder } from "../../engine/write/run-lock.js";
-import { writeOutside } from "../../findings/refusal.js";
+import { writeOutside } from "../../findings/finding.js";
 import { readJsonValue } from "../../io/documents/json.js";
 import { shorten, toLines } from "../../io/documents/text.js";
 import { isRecord, mapStrings } from "../../io/documents/values.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { readThrough } from "../../io/tree/paths.js";
+import { MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { DNA_STATE } from "../layout.js";
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { holdsToken, isSecretName } from "../../engine/capabilities/secrets.js";
 import { isList, isRecord } from "../../io/documents/values.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import type { BuiltInFact } from "../dna/facts.js";
+import type { BuiltInFact } from "../dna/ir.js";
 import { listReadFiles, resolveRealPath, type AgentAction } from "./action.js";
 import { discardsWork, isForcePush, skipsHooks } from "./git-commands.js";
 import { parseOptions, type SimpleCommand } from "./simple-commands.js";

@@ -1,7 +1,6 @@
 import type { HookClient } from "../../clients/clients.js";
 import type { HookEvent, HookVerdict } from "../../clients/protocol.js";
-import { formatPlace, isError, type Finding } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, formatPlace, isError, Refusal, type Finding } from "../../findings/finding.js";
 import { joinWords } from "../../findings/wording.js";
 import { slugify } from "../../io/documents/names.js";
 import { shorten } from "../../io/documents/text.js";

@@ -1,7 +1,6 @@
 import type { Bindings } from "../dna/bindings.js";
 import type { Comparison } from "../dna/conditions.js";
-import { isBuiltIn } from "../dna/facts.js";
-import type { Ir } from "../dna/ir.js";
+import { isBuiltIn, type Ir } from "../dna/ir.js";
 import type { LayerPlace } from "../dna/layers.js";
 import { describeCodon, describeThreshold } from "../dna/sentences.js";
 

@@ -1,13 +1,11 @@
-import { error, warning, type Finding } from "../../findings/finding.js";
-import { collectFindings } from "../../findings/refusal.js";
+import { collectFindings, error, warning, type Finding } from "../../findings/finding.js";
 import { abridge, joinWords } from "../../findings/wording.js";
 import { decode } from "../../io/documents/text.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { Checkpoint, WorkflowStep } from "../../io/generated/intent-dna.js";
 import type { StepRecord } from "../../io/generated/workflow-run.js";
 import { runCommand, type CommandResult } from "../../io/run-command.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
-import { normalisePath, readThrough, resolveEntry } from "../../io/tree/paths.js";
+import { MANAGED_FILE_BYTES, normalisePath, readThrough, resolveEntry } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { DEFAULT_SECONDS, type Bindings } from "../dna/bindings.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";

@@ -1,10 +1,10 @@
 import { toProjectPaths } from "../../contracts/validation/views.js";
-import { attempt } from "../../findings/refusal.js";
+import { attempt } from "../../findings/finding.js";
 import { sha256 } from "../../io/documents/text.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { FileState } from "../../io/generated/workflow-run.js";
 import { openRepository } from "../../io/git/open.js";
-import { MANAGED_FILE_BYTES } from "../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 
 async function hashFiles(root: string, paths: readonly string[]): Promise<Record<string, string>> {

@@ -1,11 +1,9 @@
-import { distinct, type Finding } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { distinct, refuse, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
-import { toInlineCode } from "../../io/documents/markdown-text.js";
-import { toOneLine } from "../../io/documents/text.js";
+import { toInlineCode, toOneLine } from "../../io/documents/text.js";
 import type { Produced, WorkflowStep } from "../../io/generated/intent-dna.js";
 import type { WorkflowRun } from "../../io/generated/workflow-run.js";
-import { resolveEntry } from "../../io/tree/paths.js";
+import { resolveEntry } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
 import { formatList, renderRolePrompt, toCode } from "../dna/prompts.js";

@@ -1,5 +1,4 @@
-import { error, isError, type Finding } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { error, isError, refuse, type Finding } from "../../findings/finding.js";
 import { command, formatWays, joinWords } from "../../findings/wording.js";
 import { shorten } from "../../io/documents/text.js";
 import { setOwn } from "../../io/documents/values.js";

@@ -1,13 +1,47 @@
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
+import { joinWords } from "../../findings/wording.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { fromLines } from "../../io/documents/text.js";
-import { withEdits, type ValueEdit } from "../../io/documents/value-edits.js";
-import { formatPath, sameValue } from "../../io/documents/values.js";
+import { formatPath, sameValue, withEdits, type ValueEdit } from "../../io/documents/values.js";
 import { blockYaml, inlineYaml } from "../../io/documents/yaml-scalars.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { readYamlValue } from "../../io/documents/yaml.js";
 import type { AgentfileDocument } from "../../io/generated/agentfile.js";
+import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
+import { readThrough, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { AGENTFILE, type Agentfile } from "./format.js";
+
+/** The real path of each Agentfile in the project's root. A link to one of the others is not a second one. */
+export async function findAgentfiles(tree: Tree): Promise<string[]> {
+  const found = new Set<string>();
+  for (const name of AGENTFILE_NAMES) {
+    const path = await resolvePath(tree, name);
+    if ((await tree.entry(path))?.kind === "file") found.add(path);
+  }
+  return [...found];
+}
+
+/** An update reads the Agentfile again to see what `check` will say, and a tree gives the same buffer for the same file. */
+const parsed = new WeakMap<Buffer, Agentfile>();
+
+export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Agentfile> {
+  const found = await findAgentfiles(tree);
+  const [file, second] = found;
+  if (second !== undefined) {
+    const hint = "Move what you need into one of them, and delete the rest.";
+    const message = `A project has one Agentfile, and this one has ${joinWords(found)}.`;
+    refuse("agentfile-ambiguous", message, { file: second, line: 1, hint });
+  }
+  const bytes = file === undefined ? undefined : await readThrough(tree, file, AGENTFILE.limit);
+  if (file === undefined || !bytes) {
+    const message = "There is no Agentfile here, nor in a folder above within this repository.";
+    refuse("agentfile-missing", message, { hint: "anamnesis init" });
+  }
+  if (format !== AGENTFILE) return readDocument(format, file, bytes);
+  const agentfile = parsed.get(bytes) ?? readDocument(format, file, bytes);
+  parsed.set(bytes, agentfile);
+  return agentfile;
+}
 
 /** Edits the Agentfile and keeps every other byte. Give several edits at once only if each sets a value that exists. */
 export function editAgentfile(agentfile: Agentfile, ...edits: readonly ValueEdit[]): Agentfile {

@@ -5,12 +5,91 @@ import { BY_HAND, type DocumentFormat, type ValidDocument } from "../../io/docum
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { formatPath, type Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
-import { validate, type AgentfileDocument } from "../../io/generated/agentfile.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { collisionKey, findPathFlaw, normalisePath } from "../../io/tree/paths.js";
-import { findLibraryProblems } from "./library-entries.js";
+import { validate, type AgentfileDocument, type LibraryEntry, type Tool } from "../../io/generated/agentfile.js";
+import { holdsCredentials, isRefName, isUsableAddress } from "../../io/git/remote.js";
+import { collisionKey, DOCUMENT_BYTES, findPathFlaw, normalisePath } from "../../io/tree/tree.js";
 import { findFragmentLists } from "./scopes.js";
-import { findBeyondVersion1 } from "./versions.js";
+
+export type GitEntry = LibraryEntry & { readonly git: string };
+
+export const isGitEntry = (entry: LibraryEntry): entry is GitEntry => entry.git !== undefined;
+
+export const listGitEntries = ({ libraries = [] }: AgentfileDocument): GitEntry[] => libraries.filter(isGitEntry);
+
+/** What the lock calls the places that the Agentfile does not name. */
+const RESERVED_NAMES = ["project", "folder", "bundled", "built-in", "inherited"];
+
+/** No message repeats a value, since that may be the credential. */
+export function findLibraryProblems({ name, git, ref, path, dir }: LibraryEntry, at: Path): DocumentProblem[] {
+  const problems: DocumentProblem[] = [];
+  const add = (field: string, code: DocumentProblem["code"], message: string, hint: string) =>
+    problems.push({ code, message, hint, path: [...at, field] });
+
+  if (RESERVED_NAMES.includes(name))
+    add("name", "schema-constraint-failed", "The lock uses this name for something else.", "Choose another name.");
+  if (dir === undefined ? git === undefined : (git ?? ref ?? path) !== undefined) {
+    const message = "A library has either `git`, with `ref` and `path`, or `dir`.";
+    add("name", "schema-constraint-failed", message, "Give one of the two.");
+  }
+  if (git !== undefined && holdsCredentials(git)) {
+    const hint = "Take them out. git's credential helpers and SSH keys work as they do for a clone.";
+    add("git", "library-credentials", "This address holds credentials, which would be committed.", hint);
+  } else if (git !== undefined && !isUsableAddress(git)) {
+    const hint = "Use https://, http://, ssh://, git://, file://, user@host:path or a repository's folder.";
+    add("git", "library-invalid", "This is not the address of a git repository.", hint);
+  }
+  if (ref !== undefined && !isRefName(ref))
+    add("ref", "library-invalid", "This cannot be a git ref.", "Give a branch, a tag or a commit.");
+  if (path !== undefined && findPathFlaw(path))
+    add("path", "path-unsafe", "This path is no folder of the repository.", "Give it from the repository's top.");
+  if (dir !== undefined && /\p{Cc}/u.test(dir))
+    add("dir", "path-unsafe", "This path holds a control character.", "Write each \\ in it as /.");
+  return problems;
+}
+
+export const LATEST_VERSION = 2;
+
+/** The tools that version 1 can list. */
+export const FIRST_TOOLS: readonly Tool[] = ["claude-code", "codex", "cursor"];
+
+const isLaterTool = (name: string) => !FIRST_TOOLS.some((tool) => tool === name);
+
+/** The lowest version that can list these tools. */
+export const findLowestVersion = (tools: readonly Tool[]): 1 | 2 => (tools.some(isLaterTool) ? 2 : 1);
+
+/** What a document holds that version 1, which is frozen, does not have. */
+export function findBeyondVersion1(document: AgentfileDocument): DocumentProblem[] {
+  const hint = command("migrate", "agentfile", "--apply");
+  const fields: Path[] = [
+    ...(document.libraries ? [["libraries"]] : []),
+    ...findFragmentLists(document).flatMap(({ at, entries }) =>
+      entries.flatMap(({ adapters = {} }, index) =>
+        Object.keys(adapters)
+          .filter(isLaterTool)
+          .map((tool) => [...at, index, "adapters", tool]),
+      ),
+    ),
+  ];
+  const toolLists = [
+    { at: ["tools"], tools: document.tools },
+    ...(document.project.scopes ?? []).map(({ overrides }, index) => ({
+      at: ["project", "scopes", index, "overrides", "tools"],
+      tools: overrides?.tools ?? [],
+    })),
+  ];
+  return [
+    ...fields.map((path): DocumentProblem => {
+      const message = `\`${formatPath(path)}\` needs version 2 of the Agentfile.`;
+      return { code: "schema-unknown-property", message, hint, path, part: "key" };
+    }),
+    ...toolLists.flatMap(({ at, tools }) =>
+      tools.flatMap((tool, index): DocumentProblem[] => {
+        const message = `The tool in \`${formatPath([...at, index])}\` needs version 2 of the Agentfile.`;
+        return isLaterTool(tool) ? [{ code: "schema-constraint-failed", message, hint, path: [...at, index] }] : [];
+      }),
+    ),
+  ];
+}
 
 export type Agentfile = ValidDocument<AgentfileDocument>;
 

@@ -1,9 +1,15 @@
-import { unlessRefused } from "../../findings/refusal.js";
-import { compare } from "../../io/documents/lists.js";
+import { unlessRefused } from "../../findings/finding.js";
 import { readDocument } from "../../io/documents/pipeline.js";
 import { withFinalNewline } from "../../io/documents/text.js";
-import { diffValues, type ValueEdit } from "../../io/documents/value-edits.js";
-import { isRecord, sameValue, toPointer, type Path } from "../../io/documents/values.js";
+import {
+  compare,
+  diffValues,
+  isRecord,
+  sameValue,
+  toPointer,
+  type Path,
+  type ValueEdit,
+} from "../../io/documents/values.js";
 import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { readYamlValue } from "../../io/documents/yaml.js";
 import { mergeText, toConflict, type MergedFile } from "../../units/merge/merge-text.js";

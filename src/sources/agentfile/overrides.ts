@@ -1,6 +1,5 @@
 import type { Path } from "../../io/documents/values.js";
-import { resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { resolvePath, type Tree } from "../../io/tree/tree.js";
 import { unitId, type Address } from "../../units/format.js";
 import type { Agentfile } from "./format.js";
 

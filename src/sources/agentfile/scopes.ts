@@ -1,9 +1,7 @@
-import { warning, type Finding } from "../../findings/finding.js";
-import { mapOrRefuse } from "../../findings/refusal.js";
+import { mapOrRefuse, warning, type Finding } from "../../findings/finding.js";
 import type { Path } from "../../io/documents/values.js";
 import type { AgentfileDocument, FragmentEntry, Tool } from "../../io/generated/agentfile.js";
-import { normalisePath, resolvePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { normalisePath, resolvePath, type Tree } from "../../io/tree/tree.js";
 import type { Agentfile } from "./format.js";
 
 /** Every list of fragments in an Agentfile, with where it is. */

@@ -1,15 +1,14 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import envPaths from "env-paths";
-import type { Place } from "../../findings/finding.js";
-import { attempt, Refusal, refuse, writeOutside } from "../../findings/refusal.js";
+import { attempt, Refusal, refuse, writeOutside, type Place } from "../../findings/finding.js";
 import { command, didYouMean, formatWays, shellWord, shortId } from "../../findings/wording.js";
 import { sha256 } from "../../io/documents/text.js";
 import { isomorphicRepository } from "../../io/git/isomorphic.js";
 import { findLocalFolder, type Progress, type Remote } from "../../io/git/remote.js";
 import type { Repository } from "../../io/git/repository.js";
 import { hasGit } from "../../io/git/run.js";
-import type { GitEntry } from "../agentfile/library-entries.js";
+import type { GitEntry } from "../agentfile/format.js";
 
 /** A ref here says that its commit has been fetched whole. It also tells git what it need not fetch again. */
 const PINS = "refs/pins";

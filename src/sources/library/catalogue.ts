@@ -1,5 +1,4 @@
-import { error, type Finding, type Place } from "../../findings/finding.js";
-import { attempt, Refusal } from "../../findings/refusal.js";
+import { attempt, error, Refusal, type Finding, type Place } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
 import { memo } from "../../io/tree/memo.js";
 import { listCandidateIds, locate, type Library } from "./libraries.js";

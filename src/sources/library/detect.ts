@@ -6,9 +6,8 @@ import { readTomlValue } from "../../io/documents/toml.js";
 import { isList, isRecord, valueAt } from "../../io/documents/values.js";
 import type { DetectRule } from "../../io/generated/fragment.js";
 import { FOREIGN_FOLDERS } from "../../io/git/project-files.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
 import { memo } from "../../io/tree/memo.js";
-import { findPathFlaw, readThrough, resolveEntry } from "../../io/tree/paths.js";
+import { DOCUMENT_BYTES, findPathFlaw, readThrough, resolveEntry } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 
 const GLOB_DEPTH = 4;

@@ -1,12 +1,10 @@
 import { posix } from "node:path";
-import type { Place } from "../../findings/finding.js";
-import { attempt, Refusal, refuse } from "../../findings/refusal.js";
+import { attempt, Refusal, refuse, type Place } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
 import { commitTree } from "../../io/git/commit-tree.js";
 import type { Repository } from "../../io/git/repository.js";
-import { normalisePath } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
-import type { GitEntry } from "../agentfile/library-entries.js";
+import { normalisePath, type Tree } from "../../io/tree/tree.js";
+import type { GitEntry } from "../agentfile/format.js";
 import { holdsFragment, type Library, type Location, type Revision } from "./libraries.js";
 import { readFragment, type Fragment } from "./manifest.js";
 

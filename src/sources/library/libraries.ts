@@ -1,12 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { refuse } from "../../findings/refusal.js";
+import { refuse } from "../../findings/finding.js";
 import { isId } from "../../io/documents/names.js";
 import type { Repository } from "../../io/git/repository.js";
 import { installationFolder } from "../../io/tree/installation.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
-import { resolvePath, type ResolveOptions } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { resolvePath, type ResolveOptions, type Tree } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 
 export const MANIFEST = "fragment.yaml";

@@ -1,13 +1,11 @@
-import { error, type Finding } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
-import { findRepeats } from "../../io/documents/lists.js";
+import { error, refuse, type Finding } from "../../findings/finding.js";
 import { makeSkillName, SKILL_NAME_RULE } from "../../io/documents/names.js";
 import { readValues, validateParsed, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { findRepeats } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type Capability, type FragmentManifest } from "../../io/generated/fragment.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { readThrough } from "../../io/tree/paths.js";
+import { DOCUMENT_BYTES, readThrough } from "../../io/tree/tree.js";
 import { MANIFEST, type Location } from "./libraries.js";
 import { withoutNewerParts } from "./newer-parts.js";
 

@@ -1,8 +1,7 @@
 import { warning, type Place } from "../../findings/finding.js";
-import { groupBy } from "../../io/documents/lists.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { shorten } from "../../io/documents/text.js";
-import { fromPointer, isList, isRecord, valueAt, type Path } from "../../io/documents/values.js";
+import { fromPointer, groupBy, isList, isRecord, valueAt, type Path } from "../../io/documents/values.js";
 import { validate } from "../../io/generated/fragment.js";
 
 const LONGEST_NAME = 60;

@@ -1,6 +1,5 @@
 import type { ValidateFunction } from "ajv";
-import { error, warning, type Finding } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { error, refuse, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
 import { toFinding, type ValidDocument } from "../../io/documents/pipeline.js";
 import { explainSchemaErrors } from "../../io/documents/schema-errors.js";

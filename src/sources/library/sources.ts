@@ -1,11 +1,8 @@
 import { posix } from "node:path";
-import type { Place } from "../../findings/finding.js";
-import { refuse } from "../../findings/refusal.js";
+import { refuse, type Place } from "../../findings/finding.js";
 import { decode, sha256, textOrSummary, toPlainText, withFinalNewline } from "../../io/documents/text.js";
 import { readFolderFiles, type FolderFile } from "../../io/tree/folder-files.js";
-import { DOCUMENT_BYTES } from "../../io/tree/limits.js";
-import { normalisePath, readThrough } from "../../io/tree/paths.js";
-import type { Tree } from "../../io/tree/tree.js";
+import { DOCUMENT_BYTES, normalisePath, readThrough, type Tree } from "../../io/tree/tree.js";
 import { MANIFEST, type Location } from "./libraries.js";
 
 export interface Source {

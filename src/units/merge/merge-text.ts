@@ -1,5 +1,4 @@
 import { detectLineEnding, getBom, toPlainText, withFinalNewline, withStyleFrom } from "../../io/documents/text.js";
-import { withConflictMarkers } from "./conflict-markers.js";
 import { suggestResolutions } from "./suggestions.js";
 import {
   cleanText,
@@ -8,6 +7,7 @@ import {
   mapSides,
   mergeLines,
   pickChangedSide,
+  withConflictMarkers,
   type Hunk,
   type Sides,
 } from "./three-way.js";

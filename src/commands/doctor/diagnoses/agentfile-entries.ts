@@ -5,8 +5,7 @@ import type { Code } from "../../../findings/codes.js";
 import type { Finding } from "../../../findings/finding.js";
 import { fromPointer, isRecord, valueAt } from "../../../io/documents/values.js";
 import { editAgentfile } from "../../../sources/agentfile/edit.js";
-import type { Diagnosis } from "../examination.js";
-import { withoutRepair, type Problem } from "../problem.js";
+import { withoutRepair, type Diagnosis, type Problem } from "../examination.js";
 
 /** The findings that go away with the list item that they point into. */
 const DROPPABLE = new Set<Code>(["declined-stale", "override-unknown", "scope-missing", "fragment-unknown"]);

@@ -1,4 +1,4 @@
-import { basePath } from "../../../engine/state/read-locks.js";
+import { basePath } from "../../../engine/state/lock.js";
 import { isBlank, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
 import { findConflictLine, findFences, formatClosingFence } from "../../../units/fences.js";
 import type { Content } from "../../../units/format.js";
@@ -13,8 +13,14 @@ import {
   type BrokenMarker,
 } from "../../../units/markers.js";
 import { align } from "../../../units/merge/alignment.js";
-import type { Diagnosis, Examination, InstructionFile } from "../examination.js";
-import { writes, type Problem, type Repair } from "../problem.js";
+import {
+  writes,
+  type Diagnosis,
+  type Examination,
+  type InstructionFile,
+  type Problem,
+  type Repair,
+} from "../examination.js";
 
 interface Site {
   readonly file: InstructionFile;

@@ -5,8 +5,7 @@ import { fromLines, isBlank, toLines, toPlainText, withStyleFrom } from "../../.
 import { unitId } from "../../../units/format.js";
 import { readUnfencedLines } from "../../../units/markdown.js";
 import { scanMarkers } from "../../../units/markers.js";
-import type { Diagnosis, Examination, InstructionFile } from "../examination.js";
-import { writes } from "../problem.js";
+import { writes, type Diagnosis, type Examination, type InstructionFile } from "../examination.js";
 
 /** A file's text, as the regions that anamnesis manages in it and the rest. */
 function split({ state }: Examination, { real, text }: InstructionFile) {

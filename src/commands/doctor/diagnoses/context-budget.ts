@@ -1,9 +1,7 @@
 import { posix } from "node:path";
 import { warning } from "../../../findings/finding.js";
 import { abridge, joinWords } from "../../../findings/wording.js";
-import { DOCUMENT_BYTES } from "../../../io/tree/limits.js";
-import { resolvePath } from "../../../io/tree/paths.js";
-import type { Tree } from "../../../io/tree/tree.js";
+import { DOCUMENT_BYTES, resolvePath, type Tree } from "../../../io/tree/tree.js";
 import { tomlFormat } from "../../../units/entries.js";
 import {
   BUDGET_KEY,
@@ -12,8 +10,7 @@ import {
   type ContextPart,
   type ContextSize,
 } from "../../status/context-size.js";
-import type { Diagnosis } from "../examination.js";
-import { writes, type Problem } from "../problem.js";
+import { writes, type Diagnosis, type Problem } from "../examination.js";
 
 const MOST_NAMED = 12;
 const STEP = 16_384;

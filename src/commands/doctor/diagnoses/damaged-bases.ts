@@ -1,13 +1,12 @@
 import { reportBaseLost } from "../../../engine/plan/keep-restore.js";
 import { resolveUnit } from "../../../engine/plan/resolve-unit.js";
-import { basePath } from "../../../engine/state/read-locks.js";
+import { basePath } from "../../../engine/state/lock.js";
 import { getEditBase, isBaseLost, type Unit } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { warning } from "../../../findings/finding.js";
 import { pluralise } from "../../../findings/wording.js";
-import { groupBy } from "../../../io/documents/lists.js";
-import type { Diagnosis } from "../examination.js";
-import type { Problem } from "../problem.js";
+import { groupBy } from "../../../io/documents/values.js";
+import type { Diagnosis, Problem } from "../examination.js";
 
 export const damagedBases: Diagnosis = ({ project, found, state, update }) => {
   if (!project || !found || !state) return [];

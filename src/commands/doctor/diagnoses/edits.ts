@@ -6,8 +6,7 @@ import { command, toLibraryFlags } from "../../../findings/wording.js";
 import { BY_HAND } from "../../../io/documents/pipeline.js";
 import { requestEditPromotion } from "../../promote/from-edit.js";
 import { planPromotedFragment } from "../../promote/promotion.js";
-import type { Diagnosis } from "../examination.js";
-import type { Repair } from "../problem.js";
+import type { Diagnosis, Repair } from "../examination.js";
 
 /** Edited and deleted units. Whether an edit should stay is always a person's choice. */
 export const edits: Diagnosis = ({ project, state, overrides, strict, choices }) =>

@@ -1,11 +1,9 @@
-import { info } from "../../../findings/finding.js";
-import { unlessRefused } from "../../../findings/refusal.js";
+import { info, unlessRefused } from "../../../findings/finding.js";
 import { command } from "../../../findings/wording.js";
 import { locateGit } from "../../../io/git/location.js";
 import { hasGit, runGit } from "../../../io/git/run.js";
 import { formatTasks, performSetup, planInstall } from "../../git/setup.js";
-import type { Diagnosis } from "../examination.js";
-import { withoutRepair, type Repair } from "../problem.js";
+import { withoutRepair, type Diagnosis, type Repair } from "../examination.js";
 
 const OPT_OUT = "anamnesis.hooks";
 

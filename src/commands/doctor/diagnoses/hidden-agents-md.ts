@@ -1,15 +1,17 @@
 import { posix } from "node:path";
 import { findImports, formatImport } from "../../../engine/generators/entry-points.js";
-import { warning } from "../../../findings/finding.js";
-import { unlessRefused } from "../../../findings/refusal.js";
+import { unlessRefused, warning } from "../../../findings/finding.js";
 import { isBlank, spliceLines, splitSavedLines, toLines, toPlainText } from "../../../io/documents/text.js";
-import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
-import { listFoldersDownTo, readIfPossible, resolvePath } from "../../../io/tree/paths.js";
-import type { Tree } from "../../../io/tree/tree.js";
+import {
+  listFoldersDownTo,
+  MANAGED_FILE_BYTES,
+  readIfPossible,
+  resolvePath,
+  type Tree,
+} from "../../../io/tree/tree.js";
 import { findFences, formatClosingFence } from "../../../units/fences.js";
 import { readUnfencedLines } from "../../../units/markdown.js";
-import type { Diagnosis, InstructionFile } from "../examination.js";
-import { writes, type Problem } from "../problem.js";
+import { writes, type Diagnosis, type InstructionFile, type Problem } from "../examination.js";
 import { isCopy } from "./claude-md-copy.js";
 
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];

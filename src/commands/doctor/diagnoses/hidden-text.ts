@@ -1,8 +1,7 @@
 import { warning } from "../../../findings/finding.js";
 import { pluralise } from "../../../findings/wording.js";
 import { FLAG_EMOJI, lineAt } from "../../../io/documents/text.js";
-import type { Diagnosis } from "../examination.js";
-import { writes } from "../problem.js";
+import { writes, type Diagnosis } from "../examination.js";
 
 /** Bidirectional overrides, embeddings and isolates, and tag characters. The first group matches what is fine. */
 const HIDDEN = new RegExp(`${FLAG_EMOJI.source}|[\\u202a-\\u202e\\u2066-\\u2069\\u{e0000}-\\u{e007f}]`, "gu");

@@ -3,10 +3,8 @@ import { error } from "../../../findings/finding.js";
 import { spliceLines, splitSavedLines, toLines, toPlainText } from "../../../io/documents/text.js";
 import { filterIgnored, readIgnoreRules } from "../../../io/git/ignored.js";
 import { BASES, DATA_DIR, LOCK } from "../../../io/tree/layout.js";
-import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
 import type { FileChange } from "../../../io/tree/overlay.js";
-import { isWithin } from "../../../io/tree/paths.js";
-import type { Tree } from "../../../io/tree/tree.js";
+import { isWithin, MANAGED_FILE_BYTES, type Tree } from "../../../io/tree/tree.js";
 import type { Diagnosis } from "../examination.js";
 
 /** In a .gitignore the last match wins, so the lines go at the end, unless they end it already. */

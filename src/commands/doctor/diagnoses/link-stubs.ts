@@ -1,8 +1,7 @@
 import { formatImport } from "../../../engine/generators/entry-points.js";
 import { warning } from "../../../findings/finding.js";
 import { shellWord } from "../../../findings/wording.js";
-import type { Diagnosis } from "../examination.js";
-import { writes, type Problem } from "../problem.js";
+import { writes, type Diagnosis, type Problem } from "../examination.js";
 
 /** With core.symlinks=false, git checks a link out as a file that holds its target's name, and an agent reads only that. */
 export const linkStubs: Diagnosis = async ({ tree, instructions, uses }) => {

@@ -4,13 +4,19 @@ import type { UnitUpdate } from "../../../engine/plan/resolve-unit.js";
 import { updateCommand, type Project } from "../../../engine/project.js";
 import type { OpenedLibraries } from "../../../engine/render/open-libraries.js";
 import { baseHash } from "../../../engine/state/fingerprints.js";
-import { isAboutNewerLock, LOCK_FORMAT, readLock, reportLockMissing } from "../../../engine/state/lock.js";
-import { basePath, readLocks } from "../../../engine/state/read-locks.js";
+import {
+  basePath,
+  isAboutNewerLock,
+  LOCK_FORMAT,
+  readLock,
+  readLocks,
+  reportLockMissing,
+} from "../../../engine/state/lock.js";
 import { isBaseLost, readState } from "../../../engine/state/read-state.js";
 import { planFragments, previewUpdate, resolveUpdate, type PlannedUpdate } from "../../../engine/update.js";
 import { toFileChanges } from "../../../engine/write/file-changes.js";
 import { followLinks } from "../../../engine/write/prepare-changes.js";
-import { attempt, Refusal, unlessRefused } from "../../../findings/refusal.js";
+import { attempt, Refusal, unlessRefused } from "../../../findings/finding.js";
 import { readDocument } from "../../../io/documents/pipeline.js";
 import { readPastVersions } from "../../../io/git/commit-tree.js";
 import { filterIgnored } from "../../../io/git/ignored.js";
@@ -21,8 +27,7 @@ import type { Tree } from "../../../io/tree/tree.js";
 import { withPending } from "../../../io/tree/work-tree.js";
 import { readUnitsAt, type ManagedFile } from "../../../units/managed-file.js";
 import { GENERATORS } from "../../generators.js";
-import type { Diagnosis } from "../examination.js";
-import { withoutRepair, type Repair } from "../problem.js";
+import { withoutRepair, type Diagnosis, type Repair } from "../examination.js";
 
 /** Plans an update where a lock is lost or cannot be read, by taking each base that is on disk at its word. */
 async function planRebuild(damaged: Project, given?: OpenedLibraries): Promise<PlannedUpdate> {

@@ -3,8 +3,7 @@ import { dropUnit } from "../../../engine/plan/resolve-unit.js";
 import { areAlike } from "../../../engine/state/fingerprints.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { warning } from "../../../findings/finding.js";
-import type { Diagnosis } from "../examination.js";
-import type { Repair } from "../problem.js";
+import type { Diagnosis, Repair } from "../examination.js";
 
 export const orphans: Diagnosis = ({ update }) =>
   (update?.plan.units ?? []).flatMap(({ unit, action }) => {

@@ -2,10 +2,9 @@ import { findStaleFragments } from "../../../engine/check/staleness.js";
 import type { PlannedUnit } from "../../../engine/plan/plan-unit.js";
 import type { Selection } from "../../../engine/render/requests.js";
 import { planFragments, resolveUpdate } from "../../../engine/update.js";
-import { unlessRefused } from "../../../findings/refusal.js";
-import { groupBy } from "../../../io/documents/lists.js";
-import type { Diagnosis } from "../examination.js";
-import type { Problem } from "../problem.js";
+import { unlessRefused } from "../../../findings/finding.js";
+import { groupBy } from "../../../io/documents/values.js";
+import type { Diagnosis, Problem } from "../examination.js";
 
 /** Bringing back a deletion, or accepting an edit, is for a person to say. */
 function needsNoChoice({ action, unit }: PlannedUnit): boolean {

@@ -4,19 +4,18 @@ import { identifyThing, isLeftOutOfGit, thingExists } from "../../../engine/hist
 import { listStartFolders } from "../../../engine/history/references.js";
 import { ReferenceHistory, toStaleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
 import { planKeep } from "../../../engine/plan/keep-restore.js";
-import { readLocks } from "../../../engine/state/read-locks.js";
+import { readLocks } from "../../../engine/state/lock.js";
 import { readState } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
-import { unlessRefused } from "../../../findings/refusal.js";
-import { groupBy } from "../../../io/documents/lists.js";
+import { unlessRefused } from "../../../findings/finding.js";
 import { getBom, splitSavedLines } from "../../../io/documents/text.js";
+import { groupBy } from "../../../io/documents/values.js";
 import { readIgnoreRules } from "../../../io/git/ignored.js";
 import { Index, indexTree } from "../../../io/git/index-tree.js";
 import { openRepository } from "../../../io/git/open.js";
 import type { FileChange } from "../../../io/tree/overlay.js";
 import { withPending } from "../../../io/tree/work-tree.js";
-import type { Diagnosis, Examination } from "../examination.js";
-import type { Problem } from "../problem.js";
+import type { Diagnosis, Examination, Problem } from "../examination.js";
 
 /** The new name, written from the same folder and in the same manner as the old one. */
 function respell({ file, reference: { name }, thing, renamedTo = thing }: StaleReference): string {

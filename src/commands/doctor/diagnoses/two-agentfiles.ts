@@ -1,5 +1,5 @@
 import { toPlainText } from "../../../io/documents/text.js";
-import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../../io/tree/tree.js";
 import type { Diagnosis } from "../examination.js";
 
 export const twoAgentfiles: Diagnosis = async ({ tree, agentfiles, obstacles }) => {

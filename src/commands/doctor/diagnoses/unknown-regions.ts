@@ -1,7 +1,6 @@
 import { findUnknownRegions } from "../../../engine/check/drift.js";
 import { markdownFormat } from "../../../units/markdown.js";
-import type { Diagnosis } from "../examination.js";
-import { writes } from "../problem.js";
+import { writes, type Diagnosis } from "../examination.js";
 
 export const unknownRegions: Diagnosis = ({ update, overrides }) =>
   (update ? findUnknownRegions(update.plan.state, overrides) : []).map((finding) => {

@@ -1,15 +1,12 @@
 import { mergeFile } from "../../../engine/branches/merge-file.js";
 import { isProjectFile, readUnmergedFiles, reportUnstaged } from "../../../engine/branches/unmerged.js";
-import { error } from "../../../findings/finding.js";
-import { unlessRefused } from "../../../findings/refusal.js";
+import { error, unlessRefused } from "../../../findings/finding.js";
 import { toLines, toPlainText, withStyleFrom } from "../../../io/documents/text.js";
-import { MANAGED_FILE_BYTES } from "../../../io/tree/limits.js";
+import { MANAGED_FILE_BYTES } from "../../../io/tree/tree.js";
 import type { WorkTree } from "../../../io/tree/work-tree.js";
 import { scanMarkers } from "../../../units/markers.js";
-import { isConflictMarker } from "../../../units/merge/conflict-markers.js";
-import { mapSides, type Sides } from "../../../units/merge/three-way.js";
-import type { Diagnosis } from "../examination.js";
-import { withoutRepair, writes, type Problem } from "../problem.js";
+import { isConflictMarker, mapSides, type Sides } from "../../../units/merge/three-way.js";
+import { withoutRepair, writes, type Diagnosis, type Problem } from "../examination.js";
 
 const linesOf = (bytes: Buffer) => new Set(toLines(toPlainText(bytes.toString())));
 

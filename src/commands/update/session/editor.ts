@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { refuse } from "../../../findings/refusal.js";
+import { refuse } from "../../../findings/finding.js";
 import { shellWord } from "../../../findings/wording.js";
 import { decode } from "../../../io/documents/text.js";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { ResolvedUpdate } from "../../../engine/update.js";
 import type { Write } from "../../../engine/write/write.js";
-import { attempt, Refusal } from "../../../findings/refusal.js";
+import { attempt, Refusal } from "../../../findings/finding.js";
 import { pluralise } from "../../../findings/wording.js";
 import { findingsView } from "../../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../../terminal/screen/lines.js";

@@ -2,8 +2,14 @@ import { isPromotable } from "../../../engine/check/drift.js";
 import type { PlannedUnit } from "../../../engine/plan/plan-unit.js";
 import type { Choice } from "../../../engine/plan/resolve-unit.js";
 import { FILE_FORMATS } from "../../../units/formats.js";
-import { parseConflictMarkers, withConflictMarkers } from "../../../units/merge/conflict-markers.js";
-import { isConflict, joinHunks, type Hunk, type Sides } from "../../../units/merge/three-way.js";
+import {
+  isConflict,
+  joinHunks,
+  parseConflictMarkers,
+  withConflictMarkers,
+  type Hunk,
+  type Sides,
+} from "../../../units/merge/three-way.js";
 
 /** What was chosen for one hunk. */
 export interface Pick {
