@@ -3,7 +3,7 @@ import { openReachableLibraries } from "../engine/render/open-libraries.js";
 import { listFragments } from "../engine/render/requests.js";
 import { Exit } from "../findings/finding.js";
 import { workTree } from "../io/tree/work-tree.js";
-import { findAgentfiles, readAgentfile } from "../sources/agentfile/edit.js";
+import { findAgentfiles, readAgentfile } from "../sources/agentfile/file.js";
 import { createCatalogue } from "../sources/library/catalogue.js";
 import { paint, toPrintable } from "../terminal/printable.js";
 import type { Report } from "../terminal/report.js";

@@ -1,7 +1,7 @@
 import { findRoot, type Project, type StartOptions } from "../engine/project.js";
 import { takeOver } from "../engine/takeover/takeover.js";
 import { workTree, type WorkTree } from "../io/tree/work-tree.js";
-import { readAgentfile } from "../sources/agentfile/edit.js";
+import { readAgentfile } from "../sources/agentfile/file.js";
 import type { Agentfile } from "../sources/agentfile/format.js";
 import { CAPABILITIES } from "./capabilities.js";
 import { GENERATORS } from "./generators.js";

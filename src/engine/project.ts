@@ -7,7 +7,7 @@ import { listFoldersUpward, locateGit } from "../io/git/location.js";
 import type { Progress } from "../io/git/remote.js";
 import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../io/tree/layout.js";
 import { toTreePath, type Tree } from "../io/tree/tree.js";
-import { readAgentfile } from "../sources/agentfile/edit.js";
+import { readAgentfile } from "../sources/agentfile/file.js";
 import type { Agentfile } from "../sources/agentfile/format.js";
 import type { CapabilityKinds } from "./capabilities/capability.js";
 import type { OutputGenerator } from "./generators/generator.js";

@@ -4,7 +4,7 @@ import { didYouMean } from "../findings/wording.js";
 import { filterIgnored } from "../io/git/ignored.js";
 import { overlay, type FileChange } from "../io/tree/overlay.js";
 import { isWithin } from "../io/tree/tree.js";
-import { editAgentfile } from "../sources/agentfile/edit.js";
+import { editAgentfile } from "../sources/agentfile/file.js";
 import { appliesTo, readOverrides, type Override } from "../sources/agentfile/overrides.js";
 import { findMissingScopes } from "../sources/agentfile/scopes.js";
 import { createCatalogue } from "../sources/library/catalogue.js";

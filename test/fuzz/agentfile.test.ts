@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Document, isCollection, isScalar, parse, visit } from "yaml";
-import { editAgentfile } from "../../src/sources/agentfile/edit.js";
+import { editAgentfile } from "../../src/sources/agentfile/file.js";
 import { AGENTFILE } from "../../src/sources/agentfile/format.js";
 import { readDocument } from "../../src/io/documents/pipeline.js";
 import { withEdits } from "../../src/io/documents/values.js";

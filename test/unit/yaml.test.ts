@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { editAgentfile } from "../../src/sources/agentfile/edit.js";
+import { editAgentfile } from "../../src/sources/agentfile/file.js";
 import { AGENTFILE } from "../../src/sources/agentfile/format.js";
 import { readDocument } from "../../src/io/documents/pipeline.js";
 import { spliceYaml } from "../../src/io/documents/yaml-splice.js";

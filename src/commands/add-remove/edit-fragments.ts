@@ -8,7 +8,7 @@ import { getOwn, sameValue, type Path } from "../../io/documents/values.js";
 import type { FragmentEntry } from "../../io/generated/agentfile.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { normalisePath, resolvePath } from "../../io/tree/tree.js";
-import { editAgentfile } from "../../sources/agentfile/edit.js";
+import { editAgentfile } from "../../sources/agentfile/file.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { covers, findFragmentLists, listScopes, type Scope } from "../../sources/agentfile/scopes.js";
 import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";

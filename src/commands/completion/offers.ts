@@ -7,7 +7,7 @@ import { refuse, unlessRefused } from "../../findings/finding.js";
 import { getOwn } from "../../io/documents/values.js";
 import { BACKUPS } from "../../io/tree/layout.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { readAgentfile } from "../../sources/agentfile/edit.js";
+import { readAgentfile } from "../../sources/agentfile/file.js";
 import { findFragmentLists } from "../../sources/agentfile/scopes.js";
 import { listCandidateIds } from "../../sources/library/libraries.js";
 import { toPrintable } from "../../terminal/printable.js";

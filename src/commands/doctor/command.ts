@@ -4,7 +4,7 @@ import { refuse } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles } from "../../sources/agentfile/edit.js";
+import { findAgentfiles } from "../../sources/agentfile/file.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import { describeWrite, type Report } from "../../terminal/report.js";
 import { allowExec, isInteractive, showScreen, type Definition, type GlobalOptions } from "../define.js";

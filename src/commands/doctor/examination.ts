@@ -14,7 +14,7 @@ import { findFiles } from "../../io/git/project-files.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { MANAGED_FILE_BYTES, resolvePath } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles, readAgentfile } from "../../sources/agentfile/edit.js";
+import { findAgentfiles, readAgentfile } from "../../sources/agentfile/file.js";
 import { readOverrides, type Override } from "../../sources/agentfile/overrides.js";
 import { covers, listScopes } from "../../sources/agentfile/scopes.js";
 import { toProject } from "../open-project.js";

@@ -11,7 +11,7 @@ import type { ScopeEntry, Tool } from "../../io/generated/agentfile.js";
 import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
 import { overlay, type FileChange } from "../../io/tree/overlay.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles, newAgentfile } from "../../sources/agentfile/edit.js";
+import { findAgentfiles, newAgentfile } from "../../sources/agentfile/file.js";
 import { findLowestVersion } from "../../sources/agentfile/format.js";
 import { covers } from "../../sources/agentfile/scopes.js";
 import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";

@@ -9,7 +9,7 @@ import { inlineYaml } from "../../io/documents/yaml-scalars.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { resolvePath } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles } from "../../sources/agentfile/edit.js";
+import { findAgentfiles } from "../../sources/agentfile/file.js";
 import {
   folderLibrary,
   listOwnIds,

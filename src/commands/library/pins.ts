@@ -15,7 +15,7 @@ import { findLocalFolder } from "../../io/git/remote.js";
 import { BASES } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { normalisePath } from "../../io/tree/tree.js";
-import { editAgentfile } from "../../sources/agentfile/edit.js";
+import { editAgentfile } from "../../sources/agentfile/file.js";
 import { findLibraryProblems, isGitEntry, type Agentfile } from "../../sources/agentfile/format.js";
 
 /** A change to the Agentfile's libraries or to their pins. It renders nothing. */

@@ -7,7 +7,7 @@ import { unlessRefused } from "../../findings/finding.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
 import type { Commit } from "../../io/git/repository.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { readAgentfile } from "../../sources/agentfile/edit.js";
+import { readAgentfile } from "../../sources/agentfile/file.js";
 import { openProject } from "../open-project.js";
 import { classifyCommit, classifyMerge, type EventKind } from "./event-kinds.js";
 

@@ -3,7 +3,7 @@ import { findRoot } from "../../engine/project.js";
 import { prepareAgentfile } from "../../engine/write/prepare-changes.js";
 import { transact, type Write } from "../../engine/write/write.js";
 import { workTree } from "../../io/tree/work-tree.js";
-import { readAgentfile } from "../../sources/agentfile/edit.js";
+import { readAgentfile } from "../../sources/agentfile/file.js";
 import { LATEST_VERSION, UNMIGRATED_AGENTFILE } from "../../sources/agentfile/format.js";
 import { paintDiff, unifiedDiff } from "../../terminal/diff.js";
 import { toPrintable } from "../../terminal/printable.js";

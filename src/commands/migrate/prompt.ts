@@ -2,7 +2,7 @@ import { createInterface } from "node:readline/promises";
 import { refuse, refuseErrors } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
 import { toFinding } from "../../io/documents/pipeline.js";
-import { editAgentfile } from "../../sources/agentfile/edit.js";
+import { editAgentfile } from "../../sources/agentfile/file.js";
 import { findBeyondVersion1, LATEST_VERSION, type Agentfile } from "../../sources/agentfile/format.js";
 import { clearProgress, type Streams } from "../../terminal/io.js";
 import { toPrintable } from "../../terminal/printable.js";

@@ -13,7 +13,7 @@ import { groupBy, type ValueEdit } from "../../io/documents/values.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { isExecutable } from "../../io/tree/overlay.js";
 import { isWithin, resolvePath } from "../../io/tree/tree.js";
-import { editAgentfile } from "../../sources/agentfile/edit.js";
+import { editAgentfile } from "../../sources/agentfile/file.js";
 import { createCatalogue } from "../../sources/library/catalogue.js";
 import { locate } from "../../sources/library/libraries.js";
 import type { Fragment } from "../../sources/library/manifest.js";

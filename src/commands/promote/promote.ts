@@ -11,7 +11,7 @@ import { command } from "../../findings/wording.js";
 import { requireId, slugify } from "../../io/documents/names.js";
 import { resolvePath } from "../../io/tree/tree.js";
 import { withPending } from "../../io/tree/work-tree.js";
-import { editAgentfile } from "../../sources/agentfile/edit.js";
+import { editAgentfile } from "../../sources/agentfile/file.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { unitId } from "../../units/format.js";

@@ -2,7 +2,7 @@ import { attempt, error, Refusal, type Finding } from "../../findings/finding.js
 import { command } from "../../findings/wording.js";
 import { LOCK } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
-import { readAgentfile } from "../../sources/agentfile/edit.js";
+import { readAgentfile } from "../../sources/agentfile/file.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
 import type { OutputGenerator } from "../generators/generator.js";
 import { locateUnits, readLock, reportLockMissing } from "../state/lock.js";

@@ -14,7 +14,7 @@ import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
 import { overlay, type FileChange } from "../../io/tree/overlay.js";
 import { MANAGED_FILE_BYTES, refuseIrregular, refuseOverLimit, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { onDisk, workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { findAgentfiles, readAgentfile } from "../../sources/agentfile/edit.js";
+import { findAgentfiles, readAgentfile } from "../../sources/agentfile/file.js";
 import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/format.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { listInterruptedRuns, rollBack } from "./recovery.js";

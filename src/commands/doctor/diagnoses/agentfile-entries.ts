@@ -4,7 +4,7 @@ import { prepareAgentfile } from "../../../engine/write/prepare-changes.js";
 import type { Code } from "../../../findings/codes.js";
 import type { Finding } from "../../../findings/finding.js";
 import { fromPointer, isRecord, valueAt } from "../../../io/documents/values.js";
-import { editAgentfile } from "../../../sources/agentfile/edit.js";
+import { editAgentfile } from "../../../sources/agentfile/file.js";
 import { withoutRepair, type Diagnosis, type Problem } from "../examination.js";
 
 /** The findings that go away with the list item that they point into. */
