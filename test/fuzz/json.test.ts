@@ -2,8 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { spliceJson } from "../../src/io/documents/json-splice.js";
 import { readJsoncValue, parseJson } from "../../src/io/documents/json.js";
-import { withEdits } from "../../src/io/documents/values.js";
-import { isRecord, valueAt } from "../../src/io/documents/values.js";
+import { isRecord, valueAt, withEdits } from "../../src/io/documents/values.js";
 import { fuzz, joined, mangled, notesIn, numbered, oneOf, pathsIn, pick, plainly, saved } from "../support/fuzz.js";
 
 const keys = oneOf("a", "b", "hooks", "0", "", "a/b", "__proto__", "한", 'q"');

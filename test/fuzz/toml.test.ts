@@ -2,8 +2,7 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { parseToml, readTomlValue } from "../../src/io/documents/toml.js";
-import { withEdits } from "../../src/io/documents/values.js";
-import { isRecord, valueAt } from "../../src/io/documents/values.js";
+import { isRecord, valueAt, withEdits } from "../../src/io/documents/values.js";
 import { tomlFormat } from "../../src/units/entries.js";
 import { fuzz, joined, mangled, notesIn, numbered, oneOf, pathsIn, pick, plainly, saved } from "../support/fuzz.js";
 
