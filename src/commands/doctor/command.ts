@@ -9,7 +9,7 @@ import { paint, toPrintable } from "../../terminal/printable.js";
 import { describeWrite, type Report } from "../../terminal/report.js";
 import { allowExec, isInteractive, showScreen, type Definition, type GlobalOptions } from "../define.js";
 import { getSubject, type DoctorOptions, type Problem } from "./examination.js";
-import { repairAll, runCheckup, withCommands, type Checkup, type Repaired } from "./repair.js";
+import { identifyProblem, repairAll, runCheckup, withCommands, type Checkup, type Repaired } from "./repair.js";
 
 interface DoctorFlags extends GlobalOptions, DoctorOptions {
   readonly fix?: boolean;
@@ -32,36 +32,34 @@ export const defineDoctor: Definition = (program, define) =>
     ([subject], flags) => doctor(subject, flags),
   );
 
+/** `written` tells what the repairs changed, and how to undo that. */
 function reportCheckup(
-  { problems, hasAgentfile }: Checkup,
+  checkup: Checkup,
   flags: DoctorFlags,
-  repaired: readonly Repaired[] = [],
+  repaired: Repaired[] = [],
+  written: string[] = [],
 ): Report {
-  const healthy = hasAgentfile
-    ? "No problems found."
-    : `No problems found. There is no Agentfile; ${command("init")} writes one.`;
-  return {
-    findings: problems.map((problem) => withCommands(problem, flags)),
-    json: {
-      repaired: repaired.map(({ problem, repair }) => ({
-        code: problem.finding.code,
-        subject: getSubject(problem),
-        repair: repair.name,
-      })),
-    },
-    body: repaired.map(
-      ({ problem, repair }) =>
-        `  ${paint("green", "repaired")}  ${toPrintable(`${problem.finding.code} ${getSubject(problem)}`.trim())}: ${toPrintable(repair.label)}`,
-    ),
-    closing: problems.length === 0 ? [healthy] : [],
-  };
+  const { problems, hasAgentfile } = checkup;
+  const advice = hasAgentfile ? "" : ` There is no Agentfile; ${command("init")} writes one.`;
+  const json = repaired.map(({ problem, repair }) => ({
+    code: problem.finding.code,
+    subject: getSubject(problem),
+    repair: repair.name,
+  }));
+  const body = repaired.map(({ problem, repair }) => {
+    const what = toPrintable(`${identifyProblem(problem).trim()}: ${repair.label}`);
+    return `  ${paint("green", "repaired")}  ${what}`;
+  });
+  const closing = problems.length === 0 ? [...written, `No problems found.${advice}`] : written;
+  return { findings: problems.map((problem) => withCommands(problem, flags)), json: { repaired: json }, body, closing };
 }
 
 function repairUnattended(root: string, subject: string | undefined, flags: DoctorFlags): Promise<Report> {
-  const pick = (problem: Problem) =>
-    problem.repairs.find(
-      ({ name }) => name === flags.repair && (subject ?? getSubject(problem)) === getSubject(problem),
-    ) ?? problem.repairs.find(({ isSafe }) => flags.fix && isSafe);
+  function pick(problem: Problem) {
+    const isMeant = subject === undefined || subject === getSubject(problem);
+    const named = problem.repairs.find(({ name }) => isMeant && name === flags.repair);
+    return named ?? problem.repairs.find(({ isSafe }) => flags.fix && isSafe);
+  }
   return transact(root, "doctor", async (write) => {
     const { repaired, changes, backup, findings } = await repairAll(root, flags, pick, write);
     if (!flags.fix && repaired.length + findings.length === 0) {
@@ -69,13 +67,9 @@ function repairUnattended(root: string, subject: string | undefined, flags: Doct
         hint: `${command("doctor")} prints the command for each repair.`,
       });
     }
-    const report = reportCheckup(await runCheckup(workTree(root), flags), flags, repaired);
-    return {
-      ...report,
-      findings: [...findings, ...report.findings],
-      json: { ...report.json, backup },
-      closing: [...(backup === undefined ? [] : describeWrite(changes, backup)), ...(report.closing ?? [])],
-    };
+    const written = backup === undefined ? [] : describeWrite(changes, backup);
+    const report = reportCheckup(await runCheckup(workTree(root), flags), flags, repaired, written);
+    return { ...report, findings: [...findings, ...report.findings], json: { ...report.json, backup } };
   });
 }
 
@@ -96,9 +90,9 @@ async function doctor(subject: string | undefined, flags: DoctorFlags): Promise<
   await showScreen(flags, screen);
 
   const { repaired, changes, backups, findings } = screen.done;
-  const report = reportCheckup(await runCheckup(workTree(root), flags), flags, repaired);
   const undo =
     backups.length > 1 ? `${command("undo")}, once for each of the ${backups.length} repairs` : command("undo");
   const written = backups.slice(-1).flatMap((backup) => describeWrite(changes, backup, undo));
-  return { ...report, findings: [...findings, ...report.findings], closing: [...written, ...(report.closing ?? [])] };
+  const report = reportCheckup(await runCheckup(workTree(root), flags), flags, repaired, written);
+  return { ...report, findings: [...findings, ...report.findings] };
 }

@@ -1,4 +1,5 @@
 import { diagnoseSchemas } from "../../contracts/deepschema/diagnosis.js";
+import type { Finding } from "../../findings/finding.js";
 import { diagnosePolicy } from "../../policy/diagnosis.js";
 import { agentfileEntries } from "./diagnoses/agentfile-entries.js";
 import { brokenMarkers } from "./diagnoses/broken-markers.js";
@@ -62,11 +63,8 @@ export async function diagnose(examination: Examination): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const diagnosis of DIAGNOSES) problems.push(...(await diagnosis(examination)));
 
-  const identity = ({ code, file, line, pointer }: Problem["finding"]) => [code, file, line, pointer].join("\0");
-  const reported = new Set(problems.map(({ finding }) => identity(finding)));
-  const unexplained = new Map(examination.obstacles.map((finding) => [identity(finding), finding]));
-  return [
-    ...[...unexplained].filter(([key]) => !reported.has(key)).map(([, finding]) => withoutRepair(finding)),
-    ...problems,
-  ];
+  const identify = ({ code, file, line, pointer }: Finding) => [code, file, line, pointer].join("\0");
+  const unexplained = new Map(examination.obstacles.map((finding) => [identify(finding), finding]));
+  for (const { finding } of problems) unexplained.delete(identify(finding));
+  return [...Array.from(unexplained.values(), withoutRepair), ...problems];
 }

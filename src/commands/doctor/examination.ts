@@ -30,10 +30,7 @@ export interface InstructionFile {
 /** All that could be read of a project. Each part is absent where it, or what it depends on, could not be. */
 export interface Examination {
   readonly tree: WorkTree;
-  /** Also report what only `check --strict` would. */
-  readonly strict: boolean;
-  /** For a repair that updates: no conflict is resolved, and the gate is as the flags say. */
-  readonly choices: { readonly consent: boolean };
+  readonly options: DoctorOptions;
   readonly agentfiles: readonly string[];
   readonly project?: Project;
   readonly overrides: readonly Override[];
@@ -53,18 +50,21 @@ export interface Examination {
 export type Diagnosis = (examination: Examination) => Problem[] | Promise<Problem[]>;
 
 export interface DoctorOptions extends StartOptions {
+  /** Also report what only `check --strict` would. */
   readonly strict?: boolean;
   readonly allowExecAdapters?: boolean;
 }
 
+const previewReachable = async (project: Project) =>
+  previewUpdate(await planFragments(project, { libraries: await openReachableLibraries(project) }));
+
 export async function examine(tree: WorkTree, options: DoctorOptions): Promise<Examination> {
-  const { strict = false, allowExecAdapters = false } = options;
-  const choices = { consent: allowExecAdapters };
   const obstacles: Finding[] = [];
-  async function tryTo<T>(step: () => T | Promise<T>): Promise<T | undefined> {
-    const result = await attempt(step);
-    if (result instanceof Refusal) obstacles.push(...result.findings);
-    return result instanceof Refusal ? undefined : result;
+  async function tryTo<T>(read: () => T | Promise<T>): Promise<T | undefined> {
+    const result = await attempt(read);
+    if (!(result instanceof Refusal)) return result;
+    obstacles.push(...result.findings);
+    return undefined;
   }
 
   const agentfiles = (await tryTo(() => findAgentfiles(tree))) ?? [];
@@ -76,11 +76,7 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
   const locks = migrated instanceof Refusal ? migrated : project && (await attempt(() => readLocks(project.tree)));
   const isReadable = project && locks && !(locks instanceof Refusal);
   const found = isReadable ? await tryTo(() => readState(project.tree, locks)) : undefined;
-  const update = isReadable
-    ? await tryTo(async () =>
-        previewUpdate(await planFragments(project, { libraries: await openReachableLibraries(project) })),
-      )
-    : undefined;
+  const update = isReadable ? await tryTo(() => previewReachable(project)) : undefined;
   const state = update?.plan.state ?? (found && (await recoverBases(found, tree.root)));
 
   const usual = ["AGENTS.md", "CLAUDE.md"].flatMap((name) =>
@@ -101,26 +97,15 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
   }
 
   const scopes = agentfile ? listScopes(agentfile.value).sort((a, b) => b.path.length - a.path.length) : [];
-  const uses = (tool: Tool, folder: string) =>
-    (
-      scopes.find(({ path }) => path !== "." && covers(path, folder)) ?? scopes.find(({ path }) => path === ".")
-    )?.tools.includes(tool) ?? true;
-  return {
-    tree,
-    strict,
-    choices,
-    agentfiles,
-    project,
-    overrides,
-    locks,
-    found,
-    state,
-    update,
-    instructions,
-    obstacles,
-    uses,
-  };
+  const findScope = (folder: string) =>
+    scopes.find(({ path }) => path !== "." && covers(path, folder)) ?? scopes.find(({ path }) => path === ".");
+  const uses = (tool: Tool, folder: string) => findScope(folder)?.tools.includes(tool) ?? true;
+  return { tree, options, agentfiles, project, overrides, locks, found, state, update, instructions, obstacles, uses };
 }
+
+/** The instructions by their real paths, so that a file counts once however many links lead to it. */
+export const getRealTexts = ({ instructions }: Examination): Map<string, string> =>
+  new Map(Array.from(instructions.values(), ({ real, text }) => [real, text]));
 
 export interface Repair {
   /** What `doctor --repair` calls it. */
@@ -132,14 +117,14 @@ export interface Repair {
   readonly isSafe?: boolean;
   /** An everyday command that does the same. */
   readonly command?: string;
-  changes(): Promise<readonly FileChange[]>;
-  /** What it does to git's set-up, which no backup covers. */
+  changes(): readonly FileChange[] | Promise<readonly FileChange[]>;
+  /** What the repair does to git's set-up, which no backup covers. */
   readonly outside?: { readonly lines: readonly string[]; perform(): void };
 }
 
 export interface Problem {
   readonly finding: Finding;
-  /** Tells it from other problems with its code, and stays the same as lines move. By default its unit or its file. */
+  /** Tells the problem from others with its code, and stays the same as lines move. By default its unit or its file. */
   readonly subject?: string;
   readonly repairs: readonly Repair[];
 }
@@ -148,6 +133,4 @@ export const getSubject = ({ subject, finding }: Problem): string => subject ?? 
 
 export const withoutRepair = (finding: Finding): Problem => ({ finding, repairs: [] });
 
-export const writes = (path: string, text: string) => async (): Promise<FileChange[]> => [
-  { path, bytes: Buffer.from(text) },
-];
+export const writes = (path: string, text: string) => (): FileChange[] => [{ path, bytes: Buffer.from(text) }];

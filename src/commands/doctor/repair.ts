@@ -24,11 +24,8 @@ export const identifyProblem = (problem: Problem): string => `${problem.finding.
 export async function runCheckup(tree: WorkTree, options: DoctorOptions): Promise<Checkup> {
   const examination = await examine(tree, options);
   const found = await diagnose(examination);
-  const findings = await withOrigins(
-    tree,
-    found.map(({ finding }) => finding),
-    GENERATORS,
-  );
+  const plain = found.map(({ finding }) => finding);
+  const findings = await withOrigins(tree, plain, GENERATORS);
   const problems = found.map((problem, index) => ({ ...problem, finding: findings[index] ?? problem.finding }));
   return { tree, problems, hasAgentfile: examination.agentfiles.length > 0 };
 }
@@ -37,14 +34,12 @@ export async function runCheckup(tree: WorkTree, options: DoctorOptions): Promis
 export function withCommands(problem: Problem, { library = [] }: DoctorOptions): Finding {
   const { finding, repairs } = problem;
   if (repairs.length === 0) return finding;
-  const words = (repair: Repair) => (repair.isSafe ? ["--fix"] : ["--repair", repair.name, getSubject(problem)]);
-  const commandFor = (repair: Repair) =>
-    repair.command ?? command("doctor", ...words(repair), ...toLibraryFlags(library));
-  const byHand = finding.hint && !finding.hint.includes("anamnesis ") ? [["or", finding.hint] as const] : [];
-  return {
-    ...finding,
-    hint: formatWays(...repairs.map((repair) => [repair.label, commandFor(repair)] as const), ...byHand),
-  };
+  const ways = repairs.map((repair): [string, string] => {
+    const words = repair.isSafe ? ["--fix"] : ["--repair", repair.name, getSubject(problem)];
+    return [repair.label, repair.command ?? command("doctor", ...words, ...toLibraryFlags(library))];
+  });
+  if (finding.hint && !finding.hint.includes("anamnesis ")) ways.push(["or", finding.hint]);
+  return { ...finding, hint: formatWays(...ways) };
 }
 
 /** Writes one repair as a run of its own. Only the first of a session prunes, so that none loses its backup to the next. */
@@ -53,8 +48,11 @@ export const writeRepair = ({ tree }: Checkup, { problem, repair }: Repaired, is
     // Every transaction starts by taking an interrupted run back.
     const changes = problem.finding.code === "interrupted" ? [] : await repair.changes();
     repair.outside?.perform();
-    const findings: readonly Finding[] = [];
-    return { changes, backup: await write(tree, changes, { keepsAllBackups: !isFirst }), findings };
+    return {
+      changes,
+      backup: await write(tree, changes, { keepsAllBackups: !isFirst }),
+      findings: new Array<Finding>(),
+    };
   });
 
 /** Makes each repair that `pick` chooses, looking again after each, and writes them all as one run. */

@@ -8,8 +8,10 @@ import { findingsView } from "../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../terminal/screen/lines.js";
 import { BLANK, row, Scroller, type Row } from "../../terminal/screen/pane.js";
 import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../../terminal/screen/screen.js";
-import { getSubject, type DoctorOptions, type Problem } from "./examination.js";
+import { getSubject, type DoctorOptions, type Problem, type Repair } from "./examination.js";
 import { identifyProblem, runCheckup, writeRepair, type Checkup, type Repaired } from "./repair.js";
+
+const getKey = (repair: Repair, index: number) => repair.key ?? String(index + 1);
 
 /** `doctor`: one problem at a time, with the diff of each way to repair it. A repair is written at once. */
 export class DoctorScreen implements Screen<undefined> {
@@ -46,23 +48,17 @@ export class DoctorScreen implements Screen<undefined> {
     this.scroller.reset();
     if (!problem) return;
     const { finding, repairs } = problem;
-    const title = (index: number) =>
-      row(
-        [span(repairs[index]?.label ?? "", { bold: true })],
-        [span(repairs.length > 1 ? `${repairs[index]?.key ?? index + 1}  ` : "y  ", { bold: true, colour: "cyan" })],
-      );
-    const ways = await Promise.all(
-      repairs.map(async (repair, index) => {
-        const files = await attempt(async () => listReviewableChanges(this.current.tree, await repair.changes()));
-        const lines = repair.outside?.lines ?? ["Only the lock and the bases change."];
-        const unseen = [...lines.map((line) => row([span(line, { dim: true })])), BLANK];
-        return [
-          title(index),
-          ...(files instanceof Refusal ? findingsView(files.findings) : files.length > 0 ? filesView(files) : unseen),
-        ];
-      }),
-    );
-    this.rows = [...findingsView([finding], false), BLANK, ...ways.flat()];
+    const ways = repairs.map((repair, index) => this.preview(repair, repairs.length > 1 ? getKey(repair, index) : "y"));
+    this.rows = [...findingsView([finding], false), BLANK, ...(await Promise.all(ways)).flat()];
+  }
+
+  private async preview(repair: Repair, key: string): Promise<Row[]> {
+    const title = row([span(repair.label, { bold: true })], [span(`${key}  `, { bold: true, colour: "cyan" })]);
+    const files = await attempt(async () => listReviewableChanges(this.current.tree, await repair.changes()));
+    if (files instanceof Refusal) return [title, ...findingsView(files.findings)];
+    if (files.length > 0) return [title, ...filesView(files)];
+    const lines = repair.outside?.lines ?? ["Only the lock and the bases change."];
+    return [title, ...lines.map((line) => row([span(line, { dim: true })])), BLANK];
   }
 
   private async lookAgain(): Promise<void> {
@@ -85,9 +81,8 @@ export class DoctorScreen implements Screen<undefined> {
       ...waiting.map((each) => entry(each === problem ? " > " : "   ", each, each === problem)),
     ];
     const repairs = problem?.repairs ?? [];
-    const choices = repairs.map(({ label, key }, index): KeyHint =>
-      repairs.length > 1 ? [key ?? String(index + 1), label] : ["y", "repair"],
-    );
+    const choices = repairs.map((repair, index): KeyHint => [getKey(repair, index), repair.label]);
+    const keys: KeyHint[] = repairs.length === 1 ? [["y", "repair"]] : choices;
     return {
       title: [span("anamnesis doctor", { bold: true })],
       state: [span(`${done.repaired.length} repaired, ${waiting.length} to go`)],
@@ -96,7 +91,7 @@ export class DoctorScreen implements Screen<undefined> {
       scroller,
       notice,
       keys: () => [
-        [...choices, ["n", "skip"]],
+        [...keys, ["n", "skip"]],
         [
           ["↑↓ space/b", "scroll"],
           ["q", "stop"],
@@ -138,16 +133,10 @@ export class DoctorScreen implements Screen<undefined> {
       key === "y" && repairs.length === 1
         ? repairs[0]
         : repairs.find((each, index) => key === each.key || key === String(index + 1));
-    if (key === "y" && !repair)
-      this.notice = [
-        span(
-          ` There are several ways: press ${joinWords(
-            repairs.map((each, index) => each.key ?? String(index + 1)),
-            "or",
-          )}.`,
-          { colour: "yellow" },
-        ),
-      ];
+    if (key === "y" && !repair) {
+      const keys = joinWords(repairs.map(getKey), "or");
+      this.notice = [span(` There are several ways: press ${keys}.`, { colour: "yellow" })];
+    }
     if (key === "n") {
       this.passed.add(identifyProblem(problem));
       await this.present();

@@ -23,12 +23,8 @@ function withRepair({ tree, agentfile }: Project, finding: Finding): Problem {
 /** Entries that do not fit the libraries, the lock or the project's folders. */
 export const agentfileEntries: Diagnosis = async ({ project, update, obstacles }) => {
   if (!project) return [];
-  const findings = update
-    ? [
-        ...update.findings.filter(({ code }) => code !== "unknown-region"),
-        ...reportAvailableUpdates(update),
-        ...(await findSuggestions(update)).findings,
-      ]
-    : obstacles.filter(({ code }) => DROPPABLE.has(code));
+  if (!update) return obstacles.filter(({ code }) => DROPPABLE.has(code)).map((each) => withRepair(project, each));
+  const planned = update.findings.filter(({ code }) => code !== "unknown-region");
+  const findings = [...planned, ...reportAvailableUpdates(update), ...(await findSuggestions(update)).findings];
   return findings.map((finding) => withRepair(project, finding));
 };

@@ -1,5 +1,6 @@
 import { basePath } from "../../../engine/state/lock.js";
 import { isBlank, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
+import type { Tree } from "../../../io/tree/tree.js";
 import { findConflictLine, findFences, formatClosingFence } from "../../../units/fences.js";
 import type { Content } from "../../../units/format.js";
 import { readUnitsAt } from "../../../units/managed-file.js";
@@ -13,38 +14,28 @@ import {
   type BrokenMarker,
 } from "../../../units/markers.js";
 import { align } from "../../../units/merge/alignment.js";
-import {
-  writes,
-  type Diagnosis,
-  type Examination,
-  type InstructionFile,
-  type Problem,
-  type Repair,
-} from "../examination.js";
+import { getRealTexts, writes, type Diagnosis, type Problem, type Repair } from "../examination.js";
 
 interface Site {
-  readonly file: InstructionFile;
+  readonly path: string;
+  readonly saved: string;
   readonly lines: readonly string[];
   readonly bases: ReadonlyMap<string, Content>;
 }
 
 const isMarkerLike = (line: string) => /^\s*<?!?-*\s*\/?anamnesis:region\b[^`]*$/.test(line);
 
-const repairAt = (
-  { file }: Site,
-  name: string,
-  label: string,
-  at: number,
-  removed: number,
-  added: string[],
-): Repair => ({
-  name,
-  label,
-  changes: writes(file.real, spliceLines(file.text, at, removed, added)),
+const splices = ({ path, saved }: Site, at: number, removed: number, added: string[]) =>
+  writes(path, spliceLines(saved, at, removed, added));
+
+const mendMarker = (site: Site, at: number, marker: string): Repair => ({
+  name: "place-marker",
+  label: `mend the marker on line ${at + 1}`,
+  changes: splices(site, at, 1, [marker]),
 });
 
 /** The indexes of the lines in `stretch` that come from `base`, edited or not. */
-function linesFrom(base: Content | undefined, stretch: readonly string[]): number[] {
+function findLinesFrom(base: Content | undefined, stretch: readonly string[]): number[] {
   const original = toLines(base?.text ?? "");
   const { lines, gaps } = align(original, stretch);
   let position = 0;
@@ -60,23 +51,16 @@ function placeEnd(site: Site, { index, key = "" }: BrokenMarker): Repair[] {
   const { lines, bases } = site;
   const fences = findFences(lines).of;
   const next = lines.findIndex((line, at) => at > index && !fences[at] && isMarkerLike(line));
-  if (lines[next]?.includes("/anamnesis:region"))
-    return [repairAt(site, "place-marker", `mend the marker on line ${next + 1}`, next, 1, [END_MARKER])];
+  if (lines[next]?.includes("/anamnesis:region")) return [mendMarker(site, next, END_MARKER)];
 
   const stretch = lines.slice(index + 1, next < 0 ? undefined : next);
-  const byBase = linesFrom(bases.get(key), stretch).at(-1);
+  const byBase = findLinesFrom(bases.get(key), stretch).at(-1);
   const furthest = stretch.findLastIndex((line) => !isBlank(line));
   const after = (offset: number, name: string, label: string) => {
     const at = index + 2 + offset;
     const hasGap = lines[at] !== undefined && isBlank(lines[at]);
-    return repairAt(
-      site,
-      name,
-      `end it after line ${at}, ${label}`,
-      hasGap ? at + 1 : at,
-      0,
-      hasGap ? [END_MARKER] : ["", END_MARKER],
-    );
+    const changes = hasGap ? splices(site, at + 1, 0, [END_MARKER]) : splices(site, at, 0, ["", END_MARKER]);
+    return { name, label: `end it after line ${at}, ${label}`, changes };
   };
   return [
     ...(byBase === undefined ? [] : [after(byBase, "place-marker", "where its base ends")]),
@@ -91,44 +75,44 @@ function placeStart(site: Site, { index }: BrokenMarker): Repair[] {
   const { regions, broken } = scanMarkers(lines);
   const [best] = [...bases]
     .filter(([key]) => ![...regions, ...broken].some((marker) => marker.key === key))
-    .map(([key, base]) => ({ key, base, matches: linesFrom(base, stretch) }))
-    .map((candidate) => ({
-      ...candidate,
-      exact: candidate.matches.filter((at) => toLines(candidate.base.text).includes(stretch[at] ?? "")).length,
-    }))
+    .map(([key, base]) => {
+      const matches = findLinesFrom(base, stretch);
+      const exact = matches.filter((at) => toLines(base.text).includes(stretch[at] ?? "")).length;
+      return { key, base, matches, exact };
+    })
     .sort((a, b) => b.exact - a.exact);
-  const removal = repairAt(site, "delete-marker", "delete this marker", index, 1, []);
+  const removal = { name: "delete-marker", label: "delete this marker", changes: splices(site, index, 1, []) };
   const first = best?.matches[0];
   if (!best || first === undefined) return [removal];
 
   const marker = startMarker(best.key, best.base.label);
   const isMangled = previous >= 0 && !lines[previous]?.includes("/anamnesis:region");
-  if (isMangled)
-    return [repairAt(site, "place-marker", `mend the marker on line ${previous + 1}`, previous, 1, [marker]), removal];
+  if (isMangled) return [mendMarker(site, previous, marker), removal];
   const at = previous + 1 + first;
   const hasGap = first > 0 && isBlank(lines[at - 1] ?? "");
   const label = `start ${best.key} before line ${at + 1}, where its base starts`;
-  return [repairAt(site, "place-marker", label, hasGap ? at - 1 : at, 0, hasGap ? [marker] : [marker, ""]), removal];
+  const changes = hasGap ? splices(site, at - 1, 0, [marker]) : splices(site, at, 0, [marker, ""]);
+  return [{ name: "place-marker", label, changes }, removal];
 }
 
 function closeFence(site: Site, { kind, index, other = 0 }: BrokenMarker): Repair[] {
   const { lines } = site;
   const fence = findFences(lines).of[other];
+  if (!fence) return [];
   const marker = kind === "fenced" ? index : lines.findIndex((line, at) => at > other && isEndMarker(line));
   const at = lines.findLastIndex((line, position) => position < marker && !isBlank(line)) + 1;
-  return fence
-    ? [repairAt(site, "close-fence", `close the fence after line ${at}`, at, 0, [formatClosingFence(fence)])]
-    : [];
+  const changes = splices(site, at, 0, [formatClosingFence(fence)]);
+  return [{ name: "close-fence", label: `close the fence after line ${at}`, changes }];
 }
 
-function unmarkOne({ file, lines }: Site, { index, other = 0 }: BrokenMarker): Repair[] {
+function unmarkOne({ path, saved, lines }: Site, { index, other = 0 }: BrokenMarker): Repair[] {
   return scanMarkers(lines)
     .regions.filter(({ start }) => start === index || start === other)
     .toReversed()
     .map(({ start, end }) => ({
       name: start === index ? "unmark-later" : "unmark-earlier",
       label: `make the copy on line ${start + 1} your own text`,
-      changes: writes(file.real, spliceLines(spliceLines(file.text, end, 1, []), start, 1, [])),
+      changes: writes(path, spliceLines(spliceLines(saved, end, 1, []), start, 1, [])),
     }));
 }
 
@@ -139,33 +123,23 @@ function listRepairs(site: Site, marker: BrokenMarker): Repair[] {
   return marker.other === undefined ? placeEnd(site, marker) : closeFence(site, marker);
 }
 
-async function listBases({ tree }: Examination, file: string): Promise<ReadonlyMap<string, Content>> {
-  for (const path of [basePath(file, false), basePath(file, true)]) {
-    const units = await readUnitsAt("markdown", tree, path);
-    if (units.size > 0) return units;
-  }
-  return new Map();
+async function readBases(tree: Tree, file: string): Promise<Site["bases"]> {
+  const shared = await readUnitsAt("markdown", tree, basePath(file, false));
+  return shared.size > 0 ? shared : readUnitsAt("markdown", tree, basePath(file, true));
 }
 
 export const brokenMarkers: Diagnosis = async (examination) => {
-  const { instructions, found, obstacles } = examination;
+  const { tree, found, obstacles } = examination;
   const known = new Set(
     [...(found?.broken ?? []), ...obstacles].filter(({ code }) => code === "broken-markers").map(({ file }) => file),
   );
   const problems: Problem[] = [];
-  for (const file of new Map([...instructions.values()].map((each) => [each.real, each])).values()) {
-    if (!file.text.includes("anamnesis:region")) continue;
-    const site = { file, lines: toLines(toPlainText(file.text)), bases: await listBases(examination, file.real) };
-    const broken = listBrokenMarkers(scanMarkers(site.lines), known.has(file.real) ? [...site.bases.keys()] : []);
-    for (const marker of broken) {
-      const findings = toMarkerFindings(file.real, site.lines, [marker]);
-      problems.push(
-        ...findings.map((finding) => ({
-          finding,
-          subject: `${file.real}:${marker.index + 1}`,
-          repairs: listRepairs(site, marker),
-        })),
-      );
+  for (const [path, saved] of getRealTexts(examination)) {
+    if (!saved.includes("anamnesis:region")) continue;
+    const site = { path, saved, lines: toLines(toPlainText(saved)), bases: await readBases(tree, path) };
+    for (const marker of listBrokenMarkers(scanMarkers(site.lines), known.has(path) ? [...site.bases.keys()] : [])) {
+      for (const finding of toMarkerFindings(path, site.lines, [marker]))
+        problems.push({ finding, subject: `${path}:${marker.index + 1}`, repairs: listRepairs(site, marker) });
     }
   }
   return problems;

@@ -3,20 +3,14 @@ import { warning } from "../../../findings/finding.js";
 import { abridge, joinWords } from "../../../findings/wording.js";
 import { DOCUMENT_BYTES, resolvePath, type Tree } from "../../../io/tree/tree.js";
 import { tomlFormat } from "../../../units/entries.js";
-import {
-  BUDGET_KEY,
-  CODEX_CONFIG,
-  createContextMeter,
-  type ContextPart,
-  type ContextSize,
-} from "../../status/context-size.js";
+import { BUDGET_KEY, CODEX_CONFIG, createContextMeter, type ContextSize } from "../../status/context-size.js";
 import { writes, type Diagnosis, type Problem } from "../examination.js";
 
 const MOST_NAMED = 12;
-const STEP = 16_384;
+const BUDGET_UNIT = 16_384;
 
 /** Each part that Codex does not read to its end, with the first line of it that is lost. */
-function cutOff({ parts, budget }: ContextSize): { part: ContextPart; line: number }[] {
+function findCutParts({ parts, budget }: ContextSize) {
   let used = 0;
   return parts.flatMap((part) => {
     const lost = part.lineBytes.map((bytes) => (used += bytes) > budget).indexOf(true);
@@ -24,10 +18,10 @@ function cutOff({ parts, budget }: ContextSize): { part: ContextPart; line: numb
   });
 }
 
-async function raised(tree: Tree, { bytes, budgetFile }: ContextSize) {
+async function raiseBudget(tree: Tree, { bytes, budgetFile }: ContextSize) {
   const path = await resolvePath(tree, budgetFile ?? CODEX_CONFIG);
   const saved = (await tree.read(path, DOCUMENT_BYTES))?.toString() ?? "";
-  const budget = (Math.floor(bytes / STEP) + 1) * STEP;
+  const budget = (Math.floor(bytes / BUDGET_UNIT) + 1) * BUDGET_UNIT;
   return writes(path, tomlFormat.edit(saved, path, [{ kind: "set", path: [BUDGET_KEY], value: budget }]))();
 }
 
@@ -39,7 +33,7 @@ export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => 
   for (const folder of new Set(files.map((path) => posix.dirname(path)).filter((each) => uses("codex", each)))) {
     const size = await measure(folder);
     // What is cut from the files above has been reported for their own folders.
-    const cut = cutOff(size).filter(({ part }) => posix.dirname(part.file) === folder);
+    const cut = findCutParts(size).filter(({ part }) => posix.dirname(part.file) === folder);
     const [first] = cut;
     if (!first) continue;
     const names = cut.map(({ part, line }) =>
@@ -49,19 +43,11 @@ export const contextBudget: Diagnosis = async ({ tree, instructions, uses }) => 
     const [bytes, budget] = [size.bytes, size.budget].map((amount) => amount.toLocaleString("en-US"));
     const where = folder === "." ? "" : ` in ${folder}`;
     const message = `The instructions${where} come to ${bytes} bytes, and Codex reads ${budget}. Cut off from this file: ${joinWords(shown)}.`;
+    const hint = "Shorten them, or move detail into files that they point to.";
+    const label = `raise the limit in ${size.budgetFile ?? CODEX_CONFIG}`;
     problems.push({
-      finding: warning("context-budget", message, {
-        file: first.part.file,
-        line: first.line,
-        hint: "Shorten them, or move detail into files that they point to.",
-      }),
-      repairs: [
-        {
-          name: "raise-budget",
-          label: `raise the limit in ${size.budgetFile ?? CODEX_CONFIG}`,
-          changes: () => raised(tree, size),
-        },
-      ],
+      finding: warning("context-budget", message, { file: first.part.file, line: first.line, hint }),
+      repairs: [{ name: "raise-budget", label, changes: () => raiseBudget(tree, size) }],
     });
   }
   return problems;

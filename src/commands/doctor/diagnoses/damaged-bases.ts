@@ -1,5 +1,5 @@
 import { reportBaseLost } from "../../../engine/plan/keep-restore.js";
-import { resolveUnit } from "../../../engine/plan/resolve-unit.js";
+import { resolveUnit, type UnitUpdate } from "../../../engine/plan/resolve-unit.js";
 import { basePath } from "../../../engine/state/lock.js";
 import { getEditBase, isBaseLost, type Unit } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
@@ -16,21 +16,12 @@ export const damagedBases: Diagnosis = ({ project, found, state, update }) => {
     damaged.filter(({ base }) => base),
     ({ address, personal }) => basePath(address.file, personal),
   );
-  const rewritten = [...recoverable].map(([file, units]): Problem => ({
-    finding: warning(
-      "base-damaged",
-      `The base of ${pluralise(units.length, "unit")} is missing or altered here, and can be recovered.`,
-      { file },
-    ),
-    repairs: [
-      {
-        name: "rebuild-base",
-        label: "write it again",
-        isSafe: true,
-        changes: () => prepareChanges(project.tree, state, []),
-      },
-    ],
-  }));
+  const prepare = (updates: UnitUpdate[]) => () => prepareChanges(project.tree, state, updates);
+  const rewritten = Array.from(recoverable, ([file, units]): Problem => {
+    const message = `The base of ${pluralise(units.length, "unit")} is missing or altered here, and can be recovered.`;
+    const repair = { name: "rebuild-base", label: "write it again", isSafe: true, changes: prepare([]) };
+    return { finding: warning("base-damaged", message, { file }), repairs: [repair] };
+  });
 
   // A unit that never had a base needs one only once it is to be updated.
   const isInConflict = (unit: Unit) => update?.plan.units.some((each) => each.unit === unit && each.conflict);
@@ -40,17 +31,11 @@ export const damagedBases: Diagnosis = ({ project, found, state, update }) => {
       const planned = update?.plan.units.find((each) => each.unit === unit && each.conflict?.kind === "two-way");
       const takeSide = (kind: "ours" | "theirs", label: string) => {
         const next = planned && resolveUnit(planned, { kind }, false).update;
-        return next
-          ? [{ name: `take-${kind}`, label, changes: () => prepareChanges(project.tree, state, [next]) }]
-          : [];
+        return next ? [{ name: `take-${kind}`, label, changes: prepare([next]) }] : [];
       };
-      return {
-        finding: reportBaseLost(unit, "ours"),
-        repairs: [
-          ...takeSide("ours", "keep your text, on a new base"),
-          ...takeSide("theirs", "take the library's text"),
-        ],
-      };
+      const ours = takeSide("ours", "keep your text, on a new base");
+      const theirs = takeSide("theirs", "take the library's text");
+      return { finding: reportBaseLost(unit, "ours"), repairs: [...ours, ...theirs] };
     });
   return [...rewritten, ...lost];
 };

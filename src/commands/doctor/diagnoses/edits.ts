@@ -9,10 +9,10 @@ import { planPromotedFragment } from "../../promote/promotion.js";
 import type { Diagnosis, Repair } from "../examination.js";
 
 /** Edited and deleted units. Whether an edit should stay is always a person's choice. */
-export const edits: Diagnosis = ({ project, state, overrides, strict, choices }) =>
+export const edits: Diagnosis = ({ project, state, overrides, options }) =>
   [...(state?.units.values() ?? [])].flatMap((unit) => {
     const unitState = classifyUnit(unit, overrides);
-    const finding = unit.record && reportDrift(unit, unitState, strict);
+    const finding = unit.record && reportDrift(unit, unitState, options.strict);
     if (!project || !state || !finding) return [];
     const repair = (name: "keep" | "restore", label: string, updates: typeof planKeep): Repair => ({
       name,
@@ -21,18 +21,11 @@ export const edits: Diagnosis = ({ project, state, overrides, strict, choices })
       changes: () => prepareChanges(project.tree, state, updates([unit])),
     });
     const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", planKeep);
-    const restore = repair(
-      "restore",
-      unitState === "conflict" ? "discard every edit in it" : unit.ours ? "discard the edit" : "bring it back",
-      planRestore,
-    );
-    const repairs = isBaseLost(unit)
-      ? []
-      : unitState === "edited" || unitState === "missing"
-        ? [keep, restore]
-        : [restore];
+    const discard = unit.ours ? "discard the edit" : "bring it back";
+    const restore = repair("restore", unitState === "conflict" ? "discard every edit in it" : discard, planRestore);
+    const canKeep = unitState === "edited" || unitState === "missing";
+    const repairs = isBaseLost(unit) ? [] : canKeep ? [keep, restore] : [restore];
     if (unitState !== "conflict" && isPromotable(unit)) {
-      const options = { allowExecAdapters: choices.consent };
       repairs.push({
         name: "promote",
         key: "p",

@@ -15,18 +15,13 @@ export const gitSetup: Diagnosis = async ({ tree, project }) => {
   const setup = await unlessRefused(() => (isUnwanted() ? undefined : planInstall(tree, true)));
   if (!setup) return [];
   if (setup.tasks.length === 0) return setup.findings.map(withoutRepair);
-  const finding = info(
-    "git-not-installed",
-    "The pre-commit check and the merge driver are not both set up in this clone.",
-    {
-      hint: `git config ${OPT_OUT} false, to do without them`,
-    },
-  );
+  const message = "The pre-commit check and the merge driver are not both set up in this clone.";
+  const finding = info("git-not-installed", message, { hint: `git config ${OPT_OUT} false, to do without them` });
   const repair: Repair = {
     name: "install",
     label: "set them up",
     command: command("git", "install"),
-    changes: async () => [],
+    changes: () => [],
     outside: { lines: formatTasks(setup), perform: () => performSetup(setup) },
   };
   return [{ finding, repairs: [repair] }];

@@ -28,8 +28,7 @@ async function leadsToFile(tree: Tree, path: string, target: string, hops = 0): 
   return false;
 }
 
-function withImport(claude: InstructionFile | undefined, line: string): string {
-  const saved = claude?.text ?? "";
+function withImport(saved: string, line: string): string {
   const fence = findFences(toLines(toPlainText(saved))).open;
   const before = [...(fence ? [formatClosingFence(fence)] : []), ...(isBlank(toPlainText(saved)) ? [] : [""])];
   return spliceLines(saved, splitSavedLines(saved).length, 0, [...before, line]);
@@ -41,21 +40,15 @@ export const hiddenAgentsMd: Diagnosis = async (examination) => {
   const problems: Problem[] = [];
   for (const agents of instructions.values()) {
     const folder = posix.dirname(agents.path);
-    if (
-      posix.basename(agents.path) !== "AGENTS.md" ||
-      isBlank(toPlainText(agents.text)) ||
-      !uses("claude-code", folder)
-    )
-      continue;
+    const text = toPlainText(agents.text).trim();
+    if (posix.basename(agents.path) !== "AGENTS.md" || text === "" || !uses("claude-code", folder)) continue;
     const claudeFiles = listFoldersDownTo(folder).flatMap((above) =>
       CLAUDE_FILES.flatMap((name) => instructions.get(posix.join(above, name)) ?? []),
     );
-    const reaches = await Promise.all(
-      claudeFiles.map(
-        async (claude) => isCopy(examination, claude, agents) || leadsToFile(tree, claude.path, agents.real),
-      ),
-    );
-    const isOnlyAPointer = /^@\S*CLAUDE\.md$/.test(toPlainText(agents.text).trim());
+    const leadsHere = async (claude: InstructionFile) =>
+      isCopy(examination, claude, agents) || leadsToFile(tree, claude.path, agents.real);
+    const reaches = await Promise.all(claudeFiles.map(leadsHere));
+    const isOnlyAPointer = /^@\S*CLAUDE\.md$/.test(text);
     const hider = claudeFiles.at(-1);
     if (!hider || reaches.includes(true) || isOnlyAPointer) continue;
 
@@ -63,13 +56,10 @@ export const hiddenAgentsMd: Diagnosis = async (examination) => {
     const claude = instructions.get(path);
     // A CLAUDE.md that is a link is shared with something else, which the import might not suit.
     const isPlain = claude ? claude.real === path : !(await tree.entry(path));
-    const changes = writes(path, withImport(claude, formatImport(path, agents.path)));
+    const changes = writes(path, withImport(claude?.text ?? "", formatImport(path, agents.path)));
+    const message = `Claude Code never loads ${agents.path}: this file turns that off, and nothing imports it.`;
     problems.push({
-      finding: warning(
-        "agents-md-hidden",
-        `Claude Code never loads ${agents.path}: this file turns that off, and nothing imports it.`,
-        { file: hider.path },
-      ),
+      finding: warning("agents-md-hidden", message, { file: hider.path }),
       subject: agents.path,
       repairs: isPlain ? [{ name: "add-import", label: `import it from ${path}`, isSafe: true, changes }] : [],
     });

@@ -8,7 +8,7 @@ import { isWithin, MANAGED_FILE_BYTES, type Tree } from "../../../io/tree/tree.j
 import type { Diagnosis } from "../examination.js";
 
 /** In a .gitignore the last match wins, so the lines go at the end, unless they end it already. */
-async function appended(tree: Tree, path: string, lines: readonly string[]): Promise<FileChange[]> {
+async function appendLines(tree: Tree, path: string, lines: readonly string[]): Promise<FileChange[]> {
   const saved = (await tree.read(path, MANAGED_FILE_BYTES))?.toString() ?? "";
   if (toPlainText(saved).endsWith(`${lines.join("\n")}\n`)) return [];
   return [{ path, bytes: Buffer.from(spliceLines(saved, splitSavedLines(saved).length, 0, lines)) }];
@@ -21,24 +21,11 @@ export const ignoredLock: Diagnosis = async ({ tree, found }) => {
   // No rule inside an ignored folder counts, so that case takes a change to the user's own file.
   const isFolderIgnored = await (await readIgnoreRules(tree))(`${DATA_DIR}/`);
   const changes = async () => [
-    ...(isFolderIgnored ? await appended(tree, ".gitignore", [`!/${DATA_DIR}/`]) : []),
-    ...(await appended(tree, `${DATA_DIR}/.gitignore`, toLines(OWN_GITIGNORE))),
+    ...(isFolderIgnored ? await appendLines(tree, ".gitignore", [`!/${DATA_DIR}/`]) : []),
+    ...(await appendLines(tree, `${DATA_DIR}/.gitignore`, toLines(OWN_GITIGNORE))),
   ];
-  return [
-    {
-      finding: error(
-        "lock-ignored",
-        "git ignores this file, so teammates and CI have nothing to merge or check against.",
-        { file },
-      ),
-      repairs: [
-        {
-          name: "unignore",
-          label: `stop ignoring ${isFolderIgnored ? `${DATA_DIR}/` : "the lock and the bases"}`,
-          isSafe: !isFolderIgnored,
-          changes,
-        },
-      ],
-    },
-  ];
+  const message = "git ignores this file, so teammates and CI have nothing to merge or check against.";
+  const label = `stop ignoring ${isFolderIgnored ? `${DATA_DIR}/` : "the lock and the bases"}`;
+  const repair = { name: "unignore", label, isSafe: !isFolderIgnored, changes };
+  return [{ finding: error("lock-ignored", message, { file }), repairs: [repair] }];
 };

@@ -11,23 +11,13 @@ export const linkStubs: Diagnosis = async ({ tree, instructions, uses }) => {
     if (real === path || (await tree.entry(path))?.kind !== "file" || (isForClaude && !uses("claude-code", path)))
       continue;
     const file = shellWord(path);
-    const finding = warning(
-      "link-stub",
-      `This is a link to ${real} checked out as text, so agents read only that name.`,
-      {
-        file: path,
-        line: 1,
-        hint: `Where links work: git config core.symlinks true, delete the file, then git checkout -- ${file}`,
-      },
-    );
+    const message = `This is a link to ${real} checked out as text, so agents read only that name.`;
+    const hint = `Where links work: git config core.symlinks true, delete the file, then git checkout -- ${file}`;
+    const finding = warning("link-stub", message, { file: path, line: 1, hint });
     // git would go on recording the file as a link, now to "@AGENTS.md", until it is added afresh.
     const label = `make it an import (then: git rm --cached ${file} && git add ${file})`;
-    problems.push({
-      finding,
-      repairs: isForClaude
-        ? [{ name: "import-instead", label, changes: writes(path, `${formatImport(path, real)}\n`) }]
-        : [],
-    });
+    const repair = { name: "import-instead", label, changes: writes(path, `${formatImport(path, real)}\n`) };
+    problems.push({ finding, repairs: isForClaude ? [repair] : [] });
   }
   return problems;
 };

@@ -27,6 +27,7 @@ import type { Tree } from "../../../io/tree/tree.js";
 import { withPending } from "../../../io/tree/work-tree.js";
 import { readUnitsAt, type ManagedFile } from "../../../units/managed-file.js";
 import { GENERATORS } from "../../generators.js";
+import { toChoices } from "../../update/prepare.js";
 import { withoutRepair, type Diagnosis, type Repair } from "../examination.js";
 
 /** Plans an update where a lock is lost or cannot be read, by taking each base that is on disk at its word. */
@@ -46,13 +47,15 @@ async function planRebuild(damaged: Project, given?: OpenedLibraries): Promise<P
     const bases = stored.get(file) ?? (await readUnitsAt(format, tree, basePath(file, personalFiles.has(file))));
     stored.set(file, bases);
     const base = bases.get(key);
-    const executable = theirs?.executable || undefined;
-    if (base)
-      updates.push({
-        unit,
-        base: undefined,
-        record: { ...owner, file, host: format, base: baseHash(base.text), executable },
-      });
+    if (!base) continue;
+    const record = {
+      ...owner,
+      file,
+      host: format,
+      base: baseHash(base.text),
+      executable: theirs?.executable || undefined,
+    };
+    updates.push({ unit, base: undefined, record });
   }
   const locks = await followLinks(tree, toFileChanges(plan.state, updates, { personalFiles }));
   return previewUpdate(await planFragments({ ...damaged, tree: withPending(tree, locks) }, { libraries }));
@@ -68,12 +71,11 @@ async function findCommittedLock(root: string): Promise<Buffer | undefined> {
 /** Whether the lock in `tree` is the one that goes with its Agentfile and its bases. */
 async function fitsProject(tree: Tree): Promise<boolean> {
   const { units } = await readState(tree, await readLocks(tree));
-  return (
-    ![...units.values()].some(isBaseLost) && (await checkTree(tree, GENERATORS)).every(({ code }) => code !== "stale")
-  );
+  if ([...units.values()].some(isBaseLost)) return false;
+  return (await checkTree(tree, GENERATORS)).every(({ code }) => code !== "stale");
 }
 
-export const lostLock: Diagnosis = async ({ tree, choices, project, locks, update }) => {
+export const lostLock: Diagnosis = async ({ tree, options, project, locks, update }) => {
   if (!project || !locks) return [];
   // After a takeover the lock is still only pending.
   if (!(locks instanceof Refusal) && locks.lock)
@@ -81,12 +83,13 @@ export const lostLock: Diagnosis = async ({ tree, choices, project, locks, updat
   const [finding = reportLockMissing()] = locks instanceof Refusal ? locks.findings : [];
   if (isAboutNewerLock(finding)) return [withoutRepair(finding)];
 
+  const choices = toChoices(options);
   const healed =
     finding.code === "conflict-markers" &&
     (await unlessRefused(async () => resolveUpdate(await planFragments(await healLock(project)), choices)));
   if (healed) {
     const label = "merge its two sides, and update";
-    const changes = async () => healed.changes;
+    const changes = () => healed.changes;
     return [{ finding, repairs: [{ name: "update", label, command: updateCommand(project), changes }] }];
   }
 
@@ -95,12 +98,7 @@ export const lostLock: Diagnosis = async ({ tree, choices, project, locks, updat
   if (bytes) {
     const changes = [{ path: LOCK, bytes }];
     const isSafe = await unlessRefused(() => fitsProject(overlay(tree, changes)));
-    repairs.push({
-      name: "lock-from-git",
-      label: "take the last sound one from git",
-      isSafe,
-      changes: async () => changes,
-    });
+    repairs.push({ name: "lock-from-git", label: "take the last sound one from git", isSafe, changes: () => changes });
   }
   const rebuilt = await unlessRefused(async () =>
     resolveUpdate(await planRebuild(project, update?.libraries), choices),
@@ -111,12 +109,7 @@ export const lostLock: Diagnosis = async ({ tree, choices, project, locks, updat
       !repairs[0]?.isSafe &&
       Object.keys(rebuilt.update.libraries.pins).length === 0 &&
       rebuilt.update.plan.units.every(({ action }) => ["none", "create", "keep"].includes(action));
-    repairs.push({
-      name: "rebuild-lock",
-      label: "rebuild it from the bases",
-      isSafe,
-      changes: async () => rebuilt.changes,
-    });
+    repairs.push({ name: "rebuild-lock", label: "rebuild it from the bases", isSafe, changes: () => rebuilt.changes });
   }
   return [{ finding, repairs }];
 };

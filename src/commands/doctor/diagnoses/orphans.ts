@@ -15,16 +15,9 @@ export const orphans: Diagnosis = ({ update }) =>
       changes: () => prepareChanges(update.project.tree, update.plan.state, [dropUnit(unit, kind)]),
     });
     const isUnedited = unit.base && unit.ours && areAlike(unit.base.text, unit.ours.text);
-    return [
-      {
-        finding: warning(
-          "orphaned",
-          `${describeUnit(unit, "The")} is left over: ${explainOrphan(unit).cause}.`,
-          locateUnit(unit),
-        ),
-        repairs: isUnedited
-          ? [clear("remove", "remove it", true)]
-          : [clear("release", "keep the text as your own"), clear("remove", "remove it, with your edit")],
-      },
-    ];
+    const repairs = isUnedited
+      ? [clear("remove", "remove it", true)]
+      : [clear("release", "keep the text as your own"), clear("remove", "remove it, with your edit")];
+    const message = `${describeUnit(unit, "The")} is left over: ${explainOrphan(unit).cause}.`;
+    return [{ finding: warning("orphaned", message, locateUnit(unit)), repairs }];
   });

@@ -4,6 +4,7 @@ import type { Selection } from "../../../engine/render/requests.js";
 import { planFragments, resolveUpdate } from "../../../engine/update.js";
 import { unlessRefused } from "../../../findings/finding.js";
 import { groupBy } from "../../../io/documents/values.js";
+import { toChoices } from "../../update/prepare.js";
 import type { Diagnosis, Problem } from "../examination.js";
 
 /** Bringing back a deletion, or accepting an edit, is for a person to say. */
@@ -13,7 +14,7 @@ function needsNoChoice({ action, unit }: PlannedUnit): boolean {
 }
 
 /** Fragments whose inputs have changed since they were rendered. The repair updates those alone. */
-export const staleOutput: Diagnosis = async ({ choices, project, found, update }) => {
+export const staleOutput: Diagnosis = async ({ options, project, found, update }) => {
   const lock = found?.lock?.value;
   const stale = project && lock && (await unlessRefused(() => findStaleFragments(project, lock)));
   if (!project || !stale) return [];
@@ -27,12 +28,10 @@ export const staleOutput: Diagnosis = async ({ choices, project, found, update }
     const goesAlong = (other: string) => other === id || (isSafe(id) && isSafe(other) && isMendable(other));
     const together = new Set(stale.map((each) => each.id).filter(goesAlong));
     const only: Selection = (fragment) => together.has(fragment.id);
-    const changes = async () => (await resolveUpdate(await planFragments(project, { only }), choices)).changes;
+    const changes = async () =>
+      (await resolveUpdate(await planFragments(project, { only }), toChoices(options))).changes;
     const label = together.size > 1 ? "update the stale fragments" : `update ${id}`;
-    return {
-      finding,
-      subject: id,
-      repairs: isMendable(id) ? [{ name: "update", label, isSafe: isSafe(id), changes }] : [],
-    };
+    const repair = { name: "update", label, isSafe: isSafe(id), changes };
+    return { finding, subject: id, repairs: isMendable(id) ? [repair] : [] };
   });
 };

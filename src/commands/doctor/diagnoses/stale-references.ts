@@ -15,7 +15,7 @@ import { Index, indexTree } from "../../../io/git/index-tree.js";
 import { openRepository } from "../../../io/git/open.js";
 import type { FileChange } from "../../../io/tree/overlay.js";
 import { withPending } from "../../../io/tree/work-tree.js";
-import type { Diagnosis, Examination, Problem } from "../examination.js";
+import { getRealTexts, type Diagnosis, type Examination, type Problem } from "../examination.js";
 
 /** The new name, written from the same folder and in the same manner as the old one. */
 function respell({ file, reference: { name }, thing, renamedTo = thing }: StaleReference): string {
@@ -62,7 +62,7 @@ async function findProblems(examination: Examination): Promise<Problem[]> {
     index: indexTree(repository, await Index.of(repository)),
     isExcused: async (thing) => (await thingExists(tree, thing)) || isLeftOutOfGit(thing, isIgnored),
   });
-  const files = new Map(Array.from(instructions.values(), ({ real, text }) => [real, text]));
+  const files = getRealTexts(examination);
   const byLine = groupBy(
     await history.findStale(files, false),
     ({ file, reference, thing }) => `${file}:${reference.line}:${identifyThing(thing)}`,
@@ -70,16 +70,10 @@ async function findProblems(examination: Examination): Promise<Problem[]> {
 
   return Array.from(byLine, ([subject, mentions]): Problem => {
     const [first] = mentions;
-    const changes = () =>
-      withEditKept(examination, {
-        path: first.file,
-        bytes: Buffer.from(rewriteMentions(files.get(first.file) ?? "", mentions)),
-      });
-    return {
-      finding: toStaleFinding(first),
-      subject,
-      repairs: first.renamedTo ? [{ name: "rename", label: `write ${respell(first)}`, changes }] : [],
-    };
+    const rewrite = () => Buffer.from(rewriteMentions(files.get(first.file) ?? "", mentions));
+    const changes = () => withEditKept(examination, { path: first.file, bytes: rewrite() });
+    const repairs = first.renamedTo ? [{ name: "rename", label: `write ${respell(first)}`, changes }] : [];
+    return { finding: toStaleFinding(first), subject, repairs };
   });
 }
 

@@ -13,7 +13,7 @@ export const twoAgentfiles: Diagnosis = async ({ tree, agentfiles, obstacles }) 
     name: `keep-${index + 1}`,
     label: `keep only ${kept}`,
     isSafe: areCopies && index === 0,
-    changes: async () => agentfiles.filter((file) => file !== kept).map((path) => ({ path, bytes: undefined })),
+    changes: () => agentfiles.filter((file) => file !== kept).map((path) => ({ path, bytes: undefined })),
   }));
   return [{ finding, subject: "Agentfile", repairs }];
 };

@@ -8,12 +8,12 @@ import { scanMarkers } from "../../../units/markers.js";
 import { isConflictMarker, mapSides, type Sides } from "../../../units/merge/three-way.js";
 import { withoutRepair, writes, type Diagnosis, type Problem } from "../examination.js";
 
-const linesOf = (bytes: Buffer) => new Set(toLines(toPlainText(bytes.toString())));
+const toLineSet = (bytes: Buffer) => new Set(toLines(toPlainText(bytes.toString())));
 
 /** Whether a conflicted file shows no work since: it has every line that git would have put in, and no other. */
 function isAsGitLeftIt(current: Buffer, stages: Sides<Buffer>): boolean {
-  const lines = linesOf(current);
-  const { base, ours, theirs } = mapSides(stages, linesOf);
+  const lines = toLineSet(current);
+  const { base, ours, theirs } = mapSides(stages, toLineSet);
   const isOfASide = (line: string) => [base, ours, theirs].some((side) => side.has(line));
   const survives = (line: string) => !base.has(line) || (ours.has(line) && theirs.has(line));
   return (
@@ -32,12 +32,8 @@ async function readOurUnmerged(tree: WorkTree) {
     const current = await unlessRefused(() => tree.read(file, MANAGED_FILE_BYTES));
     const hasRegions = [stages.ours, stages.theirs].some((side) => side.includes("anamnesis:region"));
     if (!current || !(hasRegions || isProjectFile(file))) continue;
-    files.push({
-      file,
-      stages,
-      current,
-      line: toLines(toPlainText(current.toString())).findIndex(isConflictMarker) + 1,
-    });
+    const line = toLines(toPlainText(current.toString())).findIndex(isConflictMarker) + 1;
+    files.push({ file, stages, current, line });
   }
   return files;
 }
@@ -65,11 +61,8 @@ export const conflictedFiles: Diagnosis = async ({ tree }) => {
 };
 
 export const unstagedMerges: Diagnosis = async ({ tree }) => {
-  const resolved = (await readOurUnmerged(tree)).filter(
-    ({ line, stages }) => line === 0 && stages.ours.length > 0 && stages.theirs.length > 0,
-  );
-  return reportUnstaged(
-    tree.root,
-    resolved.map(({ file }) => file),
-  ).map(withoutRepair);
+  const resolved = (await readOurUnmerged(tree))
+    .filter(({ line, stages }) => line === 0 && stages.ours.length > 0 && stages.theirs.length > 0)
+    .map(({ file }) => file);
+  return reportUnstaged(tree.root, resolved).map(withoutRepair);
 };
