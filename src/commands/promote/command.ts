@@ -52,19 +52,16 @@ export function promote(sources: readonly string[], flags: PromoteFlags): Promis
   async function run(write?: Write): Promise<Report> {
     const promotion = await planPromotion(await openProject(flags), sources, flags);
     const { draft, folder } = promotion;
-    if (write) promotion.writeLibrary?.();
+    if (write) promotion.writeLibrary();
     const report = write
       ? await writeAndReport(write, promotion)
       : await reportDryRun(promotion, "run it again without --dry-run");
-    const said = [
-      `${draft.id}@${draft.version} ${flags.dryRun ? "would be" : "is"} in ${folder}.`,
-      ...(flags.to !== undefined && promotion.update.project.libraryFolders.includes(flags.to)
-        ? [
-            `To get its updates, pass --library ${shellWord(flags.to)}.`,
-            `If the Agentfile lists that library, push it and run: ${command("library", "update")} && ${command("update", draft.id, "--apply")}`,
-          ]
-        : []),
-    ];
+    const said = [`${draft.id}@${draft.version} ${flags.dryRun ? "would be" : "is"} in ${folder}.`];
+    if (flags.to !== undefined && promotion.update.project.libraryFolders.includes(flags.to)) {
+      const update = `${command("library", "update")} && ${command("update", draft.id, "--apply")}`;
+      said.push(`To get its updates, pass --library ${shellWord(flags.to)}.`);
+      said.push(`If the Agentfile lists that library, push it and run: ${update}`);
+    }
     return {
       ...report,
       json: { ...report.json, fragment: { id: draft.id, version: draft.version, folder } },

@@ -19,7 +19,7 @@ export interface Draft {
   readonly files: ReadonlyMap<string, FragmentFile>;
 }
 
-const manifestText = ({ files }: Pick<Draft, "files">) => files.get(MANIFEST)?.bytes.toString() ?? "";
+const getManifestText = ({ files }: Draft) => files.get(MANIFEST)?.bytes.toString() ?? "";
 
 export const withFiles = (draft: Draft, files: readonly FragmentFile[]): Draft => ({
   ...draft,
@@ -27,7 +27,7 @@ export const withFiles = (draft: Draft, files: readonly FragmentFile[]): Draft =
 });
 
 const withManifest = (draft: Draft, edit: ValueEdit) =>
-  withFiles(draft, [textFile(MANIFEST, spliceYaml(manifestText(draft), [edit]))]);
+  withFiles(draft, [textFile(MANIFEST, spliceYaml(getManifestText(draft), [edit]))]);
 
 export const newDraft = (id: string): Draft =>
   withFiles({ id, version: 1, files: new Map() }, [
@@ -42,23 +42,19 @@ export async function draftNextVersion(fragment: Fragment, id = fragment.id): Pr
   const archive = current.map((file) => ({ ...file, name: `${ARCHIVES}/${fragment.version}/${file.name}` }));
   const version = id === fragment.id ? fragment.version + 1 : 1;
   const copy = withFiles({ id, version, files: new Map() }, id === fragment.id ? [...archive, ...all] : current);
-  return withManifest(withManifest(copy, { kind: "set", path: ["id"], value: id }), {
-    kind: "set",
-    path: ["version"],
-    value: version,
-  });
+  const renamed = withManifest(copy, { kind: "set", path: ["id"], value: id });
+  return withManifest(renamed, { kind: "set", path: ["version"], value: version });
 }
 
-const parseManifest = (draft: Draft) => readDocument(FRAGMENT, MANIFEST, Buffer.from(manifestText(draft))).value;
+const listCapabilities = (draft: Draft) =>
+  readDocument(FRAGMENT, MANIFEST, Buffer.from(getManifestText(draft))).value.capabilities ?? [];
 
 export const listRegions = (draft: Draft): string[] =>
-  (parseManifest(draft).capabilities ?? []).flatMap((capability) =>
-    "region" in capability ? [capability.region] : [],
-  );
+  listCapabilities(draft).flatMap((capability) => ("region" in capability ? [capability.region] : []));
 
 /** Adds a part, unless the draft has one of that name: the `same`, or another, which is a `clash`. */
 export function withPart(draft: Draft, part: Part): Draft | "same" | "clash" {
-  const present = parseManifest(draft).capabilities ?? [];
+  const present = listCapabilities(draft);
   const twins = part.capabilities.map((capability) =>
     present.find((each) => identifyOutput(each) === identifyOutput(capability)),
   );

@@ -6,7 +6,7 @@ import { listFragments, type ListedRequest } from "../../engine/render/requests.
 import { fillFile, fillText } from "../../engine/render/template.js";
 import { findInstalled, readLock } from "../../engine/state/lock.js";
 import type { Unit } from "../../engine/state/read-state.js";
-import { info, warning, type Finding } from "../../findings/finding.js";
+import { info, warning } from "../../findings/finding.js";
 import { command, pluralise } from "../../findings/wording.js";
 import { fromLines, toLines, withFinalNewline } from "../../io/documents/text.js";
 import { groupBy, type ValueEdit } from "../../io/documents/values.js";
@@ -23,15 +23,11 @@ import { FILE_FORMATS } from "../../units/formats.js";
 import { diffRuns } from "../../units/merge/line-diff.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";
 import { draftNextVersion, withFiles } from "./draft.js";
-import { refusePromotion, textFile, type FragmentFile, type PromoteOptions } from "./part.js";
+import { refusePromotion, textFile, type PromoteOptions } from "./part.js";
 import { openTargetLibrary, type PromotionRequest } from "./promotion.js";
 
 /** The source that would render a unit as it is now. Lines that the edit left alone keep their placeholders. */
-async function buildEditedSource(
-  unit: Unit,
-  fragment: Fragment,
-  request: ListedRequest,
-): Promise<{ file: FragmentFile; findings: Finding[] }> {
+async function buildEditedSource(unit: Unit, fragment: Fragment, request: ListedRequest) {
   const { base, ours, record, address } = unit;
   const name = record?.source ?? "";
   const { tree, within } = fragment.library;
@@ -41,20 +37,15 @@ async function buildEditedSource(
 
   const source = await readSource(fragment, name, () => locateUnit(unit));
   const values = { project: request.inputs.project, params: withDefaults(fragment, request.inputs.params ?? {}) };
-  const isFilled =
-    !isWithin(HOOKS, address.file) && (address.format === "markdown" || fillFile(source, values) !== source.text);
-  const filled = withFinalNewline(
-    !isFilled ? source.text : address.format === "markdown" ? fillText(source, values) : fillFile(source, values),
-  );
+  const fill = address.format === "markdown" ? fillText : fillFile;
+  const filled = withFinalNewline(isWithin(HOOKS, address.file) ? source.text : fill(source, values));
   // What rendering added, such as a rule's front matter, is taken out again as if it were the other side of a merge.
   const theirs = FILE_FORMATS[address.format].normalise(filled);
   const text = cleanText(mergeLines({ base: base?.text ?? "", ours: ours?.text ?? "", theirs }));
-  if (text === undefined || text === theirs)
-    return refusePromotion(
-      address.file,
-      "This edit is in lines that rendering made, which the source does not have.",
-      `Edit ${source.file} instead.`,
-    );
+  if (text === undefined || text === theirs) {
+    const message = "This edit is in lines that rendering made, which the source does not have.";
+    refusePromotion(address.file, message, `Edit ${source.file} instead.`);
+  }
 
   let edited = text;
   const frozen: string[] = [];
@@ -92,42 +83,32 @@ export async function requestEditPromotion(
   const { libraries } = await openLibraries(project);
   const fragment = await createCatalogue([target, ...libraries]).get(id, locateUnit(first));
   const installed = request && findInstalled((await readLock(project.tree, LOCK))?.value, request);
-  if (!request || installed?.sourceHash !== (await hashSources(fragment, Object.keys(installed?.sources ?? {}))))
-    return refusePromotion(
+  if (!request || installed?.sourceHash !== (await hashSources(fragment, Object.keys(installed?.sources ?? {})))) {
+    const hint = command("update", id, "--apply", ...(request?.inputs.pinned ? ["--bump-pinned"] : []));
+    refusePromotion(
       first.address.file,
       `${id} has changed since this was rendered, and promoting would undo that.`,
-      command("update", id, "--apply", ...(request?.inputs.pinned ? ["--bump-pinned"] : [])),
+      hint,
     );
+  }
   const newId = as ?? id;
   if (newId !== id && (await locate([target, ...libraries], newId)))
     refusePromotion(first.address.file, `There is already a fragment ${newId}.`, `Give --as ${id}, or a new id.`);
 
   const sources = await Promise.all([first, ...others].map((unit) => buildEditedSource(unit, fragment, request)));
-  for (const [name, [one, ...twins]] of groupBy(sources, ({ file }) => file.name)) {
-    if (twins.some(({ file }) => !file.bytes.equals(one.file.bytes)))
-      refusePromotion(
-        first.address.file,
-        `Two copies of ${name} were edited differently.`,
-        "Promote one; the other's edit is then merged with it.",
-      );
+  const files = sources.map(({ file }) => file);
+  for (const [name, [one, ...twins]] of groupBy(files, (file) => file.name)) {
+    if (twins.every(({ bytes }) => bytes.equals(one.bytes))) continue;
+    const hint = "Promote one; the other's edit is then merged with it.";
+    refusePromotion(first.address.file, `Two copies of ${name} were edited differently.`, hint);
   }
-  const draft = withFiles(
-    await draftNextVersion(fragment, newId),
-    sources.map(({ file }) => file),
-  );
+  const draft = withFiles(await draftNextVersion(fragment, newId), files);
   const message = `${newId} is now the project's own, so the library that it came from no longer updates it.`;
   const edits: ValueEdit[] = [
     { kind: "set", path: [...request.at, "id"], value: newId },
     { kind: "set", path: [...request.at, "version"], value: draft.version },
   ];
-  return {
-    draft,
-    parts: [],
-    replaces: id,
-    listed: ({ agentfile }) => editAgentfile(agentfile, ...edits),
-    findings: [
-      ...sources.flatMap(({ findings }) => findings),
-      ...(fragment.library === target || to !== undefined ? [] : [info("promoted", message)]),
-    ],
-  };
+  const findings = sources.flatMap((source) => source.findings);
+  if (fragment.library !== target && to === undefined) findings.push(info("promoted", message));
+  return { draft, parts: [], replaces: id, listed: ({ agentfile }) => editAgentfile(agentfile, ...edits), findings };
 }

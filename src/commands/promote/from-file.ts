@@ -14,7 +14,7 @@ import { refusePromotion, textFile, toCapabilityName, type Part, type PromoteOpt
 /** Where a client's description has each type that is kept in a folder. */
 const KEYS = { rule: "rules", skill: "skills", slash_command: "commands", subagent: "subagents" } as const;
 
-export interface ClientPlace {
+interface ClientPlace {
   readonly client: Client;
   readonly type: keyof typeof KEYS;
   readonly scope: string;
@@ -27,16 +27,12 @@ export interface ClientPlace {
 export function findClientPlace(path: string): ClientPlace | undefined {
   for (const client of CLIENTS) {
     for (const type of ["rule", "skill", "slash_command", "subagent"] as const) {
-      for (const folder of client[KEYS[type]]?.folders ?? []) {
-        const at = `/${path}`.indexOf(`/${folder}/`);
-        if (at >= 0)
-          return {
-            client,
-            type,
-            scope: path.slice(0, Math.max(0, at - 1)) || ".",
-            folder: path.slice(0, at + folder.length),
-            rest: path.slice(at + folder.length + 1),
-          };
+      for (const name of client[KEYS[type]]?.folders ?? []) {
+        const at = `/${path}`.indexOf(`/${name}/`);
+        if (at < 0) continue;
+        const scope = path.slice(0, Math.max(0, at - 1)) || ".";
+        const folder = path.slice(0, at + name.length);
+        return { client, type, scope, folder, rest: path.slice(folder.length + 1) };
       }
     }
   }
@@ -59,28 +55,21 @@ export async function gatherSkill(tree: Tree, folder: string, native?: ClientPla
 
 function convertTomlAgent(path: string, text: string): string {
   const agent = readTomlValue(text);
-  const [name, description, body] = ["name", "description", "developer_instructions"].map((key) =>
-    findText(agent, key),
-  );
+  const body = findText(agent, "developer_instructions");
   if (body === undefined)
-    return refusePromotion(
-      path,
-      "This agent has no `developer_instructions`, or is not valid TOML.",
-      "Correct it first.",
-    );
-  return withFrontMatter({ name, description }, withFinalNewline(body));
+    refusePromotion(path, "This agent has no `developer_instructions`, or is not valid TOML.", "Correct it first.");
+  const fields = { name: findText(agent, "name"), description: findText(agent, "description") };
+  return withFrontMatter(fields, withFinalNewline(body));
 }
 
 function convertTomlCommand(path: string, text: string): string {
   const [description, prompt] = ["description", "prompt"].map((key) => findText(readTomlValue(text), key));
   if (prompt === undefined)
-    return refusePromotion(path, "This command has no `prompt`, or is not valid TOML.", "Correct it first.");
-  if (/[!@]\{/.test(prompt))
-    refusePromotion(
-      path,
-      "Only Gemini CLI can run or paste in what this command has in braces.",
-      "Leave it where it is.",
-    );
+    refusePromotion(path, "This command has no `prompt`, or is not valid TOML.", "Correct it first.");
+  if (/[!@]\{/.test(prompt)) {
+    const message = "Only Gemini CLI can run or paste in what this command has in braces.";
+    refusePromotion(path, message, "Leave it where it is.");
+  }
   const body = withFinalNewline(prompt.replaceAll("{{args}}", () => "$ARGUMENTS"));
   return description === undefined ? body : withFrontMatter({ description }, body);
 }
@@ -92,8 +81,6 @@ function toSourceText(path: string, type: string | undefined, saved: string): st
   if (!/(?:^|\/)\.opencode\/commands?\//.test(path)) return toPlainText(saved);
   return toPlainText(saved).replace(/\$([1-9]\d*)/g, (_word, number: string) => `$${Number(number) - 1}`);
 }
-
-const FOLDERS = { rule: "rules", slash_command: "commands", subagent: "agents", task_harness: "task-harnesses" };
 
 /** A rule, a command, a subagent or other text. Outside a client's folders, the file is copied and left. */
 export function gatherText(path: string, saved: string, id: string, options: PromoteOptions): Part {
@@ -120,25 +107,17 @@ export function gatherText(path: string, saved: string, id: string, options: Pro
   if (type === "rule" && glob !== undefined)
     return part({ type, name, source: `rules/${name}.md`, globs: [glob, ...globs] });
   if (type === "rule" && options.type)
-    return refusePromotion(
-      path,
-      "A rule needs the globs of the files that it is about.",
-      "Add --glob, or leave --type out.",
-    );
-  if (type === "rule" && path.endsWith(".mdc") && fields.alwaysApply !== true)
-    return refusePromotion(
-      path,
-      "Only Cursor has rules that the agent or a mention calls up.",
-      "Add --glob, or use --type project_memory to have it always loaded.",
-    );
+    refusePromotion(path, "A rule needs the globs of the files that it is about.", "Add --glob, or leave --type out.");
+  if (type === "rule" && path.endsWith(".mdc") && fields.alwaysApply !== true) {
+    const hint = "Add --glob, or use --type project_memory to have it always loaded.";
+    refusePromotion(path, "Only Cursor has rules that the agent or a mention calls up.", hint);
+  }
   if (type === "rule" || type === "project_memory")
     return part({ type: "project_memory", region: name, source: `content/${name}.md` }, body);
   if (type === "ontology") return part({ type, source: `ontology/${id}.yaml` });
-  if (type === "slash_command" || type === "subagent" || type === "task_harness")
-    return part({ type, name, source: `${FOLDERS[type]}/${name}.${type === "task_harness" ? "yaml" : "md"}` });
-  return refusePromotion(
-    path,
-    "Its place does not say what kind of thing this is.",
-    "Say so with --type; for a part of AGENTS.md, give AGENTS.md#Heading.",
-  );
+  if (type === "slash_command") return part({ type, name, source: `commands/${name}.md` });
+  if (type === "subagent") return part({ type, name, source: `agents/${name}.md` });
+  if (type === "task_harness") return part({ type, name, source: `task-harnesses/${name}.yaml` });
+  const hint = "Say so with --type; for a part of AGENTS.md, give AGENTS.md#Heading.";
+  return refusePromotion(path, "Its place does not say what kind of thing this is.", hint);
 }

@@ -92,49 +92,31 @@ function toPart(from: string, file: FragmentFile, registered: readonly Registrat
 }
 
 /** Why a script cannot move into a fragment, if it cannot. */
-function obstacle(path: string, registrations: readonly Registration[]): string | undefined {
-  const other = registrations.find(
-    ({ command, script, event }) => command.includes(path) && (script !== path || !event),
-  );
+function findObstacle(path: string, all: readonly Registration[]): string | undefined {
+  const other = all.find(({ command, script, event }) => command.includes(path) && (script !== path || !event));
   return other && `${other.client.hooks.file} runs it with arguments or options that a fragment cannot give`;
 }
 
-export function gatherScript(
-  path: string,
-  saved: string,
-  registrations: readonly Registration[],
-  event?: string,
-): Part {
-  const registered = registrations.filter(({ script }) => script === path);
-  const why = obstacle(path, registrations);
-  if (why)
-    refusePromotion(
-      path,
-      `This script cannot move: ${why}.`,
-      "Promote that file instead, which wraps the whole command.",
-    );
-  if (registered.length === 0 && event === undefined)
-    refusePromotion(
-      path,
-      "No client's settings say when this script runs.",
-      "Say so with --event, as in --event PostToolUse:Edit.",
-    );
+export function gatherScript(path: string, saved: string, all: readonly Registration[], event?: string): Part {
+  const registered = all.filter(({ script }) => script === path);
+  const obstacle = findObstacle(path, all);
+  if (obstacle) {
+    const hint = "Promote that file instead, which wraps the whole command.";
+    refusePromotion(path, `This script cannot move: ${obstacle}.`, hint);
+  }
+  if (registered.length === 0 && event === undefined) {
+    const hint = "Say so with --event, as in --event PostToolUse:Edit.";
+    refusePromotion(path, "No client's settings say when this script runs.", hint);
+  }
   const interpreter = registered[0]?.interpreter;
   const text = interpreter && !saved.startsWith("#!") ? `#!/usr/bin/env ${interpreter}\n${saved}` : saved;
   const part = toPart(path, textFile(`hooks/${toScriptName(path)}`, toPlainText(text)), registered, event);
+  const originals = [...part.originals];
+  if (registered.length > 0 || /(?:^|\/)\.\w+\/hooks\//.test(path))
+    originals.push({ kind: "file", file: path, client: registered[0]?.client });
   const message = "This script seems to find other files from its own place, and that has changed.";
-  return {
-    ...part,
-    originals: [
-      ...part.originals,
-      ...(registered.length > 0 || /(?:^|\/)\.\w+\/hooks\//.test(path)
-        ? [{ kind: "file", file: path, client: registered[0]?.client } as const]
-        : []),
-    ],
-    findings: FINDS_NEIGHBOURS.test(saved)
-      ? [warning("promote-unfit", message, { file: path, hint: "Start its paths with $CLAUDE_PROJECT_DIR." })]
-      : [],
-  };
+  const moved = warning("promote-unfit", message, { file: path, hint: "Start its paths with $CLAUDE_PROJECT_DIR." });
+  return { ...part, originals, findings: FINDS_NEIGHBOURS.test(saved) ? [moved] : [] };
 }
 
 /** Every hook of one client. A script in the client's folder moves; any other command is wrapped in a script. */
@@ -143,25 +125,18 @@ export async function gatherHooks(tree: Tree, client: HookClient): Promise<{ par
   const all = await listRegistrations(tree);
   const own = all.filter((each) => each.client === client);
   const parts: Part[] = [];
-  for (const [{ script, command }] of groupBy(
-    own.filter(({ event }) => event),
-    (each) => each.script ?? each.command,
-  ).values()) {
+  const promotable = own.filter(({ event }) => event);
+  for (const [{ script, command }] of groupBy(promotable, (each) => each.script ?? each.command).values()) {
     const saved = script && decode((await tree.read(script, DOCUMENT_BYTES)) ?? Buffer.alloc(0), script);
-    const moves =
-      script &&
-      saved &&
-      isWithin(posix.dirname(file), script) &&
-      !obstacle(script, all) &&
-      !FINDS_NEIGHBOURS.test(saved);
-    if (moves) parts.push(gatherScript(script, saved, all));
+    const isMovable = script && isWithin(posix.dirname(file), script) && !findObstacle(script, all);
+    if (isMovable && saved && !FINDS_NEIGHBOURS.test(saved)) parts.push(gatherScript(script, saved, all));
     else {
       const name = `${slugify(command.replace(PROJECT_FOLDER, "")).slice(0, 24).replace(/-?$/, "-")}${sha256(command).slice(-6)}.sh`;
       const same = all.filter((each) => each.event && (script ? each.script === script : each.command === command));
       parts.push(toPart(`${file}: ${command}`, textFile(`hooks/${name}`, `#!/usr/bin/env bash\n${command}\n`), same));
     }
   }
-  const left = own.filter(({ event }) => !event).length;
+  const left = own.length - promotable.length;
   const message = `${pluralise(left, "hook")} here ${left > 1 ? "have" : "has"} options that a fragment cannot give, and ${left > 1 ? "stay" : "stays"}.`;
   return { parts, findings: left > 0 ? [warning("promote-unfit", message, { file })] : [] };
 }

@@ -1,86 +1,89 @@
+import { posix } from "node:path";
+import type { Project } from "../../engine/project.js";
 import { didYouMean } from "../../findings/wording.js";
-import { fromLines, spliceLines, toLines, toPlainText, withoutBlankEnds } from "../../io/documents/text.js";
+import { slugify } from "../../io/documents/names.js";
+import { fromLines, sha256, spliceLines, toLines, toPlainText, withoutBlankEnds } from "../../io/documents/text.js";
+import { resolvePath } from "../../io/tree/tree.js";
+import { getSettings } from "../../sources/agentfile/format.js";
+import { listScopes } from "../../sources/agentfile/scopes.js";
 import { readProseLines } from "../../units/markdown.js";
 import { END_MARKER, scanMarkers, startMarker } from "../../units/markers.js";
-import { refusePromotion, textFile, type Part } from "./part.js";
+import { readSourceText, refusePromotion, textFile, type Gathering, type Part } from "./part.js";
 
-interface Heading {
-  readonly index: number;
-  readonly level: number;
-  readonly title: string;
-}
-
-function listHeadings(saved: string): Heading[] {
+function listHeadings(saved: string) {
   return readProseLines(saved).flatMap((line, index) => {
     const [, marks, title = ""] = /^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?\s*$/.exec(line) ?? [];
     return marks ? [{ index, level: marks.length, title }] : [];
   });
 }
 
-const comparable = (title: string) =>
+const toComparable = (title: string) =>
   title
     .normalize("NFC")
     .toLowerCase()
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, "");
 
 /** The lines from a heading to the next that is as high, or to the next region. */
-function findSection(path: string, saved: string, wanted: string): { from: number; to: number; title: string } {
+function findSection(path: string, saved: string, wanted: string) {
   const headings = listHeadings(saved);
   const exact = headings.filter(({ title }) => title === wanted);
   const [found, twin] =
-    exact.length > 0 ? exact : headings.filter(({ title }) => comparable(title) === comparable(wanted));
+    exact.length > 0 ? exact : headings.filter(({ title }) => toComparable(title) === toComparable(wanted));
   if (!found) {
-    const guess = didYouMean(
-      wanted,
-      headings.map(({ title }) => title),
-    );
-    return refusePromotion(
-      path,
-      `Your own text has no heading ${wanted}, and no region is called that.`,
-      guess ?? "Give a heading's text, without its # marks. An underlined heading does not count.",
-    );
+    const titles = headings.map(({ title }) => title);
+    const advice = "Give a heading's text, without its # marks. An underlined heading does not count.";
+    const message = `Your own text has no heading ${wanted}, and no region is called that.`;
+    refusePromotion(path, message, didYouMean(wanted, titles) ?? advice);
   }
-  if (twin)
-    refusePromotion(
-      path,
-      `Lines ${found.index + 1} and ${twin.index + 1} both have this heading.`,
-      "Rename one of them first.",
-    );
+  if (twin) {
+    const message = `Lines ${found.index + 1} and ${twin.index + 1} both have this heading.`;
+    refusePromotion(path, message, "Rename one of them first.");
+  }
   const lines = toLines(toPlainText(saved));
   const ends = [
     ...headings.filter(({ level }) => level <= found.level).map(({ index }) => index),
     ...scanMarkers(lines).regions.map(({ start }) => start),
   ];
   const end = Math.min(lines.length, ...ends.filter((index) => index > found.index));
-  return {
-    from: found.index,
-    to: found.index + withoutBlankEnds(lines.slice(found.index, end)).length,
-    title: found.title,
-  };
+  return { from: found.index, title: found.title, section: withoutBlankEnds(lines.slice(found.index, end)) };
+}
+
+/** Which scope's AGENTS.md or CLAUDE.md the file `real` is, if any. `given` is the path that led to it. */
+async function findRole({ tree, agentfile }: Project, given: string, real: string) {
+  const settings = getSettings(agentfile.value);
+  const places = [];
+  for (const role of ["agentsMd", "claudeMd"] as const) {
+    for (const scope of new Set([...listScopes(agentfile.value).map(({ path }) => path), posix.dirname(given)]))
+      if ((await resolvePath(tree, posix.join(scope, settings[role]), { stubs: true })) === real)
+        places.push({ scope, role });
+  }
+  return places[0];
+}
+
+function claimRegion(path: string, title: string, { state, id, regions }: Gathering): string {
+  const names = [id, `${id}-${slugify(title)}`.replace(/-$/, ""), `${id}-${regions.size + 1}`];
+  const isFree = (name: string) => !regions.has(name) && !state.files.get(path)?.units.has(name);
+  const name = names.find(isFree) ?? `${id}-${sha256(title).slice(-6)}`;
+  regions.add(name);
+  return name;
 }
 
 /**
- * A section of AGENTS.md becomes a region where it stands. One of CLAUDE.md moves to AGENTS.md, so that every client gets
- * it. One of any other file is copied.
+ * A section of AGENTS.md becomes a region where it stands. A section of CLAUDE.md moves to AGENTS.md, so that every
+ * client gets it. A section of any other file is copied.
  */
-export function cutSection(
-  path: string,
-  saved: string,
-  heading: string,
-  {
-    region,
-    scope,
-    role,
-  }: { readonly region: (title: string) => string; readonly scope: string; readonly role?: "agentsMd" | "claudeMd" },
-): Part {
-  const { from, to, title } = findSection(path, saved, heading);
-  const lines = toLines(toPlainText(saved));
-  const key = region(title);
-  const section = lines.slice(from, to);
+export async function gatherSection(given: string, heading: string, gathering: Gathering): Promise<Part> {
+  const { project } = gathering;
+  const path = await resolvePath(project.tree, given, { stubs: true });
+  const { scope = ".", role } = (await findRole(project, given, path)) ?? {};
+  const saved = await readSourceText(project.tree, path);
+  const { from, title, section } = findSection(path, saved, heading);
+  const key = claimRegion(path, title, gathering);
+  const hasGap = toLines(toPlainText(saved))[from + section.length] === "";
   const text =
     role === "agentsMd"
-      ? spliceLines(saved, from, to - from, [startMarker(key, undefined), "", ...section, "", END_MARKER])
-      : spliceLines(saved, from, to - from + Number(lines[to] === ""), []);
+      ? spliceLines(saved, from, section.length, [startMarker(key, undefined), "", ...section, "", END_MARKER])
+      : spliceLines(saved, from, section.length + Number(hasGap), []);
   return {
     from: `${path}#${title}`,
     scope,

@@ -19,15 +19,11 @@ export function gatherServers(client: Client, servers: Servers, saved: string, w
   const chosen = entries.filter(
     ([name]) => wanted === undefined || [name, `${servers.table}/${name}`].includes(wanted),
   );
-  if (wanted !== undefined && chosen.length === 0)
-    refusePromotion(
-      path,
-      `There is no server ${wanted} in this file.`,
-      didYouMean(
-        posix.basename(wanted),
-        entries.map(([name]) => name),
-      ) ?? "Give the file alone to promote all of its servers.",
-    );
+  if (wanted !== undefined && chosen.length === 0) {
+    const names = entries.map(([name]) => name);
+    const hint = didYouMean(posix.basename(wanted), names) ?? "Give the file alone to promote all of its servers.";
+    refusePromotion(path, `There is no server ${wanted} in this file.`, hint);
+  }
 
   return chosen.map(([name, entry]): Part => {
     const key = toPointer([servers.table, name]).slice(1);

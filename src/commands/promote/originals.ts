@@ -2,7 +2,6 @@ import type { Client } from "../../clients/client.js";
 import { locateUnit } from "../../engine/check/drift.js";
 import type { Plan } from "../../engine/plan/plan.js";
 import type { Choice } from "../../engine/plan/resolve-unit.js";
-import type { Choices } from "../../engine/plan/resolve.js";
 import { listFragments } from "../../engine/render/requests.js";
 import type { ResolvedUpdate } from "../../engine/update.js";
 import { info, warning, type Finding } from "../../findings/finding.js";
@@ -23,13 +22,10 @@ const withoutDefaults = (text: string) => text.replace(/^(?:type = "(?:stdio|htt
  * Resolves each file or entry that is already where the fragment puts its own. An original gives way, since the fragment
  * now holds it. Anything else, and an entry with keys that a fragment cannot have, stays as a kept edit.
  */
-export function chooseAdoptions(
-  plan: Plan,
-  originals: readonly Original[],
-  mayRunCode: boolean,
-): { choices: Choices; findings: Finding[] } {
+export function chooseAdoptions(plan: Plan, parts: readonly Part[], mayRunCode: boolean) {
   const byUnit = new Map<string, Choice>();
   const findings: Finding[] = [];
+  const originals = parts.flatMap((part) => part.originals);
   const ids = new Set(originals.map((original) => unitId({ key: "", ...original })));
   for (const { unit, conflict, theirs, needsConsent, owner } of plan.units) {
     if (conflict?.kind !== "two-way") continue;
@@ -44,12 +40,8 @@ export function chooseAdoptions(
       ["see how", command("diff", unit.id)],
       [`take ${owner.fragment}'s`, command("restore", unit.id)],
     );
-    findings.push(
-      warning("promote-clash", `This differs from what ${owner.fragment} now has, and stays as a kept edit.`, {
-        ...locateUnit(unit),
-        hint,
-      }),
-    );
+    const message = `This differs from what ${owner.fragment} now has, and stays as a kept edit.`;
+    findings.push(warning("promote-clash", message, { ...locateUnit(unit), hint }));
   }
   // Keeping what is there writes nothing, so it needs no consent.
   const kept = [...byUnit].filter(([, { kind }]) => kind === "ours").map(([id]) => id);
@@ -63,20 +55,16 @@ async function planRemoval(tree: Tree, original: Original): Promise<FileChange |
   if (original.kind === "file") return { path, bytes: undefined };
   const format = pickEntryFormat(path);
   const saved = decode(bytes, path);
-  if (original.kind === "entry")
-    return {
-      path,
-      bytes: Buffer.from(format.splice(saved, new Map([[original.key, { kind: "remove" }]]), [], path) ?? ""),
-    };
+  if (original.kind === "entry") {
+    const text = format.splice(saved, new Map([[original.key, { kind: "remove" }]]), [], path);
+    return { path, bytes: Buffer.from(text ?? "") };
+  }
   const hook = listHooks(format.document(saved, path).value).find(({ command: each }) => each === original.command);
   return hook && { path, bytes: Buffer.from(format.edit(saved, path, [hookRemoval(hook)])) };
 }
 
 /** Takes away the originals that the fragment writes somewhere else, which would otherwise be there twice. */
-export async function withoutOriginals(
-  resolved: ResolvedUpdate,
-  parts: readonly Part[],
-): Promise<{ changes: FileChange[]; findings: Finding[] }> {
+export async function withoutOriginals(resolved: ResolvedUpdate, parts: readonly Part[]) {
   const { project, isSelected } = resolved.update;
   const promoted = listFragments(project.agentfile.value).filter(isSelected);
   const isServed = ({ id }: Client) => promoted.some(({ inputs }) => inputs.tools[id]);
@@ -93,17 +81,14 @@ export async function withoutOriginals(
       const id = unitId({ key: "", ...original, file: await resolvePath(project.tree, file) });
       if (original.kind !== "hook" && resolved.units.some(({ planned }) => planned.unit.id === id)) continue;
       if (client && !isServed(client)) {
-        findings.push(
-          info("promoted", `${part.from} stays too, since ${client.id} is not among the Agentfile's tools.`),
-        );
+        const message = `${part.from} stays too, since ${client.id} is not among the Agentfile's tools.`;
+        findings.push(info("promoted", message));
         continue;
       }
-      if (isWithheld)
-        refusePromotion(
-          file,
-          "This has to move, and it can run code, so that needs your consent.",
-          "Run the command again with --allow-exec-adapters.",
-        );
+      if (isWithheld) {
+        const message = "This has to move, and it can run code, so that needs your consent.";
+        refusePromotion(file, message, "Run the command again with --allow-exec-adapters.");
+      }
       const change = await planRemoval(overlay(project.tree, [...resolved.changes, ...changes]), original);
       if (change) changes.push(change);
     }

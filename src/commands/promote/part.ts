@@ -1,8 +1,12 @@
 import type { Client } from "../../clients/client.js";
+import type { Project } from "../../engine/project.js";
+import type { ProjectState } from "../../engine/state/read-state.js";
 import { refuse, type Finding } from "../../findings/finding.js";
 import { isId, slugify } from "../../io/documents/names.js";
+import { decode } from "../../io/documents/text.js";
 import type { Capability } from "../../io/generated/fragment.js";
 import type { FileChange } from "../../io/tree/overlay.js";
+import { MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
 
 export interface FragmentFile {
   /** The path within the fragment's folder. */
@@ -20,7 +24,7 @@ export type Original = { readonly client?: Client; readonly file: string } & (
 
 /** One thing that was found in the project, as a fragment would have it. */
 export interface Part {
-  /** Where it was found, for messages. */
+  /** Where the part was found, for messages. */
   readonly from: string;
   readonly scope: string;
   readonly capabilities: readonly Capability[];
@@ -39,6 +43,20 @@ export interface PromoteOptions {
   /** A library's folder. By default the fragment is the project's own. */
   readonly to?: string;
   readonly allowExecAdapters?: boolean;
+}
+
+/** What every source of one promotion is read against. */
+export interface Gathering {
+  readonly project: Project;
+  readonly state: ProjectState;
+  readonly id: string;
+  readonly options: PromoteOptions;
+  /** The regions that the fragment has so far. */
+  readonly regions: Set<string>;
+}
+
+export async function readSourceText(tree: Tree, path: string): Promise<string> {
+  return decode((await readThrough(tree, path, MANAGED_FILE_BYTES)) ?? Buffer.alloc(0), path);
 }
 
 export function refusePromotion(file: string, message: string, hint: string): never {

@@ -38,24 +38,21 @@ async function requestParts(
       hint: "Give --as another id, or that library with --to.",
     });
 
-  const start = existing ? await draftNextVersion(existing) : newDraft(id);
-  const regions = new Set(listRegions(start));
+  let draft = existing ? await draftNextVersion(existing) : newDraft(id);
+  const regions = new Set(listRegions(draft));
   const parts: Part[] = [];
   const findings: Finding[] = [];
-  let draft = start;
   for (const source of sources) {
-    const tree = withPending(
-      project.tree,
-      parts.flatMap(({ first }) => first ?? []),
-    );
+    const pending = parts.flatMap(({ first }) => first ?? []);
+    const tree = withPending(project.tree, pending);
     const found = await gather(source, { project: { ...project, tree }, state, id, options, regions });
     findings.push(...(found.findings ?? []));
     for (const part of found.parts) {
       const next = withPart(draft, part);
       if (next === "clash") {
-        const hint = "Rename it and promote it again, or make the two alike.";
+        const message = `${id} has another of that name, so ${part.from} stays as it is.`;
         findings.push(
-          warning("promote-clash", `${id} has another of that name, so ${part.from} stays as it is.`, { hint }),
+          warning("promote-clash", message, { hint: "Rename it and promote it again, or make the two alike." }),
         );
         continue;
       }
@@ -66,9 +63,8 @@ async function requestParts(
 
   const [scope, other] = new Set(parts.map((part) => part.scope));
   if (scope === undefined) {
-    const nothing = error("promote-unfit", "There is nothing new to promote there.", {
-      hint: command("promote", "--help"),
-    });
+    const hint = command("promote", "--help");
+    const nothing = error("promote-unfit", "There is nothing new to promote there.", { hint });
     throw new Refusal([...findings, nothing], findings.length > 0 ? Exit.findings : Exit.unusable);
   }
   if (other !== undefined)
@@ -78,9 +74,8 @@ async function requestParts(
   async function listed(current: Project, catalogue: Catalogue): Promise<Agentfile> {
     const agentfile = await withAdded(current, catalogue, { ids: [draft.id], scope });
     const entry = listFragments(agentfile.value).find((each) => each.id === id && each.scope === scope);
-    return entry
-      ? editAgentfile(agentfile, { kind: "set", path: [...entry.at, "version"], value: draft.version })
-      : agentfile;
+    if (!entry) return agentfile;
+    return editAgentfile(agentfile, { kind: "set", path: [...entry.at, "version"], value: draft.version });
   }
   return { draft, parts, listed, findings };
 }
@@ -105,19 +100,16 @@ export async function planPromotion(
   const edited: Unit[] = [];
   for (const word of given) {
     const source = await locateSource(tree, word);
-    const unit = state.units.get(
-      unitId({ file: await resolvePath(tree, source.path, { stubs: true }), key: source.key ?? "" }),
-    );
+    const file = await resolvePath(tree, source.path, { stubs: true });
+    const unit = state.units.get(unitId({ file, key: source.key ?? "" }));
     if (unit?.record?.base === undefined) sources.push(source);
     else if (unit.ours?.conflictLine !== undefined) throw new Refusal([reportConflictMarkers(unit)], Exit.findings);
     else if (isPromotable(unit)) edited.push(unit);
     else {
-      const { fragment, source: file } = unit.record;
-      refusePromotion(
-        unit.address.file,
-        `${fragment} already writes ${describeUnit(unit)}, and it has no edit that could go into a source.`,
-        `To change it for everyone, edit ${file === "Agentfile" ? "the Agentfile" : `that fragment's ${file}`}.`,
-      );
+      const { fragment, source: origin } = unit.record;
+      const message = `${fragment} already writes ${describeUnit(unit)}, and it has no edit that could go into a source.`;
+      const where = origin === "Agentfile" ? "the Agentfile" : `that fragment's ${origin}`;
+      refusePromotion(unit.address.file, message, `To change it for everyone, edit ${where}.`);
     }
   }
   const [first, ...others] = edited;

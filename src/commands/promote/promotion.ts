@@ -20,7 +20,7 @@ export interface Promotion extends ResolvedUpdate {
   /** Where the fragment goes, for messages. */
   readonly folder: string;
   /** Writes the fragment, where that is in a library and so not among the changes. */
-  readonly writeLibrary?: () => void;
+  readonly writeLibrary: () => void;
 }
 
 /** The library that a fragment is promoted into. A folder that the Agentfile lists goes by its name there. */
@@ -58,12 +58,10 @@ export async function planPromotedFragment(
   const opened = await openLibraries({ ...project, tree });
   const libraries = [...opened.libraries];
   if (to !== undefined) {
-    if (await locate(libraries.slice(0, 1), draft.id))
-      refusePromotion(
-        `${FRAGMENTS}/${draft.id}`,
-        "The project's own fragment would hide the library's.",
-        "Move that folder to the library, or leave --to out.",
-      );
+    if (await locate(libraries.slice(0, 1), draft.id)) {
+      const hint = "Move that folder to the library, or leave --to out.";
+      refusePromotion(`${FRAGMENTS}/${draft.id}`, "The project's own fragment would hide the library's.", hint);
+    }
     libraries.splice(1, 0, { ...target, tree: overlay(target.tree, written) });
   }
   const catalogue = createCatalogue(libraries);
@@ -75,30 +73,19 @@ export async function planPromotedFragment(
   const scope = { libraries: { ...opened, libraries }, only, named: [draft.id] };
   const update = await previewUpdate(await planFragments({ ...project, tree, agentfile, libraryFolders }, scope));
 
-  const { choices, findings: clashes } = chooseAdoptions(
-    update.plan,
-    parts.flatMap(({ originals }) => originals),
-    allowExecAdapters,
-  );
-  const resolved = await resolveUpdate(update, choices);
+  const adoptions = chooseAdoptions(update.plan, parts, allowExecAdapters);
+  const resolved = await resolveUpdate(update, adoptions.choices);
   if (resolved.blockedFragments.size > 0) throw new Refusal(resolved.findings, Exit.findings);
   const removed = await withoutOriginals(resolved, parts);
   const changes = new Map([...resolved.changes, ...removed.changes].map((change) => [change.path, change]));
   return {
     ...resolved,
     changes: [...changes.values()],
-    findings: distinct([
-      ...request.findings,
-      ...parts.flatMap((part) => part.findings ?? []),
-      ...clashes,
-      ...resolved.findings,
-      ...removed.findings,
-    ]),
+    findings: distinct([request, ...parts, adoptions, resolved, removed].flatMap(({ findings = [] }) => findings)),
     draft,
     folder: target.tree.name(folder),
-    writeLibrary:
-      to === undefined
-        ? undefined
-        : () => writeOutside(() => written.forEach((change) => putFile(resolve(to), change))),
+    writeLibrary() {
+      if (to !== undefined) writeOutside(() => written.forEach((change) => putFile(resolve(to), change)));
+    },
   };
 }
