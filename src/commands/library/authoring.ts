@@ -28,18 +28,14 @@ import { checkLibrary } from "./check-library.js";
  * The library that an author means, and its folder: the one given, or else the working directory if that is one, or else
  * the project's own fragments. Outside a project, the working directory becomes one.
  */
-async function openAuthoredLibrary(
-  where: StartOptions,
-  given = where.library?.[0],
-): Promise<{ library: Library; root: string }> {
+async function openAuthoredLibrary(where: StartOptions, given = where.library?.[0]) {
   if (given !== undefined) return { library: await folderLibrary(given), root: given };
   const start = resolveStartFolder(where);
   const here = openLibraryFolder("folder", start, "");
   const project = workTree(findRoot(where));
   const isProject = (await listOwnIds(here)).length === 0 && (await findAgentfiles(project)).length > 0;
-  return isProject
-    ? { library: projectLibrary(project), root: project.root }
-    : { library: await folderLibrary(start, ""), root: start };
+  if (isProject) return { library: projectLibrary(project), root: project.root };
+  return { library: await folderLibrary(start, ""), root: start };
 }
 
 /** The files of a fragment that is valid as it stands. */
@@ -92,10 +88,8 @@ export async function newFragment(id: string, flags: GlobalOptions): Promise<Rep
     });
   }
   writeOutside(() => changes.forEach((change) => putFile(root, change)));
-  const closing = [
-    ...files.map((file) => `Wrote ${file}.`),
-    `Edit them, then run: ${command("library", "check", ...(flags.library?.slice(0, 1) ?? []))}`,
-  ];
+  const check = command("library", "check", ...(flags.library?.slice(0, 1) ?? []));
+  const closing = [...files.map((file) => `Wrote ${file}.`), `Edit them, then run: ${check}`];
   return { findings: [], json: { files }, closing: closing.map(toPrintable) };
 }
 
@@ -103,8 +97,7 @@ export async function checkFragments(folder: string | undefined, flags: LibraryC
   const { library } = await openAuthoredLibrary(flags, folder);
   const { ids, findings } = await checkLibrary({ ...library, isAuthored: true }, flags.base);
   const errors = findings.filter(isError).length;
-  const closing = [
-    `${pluralise(ids.length, "fragment")} checked, with ${errors === 0 ? "no errors" : pluralise(errors, "error")}.`,
-  ];
+  const verdict = errors === 0 ? "no errors" : pluralise(errors, "error");
+  const closing = [`${pluralise(ids.length, "fragment")} checked, with ${verdict}.`];
   return { findings, json: { fragments: ids }, closing };
 }

@@ -45,7 +45,10 @@ const listSources = ({ manifest }: Fragment) => [
 const hasSameContent = async (one: Fragment, other: Fragment): Promise<boolean> =>
   (await hashSources(one, listSources(one))) === (await hashSources(other, listSources(one)));
 
-/** The commits that have each state of a fragment, newest first. A merged branch's own steps were never published. */
+const reportNotBumped = ({ manifest }: Fragment, message: string, hint: string) =>
+  error("version-not-bumped", message, { ...manifest.locate(["version"]), hint });
+
+/** The commits that have each state of a fragment, newest first. A merged branch's own commits were never published. */
 async function* walkStates(fragment: Fragment, { repository, commit, prefix }: Revision): AsyncIterable<string> {
   const paths = ["", ...listSources(fragment)].map((source) => posix.join(prefix, fragment.folder, source));
   for (let at: string | undefined = commit; at !== undefined;) {
@@ -57,34 +60,24 @@ async function* walkStates(fragment: Fragment, { repository, commit, prefix }: R
 
 /** Whether a fragment had other content under its present version, or a higher version: at `base`, or else at any time since it got that version. */
 async function checkVersionBump(fragment: Fragment, revision: Revision, base?: string): Promise<Finding[]> {
-  const { id, version, manifest } = fragment;
+  const { id, version } = fragment;
   for await (const commit of base === undefined ? walkStates(fragment, revision) : [base]) {
     const earlier = await readFragmentAtRevision(fragment, { ...revision, commit });
     if (!earlier || earlier.version < version) return [];
     if (earlier.version === version && (await hasSameContent(fragment, earlier))) continue;
     const cause =
       earlier.version > version ? `was at version ${earlier.version}` : `had other content as version ${version}`;
-    const hint = formatWays(
-      ["raise it", `version: ${earlier.version + 1}`],
-      ...(base === undefined
-        ? [["if that was never published", "give the published branch with --base"] as const]
-        : []),
-    );
-    return [
-      error("version-not-bumped", `${id} ${cause} in ${shortId(commit)}.`, {
-        ...manifest.locate(["version"]),
-        hint,
-      }),
-    ];
+    const ways: [string, string][] = [["raise it", `version: ${earlier.version + 1}`]];
+    if (base === undefined) ways.push(["if that was never published", "give the published branch with --base"]);
+    return [reportNotBumped(fragment, `${id} ${cause} in ${shortId(commit)}.`, formatWays(...ways))];
   }
   return [];
 }
 
 /** Each client alone and all of them together, since what one gets depends on the others. */
 async function tryAllRenderings(fragment: Fragment): Promise<Finding[]> {
-  const results = await Promise.all(
-    [TOOLS, ...TOOLS.map((tool) => [tool])].map((tools) => tryRendering(fragment, tools, CAPABILITIES)),
-  );
+  const toolSets = [TOOLS, ...TOOLS.map((tool) => [tool])];
+  const results = await Promise.all(toolSets.map((tools) => tryRendering(fragment, tools, CAPABILITIES)));
   return [...(await collectFindings(() => checkDefaults(fragment))), ...results.flat()];
 }
 
@@ -94,17 +87,14 @@ async function checkRequirements(fragment: Fragment, catalogue: Catalogue): Prom
     const required = await attempt(() => catalogue.find(id));
     if (required instanceof Refusal || (required && required.version >= least)) continue;
     const place = fragment.manifest.locate(["requires", index]);
-    findings.push(
-      required
-        ? error("fragment-requires", `${id} is only at version ${required.version}.`, {
-            ...place,
-            hint: "Lower `min_version`.",
-          })
-        : warning("fragment-requires", `Neither this library nor the bundled one has ${id}.`, {
-            ...place,
-            hint: "Projects will need another library that does.",
-          }),
-    );
+    if (required) {
+      const hint = "Lower `min_version`.";
+      findings.push(error("fragment-requires", `${id} is only at version ${required.version}.`, { ...place, hint }));
+    } else {
+      const message = `Neither this library nor the bundled one has ${id}.`;
+      const hint = "Projects will need another library that does.";
+      findings.push(warning("fragment-requires", message, { ...place, hint }));
+    }
   }
   return findings;
 }
@@ -116,13 +106,8 @@ async function checkArchive(current: Fragment, name: string): Promise<Finding[]>
     archive.version < current.version ||
     (archive.version === current.version && (await hasSameContent(current, archive)));
   if (isOutgrown) return tryAllRenderings(archive);
-  const hint = `Write \`version: ${archive.version + 1}\`.`;
-  return [
-    error("version-not-bumped", `${current.id} differs from its archive of version ${name}.`, {
-      ...current.manifest.locate(["version"]),
-      hint,
-    }),
-  ];
+  const message = `${current.id} differs from its archive of version ${name}.`;
+  return [reportNotBumped(current, message, `Write \`version: ${archive.version + 1}\`.`)];
 }
 
 /** Judges every fragment of a library. `base` is the revision to compare versions with. */
@@ -143,24 +128,17 @@ export async function checkLibrary(library: Library, base?: string): Promise<{ i
     });
 
   const revision = await library.revision?.();
-  const baseCommit =
-    base === undefined
-      ? undefined
-      : revision
-        ? await requireCommit(revision.repository, base)
-        : refuse("git-missing", "--base needs a library that is in a git repository.", { hint: "Leave it out." });
-  if (library.kind !== "project" && !revision)
-    findings.push(
-      warning("git-missing", "With no git history, a change without a new version cannot be seen.", {
-        hint: "Commit the library.",
-      }),
-    );
-  if (revision && base === undefined && readShallowCommits(revision.repository.location).size > 0)
-    findings.push(
-      warning("history-shallow", "In a shallow clone, a change without a new version can be missed.", {
-        hint: "git fetch --unshallow",
-      }),
-    );
+  if (base !== undefined && !revision)
+    refuse("git-missing", "--base needs a library that is in a git repository.", { hint: "Leave it out." });
+  const baseCommit = revision && base !== undefined ? await requireCommit(revision.repository, base) : undefined;
+  if (library.kind !== "project" && !revision) {
+    const message = "With no git history, a change without a new version cannot be seen.";
+    findings.push(warning("git-missing", message, { hint: "Commit the library." }));
+  }
+  if (revision && base === undefined && readShallowCommits(revision.repository.location).size > 0) {
+    const message = "In a shallow clone, a change without a new version can be missed.";
+    findings.push(warning("history-shallow", message, { hint: "git fetch --unshallow" }));
+  }
 
   const catalogue = createCatalogue([library, bundledLibrary()]);
   for (const id of ids) {

@@ -1,47 +1,54 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
-import type { Project } from "../../engine/project.js";
+import { findRoot, type Project } from "../../engine/project.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
-import { listInstalled, readLocks, reportLockMissing, type Pins } from "../../engine/state/lock.js";
+import { listInstalled, readLocks, reportLockMissing } from "../../engine/state/lock.js";
 import { readState } from "../../engine/state/read-state.js";
 import { prepareAgentfile, prepareChanges } from "../../engine/write/prepare-changes.js";
-import { error, Refusal, refuse, refuseErrors, warning, type Finding } from "../../findings/finding.js";
-import { command, didYouMean, formatWays, joinWords } from "../../findings/wording.js";
+import { transact } from "../../engine/write/write.js";
+import { error, Refusal, refuse, refuseErrors, warning } from "../../findings/finding.js";
+import { command, didYouMean, formatWays, joinWords, shortId } from "../../findings/wording.js";
 import { requireId } from "../../io/documents/names.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { LibraryEntry } from "../../io/generated/agentfile.js";
 import type { LockDocument } from "../../io/generated/lock.js";
 import { findLocalFolder } from "../../io/git/remote.js";
 import { BASES } from "../../io/tree/layout.js";
-import type { FileChange } from "../../io/tree/overlay.js";
 import { normalisePath } from "../../io/tree/tree.js";
 import { editAgentfile } from "../../sources/agentfile/file.js";
 import { findLibraryProblems, isGitEntry, type Agentfile } from "../../sources/agentfile/format.js";
+import { paint, toPrintable } from "../../terminal/printable.js";
+import { describeWrite, type Report } from "../../terminal/report.js";
+import type { GlobalOptions } from "../define.js";
+import { requireVersion2 } from "../migrate/prompt.js";
+import { openProject } from "../open-project.js";
 
-/** A change to the Agentfile's libraries or to their pins. It renders nothing. */
-export interface Repinning {
+export interface LibraryFlags extends GlobalOptions {
+  readonly ref?: string;
+  readonly path?: string;
+}
+
+/** The next Agentfile, and the libraries whose pins move. */
+interface Repinning {
   readonly agentfile: Agentfile;
-  readonly before: Pins;
-  readonly after: Pins;
-  readonly changes: readonly FileChange[];
-  readonly findings: readonly Finding[];
+  readonly moved: readonly string[];
 }
 
 const listInstalledFrom = (lock: LockDocument | undefined, library: string) => [
   ...new Set(listInstalled(lock).flatMap(({ id, record }) => (record.library === library ? [id] : []))),
 ];
 
-function requireIndex({ file, value: { libraries = [] } }: Agentfile, name: string): number {
-  const names = libraries.map((entry) => entry.name);
+const listNames = ({ value }: Agentfile) => (value.libraries ?? []).map(({ name }) => name);
+
+function requireIndex(agentfile: Agentfile, name: string): number {
+  const names = listNames(agentfile);
   if (names.includes(name)) return names.indexOf(name);
-  return refuse("library-unknown", "The Agentfile has no library of that name.", {
-    file,
-    hint: didYouMean(name, names) ?? command("library", "list"),
-  });
+  const hint = didYouMean(name, names) ?? command("library", "list");
+  return refuse("library-unknown", "The Agentfile has no library of that name.", { file: agentfile.file, hint });
 }
 
-/** Gives the libraries in `moved` their latest commits, and confirms that each is a library there. */
-async function repin(project: Project, agentfile: Agentfile, moved: readonly string[]): Promise<Repinning> {
+/** Gives the libraries in `moved` their latest commits, and confirms that each is a library there. Nothing is rendered. */
+async function planPins(project: Project, { agentfile, moved }: Repinning) {
   const { tree } = project;
   const state = await readState(tree, await readLocks(tree));
   refuseErrors(state.broken);
@@ -52,34 +59,47 @@ async function repin(project: Project, agentfile: Agentfile, moved: readonly str
   const { libraries, pins: after, findings } = await openLibraries({ ...project, agentfile }, staying);
   for (const library of libraries) if (moved.includes(library.name)) await library.tree.entry("");
 
-  const names = new Set(agentfile.value.libraries?.map(({ name }) => name));
-  const gone = project.agentfile.value.libraries?.filter(({ name }) => !names.has(name)) ?? [];
-  const stranded = gone.flatMap(({ name }) => {
+  const gone = listNames(project.agentfile).filter((name) => !listNames(agentfile).includes(name));
+  const stranded = gone.flatMap((name) => {
     const ids = listInstalledFrom(state.lock?.value, name);
     const message = `What came from ${name} stays as it is, and gets no updates: ${joinWords(ids)}.`;
     const hint = formatWays(["to drop it", command("remove", ...ids)]);
     return ids.length > 0 ? [warning("library-missing", message, { hint })] : [];
   });
-  const changes = [
-    ...(await prepareAgentfile(tree, agentfile)),
-    ...(await prepareChanges(tree, state, [], { pins: after })),
-  ];
-  return { agentfile, before, after, changes, findings: [...findings, ...stranded] };
+  const listed = await prepareAgentfile(tree, agentfile);
+  const changes = [...listed, ...(await prepareChanges(tree, state, [], { pins: after }))];
+  const pins = Object.entries(after).map(([name, { commit }]) => ({
+    name,
+    commit,
+    previous: getOwn(before, name)?.commit,
+  }));
+  return { pins, changes, findings: [...findings, ...stranded] };
+}
+
+/** `next` is what to run once a pin has moved. */
+function writePins(title: string, flags: GlobalOptions, edit: (project: Project) => Promise<Repinning>, next?: string) {
+  return transact(findRoot(flags), `library ${title}`, async (write): Promise<Report> => {
+    const project = await openProject(flags);
+    const repinning = await edit(project);
+    const { pins, changes, findings } = await planPins(project, repinning);
+    const backup = await write(project.tree, changes);
+
+    const { file, value } = repinning.agentfile;
+    const body =
+      value.version === project.agentfile.value.version ? [] : [`${file} is now at version ${value.version}.`];
+    for (const { name, commit, previous } of pins) {
+      if (!previous) body.push(`${name} is pinned to ${shortId(commit)}.`);
+      else if (previous !== commit) body.push(`${name} moved from ${shortId(previous)} to ${shortId(commit)}.`);
+    }
+    const advice = next ? [paint("dim", `  next     ${next}`)] : [];
+    const closing = backup === undefined ? ["Nothing to change."] : [...describeWrite(changes, backup), ...advice];
+    return { findings, json: { libraries: pins, backup }, body: body.map(toPrintable), closing };
+  });
 }
 
 /** The entry for what was typed. A folder is taken from the working directory, and is a `dir` unless it is a repository. */
-export function toLibraryEntry(
-  root: string,
-  name: string,
-  address: string,
-  more: Pick<LibraryEntry, "ref" | "path">,
-): LibraryEntry {
-  const entry = {
-    name,
-    git: address,
-    ...(more.ref !== undefined && { ref: more.ref }),
-    ...(more.path !== undefined && { path: more.path }),
-  };
+function toLibraryEntry(root: string, name: string, address: string, { ref, path }: LibraryFlags): LibraryEntry {
+  const entry = { name, git: address, ...(ref !== undefined && { ref }), ...(path !== undefined && { path }) };
   requireId(name, "A library's name", "anamnesis library add org URL");
   refuseErrors(findLibraryProblems(entry, []).map(({ code, message, hint }) => error(code, message, { hint })));
   if (address.startsWith("file:") || findLocalFolder(address, root) === undefined) return entry;
@@ -88,45 +108,57 @@ export function toLibraryEntry(
     refuse("library-invalid", "There is no such folder.", { file: address, hint: "Give a folder, or a whole URL." });
   const fromRoot = isAbsolute(address) ? address : normalisePath(relative(root, resolve(address)));
   const isRepository = [".git", "objects"].some((sign) => existsSync(join(address, sign)));
-  return isRepository || more.ref !== undefined
+  return isRepository || ref !== undefined
     ? { ...entry, git: /^(?:\.\.?\/|\/|\w:)/.test(fromRoot) ? fromRoot : `./${fromRoot}` }
-    : { name, dir: normalisePath(join(fromRoot, more.path ?? "")) };
+    : { name, dir: normalisePath(join(fromRoot, path ?? "")) };
 }
 
-/** `agentfile` is the project's at version 2. */
-export function planLibraryAdd(project: Project, agentfile: Agentfile, entry: LibraryEntry): Promise<Repinning> {
-  const index = agentfile.value.libraries?.findIndex(({ name }) => name === entry.name) ?? -1;
-  if (index >= 0)
-    refuse("library-duplicate", `The Agentfile already has a library ${entry.name}.`, {
-      ...agentfile.locate(["libraries", index]),
-      hint: formatWays(["to change it, edit it there and run", command("library", "update", entry.name)]),
-    });
-  return repin(project, editAgentfile(agentfile, { kind: "append", path: ["libraries"], value: entry }), [entry.name]);
+export function addLibrary(name: string, address: string, flags: LibraryFlags): Promise<Report> {
+  const entry = toLibraryEntry(findRoot(flags), name, address, flags);
+  async function edit(project: Project): Promise<Repinning> {
+    const current = await requireVersion2(project.agentfile, "A library", flags);
+    const index = listNames(current).indexOf(name);
+    if (index >= 0)
+      refuse("library-duplicate", `The Agentfile already has a library ${name}.`, {
+        ...current.locate(["libraries", index]),
+        hint: formatWays(["to change it, edit it there and run", command("library", "update", name)]),
+      });
+    return { agentfile: editAgentfile(current, { kind: "append", path: ["libraries"], value: entry }), moved: [name] };
+  }
+  return writePins(`add ${name}`, flags, edit, command("list"));
 }
 
-export function planLibraryUpdate(project: Project, names: readonly string[]): Promise<Repinning> {
-  const { agentfile } = project;
-  for (const name of names) requireIndex(agentfile, name);
-  return repin(
-    project,
-    agentfile,
-    names.length > 0 ? names : (agentfile.value.libraries ?? []).map(({ name }) => name),
-  );
+export function updateLibraries(names: readonly string[], flags: GlobalOptions): Promise<Report> {
+  async function edit({ agentfile }: Project): Promise<Repinning> {
+    for (const name of names) requireIndex(agentfile, name);
+    return { agentfile, moved: names.length > 0 ? names : listNames(agentfile) };
+  }
+  return writePins("update", flags, edit, command("update", "--apply"));
 }
 
-export function planLibraryRemove(project: Project, name: string): Promise<Repinning> {
-  const { agentfile } = project;
-  const index = requireIndex(agentfile, name);
-  const path = agentfile.value.libraries?.length === 1 ? ["libraries"] : ["libraries", index];
-  return repin(project, editAgentfile(agentfile, { kind: "remove", path }), []);
-}
+export const removeLibrary = (name: string, flags: GlobalOptions): Promise<Report> =>
+  writePins(`remove ${name}`, flags, async ({ agentfile }) => {
+    const index = requireIndex(agentfile, name);
+    const path = listNames(agentfile).length === 1 ? ["libraries"] : ["libraries", index];
+    return { agentfile: editAgentfile(agentfile, { kind: "remove", path }), moved: [] };
+  });
 
-/** Each library of the Agentfile, with its pin and the fragments that are installed from it. It needs no network. */
-export async function describeLibraries({ tree, agentfile }: Project) {
+/** Each library of the Agentfile, with its pin and the fragments that are installed from it. No network is needed. */
+export async function listLibraries(flags: GlobalOptions): Promise<Report> {
+  const { tree, agentfile } = await openProject(flags);
   const { lock } = await readLocks(tree);
-  return (agentfile.value.libraries ?? []).map((entry) => ({
+  const libraries = (agentfile.value.libraries ?? []).map((entry) => ({
     ...entry,
     commit: isGitEntry(entry) ? getOwn(lock?.value.libraries, entry.name)?.commit : undefined,
     fragments: listInstalledFrom(lock?.value, entry.name),
   }));
+  const body = libraries.flatMap(({ name, git, dir, ref, path, commit, fragments }) => [
+    `${paint("bold", name)}  ${toPrintable(git ?? dir ?? "")}`,
+    ...Object.entries({ ref, path, commit: git && (commit ?? "not pinned yet"), provides: fragments.join(", ") })
+      .filter(([, value]) => value)
+      .map(([label, value = ""]) => `  ${paint("dim", label.padEnd(8))} ${toPrintable(value)}`),
+  ]);
+  const closing =
+    libraries.length > 0 ? [] : ["The Agentfile has no libraries. To add one: anamnesis library add NAME URL"];
+  return { findings: [], json: { libraries }, body, closing };
 }
