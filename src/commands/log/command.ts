@@ -1,6 +1,8 @@
-import { warning } from "../../findings/finding.js";
+import { warning, type Finding } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
+import { fromLines } from "../../io/documents/text.js";
 import { groupBy } from "../../io/documents/values.js";
+import type { Commit } from "../../io/git/repository.js";
 import { paintDiff, unifiedDiff } from "../../terminal/diff.js";
 import { paint, toPrintable } from "../../terminal/printable.js";
 import type { Report } from "../../terminal/report.js";
@@ -31,14 +33,9 @@ const KIND_COLOURS = {
 } as const;
 
 function formatCommit(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
-  const [{ commit }] = events;
+  const { id, date, author, subject } = events[0].commit;
   return [
-    [
-      paint("yellow", shortId(commit.id)),
-      commit.date.slice(0, 10),
-      paint("bold", commit.author),
-      toPrintable(commit.subject),
-    ].join("  "),
+    [paint("yellow", shortId(id)), date.slice(0, 10), paint("bold", author), toPrintable(subject)].join("  "),
     ...events.flatMap(({ unit, kind, change }) => [
       `  ${paint(KIND_COLOURS[kind], kind.padEnd(8))}  ${toPrintable(unit)}`,
       ...(change ? paintDiff({ name: unit, ...change }).slice(2) : []).map((line) => `    ${line}`),
@@ -46,41 +43,26 @@ function formatCommit(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
   ];
 }
 
+function toEventJson({ commit, unit, kind, change }: UnitEvent, { patch }: LogFlags) {
+  const { id, author, date, subject } = commit;
+  const diff = patch && fromLines(change ? unifiedDiff({ name: unit, ...change }) : []);
+  return { commit: id, author, date, subject, unit, kind, diff };
+}
+
+function reportCut({ id }: Commit): Finding {
+  const message = `This clone is shallow, so the timeline lacks ${shortId(id)} and all before it.`;
+  return warning("history-shallow", message, { hint: "git fetch --unshallow" });
+}
+
 async function log(selectors: string[], flags: LogFlags): Promise<Report> {
   const { events, cut } = await readLog(selectors, flags);
   const commits = [...groupBy(events, ({ commit }) => commit.id).values()];
-  const diffOf = ({ unit, change }: UnitEvent) =>
-    (change ? unifiedDiff({ name: unit, ...change }) : []).map((line) => `${line}\n`).join("");
+  const since = flags.since === undefined ? "" : " since then";
+  const nothing = `No commit${since} has changed ${selectors.length > 0 ? "that" : "a unit"}.`;
   return {
-    findings: cut
-      ? [
-          warning(
-            "history-shallow",
-            `This clone is shallow, so the timeline lacks ${shortId(cut.id)} and all before it.`,
-            { hint: "git fetch --unshallow" },
-          ),
-        ]
-      : [],
-    json: {
-      events: events.map((event) => {
-        const { commit, unit, kind } = event;
-        return {
-          commit: commit.id,
-          author: commit.author,
-          date: commit.date,
-          subject: commit.subject,
-          unit,
-          kind,
-          diff: flags.patch && diffOf(event),
-        };
-      }),
-    },
+    findings: cut ? [reportCut(cut)] : [],
+    json: { events: events.map((event) => toEventJson(event, flags)) },
     body: commits.flatMap((inCommit, index) => [...(index > 0 ? [""] : []), ...formatCommit(inCommit)]),
-    closing:
-      events.length === 0 && !cut
-        ? [
-            `No commit${flags.since === undefined ? "" : " since then"} has changed ${selectors.length > 0 ? "that" : "a unit"}.`,
-          ]
-        : [],
+    closing: events.length === 0 && !cut ? [nothing] : [],
   };
 }

@@ -7,42 +7,31 @@ export type EventKind = "created" | "updated" | "edited" | "kept" | "restored" |
 type Version = UnitVersion | undefined;
 
 const NO_EDIT = { added: [], removed: [] };
-const editIn = (version: Version): { added: string[]; removed: string[] } =>
+const findEdit = (version: Version): { added: string[]; removed: string[] } =>
   version?.base === undefined || version.text === undefined ? NO_EDIT : diffEdit(version.base, version.text);
-const linesOf = (version: Version) => new Set(toLooseLines(version?.text ?? ""));
+const toLineSet = (version: Version) => new Set(toLooseLines(version?.text ?? ""));
 const isPristine = ({ base, text }: UnitVersion) => base !== undefined && text !== undefined && areAlike(base, text);
 
 /** Whether `now` differs from its base in a way that it did not inherit. Taking a side in a conflict is no new edit. */
 function hasNewEdit(now: UnitVersion, parents: readonly UnitVersion[]): boolean {
-  const { added, removed } = editIn(now);
-  const texts = parents.map(linesOf);
-  return (
-    added.some((line) => line !== "" && !texts.some((lines) => lines.has(line))) ||
-    removed.some(
-      (line) =>
-        line !== "" &&
-        texts.every((lines) => lines.has(line)) &&
-        !parents.some((parent) => editIn(parent).removed.includes(line)),
-    )
-  );
+  const { added, removed } = findEdit(now);
+  const texts = parents.map(toLineSet);
+  const isNew = (line: string) => line !== "" && !texts.some((lines) => lines.has(line));
+  const wasInAll = (line: string) => line !== "" && texts.every((lines) => lines.has(line));
+  const wasRemoved = (line: string) => parents.some((parent) => findEdit(parent).removed.includes(line));
+  return added.some(isNew) || removed.some((line) => wasInAll(line) && !wasRemoved(line));
 }
 
-/** What an ordinary commit did to a unit, the last step first. */
+/** What an ordinary commit did to a unit, the latest event first. */
 export function classifyCommit(now: Version, before: Version): EventKind[] {
   if (!now) return before?.text === undefined ? [] : ["removed"];
-  if (now.text === undefined) {
-    const isKept = now.record.kept !== undefined && now.record.kept !== before?.record.kept;
-    return [...(isKept ? (["kept"] as const) : []), ...(before?.text === undefined ? [] : (["removed"] as const))];
-  }
-  if (before && before.record.base !== now.record.base)
-    return [...(hasNewEdit(now, [before]) ? (["edited"] as const) : []), "updated"];
-
-  const kinds: EventKind[] = [];
-  if (now.record.kept !== undefined && now.record.kept !== before?.record.kept) kinds.push("kept");
-  if (!before) return [...kinds, ...(hasNewEdit(now, []) ? (["edited"] as const) : []), "created"];
-  if (before.text === undefined || !areAlike(before.text, now.text))
-    kinds.push(isPristine(now) ? "restored" : "edited");
-  return kinds;
+  const isNewlyKept = now.record.kept !== undefined && now.record.kept !== before?.record.kept;
+  const kept: EventKind[] = isNewlyKept ? ["kept"] : [];
+  if (now.text === undefined) return before?.text === undefined ? kept : [...kept, "removed"];
+  if (!before) return hasNewEdit(now, []) ? [...kept, "edited", "created"] : [...kept, "created"];
+  if (before.record.base !== now.record.base) return hasNewEdit(now, [before]) ? ["edited", "updated"] : ["updated"];
+  if (before.text !== undefined && areAlike(before.text, now.text)) return kept;
+  return [...kept, isPristine(now) ? "restored" : "edited"];
 }
 
 /**
@@ -62,8 +51,8 @@ export async function classifyMerge(
   const isUpdated = sides.every((side) => side?.record.base !== now.record.base);
   const kinds: EventKind[] = isUpdated ? ["updated"] : [];
   if (hasNewEdit(now, present)) return ["edited", ...kinds];
-  const lines = linesOf(now);
-  const lost = present.flatMap((side) => editIn(side).added).filter((line) => line !== "" && !lines.has(line));
-  const older = lost.length > 0 ? linesOf(await fork()) : lines;
+  const lines = toLineSet(now);
+  const lost = present.flatMap((side) => findEdit(side).added).filter((line) => line !== "" && !lines.has(line));
+  const older = lost.length > 0 ? toLineSet(await fork()) : lines;
   return lost.every((line) => older.has(line)) ? kinds : [isPristine(now) ? "restored" : "edited", ...kinds];
 }

@@ -20,10 +20,10 @@ export interface UnitEvent {
   readonly change?: { readonly before: string | undefined; readonly after: string | undefined };
 }
 
-export interface Timeline {
+interface Timeline {
   /** Newest first. */
   readonly events: readonly UnitEvent[];
-  /** A commit at which a shallow clone cuts it short. */
+  /** A commit at which a shallow clone cuts the timeline short. */
   readonly cut: Commit | undefined;
 }
 
@@ -50,20 +50,11 @@ async function listEvents(past: Past, commit: Commit, lineage: Lineage, withChan
   // A merge that drops an edit differs from the side that had it, which need not be the first.
   const before = (sides.find((side) => side?.text !== now?.text) ?? sides[0])?.text;
   const change = withChanges ? { before, after: now?.text } : undefined;
-  return kinds.map((kind, index) => ({
-    commit,
-    unit: names[0].id,
-    kind,
-    change: index === kinds.length - 1 ? change : undefined,
-  }));
+  const unit = names[0].id;
+  return kinds.map((kind, index) => ({ commit, unit, kind, change: index === kinds.length - 1 ? change : undefined }));
 }
 
-async function buildTimeline(
-  past: Past,
-  lineages: readonly Lineage[],
-  range: Range,
-  withChanges: boolean,
-): Promise<Timeline> {
+async function buildTimeline(past: Past, lineages: Lineage[], range: Range, withChanges: boolean): Promise<Timeline> {
   const paths = [...new Set(lineages.flatMap(({ names }) => names.flatMap(listUnitPaths)))];
   const commits = paths.length === 0 ? [] : await past.repository.commits(paths, range);
   const events: UnitEvent[] = [];
@@ -100,10 +91,6 @@ export async function readLog(selectors: readonly string[], options: LogOptions)
     fragment,
   }));
   if (from === undefined) return { events: [], cut: undefined };
-  return buildTimeline(
-    past,
-    committed.filter((each) => selected.has(each)),
-    { from, since },
-    options.patch ?? false,
-  );
+  const lineages = committed.filter((each) => selected.has(each));
+  return buildTimeline(past, lineages, { from, since }, options.patch ?? false);
 }

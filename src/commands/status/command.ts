@@ -7,7 +7,7 @@ import type { Report } from "../../terminal/report.js";
 import { allowExec, type Definition, type GlobalOptions } from "../define.js";
 import { openProject } from "../open-project.js";
 import { ACTION_COLOURS } from "../update/output.js";
-import { createContextMeter, sum, type ContextSize } from "./context-size.js";
+import { createContextMeter, sumBytes, type ContextSize } from "./context-size.js";
 import { readStatus, toUnitJson, type UnitStatus } from "./status.js";
 
 const WIDTH = 40;
@@ -20,27 +20,20 @@ const FILLS = [
   ["░", "yellow"],
 ] as const;
 
-const kib = (bytes: number) => `${(bytes / 1024).toFixed(1)} KiB`;
+const formatKib = (bytes: number) => `${(bytes / 1024).toFixed(1)} KiB`;
 
 /** What each region, and each file's own text, takes: the largest first. */
-function listShares({ parts }: ContextSize): { name: string; bytes: number }[] {
+function toShares(scope: string, { parts, bytes, budget }: ContextSize) {
   const named = groupBy(parts, ({ file, region }) => (region === undefined ? file : `${file}#${region}`));
-  return Array.from(named, ([name, group]) => ({ name, bytes: sum(group.map(({ bytes }) => bytes)) })).sort(
-    (a, b) => b.bytes - a.bytes,
-  );
+  const shares = Array.from(named, ([name, group]) => ({ name, bytes: sumBytes(group) }));
+  return { scope, bytes, budget, parts: shares.sort((a, b) => b.bytes - a.bytes) };
 }
 
 /** One scope's instructions against the budget, with a key to the bar. */
-function drawContextBar(scope: string, size: ContextSize): string[] {
-  const all = listShares(size);
-  const rest = all.slice(FILLS.length - 1);
-  const shares =
-    rest.length > 1
-      ? [
-          ...all.slice(0, FILLS.length - 1),
-          { name: `${rest.length} others`, bytes: sum(rest.map(({ bytes }) => bytes)) },
-        ]
-      : all;
+function drawContextBar(size: ReturnType<typeof toShares>, title: string): string[] {
+  const rest = size.parts.slice(FILLS.length - 1);
+  const others = { name: `${rest.length} others`, bytes: sumBytes(rest) };
+  const shares = rest.length > 1 ? [...size.parts.slice(0, FILLS.length - 1), others] : size.parts;
   const scale = Math.max(size.bytes, size.budget, 1);
   let bytes = 0;
   let cells = 0;
@@ -50,13 +43,13 @@ function drawContextBar(scope: string, size: ContextSize): string[] {
     cells = Math.ceil((WIDTH * (bytes += share.bytes)) / scale);
     return {
       bar: paint(colour, texture.repeat(cells - start)),
-      key: `    ${paint(colour, texture)} ${kib(share.bytes).padStart(9)}  ${toPrintable(share.name)}`,
+      key: `    ${paint(colour, texture)} ${formatKib(share.bytes).padStart(9)}  ${toPrintable(share.name)}`,
     };
   });
-  const total = `${kib(size.bytes)} of ${kib(size.budget)}`;
+  const total = `${formatKib(size.bytes)} of ${formatKib(size.budget)}`;
   const bar = segments.map((segment) => segment.bar).join("") + paint("dim", "·".repeat(WIDTH - cells));
   return [
-    `  ${bar}  ${size.bytes > size.budget ? paint("red", `${total}, over`) : total}  ${toPrintable(scope)}`,
+    `  ${bar}  ${size.bytes > size.budget ? paint("red", `${total}, over`) : total}  ${toPrintable(title)}`,
     ...segments.map(({ key }) => key),
   ];
 }
@@ -88,47 +81,32 @@ const STATE_COLOURS = {
   conflict: "red",
 } as const;
 
-const labelFragment = ({ unit }: UnitStatus) => unit.base?.label ?? unit.record?.fragment;
-
-function formatUnit(status: UnitStatus): string {
-  const { unit, state, action } = status;
+function formatUnit({ unit, state, action }: UnitStatus): string {
   const isPending = !["none", "keep", state].includes(action);
-  const name = [unit.address.key, paint("dim", labelFragment(status) ?? "")].filter(Boolean).join("  ");
+  const fragment = unit.base?.label ?? unit.record?.fragment ?? "";
+  const name = [unit.address.key, paint("dim", fragment)].filter(Boolean).join("  ");
   return `  ${paint(STATE_COLOURS[state], state.padEnd(8))}  ${name}${isPending ? paint(ACTION_COLOURS[action], `  → ${action}`) : ""}`;
 }
 
 async function status(flags: StatusFlags): Promise<Report> {
   const project = await openProject(flags);
   const { units, findings, isUnusable } = await readStatus(project, flags);
-  const { project: about, tools } = project.agentfile.value;
-  const measure = createContextMeter(project.tree, [
-    "AGENTS.override.md",
-    "AGENTS.md",
-    getSettings(project.agentfile.value).agentsMd,
-  ]);
-  const sizes = await Promise.all(
-    listScopes(project.agentfile.value).map(async ({ path }) => ({ scope: path, size: await measure(path) })),
-  );
+  const agentfile = project.agentfile.value;
+  const { agentsMd } = getSettings(agentfile);
+  const measure = createContextMeter(project.tree, ["AGENTS.override.md", "AGENTS.md", agentsMd]);
+  const context = await Promise.all(listScopes(agentfile).map(async ({ path }) => toShares(path, await measure(path))));
   const byFile = groupBy(units, ({ unit }) => unit.address.file);
   return {
     exitCode: isUnusable ? Exit.unusable : Exit.fine,
     findings,
-    json: {
-      units: units.map(toUnitJson),
-      context: sizes.map(({ scope, size }) => ({
-        scope,
-        bytes: size.bytes,
-        budget: size.budget,
-        parts: listShares(size),
-      })),
-    },
+    json: { units: units.map(toUnitJson), context },
     body: [
-      `${paint("bold", about.name)}  ${paint("dim", tools.join(", "))}`,
+      `${paint("bold", agentfile.project.name)}  ${paint("dim", agentfile.tools.join(", "))}`,
       "",
       ...[...byFile].flatMap(([file, inFile]) => [toPrintable(file), ...inFile.map(formatUnit)]),
       "",
       "Context, against Codex's limit",
-      ...sizes.flatMap(({ scope, size }) => drawContextBar(sizes.length > 1 ? scope : "", size)),
+      ...context.flatMap((shares) => drawContextBar(shares, context.length > 1 ? shares.scope : "")),
     ],
   };
 }

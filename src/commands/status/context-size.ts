@@ -3,6 +3,7 @@ import { getBom, splitSavedLines, toLines, toPlainText } from "../../io/document
 import { readTomlValue } from "../../io/documents/toml.js";
 import { valueAt } from "../../io/documents/values.js";
 import { locateGit } from "../../io/git/location.js";
+import { memo } from "../../io/tree/memo.js";
 import {
   DOCUMENT_BYTES,
   listFoldersDownTo,
@@ -19,7 +20,7 @@ export const CODEX_CONFIG = ".codex/config.toml";
 export const BUDGET_KEY = "project_doc_max_bytes";
 
 /** A stretch of one file: a region, or the user's own text between regions. */
-export interface ContextPart {
+interface ContextPart {
   readonly file: string;
   readonly region?: string;
   readonly line: number;
@@ -36,7 +37,8 @@ export interface ContextSize {
   readonly budgetFile?: string;
 }
 
-export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+export const sumBytes = (parts: readonly { bytes: number }[]): number =>
+  parts.reduce((total, { bytes }) => total + bytes, 0);
 
 function listParts(file: string, saved: string): ContextPart[] {
   const sizes = splitSavedLines(saved).map((line, index) =>
@@ -44,7 +46,7 @@ function listParts(file: string, saved: string): ContextPart[] {
   );
   const part = (from: number, to?: number, region?: string) => {
     const lineBytes = sizes.slice(from, to);
-    return { file, region, line: from + 1, lineBytes, bytes: sum(lineBytes) };
+    return { file, region, line: from + 1, lineBytes, bytes: lineBytes.reduce((total, each) => total + each, 0) };
   };
   const { regions } = scanMarkers(toLines(toPlainText(saved)));
   // The blank line after a region counts with it, so that it is not taken for the user's text.
@@ -56,10 +58,11 @@ function listParts(file: string, saved: string): ContextPart[] {
   return [part(0, regions[0]?.start), ...parts].filter(({ bytes }) => bytes > 0);
 }
 
-const textAt = async (tree: Tree, path: string, limit: number) => (await readIfPossible(tree, path, limit))?.toString();
+const readText = async (tree: Tree, path: string, limit: number) =>
+  (await readIfPossible(tree, path, limit))?.toString();
 
 async function readBudget(tree: Tree, path: string): Promise<number | undefined> {
-  const text = await textAt(tree, path, DOCUMENT_BYTES);
+  const text = await readText(tree, path, DOCUMENT_BYTES);
   if (!text?.includes(BUDGET_KEY)) return undefined;
   const budget = valueAt(readTomlValue(text), [BUDGET_KEY]);
   return typeof budget === "number" ? budget : undefined;
@@ -70,31 +73,24 @@ export function createContextMeter(tree: WorkTree, names: readonly string[] = ["
   const { top, prefix = "" } = locateGit(tree.root) ?? {};
   const outer = workTree(top ?? tree.root);
   const above = prefix === "" ? [] : listFoldersDownTo(prefix.slice(0, -1)).slice(0, -1);
-  const levels = new Map<string, Promise<{ parts: ContextPart[]; budget?: number; budgetFile?: string }>>();
 
   async function readLevel(source: Tree, folder: string) {
     const shown = (name: string) =>
       source === tree ? posix.join(folder, name) : posix.relative(`/${prefix}`, `/${folder}/${name}`);
-    const texts = await Promise.all(names.map((name) => textAt(source, posix.join(folder, name), MANAGED_FILE_BYTES)));
+    const paths = names.map((name) => posix.join(folder, name));
+    const texts = await Promise.all(paths.map((path) => readText(source, path, MANAGED_FILE_BYTES)));
     const index = texts.findIndex(Boolean);
     const budget = await readBudget(source, posix.join(folder, CODEX_CONFIG));
-    return {
-      parts: listParts(shown(names[index] ?? ""), texts[index] ?? ""),
-      budget,
-      budgetFile: source === tree ? shown(CODEX_CONFIG) : undefined,
-    };
+    const parts = listParts(shown(names[index] ?? ""), texts[index] ?? "");
+    return { parts, budget, budgetFile: source === tree ? shown(CODEX_CONFIG) : undefined };
   }
-  const level = (source: Tree) => (folder: string) => {
-    const key = `${source === tree ? "" : "/"}${folder}`;
-    const read = levels.get(key) ?? readLevel(source, folder);
-    levels.set(key, read);
-    return read;
-  };
+  const readOuter = memo((folder) => readLevel(outer, folder));
+  const readInner = memo((folder) => readLevel(tree, folder));
 
   return async (folder: string): Promise<ContextSize> => {
-    const chain = await Promise.all([...above.map(level(outer)), ...listFoldersDownTo(folder).map(level(tree))]);
+    const chain = await Promise.all([...above.map(readOuter), ...listFoldersDownTo(folder).map(readInner)]);
     const parts = chain.flatMap((each) => each.parts);
     const { budget = CODEX_BUDGET, budgetFile } = chain.findLast((each) => each.budget !== undefined) ?? {};
-    return { parts, bytes: sum(parts.map(({ bytes }) => bytes)), budget, budgetFile };
+    return { parts, bytes: sumBytes(parts), budget, budgetFile };
   };
 }

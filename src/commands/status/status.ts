@@ -31,7 +31,7 @@ export const toUnitJson = ({ unit, state, action }: UnitStatus) => ({
   fragment: unit.record?.fragment,
 });
 
-export interface Status {
+interface Status {
   readonly units: readonly UnitStatus[];
   readonly findings: readonly Finding[];
   /** An update could not be planned, so only the installed state is known. */
@@ -66,9 +66,7 @@ export async function readStatus(
     ...units.flatMap((status) => (status.state !== "new" && reportDrift(status.unit, status.state)) || []),
   ];
   if (update) {
-    const waiting = resolved.filter(
-      ({ action }) => action === "conflict" || action === "withheld" || action === "orphaned",
-    );
+    const waiting = resolved.filter(({ action }) => ["conflict", "withheld", "orphaned"].includes(action));
     const found = await findSuggestions(update, options.forceRescan);
     findings.push(
       ...waiting.flatMap((unit) => reportUnit(unit, project)),
