@@ -10,7 +10,7 @@ import {
   type Server,
 } from "./client.js";
 import { forVsCode, inSyntax } from "./environment.js";
-import { findText, formatClaudeReply, listPatchedFiles, parseEvent, toContext } from "./protocol.js";
+import { findText, formatClaudeReply, listPatchedFiles, parseEventWithTools, toContext } from "./protocol.js";
 
 const HOOKS = ".github/hooks/anamnesis.json";
 
@@ -58,13 +58,9 @@ export const copilot: Client = {
     write({ scope, name, description, plainGlobs, body }, isWritten) {
       // VS Code loads Claude Code's rules too, and the CLI and the cloud agent do not.
       const twin = posix.join(scope, ".claude/rules", `${name}.md`);
-      return [
-        {
-          file: posix.join(".github/instructions", scope, `${name}.instructions.md`),
-          fields: { description, applyTo: plainGlobs.join(",") },
-          body: isWritten(twin) ? `Read \`${twin}\`, unless it is already loaded.\n` : body,
-        },
-      ];
+      const file = posix.join(".github/instructions", scope, `${name}.instructions.md`);
+      const fields = { description, applyTo: plainGlobs.join(",") };
+      return [{ file, fields, body: isWritten(twin) ? `Read \`${twin}\`, unless it is already loaded.\n` : body }];
     },
   },
   skills: {
@@ -73,16 +69,11 @@ export const copilot: Client = {
   },
   commands: {
     folders: [".github/prompts"],
-    write: ({ name, description, body }, isWritten) =>
-      isSkillWritten(slugify(name), isWritten)
-        ? []
-        : [
-            {
-              file: `.github/prompts/${name}.prompt.md`,
-              fields: { description },
-              body: withArgumentsExplained(body, "prompt"),
-            },
-          ],
+    write({ name, description, body }, isWritten) {
+      if (isSkillWritten(slugify(name), isWritten)) return [];
+      const file = `.github/prompts/${name}.prompt.md`;
+      return [{ file, fields: { description }, body: withArgumentsExplained(body, "prompt") }];
+    },
   },
   subagents: {
     folders: [".github/agents"],
@@ -106,10 +97,7 @@ export const copilot: Client = {
     protocol: {
       recognises: (payload) => "timestamp" in payload,
       read(payload) {
-        const event = parseEvent({
-          ...payload,
-          tool_name: getOwn(TOOLS_IN_PAYLOADS, findText(payload, "tool_name") ?? "") ?? payload.tool_name,
-        });
+        const event = parseEventWithTools(payload, TOOLS_IN_PAYLOADS);
         const patch =
           typeof payload.tool_input === "string" ? payload.tool_input : findText(event.input, "input", "patch");
         return event.tool === "Edit" && patch ? { ...event, files: listPatchedFiles(patch, event.cwd) } : event;

@@ -60,12 +60,9 @@ export const geminiCli: Client = {
       const { description, body, isRestricted } = subagent;
       const name = slugify(subagent.name);
       const tools = Object.entries(TOOLS).flatMap(([tool, native]) => (subagent.has(tool) ? [native] : []));
+      const fields = { name, description, tools: isRestricted ? tools : undefined };
       return [
-        {
-          file: `.gemini/agents/${name}.md`,
-          fields: { name, description, tools: isRestricted ? tools : undefined },
-          body,
-        },
+        { file: `.gemini/agents/${name}.md`, fields, body },
         { note: "Gemini CLI leaves a subagent out until each person has acknowledged it." },
       ];
     },

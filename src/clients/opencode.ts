@@ -2,7 +2,7 @@ import { getOwn, isList, mapStrings, mapValues } from "../io/documents/values.js
 import { sameNames, skillInEitherFolder, type Client } from "./client.js";
 import { inSyntax, referenceTo } from "./environment.js";
 import { OPENCODE_HOOKS, OPENCODE_PLUGIN } from "./opencode-plugin.js";
-import { findText, formatClaudeReply, listPatchedFiles, parseEvent } from "./protocol.js";
+import { findText, formatClaudeReply, listPatchedFiles, parseEventWithTools } from "./protocol.js";
 
 const TOOLS: Record<string, string> = {
   Bash: "bash",
@@ -37,6 +37,10 @@ const PERMISSIONS = {
   task: ["Agent", "Task"],
 };
 
+/** OpenCode counts a command's arguments from 1, and Claude Code from 0. */
+const countFromOne = (body: string) =>
+  body.replace(/\$(?:ARGUMENTS\[(\d+)\]|(\d+))/g, (_word, inBrackets, bare) => `$${Number(inBrackets ?? bare) + 1}`);
+
 export const opencode: Client = {
   id: "opencode",
   title: "OpenCode",
@@ -47,16 +51,8 @@ export const opencode: Client = {
   },
   commands: {
     folders: [".opencode/commands", ".opencode/command"],
-    // OpenCode counts a command's arguments from 1, and Claude Code from 0.
     write: ({ name, description, body }) => [
-      {
-        file: `.opencode/commands/${name}.md`,
-        fields: { description },
-        body: body.replace(
-          /\$(?:ARGUMENTS\[(\d+)\]|(\d+))/g,
-          (_word, inBrackets?: string, bare?: string) => `$${Number(inBrackets ?? bare) + 1}`,
-        ),
-      },
+      { file: `.opencode/commands/${name}.md`, fields: { description }, body: countFromOne(body) },
     ],
   },
   subagents: {
@@ -77,10 +73,7 @@ export const opencode: Client = {
     protocol: {
       recognises: (payload) => payload.client === "opencode",
       read(payload) {
-        const event = parseEvent({
-          ...payload,
-          tool_name: getOwn(TOOLS_IN_PAYLOADS, findText(payload, "tool_name") ?? "") ?? payload.tool_name,
-        });
+        const event = parseEventWithTools(payload, TOOLS_IN_PAYLOADS);
         const patch = findText(event.input, "patchText");
         return patch ? { ...event, files: listPatchedFiles(patch, event.cwd) } : event;
       },

@@ -74,6 +74,10 @@ export function parseEvent(payload: Payload): HookEvent {
   };
 }
 
+/** As `parseEvent`, for a client with names of its own, which `tools` maps to Claude Code's. */
+export const parseEventWithTools = (payload: Payload, tools: Record<string, string>): HookEvent =>
+  parseEvent({ ...payload, tool_name: getOwn(tools, findText(payload, "tool_name") ?? "") ?? payload.tool_name });
+
 /** For an event that cannot be blocked, where the reason is still worth telling the model. */
 export const toContext = ({ block, context }: HookVerdict): string => [block, context].filter(Boolean).join("\n\n");
 
@@ -91,15 +95,10 @@ export function formatClaudeReply(hookEventName: string, { block, ask, context }
   const additionalContext = TAKES_CONTEXT.includes(hookEventName) ? context : undefined;
   if (block !== undefined && hookEventName === "PreToolUse")
     return { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: block } };
-  if (ask !== undefined && hookEventName === "PreToolUse")
-    return {
-      hookSpecificOutput: {
-        hookEventName,
-        permissionDecision: "ask",
-        permissionDecisionReason: ask,
-        additionalContext,
-      },
-    };
+  if (ask !== undefined && hookEventName === "PreToolUse") {
+    const asking = { permissionDecision: "ask", permissionDecisionReason: ask };
+    return { hookSpecificOutput: { hookEventName, ...asking, additionalContext } };
+  }
   if (block !== undefined && hookEventName === "PermissionRequest")
     return { hookSpecificOutput: { hookEventName, decision: { behavior: "deny", message: block } } };
   const specific = additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : undefined;
