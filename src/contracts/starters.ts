@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import { SHARED_SKILLS } from "../clients/client.js";
 import { readAgentfileIfAny } from "../engine/project.js";
 import { refuse } from "../findings/finding.js";
-import { didYouMean, joinWords } from "../findings/wording.js";
-import { makeSkillName, requireId, SKILL_NAME_RULE } from "../io/documents/names.js";
+import { didYouMean } from "../findings/wording.js";
+import { makeSkillName, requireId, SKILL_NAME_RULE, suggestAmong } from "../io/documents/names.js";
 import { findFiles } from "../io/git/project-files.js";
-import type { FileChange } from "../io/tree/overlay.js";
-import { resolveEntry, resolvePath } from "../io/tree/tree.js";
+import { planNewFile, type FileChange } from "../io/tree/overlay.js";
+import { resolveEntry } from "../io/tree/tree.js";
 import type { WorkTree } from "../io/tree/work-tree.js";
 import { isSkipped } from "./deepschema/discovery.js";
 import { NAMED_MANIFEST } from "./deepschema/manifest.js";
@@ -52,6 +52,8 @@ export interface StarterOptions {
   readonly feature?: string;
 }
 
+type Files = [path: string, text: string][];
+
 const json = (value: unknown) => `${JSON.stringify(value, undefined, 2)}\n`;
 
 function toStarterPath(stem: string, name: string, folder: string): string {
@@ -66,7 +68,7 @@ async function findFreeName(tree: WorkTree, stem: string, folder: string): Promi
 }
 
 /** A brief is valid only with its context pack. */
-async function buildBriefFiles(tree: WorkTree, id: string, folder: string): Promise<[string, string][]> {
+async function buildBriefFiles(tree: WorkTree, id: string, folder: string): Promise<Files> {
   const pack = toStarterPath("context", id, folder);
   const brief: [string, string] = [toStarterPath("feature", id, folder), json(starterBrief(id, pack))];
   return (await resolveEntry(tree, pack)) ? [brief] : [brief, [pack, json(starterPack(id))]];
@@ -85,13 +87,7 @@ async function findFeature(tree: WorkTree, folder: string, wanted: string | unde
   return { feature, files: brief === undefined ? await buildBriefFiles(tree, id, folder) : [] };
 }
 
-async function buildFiles(
-  tree: WorkTree,
-  stem: string,
-  name: string,
-  folder: string,
-  wanted?: string,
-): Promise<[string, string][]> {
+async function buildFiles(tree: WorkTree, stem: string, name: string, folder: string, wanted?: string): Promise<Files> {
   const path = toStarterPath(stem, name, folder);
   if (stem === "feature") return buildBriefFiles(tree, name, folder);
   if (stem === "context") return [[path, json(starterPack(name))]];
@@ -102,11 +98,8 @@ async function buildFiles(
 
 /** The files of a document that is valid as it stands. */
 export async function buildStarter(tree: WorkTree, type: string, given: string | undefined, options: StarterOptions) {
-  const stem =
-    STEMS.get(type) ??
-    refuse("usage", "There is no starter for this type.", {
-      hint: didYouMean(type, STEMS.keys()) ?? `Use ${joinWords([...STEMS.keys()], "or")}.`,
-    });
+  const stem = STEMS.get(type);
+  if (!stem) refuse("usage", "There is no starter for this type.", { hint: suggestAmong(type, [...STEMS.keys()]) });
   if (stem === "skill" && given !== undefined && given !== makeSkillName(given))
     refuse("usage", SKILL_NAME_RULE, { hint: "For example: release-notes" });
   for (const name of [given, options.feature]) if (name !== undefined) requireId(name, "A name", "search-2");
@@ -117,18 +110,9 @@ export async function buildStarter(tree: WorkTree, type: string, given: string |
     stem === "skill" ? (usesClaude ? ".claude/skills" : SHARED_SKILLS) : stem === "schema" ? NAMED_SCHEMAS : PLANS;
   const folder = options.folder ?? usual;
 
+  const name = given ?? (await findFreeName(tree, stem, folder));
   const changes: FileChange[] = [];
-  for (const [file, text] of await buildFiles(
-    tree,
-    stem,
-    given ?? (await findFreeName(tree, stem, folder)),
-    folder,
-    options.feature,
-  )) {
-    const path = await resolvePath(tree, file);
-    if (await tree.entry(path))
-      refuse("file-exists", "This file exists already.", { file, hint: "Choose another name." });
-    changes.push({ path, bytes: Buffer.from(text) });
-  }
+  for (const [file, text] of await buildFiles(tree, stem, name, folder, options.feature))
+    changes.push(await planNewFile(tree, file, text, ["This file exists already.", "Choose another name."]));
   return changes;
 }

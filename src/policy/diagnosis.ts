@@ -23,10 +23,8 @@ export function diagnosePolicy(
 
     const ir = compileIr(merged, { contexts: [...merged.contexts.keys()] });
     const rules = computeCoverage(ir, await readBindings(tree));
-    const clients = await readClientCoverage(
-      tree,
-      agentfile ? listScopes(agentfile.value).flatMap(({ tools }) => tools) : [],
-    );
+    const tools = agentfile ? listScopes(agentfile.value).flatMap((scope) => scope.tools) : [];
+    const clients = await readClientCoverage(tree, tools);
     const enforced = [
       ...new Set(rules.filter((rule) => rule.enforced).map(({ text }) => text)),
       ...(ir.roles.length > 0 ? [`The tools and scopes of ${joinWords(ir.roles.map(({ name }) => name))}.`] : []),

@@ -23,23 +23,18 @@ function checkLayerAlone(file: string, bytes: Buffer): Finding[] {
   return [...(layer.warnings ?? []), ...(standsAlone ? mergeLayers([layer]).findings : [])];
 }
 
+const LAYER_KIND: Kind = {
+  ...defineKind(DNA, checkLayerInProject),
+  schemaId: "urn:anamnesis:schema:intent-dna:0.1.0",
+  paths: /(?:^|\/)\.anamnesis\/dna\/[^/.][^/]*\.(?:ya?ml|json)$/,
+  alone: checkLayerAlone,
+};
+
+const BINDINGS_KIND: Kind = {
+  ...defineKind(BINDINGS_FORMAT),
+  schemaId: "urn:anamnesis:schema:bindings:1",
+  paths: /(?:^|\/)\.anamnesis\/bindings\.yaml$/,
+};
+
 /** The documents of a policy, by the name that `validate --type` takes. */
-export const POLICY_KINDS: Kinds = new Map<string, Kind>([
-  [
-    "intent-dna",
-    {
-      ...defineKind(DNA, checkLayerInProject),
-      schemaId: "urn:anamnesis:schema:intent-dna:0.1.0",
-      paths: /(?:^|\/)\.anamnesis\/dna\/[^/.][^/]*\.(?:ya?ml|json)$/,
-      alone: checkLayerAlone,
-    },
-  ],
-  [
-    "bindings",
-    {
-      ...defineKind(BINDINGS_FORMAT),
-      schemaId: "urn:anamnesis:schema:bindings:1",
-      paths: /(?:^|\/)\.anamnesis\/bindings\.yaml$/,
-    },
-  ],
-]);
+export const POLICY_KINDS: Kinds = new Map(Object.entries({ "intent-dna": LAYER_KIND, bindings: BINDINGS_KIND }));

@@ -8,7 +8,7 @@ import { spliceYaml } from "../io/documents/yaml-splice.js";
 import { readYamlValue } from "../io/documents/yaml.js";
 import type { Marker, Modifier } from "../io/generated/intent-dna.js";
 import { LOCK } from "../io/tree/layout.js";
-import type { FileChange } from "../io/tree/overlay.js";
+import { planNewFile, type FileChange } from "../io/tree/overlay.js";
 import { resolvePath, type Tree } from "../io/tree/tree.js";
 import { DEFAULT_DECAY } from "./dna/activation.js";
 import { DNA } from "./dna/format.js";
@@ -21,20 +21,14 @@ import { parseNow, resolveName, type Policy } from "./policy.js";
 
 /** A layer, from a template or else a small first one, and the bindings if there are none yet. */
 export async function planStartingFiles(tree: Tree, template: string | undefined): Promise<FileChange[]> {
-  const name =
-    template === undefined ? undefined : resolveName(template, await listTemplateNames(), "template", "usage");
-  const files: (readonly [string, string])[] = [];
-  if (name !== undefined) files.push([`${DNA_LAYERS}/${name}.yaml`, (await readTemplate(name)).text]);
-  else if ((await layerPaths(tree)).length === 0) files.push([`${DNA_LAYERS}/project.yaml`, STARTER_LAYER]);
-  if (!(await tree.entry(BINDINGS))) files.push([BINDINGS, await draftBindings(tree)]);
-
   const changes: FileChange[] = [];
-  for (const [file, text] of files) {
-    const path = await resolvePath(tree, file);
-    if (await tree.entry(path))
-      refuse("file-exists", "This layer exists already.", { file, hint: "Edit it, or delete it first." });
-    changes.push({ path, bytes: Buffer.from(text) });
-  }
+  const add = async (file: string, text: string) =>
+    changes.push(await planNewFile(tree, file, text, ["This layer exists already.", "Edit it, or delete it first."]));
+  if (template !== undefined) {
+    const name = resolveName(template, await listTemplateNames(), "template", "usage");
+    await add(`${DNA_LAYERS}/${name}.yaml`, (await readTemplate(name)).text);
+  } else if ((await layerPaths(tree)).length === 0) await add(`${DNA_LAYERS}/project.yaml`, STARTER_LAYER);
+  if (!(await tree.entry(BINDINGS))) await add(BINDINGS, await draftBindings(tree));
   return changes;
 }
 

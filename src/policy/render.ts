@@ -51,6 +51,15 @@ export function buildRolePrompt(role: IrRole, ir: Ir, inRole: Ir): Prompt {
   return buildPrompt(name, description, fields, renderRolePrompt(role, listGuidanceChanges(ir, inRole)));
 }
 
+function renderRole(clients: readonly Client[], role: IrRole, ir: Ir, inRole: Ir): Piece[] {
+  const subagent = toSubagent(buildRolePrompt(role, ir, inRole));
+  // The hook holds a role to its tools, whatever the client's own file can say.
+  const pieces = askClientsForCode(clients, { kind: "subagent", name: role.name }, ({ subagents, hooks }, isWritten) =>
+    subagents?.write(subagent, isWritten).filter((output) => "file" in output || !hooks?.namesAgent),
+  );
+  return pieces.map((piece) => ({ ...piece, source: role.file }));
+}
+
 function toWorkflowSkill(workflow: IrWorkflow, merged: Cascade) {
   const declared = collectVariables(merged.layers);
   const unfilled = [
@@ -60,10 +69,8 @@ function toWorkflowSkill(workflow: IrWorkflow, merged: Cascade) {
   const variables = new Map(
     listPlaceholders(unfilled).map(({ name }) => {
       const { description = "", value } = declared.get(name) ?? {};
-      return [
-        name,
-        `${description && toSentence(description)} ${value === undefined ? "Required." : toSentence(`By default, ${value}`)}`,
-      ];
+      const need = value === undefined ? "Required." : toSentence(`By default, ${value}`);
+      return [name, `${description && toSentence(description)} ${need}`];
     }),
   );
   const description = `${toSentence(workflow.description ?? workflow.name)} Use it to run the ${workflow.name} workflow.`;
@@ -100,35 +107,21 @@ export async function renderPolicy(agentsMd: string, clients: readonly Client[],
   const { servers, findings: missing } = listServers(ir);
   refuseErrors(missing);
 
-  const from = (source: string, pieces: Piece[]) => pieces.map((piece) => ({ ...piece, source }));
   const text = renderPolicyRegion(ir);
   const pieces: Piece[] = [
     ...(text === undefined ? [] : [{ file: agentsMd, region: "intent-dna", text }]),
-    ...ir.roles.flatMap((role) => {
-      const subagent = toSubagent(buildRolePrompt(role, ir, compileIr(merged, { contexts: [], role: role.name })));
-      // The hook holds a role to its tools, whatever the client's own file can say.
-      const outputs = askClientsForCode(
-        clients,
-        { kind: "subagent", name: role.name },
-        ({ subagents, hooks }, isWritten) =>
-          subagents?.write(subagent, isWritten).filter((output) => "file" in output || !hooks?.namesAgent),
-      );
-      return from(role.file, outputs);
-    }),
+    ...ir.roles.flatMap((role) => renderRole(clients, role, ir, compileIr(merged, { contexts: [], role: role.name }))),
     ...ir.workflows.flatMap((workflow) => renderSkill(clients, toWorkflowSkill(workflow, merged))),
     ...servers.flatMap((server) => renderServer(clients, server)),
     ...renderOwnHook(clients, POLICY_HOOK),
   ];
-  const ignored = Array.from(
-    await filterIgnored(
-      disk,
-      layers.map(({ file }) => file),
-    ),
-    (file) =>
-      warning("dna-layer-ignored", "git ignores this layer, yet committed files are rendered from it.", {
-        file,
-        hint: "Commit it, or move it to anamnesis/dna/ in your config folder.",
-      }),
-  );
+  const files = layers.map(({ file }) => file);
+  const ignored = Array.from(await filterIgnored(disk, files), (file) => {
+    const hint = "Commit it, or move it to anamnesis/dna/ in your config folder.";
+    return warning("dna-layer-ignored", "git ignores this layer, yet committed files are rendered from it.", {
+      file,
+      hint,
+    });
+  });
   return { pieces, findings: [...own, ...merged.findings, ...missing, ...ignored] };
 }

@@ -23,16 +23,8 @@ export function buildSdkOptions({ root, ir, inRole, role, servers, hook }: SdkIn
     ir.roles.map((each) => {
       const { description, body } = buildRolePrompt(each, ir, inRole(each.name));
       const { allow, deny } = each.tool_permissions ?? {};
-      return [
-        each.name,
-        {
-          description,
-          prompt: body,
-          tools: allow?.filter((tool) => !deny?.includes(tool)),
-          disallowedTools: deny,
-          model: each.model,
-        },
-      ];
+      const tools = allow?.filter((tool) => !deny?.includes(tool));
+      return [each.name, { description, prompt: body, tools, disallowedTools: deny, model: each.model }];
     }),
   );
   const { prompt, tools, disallowedTools, model } = agents.get(role ?? "") ?? {};

@@ -95,7 +95,6 @@ export async function findNamedSchemas(project: Tree, root: string): Promise<Map
 export async function findAnonymousSchemas(tree: WorkTree, skips = isSkipped): Promise<DiscoveredSchema[]> {
   const { findFiles } = await import("../../io/git/project-files.js");
   const paths = await findFiles(tree, (path) => findTargetFile(path) !== undefined, skips);
-  return (await Promise.all(paths.map((path) => readSchemaAt(tree, path, "anonymous")))).flatMap(
-    (found) => found ?? [],
-  );
+  const all = await Promise.all(paths.map((path) => readSchemaAt(tree, path, "anonymous")));
+  return all.filter((found) => found !== undefined);
 }

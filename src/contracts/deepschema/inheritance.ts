@@ -1,7 +1,9 @@
+import type { Code } from "../../findings/codes.js";
 import { error, Refusal } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
 import type { DeepSchemaManifest } from "../../io/generated/deepschema.js";
+import { getOrMake } from "../../io/tree/memo.js";
 import type { DiscoveredSchema } from "./discovery.js";
 
 /** A schema with all that it inherits. */
@@ -19,9 +21,7 @@ export const findJsonSchemaOwner = ({ lineage }: Schema): Ancestor | undefined =
   lineage.find(({ manifest }) => manifest.value.json_schema_path !== undefined);
 
 /** Gives a function that resolves a schema's parents among `named`. */
-export function createResolver(
-  named: ReadonlyMap<string, DiscoveredSchema>,
-): (found: DiscoveredSchema) => Schema | Refusal {
+export function createResolver(named: ReadonlyMap<string, DiscoveredSchema>) {
   const resolved = new Map<DiscoveredSchema, Schema | Refusal>();
 
   function inherit(found: DiscoveredSchema, trail: readonly DiscoveredSchema[]): Schema | Refusal {
@@ -29,17 +29,15 @@ export function createResolver(
     if (manifest instanceof Refusal) return manifest;
     const parents = (manifest.value.parent_deep_schemas ?? []).map((name, index) => {
       const parent = named.get(name);
-      const place = () => manifest.locate(["parent_deep_schemas", index]);
+      const reject = (code: Code, message: string, hint: string) =>
+        new Refusal([error(code, message, { ...manifest.locate(["parent_deep_schemas", index]), hint })]);
       if (!parent) {
         const hint = didYouMean(name, named.keys()) ?? "Give the name of a folder in .deepwork/schemas.";
-        return new Refusal([
-          error("deepschema-parent-unknown", "No named schema has this name.", { ...place(), hint }),
-        ]);
+        return reject("deepschema-parent-unknown", "No named schema has this name.", hint);
       }
       if (!trail.includes(parent)) return resolve(parent, trail);
       const circle = [...trail.slice(trail.indexOf(parent)), parent].map((each) => each.name).join(" → ");
-      const message = `These schemas inherit in a circle: ${circle}.`;
-      return new Refusal([error("deepschema-cycle", message, { ...place(), hint: "Remove one of the parents." })]);
+      return reject("deepschema-cycle", `These schemas inherit in a circle: ${circle}.`, "Remove one of the parents.");
     });
     const usable = parents.flatMap((parent) => (parent instanceof Refusal ? [] : [parent]));
     if (usable.length < parents.length)
@@ -54,10 +52,7 @@ export function createResolver(
     };
   }
 
-  function resolve(found: DiscoveredSchema, trail: readonly DiscoveredSchema[]): Schema | Refusal {
-    const schema = resolved.get(found) ?? inherit(found, [...trail, found]);
-    resolved.set(found, schema);
-    return schema;
-  }
-  return (found) => resolve(found, []);
+  const resolve = (found: DiscoveredSchema, trail: readonly DiscoveredSchema[]): Schema | Refusal =>
+    getOrMake(resolved, found, () => inherit(found, [...trail, found]));
+  return (found: DiscoveredSchema) => resolve(found, []);
 }

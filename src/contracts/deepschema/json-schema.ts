@@ -5,6 +5,7 @@ import { readValues, toFinding, type ValidDocument } from "../../io/documents/pi
 import { explainSchemaErrors } from "../../io/documents/schema-errors.js";
 import { isRecord, valueAt } from "../../io/documents/values.js";
 import { parseYamlData } from "../../io/documents/yaml.js";
+import { getOrMake } from "../../io/tree/memo.js";
 import { DOCUMENT_BYTES, normalisePath, readThrough } from "../../io/tree/tree.js";
 import type { Ancestor } from "./inheritance.js";
 
@@ -67,11 +68,8 @@ async function compile(owner: Ancestor): Promise<ValidateFunction> {
 
 const compiled = new WeakMap<Ancestor, Promise<ValidateFunction>>();
 
-export function compileValidator(owner: Ancestor): Promise<ValidateFunction> {
-  const validator = compiled.get(owner) ?? compile(owner);
-  compiled.set(owner, validator);
-  return validator;
-}
+export const compileValidator = (owner: Ancestor): Promise<ValidateFunction> =>
+  getOrMake(compiled, owner, () => compile(owner));
 
 /** Judges each document of a file by the JSON Schema of `owner`. */
 export async function applyJsonSchema(owner: Ancestor, file: string, bytes: Buffer): Promise<Finding[]> {

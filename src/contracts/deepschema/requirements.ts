@@ -57,11 +57,7 @@ function listKeywordWords(schema: unknown, said: readonly string[]): string[] {
 }
 
 /** For each property that a JSON Schema describes, at any depth, the words for what it enforces there. */
-function collectEnforcedWords(
-  schema: unknown,
-  said: readonly string[],
-  words = new Map<string, string[]>(),
-): Map<string, string[]> {
+function collectEnforcedWords(schema: unknown, said: readonly string[], words = new Map<string, string[]>()) {
   const add = (name: string, more: string[]) =>
     words.set(name.toLowerCase(), [...(words.get(name.toLowerCase()) ?? []), ...more]);
   if (isRecord(schema)) {

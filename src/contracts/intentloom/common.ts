@@ -1,14 +1,15 @@
 import { posix } from "node:path";
 import { parseJson } from "../../io/documents/json.js";
+import type { DocumentFormat } from "../../io/documents/pipeline.js";
+import type { DocumentProblem } from "../../io/documents/schema-errors.js";
 import { DOCUMENT_BYTES, listFoldersDownTo, type Tree } from "../../io/tree/tree.js";
 import { AIF } from "../layout.js";
 
 /** What the formats of Intentloom's documents have in common. */
-export const INTENTLOOM = {
-  limit: DOCUMENT_BYTES,
-  parse: parseJson,
-  version: { field: "schemaVersion", supported: ["1"] },
-};
+export function defineFormat<T>(validate: DocumentFormat<T>["validate"], check?: (value: T) => DocumentProblem[]) {
+  const version = { field: "schemaVersion", supported: ["1"] };
+  return { limit: DOCUMENT_BYTES, parse: parseJson, version, validate, check } satisfies DocumentFormat<T>;
+}
 
 /** Intentloom looks for no document in build output or in other people's code. */
 export const isInBuildFolder = (path: string): boolean =>

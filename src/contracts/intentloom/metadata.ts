@@ -2,14 +2,15 @@ import { posix } from "node:path";
 import type { Code } from "../../findings/codes.js";
 import { attempt, collectFindings, error, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { abridge, joinWords } from "../../findings/wording.js";
-import { readDocumentAt, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
-import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { readDocumentAt, type ValidDocument } from "../../io/documents/pipeline.js";
+import { problemAt, type DocumentProblem } from "../../io/documents/schema-errors.js";
 import { sha256, toPlainText } from "../../io/documents/text.js";
-import { findRepeats, formatPath } from "../../io/documents/values.js";
+import { findRepeats } from "../../io/documents/values.js";
 import { validate as validateLock, type ManifestLock } from "../../io/generated/manifest-lock.js";
 import { validate as validateMap, type SourceMap } from "../../io/generated/source-map.js";
-import { collisionKey, MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
-import { INTENTLOOM } from "./common.js";
+import { collisionKey, MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
+import type { Subject } from "../validation/kind.js";
+import { defineFormat } from "./common.js";
 
 export const MANIFEST_LOCK_NAME = "manifest.lock.json";
 export const SOURCE_MAP_NAME = "source-map.json";
@@ -22,44 +23,29 @@ const UNPORTABLE = /[\p{Cc}<>:"|?*]|[. /](?:\/|$)|(?:^|\/)(?:con|prn|aux|nul|com
 type FileRecords = readonly { readonly path: string; readonly checksum: string; readonly ownership?: string }[];
 
 const checkRepeatedIds = (code: Code, field: string, items: readonly { readonly id: string }[]) =>
-  findRepeats(items.map(({ id }) => id)).map((index): DocumentProblem => ({
-    code,
-    message: `\`${field}[${index}]\` has the \`id\` of an earlier entry.`,
-    hint: "Keep one of the two.",
-    path: [field],
-  }));
+  findRepeats(items.map(({ id }) => id)).map((index) =>
+    problemAt([field], code, `\`${field}[${index}]\` has the \`id\` of an earlier entry.`, "Keep one of the two."),
+  );
 
-function checkDestinations(field: string, records: FileRecords): DocumentProblem[] {
-  const repeated = findRepeats(records.map(({ path }) => collisionKey(path))).map((index): DocumentProblem => ({
-    code: "metadata-duplicate-destination",
-    message: `\`${field}[${index}]\` names the file of an earlier entry, if case and accents are folded.`,
-    hint: "Keep one of the two.",
-    path: [],
-  }));
-  const unportable = records.flatMap(({ path }, index): DocumentProblem[] => {
-    if (!UNPORTABLE.test(path) && path === path.normalize("NFC")) return [];
-    const at = [field, index, "path"];
-    const message = `\`${formatPath(at)}\` is not a path that every system can store.`;
-    return [{ code: "invalid-stored-path", message, hint: "Rename the file.", path: at }];
-  });
-  return [...repeated, ...unportable];
+function* checkDestinations(field: string, records: FileRecords): Iterable<DocumentProblem> {
+  for (const index of findRepeats(records.map(({ path }) => collisionKey(path)))) {
+    const message = `\`${field}[${index}]\` names the file of an earlier entry, if case and accents are folded.`;
+    yield problemAt([], "metadata-duplicate-destination", message, "Keep one of the two.");
+  }
+  for (const [index, { path }] of records.entries()) {
+    if (!UNPORTABLE.test(path) && path === path.normalize("NFC")) continue;
+    const message = `\`${field}[${index}].path\` is not a path that every system can store.`;
+    yield problemAt([field, index, "path"], "invalid-stored-path", message, "Rename the file.");
+  }
 }
 
-export const MANIFEST_LOCK: DocumentFormat<ManifestLock> = {
-  ...INTENTLOOM,
-  validate: validateLock,
-  check: ({ adapters, sourceHashes, generated }) => [
-    ...checkRepeatedIds("manifest-duplicate-adapter", "adapters", adapters),
-    ...checkRepeatedIds("manifest-duplicate-source", "sourceHashes", sourceHashes),
-    ...checkDestinations("generated", generated),
-  ],
-};
+export const MANIFEST_LOCK = defineFormat<ManifestLock>(validateLock, ({ adapters, sourceHashes, generated }) => [
+  ...checkRepeatedIds("manifest-duplicate-adapter", "adapters", adapters),
+  ...checkRepeatedIds("manifest-duplicate-source", "sourceHashes", sourceHashes),
+  ...checkDestinations("generated", generated),
+]);
 
-export const SOURCE_MAP: DocumentFormat<SourceMap> = {
-  ...INTENTLOOM,
-  validate: validateMap,
-  check: ({ files }) => checkDestinations("files", files),
-};
+export const SOURCE_MAP = defineFormat<SourceMap>(validateMap, ({ files }) => [...checkDestinations("files", files)]);
 
 /** A checkout may have changed the line endings, which is no edit. */
 const hasChecksum = (bytes: Buffer, checksum: string) =>
@@ -73,8 +59,7 @@ const FILE_LISTS = {
 
 async function checkGeneratedFiles(
   { locate }: ValidDocument<unknown>,
-  tree: Tree,
-  path: string,
+  { tree, path }: Subject,
   field: keyof typeof FILE_LISTS,
   records: FileRecords,
 ): Promise<Finding[]> {
@@ -99,18 +84,12 @@ async function checkGeneratedFiles(
 const warnUnpaired = (code: Code, { locate }: ValidDocument<unknown>, name: string) =>
   warning(code, `There is no ${name} beside this file to compare it with.`, { ...locate([]), hint: REGENERATE });
 
-/** Judges Intentloom's lock file at `path` against the files. */
-export async function checkManifestLock(
-  lock: ValidDocument<ManifestLock>,
-  tree: Tree,
-  path: string,
-): Promise<Finding[]> {
-  return [
-    ...((await tree.entry(posix.join(path, "..", SOURCE_MAP_NAME)))
-      ? []
-      : [warnUnpaired("source-map-missing", lock, SOURCE_MAP_NAME)]),
-    ...(await checkGeneratedFiles(lock, tree, path, "generated", lock.value.generated)),
-  ];
+/** Judges Intentloom's lock file against the files. */
+export async function checkManifestLock(lock: ValidDocument<ManifestLock>, subject: Subject): Promise<Finding[]> {
+  if (!subject.isInPlace) return [];
+  const map = await subject.tree.entry(posix.join(subject.path, "..", SOURCE_MAP_NAME));
+  const findings = await checkGeneratedFiles(lock, subject, "generated", lock.value.generated);
+  return map ? findings : [warnUnpaired("source-map-missing", lock, SOURCE_MAP_NAME), ...findings];
 }
 
 function listDisagreements(lock: ManifestLock, map: SourceMap): string[] {
@@ -123,18 +102,15 @@ function listDisagreements(lock: ManifestLock, map: SourceMap): string[] {
   ];
 }
 
-/** Judges the source map at `path` against the files, and against the lock if that is valid. */
-export async function checkSourceMap(map: ValidDocument<SourceMap>, tree: Tree, path: string): Promise<Finding[]> {
-  const lockPath = posix.join(path, "..", MANIFEST_LOCK_NAME);
-  const lock = await attempt(() => readDocumentAt(MANIFEST_LOCK, tree, lockPath));
-  const differing = lock && !(lock instanceof Refusal) ? listDisagreements(lock.value, map.value) : [];
-  const named = abridge(differing, 5);
-  const message = `This source map and ${MANIFEST_LOCK_NAME} disagree on ${joinWords(named)}.`;
-  return [
-    ...(lock ? [] : [warnUnpaired("manifest-lock-missing", map, MANIFEST_LOCK_NAME)]),
-    ...(named.length > 0
-      ? [error("metadata-relationship-inconsistent", message, { ...map.locate([]), hint: REGENERATE })]
-      : []),
-    ...(await checkGeneratedFiles(map, tree, path, "files", map.value.files)),
-  ];
+/** Judges the source map against the files, and against the lock if that is valid. */
+export async function checkSourceMap(map: ValidDocument<SourceMap>, subject: Subject): Promise<Finding[]> {
+  if (!subject.isInPlace) return [];
+  const lockPath = posix.join(subject.path, "..", MANIFEST_LOCK_NAME);
+  const lock = await attempt(() => readDocumentAt(MANIFEST_LOCK, subject.tree, lockPath));
+  const findings = await checkGeneratedFiles(map, subject, "files", map.value.files);
+  if (!lock) return [warnUnpaired("manifest-lock-missing", map, MANIFEST_LOCK_NAME), ...findings];
+  const differing = lock instanceof Refusal ? [] : listDisagreements(lock.value, map.value);
+  if (differing.length === 0) return findings;
+  const message = `This source map and ${MANIFEST_LOCK_NAME} disagree on ${joinWords(abridge(differing, 5))}.`;
+  return [error("metadata-relationship-inconsistent", message, { ...map.locate([]), hint: REGENERATE }), ...findings];
 }

@@ -17,9 +17,8 @@ const withoutHash = (id: string) => id.slice(0, id.lastIndexOf("--"));
 export function computeReviewId(rule: ReviewRule, file: string, bytes: Buffer): string {
   const references = rule.references.map((each) => [each.label, each.description, sha256(each.bytes)]);
   const hash = sha256(JSON.stringify([rule.name, rule.instructions, references, file, sha256(bytes)]));
-  return [toFileName(rule.name).replace(/^[.-]/, "_").slice(0, 80), toFileName(file).slice(-100), hash.slice(-12)].join(
-    "--",
-  );
+  const name = toFileName(rule.name).replace(/^[.-]/, "_").slice(0, 80);
+  return `${name}--${toFileName(file).slice(-100)}--${hash.slice(-12)}`;
 }
 
 export const toPromptPath = (id: string): string => `${REVIEWS}/${id}.md`;

@@ -30,22 +30,13 @@ function inlineFiles(files: readonly SchemaReference[]): string[] {
     filesLeft -= 1;
     const language = /\w+$/.exec(extname(file))?.[0] ?? "";
     const block = toCodeBlock(language, toLines(toPlainText(new StringDecoder().write(kept))));
-    if (kept.length === bytes.length) return [...heading, ...block];
-    return [
-      ...heading,
-      ...block,
-      `This is cut after ${kept.length} of ${bytes.length} bytes. ${open} for the rest.`,
-      "",
-    ];
+    const cut = `This is cut after ${kept.length} of ${bytes.length} bytes. ${open} for the rest.`;
+    return [...heading, ...block, ...(kept.length < bytes.length ? [cut, ""] : [])];
   });
 }
 
 /** All that a reviewer needs for one rule and one file. */
-export function buildReviewPrompt(
-  rule: ReviewRule,
-  review: { id: string; root: string; file: string; bytes: Buffer },
-): string {
-  const { id, root, file, bytes } = review;
+export function buildReviewPrompt(rule: ReviewRule, id: string, root: string, file: string, bytes: Buffer): string {
   return fromLines([
     `# Review: ${toOneLine(rule.name)}`,
     "",

@@ -11,7 +11,7 @@ import { findAnonymousSchemas, isSkipped } from "../deepschema/discovery.js";
 import type { Schema } from "../deepschema/inheritance.js";
 import { openSchemas } from "../deepschema/schemas.js";
 import { selectFiles } from "../validation/selection.js";
-import { toProjectPaths } from "../validation/views.js";
+import { listChangedPaths } from "../validation/views.js";
 import { computeReviewId, hasPassed, savePrompts, toPromptPath } from "./passes.js";
 import { buildReviewPrompt } from "./prompt.js";
 import { buildReviewRule, type ReviewRule } from "./rules.js";
@@ -34,7 +34,7 @@ async function listChangedFiles(root: string, base: string | undefined): Promise
     base === undefined ? ((await findUsualBase(repository)) ?? head) : await requireCommit(repository, base);
   // A shallow clone may hold no common commit, and then all that differs counts.
   const from = head && other ? ((await repository.mergeBase(head, other)) ?? other) : head;
-  return toProjectPaths(repository, await repository.changedFiles(from, "anywhere"));
+  return listChangedPaths(repository, from, "anywhere");
 }
 
 /** One rule for one file. */
@@ -100,7 +100,7 @@ export async function prepareReviews(root: string, paths: readonly string[], bas
         passed++;
         continue;
       }
-      const prompt = buildReviewPrompt(rule, { id, root, file, bytes });
+      const prompt = buildReviewPrompt(rule, id, root, file, bytes);
       reviews.push({ id, rule: rule.name, file, schema: rule.schema, promptFile: toPromptPath(id), prompt });
     }
   }

@@ -1,6 +1,5 @@
 import { sampleValues } from "../../engine/render/fragment.js";
 import { fillYaml } from "../../engine/render/template.js";
-import type { Finding } from "../../findings/finding.js";
 import { decode, toPlainText } from "../../io/documents/text.js";
 import { readSchemaAt } from "../deepschema/discovery.js";
 import { DEEPSCHEMA, findTargetFile } from "../deepschema/manifest.js";
@@ -8,10 +7,7 @@ import { checkSoundness } from "../deepschema/soundness.js";
 import { findEnclosingFragment } from "./fragments.js";
 import { defineKind, type Kind, type Subject } from "./kind.js";
 
-async function checkSchema(
-  _manifest: unknown,
-  { tree, path, schemas, isInPlace }: Subject,
-): Promise<readonly Finding[]> {
+async function checkSchema(_manifest: unknown, { tree, path, schemas, isInPlace }: Subject) {
   const found =
     schemas.named.find(({ file }) => file === tree.name(path)) ??
     (isInPlace && findTargetFile(path) ? await readSchemaAt(tree, path, "anonymous") : undefined);

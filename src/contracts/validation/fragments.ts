@@ -15,11 +15,8 @@ export function toFragmentLocation(tree: Tree, folder: string): Location {
   const parent = posix.dirname(folder);
   const name = posix.basename(folder);
   const id = posix.basename(parent) === ARCHIVES ? posix.basename(posix.dirname(parent)) : name;
-  return {
-    id,
-    folder,
-    library: { ...projectLibrary(tree), ...(!isWithin(FRAGMENTS, folder) && { within: undefined }) },
-  };
+  const library = projectLibrary(tree);
+  return { id, folder, library: isWithin(FRAGMENTS, folder) ? library : { ...library, within: undefined } };
 }
 
 /** Undefined if the folder has no valid manifest. */

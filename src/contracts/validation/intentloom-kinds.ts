@@ -1,8 +1,6 @@
 import { basename, posix } from "node:path";
 import { CLIENT_FOLDERS } from "../../clients/places.js";
 import { error, type Finding } from "../../findings/finding.js";
-import { readJsonValue } from "../../io/documents/json.js";
-import type { ValidDocument } from "../../io/documents/pipeline.js";
 import { locateGit } from "../../io/git/location.js";
 import { DOCUMENT_BYTES } from "../../io/tree/tree.js";
 import { ARCHIVES } from "../../sources/library/libraries.js";
@@ -13,14 +11,13 @@ import {
   CHANGE_LIFECYCLE,
   CHANGE_REQUEST,
   checkContextPackExists,
+  checkLifecycle,
   checkRelatedFeature,
   checkRelatedFiles,
-  checkTransition,
   CONTEXT_PACK,
   DEBT_LIFECYCLE,
   FEATURE_BRIEF,
   TECHNICAL_DEBT,
-  type Lifecycle,
 } from "../intentloom/planning.js";
 import { readSkill } from "../intentloom/skills.js";
 import { findEnclosingFragment, listShippedSkills, readShippedSkill } from "./fragments.js";
@@ -28,15 +25,6 @@ import { defineKind, type Kind, type Subject } from "./kind.js";
 
 /** Where copies of one skill are expected: each client's folder, and a fragment's earlier versions. */
 const isCopy = (path: string) => path.split("/").some((name) => name === ARCHIVES || CLIENT_FOLDERS.includes(name));
-
-async function checkLifecycle(
-  lifecycle: Lifecycle,
-  document: ValidDocument<unknown>,
-  subject: Subject,
-): Promise<Finding[]> {
-  const previous = await subject.previous(subject.path);
-  return previous ? checkTransition(lifecycle, document, readJsonValue(String(previous.bytes)), previous.revision) : [];
-}
 
 /** A repository's own folder can have any name, so a skill at its top may too. */
 function listSkillFolders({ path, root }: Subject): string[] {
@@ -67,15 +55,11 @@ const KINDS: Record<string, Omit<Kind, "schemaId">> = {
     shared: { paths: /(?:^|\/)\.aif\/config\.yaml$/, mark: /\b(?:schemaVersion|profile|adapters)\b/ },
   },
   "manifest-lock": {
-    ...defineKind(MANIFEST_LOCK, async (lock, { isInPlace, tree, path }) =>
-      isInPlace ? checkManifestLock(lock, tree, path) : [],
-    ),
+    ...defineKind(MANIFEST_LOCK, checkManifestLock),
     paths: /(?:^|\/)\.aif\/manifest\.lock\.json$/,
   },
   "source-map": {
-    ...defineKind(SOURCE_MAP, async (map, { isInPlace, tree, path }) =>
-      isInPlace ? checkSourceMap(map, tree, path) : [],
-    ),
+    ...defineKind(SOURCE_MAP, checkSourceMap),
     paths: /(?:^|\/)\.aif\/source-map\.json$/,
   },
   "context-pack": {
@@ -93,14 +77,14 @@ const KINDS: Record<string, Omit<Kind, "schemaId">> = {
   "technical-debt": {
     ...defineKind(TECHNICAL_DEBT, async (debt, subject) => [
       ...(subject.isInPlace ? checkRelatedFeature(debt, await subject.featureIds()) : []),
-      ...(subject.isInPlace ? await checkRelatedFiles(debt, subject.tree, subject.path) : []),
+      ...(subject.isInPlace ? await checkRelatedFiles(debt, subject) : []),
       ...(await checkLifecycle(DEBT_LIFECYCLE, debt, subject)),
     ]),
     paths: matchPlanningFile("technical-debt", "debt"),
   },
   "feature-brief": {
     ...defineKind(FEATURE_BRIEF, async (brief, subject) => [
-      ...(subject.isInPlace ? await checkContextPackExists(brief, subject.tree, subject.path) : []),
+      ...(subject.isInPlace ? await checkContextPackExists(brief, subject) : []),
       ...(await checkLifecycle(BRIEF_LIFECYCLE, brief, subject)),
     ]),
     paths: matchPlanningFile("feature-brief", "feature"),

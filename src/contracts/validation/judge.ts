@@ -5,7 +5,7 @@ import { readYamlValue } from "../../io/documents/yaml.js";
 import { DOCUMENT_BYTES, isFile, readIfPossible, readThrough } from "../../io/tree/tree.js";
 import { checkStructure, hasCommands, runSchemaCommands } from "../deepschema/conformance.js";
 import { INTENTLOOM_KINDS } from "./intentloom-kinds.js";
-import { detectType, type Kind, type Kinds, type ValidationRules, type ValidationView } from "./kind.js";
+import { detectType, type Kind, type Kinds, type Subject, type ValidationRules, type ValidationView } from "./kind.js";
 import { buildResult, type ValidationResult } from "./result.js";
 
 export interface Judgement {
@@ -16,10 +16,7 @@ export interface Judgement {
 }
 
 /** The ids of the project's feature briefs, valid or not. */
-export async function findFeatures({
-  tree,
-  files,
-}: Pick<ValidationView, "tree" | "files">): Promise<Map<string, string>> {
+export async function findFeatures({ tree, files }: Pick<Subject, "tree" | "files">): Promise<Map<string, string>> {
   const features = new Map<string, string>();
   for (const path of await files("")) {
     if (!path.endsWith(".json") || (await detectType(new Map(INTENTLOOM_KINDS), tree, path)) !== "feature-brief")

@@ -51,13 +51,17 @@ export function openWorkView(tree: WorkTree, schemas: Schemas, base?: string): V
 }
 
 /** The `paths` of a repository that lie in the project and in no skipped folder, from the project's root. */
-export function toProjectPaths({ location: { prefix } }: Repository, paths: readonly string[]): string[] {
+function toProjectPaths({ location: { prefix } }: Repository, paths: readonly string[]): string[] {
   const isSearched = memo((folder) => !listFoldersDownTo(folder).some(isSkipped));
   return paths
     .filter((path) => path.startsWith(prefix))
     .map((path) => path.slice(prefix.length))
     .filter((path) => isSearched(posix.dirname(path)));
 }
+
+/** Those of the project's files that are not as the commit `from` has them. */
+export const listChangedPaths = async (repository: Repository, from: string | undefined, where: "index" | "anywhere") =>
+  toProjectPaths(repository, await repository.changedFiles(from, where));
 
 /** What is being committed, and the files that it adds, changes or deletes since `base`, or HEAD. */
 export async function openStagedView(
@@ -91,9 +95,6 @@ export async function openStagedView(
   };
   return {
     view: { root, tree, schemas: await openSchemas(tree, root), files, previous: openPrevious(root, base), onDisk },
-    changed: toProjectPaths(
-      repository,
-      await repository.changedFiles(await repository.resolve(base ?? "HEAD"), "index"),
-    ),
+    changed: await listChangedPaths(repository, await repository.resolve(base ?? "HEAD"), "index"),
   };
 }

@@ -1,4 +1,5 @@
 import { refuse } from "../../findings/finding.js";
+import { didYouMean, joinWords } from "../../findings/wording.js";
 
 /** What the schemas take as the id of a fragment, a library or a capability. */
 export const isId = (name: string): boolean => /^[A-Za-z0-9][\w.-]{0,127}$/.test(name);
@@ -15,6 +16,10 @@ export function requireId(name: string, what: string, example: string): void {
   const hint = `For example: ${example}`;
   if (!isId(name)) refuse("usage", `${what} takes letters, digits, dots, hyphens and underscores.`, { hint });
 }
+
+/** The hint for a name that is none of a few `known` ones. */
+export const suggestAmong = (name: string, known: readonly string[]): string =>
+  didYouMean(name, known) ?? `Use ${joinWords(known, "or")}.`;
 
 export const SKILL_NAME_RULE = "A skill's name is at most 64 lower-case letters, digits and single hyphens.";
 

@@ -3,10 +3,10 @@ import { error, Refusal, refuse, warning, type Finding, type Place } from "../..
 import { joinWords } from "../../findings/wording.js";
 import { MANAGED_FILE_BYTES, readThrough, refuseOverLimit, type Tree } from "../tree/tree.js";
 import { parseJson } from "./json.js";
-import { explainSchemaErrors, type DocumentProblem } from "./schema-errors.js";
+import { explainSchemaErrors, problemAt, type DocumentProblem } from "./schema-errors.js";
 import type { Parsed, Several } from "./syntax.js";
 import { decode, lineAt, toPlainText } from "./text.js";
-import { isRecord, toPointer, withEdits, type Path } from "./values.js";
+import { isRecord, toPointer, withEdits, type Path, type ValueEdit } from "./values.js";
 
 /** One kind of document: how to parse it, and what it must satisfy. */
 export interface DocumentFormat<T> {
@@ -47,10 +47,7 @@ function createLocator(text: string): (offset: number) => Place {
   };
 }
 
-function findVersionProblems(
-  value: Record<string, unknown>,
-  version: DocumentFormat<unknown>["version"],
-): DocumentProblem[] {
+function findVersionProblems<T>(value: Record<string, unknown>, { version }: DocumentFormat<T>): DocumentProblem[] {
   if (!version) return [];
   const { field, supported } = version;
   const found = value[field];
@@ -74,13 +71,8 @@ export const BY_HAND = "Keep the lines that you want, and delete the <<<<<<<, ||
 function refuseGitConflict(text: string, file: string, hint = BY_HAND): void {
   const offset = text.search(/^(?:<{7}|>{7})(?: |$)/m);
   if (offset < 0) return;
-  refuse("conflict-markers", "This file holds conflict markers from an unfinished merge.", {
-    file,
-    line: lineAt(text, offset),
-    column: 1,
-    pointer: "",
-    hint,
-  });
+  const place = { file, line: lineAt(text, offset), column: 1, pointer: "" };
+  refuse("conflict-markers", "This file holds conflict markers from an unfinished merge.", { ...place, hint });
 }
 
 const inReadingOrder = (findings: Finding[]) =>
@@ -147,20 +139,13 @@ export function validateParsed<T>(format: DocumentFormat<T>, parsed: ValidDocume
 
   if (!isRecord(value)) {
     const message = value === null ? "This document is empty." : "This document must be a mapping of keys to values.";
-    return reject([
-      { code: "document-object-required", message, hint: "Start it with `key: value` entries.", path: [] },
-    ]);
+    return reject([problemAt([], "document-object-required", message, "Start it with `key: value` entries.")]);
   }
-  const wrongVersion = findVersionProblems(value, format.version);
+  const wrongVersion = findVersionProblems(value, format);
   if (wrongVersion.length > 0) return reject(wrongVersion);
   const unknown = format.isOpen && !format.validate(value) ? findUnknownKeys(format.validate.errors) : [];
-  const known =
-    unknown.length > 0
-      ? withEdits(
-          value,
-          unknown.map(({ path }) => ({ kind: "remove", path })),
-        )
-      : value;
+  const removals = unknown.map(({ path }): ValueEdit => ({ kind: "remove", path }));
+  const known = removals.length > 0 ? withEdits(value, removals) : value;
   if (!format.validate(known)) return reject([...explainSchemaErrors(format.validate.errors), ...unknown]);
   const problems = [...(format.check?.(known) ?? []), ...unknown];
   if (problems.some(({ isWarning }) => !isWarning)) return reject(problems);

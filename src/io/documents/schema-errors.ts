@@ -1,4 +1,4 @@
-import type { ErrorObject } from "ajv";
+import type { ErrorObject, ValidateFunction } from "ajv";
 import type { Code } from "../../findings/codes.js";
 import { didYouMean, joinWords } from "../../findings/wording.js";
 import { formatPath, fromPointer, groupBy, isList, isRecord, valueAt, type Path } from "./values.js";
@@ -11,6 +11,10 @@ export interface DocumentProblem {
   readonly path: Path;
   readonly part?: "key";
   readonly isWarning?: boolean;
+}
+
+export function problemAt(path: Path, code: Code, message: string, hint: string): DocumentProblem {
+  return { code, message, hint, path };
 }
 
 const TYPE_WORDS = new Map([
@@ -146,9 +150,6 @@ function withoutUnionNoise(failures: readonly ErrorObject[]): ErrorObject[] {
 }
 
 /** Ajv's errors (from a validator compiled with `verbose`) for the value at `prefix`, in words for people. */
-export function explainSchemaErrors(
-  failures: readonly ErrorObject[] | null | undefined,
-  prefix: Path = [],
-): DocumentProblem[] {
+export function explainSchemaErrors(failures: ValidateFunction["errors"], prefix: Path = []): DocumentProblem[] {
   return withoutUnionNoise(failures ?? []).map((failure) => explain(failure, prefix));
 }

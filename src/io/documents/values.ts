@@ -150,3 +150,10 @@ export function findRepeats(values: readonly string[]): number[] {
   const seen = new Set<string>();
   return values.flatMap((value, index) => (seen.size === seen.add(value).size ? [index] : []));
 }
+
+/** All that `listNext` leads to from `start`, in any number of steps. That holds `start` itself only in a circle. */
+export function findReachable<T>(start: T, listNext: (from: T) => readonly T[]): Set<T> {
+  const found = new Set(listNext(start));
+  for (const each of found) for (const next of listNext(each)) found.add(next);
+  return found;
+}

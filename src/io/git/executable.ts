@@ -30,17 +30,11 @@ export function executableRepository(location: GitLocation): Repository {
     const input = `${[...revisions, "--", ...paths].join("\n")}\n`;
     const output = run(["rev-list", "--encoding=UTF-8", format, ...options, "--stdin"], { input });
     const cut = readShallowCommits(location);
-    return Array.from(
-      output.matchAll(/\0(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g),
-      ([, id = "", parents = "", author = "", date = "", subject = ""]) => ({
-        id,
-        parents: parents.split(" ").filter(Boolean),
-        author,
-        date,
-        subject,
-        isCut: cut.has(id),
-      }),
-    );
+    const records = output.matchAll(/\0(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g);
+    return Array.from(records, ([, id = "", parentIds = "", author = "", date = "", subject = ""]) => {
+      const parents = parentIds.split(" ").filter(Boolean);
+      return { id, parents, author, date, subject, isCut: cut.has(id) };
+    });
   }
 
   return {

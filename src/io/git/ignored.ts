@@ -1,4 +1,5 @@
-import ignore, { type Ignore } from "ignore";
+import ignore from "ignore";
+import { memo } from "../tree/memo.js";
 import { MANAGED_FILE_BYTES } from "../tree/tree.js";
 import { workTree, type WorkTree } from "../tree/work-tree.js";
 import { locateGit } from "./location.js";
@@ -13,16 +14,11 @@ export async function readIgnoreRules(project: WorkTree): Promise<(path: string)
   if (!location) return async () => false;
   const { prefix } = location;
   const outer = workTree(location.top);
-  const rules = new Map<string, Ignore | undefined>();
-
-  async function readRules(folder: string): Promise<Ignore | undefined> {
-    if (!rules.has(folder)) {
-      const [tree, path] = folder.startsWith(prefix) ? [project, folder.slice(prefix.length)] : [outer, folder];
-      const bytes = await tree.read(`${path}.gitignore`, MANAGED_FILE_BYTES);
-      rules.set(folder, bytes && ignore({ ignorecase: false, allowRelativePaths: true }).add(bytes.toString()));
-    }
-    return rules.get(folder);
-  }
+  const readRules = memo(async (folder) => {
+    const [tree, path] = folder.startsWith(prefix) ? [project, folder.slice(prefix.length)] : [outer, folder];
+    const bytes = await tree.read(`${path}.gitignore`, MANAGED_FILE_BYTES);
+    return bytes && ignore({ ignorecase: false, allowRelativePaths: true }).add(bytes.toString());
+  });
 
   /** Going down the path: an ignored folder hides all below it, and the nearest .gitignore has the last word. */
   async function isIgnored(path: string): Promise<boolean> {

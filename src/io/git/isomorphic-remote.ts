@@ -42,17 +42,9 @@ function httpRemote({ address: url, gitdir, progress }: Connection): Remote {
         const onProgress = ({ phase, loaded }: git.GitProgressEvent) => progress(`${phase}: ${loaded}`, true);
         await git.init({ ...store, bare: true });
         await git.addRemote({ ...store, remote: "origin", url });
-        const [remoteRef] = wanted;
-        await git.fetch({
-          ...store,
-          http,
-          onProgress,
-          remote: "origin",
-          ref: remoteRef,
-          remoteRef,
-          singleBranch: wanted.length === 1,
-          tags: true,
-        });
+        const [ref] = wanted;
+        const what = { remote: "origin", ref, remoteRef: ref, singleBranch: wanted.length === 1, tags: true };
+        await git.fetch({ ...store, ...what, http, onProgress });
       }),
   };
 }

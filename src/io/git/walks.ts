@@ -15,11 +15,7 @@ async function listAncestors(objects: Objects, tips: readonly string[], excluded
 }
 
 /** For each parent, whether `paths` are the same there. A first commit is compared with nothing. */
-async function compareWithParents(
-  objects: Objects,
-  { id, parents }: Commit,
-  paths: readonly string[],
-): Promise<boolean[]> {
+async function compareWithParents(objects: Objects, { id, parents }: Commit, paths: readonly string[]) {
   const describePaths = async (commit?: string) =>
     JSON.stringify(await Promise.all(paths.map(async (path) => commit && findCommitItem(objects, commit, path))));
   const own = await describePaths(id);
@@ -81,12 +77,8 @@ export async function listFiles(
     const counterpart = others.get(name);
     if (item.mode !== Mode.folder) return [[folder + name, item.id]];
     if (counterpart?.id === item.id) return [];
-    return listFiles(
-      objects,
-      item.id,
-      counterpart?.mode === Mode.folder ? counterpart.id : undefined,
-      `${folder}${name}/`,
-    );
+    const otherFolder = counterpart?.mode === Mode.folder ? counterpart.id : undefined;
+    return listFiles(objects, item.id, otherFolder, `${folder}${name}/`);
   });
   return (await Promise.all(nested)).flat();
 }

@@ -11,3 +11,14 @@ export function memo<T>(compute: (key: string) => T, size = Infinity): (key: str
     return entry.value;
   };
 }
+
+/** What `cache` holds under `key`. The first time, that is made and kept. */
+export function getOrMake<K, T>(
+  cache: { get(key: K): T | undefined; set(key: K, value: T): unknown },
+  key: K,
+  make: () => T,
+): T {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}

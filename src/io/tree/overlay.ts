@@ -1,4 +1,5 @@
-import { isWithin, refuseOverLimit, type Tree } from "./tree.js";
+import { refuse } from "../../findings/finding.js";
+import { isWithin, refuseOverLimit, resolvePath, type Tree } from "./tree.js";
 
 /** One file as a run is to leave it. Every command that writes comes down to a list of these. */
 export interface FileChange {
@@ -8,6 +9,13 @@ export interface FileChange {
   /** Permission bits for a file that does not exist yet. An existing file keeps its own, unless `setsMode`. */
   readonly mode?: number;
   readonly setsMode?: boolean;
+}
+
+/** The change that creates `file`. If something is there already, refuses with the words given. */
+export async function planNewFile(tree: Tree, file: string, text: string, [message, hint]: [string, string]) {
+  const path = await resolvePath(tree, file);
+  if (await tree.entry(path)) refuse("file-exists", message, { file, hint });
+  return { path, bytes: Buffer.from(text) };
 }
 
 export const HAS_EXECUTABLE_BIT = process.platform !== "win32";

@@ -60,13 +60,8 @@ export function workTree(root: string, name = (path: string) => path): WorkTree 
 
   function describe(path: string, stats: Stats): Entry {
     if (stats.isFile()) return { kind: "file", mode: stats.mode & 0o777 };
-    if (stats.isDirectory())
-      return {
-        kind:
-          path !== "" && access(path, (absolute) => lstatSync(`${absolute}${sep}.git`, { throwIfNoEntry: false }))
-            ? "repository"
-            : "folder",
-      };
+    const hasGit = () => access(path, (absolute) => lstatSync(`${absolute}${sep}.git`, { throwIfNoEntry: false }));
+    if (stats.isDirectory()) return { kind: path !== "" && hasGit() ? "repository" : "folder" };
     if (!stats.isSymbolicLink()) return { kind: "special" };
     return linkEntry(join(root, path), readlinkSync(join(root, path)));
   }

@@ -1,11 +1,11 @@
 import { readDocumentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
+import { problemAt } from "../../io/documents/schema-errors.js";
 import { isRecord, mapValues } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type BindingsDocument } from "../../io/generated/bindings.js";
 import { DOCUMENT_BYTES, type Tree } from "../../io/tree/tree.js";
 import { BINDINGS } from "../layout.js";
 import { isBuiltIn } from "./ir.js";
-import { errorIf } from "./problems.js";
 
 export const DEFAULT_SECONDS = { action: 30, commit: 600 };
 
@@ -19,16 +19,11 @@ export const BINDINGS_FORMAT: DocumentFormat<BindingsDocument> = {
     return { ...parsed, value: isRecord(value) ? mapValues(value, (table) => table ?? {}) : value };
   },
   validate,
-  check: ({ facts = {} }) =>
-    Object.keys(facts).flatMap((name) =>
-      errorIf(
-        isBuiltIn(name),
-        "dna-duplicate",
-        ["facts", name],
-        "This fact is built in, and a binding could switch a threshold off.",
-        "Give yours another name.",
-      ),
-    ),
+  check({ facts = {} }) {
+    const message = "This fact is built in, and a binding could switch a threshold off.";
+    const builtIn = Object.keys(facts).filter(isBuiltIn);
+    return builtIn.map((name) => problemAt(["facts", name], "dna-duplicate", message, "Give yours another name."));
+  },
 };
 
 export interface BoundCommand {

@@ -20,11 +20,6 @@ interface MergedGene {
   readonly codons: readonly Placed<Exclude<Codon, { type: "threshold" }>>[];
 }
 
-interface Variable {
-  readonly description: string | undefined;
-  readonly value: string | undefined;
-}
-
 /** All layers as one. Roles and workflows have their namespaces. */
 export interface Cascade {
   readonly layers: readonly Layer[];
@@ -63,23 +58,17 @@ function mergeGenes(layers: readonly Layer[]): Map<string, MergedGene> {
 }
 
 /** The higher layer wins for each name. */
-export function collectVariables(layers: readonly Layer[]): Map<string, Variable> {
-  return new Map(
-    layers
-      .flatMap(({ value }) => Object.entries(value.variables ?? {}))
-      .map(([name, given]) => [
-        name,
-        typeof given === "object"
-          ? { description: given.description, value: given.default?.toString() }
-          : { description: undefined, value: String(given) },
-      ]),
-  );
+export function collectVariables(layers: readonly Layer[]) {
+  const variables = new Map<string, { description?: string; value?: string }>();
+  for (const [name, given] of layers.flatMap(({ value }) => Object.entries(value.variables ?? {}))) {
+    if (typeof given === "object")
+      variables.set(name, { description: given.description, value: given.default?.toString() });
+    else variables.set(name, { value: String(given) });
+  }
+  return variables;
 }
 
-function checkDroppedOverrides(
-  all: readonly (readonly [string, Placed<Context>])[],
-  winners: ReadonlyMap<string, Placed<Context>>,
-): Finding[] {
+function checkDroppedOverrides(all: (readonly [string, Placed<Context>])[], winners: Cascade["contexts"]): Finding[] {
   return all.flatMap(([name, lower]) => {
     const winner = winners.get(name) ?? lower;
     const kept = winner.value.threshold_overrides?.map(({ condition }) => condition);

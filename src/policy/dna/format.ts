@@ -1,21 +1,13 @@
-import { didYouMean, joinWords } from "../../findings/wording.js";
 import { BRACES_RULE, expandBraces } from "../../io/documents/braces.js";
+import { suggestAmong } from "../../io/documents/names.js";
 import type { DocumentFormat } from "../../io/documents/pipeline.js";
-import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { problemAt, type DocumentProblem } from "../../io/documents/schema-errors.js";
 import type { Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
-import {
-  validate,
-  type Context,
-  type DnaDocument,
-  type Marker,
-  type Modifier,
-  type Role,
-} from "../../io/generated/intent-dna.js";
+import { validate, type DnaDocument, type Modifier, type Role } from "../../io/generated/intent-dna.js";
 import { DOCUMENT_BYTES } from "../../io/tree/tree.js";
-import { errorIf, warningIf } from "./problems.js";
 import { compileScope } from "./scopes.js";
-import { checkPath, checkWorkflow, listWorkflows } from "./workflow-rules.js";
+import { checkPath, checkWorkflow, doubtAt, listWorkflows } from "./workflow-rules.js";
 
 /** Claude Code's tools, in whose names a role's permissions are written. */
 export const TOOL_NAMES = "Read Edit Write Bash Grep Glob NotebookEdit Agent WebFetch WebSearch".split(" ");
@@ -30,111 +22,71 @@ export function parseTime(text: string): number {
   return isRealDay ? time : Number.NaN;
 }
 
-const checkModifiers = (modifiers: readonly Modifier[], at: Path) =>
-  modifiers.flatMap(({ action, factor = 1 }, index) =>
-    warningIf(
-      (action === "amplify" && factor < 1) || (action === "suppress" && factor > 1),
-      [...at, index, "factor"],
-      `The level is multiplied by this, so it does not ${action}.`,
-      `Give a factor ${action === "amplify" ? "above" : "below"} 1.`,
-    ),
-  );
-
-const checkOverlap = (activated: readonly string[] = [], deactivated: readonly string[] = [], at: Path) =>
-  deactivated.flatMap((gene, index) =>
-    errorIf(
-      activated.includes(gene),
-      "dna-contradiction",
-      [...at, index],
-      "This gene is also activated here.",
-      "Keep it in one of the two lists.",
-    ),
-  );
-
-const checkContext = ({ modifiers = [], activate_genes, deactivate_genes }: Context, at: Path) => [
-  ...checkModifiers(modifiers, [...at, "modifiers"]),
-  ...checkOverlap(activate_genes, deactivate_genes, [...at, "deactivate_genes"]),
-];
-
-function checkRole(role: Role, at: Path): DocumentProblem[] {
-  const { model, tool_permissions, scope, output_schema: output } = role;
-  const path = typeof output === "object" ? output.path : undefined;
-  return [
-    ...warningIf(
-      model !== undefined && !MODELS.includes(model),
-      [...at, "model"],
-      "This is none of the format's models.",
-      didYouMean(model ?? "", MODELS) ?? `Use ${joinWords(MODELS, "or")}.`,
-    ),
-    ...(["allow", "deny"] as const).flatMap((list) =>
-      (tool_permissions?.[list] ?? []).flatMap((tool, index) =>
-        warningIf(
-          !TOOL_NAMES.includes(tool) && !tool.startsWith("mcp__"),
-          [...at, "tool_permissions", list, index],
-          "This is not the name of one of Claude Code's tools.",
-          didYouMean(tool, TOOL_NAMES) ?? `Use ${joinWords(TOOL_NAMES, "or")}.`,
-          "dna-tool-unknown",
-        ),
-      ),
-    ),
-    ...(["read", "write"] as const).flatMap((kind) =>
-      (scope?.[kind] ?? []).flatMap((glob, index) =>
-        errorIf(
-          !expandBraces(glob),
-          "schema-constraint-failed",
-          [...at, "scope", kind, index],
-          BRACES_RULE,
-          "Use a wildcard.",
-        ),
-      ),
-    ),
-    ...checkOverlap(role.activates_genes, role.suppresses_genes, [...at, "suppresses_genes"]),
-    ...checkPath(path, [...at, "output_schema", "path"]),
-    ...warningIf(
-      path !== undefined && !compileScope(scope?.write)(path),
-      [...at, "output_schema", "path"],
-      "This role may not write its own output.",
-      "Add the path to `scope.write`.",
-    ),
-  ];
+function* checkModifiers(modifiers: readonly Modifier[], at: Path): Iterable<DocumentProblem> {
+  for (const [index, { action, factor = 1 }] of modifiers.entries()) {
+    const isBackwards = (action === "amplify" && factor < 1) || (action === "suppress" && factor > 1);
+    const message = `The level is multiplied by this, so it does not ${action}.`;
+    const hint = `Give a factor ${action === "amplify" ? "above" : "below"} 1.`;
+    if (isBackwards) yield doubtAt([...at, index, "factor"], message, hint);
+  }
 }
 
-const checkMarker = ({ timestamp, effects }: Marker, at: Path) => [
-  ...errorIf(
-    Number.isNaN(parseTime(timestamp)),
-    "schema-constraint-failed",
-    [...at, "timestamp"],
-    "There is no such time.",
-    "Correct it.",
-  ),
-  ...checkModifiers(effects, [...at, "effects"]),
-];
+function* checkOverlap(activated: string[] = [], deactivated: string[] = [], at: Path): Iterable<DocumentProblem> {
+  const hint = "Keep it in one of the two lists.";
+  for (const [index, gene] of deactivated.entries())
+    if (activated.includes(gene))
+      yield problemAt([...at, index], "dna-contradiction", "This gene is also activated here.", hint);
+}
+
+function* checkRole(role: Role, at: Path): Iterable<DocumentProblem> {
+  const { model, tool_permissions, scope, output_schema: output } = role;
+  if (model !== undefined && !MODELS.includes(model))
+    yield doubtAt([...at, "model"], "This is none of the format's models.", suggestAmong(model, MODELS));
+  for (const list of ["allow", "deny"] as const) {
+    for (const [index, tool] of (tool_permissions?.[list] ?? []).entries()) {
+      if (TOOL_NAMES.includes(tool) || tool.startsWith("mcp__")) continue;
+      const message = "This is not the name of one of Claude Code's tools.";
+      const hint = suggestAmong(tool, TOOL_NAMES);
+      yield doubtAt([...at, "tool_permissions", list, index], message, hint, "dna-tool-unknown");
+    }
+  }
+  for (const kind of ["read", "write"] as const)
+    for (const [index, glob] of (scope?.[kind] ?? []).entries())
+      if (!expandBraces(glob))
+        yield problemAt([...at, "scope", kind, index], "schema-constraint-failed", BRACES_RULE, "Use a wildcard.");
+  yield* checkOverlap(role.activates_genes, role.suppresses_genes, [...at, "suppresses_genes"]);
+
+  const path = typeof output === "object" ? output.path : undefined;
+  const pathAt = [...at, "output_schema", "path"];
+  yield* checkPath(path, pathAt);
+  if (path !== undefined && !compileScope(scope?.write)(path))
+    yield doubtAt(pathAt, "This role may not write its own output.", "Add the path to `scope.write`.");
+}
 
 /** The rules that one layer can be held to by itself. Its references are checked after the cascade. */
-function checkLayer(document: DnaDocument): DocumentProblem[] {
+function* checkLayer(document: DnaDocument): Iterable<DocumentProblem> {
   const { contexts, roles = {}, mcp = {}, epigenetic } = document;
-  return [
-    ...Object.entries(contexts).flatMap(([name, context]) => checkContext(context, ["contexts", name])),
-    ...Object.entries(roles).flatMap(([name, role]) => checkRole(role, ["roles", name])),
-    ...errorIf(
-      Boolean(document.workflow && document.workflows),
-      "dna-contradiction",
-      ["workflows"],
-      "A layer has `workflow` or `workflows`, and not both.",
-      "Move the single one into `workflows`.",
-    ),
-    ...listWorkflows(document).flatMap(checkWorkflow),
-    ...Object.entries(mcp).flatMap(([name, { command, url }]) =>
-      errorIf(
-        (command === undefined) === (url === undefined),
-        "schema-constraint-failed",
-        ["mcp", name],
-        "A server needs `command` or `url`, and not both.",
-        "Give one of the two.",
-      ),
-    ),
-    ...(epigenetic?.markers ?? []).flatMap((marker, index) => checkMarker(marker, ["epigenetic", "markers", index])),
-  ];
+  for (const [name, { modifiers = [], activate_genes, deactivate_genes }] of Object.entries(contexts)) {
+    yield* checkModifiers(modifiers, ["contexts", name, "modifiers"]);
+    yield* checkOverlap(activate_genes, deactivate_genes, ["contexts", name, "deactivate_genes"]);
+  }
+  for (const [name, role] of Object.entries(roles)) yield* checkRole(role, ["roles", name]);
+  if (document.workflow && document.workflows) {
+    const message = "A layer has `workflow` or `workflows`, and not both.";
+    yield problemAt(["workflows"], "dna-contradiction", message, "Move the single one into `workflows`.");
+  }
+  for (const { key, workflow, at } of listWorkflows(document)) yield* checkWorkflow(key, workflow, at);
+  for (const [name, { command, url }] of Object.entries(mcp)) {
+    const message = "A server needs `command` or `url`, and not both.";
+    if ((command === undefined) === (url === undefined))
+      yield problemAt(["mcp", name], "schema-constraint-failed", message, "Give one of the two.");
+  }
+  for (const [index, { timestamp, effects }] of (epigenetic?.markers ?? []).entries()) {
+    const at = ["epigenetic", "markers", index];
+    if (Number.isNaN(parseTime(timestamp)))
+      yield problemAt([...at, "timestamp"], "schema-constraint-failed", "There is no such time.", "Correct it.");
+    yield* checkModifiers(effects, [...at, "effects"]);
+  }
 }
 
 /** JSON is YAML, so one parser reads both. */
@@ -144,5 +96,5 @@ export const DNA: DocumentFormat<DnaDocument> = {
   version: { field: "version", supported: ["0.1.0"] },
   isOpen: true,
   validate,
-  check: checkLayer,
+  check: (document) => [...checkLayer(document)],
 };

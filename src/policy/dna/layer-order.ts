@@ -1,6 +1,6 @@
 import { error, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
-import { compare, findRepeats } from "../../io/documents/values.js";
+import { compare, findReachable, findRepeats } from "../../io/documents/values.js";
 import type { Layer } from "./layers.js";
 
 /** The default species is built in and empty, since no project could take a threshold out of it. */
@@ -44,17 +44,12 @@ export function orderLayers(given: readonly Layer[]): { layers: Layer[]; finding
     parents.set(layer, found);
   }
 
-  const findAncestors = (layer: Layer) => {
-    const found = new Set(parents.get(layer));
-    for (const each of found) for (const next of parents.get(each) ?? []) found.add(next);
-    return found;
-  };
   const placed = new Set<Layer>();
   const visited = new Set<Layer>();
   function place(layer: Layer): void {
     if (visited.has(layer)) return;
     visited.add(layer);
-    const ancestors = findAncestors(layer);
+    const ancestors = findReachable(layer, (child) => parents.get(child) ?? []);
     const withHint = (hint: string) => ({ ...layer.locate(["cascade", "inherits"]), hint });
     if (ancestors.has(layer))
       findings.push(error("dna-cycle", "This layer inherits from itself.", withHint("Remove one of the parents.")));

@@ -69,7 +69,7 @@ export function findMissingVariables({ roles, variables }: Ir, workflow: IrWorkf
 }
 
 /** The skill that has an agent run a workflow. `variables` are those that it uses, with what each means. */
-export function renderWorkflowSkill(workflow: IrWorkflow, variables: ReadonlyMap<string, string | undefined>): string {
+export function renderWorkflowSkill(workflow: IrWorkflow, variables: ReadonlyMap<string, string>): string {
   const order = computeStepOrder(workflow);
   const steps = workflow.steps.map(({ id, role, description }) => {
     const dependencies = order.listDependencies(id);
@@ -79,6 +79,7 @@ export function renderWorkflowSkill(workflow: IrWorkflow, variables: ReadonlyMap
   const start =
     command("dna", "run", "start", toOneLine(workflow.key)) +
     Array.from(variables.keys(), (name) => ` --var ${name}=…`).join("");
+  const meanings = Array.from(variables, ([name, meaning]) => `${toInlineCode(name)}: ${toSafeLine(meaning)}`);
   return joinParagraphs(
     "anamnesis keeps this workflow's state, and hands you each step when it is ready. With its MCP server, use the `dna_run_*` tools in the place of these commands.",
     [
@@ -87,10 +88,7 @@ export function renderWorkflowSkill(workflow: IrWorkflow, variables: ReadonlyMap
       "3. Report each with `anamnesis dna run done STEP --summary TEXT`. Add `--result fail` for a negative verdict, or `--result error` if it could not be done.",
       "4. If a check fails, mend the cause and report again. Go on until the run has ended, and tell the user how.",
     ].join("\n"),
-    ...formatList(
-      "Variables:",
-      Array.from(variables, ([name, meaning]) => `${toInlineCode(name)}${meaning ? `: ${toSafeLine(meaning)}` : ""}`),
-    ),
+    ...formatList("Variables:", meanings),
     ...formatList(`Steps, in at most ${pluralise(countRounds(workflow), "round")}:`, steps),
   );
 }

@@ -2,48 +2,38 @@ import { error, warning, type Finding } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
 import { slugify } from "../../io/documents/names.js";
 import { groupBy, type Path } from "../../io/documents/values.js";
-import type { DnaDocument, Modifier } from "../../io/generated/intent-dna.js";
 import { collectVariables, type Cascade, type Placed } from "./cascade.js";
 import type { Layer } from "./layers.js";
 import { listPlaceholders } from "./variables.js";
 import { listWorkflows } from "./workflow-rules.js";
 
-type Mention = readonly [name: string, at: Path];
-
-const listNames = (at: Path, names: readonly string[] = []) =>
-  names.map((name, index): Mention => [name, [...at, index]]);
-
-const listModifiedGenes = (at: Path, modifiers: readonly Modifier[] = []) =>
-  modifiers.map(({ gene }, index): Mention => [gene, [...at, index, "gene"]]);
-
-const listSwitchedGenes = ({ contexts, roles = {} }: DnaDocument): Mention[] => [
-  ...Object.entries(contexts).flatMap(([name, context]) => [
-    ...listModifiedGenes(["contexts", name, "modifiers"], context.modifiers),
-    ...listNames(["contexts", name, "activate_genes"], context.activate_genes),
-    ...listNames(["contexts", name, "deactivate_genes"], context.deactivate_genes),
-  ]),
-  ...Object.entries(roles).flatMap(([name, role]) => [
-    ...listNames(["roles", name, "activates_genes"], role.activates_genes),
-    ...listNames(["roles", name, "suppresses_genes"], role.suppresses_genes),
-  ]),
-];
-
-const listMarkedGenes = ({ epigenetic }: DnaDocument): Mention[] =>
-  (epigenetic?.markers ?? []).flatMap(({ effects }, index) =>
-    listModifiedGenes(["epigenetic", "markers", index, "effects"], effects),
-  );
+/** Each place where a layer names a gene, and whether it is an error that no layer has that gene. */
+function* listGeneMentions({ value, isPersonal }: Layer): Iterable<{ gene: string; at: Path; isNeeded: boolean }> {
+  // A personal layer serves many projects, and a marker may outlive its gene.
+  const isNeeded = !isPersonal;
+  const inList = (at: Path, genes: readonly string[] = []) =>
+    genes.map((gene, index) => ({ gene, at: [...at, index], isNeeded }));
+  for (const [name, { modifiers = [], activate_genes, deactivate_genes }] of Object.entries(value.contexts)) {
+    yield* modifiers.map(({ gene }, index) => ({ gene, at: ["contexts", name, "modifiers", index, "gene"], isNeeded }));
+    yield* inList(["contexts", name, "activate_genes"], activate_genes);
+    yield* inList(["contexts", name, "deactivate_genes"], deactivate_genes);
+  }
+  for (const [name, { activates_genes, suppresses_genes }] of Object.entries(value.roles ?? {})) {
+    yield* inList(["roles", name, "activates_genes"], activates_genes);
+    yield* inList(["roles", name, "suppresses_genes"], suppresses_genes);
+  }
+  for (const [marker, { effects }] of (value.epigenetic?.markers ?? []).entries())
+    for (const [index, { gene }] of effects.entries())
+      yield { gene, at: ["epigenetic", "markers", marker, "effects", index, "gene"], isNeeded: false };
+}
 
 function checkLayerReferences(layer: Layer, { genes, roles }: Cascade, declared: readonly string[]): Finding[] {
   const { value, locate } = layer;
-  const checkGenes = (mentions: readonly Mention[], report: typeof error) =>
-    mentions
-      .filter(([name]) => !genes.has(name))
-      .map(([name, at]) =>
-        report("dna-gene-unknown", "No layer has this gene.", {
-          ...locate(at),
-          hint: didYouMean(name, genes.keys()) ?? "Define it under `genes`.",
-        }),
-      );
+  const unknownGenes = [...listGeneMentions(layer)].flatMap(({ gene, at, isNeeded }) => {
+    if (genes.has(gene)) return [];
+    const hint = didYouMean(gene, genes.keys()) ?? "Define it under `genes`.";
+    return [(isNeeded ? error : warning)("dna-gene-unknown", "No layer has this gene.", { ...locate(at), hint })];
+  });
   const unknownRoles = listWorkflows(value).flatMap(({ workflow, at }) =>
     workflow.steps.flatMap(({ role }, index) => {
       if (roles.has(role) || (value.namespace !== undefined && roles.has(`${value.namespace}_${role}`))) return [];
@@ -54,20 +44,12 @@ function checkLayerReferences(layer: Layer, { genes, roles }: Cascade, declared:
   );
   const fillable = { ...value, variables: undefined, metadata: undefined, epigenetic: undefined };
   const undeclared = listPlaceholders(fillable).filter(({ name }) => !declared.includes(name));
-  return [
-    // A personal layer serves many projects, and a marker may outlive its gene.
-    ...checkGenes(listSwitchedGenes(value), layer.isPersonal ? warning : error),
-    ...checkGenes(listMarkedGenes(value), warning),
-    ...unknownRoles,
-    ...Array.from(
-      groupBy(undeclared, ({ name }) => name),
-      ([name, [{ at }]]) =>
-        warning("dna-variable-undeclared", `No layer declares the variable \`${name}\`.`, {
-          ...locate(at),
-          hint: didYouMean(name, declared) ?? "Add it under `variables`, or give it with --var.",
-        }),
-    ),
-  ];
+  const firstUses = groupBy(undeclared, ({ name }) => name).values();
+  const unknownVariables = Array.from(firstUses, ([{ name, at }]) => {
+    const hint = didYouMean(name, declared) ?? "Add it under `variables`, or give it with --var.";
+    return warning("dna-variable-undeclared", `No layer declares the variable \`${name}\`.`, { ...locate(at), hint });
+  });
+  return [...unknownGenes, ...unknownRoles, ...unknownVariables];
 }
 
 /** Clients spell a name in their own ways, and two names must stay two. */

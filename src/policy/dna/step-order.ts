@@ -1,3 +1,4 @@
+import { findReachable } from "../../io/documents/values.js";
 import type { Workflow } from "../../io/generated/intent-dna.js";
 import { memo } from "../../io/tree/memo.js";
 
@@ -18,12 +19,7 @@ export function computeStepOrder({ steps }: Pick<Workflow, "steps">): StepOrder 
     }),
   );
   const listDependencies = (id: string) => dependencies.get(id) ?? [];
-  const findUpstream = memo((id) => {
-    const found = new Set(listDependencies(id));
-    for (const each of found) for (const next of listDependencies(each)) found.add(next);
-    return found;
-  });
-  return { listDependencies, findUpstream };
+  return { listDependencies, findUpstream: memo((id) => findReachable(id, listDependencies)) };
 }
 
 export const countRounds = ({ retry_policy, max_rounds = 1 }: Workflow): number =>

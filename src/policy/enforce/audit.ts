@@ -9,6 +9,7 @@ import { isRecord, mapStrings } from "../../io/documents/values.js";
 import { MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { DNA_STATE } from "../layout.js";
+import type { Decision } from "./decide.js";
 
 const LOG = `${DNA_STATE}/audit.jsonl`;
 const EARLIER_LOG = `${DNA_STATE}/audit.1.jsonl`;
@@ -17,17 +18,11 @@ const MOST_BYTES = 256 * 1024;
 const LONGEST_FIELD = 300;
 
 /** Who tried what, and which rule had a say. An entry holds no command and nothing that is in a file. */
-interface AuditEntry {
+interface AuditEntry extends Partial<Omit<Decision, "decision" | "detail">> {
   readonly decision: string;
   readonly rule: string;
-  readonly layer?: string;
-  readonly file?: string;
-  readonly line?: number;
-  readonly fact?: string;
   readonly client?: string;
-  readonly role?: string;
   readonly tool?: string;
-  readonly path?: string;
 }
 
 export async function recordDecisions(root: string, entries: readonly AuditEntry[]): Promise<void> {

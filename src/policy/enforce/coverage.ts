@@ -1,3 +1,4 @@
+import type { Client } from "../../clients/client.js";
 import { CLIENTS } from "../../clients/clients.js";
 import { readJsoncValue } from "../../io/documents/json.js";
 import { getOwn } from "../../io/documents/values.js";
@@ -36,15 +37,15 @@ function describeEnforcement({ when, moment, response }: PolicyRule): string {
 
 /** The names from bindings.yaml that the roles and the workflows ask for. */
 export function listChecks({ roles, workflows }: Pick<Ir, "roles" | "workflows">): Map<string, LayerPlace> {
-  return new Map([
-    ...roles.flatMap((role) => (role.post_checks ?? []).map((name): [string, LayerPlace] => [name, role])),
-    ...workflows.flatMap((workflow) =>
-      workflow.steps
-        .flatMap(({ checkpoints = [] }) => checkpoints)
-        .flatMap(({ assert, command }) => (command === undefined ? (getOwn(ASSERTS, assert) ?? []) : []))
-        .map((name): [string, LayerPlace] => [name, workflow]),
-    ),
-  ]);
+  const checks = new Map<string, LayerPlace>();
+  for (const role of roles) for (const name of role.post_checks ?? []) checks.set(name, role);
+  for (const workflow of workflows) {
+    for (const { assert, command } of workflow.steps.flatMap(({ checkpoints = [] }) => checkpoints)) {
+      const name = getOwn(ASSERTS, assert);
+      if (command === undefined && name !== undefined) checks.set(name, workflow);
+    }
+  }
+  return checks;
 }
 
 export function computeCoverage(ir: Ir, bindings: Bindings): Coverage[] {
@@ -77,25 +78,16 @@ async function hasHook(tree: Tree, file: string): Promise<boolean> {
   );
 }
 
-export function readClientCoverage(tree: Tree, tools: readonly Tool[]): Promise<ClientCoverage[]> {
-  return Promise.all(
-    CLIENTS.filter(({ id }) => tools.includes(id)).map(async ({ id, title, hooks }) => {
-      const absent = {
-        client: id,
-        installed: false,
-        summary: `${title} has no hook, so there everything is guidance.`,
-      };
-      if (!hooks) return absent;
-      const installed = (
-        await Promise.all([hooks.file, ...(hooks.alsoRuns ?? [])].map((file) => hasHook(tree, file)))
-      ).includes(true);
-      if (!installed) return absent;
-      const roles = hooks.namesAgent ? "for subagents and running steps" : "for running steps only";
-      const more = (hooks.supportingOutputs ?? [])
-        .flatMap((output) => ("note" in output ? [` ${output.note}`] : []))
-        .join("");
-      const summary = `${title} enforces thresholds, and roles ${roles}. It ${hooks.canAsk ? "asks" : "blocks"} on escalate_to_human.${more}`;
-      return { client: id, installed, summary };
-    }),
-  );
+async function describeClient(tree: Tree, { id: client, title, hooks }: Client): Promise<ClientCoverage> {
+  const files = hooks ? [hooks.file, ...(hooks.alsoRuns ?? [])] : [];
+  const installed = (await Promise.all(files.map((file) => hasHook(tree, file)))).includes(true);
+  if (!hooks || !installed)
+    return { client, installed, summary: `${title} has no hook, so there everything is guidance.` };
+  const roles = hooks.namesAgent ? "for subagents and running steps" : "for running steps only";
+  const more = (hooks.supportingOutputs ?? []).map((output) => ("note" in output ? ` ${output.note}` : "")).join("");
+  const summary = `${title} enforces thresholds, and roles ${roles}. It ${hooks.canAsk ? "asks" : "blocks"} on escalate_to_human.${more}`;
+  return { client, installed, summary };
 }
+
+export const readClientCoverage = (tree: Tree, tools: readonly Tool[]): Promise<ClientCoverage[]> =>
+  Promise.all(CLIENTS.filter(({ id }) => tools.includes(id)).map((client) => describeClient(tree, client)));

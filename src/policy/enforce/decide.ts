@@ -42,12 +42,7 @@ async function measureTests(root: string, { checks }: Bindings): Promise<Measure
   return { value: isRegression, detail: `The tests ${ran.how}.\n${ran.output}${isRegression ? `\n${advice}` : ""}` };
 }
 
-async function measureBoundFact(
-  root: string,
-  fact: string,
-  { facts }: Bindings,
-  action: AgentAction | undefined,
-): Promise<Measurement> {
+async function measureBoundFact(root: string, fact: string, { facts }: Bindings, action?: AgentAction) {
   const bound = facts.get(fact);
   if (!bound) return {};
   const { tool, input, command, agent, files = [] } = action ?? {};

@@ -80,11 +80,10 @@ function isSecretExposed(action: AgentAction): boolean {
   return stages || listTexts(input).some(holdsToken) || commands.some(exposesSecret);
 }
 
+type Detector = (action: AgentAction) => boolean | Promise<boolean>;
+
 /** Whether an action would make each fact true. */
-export const DETECTORS: Record<
-  Exclude<BuiltInFact, "test_regression">,
-  (action: AgentAction) => boolean | Promise<boolean>
-> = {
+export const DETECTORS: Record<Exclude<BuiltInFact, "test_regression">, Detector> = {
   force_push: ({ git }) => git.some(isForcePush),
   destructive_delete: async (action) =>
     action.git.some(discardsWork) ||

@@ -26,12 +26,10 @@ function buildBriefing({ merged }: Policy, ir: Ir, run: WorkflowRun | undefined)
   const contexts = ir.contexts
     .filter(({ active }) => active)
     .map(({ name, description }) => (description ? `${name} (${description})` : name));
+  const changes = listGuidanceChanges(committed, ir);
   return [
     ...(contexts.length > 0 ? [`These contexts of the project's intent are on: ${joinWords(contexts)}.`] : []),
-    ...formatList(
-      "For now, this goes before the Intent section of the instructions:",
-      listGuidanceChanges(committed, ir),
-    ),
+    ...formatList("For now, this goes before the Intent section of the instructions:", changes),
     ...(run ? [`The workflow ${run.workflow} is under way. \`anamnesis dna run next\` gives its current steps.`] : []),
   ];
 }
@@ -92,12 +90,8 @@ export async function answerPolicy(
   const roles = ir.roles.filter(({ name }) => (isStandIn ? stepRoles.includes(name) : name === ir.role));
   const refusals = applyRoles(roles, action, client, isStandIn);
   const decisions = refusals.length > 0 ? refusals : await applyRules(ir, policy.bindings, root, action);
-  const entries = decisions.map(({ detail: _detail, ...decision }) => ({
-    client: client.id,
-    role: ir.role,
-    tool: event.tool,
-    ...decision,
-  }));
+  const actor = { client: client.id, role: ir.role, tool: event.tool };
+  const entries = decisions.map(({ detail: _detail, ...decision }) => ({ ...actor, ...decision }));
   // A log that cannot be written must not let the action through.
   await attempt(() => recordDecisions(root, entries));
 

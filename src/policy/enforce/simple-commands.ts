@@ -83,20 +83,12 @@ function unwrap(command: SimpleCommand, level: number): SimpleCommand[] {
   return [command, ...scripted.map((each) => ({ ...each, env: [...command.env, ...each.env] }))];
 }
 
-function toSimpleCommand(
-  { name, args, prefix, redirects }: Command,
-  piped: string,
-  isCaptured: boolean,
-): SimpleCommand {
-  const listFiles = (operator: RegExp) =>
-    redirects.flatMap((each) =>
-      each.type === "Redirect" && operator.test(each.operator) ? (each.target?.value ?? []) : [],
-    );
+function toSimpleCommand(node: Command, piped: string, isCaptured: boolean): SimpleCommand {
+  const { name, args, prefix, redirects } = node;
+  const toFiles = redirects.filter((each) => each.type === "Redirect");
+  const outputs = toFiles.filter(({ operator }) => />(?!&)/.test(operator));
   const texts = redirects.map((each) =>
     each.type === "HereDoc" ? each.body.text : each.type === "HereString" ? each.target?.value : "",
-  );
-  const isRedirected = redirects.some(
-    (each) => each.type === "Redirect" && />(?!&)/.test(each.operator) && each.descriptor === undefined,
   );
   return {
     program: posix.basename(name?.value ?? ""),
@@ -105,11 +97,15 @@ function toSimpleCommand(
       each.type === "Assignment" ? [`${each.name}=${each.value.type === "Word" ? each.value.value : ""}`] : [],
     ),
     input: [piped, ...texts].filter(Boolean).join("\n"),
-    reads: listFiles(/^<$/),
-    writes: listFiles(/>(?!&)/),
-    isCaptured: isCaptured || isRedirected,
+    reads: toFiles.filter(({ operator }) => operator === "<").flatMap(({ target }) => target?.value ?? []),
+    writes: outputs.flatMap(({ target }) => target?.value ?? []),
+    isCaptured: isCaptured || outputs.some(({ descriptor }) => descriptor === undefined),
   };
 }
+
+/** What a command hands down a pipe, as far as the script shows it. */
+const guessOutput = ({ program, args, input }: SimpleCommand) =>
+  /^(?:echo|printf)$/.test(program) ? skipOptions(args, "").join(" ") : input;
 
 /** Every command in a script, through `&&`, pipes, substitutions, `sudo`, `sh -c` and their like. Nothing is run. */
 export function parseCommands(script: string, level = 0): SimpleCommand[] {
@@ -120,12 +116,7 @@ export function parseCommands(script: string, level = 0): SimpleCommand[] {
       let text = piped;
       for (const stage of node.commands) {
         visit(stage, isCaptured, text);
-        const {
-          program = "",
-          args = [],
-          input = "",
-        } = stage.type === "Command" ? toSimpleCommand(stage, text, false) : {};
-        text = /^(?:echo|printf)$/.test(program) ? skipOptions(args, "").join(" ") : input;
+        text = stage.type === "Command" ? guessOutput(toSimpleCommand(stage, text, false)) : "";
       }
       return;
     }
@@ -137,10 +128,7 @@ export function parseCommands(script: string, level = 0): SimpleCommand[] {
 }
 
 /** A command's options, each by itself, and its operands. `withValue` are the options whose values are left out. */
-export function parseOptions(
-  args: readonly string[],
-  withValue: readonly string[] = [],
-): { options: string[]; operands: string[] } {
+export function parseOptions(args: readonly string[], withValue: readonly string[] = []) {
   const options: string[] = [];
   const operands: string[] = [];
   for (let at = 0; at < args.length; at++) {

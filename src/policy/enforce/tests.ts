@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { runCommand, type CommandResult } from "../../io/run-command.js";
+import { getOrMake } from "../../io/tree/memo.js";
 import type { BoundCommand } from "../dna/bindings.js";
 import { NO_SETTINGS, SETTINGS } from "../local-state.js";
 
@@ -21,13 +22,16 @@ const isWorse = (now: Failures, baseline: Failures): boolean => baseline !== nul
 const runs = new WeakMap<BoundCommand, Promise<CommandResult>>();
 
 /** A checkpoint, a post-check and a threshold may all ask for one check. The bindings are read anew for each question. */
-export function runCheck(root: string, check: BoundCommand): Promise<CommandResult> {
-  const ran = runs.get(check) ?? runCommand(check.command, { cwd: root, seconds: check.seconds });
-  runs.set(check, ran);
-  return ran;
+export const runCheck = (root: string, check: BoundCommand): Promise<CommandResult> =>
+  getOrMake(runs, check, () => runCommand(check.command, { cwd: root, seconds: check.seconds }));
+
+interface TestRun {
+  readonly ran: CommandResult;
+  /** Absent if the tests could not be run. */
+  readonly failures?: Failures;
 }
 
-async function runTests(root: string, tests: BoundCommand): Promise<{ ran: CommandResult; failures?: Failures }> {
+async function runTests(root: string, tests: BoundCommand): Promise<TestRun> {
   const ran = await runCheck(root, tests);
   return ran.outcome === "passed" || ran.outcome === "failed" ? { ran, failures: countFailures(ran) } : { ran };
 }
@@ -35,11 +39,7 @@ async function runTests(root: string, tests: BoundCommand): Promise<{ ran: Comma
 const saveBaseline = (root: string, baseline: Failures) =>
   SETTINGS.change(root, (settings = NO_SETTINGS) => ({ ...settings, baseline }));
 
-/** `failures` is absent if the tests could not be run. */
-export async function recordBaseline(
-  root: string,
-  tests: BoundCommand,
-): Promise<{ ran: CommandResult; failures?: Failures }> {
+export async function recordBaseline(root: string, tests: BoundCommand): Promise<TestRun> {
   const result = await runTests(root, tests);
   if (result.failures !== undefined) await saveBaseline(root, result.failures);
   return result;
@@ -49,7 +49,7 @@ export async function recordBaseline(
 export async function detectRegression(
   root: string,
   tests: BoundCommand,
-): Promise<{ ran: CommandResult; isRegression?: boolean }> {
+): Promise<TestRun & { isRegression?: boolean }> {
   const { baseline = 0 } = (await SETTINGS.read(root)) ?? {};
   const { ran, failures } = await runTests(root, tests);
   if (failures === undefined) return { ran };

@@ -75,9 +75,8 @@ async function checkScope({ tree, ir, workflow, step, role, record, allowed }: S
     ...ir.roles.filter(({ name }) => together.some((each) => each.role === name)).map(({ scope }) => scope?.write),
     allowed,
   ].map(compileScope);
-  const outside = (await listChangedSince(tree.root, record.before)).filter(
-    (path) => !tests.some((test) => test(path)),
-  );
+  const changed = await listChangedSince(tree.root, record.before);
+  const outside = changed.filter((path) => !tests.some((test) => test(path)));
   const hint = "Take the change back. If somebody else made it, say so with --allow PATH.";
   const message = `This changed during ${step.id}, and is outside the scope of ${role.name}.`;
   return outside.slice(0, MOST_NAMED).map((file) => error("scope-exceeded", message, { file, hint }));
@@ -93,11 +92,8 @@ async function runCheckpoint({ assert, message, action, command }: Checkpoint, {
   const what = message ? toSentence(message) : `The checkpoint ${assert} does not hold.`;
   if (command !== undefined) {
     const { command: text, env } = toShellCommand(command, new Map(Object.entries(ir.variables)));
-    return reportFailure(
-      what,
-      await runCommand(text, { cwd: tree.root, seconds: DEFAULT_SECONDS.commit, env }),
-      report,
-    );
+    const ran = await runCommand(text, { cwd: tree.root, seconds: DEFAULT_SECONDS.commit, env });
+    return reportFailure(what, ran, report);
   }
   const name = getOwn(ASSERTS, assert);
   if (name === undefined) {
@@ -134,9 +130,8 @@ export async function checkStep(attempt: StepAttempt): Promise<Finding[]> {
   for (const checkpoint of step.checkpoints ?? []) findings.push(...(await runCheckpoint(checkpoint, attempt)));
   for (const name of role.post_checks ?? []) {
     const check = bindings.checks.get(name);
-    findings.push(
-      ...(check ? reportFailure(`The check ${name} fails.`, await runCheck(tree.root, check)) : [warnUnbound(name)]),
-    );
+    if (check) findings.push(...reportFailure(`The check ${name} fails.`, await runCheck(tree.root, check)));
+    else findings.push(warnUnbound(name));
   }
   return [...findings, ...(await checkThresholds(attempt))];
 }

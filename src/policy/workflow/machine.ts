@@ -183,15 +183,8 @@ class Machine {
   }
 
   private handOut(steps: readonly WorkflowStep[]): void {
-    for (const { id } of steps)
-      this.set(id, {
-        state: "running",
-        attempts: this.get(id).attempts + 1,
-        isDue: undefined,
-        waitsFor: undefined,
-        alongside: [],
-        before: undefined,
-      });
+    const cleared = { isDue: undefined, waitsFor: undefined, alongside: [], before: undefined };
+    for (const { id } of steps) this.set(id, { state: "running", attempts: this.get(id).attempts + 1, ...cleared });
     const running = this.listSteps("running").map(({ id }) => id);
     for (const id of running) {
       const together = new Set([...(this.get(id).alongside ?? []), ...running]);

@@ -34,11 +34,7 @@ export function findOutputFlaw(
   const sections = listSections(text, format)?.map(normaliseHeading);
   if (!sections) return "is not valid JSON";
   // "Verdict: PASS" is the section Verdict.
-  const missing = required.filter(
-    (name) =>
-      !sections.some(
-        (section) => section === normaliseHeading(name) || section.startsWith(`${normaliseHeading(name)}:`),
-      ),
-  );
+  const hasSection = (name: string) => sections.some((section) => section === name || section.startsWith(`${name}:`));
+  const missing = required.filter((name) => !hasSection(normaliseHeading(name)));
   return missing.length > 0 ? `lacks ${joinWords(missing)}` : undefined;
 }

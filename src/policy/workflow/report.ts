@@ -2,7 +2,7 @@ import { distinct, refuse, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { toInlineCode, toOneLine } from "../../io/documents/text.js";
 import type { Produced, WorkflowStep } from "../../io/generated/intent-dna.js";
-import type { WorkflowRun } from "../../io/generated/workflow-run.js";
+import type { StepRecord, WorkflowRun } from "../../io/generated/workflow-run.js";
 import { resolveEntry } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { Ir, IrRole, IrWorkflow } from "../dna/ir.js";
@@ -40,14 +40,14 @@ function quoteEarlierReports(run: WorkflowRun, workflow: IrWorkflow, step: Workf
   });
 }
 
-function buildAssignment(
-  run: WorkflowRun,
-  { policy, values, ir, workflow }: OpenWorkflow,
-  step: WorkflowStep,
-): Assignment {
+function buildAssignment(run: WorkflowRun, opened: OpenWorkflow, step: WorkflowStep): Assignment {
+  const { policy, values, ir, workflow } = opened;
   const role = requireRole(ir, step);
   const guidance = listGuidanceChanges(ir, compileInForce(policy, { role: role.name }, values));
   const { id, description, prompt, handoff: { consumes = [], produces = [] } = {}, checkpoints = [] } = step;
+  const checked = checkpoints.map(
+    ({ assert, message }) => toCode(assert) + (message ? `: ${toSentence(message)}` : ""),
+  );
   const paragraphs = [
     `# ${toOneLine(id)}, in round ${run.round} of ${toOneLine(workflow.name)}`,
     description && toSentence(description),
@@ -55,20 +55,11 @@ function buildAssignment(
     ...quoteEarlierReports(run, workflow, step),
     ...formatList("You start from:", consumes.map(describeArtifact)),
     ...formatList("You have to produce:", produces.map(describeArtifact)),
-    ...formatList(
-      "Checked when you finish:",
-      checkpoints.map(({ assert, message }) => `${toCode(assert)}${message ? `: ${toSentence(message)}` : ""}`),
-    ),
+    ...formatList("Checked when you finish:", checked),
     renderRolePrompt(role, guidance).trim(),
     `End with your result (pass, fail or error) and a report. Whoever runs the workflow records them with ${toInlineCode(`${command("dna", "run", "done", toOneLine(id))} --result RESULT --summary REPORT`)}.`,
-  ];
-  return {
-    step: id,
-    role: role.name,
-    model: role.model,
-    round: run.round,
-    prompt: paragraphs.filter(Boolean).join("\n\n"),
-  };
+  ].filter(Boolean);
+  return { step: id, role: role.name, model: role.model, round: run.round, prompt: paragraphs.join("\n\n") };
 }
 
 /** A run, with the workflow as the layers and the run's variables have it now. */
@@ -79,21 +70,16 @@ export interface OpenWorkflow {
   readonly workflow: IrWorkflow;
 }
 
+type StepStatus = Pick<WorkflowStep, "id" | "role"> &
+  Pick<StepRecord, "state" | "attempts" | "result" | "summary"> & { readonly needs: string[] };
+
 export interface RunReport {
   readonly findings: readonly Finding[];
   readonly run: Pick<WorkflowRun, "workflow" | "status" | "round"> & {
     readonly rounds: number;
     /** Until a retry may begin. */
     readonly waitSeconds: number;
-    readonly steps: readonly {
-      id: string;
-      role: string;
-      state: string;
-      attempts: number;
-      result?: string;
-      summary?: string;
-      needs: string[];
-    }[];
+    readonly steps: readonly StepStatus[];
   };
   readonly ready: readonly Assignment[];
 }

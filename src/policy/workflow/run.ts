@@ -100,11 +100,8 @@ export async function startRun(
       startedAt: new Date().toISOString(),
       variables: Object.fromEntries(values),
     };
-    return advanceRun(
-      root,
-      { schemaVersion: "1", ...about, status: "running", round: 1, present, steps: {} },
-      workflow,
-    );
+    const first: WorkflowRun = { schemaVersion: "1", ...about, status: "running", round: 1, present, steps: {} };
+    return advanceRun(root, first, workflow);
   });
   const wanted = listChecks({ roles: workflow.steps.map((step) => requireRole(ir, step)), workflows: [workflow] });
   const warnings = [...wanted.keys()].filter((check) => !checks.has(check)).map(warnUnbound);
@@ -191,11 +188,8 @@ export async function finishStep(
       refuse("step-not-running", `The step ${step.id} has begun again meanwhile.`, {
         hint: command("dna", "run", "next"),
       });
-    return advanceRun(
-      root,
-      withResult(current, step.id, result, summary && shorten(summary, LONGEST_SUMMARY)),
-      workflow,
-    );
+    const reported = withResult(current, step.id, result, summary && shorten(summary, LONGEST_SUMMARY));
+    return advanceRun(root, reported, workflow);
   });
   const failed = error("workflow-failed", `The workflow ${run.workflow} has failed, and has no retry left.`, {
     hint: "Tell the user what is still wrong.",

@@ -8,6 +8,7 @@ import { spliceYaml } from "../../io/documents/yaml-splice.js";
 import { readYamlValue } from "../../io/documents/yaml.js";
 import type { AgentfileDocument } from "../../io/generated/agentfile.js";
 import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
+import { getOrMake } from "../../io/tree/memo.js";
 import { readThrough, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { AGENTFILE, type Agentfile } from "./format.js";
 
@@ -38,9 +39,7 @@ export async function readAgentfile(tree: Tree, format = AGENTFILE): Promise<Age
     refuse("agentfile-missing", message, { hint: "anamnesis init" });
   }
   if (format !== AGENTFILE) return readDocument(format, file, bytes);
-  const agentfile = parsed.get(bytes) ?? readDocument(format, file, bytes);
-  parsed.set(bytes, agentfile);
-  return agentfile;
+  return getOrMake(parsed, bytes, () => readDocument(format, file, bytes));
 }
 
 /** Edits the Agentfile and keeps every other byte. Give several edits at once only if each sets a value that exists. */

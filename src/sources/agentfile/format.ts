@@ -2,11 +2,12 @@ import { CLIENTS, entryPointId } from "../../clients/clients.js";
 import type { Code } from "../../findings/codes.js";
 import { command, didYouMean, formatWays } from "../../findings/wording.js";
 import { BY_HAND, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
-import type { DocumentProblem } from "../../io/documents/schema-errors.js";
-import { formatPath, type Path } from "../../io/documents/values.js";
+import { problemAt, type DocumentProblem } from "../../io/documents/schema-errors.js";
+import { findReachable, formatPath, type Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type AgentfileDocument, type LibraryEntry, type Tool } from "../../io/generated/agentfile.js";
 import { holdsCredentials, isRefName, isUsableAddress } from "../../io/git/remote.js";
+import { getOrMake } from "../../io/tree/memo.js";
 import { collisionKey, DOCUMENT_BYTES, findPathFlaw, normalisePath } from "../../io/tree/tree.js";
 import { findFragmentLists } from "./scopes.js";
 
@@ -60,35 +61,25 @@ export const findLowestVersion = (tools: readonly Tool[]): 1 | 2 => (tools.some(
 /** What a document holds that version 1, which is frozen, does not have. */
 export function findBeyondVersion1(document: AgentfileDocument): DocumentProblem[] {
   const hint = command("migrate", "agentfile", "--apply");
-  const fields: Path[] = [
-    ...(document.libraries ? [["libraries"]] : []),
-    ...findFragmentLists(document).flatMap(({ at, entries }) =>
-      entries.flatMap(({ adapters = {} }, index) =>
-        Object.keys(adapters)
-          .filter(isLaterTool)
-          .map((tool) => [...at, index, "adapters", tool]),
-      ),
-    ),
-  ];
-  const toolLists = [
-    { at: ["tools"], tools: document.tools },
-    ...(document.project.scopes ?? []).map(({ overrides }, index) => ({
-      at: ["project", "scopes", index, "overrides", "tools"],
-      tools: overrides?.tools ?? [],
-    })),
-  ];
-  return [
-    ...fields.map((path): DocumentProblem => {
-      const message = `\`${formatPath(path)}\` needs version 2 of the Agentfile.`;
-      return { code: "schema-unknown-property", message, hint, path, part: "key" };
-    }),
-    ...toolLists.flatMap(({ at, tools }) =>
-      tools.flatMap((tool, index): DocumentProblem[] => {
-        const message = `The tool in \`${formatPath([...at, index])}\` needs version 2 of the Agentfile.`;
-        return isLaterTool(tool) ? [{ code: "schema-constraint-failed", message, hint, path: [...at, index] }] : [];
-      }),
-    ),
-  ];
+  const fields: Path[] = document.libraries ? [["libraries"]] : [];
+  for (const { at, entries } of findFragmentLists(document))
+    for (const [index, { adapters = {} }] of entries.entries())
+      for (const tool of Object.keys(adapters).filter(isLaterTool)) fields.push([...at, index, "adapters", tool]);
+  const problems = fields.map((path): DocumentProblem => {
+    const message = `\`${formatPath(path)}\` needs version 2 of the Agentfile.`;
+    return { code: "schema-unknown-property", message, hint, path, part: "key" };
+  });
+
+  function checkTools(at: Path, tools: readonly Tool[] = []): void {
+    for (const [index, tool] of tools.entries()) {
+      const message = `The tool in \`${formatPath([...at, index])}\` needs version 2 of the Agentfile.`;
+      if (isLaterTool(tool)) problems.push(problemAt([...at, index], "schema-constraint-failed", message, hint));
+    }
+  }
+  checkTools(["tools"], document.tools);
+  for (const [index, { overrides }] of (document.project.scopes ?? []).entries())
+    checkTools(["project", "scopes", index, "overrides", "tools"], overrides?.tools);
+  return problems;
 }
 
 export type Agentfile = ValidDocument<AgentfileDocument>;
@@ -104,59 +95,45 @@ export const RESERVED_IDS: readonly string[] = [
 function findRepeatedEntries(code: Code, at: Path, field: string, values: readonly string[]): DocumentProblem[] {
   const first = new Map<string, number>();
   return values.flatMap((value, index) => {
-    const earlier = first.get(value);
-    if (earlier === undefined) first.set(value, index);
-    if (earlier === undefined) return [];
+    const earlier = getOrMake(first, value, () => index);
+    if (earlier === index) return [];
     const message = `\`${formatPath([...at, index])}\` has the same ${field} as \`${formatPath([...at, earlier])}\`.`;
     return [{ code, message, hint: "Keep one of the two.", path: [...at, index, field] }];
   });
 }
 
-function findFragmentProblems(document: AgentfileDocument): DocumentProblem[] {
-  return findFragmentLists(document).flatMap(({ at, entries }) => {
+function* findFragmentProblems(document: AgentfileDocument): Iterable<DocumentProblem> {
+  for (const { at, entries } of findFragmentLists(document)) {
     const ids = entries.map(({ id }) => id);
-    const reserved = ids.flatMap((id, index): DocumentProblem[] => {
-      if (!RESERVED_IDS.includes(id)) return [];
-      const message = "This id belongs to something that anamnesis writes by itself.";
-      return [{ code: "fragment-reserved", message, hint: "Remove the entry.", path: [...at, index, "id"] }];
-    });
-    return [...findRepeatedEntries("fragment-duplicate", at, "id", ids), ...reserved];
-  });
+    yield* findRepeatedEntries("fragment-duplicate", at, "id", ids);
+    const message = "This id belongs to something that anamnesis writes by itself.";
+    for (const [index, id] of ids.entries())
+      if (RESERVED_IDS.includes(id))
+        yield problemAt([...at, index, "id"], "fragment-reserved", message, "Remove the entry.");
+  }
 }
 
-function findScopeProblems({ project: { scopes = [] } }: AgentfileDocument): DocumentProblem[] {
+function* findScopeProblems({ project: { scopes = [] } }: AgentfileDocument): Iterable<DocumentProblem> {
   const paths = scopes.map(({ path }) => normalisePath(path));
+  yield* findRepeatedEntries("scope-duplicate", ["project", "scopes"], "path", paths.map(collisionKey));
+
   const parents = new Map(
-    scopes.map((scope) => [normalisePath(scope.path), scope.extends && normalisePath(scope.extends)]),
+    scopes.map((scope) => [normalisePath(scope.path), scope.extends ? [normalisePath(scope.extends)] : []]),
   );
-
-  function comesBackTo(start: string): boolean {
-    const seen = new Set<string>();
-    for (let at = parents.get(start); at !== undefined && !seen.has(at); at = parents.get(at)) seen.add(at);
-    return seen.has(start);
-  }
-
-  const inheritance = scopes.flatMap((scope, index): DocumentProblem[] => {
-    if (scope.extends === undefined) return [];
+  for (const [index, scope] of scopes.entries()) {
+    if (scope.extends === undefined) continue;
     const self = normalisePath(scope.path);
     const parent = normalisePath(scope.extends);
-    const path = ["project", "scopes", index, "extends"];
-    if (parent === self) {
-      return [{ code: "scope-extends-self", message: "This scope extends itself.", hint: "Remove `extends`.", path }];
-    }
-    if (parent !== "." && !parents.has(parent)) {
+    const at = ["project", "scopes", index, "extends"];
+    if (parent === self) yield problemAt(at, "scope-extends-self", "This scope extends itself.", "Remove `extends`.");
+    else if (parent !== "." && !parents.has(parent)) {
       const hint = didYouMean(parent, paths) ?? "Declare that scope, or remove `extends`.";
-      return [{ code: "scope-extends-unknown", message: "`extends` names no declared scope.", hint, path }];
-    }
-    if (self !== "." && !comesBackTo(self)) return [];
-    const message =
-      self === "." ? "The root scope cannot extend another." : "This scope extends itself through others.";
-    return [{ code: "scope-extends-cycle", message, hint: "Remove `extends`.", path }];
-  });
-  return [
-    ...findRepeatedEntries("scope-duplicate", ["project", "scopes"], "path", paths.map(collisionKey)),
-    ...inheritance,
-  ];
+      yield problemAt(at, "scope-extends-unknown", "`extends` names no declared scope.", hint);
+    } else if (self === ".")
+      yield problemAt(at, "scope-extends-cycle", "The root scope cannot extend another.", "Remove `extends`.");
+    else if (findReachable(self, (child) => parents.get(child) ?? []).has(self))
+      yield problemAt(at, "scope-extends-cycle", "This scope extends itself through others.", "Remove `extends`.");
+  }
 }
 
 function findPathProblems({ project, settings, overrides }: AgentfileDocument): DocumentProblem[] {

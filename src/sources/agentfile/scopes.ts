@@ -1,6 +1,7 @@
 import { mapOrRefuse, warning, type Finding } from "../../findings/finding.js";
 import type { Path } from "../../io/documents/values.js";
 import type { AgentfileDocument, FragmentEntry, Tool } from "../../io/generated/agentfile.js";
+import { memo } from "../../io/tree/memo.js";
 import { normalisePath, resolvePath, type Tree } from "../../io/tree/tree.js";
 import type { Agentfile } from "./format.js";
 
@@ -40,11 +41,8 @@ const locateEntries = (at: Path, entries: readonly FragmentEntry[] = []): Listed
 export function listScopes(document: AgentfileDocument): Scope[] {
   const scopes = (document.project.scopes ?? []).map((entry, index) => ({ entry, at: ["project", "scopes", index] }));
   const declared = new Map(scopes.map((scope) => [normalisePath(scope.entry.path), scope]));
-  const resolved = new Map<string, Scope>();
 
-  function resolve(path: string): Scope {
-    const known = resolved.get(path);
-    if (known) return known;
+  const resolve = memo((path): Scope => {
     const { entry, at } = declared.get(path) ?? {};
     const start = entry?.extends
       ? resolve(normalisePath(entry.extends))
@@ -56,10 +54,8 @@ export function listScopes(document: AgentfileDocument): Scope[] {
     const added = locateEntries([...overrides, "fragments_add"], fragments_add);
     // An added fragment that the scope already has takes that one's place in the order.
     const byId = new Map([...kept, ...added].map((each) => [each.entry.id, each]));
-    const scope = { path, at, tools, fragments: [...byId.values()] };
-    resolved.set(path, scope);
-    return scope;
-  }
+    return { path, at, tools, fragments: [...byId.values()] };
+  });
 
   return [...new Set([".", ...declared.keys()])].map(resolve);
 }

@@ -62,24 +62,22 @@ export class LibraryCache {
     for (const commit of fs.readdirSync(join(gitdir, PINS))) await repository.folder(commit);
 
     progress(`Fetching ${entry.name} from ${entry.git}`);
-    const fail = (cause: string) =>
-      refuse(
-        "library-unreachable",
-        // The user's git configuration can add credentials to the address.
-        `The library ${entry.name} cannot be fetched: ${cause.replace(/:\/\/[^\s/]*@/g, "://").replace(/\.$/, "")}.`,
-        { ...this.place, hint: `Check the network, and that this works: git ls-remote ${shellWord(entry.git)}` },
-      );
+    const fail = (cause: string) => {
+      // The user's git configuration can add credentials to the address.
+      const shown = cause.replace(/:\/\/[^\s/]*@/g, "://").replace(/\.$/, "");
+      const hint = `Check the network, and that this works: git ls-remote ${shellWord(entry.git)}`;
+      return refuse("library-unreachable", `The library ${entry.name} cannot be fetched: ${shown}.`, {
+        ...this.place,
+        hint,
+      });
+    };
     return hasGit()
       ? (await import("../../io/git/executable-remote.js")).executableRemote({ address, gitdir, progress, fail })
       : (await import("../../io/git/isomorphic-remote.js")).isomorphicRemote({ address, gitdir, progress, fail });
   }
 
   /** Fetches a commit, which may be abbreviated, and gives its id. Undefined if the remote does not have it. */
-  private async download(
-    remote: Remote,
-    refs: ReadonlyMap<string, string>,
-    commit: string,
-  ): Promise<string | undefined> {
+  private async download(remote: Remote, refs: ReadonlyMap<string, string>, commit: string) {
     const tip = [...refs].find(([, id]) => id === commit)?.[0].replace("^{}", "");
     const everything = [...refs.keys()].filter((name) => /^(?:HEAD|refs\/(?:heads|tags)\/[^^]+)$/.test(name));
     // Not every server hands out a commit by its id.
@@ -105,12 +103,9 @@ export class LibraryCache {
 
     const names = [...refs.keys()].flatMap((each) => /^refs\/(?:heads|tags)\/([^^]+)$/.exec(each)?.[1] ?? []);
     const missing = ref === "HEAD" ? "default branch" : `branch, tag or commit ${ref}`;
-    return refuse("library-ref-missing", `The library ${library} has no ${missing}.`, {
-      ...this.place,
-      hint:
-        didYouMean(ref, names) ??
-        (names.length > 0 ? `Give one of its refs, such as ${names[0]}.` : "Push a commit to it first."),
-    });
+    const advice = names.length > 0 ? `Give one of its refs, such as ${names[0]}.` : "Push a commit to it first.";
+    const hint = didYouMean(ref, names) ?? advice;
+    return refuse("library-ref-missing", `The library ${library} has no ${missing}.`, { ...this.place, hint });
   }
 
   /** The repository, with `commit` in it. Only the first call for a commit needs the remote. */
@@ -119,13 +114,8 @@ export class LibraryCache {
     const remote = await this.connect();
     if (await this.download(remote, await remote.refs(), commit)) return this.open();
     const { name } = this.entry;
-    return refuse(
-      "library-ref-missing",
-      `The library ${name} no longer has ${shortId(commit)}, the commit that the lock pins.`,
-      {
-        ...this.place,
-        hint: formatWays(["move the pin", command("library", "update", name)]),
-      },
-    );
+    const message = `The library ${name} no longer has ${shortId(commit)}, the commit that the lock pins.`;
+    const hint = formatWays(["move the pin", command("library", "update", name)]);
+    return refuse("library-ref-missing", message, { ...this.place, hint });
   }
 }

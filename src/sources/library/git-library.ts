@@ -5,7 +5,7 @@ import { commitTree } from "../../io/git/commit-tree.js";
 import type { Repository } from "../../io/git/repository.js";
 import { normalisePath, type Tree } from "../../io/tree/tree.js";
 import type { GitEntry } from "../agentfile/format.js";
-import { holdsFragment, type Library, type Location, type Revision } from "./libraries.js";
+import { holdsFragment, LIBRARY_LAYOUT, type Library, type Location, type Revision } from "./libraries.js";
 import { readFragment, type Fragment } from "./manifest.js";
 
 const namePaths = (library: string, commit: string) => (path: string) => `${library}@${shortId(commit)}/${path}`;
@@ -36,8 +36,7 @@ export function gitLibrary(entry: GitEntry, commit: string, fetch: () => Promise
   return {
     kind: "git",
     name,
-    fragmentsDir: "fragments",
-    within: { folder: "", called: "its library" },
+    ...LIBRARY_LAYOUT,
     revision: async () => (await openOnce()).revision,
     tree: {
       entry: async (path) => (await openOnce()).tree.entry(path),

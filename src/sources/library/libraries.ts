@@ -52,25 +52,24 @@ export const projectLibrary = (tree: Tree): Library => ({
   within: { folder: FRAGMENTS, called: FRAGMENTS },
 });
 
+/** Of every library but the project's own. */
+export const LIBRARY_LAYOUT = { fragmentsDir: "fragments", within: { folder: "", called: "its library" } };
+
 async function readHead(root: string): Promise<Revision | undefined> {
   const repository = await (await import("../../io/git/open.js")).openRepository(root);
   const commit = await repository?.resolve("HEAD");
   return repository && commit ? { repository, commit, prefix: repository.location.prefix } : undefined;
 }
 
-export const openLibraryFolder = (
+export function openLibraryFolder(
   kind: "folder" | "bundled",
   root: string,
   shown: string,
   name: string = kind,
-): Library => ({
-  kind,
-  name,
-  tree: workTree(root, (path) => join(shown, path)),
-  fragmentsDir: "fragments",
-  within: { folder: "", called: "its library" },
-  ...(kind === "folder" && { revision: () => readHead(root) }),
-});
+): Library {
+  const tree = workTree(root, (path) => join(shown, path));
+  return { kind, name, tree, ...LIBRARY_LAYOUT, ...(kind === "folder" && { revision: () => readHead(root) }) };
+}
 
 export const bundledLibrary = (): Library => openLibraryFolder("bundled", installationFolder(), installationFolder());
 

@@ -1,7 +1,7 @@
 import { error, refuse, type Finding } from "../../findings/finding.js";
 import { makeSkillName, SKILL_NAME_RULE } from "../../io/documents/names.js";
 import { readValues, validateParsed, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
-import type { DocumentProblem } from "../../io/documents/schema-errors.js";
+import { problemAt, type DocumentProblem } from "../../io/documents/schema-errors.js";
 import { findRepeats } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type Capability, type FragmentManifest } from "../../io/generated/fragment.js";
@@ -22,39 +22,31 @@ export function identifyOutput(capability: Capability): string {
   return [capability.type, name, ...(capability.adapters_supported ?? [])].join(" ");
 }
 
-const findDuplicateCapabilities = ({ capabilities = [] }: FragmentManifest) =>
-  findRepeats(capabilities.map(identifyOutput)).map((index): DocumentProblem => ({
-    code: "capability-duplicate",
-    message: "An earlier capability of this fragment writes the same unit.",
-    hint: "Give it another region or name, or join the two sources.",
-    path: ["capabilities", index],
-  }));
-
-function findCapabilityProblems(capability: Capability, index: number): DocumentProblem[] {
-  const problem = (field: string, message: string, hint: string): DocumentProblem[] => [
-    { code: "schema-constraint-failed", message, hint, path: ["capabilities", index, field] },
-  ];
-  if (capability.type === "skill" && capability.name !== makeSkillName(capability.name))
-    return problem("name", SKILL_NAME_RULE, `Call it ${makeSkillName(capability.name)}.`);
-  if (capability.type !== "mcp_server") return [];
-  const isLocal = capability.command ?? capability.args ?? capability.env;
-  const isRemote = capability.url ?? capability.headers;
-  if ((capability.command && !isRemote) || (capability.url && !isLocal)) return [];
-  return problem(
-    "type",
-    "A server has either `command`, with `args` and `env`, or `url`, with `headers`.",
-    "Give one of the two.",
-  );
+function* checkCapabilities({ capabilities = [] }: FragmentManifest): Iterable<DocumentProblem> {
+  for (const index of findRepeats(capabilities.map(identifyOutput))) {
+    const message = "An earlier capability of this fragment writes the same unit.";
+    const hint = "Give it another region or name, or join the two sources.";
+    yield problemAt(["capabilities", index], "capability-duplicate", message, hint);
+  }
+  for (const [index, capability] of capabilities.entries()) {
+    if (capability.type === "skill" && capability.name !== makeSkillName(capability.name)) {
+      const hint = `Call it ${makeSkillName(capability.name)}.`;
+      yield problemAt(["capabilities", index, "name"], "schema-constraint-failed", SKILL_NAME_RULE, hint);
+    }
+    if (capability.type !== "mcp_server") continue;
+    const isLocal = capability.command ?? capability.args ?? capability.env;
+    const isRemote = capability.url ?? capability.headers;
+    if ((capability.command && !isRemote) || (capability.url && !isLocal)) continue;
+    const message = "A server has either `command`, with `args` and `env`, or `url`, with `headers`.";
+    yield problemAt(["capabilities", index, "type"], "schema-constraint-failed", message, "Give one of the two.");
+  }
 }
 
 export const FRAGMENT: DocumentFormat<FragmentManifest> = {
   limit: DOCUMENT_BYTES,
   parse: parseYaml,
   validate,
-  check: (manifest) => [
-    ...findDuplicateCapabilities(manifest),
-    ...(manifest.capabilities ?? []).flatMap(findCapabilityProblems),
-  ],
+  check: (manifest) => [...checkCapabilities(manifest)],
 };
 
 export async function readFragment(location: Location): Promise<Fragment> {

@@ -27,20 +27,13 @@ export function withoutNewerParts(id: string, parsed: ValidDocument<unknown>): V
     const known = adapters.filter((tool) => !unknown.some(({ name }) => name === tool));
     return known.length > 0 ? [{ index, capability: { ...capability, adapters_supported: known } }] : [];
   });
-  const warnings = Array.from(
-    groupBy(newer, ({ isType, name }) => `${isType} ${name}`).values(),
-    ([{ isType, name, path }]) => {
-      const what = `${isType ? "capability type" : "client"} ${shorten(name, LONGEST_NAME)}`;
-      return warning(
-        "capability-unsupported",
-        `This release does not know the ${what}, so ${id} is installed without that part.`,
-        {
-          ...parsed.locate(path),
-          hint: "Upgrade anamnesis to get all of it.",
-        },
-      );
-    },
-  );
+  const alike = groupBy(newer, ({ isType, name }) => `${isType} ${name}`);
+  const warnings = Array.from(alike.values(), ([{ isType, name, path }]) => {
+    const what = `${isType ? "capability type" : "client"} ${shorten(name, LONGEST_NAME)}`;
+    const message = `This release does not know the ${what}, so ${id} is installed without that part.`;
+    const hint = "Upgrade anamnesis to get all of it.";
+    return warning("capability-unsupported", message, { ...parsed.locate(path), hint });
+  });
   function locate(path: Path, part?: "key" | "value"): Place {
     const [field, position, ...rest] = path;
     const index = field === "capabilities" ? kept[Number(position)]?.index : undefined;

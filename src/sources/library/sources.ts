@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { refuse, type Place } from "../../findings/finding.js";
 import { decode, sha256, textOrSummary, toPlainText, withFinalNewline } from "../../io/documents/text.js";
 import { readFolderFiles, type FolderFile } from "../../io/tree/folder-files.js";
+import { getOrMake } from "../../io/tree/memo.js";
 import { DOCUMENT_BYTES, normalisePath, readThrough, type Tree } from "../../io/tree/tree.js";
 import { MANIFEST, type Location } from "./libraries.js";
 
@@ -55,8 +56,7 @@ const hashes = new WeakMap<Tree, Map<string, string>>();
 export async function hashSources(location: Location, sources: readonly string[]): Promise<string> {
   const names = [MANIFEST, ...sources.toSorted()];
   const key = JSON.stringify([location.folder, names]);
-  const known = hashes.get(location.library.tree) ?? new Map<string, string>();
-  hashes.set(location.library.tree, known);
+  const known = getOrMake(hashes, location.library.tree, () => new Map<string, string>());
   const hash = known.get(key) ?? (await computeHash(location, names));
   known.set(key, hash);
   return hash;
