@@ -3,9 +3,9 @@ import type { Finding } from "../findings/finding.js";
 import { readDocument } from "../io/documents/pipeline.js";
 import { isWithin } from "../io/tree/tree.js";
 import { BINDINGS_FORMAT } from "./dna/bindings.js";
+import { DEFAULT_SPECIES } from "./dna/cascade.js";
 import { mergeLayers } from "./dna/compile.js";
 import { DNA } from "./dna/format.js";
-import { DEFAULT_SPECIES } from "./dna/layer-order.js";
 import { readCommittedLayers, type Layer } from "./dna/layers.js";
 import { DNA_LAYERS } from "./layout.js";
 

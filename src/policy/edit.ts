@@ -14,8 +14,7 @@ import { DEFAULT_DECAY } from "./dna/activation.js";
 import { DNA } from "./dna/format.js";
 import { layerPaths } from "./dna/layer-files.js";
 import type { Layer } from "./dna/layers.js";
-import { draftBindings } from "./dna/project-commands.js";
-import { listTemplateNames, readTemplate, STARTER_LAYER } from "./dna/templates.js";
+import { draftBindings, listTemplateNames, readTemplate, STARTER_LAYER } from "./dna/templates.js";
 import { BINDINGS, DNA_LAYERS } from "./layout.js";
 import { parseNow, resolveName, type Policy } from "./policy.js";
 

@@ -1,8 +1,8 @@
 import { collectFindings, error, type Finding } from "../../findings/finding.js";
 import { shorten, toOneLine } from "../../io/documents/text.js";
 import { MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
-import { findJsonSchemaOwner, type Schema } from "./inheritance.js";
 import { applyJsonSchema } from "./json-schema.js";
+import { findJsonSchemaOwner, type Schema } from "./schemas.js";
 
 const SECONDS = 30;
 const LONGEST_SHOWN_COMMAND = 100;

@@ -3,12 +3,11 @@ import { findFiles } from "../../io/git/project-files.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { findAnonymousSchemas, isSkipped, type DiscoveredSchema } from "./discovery.js";
 import { compileGlob } from "./globs.js";
-import { findJsonSchemaOwner, type Schema } from "./inheritance.js";
 import { readJsonSchema } from "./json-schema.js";
 import { findTargetFile } from "./manifest.js";
+import { checkSoundness } from "./references.js";
 import { hasKeyword, onlyRestates } from "./requirements.js";
-import { listMatchers, openSchemas } from "./schemas.js";
-import { checkSoundness } from "./soundness.js";
+import { findJsonSchemaOwner, listMatchers, openSchemas, type Schema } from "./schemas.js";
 
 const MATCHER_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/\{.*,.*\}|^!/, "Braces and `!` are plain characters here. Write one matcher for each case."],

@@ -7,7 +7,7 @@ import { isRecord, valueAt } from "../../io/documents/values.js";
 import { parseYamlData } from "../../io/documents/yaml.js";
 import { getOrMake } from "../../io/tree/memo.js";
 import { DOCUMENT_BYTES, normalisePath, readThrough } from "../../io/tree/tree.js";
-import type { Ancestor } from "./inheritance.js";
+import type { Ancestor } from "./schemas.js";
 
 /** JSON is YAML, so a file's name does not matter. */
 const DATA = { limit: DOCUMENT_BYTES, parse: parseYamlData };

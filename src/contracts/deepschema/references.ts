@@ -1,8 +1,8 @@
 import { attempt, Refusal, warning, type Finding } from "../../findings/finding.js";
 import type { Path } from "../../io/documents/values.js";
 import { isAbsolute, MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
-import { findJsonSchemaOwner, type Ancestor, type Schema } from "./inheritance.js";
-import { resolveFromManifest } from "./json-schema.js";
+import { compileValidator, resolveFromManifest } from "./json-schema.js";
+import { findJsonSchemaOwner, type Ancestor, type Schema } from "./schemas.js";
 
 /** A file that a reviewer is given. */
 export interface SchemaReference {
@@ -38,4 +38,16 @@ export async function readReferences(schema: Schema): Promise<{ references: Sche
       : []),
   ]);
   return { references: all.filter((each) => "bytes" in each), findings: all.filter((each) => "code" in each) };
+}
+
+/** What keeps a schema from being applied in full: its parents, its JSON Schema or its references. */
+export async function checkSoundness(schema: Schema | Refusal): Promise<readonly Finding[]> {
+  if (schema instanceof Refusal) return schema.findings;
+  const owner = findJsonSchemaOwner(schema);
+  const validator = owner && (await attempt(() => compileValidator(owner)));
+  const { findings } = await readReferences(schema);
+  return [
+    ...(validator instanceof Refusal ? validator.findings : []),
+    ...findings.filter(({ pointer }) => pointer !== "/json_schema_path"),
+  ];
 }

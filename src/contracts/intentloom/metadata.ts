@@ -2,15 +2,46 @@ import { posix } from "node:path";
 import type { Code } from "../../findings/codes.js";
 import { attempt, collectFindings, error, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { abridge, joinWords } from "../../findings/wording.js";
+import { suggestAmong } from "../../io/documents/names.js";
 import { readDocumentAt, type ValidDocument } from "../../io/documents/pipeline.js";
 import { problemAt, type DocumentProblem } from "../../io/documents/schema-errors.js";
 import { sha256, toPlainText } from "../../io/documents/text.js";
 import { findRepeats } from "../../io/documents/values.js";
+import { parseYaml } from "../../io/documents/yaml.js";
+import { validate as validateConfig, type AifConfig } from "../../io/generated/aif-config.js";
 import { validate as validateLock, type ManifestLock } from "../../io/generated/manifest-lock.js";
 import { validate as validateMap, type SourceMap } from "../../io/generated/source-map.js";
 import { collisionKey, MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
 import type { Subject } from "../validation/kind.js";
 import { defineFormat } from "./common.js";
+
+/** The catalogue of Intentloom 1.0. */
+const PROFILES = ["generic", "typescript", "angular", "rust", "tauri", "angular-tauri"];
+const WORKFLOWS = [
+  "architecture-change",
+  "bug-fix",
+  "change-request",
+  "feature-delivery",
+  "idea-to-feature",
+  "iteration-handoff",
+  "project-adoption",
+];
+
+function checkCatalogue({ profile, workflows = [] }: AifConfig): DocumentProblem[] {
+  const problems: DocumentProblem[] = [];
+  if (!PROFILES.includes(profile)) {
+    const message = "Intentloom has no such profile.";
+    problems.push({ code: "profile-unsupported", message, hint: suggestAmong(profile, PROFILES), path: ["profile"] });
+  }
+  for (const [index, name] of workflows.entries()) {
+    if (WORKFLOWS.includes(name)) continue;
+    const message = `\`workflows[${index}]\` is none of Intentloom's.`;
+    problems.push({ code: "workflow-unsupported", message, hint: suggestAmong(name, WORKFLOWS), path: ["workflows"] });
+  }
+  return problems;
+}
+
+export const AIF_CONFIG = { ...defineFormat<AifConfig>(validateConfig, checkCatalogue), parse: parseYaml };
 
 export const MANIFEST_LOCK_NAME = "manifest.lock.json";
 export const SOURCE_MAP_NAME = "source-map.json";

@@ -51,7 +51,7 @@ export async function checkContextPackExists({ value, locate }: ValidDocument<Fe
 export function checkRelatedFeature(
   { value, locate }: ValidDocument<{ relatedFeature: string }>,
   known: readonly string[],
-) {
+): Finding[] {
   if (known.includes(value.relatedFeature)) return [];
   const hint =
     didYouMean(value.relatedFeature, known) ?? `Correct it, or start a brief: ${command("new", "feature-brief", "ID")}`;
@@ -110,10 +110,9 @@ export const DEBT_LIFECYCLE: Lifecycle = {
 /** A document may start in any state, so one that had another id or no known state before is free. */
 export async function checkLifecycle(
   { id, state, moves }: Lifecycle,
-  document: ValidDocument<unknown>,
+  { value, locate }: ValidDocument<unknown>,
   subject: Subject,
-) {
-  const { value, locate } = document;
+): Promise<Finding[]> {
   const past = await subject.previous(subject.path);
   if (!past) return [];
   const previous = readJsonValue(String(past.bytes));

@@ -8,13 +8,11 @@ import { LOCK } from "../../io/tree/layout.js";
 import { isFile, MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAnonymousSchemas, isSkipped } from "../deepschema/discovery.js";
-import type { Schema } from "../deepschema/inheritance.js";
-import { openSchemas } from "../deepschema/schemas.js";
+import { openSchemas, type Schema } from "../deepschema/schemas.js";
 import { selectFiles } from "../validation/selection.js";
 import { listChangedPaths } from "../validation/views.js";
 import { computeReviewId, hasPassed, savePrompts, toPromptPath } from "./passes.js";
-import { buildReviewPrompt } from "./prompt.js";
-import { buildReviewRule, type ReviewRule } from "./rules.js";
+import { buildReviewPrompt, buildReviewRule, type ReviewRule } from "./rules.js";
 
 const USUAL_BASES = ["refs/remotes/origin/HEAD", "origin/main", "origin/master", "main", "master"];
 

@@ -3,7 +3,7 @@ import { fillYaml } from "../../engine/render/template.js";
 import { decode, toPlainText } from "../../io/documents/text.js";
 import { readSchemaAt } from "../deepschema/discovery.js";
 import { DEEPSCHEMA, findTargetFile } from "../deepschema/manifest.js";
-import { checkSoundness } from "../deepschema/soundness.js";
+import { checkSoundness } from "../deepschema/references.js";
 import { findEnclosingFragment } from "./fragments.js";
 import { defineKind, type Kind, type Subject } from "./kind.js";
 

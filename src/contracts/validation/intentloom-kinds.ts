@@ -4,8 +4,7 @@ import { error, type Finding } from "../../findings/finding.js";
 import { locateGit } from "../../io/git/location.js";
 import { DOCUMENT_BYTES } from "../../io/tree/tree.js";
 import { ARCHIVES } from "../../sources/library/libraries.js";
-import { AIF_CONFIG } from "../intentloom/config.js";
-import { checkManifestLock, checkSourceMap, MANIFEST_LOCK, SOURCE_MAP } from "../intentloom/metadata.js";
+import { AIF_CONFIG, checkManifestLock, checkSourceMap, MANIFEST_LOCK, SOURCE_MAP } from "../intentloom/metadata.js";
 import {
   BRIEF_LIFECYCLE,
   CHANGE_LIFECYCLE,

@@ -1,10 +1,9 @@
 import { groupBy } from "../../io/documents/values.js";
 import type { Context } from "../../io/generated/intent-dna.js";
 import { activate, type Situation } from "./activation.js";
-import { buildCascade, collectVariables, type Cascade, type Placed } from "./cascade.js";
+import { buildCascade, collectVariables, getPriority, orderLayers, type Cascade, type Placed } from "./cascade.js";
 import { negate, parseCondition } from "./conditions.js";
 import type { Guidance, Ir, Threshold } from "./ir.js";
-import { getPriority, orderLayers } from "./layer-order.js";
 import { locateInLayer, type Layer } from "./layers.js";
 import { checkReferences } from "./references.js";
 import { fillVariables, fillVariablesDeep, type VariableValues } from "./variables.js";

@@ -1,13 +1,52 @@
-import { error, refuse, type Finding } from "../../findings/finding.js";
+import { error, refuse, warning, type Finding, type Place } from "../../findings/finding.js";
 import { makeSkillName, SKILL_NAME_RULE } from "../../io/documents/names.js";
 import { readValues, validateParsed, type DocumentFormat, type ValidDocument } from "../../io/documents/pipeline.js";
 import { problemAt, type DocumentProblem } from "../../io/documents/schema-errors.js";
-import { findRepeats } from "../../io/documents/values.js";
+import { shorten } from "../../io/documents/text.js";
+import { findRepeats, fromPointer, groupBy, isList, isRecord, valueAt, type Path } from "../../io/documents/values.js";
 import { parseYaml } from "../../io/documents/yaml.js";
 import { validate, type Capability, type FragmentManifest } from "../../io/generated/fragment.js";
 import { DOCUMENT_BYTES, readThrough } from "../../io/tree/tree.js";
 import { MANIFEST, type Location } from "./libraries.js";
-import { withoutNewerParts } from "./newer-parts.js";
+
+const LONGEST_NAME = 60;
+const LISTED_NAME = /^\/capabilities\/(\d+)\/(type|adapters_supported\/\d+)$/;
+
+/**
+ * A manifest without the clients and the capability types that only a later release knows, and with a warning for each.
+ * So a shared library can use them before all of its users have upgraded.
+ */
+function withoutNewerParts(id: string, parsed: ValidDocument<unknown>): ValidDocument<unknown> {
+  const capabilities = valueAt(parsed.value, ["capabilities"]);
+  if (validate(parsed.value) || !isRecord(parsed.value) || !isList(capabilities)) return parsed;
+  const newer = (validate.errors ?? []).flatMap(({ keyword, instancePath, data: name }) => {
+    const [, index, field] = LISTED_NAME.exec(instancePath) ?? [];
+    if (keyword !== "enum" || field === undefined || typeof name !== "string") return [];
+    return [{ index: Number(index), isType: field === "type", name, path: fromPointer(instancePath) }];
+  });
+  const kept = capabilities.flatMap((capability, index) => {
+    const unknown = newer.filter((part) => part.index === index);
+    const adapters = valueAt(capability, ["adapters_supported"]);
+    if (unknown.length === 0) return [{ index, capability }];
+    if (unknown.some(({ isType }) => isType) || !isRecord(capability) || !isList(adapters)) return [];
+    const known = adapters.filter((tool) => !unknown.some(({ name }) => name === tool));
+    return known.length > 0 ? [{ index, capability: { ...capability, adapters_supported: known } }] : [];
+  });
+  const alike = groupBy(newer, ({ isType, name }) => `${isType} ${name}`);
+  const warnings = Array.from(alike.values(), ([{ isType, name, path }]) => {
+    const what = `${isType ? "capability type" : "client"} ${shorten(name, LONGEST_NAME)}`;
+    const message = `This release does not know the ${what}, so ${id} is installed without that part.`;
+    const hint = "Upgrade anamnesis to get all of it.";
+    return warning("capability-unsupported", message, { ...parsed.locate(path), hint });
+  });
+  function locate(path: Path, part?: "key" | "value"): Place {
+    const [field, position, ...rest] = path;
+    const index = field === "capabilities" ? kept[Number(position)]?.index : undefined;
+    return parsed.locate(index === undefined ? path : ["capabilities", index, ...rest], part);
+  }
+  const value = { ...parsed.value, capabilities: kept.map(({ capability }) => capability) };
+  return { ...parsed, value, locate, warnings };
+}
 
 /** One version of a fragment, before its sources are read. */
 export interface Fragment extends Location {
