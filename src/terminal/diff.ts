@@ -1,6 +1,6 @@
 import { toLines, toPlainText } from "../io/documents/text.js";
 import { diffRuns } from "../units/merge/line-diff.js";
-import { paint, toPrintable } from "./printable.js";
+import { paint, toPrintable, type Style } from "./printable.js";
 
 export interface DiffRow {
   readonly sign: " " | "-" | "+" | "@";
@@ -62,15 +62,11 @@ export function unifiedDiff({ name, before, after }: TextChange): string[] {
   return rows.length === 0 ? [] : [`--- ${side("a", before)}`, `+++ ${side("b", after)}`, ...rows];
 }
 
-const COLOURS = new Map([
-  ["-", "red"],
-  ["+", "green"],
-  ["@", "cyan"],
-] as const);
+const COLOURS: Record<string, Style> = { "-": "red", "+": "green", "@": "cyan" };
 
 export function paintDiff(change: TextChange): string[] {
   return unifiedDiff(change).map((line, index) => {
-    const colour = index < 2 ? "bold" : [...COLOURS].find(([sign]) => line.startsWith(sign))?.[1];
+    const colour = index < 2 ? "bold" : COLOURS[line.charAt(0)];
     return colour ? paint(colour, line) : toPrintable(line);
   });
 }

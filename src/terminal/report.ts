@@ -90,11 +90,9 @@ export async function listReviewableChanges(tree: Tree, changes: readonly FileCh
 }
 
 export function describeWrite(changes: readonly FileChange[], backup: string, undo = "anamnesis undo"): string[] {
-  const names = [...new Set(changes.map(({ path }) => path))].filter((path) => !isBookkeeping(path));
-  const books =
-    changes.some(({ path }) => path.endsWith(".base")) && !changes.some(({ path }) => path === LOCK)
-      ? "the bases"
-      : "the lock";
+  const paths = [...new Set(changes.map(({ path }) => path))];
+  const names = paths.filter((path) => !isBookkeeping(path));
+  const books = paths.some((path) => path.endsWith(".base")) && !paths.includes(LOCK) ? "the bases" : "the lock";
   const what = names.length === 0 ? books : names.length > 4 ? pluralise(names.length, "file") : names.join(", ");
   return [
     toPrintable(`Changed ${what}.`),

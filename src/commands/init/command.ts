@@ -20,6 +20,7 @@ interface InitFlags extends GlobalOptions {
 }
 
 const DEFAULT_TOOL = claudeCode.id;
+const TOOL_CHOICES = TOOLS.map((tool) => (tool === DEFAULT_TOOL ? `${tool} (the default)` : tool));
 
 export const defineInit: Definition = (program, define) =>
   define<InitFlags>(
@@ -29,13 +30,7 @@ export const defineInit: Definition = (program, define) =>
       .description(
         "Writes an Agentfile with `base` and the fragments that fit this project, then applies it. Your own text stays as it is.",
       )
-      .option(
-        "--tools <list>",
-        `${joinWords(
-          TOOLS.map((tool) => (tool === DEFAULT_TOOL ? `${tool} (the default)` : tool)),
-          "or",
-        )}, with commas between; all is the first three`,
-      )
+      .option("--tools <list>", `${joinWords(TOOL_CHOICES, "or")}, with commas between; all is the first three`)
       .option("--project-name <name>", "the project's name (default: the folder's)")
       .option("--monorepo", "make a scope of each workspace, and of each folder with its own manifest or AGENTS.md")
       .option("--dry-run", "show what would be written")
@@ -65,7 +60,7 @@ function init(flags: InitFlags): Promise<Report> {
     const asks = write !== undefined && isInteractive(flags);
     const folder = await inspectFolder(flags, asks || flags.monorepo === true);
     const scopes = flags.monorepo ? [...folder.subprojects.keys()] : [];
-    const answers: Answers = { ...flags, tools, scopes, unwanted: new Set() };
+    const answers: Answers = { ...flags, tools, scopes, unwanted: [] };
     if (asks) return (await import("./session.js")).reviewInit(folder, answers, flags, write);
     const resolved = await planInit(folder, answers);
     if (write) return writeAndReport(write, resolved, folder.findings);

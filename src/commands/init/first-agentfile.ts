@@ -32,7 +32,7 @@ export interface FolderInspection {
   readonly tools: ReadonlyMap<Tool, string | undefined>;
   /** Each folder that could be a scope, and why. */
   readonly subprojects: ReadonlyMap<string, string>;
-  /** Those that can be installed as they are. */
+  /** The detected fragments that can be installed as they are. */
   readonly detected: readonly Detected[];
   readonly findings: readonly Finding[];
 }
@@ -45,17 +45,13 @@ export interface Answers {
   readonly tools: readonly Tool[];
   readonly scopes: readonly string[];
   /** The detected fragments that are not wanted. */
-  readonly unwanted: ReadonlySet<Detected>;
+  readonly unwanted: readonly Detected[];
 }
 
 async function refuseExisting(tree: WorkTree, options: StartOptions): Promise<void> {
   const [existing] = await findAgentfiles(tree);
-  if (existing !== undefined) {
-    refuse("agentfile-exists", "This project already has an Agentfile.", {
-      file: existing,
-      hint: command("update", "--apply"),
-    });
-  }
+  const hint = command("update", "--apply");
+  if (existing) refuse("agentfile-exists", "This project already has an Agentfile.", { file: existing, hint });
   const above = options.projectRoot === undefined ? findNearestWith(tree.root, AGENTFILE_NAMES) : undefined;
   if (above === undefined) return;
   refuse("agentfile-exists", `This folder belongs to the project in ${above}, which has an Agentfile.`, {
@@ -75,12 +71,8 @@ export async function inspectFolder(options: StartOptions, withSubprojects: bool
   const tools = new Map(CLIENTS.map(({ id, detectedBy }) => [id, detectedBy.find((name) => names.includes(name))]));
   const subprojects = withSubprojects ? await findSubprojects(tree) : new Map<string, string>();
 
-  const { detected: matching, findings } = await detectFragments(
-    tree,
-    catalogue,
-    [".", ...subprojects.keys()],
-    new Set(["base"]),
-  );
+  const scopes = [".", ...subprojects.keys()];
+  const { detected: matching, findings } = await detectFragments(tree, catalogue, scopes, new Set(["base"]));
   const chosen = (await withRequirements(catalogue, [base])).map((fragment) => ({ fragment, scope: "." }));
   const detected: Detected[] = [];
   for (const candidate of matching) {
@@ -100,16 +92,14 @@ export async function inspectFolder(options: StartOptions, withSubprojects: bool
 }
 
 /** The first Agentfile, and all that follows from it. Clients load parent files too, so a scope repeats nothing. */
-export async function planInit(
-  { tree, options, catalogue, base, detected }: FolderInspection,
-  answers: Answers,
-): Promise<ResolvedUpdate> {
+export async function planInit(folder: FolderInspection, answers: Answers): Promise<ResolvedUpdate> {
+  const { tree, options, catalogue, base, detected } = folder;
   const listed: { scope: string; id: string; version: number }[] = [];
   const listEntries = (path: string) =>
     listed.filter(({ scope }) => scope === path).map(({ id, version }) => ({ id, version }));
   for (const scope of [".", ...answers.scopes]) {
     const wanted = detected
-      .filter((each) => each.scope === scope && !answers.unwanted.has(each))
+      .filter((each) => each.scope === scope && !answers.unwanted.includes(each))
       .map(({ fragment }) => fragment);
     const present = new Set(listed.filter((each) => covers(each.scope, scope)).map(({ id }) => id));
     const fragments = await withRequirements(catalogue, scope === "." ? [base, ...wanted] : wanted, present);
@@ -119,19 +109,17 @@ export async function planInit(
     path,
     ...(listEntries(path).length > 0 && { overrides: { fragments_add: listEntries(path) } }),
   }));
-  const refused = [...answers.unwanted]
+  const refused = answers.unwanted
     .filter(({ scope }) => scope === "." || answers.scopes.includes(scope))
     .map(({ fragment }) => fragment.id);
   const declined = [...new Set(refused)]
     .filter((id) => !listed.some((each) => each.id === id))
     .map((id) => toDeclinedEntry(id));
 
+  const name = answers.projectName ?? (basename(tree.root) || "project");
   const agentfile = newAgentfile({
     version: findLowestVersion(answers.tools),
-    project: {
-      name: answers.projectName ?? (basename(tree.root) || "project"),
-      ...(scopes.length > 0 && { scopes }),
-    },
+    project: { name, ...(scopes.length > 0 && { scopes }) },
     tools: [...answers.tools],
     fragments: listEntries("."),
     ...(declined.length > 0 && { declined }),

@@ -1,10 +1,20 @@
 import { TOOLS } from "../../clients/clients.js";
+import type { Detected } from "../../engine/suggestions.js";
 import type { ResolvedUpdate } from "../../engine/update.js";
 import { attempt, Refusal } from "../../findings/finding.js";
 import { findingsView } from "../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../terminal/screen/lines.js";
 import { BLANK, heading, row, Scroller, textRows, type Row } from "../../terminal/screen/pane.js";
-import { DOWN, UP, type Controls, type Screen, type View } from "../../terminal/screen/screen.js";
+import {
+  CONFIRMING_KEYS,
+  DOWN,
+  groupedList,
+  toKeyHints,
+  UP,
+  type Controls,
+  type Screen,
+  type View,
+} from "../../terminal/screen/screen.js";
 import { formatTasks, type Setup } from "../git/setup.js";
 import { summaryView } from "../update/session/summary-view.js";
 import { planInit, type Answers, type FolderInspection } from "./first-agentfile.js";
@@ -38,27 +48,23 @@ function listOptions({ base, tools, subprojects, detected }: FolderInspection): 
     ...answers,
     scopes: toggle([...subprojects.keys()], answers.scopes, scope),
   });
-  const fragmentsIn = (scope: string) =>
-    detected
-      .filter((each) => each.scope === scope)
-      .map((each): Option => {
-        const isInPlay = (answers: Answers) => scope === "." || answers.scopes.includes(scope);
-        return {
-          group: scope === "." ? "Fragments" : "Scopes",
-          name: each.fragment.id,
-          evidence: each.evidence.join(", "),
-          description: each.fragment.manifest.value.description,
-          isNested: scope !== ".",
-          isTicked: (answers) => isInPlay(answers) && !answers.unwanted.has(each),
-          toggled: (answers) =>
-            isInPlay(answers)
-              ? { ...answers, unwanted: new Set(toggle(detected, [...answers.unwanted], each)) }
-              : {
-                  ...withScope(answers, scope),
-                  unwanted: new Set([...answers.unwanted].filter((other) => other !== each)),
-                },
-        };
-      });
+  function toFragmentOption(found: Detected): Option {
+    const { fragment, scope, evidence } = found;
+    const isInPlay = (answers: Answers) => scope === "." || answers.scopes.includes(scope);
+    return {
+      group: scope === "." ? "Fragments" : "Scopes",
+      name: fragment.id,
+      evidence: evidence.join(", "),
+      description: fragment.manifest.value.description,
+      isNested: scope !== ".",
+      isTicked: (answers) => isInPlay(answers) && !answers.unwanted.includes(found),
+      toggled: (answers) =>
+        isInPlay(answers)
+          ? { ...answers, unwanted: toggle(detected, answers.unwanted, found) }
+          : { ...withScope(answers, scope), unwanted: answers.unwanted.filter((other) => other !== found) },
+    };
+  }
+  const fragmentsIn = (scope: string) => detected.filter((each) => each.scope === scope).map(toFragmentOption);
 
   return [
     ...TOOLS.map((tool): Option => ({
@@ -103,6 +109,12 @@ function listOptions({ base, tools, subprojects, detected }: FolderInspection): 
   ];
 }
 
+const OPTION_KEYS = toKeyHints({ space: "tick or untick", enter: "preview and write" });
+const GENERAL_KEYS = toKeyHints({ "↑↓": "move", "J/K": "scroll", q: "quit" });
+
+const evidenceRow = ({ name, evidence }: Option, isSelected: boolean) =>
+  row([span(`${name}: `, { bold: isSelected }), span(evidence, { dim: !isSelected })]);
+
 /** `init`: what was found on the left, and on the right the evidence and what the ticks would write. */
 export class InitScreen implements Screen<ResolvedUpdate | undefined> {
   private readonly options: Option[];
@@ -131,66 +143,21 @@ export class InitScreen implements Screen<ResolvedUpdate | undefined> {
     const common = { title: [span("anamnesis init", { bold: true })], scroller, notice };
     if (this.isConfirming) {
       const setupRows = this.setup && answers.setsUpGit ? [...textRows(formatTasks(this.setup).join("\n")), BLANK] : [];
-      return {
-        ...common,
-        pane: () => [...setupRows, ...preview.rows],
-        keys: () => [
-          [
-            ["y", "write"],
-            ["esc", "back"],
-          ],
-          [
-            ["space/b", "scroll"],
-            ["q", "quit"],
-          ],
-        ],
-      };
+      return { ...common, pane: () => [...setupRows, ...preview.rows], keys: () => CONFIRMING_KEYS };
     }
     const current = options[this.selected];
-    const lines: Line[] = [];
-    let selected = 0;
-    for (const [index, option] of options.entries()) {
-      const isSelected = option === current;
-      if (option.group !== options[index - 1]?.group) lines.push([span(` ${option.group}`, { bold: true })]);
-      if (isSelected) selected = lines.length;
-      const tick = option.isTicked(answers) ? span("[x] ", { colour: "green" }) : span("[ ] ");
-      lines.push([
-        span((isSelected ? "> " : "  ") + (option.isNested ? "  " : "")),
-        tick,
-        span(option.name, { bold: isSelected, inverse: isSelected }),
-      ]);
-    }
-    const found = options.filter(
-      (option) => option.group === current?.group && (option === current || option.group !== "Scopes"),
-    );
-    const about = [
-      heading([span("Evidence")]),
-      ...found.map((option) =>
-        row([
-          span(`${option.name}: `, { bold: option === current }),
-          span(option.evidence, { dim: option !== current }),
-        ]),
-      ),
-      ...textRows(current?.description ?? "", { colour: "cyan" }),
-      BLANK,
-      heading([span("Preview")]),
+    const drawOption = (option: Option, isSelected: boolean) => [
+      span((isSelected ? "> " : "  ") + (option.isNested ? "  " : "")),
+      option.isTicked(answers) ? span("[x] ", { colour: "green" }) : span("[ ] "),
+      span(option.name, { bold: isSelected, inverse: isSelected }),
     ];
-    return {
-      ...common,
-      list: { lines: lines.map((line) => () => line), selected },
-      pane: () => [...about, ...preview.rows],
-      keys: () => [
-        [
-          ["space", "tick or untick"],
-          ["enter", "preview and write"],
-        ],
-        [
-          ["↑↓", "move"],
-          ["J/K", "scroll"],
-          ["q", "quit"],
-        ],
-      ],
-    };
+    const list = groupedList(options, current, ({ group }) => group, drawOption);
+    const evidence = options
+      .filter((option) => option.group === current?.group && (option === current || option.group !== "Scopes"))
+      .map((option) => evidenceRow(option, option === current));
+    const description = textRows(current?.description ?? "", { colour: "cyan" });
+    const about = [heading([span("Evidence")]), ...evidence, ...description, BLANK, heading([span("Preview")])];
+    return { ...common, list, pane: () => [...about, ...preview.rows], keys: () => [OPTION_KEYS, GENERAL_KEYS] };
   }
 
   private async toggle(): Promise<void> {

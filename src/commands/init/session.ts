@@ -18,11 +18,8 @@ export async function reviewInit(
 ): Promise<Report> {
   const found = TOOLS.filter((tool) => folder.tools.get(tool));
   const setup = await unlessRefused(() => planInstall(folder.tree, true));
-  const screen = await InitScreen.open(
-    folder,
-    flags.tools !== undefined || found.length === 0 ? answers : { ...answers, tools: found },
-    setup?.tasks.length === 0 ? undefined : setup,
-  );
+  const ticked = flags.tools !== undefined || found.length === 0 ? answers : { ...answers, tools: found };
+  const screen = await InitScreen.open(folder, ticked, setup?.tasks.length === 0 ? undefined : setup);
   const resolved = await showScreen(flags, screen);
   if (!resolved) return { findings: [], closing: ["Nothing was written."] };
   const report = await writeAndReport(write, resolved, folder.findings);

@@ -14,9 +14,15 @@ const SUBPROJECT_DEPTH = 4;
 
 const strings = (list: unknown) => (isList(list) ? list.filter((item) => typeof item === "string") : []);
 
-function listMembers(table: unknown): string[] {
-  return [...strings(valueAt(table, ["members"])), ...strings(valueAt(table, ["exclude"])).map((glob) => `!${glob}`)];
+function listMembers(toml: string, ...table: string[]): string[] {
+  const list = (key: string) => strings(valueAt(readTomlValue(toml), [...table, key]));
+  return [...list("members"), ...list("exclude").map((glob) => `!${glob}`)];
 }
+
+const listNpmWorkspaces = (json: string) =>
+  [["workspaces"], ["workspaces", "packages"]].flatMap((path) => strings(valueAt(readJsonValue(json), path)));
+
+const listPnpmPackages = (yaml: string) => strings(valueAt(readYamlValue(yaml), ["packages"]));
 
 function listGoModules(text: string): string[] {
   const directives = text.replace(/\/\/.*/g, "").matchAll(/^\s*use\b\s*(?:\(([^)]*)\)|(.*))/gm);
@@ -26,29 +32,12 @@ function listGoModules(text: string): string[] {
     .filter(Boolean);
 }
 
-/** Where each tool lists a workspace's members, as globs. One that starts with `!` leaves folders out. */
+/** Where each tool lists a workspace's members, as globs. A glob that starts with `!` leaves folders out. */
 const WORKSPACES: readonly { file: string; manifest: string; globs(text: string): string[] }[] = [
-  {
-    file: "package.json",
-    manifest: "package.json",
-    globs: (text) =>
-      [["workspaces"], ["workspaces", "packages"]].flatMap((path) => strings(valueAt(readJsonValue(text), path))),
-  },
-  {
-    file: "pnpm-workspace.yaml",
-    manifest: "package.json",
-    globs: (text) => strings(valueAt(readYamlValue(text), ["packages"])),
-  },
-  {
-    file: "pyproject.toml",
-    manifest: "pyproject.toml",
-    globs: (text) => listMembers(valueAt(readTomlValue(text), ["tool", "uv", "workspace"])),
-  },
-  {
-    file: "Cargo.toml",
-    manifest: "Cargo.toml",
-    globs: (text) => listMembers(valueAt(readTomlValue(text), ["workspace"])),
-  },
+  { file: "package.json", manifest: "package.json", globs: listNpmWorkspaces },
+  { file: "pnpm-workspace.yaml", manifest: "package.json", globs: listPnpmPackages },
+  { file: "pyproject.toml", manifest: "pyproject.toml", globs: (text) => listMembers(text, "tool", "uv", "workspace") },
+  { file: "Cargo.toml", manifest: "Cargo.toml", globs: (text) => listMembers(text, "workspace") },
   { file: "go.work", manifest: "go.mod", globs: listGoModules },
 ];
 
@@ -58,21 +47,17 @@ const WORKSPACES: readonly { file: string; manifest: string; globs(text: string)
  */
 export async function findSubprojects(tree: WorkTree): Promise<Map<string, string>> {
   const { default: micromatch } = await import("micromatch");
-  const files = await findFiles(
-    tree,
-    (path) => path.includes("/") && [...MANIFESTS, "AGENTS.md"].includes(posix.basename(path)),
-  );
+  const markers = [...MANIFESTS, "AGENTS.md"];
+  const files = await findFiles(tree, (path) => path.includes("/") && markers.includes(posix.basename(path)));
   const declared = await Promise.all(
     WORKSPACES.map(async (workspace) => {
       const { file, manifest } = workspace;
       const bytes = await readIfPossible(tree, file, DOCUMENT_BYTES);
       const listed = bytes ? workspace.globs(toPlainText(bytes.toString())) : [];
       const matches = (folder: string, isExclusion: boolean) =>
-        listed.some(
-          (glob) =>
-            glob.startsWith("!") === isExclusion &&
-            micromatch.isMatch(folder, normalisePath(glob.replace(/^!/, "")), { dot: true }),
-        );
+        listed
+          .filter((glob) => glob.startsWith("!") === isExclusion)
+          .some((glob) => micromatch.isMatch(folder, normalisePath(glob.replace(/^!/, "")), { dot: true }));
       return { file, manifest, matches };
     }),
   );

@@ -8,17 +8,17 @@ import { previewUpdate, resolveAndCheck } from "../../engine/update.js";
 import { reportInterruption } from "../../engine/write/recovery.js";
 import { transact, type Write } from "../../engine/write/write.js";
 import type { Report } from "../../terminal/report.js";
-import { allowExec, examples, isInteractive, type Definition, type GlobalOptions } from "../define.js";
+import { allowExec, examples, isInteractive, type Definition } from "../define.js";
 import { noteMigration } from "../migrate/prompt.js";
 import { openProject } from "../open-project.js";
 import { formatMarkdownSummary } from "./markdown-summary.js";
 import { listDiffs, reportDryRun, writeAndReport } from "./output.js";
-import { planRequestedUpdate, toChoices, type UpdateOptions } from "./prepare.js";
+import { planRequestedUpdate, toChoices } from "./prepare.js";
+import type { ReviewOptions } from "./session/review.js";
 
-interface UpdateFlags extends GlobalOptions, UpdateOptions {
+interface UpdateFlags extends ReviewOptions {
   readonly apply?: boolean;
   readonly dryRun?: boolean;
-  readonly forceRescan?: boolean;
   readonly format?: "markdown";
 }
 
@@ -43,7 +43,10 @@ export const defineUpdate: Definition = (program, define) =>
       .addOption(new Option("--format <format>", "print a summary for a pull request").choices(["markdown"]))
       .addOption(allowExec())
       .addHelpText("after", examples("update", "update --apply", "update prisma --apply --on-conflict theirs")),
-    (ids, flags) => update({ ...flags, ids }),
+    (ids, flags) => {
+      if (!flags.apply || flags.dryRun) return update({ ...flags, ids });
+      return transact(findRoot(flags), ["update", ...ids].join(" "), (write) => update({ ...flags, ids }, write));
+    },
   );
 
 /** Whether the session would have something to show. A new edit counts, since it can be promoted. */
@@ -52,7 +55,7 @@ const isWorthReview = ({ action, planned: { unit }, update: next }: ResolvedUnit
   (next !== undefined && next.record?.kept !== unit.record?.kept && isPromotable(unit));
 
 /** With no `write`, it is a dry run. */
-async function runUpdate(flags: UpdateFlags, write?: Write): Promise<Report> {
+async function update(flags: UpdateFlags, write?: Write): Promise<Report> {
   const project = await openProject(flags);
   const planned = await planRequestedUpdate(project, flags);
   if (!write) noteMigration(project.agentfile, flags.io);
@@ -75,9 +78,4 @@ async function runUpdate(flags: UpdateFlags, write?: Write): Promise<Report> {
       ]);
   if (flags.format !== "markdown") return report;
   return { ...report, document: formatMarkdownSummary(resolved, await listDiffs(resolved), report.findings) };
-}
-
-function update(flags: UpdateFlags): Promise<Report> {
-  if (!flags.apply || flags.dryRun) return runUpdate(flags);
-  return transact(findRoot(flags), ["update", ...(flags.ids ?? [])].join(" "), (write) => runUpdate(flags, write));
 }

@@ -18,40 +18,31 @@ export function formatMarkdownSummary(
   findings: readonly Finding[],
 ): string[] {
   const units = resolved.units.filter(hasAction);
+  const withheld = units.filter(({ action }) => action === "withheld");
+  const name = ({ planned }: ResolvedUnit) => `- ${toInlineCode(planned.unit.id)}`;
   const item = (unit: ResolvedUnit) =>
-    `- ${toInlineCode(unit.planned.unit.id)}: ${[unit.action, escaped(describeOutcome(unit, resolved))].filter(Boolean).join(", ")}`;
-  const conflicted = (unit: ResolvedUnit) => [
-    item(unit),
-    "",
-    ...toCodeBlock(
-      "text",
-      withConflictMarkers(unit.planned.conflict?.hunks.filter(isConflict) ?? [])
-        .trimEnd()
-        .split("\n"),
-    ),
-  ];
+    `${name(unit)}: ${[unit.action, escaped(describeOutcome(unit, resolved))].filter(Boolean).join(", ")}`;
+  function showConflict(unit: ResolvedUnit): string[] {
+    const marked = withConflictMarkers(unit.planned.conflict?.hunks.filter(isConflict) ?? []);
+    return [item(unit), "", ...toCodeBlock("text", marked.trimEnd().split("\n"))];
+  }
   const section = (title: string, lines: readonly string[]) =>
     lines.length === 0 ? [] : [`### ${title}`, "", ...lines, ...(lines.at(-1) ? [""] : [])];
   const note = (finding: Finding) =>
     `- ${[formatPlace(finding), finding.code].filter(Boolean).map(toInlineCode).join(" ")} ${escaped(finding.message)}`;
+  const pins = Object.entries(resolved.update.libraries.pins).map(
+    ([library, { commit }]) => `- ${toInlineCode(library)} at ${toInlineCode(shortId(commit))}`,
+  );
 
   return [
     "## Agent instructions",
     "",
     ...(units.length + diffs.length === 0 ? ["Nothing changed.", ""] : []),
-    ...section(
-      "Libraries",
-      Object.entries(resolved.update.libraries.pins).map(
-        ([name, { commit }]) => `- ${toInlineCode(name)} at ${toInlineCode(shortId(commit))}`,
-      ),
-    ),
-    ...section("Conflicts", units.filter(({ action }) => action === "conflict").flatMap(conflicted)),
+    ...section("Libraries", pins),
+    ...section("Conflicts", units.filter(({ action }) => action === "conflict").flatMap(showConflict)),
     ...section("Merged with local edits", units.filter(({ action }) => action === "merge").map(item)),
     ...section("Changed", units.filter(({ action }) => !["conflict", "merge", "withheld"].includes(action)).map(item)),
-    ...section(
-      "Withheld, because they can run code",
-      units.filter(({ action }) => action === "withheld").map(({ planned }) => `- ${toInlineCode(planned.unit.id)}`),
-    ),
+    ...section("Withheld, because they can run code", withheld.map(name)),
     ...section("Notes", findings.filter((finding) => finding.code !== "withheld").map(note)),
     ...section("Diff", diffs.length === 0 ? [] : toCodeBlock("diff", diffs.flatMap(unifiedDiff))),
   ].map(toPrintable);

@@ -57,11 +57,8 @@ function formatUnits(all: ResolvedUnits): string[] {
 }
 
 /** After a run that resolved what git could not merge, what is left to tell git. */
-async function reportUnstagedMerges({
-  update: { project, plan },
-  changes,
-  findings,
-}: ResolvedUpdate): Promise<Finding[]> {
+async function reportUnstagedMerges({ update, changes, findings }: ResolvedUpdate): Promise<Finding[]> {
+  const { project, plan } = update;
   const { root, pending } = project.tree;
   const location = locateGit(root);
   const mayHaveHealed = pending !== undefined || plan.state.conflictedBases.size > 0;

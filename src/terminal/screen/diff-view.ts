@@ -31,13 +31,9 @@ const LOOKS: Record<string, Look> = {
   "@": { colour: "cyan", dim: true },
 };
 
-const GUTTERS: Record<string, Line> = Object.fromEntries(
-  ["-", "+", " "].map((sign) => [sign, [span(`${sign} `, LOOKS[sign])]]),
-);
-
 export function diffView(before: string, after: string, context?: number): Row[] {
   return diffRows(before, after, context).flatMap(({ sign, text, counterpart }) =>
-    toChangedRows(text, counterpart, LOOKS[sign] ?? {}, GUTTERS[sign] ?? []),
+    toChangedRows(text, counterpart, LOOKS[sign] ?? {}, sign === "@" ? [] : [span(`${sign} `, LOOKS[sign])]),
   );
 }
 

@@ -6,13 +6,8 @@ import { row, textRows, type Row } from "./pane.js";
 export function findingsView(findings: readonly Finding[], withHints = true): Row[] {
   return findings.flatMap((finding) => {
     const place = formatPlace(finding);
-    return [
-      row([
-        span(place && `${place}  `, { bold: true }),
-        span(`${finding.code}  `, { colour: SEVERITY_COLOURS[finding.severity] }),
-        span(finding.message),
-      ]),
-      ...(withHints ? textRows(finding.hint ?? "", { dim: true }, [span("  ")]) : []),
-    ];
+    const code = span(`${finding.code}  `, { colour: SEVERITY_COLOURS[finding.severity] });
+    const hint = withHints ? textRows(finding.hint ?? "", { dim: true }, [span("  ")]) : [];
+    return [row([span(place && `${place}  `, { bold: true }), code, span(finding.message)]), ...hint];
   });
 }

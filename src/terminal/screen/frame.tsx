@@ -83,6 +83,7 @@ export function drawFrame(view: View, { columns, rows }: Size): ReactElement {
   ];
   const gap = span(" ".repeat(columns - measureWidth(title) - measureWidth(state) - 1));
   const { position } = view.scroller;
+  const footer = [drawRule("┴", position && ` ${position} `), ...layOutFooter()];
   return (
     <Box flexDirection="column" width={columns} height={rows}>
       <Lines lines={[[...title, gap, ...state], drawRule("┬")]} width={columns} height={2} />
@@ -100,11 +101,7 @@ export function drawFrame(view: View, { columns, rows }: Size): ReactElement {
           <Lines lines={pane} width={paneWidth} height={height} />
         </Box>
       </Box>
-      <Lines
-        lines={[drawRule("┴", position && ` ${position} `), ...layOutFooter()]}
-        width={columns}
-        height={rows - height - 2}
-      />
+      <Lines lines={footer} width={columns} height={rows - height - 2} />
     </Box>
   );
 }

@@ -1,4 +1,4 @@
-import type { Line } from "./lines.js";
+import { clip, span, type Line } from "./lines.js";
 import type { Row, Scroller } from "./pane.js";
 
 export type KeyHint = readonly [key: string, action: string];
@@ -39,3 +39,30 @@ export interface Screen<Result> {
 
 export const UP = ["up", "k"];
 export const DOWN = ["down", "j"];
+
+/** Hints in the order given, without those whose action is false. JavaScript puts a key that is a digit first. */
+export const toKeyHints = (actions: Record<string, string | false>): KeyHint[] =>
+  Object.entries(actions).flatMap(([key, action]) => (action ? [[key, action] as const] : []));
+
+export const READING_KEYS = toKeyHints({ "space/b": "scroll", q: "quit" });
+export const CONFIRMING_KEYS = [toKeyHints({ y: "write", esc: "back" }), READING_KEYS] as const;
+
+/** A list with a heading wherever the group changes. */
+export function groupedList<Item>(
+  items: readonly Item[],
+  current: Item | undefined,
+  getGroup: (item: Item) => string,
+  drawItem: (item: Item, isSelected: boolean, width: number) => Line,
+): View["list"] {
+  const lines: ((width: number) => Line)[] = [];
+  let selected = 0;
+  let lastGroup = "";
+  for (const item of items) {
+    const group = getGroup(item);
+    if (group !== lastGroup) lines.push((width) => clip([span(` ${group}`, { bold: true })], width, "start"));
+    lastGroup = group;
+    if (item === current) selected = lines.length;
+    lines.push((width) => drawItem(item, item === current, width));
+  }
+  return { lines, selected };
+}

@@ -10,8 +10,10 @@ const POLL_MS = 500;
 const ENTER = "\u001b[?1049h\u001b[?25l\u001b[?7l\u001b[2J";
 const LEAVE = "\u001b[0m\u001b[?7h\u001b[?25h\u001b[?1049l";
 /** Synchronised output: a terminal that knows it shows a frame whole or not at all, and the others ignore it. */
-const whole = (frame: string) => `\u001b[?2026h${frame}\u001b[?2026l`;
+const synchronise = (frame: string) => `\u001b[?2026h${frame}\u001b[?2026l`;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** In debug mode Ink hands over whole frames, at once. */
+const INK_OPTIONS = { debug: true, exitOnCtrlC: false, patchConsole: false, isScreenReaderEnabled: false };
 
 const NAMES = {
   upArrow: "up",
@@ -40,13 +42,9 @@ function splitKeys(input: string, key: Key): string[] {
   return Array.from(input, (character) => TYPED.get(character) ?? character);
 }
 
-function App({
-  children,
-  onInput,
-}: {
-  readonly children: ReactElement;
-  readonly onInput: (input: string, key: Key) => void;
-}) {
+type InputHandler = (input: string, key: Key) => void;
+
+function App({ children, onInput }: { readonly children: ReactElement; readonly onInput: InputHandler }) {
   useInput(onInput);
   return children;
 }
@@ -55,7 +53,7 @@ function App({
  * Ink lays each frame out, and this puts its changed lines in place. Ink's own painter counts lines upward from the
  * cursor, which leaves remnants after a resize, and it wipes the scrollback when a frame fills the window.
  */
-function painter(): { readonly stream: NodeJS.WriteStream; forget(): void } {
+function createPainter() {
   let painted: string[] = [];
   function write(frame: string, done?: unknown): boolean {
     // Ink also writes empty strings and cursor commands here.
@@ -64,7 +62,7 @@ function painter(): { readonly stream: NodeJS.WriteStream; forget(): void } {
       const changed = lines.map((line, index) =>
         line === painted[index] ? "" : `\u001b[${index + 1};1H\u001b[2K${line}`,
       );
-      process.stdout.write(whole((painted.length === 0 ? "\u001b[2J" : "") + changed.join("")));
+      process.stdout.write(synchronise((painted.length === 0 ? "\u001b[2J" : "") + changed.join("")));
       painted = lines;
     }
     if (typeof done === "function") done();
@@ -79,7 +77,7 @@ function painter(): { readonly stream: NodeJS.WriteStream; forget(): void } {
 /** Shows a screen until it closes. Ctrl-C gives undefined. However it ends, the terminal is put back as it was. */
 export function show<Result>(screen: Screen<Result>): Promise<Result | undefined> {
   const { stdin, stdout } = process;
-  const canvas = painter();
+  const canvas = createPainter();
   let ink: Instance | undefined;
   let isOpen = true;
   let queue = Promise.resolve();
@@ -87,21 +85,10 @@ export function show<Result>(screen: Screen<Result>): Promise<Result | undefined
   return new Promise((resolve, reject) => {
     function draw(notice?: Line): void {
       const view = screen.view();
-      const frame = drawFrame(
-        { ...view, notice: notice ?? view.notice },
-        { columns: stdout.columns || 80, rows: stdout.rows || 24 },
-      );
-      const app = <App onInput={onInput}>{frame}</App>;
+      const size = { columns: stdout.columns || 80, rows: stdout.rows || 24 };
+      const app = <App onInput={onInput}>{drawFrame({ ...view, notice: notice ?? view.notice }, size)}</App>;
       if (ink) ink.rerender(app);
-      // In debug mode Ink hands over whole frames, at once.
-      else
-        ink = render(app, {
-          stdout: canvas.stream,
-          debug: true,
-          exitOnCtrlC: false,
-          patchConsole: false,
-          isScreenReaderEnabled: false,
-        });
+      else ink = render(app, { ...INK_OPTIONS, stdout: canvas.stream });
     }
 
     function enqueue(step: () => boolean | Promise<boolean>): void {

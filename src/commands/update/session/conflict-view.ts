@@ -50,31 +50,23 @@ export function conflictView(review: UnitReview, current: number, isWide: boolea
   const hunk = conflicts[current];
   const flaw = findFlaw(review);
   const warning = flaw ? [row([span(`The result ${flaw}. Press e to mend it.`, { colour: "red" })])] : [];
-  if (!hunk)
-    return [
-      ...warning,
-      heading([span("Result, against your file", { bold: true })]),
-      ...diffView(review.plan.unit.ours?.text ?? "", buildDraft(review)),
-    ];
+  if (!hunk) {
+    const diff = diffView(review.plan.unit.ours?.text ?? "", buildDraft(review));
+    return [...warning, heading([span("Result, against your file", { bold: true })]), ...diff];
+  }
 
   const hasBase = review.plan.conflict?.kind !== "two-way";
   const offered = listPicks(hunk, review).map(({ key, label, text }) => {
     const look = LOOKS[key] ?? { colour: "green" };
     const chosen = review.picks[current]?.key === key ? [span(" ✓ chosen", { colour: "green", bold: true })] : [];
-    const against =
-      key === "o" || key === "t" ? (hasBase ? hunk.base : key === "o" ? hunk.theirs : hunk.ours) : hunk.base;
+    const otherSide = { o: hunk.theirs, t: hunk.ours }[key];
+    const against = hasBase ? hunk.base : (otherSide ?? hunk.base);
     const when = key === "o" && origin ? [span(` (${origin})`, { dim: true })] : [];
-    return [
-      heading([span(`${key} `, { bold: true }), span(label, look), ...chosen, ...when]),
-      ...sideView(text, against, look),
-    ];
+    const title = heading([span(`${key} `, { bold: true }), span(label, look), ...chosen, ...when]);
+    return [title, ...sideView(text, against, look)];
   });
-  const base = [
-    heading([span("base")]),
-    ...(hasBase
-      ? sideView(hunk.base, hunk.base, {})
-      : textRows("(none: these lines were never recorded)", { dim: true })),
-  ];
+  const noBase = textRows("(none: these lines were never recorded)", { dim: true });
+  const base = [heading([span("base")]), ...(hasBase ? sideView(hunk.base, hunk.base, {}) : noBase)];
   const sides = [base, ...offered.slice(0, 2)];
   const suggested = offered.slice(2);
   const choices = isWide

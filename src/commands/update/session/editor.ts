@@ -6,22 +6,17 @@ import { refuse } from "../../../findings/finding.js";
 import { shellWord } from "../../../findings/wording.js";
 import { decode } from "../../../io/documents/text.js";
 
-/** Where a text was edited. The file stays until the caller has put its content somewhere safe. */
-export interface Edited {
-  readonly text: string;
-  readonly file: string;
-}
-
-/** Opens `text` in the user's editor. As with git, the variable may hold arguments too. */
-export function editInEditor(name: string, text: string): Edited {
+/**
+ * Opens `text` in the user's editor. As with git, the variable may hold arguments too. The file stays until the caller
+ * has put its content somewhere safe.
+ */
+export function editInEditor(name: string, text: string): { readonly text: string; readonly file: string } {
   const isWindows = process.platform === "win32";
   const editor = process.env.VISUAL || process.env.EDITOR || (isWindows ? "notepad" : "vi");
   const file = join(mkdtempSync(join(tmpdir(), "anamnesis-edit-")), name.replace(/[^\w.-]/g, "-"));
   writeFileSync(file, text);
-  const { status } = spawnSync(`${editor} ${isWindows ? `"${file}"` : shellWord(file)}`, {
-    shell: true,
-    stdio: "inherit",
-  });
+  const quoted = isWindows ? `"${file}"` : shellWord(file);
+  const { status } = spawnSync(`${editor} ${quoted}`, { shell: true, stdio: "inherit" });
   if (status === 127) refuse("editor-failed", `There is no editor \`${editor}\`. Set VISUAL or EDITOR.`);
   if (status !== 0) refuse("editor-failed", `The editor failed, so its text is not used. It is in ${file}`);
   try {

@@ -1,54 +1,46 @@
 import { posix } from "node:path";
 import type { ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
-import { belongsToAny, type ResolvedUnits } from "../../../engine/plan/resolve.js";
+import { belongsToAny } from "../../../engine/plan/resolve.js";
 import { diffView } from "../../../terminal/screen/diff-view.js";
-import { clip, measureWidth, padToWidth, span, type Line } from "../../../terminal/screen/lines.js";
+import { measureWidth, padToWidth, span, type Line } from "../../../terminal/screen/lines.js";
 import { BLANK, heading, row, textRows, type Row } from "../../../terminal/screen/pane.js";
-import type { KeyHint } from "../../../terminal/screen/screen.js";
-import { ACTION_COLOURS, describeOutcome } from "../output.js";
+import { toKeyHints, type KeyHint } from "../../../terminal/screen/screen.js";
+import { ACTION_COLOURS } from "../output.js";
 import { conflictView, listPicks } from "./conflict-view.js";
-import { isOpen, type Offer, type ReviewItem } from "./review.js";
+import { hasAnswer, isOpen, type Offer, type ReviewItem, type UpdateReview } from "./review.js";
 import { buildDraft, canPromote, getQuestion, listConflicts, type UnitReview } from "./unit-review.js";
 
 export const getGroup = (item: ReviewItem): string => ("unit" in item ? item.unit.plan.unit.address.file : "Detected");
 
-export const groupLine = (name: string) => (width: number) => clip([span(` ${name}`, { bold: true })], width, "start");
+function nameItem(item: ReviewItem): string {
+  if ("unit" in item) return item.unit.plan.unit.address.key || posix.basename(item.unit.plan.unit.address.file);
+  const { fragment, scope } = item.offer.detected;
+  return scope === "." ? fragment.id : `${fragment.id} (${scope})`;
+}
+
+function drawMark(item: ReviewItem, review: UpdateReview) {
+  if (isOpen(item)) return span("?", { colour: "yellow", bold: true });
+  if ("unit" in item && review.resolveOne(item.unit).choice?.kind === "skip") return span("–");
+  return hasAnswer(item) ? span("✓", { colour: "green" }) : span(" ");
+}
+
+function drawState(item: ReviewItem, review: UpdateReview) {
+  if ("offer" in item) return span(item.offer.answer ?? "new", { colour: "blue" });
+  const resolved = review.resolveOne(item.unit);
+  const isHeld = belongsToAny(resolved, review.outcome.blockedFragments) && !resolved.blocks;
+  if (item.unit.promotes) return span("promote", { colour: "green" });
+  if (resolved.action === "conflict" && !resolved.blocks) return span("settled", { colour: "green" });
+  if (resolved.choice?.kind === "skip" && !isOpen(item)) return span("skipped", { dim: true });
+  if (isHeld && !isOpen(item)) return span("held", { dim: true });
+  return span(resolved.action, { colour: ACTION_COLOURS[resolved.action] });
+}
 
 /** One line of the list: a mark for the state, the name, and the action. */
-export function itemLine(
-  item: ReviewItem,
-  resolved: ResolvedUnit | undefined,
-  outcome: ResolvedUnits,
-  isSelected: boolean,
-  width: number,
-): Line {
-  const isAnswered = "unit" in item ? item.unit.previous !== undefined : true;
-  const isSkipped = resolved?.choice?.kind === "skip";
-  const mark = isOpen(item)
-    ? span("?", { colour: "yellow", bold: true })
-    : isSkipped
-      ? span("–")
-      : isAnswered
-        ? span("✓", { colour: "green" })
-        : span(" ");
-  let name = "";
-  let state = span("");
-  if ("offer" in item) {
-    const { detected, answer } = item.offer;
-    name = detected.fragment.id + (detected.scope === "." ? "" : ` (${detected.scope})`);
-    state = span(answer ?? "new", { colour: "blue" });
-  } else if (resolved) {
-    const { key, file } = resolved.planned.unit.address;
-    name = key || posix.basename(file);
-    if (item.unit.promotes) state = span("promote", { colour: "green" });
-    else if (resolved.action === "conflict" && !resolved.blocks) state = span("settled", { colour: "green" });
-    else if (isSkipped && !isOpen(item)) state = span("skipped", { dim: true });
-    else if (belongsToAny(resolved, outcome.blockedFragments) && !resolved.blocks && !isOpen(item))
-      state = span("held", { dim: true });
-    else state = span(resolved.action, { colour: ACTION_COLOURS[resolved.action] });
-  }
-  const label = padToWidth([span(name, { bold: isSelected, inverse: isSelected })], width - measureWidth([state]) - 5);
-  return [span(isSelected ? ">" : " ", { bold: true }), mark, span(" "), ...label, span(" "), state];
+export function itemLine(item: ReviewItem, review: UpdateReview, isSelected: boolean, width: number): Line {
+  const state = drawState(item, review);
+  const name = span(nameItem(item), { bold: isSelected, inverse: isSelected });
+  const label = padToWidth([name], width - measureWidth([state]) - 5);
+  return [span(isSelected ? ">" : " ", { bold: true }), drawMark(item, review), span(" "), ...label, span(" "), state];
 }
 
 const EXPLANATIONS = {
@@ -64,7 +56,7 @@ const EXPLANATIONS = {
   orphaned: "Its adapter is switched off, so it gets no updates.",
 };
 
-function explanation({ plan, answer, promotes }: UnitReview): string {
+function explain({ plan, answer, promotes }: UnitReview): string {
   if (promotes)
     return `Your edit goes into the next version of ${plan.owner.fragment}, in the project's own fragments.`;
   if (plan.isFrozen) return "Locked in the Agentfile, so your version stays.";
@@ -78,7 +70,8 @@ function explanation({ plan, answer, promotes }: UnitReview): string {
   return EXPLANATIONS[plan.action] + (answer === "accept" || answer === "delete" ? outcomes[answer] : "");
 }
 
-function unitBody(review: UnitReview, resolved: ResolvedUnit, hunk: number, isWide: boolean, origin?: string): Row[] {
+/** The rows below the header, which can be kept while the review stands. */
+export function unitBody(review: UnitReview, resolved: ResolvedUnit, hunk: number, isWide: boolean, origin?: string) {
   const { unit, action, theirs, doubts = [] } = review.plan;
   const base = unit.base?.text ?? "";
   const ours = unit.ours?.text ?? "";
@@ -107,25 +100,16 @@ function unitBody(review: UnitReview, resolved: ResolvedUnit, hunk: number, isWi
   }
 }
 
-/** The rows below the title. `origin` says when the user's edit was made. They can be kept while the review stands. */
-export function unitView(
-  review: UnitReview,
-  resolved: ResolvedUnit,
-  hunk: number,
-  isWide: boolean,
-  origin?: string,
-): Row[] {
+/** A unit's name, and what happens to it. `origin` says when the user's edit was made. */
+export function unitHeader(review: UnitReview, outcome: string, hunk: number, origin?: string): Row[] {
+  const { length } = listConflicts(review);
+  const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", outcome].filter(Boolean).join(", ");
   // A conflict needs every row of a small window, so it says this beside the user's side.
   const when = origin && getQuestion(review) !== "conflict" ? ` Your edit is ${origin}.` : "";
-  return [row([span(explanation(review) + when, { dim: true })]), ...unitBody(review, resolved, hunk, isWide, origin)];
-}
-
-export function unitTitle(review: UnitReview, resolved: ResolvedUnit, outcome: ResolvedUnits, hunk: number): Row {
-  const { length } = listConflicts(review);
-  const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", describeOutcome(resolved, outcome)]
-    .filter(Boolean)
-    .join(", ");
-  return row([span(review.plan.unit.id, { bold: true }), span(notes && `  ${notes}`, { colour: "yellow" })]);
+  return [
+    row([span(review.plan.unit.id, { bold: true }), span(notes && `  ${notes}`, { colour: "yellow" })]),
+    row([span(explain(review) + when, { dim: true })]),
+  ];
 }
 
 export function offerView({ detected: { fragment, scope, evidence }, answer, reason }: Offer): Row[] {
@@ -134,11 +118,9 @@ export function offerView({ detected: { fragment, scope, evidence }, answer, rea
     decline: `It will be declined${reason ? `: ${reason}` : ""}.`,
     later: "You will be asked again next time.",
   };
+  const place = scope === "." ? "this project" : scope;
   return [
-    row([
-      span(`${fragment.id}@${fragment.version}`, { bold: true }),
-      span(` fits ${scope === "." ? "this project" : scope}`),
-    ]),
+    row([span(`${fragment.id}@${fragment.version}`, { bold: true }), span(` fits ${place}`)]),
     ...textRows(fragment.manifest.value.description ?? "", { dim: true }),
     BLANK,
     ...evidence.map((each) => row([span(each)], [span("• ")])),
@@ -146,50 +128,33 @@ export function offerView({ detected: { fragment, scope, evidence }, answer, rea
   ];
 }
 
-export const canEdit = ({ plan }: UnitReview): boolean =>
-  (plan.result !== undefined || plan.conflict !== undefined) && !plan.theirs?.bytes && !plan.unit.ours?.bytes;
+export function canEdit(review: UnitReview): boolean {
+  const { result, conflict, theirs, unit } = review.plan;
+  const hasText = (result !== undefined || conflict !== undefined) && !theirs?.bytes && !unit.ours?.bytes;
+  return hasText && getQuestion(review) !== "allow";
+}
 
-/** The keys that work on an item now. */
-export function itemKeys(item: ReviewItem, hunk: number, hasReadAll: boolean): KeyHint[] {
-  if ("offer" in item)
-    return [
-      ["y", "add"],
-      ["d", "decline"],
-      ["s", "later"],
-      ...(item.offer.answer ? [["u", "take back"] as const] : []),
-    ];
-  const review = item.unit;
+/** The keys that answer a unit's question. */
+function listAnswerKeys(review: UnitReview, hunk: number, hasReadAll: boolean): KeyHint[] {
+  const question = getQuestion(review);
+  if (question === "allow")
+    return toKeyHints({ y: hasReadAll && "allow", space: !hasReadAll && "read on", n: "withhold" });
+  if (question === "deleted") return toKeyHints({ o: "leave it deleted", t: "bring it back" });
+  if (question === "released") return toKeyHints({ o: "keep the text", t: "delete it" });
   const conflicts = listConflicts(review);
   const conflict = conflicts[hunk];
   const suggestions = conflict ? listPicks(conflict, review).length - 2 : 0;
-  const own: Record<string, (KeyHint | false)[]> = {
-    allow: [hasReadAll ? ["y", "allow"] : ["space", "read on"], ["n", "withhold"]],
-    conflict: [
-      ...(conflict
-        ? ([
-            ["o", "yours"],
-            ["t", review.plan.conflict?.kind === "markers" ? "theirs" : "library's"],
-          ] as const)
-        : []),
-      suggestions > 0 && [suggestions === 1 ? "1" : `1-${suggestions}`, "suggestion"],
-      conflicts.length > 1 && ["←→", "hunk"],
-    ],
-    deleted: [
-      ["o", "leave it deleted"],
-      ["t", "bring it back"],
-    ],
-    released: [
-      ["o", "keep the text"],
-      ["t", "delete it"],
-    ],
-  };
-  const question = getQuestion(review);
-  const hints: (KeyHint | false)[] = [
-    ...(own[question ?? ""] ?? []),
-    question !== "allow" && canEdit(review) && ["e", "edit"],
-    canPromote(review) && ["p", "promote"],
-    ["s", "skip"],
-    review.previous !== undefined && ["u", "take back"],
-  ];
-  return hints.filter((hint) => hint !== false);
+  const digits = suggestions === 1 ? "1" : `1-${suggestions}`;
+  const sides = toKeyHints({ o: "yours", t: review.plan.conflict?.kind === "markers" ? "theirs" : "library's" });
+  const others = toKeyHints({ [digits]: suggestions > 0 && "suggestion", "←→": conflicts.length > 1 && "hunk" });
+  return conflict ? [...sides, ...others] : others;
+}
+
+/** The keys that work on an item now. */
+export function itemKeys(item: ReviewItem, hunk: number, hasReadAll: boolean): KeyHint[] {
+  const takeBack = hasAnswer(item) && "take back";
+  if ("offer" in item) return toKeyHints({ y: "add", d: "decline", s: "later", u: takeBack });
+  const { unit } = item;
+  const common = toKeyHints({ e: canEdit(unit) && "edit", p: canPromote(unit) && "promote", s: "skip", u: takeBack });
+  return [...listAnswerKeys(unit, hunk, hasReadAll), ...common];
 }

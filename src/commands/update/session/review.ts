@@ -39,6 +39,9 @@ export type ReviewItem =
 
 export const isOpen = (item: ReviewItem): boolean => ("unit" in item ? needsDecision(item.unit) : !item.offer.answer);
 
+export const hasAnswer = (item: ReviewItem | undefined): boolean =>
+  Boolean(item && ("unit" in item ? item.unit.previous : item.offer.answer));
+
 const offerId = ({ fragment, scope }: Detected) => `+${requestKey({ id: fragment.id, scope })}`;
 
 /** An update under review: the plan, and every answer given about it. */
@@ -46,7 +49,8 @@ export class UpdateReview {
   private units = new Map<string, UnitReview>();
   private offers = new Map<string, Offer>();
   private readonly resolved = new WeakMap<UnitReview, ResolvedUnit>();
-  private watched: WorkTree;
+  /** The files as they were when the plan was made. */
+  watched: WorkTree;
   private news: readonly Finding[] = [];
   items: readonly ReviewItem[] = [];
   outcome: ResolvedUnits = blockFragments([]);
@@ -67,7 +71,7 @@ export class UpdateReview {
     this.adopt(update, found);
   }
 
-  private initialReview(plan: PlannedUnit): UnitReview {
+  private openReview(plan: PlannedUnit): UnitReview {
     const review = { ...startReview(plan), ...(this.options.allowExecAdapters && { allowed: true }) };
     const side = findChoice(plan, toChoices(this.options))?.kind;
     if (side !== "ours" && side !== "theirs") return review;
@@ -82,7 +86,7 @@ export class UpdateReview {
       update.plan.units.map((unit) => {
         const old = earlier.get(unit.unit.id);
         const carried = old?.previous && carryOver(old, unit);
-        return [unit.unit.id, carried?.previous ? carried : this.initialReview(unit)];
+        return [unit.unit.id, carried?.previous ? carried : this.openReview(unit)];
       }),
     );
     const decided = [...this.offers].filter(([, { answer }]) => answer === "add" || answer === "decline");
@@ -138,13 +142,11 @@ export class UpdateReview {
       let project = await openProject({ ...this.options, progress: undefined }, tree);
       for (const { detected, answer, reason } of this.offers.values()) {
         const { fragment, scope } = detected;
+        let { agentfile } = project;
         if (answer === "add")
-          project = {
-            ...project,
-            agentfile: await withAdded(project, await openCatalogue(project), { ids: [fragment.id], scope }),
-          };
-        if (answer === "decline")
-          project = { ...project, agentfile: withDeclined(project.agentfile, fragment.id, reason) };
+          agentfile = await withAdded(project, await openCatalogue(project), { ids: [fragment.id], scope });
+        if (answer === "decline") agentfile = withDeclined(agentfile, fragment.id, reason);
+        project = { ...project, agentfile };
       }
       const update = await previewUpdate(await planRequestedUpdate(project, this.options));
       this.adopt(update, await findSuggestions(update, this.options.forceRescan));
@@ -154,14 +156,8 @@ export class UpdateReview {
   }
 
   async traceEdits(): Promise<void> {
-    this.origins = await findEditOrigins(
-      this.update.project,
-      this.update.plan.units.map(({ unit }) => unit),
-    );
-  }
-
-  changedOnDisk(): string[] {
-    return this.watched.changedSinceRead();
+    const units = this.update.plan.units.map(({ unit }) => unit);
+    this.origins = await findEditOrigins(this.update.project, units);
   }
 
   /** What the answers so far would write and say. */
@@ -175,10 +171,8 @@ export class UpdateReview {
       consent: new Set([...this.units].filter(([, { allowed }]) => allowed).map(([id]) => id)),
     });
     const waiting = [...this.offers.values()].filter(({ answer }) => answer === undefined || answer === "later");
-    return {
-      ...resolved,
-      findings: [...resolved.findings, ...this.news, ...waiting.map(({ detected }) => reportSuggestion(detected))],
-    };
+    const suggestions = waiting.map(({ detected }) => reportSuggestion(detected));
+    return { ...resolved, findings: [...resolved.findings, ...this.news, ...suggestions] };
   }
 
   /** The editor's files whose text is not part of what `resolved` writes. */

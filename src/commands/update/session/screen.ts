@@ -6,12 +6,23 @@ import { pluralise } from "../../../findings/wording.js";
 import { findingsView } from "../../../terminal/screen/findings-view.js";
 import { span, type Line } from "../../../terminal/screen/lines.js";
 import { BLANK, row, Scroller, type Row } from "../../../terminal/screen/pane.js";
-import { DOWN, UP, type Controls, type KeyHint, type Screen, type View } from "../../../terminal/screen/screen.js";
+import {
+  CONFIRMING_KEYS,
+  DOWN,
+  groupedList,
+  READING_KEYS,
+  toKeyHints,
+  UP,
+  type Controls,
+  type Screen,
+  type View,
+} from "../../../terminal/screen/screen.js";
+import { describeOutcome } from "../output.js";
 import { listPicks } from "./conflict-view.js";
 import { editInEditor } from "./editor.js";
 import { helpView } from "./help-view.js";
-import { canEdit, getGroup, groupLine, itemKeys, itemLine, offerView, unitTitle, unitView } from "./item-view.js";
-import { isOpen, type Offer, type ReviewItem, type UpdateReview } from "./review.js";
+import { canEdit, getGroup, itemKeys, itemLine, offerView, unitBody, unitHeader } from "./item-view.js";
+import { hasAnswer, isOpen, type Offer, type ReviewItem, type UpdateReview } from "./review.js";
 import { summaryView } from "./summary-view.js";
 import {
   answered,
@@ -19,6 +30,7 @@ import {
   canPromote,
   getQuestion,
   listConflicts,
+  needsDecision,
   openHunk,
   promoted,
   withEditedText,
@@ -33,6 +45,8 @@ type Mode =
   | { readonly name: "review" | "help" }
   | { readonly name: "reason"; readonly text: string }
   | { readonly name: "summary"; readonly resolved: ResolvedUpdate; readonly rows: Row[] };
+
+const GENERAL_KEYS = toKeyHints({ "↑↓": "move", "space/b": "scroll", a: "summary and write", "?": "help", q: "quit" });
 
 /** `update --apply`: the changes on the left, the one at hand on the right. */
 export class UpdateScreen implements Screen<SessionResult> {
@@ -93,110 +107,45 @@ export class UpdateScreen implements Screen<SessionResult> {
     const origin = this.review.origins.get(item.id);
     const key = [item.unit, this.hunk, isWide, origin];
     if (!this.cached?.key.every((part, index) => part === key[index]))
-      this.cached = { key, rows: unitView(item.unit, resolved, this.hunk, isWide, origin) };
-    return [unitTitle(item.unit, resolved, this.review.outcome, this.hunk), ...this.cached.rows];
-  }
-
-  private list(): View["list"] {
-    const { items, outcome } = this.review;
-    const current = this.item;
-    const lines: ((width: number) => Line)[] = [];
-    let selected = 0;
-    let group = "";
-    for (const item of items) {
-      if (getGroup(item) !== group) lines.push(groupLine((group = getGroup(item))));
-      if (item === current) selected = lines.length;
-      lines.push((width) =>
-        itemLine(
-          item,
-          "unit" in item ? this.review.resolveOne(item.unit) : undefined,
-          outcome,
-          item === current,
-          width,
-        ),
-      );
-    }
-    return { lines, selected };
+      this.cached = { key, rows: unitBody(item.unit, resolved, this.hunk, isWide, origin) };
+    const outcome = describeOutcome(resolved, this.review.outcome);
+    return [...unitHeader(item.unit, outcome, this.hunk, origin), ...this.cached.rows];
   }
 
   view(): View {
     const { mode, review, item, scroller } = this;
-    const open = review.items.filter(isOpen).length;
-    const common = {
-      title: [
-        span("anamnesis update", { bold: true }),
-        span(`  ${review.update.project.agentfile.value.project.name}`, { dim: true }),
-      ],
-      state: [
-        span(`${pluralise(review.items.length, "change")}, `),
-        open > 0
-          ? span(`${open} to decide`, { colour: "yellow", bold: true })
-          : span("ready: press a", { colour: "green" }),
-      ],
-      scroller,
-      notice: this.notice,
-    };
-    const scroll: KeyHint = ["space/b", "scroll"];
-    const quit: KeyHint = ["q", "quit"];
-    const { refusal } = review;
+    const { items, refusal } = review;
+    const open = items.filter(isOpen).length;
+    const { name } = review.update.project.agentfile.value.project;
+    const title = [span("anamnesis update", { bold: true }), span(`  ${name}`, { dim: true })];
+    const toDecide = span(`${open} to decide`, { colour: "yellow", bold: true });
+    const progress = open > 0 ? toDecide : span("ready: press a", { colour: "green" });
+    const state = [span(`${pluralise(items.length, "change")}, `), progress];
+    const common = { title, state, scroller, notice: this.notice };
     if (refusal) {
-      const waiting = row([
-        span("The files cannot be planned as they are now. Your choices are kept until they can.", { bold: true }),
-      ]);
-      return {
-        ...common,
-        pane: () => [waiting, BLANK, ...findingsView(refusal.findings)],
-        keys: () => [[], [scroll, quit]],
-      };
+      const text = "The files cannot be planned as they are now. Your choices are kept until they can.";
+      const rows = [row([span(text, { bold: true })]), BLANK, ...findingsView(refusal.findings)];
+      return { ...common, pane: () => rows, keys: () => [[], READING_KEYS] };
     }
-    if (mode.name === "help") return { ...common, pane: helpView, keys: () => [[], [["esc", "back"], scroll, quit]] };
-    if (mode.name === "summary")
-      return {
-        ...common,
-        pane: () => mode.rows,
-        keys: () => [
-          [
-            ["y", "write"],
-            ["esc", "back"],
-          ],
-          [scroll, quit],
-        ],
-      };
+    if (mode.name === "help")
+      return { ...common, pane: helpView, keys: () => [[], [["esc", "back"], ...READING_KEYS]] };
+    if (mode.name === "summary") return { ...common, pane: () => mode.rows, keys: () => CONFIRMING_KEYS };
 
-    const reviewing = { ...common, list: this.list(), pane: (isWide: boolean) => this.itemRows(item, isWide) };
+    const list = groupedList(items, item, getGroup, (each, isAtHand, width) => itemLine(each, review, isAtHand, width));
+    const reviewing = { ...common, list, pane: (isWide: boolean) => this.itemRows(item, isWide) };
     if (mode.name === "reason") {
-      const notice = [
-        span(" Reason: ", { bold: true }),
-        span(Array.from(mode.text).slice(-28).join("")),
-        span(" ", { inverse: true }),
-      ];
-      return {
-        ...reviewing,
-        notice,
-        keys: () => [
-          [
-            ["enter", "decline"],
-            ["esc", "back"],
-          ],
-          [],
-        ],
-      };
+      const typed = Array.from(mode.text).slice(-28).join("");
+      const notice = [span(" Reason: ", { bold: true }), span(typed), span(" ", { inverse: true })];
+      return { ...reviewing, notice, keys: () => [toKeyHints({ enter: "decline", esc: "back" }), []] };
     }
-    const takeBack: KeyHint[] =
-      this.hasJustAnswered && item?.id !== this.trail.at(-1) && !this.hasAnswer(item) ? [["u", "take back"]] : [];
-    const general: KeyHint[] = [["↑↓", "move"], scroll, ["a", "summary and write"], ["?", "help"], quit];
-    return {
-      ...reviewing,
-      keys: () => [[...(item ? itemKeys(item, this.hunk, scroller.atEnd) : []), ...takeBack], general],
-    };
-  }
-
-  private hasAnswer(item: ReviewItem | undefined): boolean {
-    return Boolean(item && ("unit" in item ? item.unit.previous : item.offer.answer));
+    const hasMovedOn = this.hasJustAnswered && item?.id !== this.trail.at(-1) && !hasAnswer(item);
+    const takeBack = toKeyHints({ u: hasMovedOn && "take back" });
+    const listOwnKeys = () => [...(item ? itemKeys(item, this.hunk, scroller.atEnd) : []), ...takeBack];
+    return { ...reviewing, keys: () => [listOwnKeys(), GENERAL_KEYS] };
   }
 
   async poll(): Promise<boolean> {
-    const [changed] = this.review.changedOnDisk();
+    const [changed] = this.review.watched.changedSinceRead();
     if (changed === undefined) return false;
     await this.review.replan();
     if (this.mode.name === "summary") this.mode = { name: "review" };
@@ -243,13 +192,9 @@ export class UpdateScreen implements Screen<SessionResult> {
     else if (key === "a") {
       controls.busy("Summing up");
       const resolved = await attempt(() => review.resolve());
-      if (resolved instanceof Refusal) this.warn(resolved.message);
-      else
-        this.switchTo({
-          name: "summary",
-          resolved,
-          rows: await summaryView(resolved, review.items.filter(isOpen).length),
-        });
+      if (resolved instanceof Refusal) return this.warn(resolved.message);
+      const rows = await summaryView(resolved, review.items.filter(isOpen).length);
+      this.switchTo({ name: "summary", resolved, rows });
     } else if (item && "offer" in item) {
       if (key === "d") this.mode = { name: "reason", text: "" };
       else if (key === "y" || key === "s") {
@@ -282,22 +227,16 @@ export class UpdateScreen implements Screen<SessionResult> {
   }
 
   private async edit(unit: UnitReview, controls: Controls<SessionResult>): Promise<UnitReview | undefined> {
-    if (!canEdit(unit) || getQuestion(unit) === "allow") return undefined;
+    if (!canEdit(unit)) return undefined;
     const { file, key, format } = unit.plan.unit.address;
-    const edited = await attempt(() =>
-      controls.suspend(() =>
-        editInEditor(
-          key ? `${posix.basename(key)}.${format === "markdown" ? "md" : "txt"}` : posix.basename(file),
-          buildDraft(unit),
-        ),
-      ),
-    );
+    const name = key ? `${posix.basename(key)}.${format === "markdown" ? "md" : "txt"}` : posix.basename(file);
+    const edited = await attempt(() => controls.suspend(() => editInEditor(name, buildDraft(unit))));
     if (edited instanceof Refusal || edited.text === buildDraft(unit)) {
       this.warn(edited instanceof Refusal ? edited.message : "The editor changed nothing.");
       return undefined;
     }
     const next = withEditedText(unit, edited.text, edited.file);
-    if (isOpen({ id: "", unit: next })) this.warn("Markers are left in the text, so it is still unresolved.");
+    if (needsDecision(next)) this.warn("Markers are left in the text, so it is still unresolved.");
     return next;
   }
 
@@ -319,7 +258,7 @@ export class UpdateScreen implements Screen<SessionResult> {
 
   /** Takes back the last choice: on the item at hand, unless the cursor has only just been moved on from another. */
   private async takeBack(): Promise<void> {
-    const id = this.hasJustAnswered || !this.hasAnswer(this.item) ? this.trail.at(-1) : this.selectedId;
+    const id = this.hasJustAnswered || !hasAnswer(this.item) ? this.trail.at(-1) : this.selectedId;
     const item = this.review.items.find((each) => each.id === id);
     if (!item) return;
     this.trail.splice(this.trail.lastIndexOf(item.id) >>> 0, 1);

@@ -19,12 +19,8 @@ import { UpdateScreen } from "./screen.js";
 /** Leaving exits as `check` would, so that a script never takes it for a finished update. */
 async function reportLeaving(root: string): Promise<Report> {
   const findings = await collectFindings(() => checkTree(workTree(root), GENERATORS));
-
-  return {
-    exitCode: findings.length === 0 ? Exit.fine : Exit.findings,
-    findings: [],
-    closing: ["Nothing was written."],
-  };
+  const exitCode = findings.length === 0 ? Exit.fine : Exit.findings;
+  return { exitCode, findings: [], closing: ["Nothing was written."] };
 }
 
 export async function reviewUpdate(
@@ -36,25 +32,22 @@ export async function reviewUpdate(
   const review = new UpdateReview(update, found, options);
   await review.traceEdits();
   const result = await showScreen(options, new UpdateScreen(review, write));
-  let report = result
-    ? await reportWritten(result.resolved, result.backup)
-    : await reportLeaving(update.project.tree.root);
-  const promoted = review.items.flatMap((item) =>
-    result && "unit" in item && item.unit.promotes ? [item.unit.plan] : [],
-  );
-  for (const units of groupBy(promoted, ({ owner }) => owner.fragment).values()) {
-    const sources = units.map(({ unit }) => join(update.project.tree.root, unit.id));
-    const next: Report = await attempt(() => promote(sources, options));
-    report = {
-      ...report,
-      findings: [...report.findings, ...next.findings],
-      closing: [...(report.closing ?? []), ...(next.closing ?? [])],
-    };
+  const { root } = update.project.tree;
+  const report = result ? await reportWritten(result.resolved, result.backup) : await reportLeaving(root);
+  const findings = [...report.findings];
+  const closing = [...(report.closing ?? [])];
+
+  const toPromote = review.items.flatMap((item) => ("unit" in item && item.unit.promotes ? [item.unit.plan] : []));
+  for (const units of groupBy(result ? toPromote : [], ({ owner }) => owner.fragment).values()) {
+    const sources = units.map(({ unit }) => join(root, unit.id));
+    const promotion: Report = await attempt(() => promote(sources, options));
+    findings.push(...promotion.findings);
+    closing.push(...(promotion.closing ?? []));
   }
 
   const unused = review.unusedEdits(result?.resolved);
   for (const file of review.editorFiles.values())
     if (!unused.includes(file)) rmSync(dirname(file), { recursive: true, force: true });
   const notes = unused.map((file) => toPrintable(`Text from your editor that was not written is in ${file}`));
-  return { ...report, closing: [...(report.closing ?? []), ...notes] };
+  return { ...report, findings, closing: [...closing, ...notes] };
 }

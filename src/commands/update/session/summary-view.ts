@@ -10,27 +10,14 @@ import { ACTION_COLOURS, describeOutcome, listDiffs } from "../output.js";
 /** All that `y` will write: each unit, what there is to know, and each file's diff. */
 export async function summaryView(resolved: ResolvedUpdate, undecided = 0): Promise<Row[]> {
   const files = await listDiffs(resolved);
-  const what =
-    files.length > 0
-      ? `${pluralise(files.length, "file")} will change, with a backup.`
-      : resolved.changes.length > 0
-        ? "Only the lock will change."
-        : "Nothing will be written.";
-  const units = resolved.units
-    .filter(hasAction)
-    .map((unit) =>
-      row(
-        [span(unit.planned.unit.id), span(`  ${describeOutcome(unit, resolved)}`, { dim: true })],
-        [span(`  ${unit.action.padEnd(8)}  `, { colour: ACTION_COLOURS[unit.action] })],
-      ),
-    );
-  return [
-    row([
-      span(what, { bold: true }),
-      span(undecided > 0 ? `  ${pluralise(undecided, "question")} not answered.` : "", { colour: "yellow" }),
-    ]),
-    ...[units, findingsView(resolved.findings, false), filesView(files)].flatMap((rows) =>
-      rows.length > 0 ? [BLANK, ...rows] : [],
-    ),
-  ];
+  const otherwise = resolved.changes.length > 0 ? "Only the lock will change." : "Nothing will be written.";
+  const what = files.length > 0 ? `${pluralise(files.length, "file")} will change, with a backup.` : otherwise;
+  const open = undecided > 0 ? `  ${pluralise(undecided, "question")} not answered.` : "";
+  const units = resolved.units.filter(hasAction).map((unit) => {
+    const action = span(`  ${unit.action.padEnd(8)}  `, { colour: ACTION_COLOURS[unit.action] });
+    return row([span(unit.planned.unit.id), span(`  ${describeOutcome(unit, resolved)}`, { dim: true })], [action]);
+  });
+  const parts = [units, findingsView(resolved.findings, false), filesView(files)].filter((rows) => rows.length > 0);
+  const title = row([span(what, { bold: true }), span(open, { colour: "yellow" })]);
+  return [title, ...parts.flatMap((rows) => [BLANK, ...rows])];
 }

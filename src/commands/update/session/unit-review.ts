@@ -18,7 +18,7 @@ export interface Pick {
   readonly text: string;
 }
 
-/** The answers given so far about one unit. It never changes: each answer makes a new one, so `u` can go back. */
+/** The answers given so far about one unit. Each answer makes a new review, so `u` can go back. */
 export interface UnitReview {
   readonly plan: PlannedUnit;
   /** The text as it stands, which is the plan's until the editor has been used. */
@@ -98,10 +98,8 @@ export const promoted = (review: UnitReview): UnitReview =>
     picks: listConflicts(review).map(({ ours }, at) => review.picks[at] ?? { key: "o", label: "yours", text: ours }),
   });
 
-export type Question = "allow" | "conflict" | "deleted" | "released";
-
 /** What a unit asks, whether or not it has been answered. */
-export function getQuestion(review: UnitReview): Question | undefined {
+export function getQuestion(review: UnitReview): "allow" | "conflict" | "deleted" | "released" | undefined {
   const { action, needsConsent } = review.plan;
   if (needsConsent && !review.allowed) return "allow";
   if (action === "conflict" || listConflicts(review).length > 0) return "conflict";
