@@ -25,11 +25,10 @@ export interface GlobalOptions extends StartOptions {
   readonly io: Io;
 }
 
-/** Gives a command its handler. A command that speaks another program's protocol prints for itself, and gives no report. */
-export type Define = <Flags extends GlobalOptions>(
-  command: Command,
-  handler: (args: string[], flags: Flags) => Report | Promise<Report | undefined>,
-) => void;
+/** A command that speaks another program's protocol prints for itself, and gives no report. */
+export type Handler<Flags> = (args: string[], flags: Flags) => Report | Promise<Report | undefined>;
+
+export type Define = <Flags extends GlobalOptions>(command: Command, handler: Handler<Flags>) => void;
 
 /** Adds one command, with its options and its subcommands, to the program. */
 export type Definition = (program: Command, define: Define) => void;

@@ -10,21 +10,15 @@ import type { Report } from "../terminal/report.js";
 import type { Definition, GlobalOptions } from "./define.js";
 
 export const defineList: Definition = (program, define) =>
-  define(program.command("list").description("list the fragments that the libraries offer"), (_args, flags) =>
-    list(flags),
-  );
+  define(program.command("list").description("list the fragments that the libraries offer"), list);
 
-async function list(flags: GlobalOptions): Promise<Report> {
+async function list(_args: string[], flags: GlobalOptions): Promise<Report> {
   const tree = workTree(findRoot(flags));
   const agentfile = (await findAgentfiles(tree)).length > 0 ? await readAgentfile(tree) : undefined;
   const listed = new Set(agentfile && listFragments(agentfile.value).map(({ id }) => id));
   const declined = new Set(agentfile?.value.declined?.map(({ id }) => id));
-  const opened = await openReachableLibraries({
-    tree,
-    agentfile,
-    libraryFolders: flags.library ?? [],
-    progress: flags.progress,
-  });
+  const { library: libraryFolders = [], progress } = flags;
+  const opened = await openReachableLibraries({ tree, agentfile, libraryFolders, progress });
   const offer = await createCatalogue(opened.libraries).all();
 
   const fragments = offer.fragments.map(({ id, version, library, manifest: { value } }) => ({

@@ -22,10 +22,10 @@ export const defineNew: Definition = (program, define) =>
       .option("--dir <dir>", "write it in this folder")
       .option("--feature <id>", "the feature of a change request or a debt (default: the last brief, or a new one)")
       .addHelpText("after", examples("new feature-brief search", "new deepschema decisions")),
-    ([type = "", name], flags) => newDocument(type, name, flags),
+    newDocument,
   );
 
-function newDocument(type: string, name: string | undefined, flags: NewFlags): Promise<Report> {
+function newDocument([type = "", name]: string[], flags: NewFlags): Promise<Report> {
   const start = resolveStartFolder(flags);
   const root = findContractRoot(start);
   return transact(root, `new ${type}`, async (write) => {

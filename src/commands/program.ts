@@ -3,7 +3,7 @@ import type { Progress } from "../io/git/remote.js";
 import { VERSION } from "../io/tree/installation.js";
 import { showProgress } from "../terminal/io.js";
 import type { Report } from "../terminal/report.js";
-import { repeated, type Definition, type GlobalOptions, type Io } from "./define.js";
+import { repeated, type Definition, type GlobalOptions, type Handler, type Io } from "./define.js";
 import { COMMAND_NAMES, findCommandName, type CommandName } from "./names.js";
 
 /** Only the command that is asked for is loaded, since `check` runs before every commit and `hook` before every tool. */
@@ -65,10 +65,7 @@ export async function buildProgram(
     );
 
   const progress: Progress = (line, isPassing) => showProgress(io, line, isPassing);
-  function define<Flags extends GlobalOptions>(
-    command: Command,
-    handler: (args: string[], flags: Flags) => Report | Promise<Report | undefined>,
-  ): void {
+  function define<Flags extends GlobalOptions>(command: Command, handler: Handler<Flags>): void {
     command.action(async () => {
       const report = await handler(command.args, { ...command.optsWithGlobals<Flags>(), io, progress });
       if (report) finish(report);

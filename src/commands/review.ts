@@ -60,25 +60,16 @@ async function review(files: string[], flags: ReviewFlags): Promise<Report> {
   const paths = files.map((file) => pathInProject(root, start, file));
   const { reviews, rules, passed, findings } = await prepareReviews(root, paths, flags.base);
   const json = { reviews, rules: rules.map(toRuleJson), passed };
-  if (reviews.length === 0)
-    return {
-      findings,
-      json,
-      closing: [
-        passed > 0 ? `${pluralise(passed, "review")} passed, and none is outstanding.` : "There is nothing to review.",
-      ],
-    };
-  return {
-    findings: flags.gate ? [...findings, ...reviews.map(toOutstandingFinding)] : findings,
-    json,
-    body: flags.gate
-      ? []
-      : reviews.flatMap(({ file, rule, promptFile }) => [
-          `${paint("bold", file)}  ${toPrintable(rule)}`,
-          `  ${paint("dim", promptFile)}`,
-        ]),
-    closing: [
-      `${pluralise(reviews.length, "review")} outstanding. Give each prompt to a reviewer; it says how to mark a pass.`,
-    ],
-  };
+  if (reviews.length === 0) {
+    const allPassed = `${pluralise(passed, "review")} passed, and none is outstanding.`;
+    return { findings, json, closing: [passed > 0 ? allPassed : "There is nothing to review."] };
+  }
+  const count = pluralise(reviews.length, "review");
+  const closing = [`${count} outstanding. Give each prompt to a reviewer; it says how to mark a pass.`];
+  if (flags.gate) return { findings: [...findings, ...reviews.map(toOutstandingFinding)], json, closing };
+  const body = reviews.flatMap(({ file, rule, promptFile }) => [
+    `${paint("bold", file)}  ${toPrintable(rule)}`,
+    `  ${paint("dim", promptFile)}`,
+  ]);
+  return { findings, json, body, closing };
 }

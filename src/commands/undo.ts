@@ -23,20 +23,14 @@ export const defineUndo: Definition = (program, define) =>
       )
       .argument("[backup]", "take back this run instead; it may be an undo")
       .option("--list", "list the backups"),
-    ([backup], flags) => undo(backup, flags),
+    undo,
   );
 
 async function reportBackups(root: string): Promise<Report> {
   const backups = (await listBackups(workTree(root))).map(({ name, run, undone }) => {
     const { command: made = "(damaged)", files = [], undoes } = run instanceof Refusal ? {} : run.record;
-    return {
-      name,
-      date: parseRunTime(name).toISOString(),
-      command: made,
-      files: files.map(({ path }) => path),
-      undoes,
-      undone,
-    };
+    const date = parseRunTime(name).toISOString();
+    return { name, date, command: made, files: files.map(({ path }) => path), undoes, undone };
   });
   const body = backups.map(
     ({ name, command: made, files, undoes, undone }) =>
@@ -45,7 +39,7 @@ async function reportBackups(root: string): Promise<Report> {
   return { findings: [], json: { backups }, body: body.length > 0 ? body : ["There are no backups."] };
 }
 
-async function undo(wanted: string | undefined, flags: UndoFlags): Promise<Report> {
+async function undo([wanted]: string[], flags: UndoFlags): Promise<Report> {
   const root = findRoot(flags);
   if (flags.list && wanted !== undefined)
     refuse("usage", "--list takes no backup.", { hint: command("undo", "--list") });

@@ -51,7 +51,7 @@ export const defineDecline: Definition = (program, define) =>
       .argument("<id>", "a fragment id")
       .option("--reason <text>", "recorded in the Agentfile")
       .addOption(allowExec()),
-    ([id = ""], flags) => decline(id, flags),
+    decline,
   );
 
 /** Edits the Agentfile and applies that change alone. */
@@ -69,11 +69,8 @@ function editAndApply(
 }
 
 function add(ids: string[], flags: FragmentFlags): Promise<Report> {
-  const addition = {
-    ids,
-    params: parseNamedValues(flags.param ?? [], "--param", "schema_path=db/schema.prisma"),
-    scope: flags.scope,
-  };
+  const params = parseNamedValues(flags.param ?? [], "--param", "schema_path=db/schema.prisma");
+  const addition = { ids, params, scope: flags.scope };
   return editAndApply("add", ids, flags, async (project) => withAdded(project, await openCatalogue(project), addition));
 }
 
@@ -84,7 +81,7 @@ function remove(ids: string[], flags: FragmentFlags): Promise<Report> {
   });
 }
 
-function decline(id: string, flags: FragmentFlags): Promise<Report> {
+function decline([id = ""]: string[], flags: FragmentFlags): Promise<Report> {
   return editAndApply("decline", [id], flags, async (project) => {
     if ((await attempt(() => refuseUnlisted(project, [id]))) instanceof Refusal)
       await (await openCatalogue(project)).get(id);

@@ -17,35 +17,26 @@ import { declaresParam, parseParam } from "../../sources/library/params.js";
 const findScope = ({ value }: Agentfile, path: string) => listScopes(value).find((scope) => scope.path === path);
 const findListed = (scope: Scope | undefined, id: string) => scope?.fragments.find(({ entry }) => entry.id === id);
 
-/** Takes `id` out of the list at `path`, if `ids`, the list's items, have it. */
-const withoutItem = (agentfile: Agentfile, path: Path, ids: readonly string[] | undefined, id: string) =>
-  ids?.includes(id) ? editAgentfile(agentfile, { kind: "remove", path: [...path, ids.indexOf(id)] }) : agentfile;
+/** Takes the item at `index` out of the list at `path`, unless the search for it found nothing. */
+const withoutItem = (agentfile: Agentfile, path: Path, index = -1) =>
+  index < 0 ? agentfile : editAgentfile(agentfile, { kind: "remove", path: [...path, index] });
+
+const withAppended = (agentfile: Agentfile, path: Path, value: unknown) =>
+  editAgentfile(agentfile, { kind: "append", path, value });
+
+const findDeclined = ({ value }: Agentfile, id: string) => value.declined?.findIndex((entry) => entry.id === id) ?? -1;
 
 const findOverrides = ({ value }: Agentfile, path: string) =>
   value.project.scopes?.find((scope) => normalisePath(scope.path) === path)?.overrides;
 
 function withEntry(original: Agentfile, path: string, entry: FragmentEntry): Agentfile {
-  const undeclined = withoutItem(
-    original,
-    ["declined"],
-    original.value.declined?.map(({ id }) => id),
-    entry.id,
-  );
+  const undeclined = withoutItem(original, ["declined"], findDeclined(original, entry.id));
   const at = findScope(undeclined, path)?.at;
-  if (!at && path !== ".") {
-    return editAgentfile(undeclined, {
-      kind: "append",
-      path: ["project", "scopes"],
-      value: { path, overrides: { fragments_add: [entry] } },
-    });
-  }
+  if (!at && path !== ".")
+    return withAppended(undeclined, ["project", "scopes"], { path, overrides: { fragments_add: [entry] } });
   const overrides = findOverrides(undeclined, path);
-  const agentfile = withoutItem(
-    undeclined,
-    [...(at ?? []), "overrides", "fragments_remove"],
-    overrides?.fragments_remove,
-    entry.id,
-  );
+  const removals = [...(at ?? []), "overrides", "fragments_remove"];
+  const agentfile = withoutItem(undeclined, removals, overrides?.fragments_remove?.indexOf(entry.id));
   const listed = findListed(findScope(agentfile, path), entry.id);
   const isOwn = listed && (path === "." || sameValue(listed.at.slice(0, 3), at));
   if (listed && (isOwn || !entry.params)) {
@@ -54,16 +45,12 @@ function withEntry(original: Agentfile, path: string, entry: FragmentEntry): Age
       agentfile,
     );
   }
-  const value = {
-    ...entry,
-    ...listed?.entry,
-    ...(entry.params && { params: { ...listed?.entry.params, ...entry.params } }),
-  };
+  const params = entry.params && { ...listed?.entry.params, ...entry.params };
   const list = path === "." && !overrides?.fragments ? ["fragments"] : [...(at ?? []), "overrides", "fragments_add"];
-  return editAgentfile(agentfile, { kind: "append", path: list, value });
+  return withAppended(agentfile, list, { ...entry, ...listed?.entry, ...(params && { params }) });
 }
 
-export interface Addition {
+interface Addition {
   readonly ids: readonly string[];
   /** As typed after `--param`. */
   readonly params?: ReadonlyMap<string, string>;
@@ -97,30 +84,17 @@ export async function withAdded(
   return fragments.reduce((edited, fragment) => {
     const own = params.filter(([name]) => findTakers(name).includes(fragment));
     const values = Object.fromEntries(own.map(([name, text]) => [name, parseParam(fragment, name, text)]));
-    return withEntry(edited, scope, {
-      id: fragment.id,
-      version: fragment.version,
-      ...(own.length > 0 && { params: values }),
-    });
+    const { id, version } = fragment;
+    return withEntry(edited, scope, { id, version, ...(own.length > 0 && { params: values }) });
   }, agentfile);
 }
 
 function withoutEverywhere(agentfile: Agentfile, id: string, among: (at: Path) => boolean = () => true): Agentfile {
-  const list = findFragmentLists(agentfile.value).find(
-    ({ at, entries }) => among(at) && entries.some((entry) => entry.id === id),
-  );
-  return list
-    ? withoutEverywhere(
-        withoutItem(
-          agentfile,
-          list.at,
-          list.entries.map((entry) => entry.id),
-          id,
-        ),
-        id,
-        among,
-      )
-    : agentfile;
+  for (const { at, entries } of findFragmentLists(agentfile.value)) {
+    const index = entries.findIndex((entry) => entry.id === id);
+    if (among(at) && index >= 0) return withoutEverywhere(withoutItem(agentfile, at, index), id, among);
+  }
+  return agentfile;
 }
 
 /** The Agentfile without a fragment: in one scope, or in all. */
@@ -132,9 +106,7 @@ export function withRemoved(agentfile: Agentfile, id: string, scope?: string): A
     list.length === 1 ? path === "." : sameValue(list.slice(0, 3), at),
   );
   const isInherited = at && findListed(findScope(edited, path), id);
-  return isInherited
-    ? editAgentfile(edited, { kind: "append", path: [...at, "overrides", "fragments_remove"], value: id })
-    : edited;
+  return isInherited ? withAppended(edited, [...at, "overrides", "fragments_remove"], id) : edited;
 }
 
 export const toDeclinedEntry = (id: string, reason?: string) => ({
@@ -145,12 +117,10 @@ export const toDeclinedEntry = (id: string, reason?: string) => ({
 
 export function withDeclined(original: Agentfile, id: string, reason?: string): Agentfile {
   const agentfile = withRemoved(original, id);
-  const index = agentfile.value.declined?.findIndex((entry) => entry.id === id) ?? -1;
-  if (index < 0)
-    return editAgentfile(agentfile, { kind: "append", path: ["declined"], value: toDeclinedEntry(id, reason) });
-  return reason
-    ? editAgentfile(agentfile, { kind: "set", path: ["declined", index, "reason"], value: reason })
-    : agentfile;
+  const index = findDeclined(agentfile, id);
+  if (index < 0) return withAppended(agentfile, ["declined"], toDeclinedEntry(id, reason));
+  if (!reason) return agentfile;
+  return editAgentfile(agentfile, { kind: "set", path: ["declined", index, "reason"], value: reason });
 }
 
 /**
@@ -174,11 +144,8 @@ export async function planEdit(project: Project, edited: Agentfile, ids: readonl
 }
 
 /** Refuses an id that is neither in the Agentfile nor still installed. */
-export async function refuseUnlisted(
-  { tree, agentfile, generators }: Project,
-  ids: readonly string[],
-  scope?: string,
-): Promise<void> {
+export async function refuseUnlisted(project: Project, ids: readonly string[], scope?: string): Promise<void> {
+  const { tree, agentfile, generators } = project;
   const lock = await readLock(tree, LOCK);
   const present = [...listRequests(agentfile.value, generators), ...listInstalled(lock?.value)].filter(
     (fragment) => scope === undefined || fragment.scope === normalisePath(scope),

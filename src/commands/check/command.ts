@@ -4,7 +4,6 @@ import { findRoot } from "../../engine/project.js";
 import { attempt, Refusal, refuse, unlessRefused } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
-import { VERSION } from "../../io/tree/installation.js";
 import type { Report } from "../../terminal/report.js";
 import { examples, type Definition, type GlobalOptions } from "../define.js";
 import { toGithubAnnotations, toSarifLog } from "./ci-formats.js";
@@ -58,12 +57,6 @@ async function check(flags: CheckFlags): Promise<Report> {
   // The program that reads this format needs an answer in it, whatever went wrong.
   const root = result && "root" in result ? result.root : await unlessRefused(() => findRoot(flags));
   const prefix = (root && locateGit(root)?.prefix) ?? "";
-  return {
-    findings,
-    exitCode: result instanceof Refusal ? result.exitCode : undefined,
-    document:
-      flags.format === "github"
-        ? toGithubAnnotations(findings, prefix)
-        : [JSON.stringify(toSarifLog(findings, prefix, VERSION), undefined, 2)],
-  };
+  const document = flags.format === "github" ? toGithubAnnotations(findings, prefix) : [toSarifLog(findings, prefix)];
+  return { findings, exitCode: result instanceof Refusal ? result.exitCode : undefined, document };
 }

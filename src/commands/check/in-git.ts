@@ -48,12 +48,10 @@ export async function checkRevision(revision: string, options: CheckOptions): Pr
   const repository = (await findProjectIn(opened, commitTree(opened, commit, ""))) ?? opened;
   const tree = commitTree(repository, commit);
   const findings = await checkTree(tree, GENERATORS, options.strict);
-  if (findings.length === 0) return { root: toRoot(repository), findings };
+  const root = toRoot(repository);
+  if (findings.length === 0) return { root, findings };
   const { Attribution } = await import("../../engine/history/attribution.js");
-  return {
-    root: toRoot(repository),
-    findings: await new Attribution(repository, [commit], GENERATORS).explain(tree, findings),
-  };
+  return { root, findings: await new Attribution(repository, [commit], GENERATORS).explain(tree, findings) };
 }
 
 /** Loads the search for stale references only for a commit that takes a file or may take a script away. */
@@ -81,17 +79,14 @@ export async function checkStaged(
   const checked = await attempt(() => checkTree(tree, GENERATORS, options.strict));
   let findings = checked instanceof Refusal ? checked.findings : checked;
   if (findings.some(isError)) {
-    const [{ Attribution }, { suggestStaging }] = await Promise.all([
-      import("../../engine/history/attribution.js"),
-      import("./staging.js"),
-    ]);
+    const { Attribution } = await import("../../engine/history/attribution.js");
+    const { suggestStaging } = await import("./staging.js");
     const hint = await suggestStaging(tree, workTree(root), options.strict);
     // A project that is still wholly untracked does not stand in the way of other commits.
-    if (!present && hint)
-      return {
-        root,
-        findings: [warning("agentfile-missing", "The Agentfile is not in git yet, so nothing was checked.", { hint })],
-      };
+    if (!present && hint) {
+      const message = "The Agentfile is not in git yet, so nothing was checked.";
+      return { root, findings: [warning("agentfile-missing", message, { hint })] };
+    }
     findings = await (await Attribution.ofHead(repository, GENERATORS)).explain(tree, findings);
     if (hint) findings = findings.map((finding) => ({ ...finding, hint }));
     const isDrift = hint !== undefined || findings.every(({ code }) => code === "conflict-markers");

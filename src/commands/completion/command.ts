@@ -3,7 +3,7 @@ import { Exit } from "../../findings/finding.js";
 import { examples, type Definition } from "../define.js";
 import { findCompletions } from "./offers.js";
 
-/** Each hands the words so far to `anamnesis __complete`, and completes file names where that offers nothing. */
+/** Each script hands the words so far to `anamnesis __complete`, and completes file names if that offers nothing. */
 const SCRIPTS: Readonly<Record<string, string>> = {
   bash: `_anamnesis() {
   local value rest
@@ -46,10 +46,7 @@ export const defineCompletion: Definition = (program, define) => {
 
   define(program.command("__complete", { hidden: true }).argument("[word...]"), async (words) => {
     const offers = await findCompletions(program, words);
-    return {
-      findings: [],
-      exitCode: offers.length > 0 ? Exit.fine : Exit.findings,
-      document: offers.map((offer) => offer.join("\t")),
-    };
+    const exitCode = offers.length > 0 ? Exit.fine : Exit.findings;
+    return { findings: [], exitCode, document: offers.map((offer) => offer.join("\t")) };
   });
 };

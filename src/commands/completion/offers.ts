@@ -1,5 +1,5 @@
 import type { Command, Option } from "commander";
-import { findRoot, type StartOptions } from "../../engine/project.js";
+import { findRoot } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
 import { readLocks } from "../../engine/state/lock.js";
 import { listRunNames } from "../../engine/write/runs.js";
@@ -33,12 +33,7 @@ const NAMES = {
   libraries: async (tree: WorkTree) => ((await readAgentfile(tree)).value.libraries ?? []).map(({ name }) => name),
 };
 
-export type NameKind = keyof typeof NAMES;
-
-/** A project's names of one kind. None where they cannot be read. */
-const listNames = async (kind: NameKind, where: StartOptions): Promise<string[]> => [
-  ...new Set(await unlessRefused(() => NAMES[kind](workTree(findRoot(where))))),
-];
+type NameKind = keyof typeof NAMES;
 
 export type Completion = readonly [value: string, about?: string];
 
@@ -83,13 +78,13 @@ async function listCandidates(program: Command, words: readonly string[], last: 
   if (last.startsWith("-"))
     return listOptions(command).flatMap(({ long, description }) => (long ? [[long, description]] : []));
   const kind = getOwn(ARGUMENTS, path);
+  const commands = command.createHelp().visibleCommands(command);
+  const choices = command.registeredArguments[0]?.argChoices ?? [];
+  // Names that cannot be read are not offered.
+  const names = new Set(kind && (await unlessRefused(() => NAMES[kind](workTree(findRoot({ projectRoot }))))));
   return [
-    ...command
-      .createHelp()
-      .visibleCommands(command)
-      .map((inner): Completion => [inner.name(), inner.summary() || inner.description()]),
-    ...(command.registeredArguments[0]?.argChoices ?? []).map((choice): Completion => [choice]),
-    ...(kind ? await listNames(kind, { projectRoot }) : []).map((name): Completion => [name]),
+    ...commands.map((inner): Completion => [inner.name(), inner.summary() || inner.description()]),
+    ...[...choices, ...names].map((name): Completion => [name]),
   ];
 }
 

@@ -35,6 +35,8 @@ interface DnaFlags extends GlobalOptions, SituationFlags {
   readonly limit?: string;
 }
 
+const MARKER_ACTIONS = ["amplify", "suppress", "activate", "deactivate"];
+
 export const defineDna: Definition = (program, define) => {
   const dna = program.command("dna").description("compile, enforce and run the policy in .anamnesis/dna/");
 
@@ -46,18 +48,12 @@ export const defineDna: Definition = (program, define) => {
       .addHelpText("after", examples("dna init --template code-review-pipeline")),
     (_args, flags) => initDna(flags),
   );
-  define(dna.command("templates").description("list the templates"), () => listTemplates());
+  define(dna.command("templates").description("list the templates"), listTemplates);
 
-  define<DnaFlags>(
-    withSituation(dna.command("explain").description("say what is in force, why, and what enforces it")),
-    (_args, flags) => explain(flags),
-  );
-  define<DnaFlags>(
-    withSituation(
-      dna.command("compile").description("print the Constraint IR, or options for the Claude Agent SDK"),
-    ).addOption(new Option("--target <target>", "what to print (default: ir)").choices(["ir", "sdk"])),
-    (_args, flags) => compileDna(flags),
-  );
+  define(withSituation(dna.command("explain").description("say what is in force, why, and what enforces it")), explain);
+  const compile = dna.command("compile").description("print the Constraint IR, or options for the Claude Agent SDK");
+  const target = new Option("--target <target>", "what to print (default: ir)").choices(["ir", "sdk"]);
+  define(withSituation(compile).addOption(target), compileDna);
 
   const context = dna.command("context").description("switch a context on or off, in this clone");
   for (const state of ["on", "off"])
@@ -72,14 +68,7 @@ export const defineDna: Definition = (program, define) => {
       .description("add a marker, which changes a gene's level and fades with time")
       .argument("<gene>", "the gene")
       .option("--trigger <text>", "what happened")
-      .addOption(
-        new Option("--action <action>", "what it does (default: amplify)").choices([
-          "amplify",
-          "suppress",
-          "activate",
-          "deactivate",
-        ]),
-      )
+      .addOption(new Option("--action <action>", "what it does (default: amplify)").choices(MARKER_ACTIONS))
       .option("--factor <number>", "what the level is multiplied by (default: 2, or 0.5 to suppress)")
       .option("--decay <number>", "what is left of it after 30 days (default: 0.95)")
       .option("--id <id>", "its id")
@@ -96,18 +85,18 @@ export const defineDna: Definition = (program, define) => {
       .description("draw a workflow")
       .argument("[workflow]", "its name, if there are several")
       .addOption(new Option("--format <format>", "for the terminal, or as Mermaid").choices(["text", "mermaid"])),
-    ([name], flags) => graph(name, flags),
+    graph,
   );
-  define<DnaFlags>(
+  define(
     dna.command("baseline").description("record how many tests fail now, so that only more is a regression"),
-    (_args, flags) => baseline(flags),
+    baseline,
   );
   define<DnaFlags>(
     dna
       .command("audit")
       .description("show what the hook blocked, asked about or warned of")
       .option("--limit <count>", "how many of the latest (default: 50)"),
-    (_args, flags) => audit(flags),
+    audit,
   );
 };
 
@@ -125,54 +114,40 @@ function reportSdkOptions(policy: Policy, flags: DnaFlags): Report {
   const ir = compileInForce(policy, { ...flags, role: undefined });
   const { servers, findings } = listServers(ir);
   refuseErrors(findings);
-  const words = [
-    process.execPath,
-    commandScript(),
-    "hook",
-    "dna",
-    "--project-root",
-    root,
+  const situation = [
     ...(role === undefined ? [] : ["--role", role]),
     ...contexts.flatMap((name) => ["--context", name]),
     ...(flags.var ?? []).flatMap((pair) => ["--var", pair]),
   ];
+  const words = [process.execPath, commandScript(), "hook", "dna", "--project-root", root, ...situation];
   const inRole = (name: string) => compileInForce(policy, { ...flags, role: name });
   const options = buildSdkOptions({ root, ir, inRole, role, servers, hook: words.map(shellWord).join(" ") });
-  return {
-    findings: [...filterFindings(policy, flags), ...findings],
-    json: { options },
-    document: [formatJson(options)],
-  };
+  const document = [formatJson(options)];
+  return { findings: [...filterFindings(policy, flags), ...findings], json: { options }, document };
 }
 
-async function compileDna(flags: DnaFlags): Promise<Report> {
+async function compileDna(_args: string[], flags: DnaFlags): Promise<Report> {
   const policy = await requirePolicy(findDnaRoot(flags));
   if (flags.target === "sdk") return reportSdkOptions(policy, flags);
   const ir = compileInForce(policy, flags);
   return { findings: filterFindings(policy, flags), json: { ir }, document: [formatJson(ir)] };
 }
 
-async function explain(flags: DnaFlags): Promise<Report> {
+async function explain(_args: string[], flags: DnaFlags): Promise<Report> {
   const policy = await requirePolicy(findDnaRoot(flags));
   const ir = compileInForce(policy, flags);
   const value = await readAgentfileIfAny(policy.tree);
   const rules = computeCoverage(ir, policy.bindings);
   const clients = await readClientCoverage(policy.tree, value ? listScopes(value).flatMap(({ tools }) => tools) : []);
-  return {
-    findings: filterFindings(policy, flags),
-    json: { rules, clients, genes: ir.genes },
-    body: explainPolicy(ir, rules, clients),
-  };
+  const body = explainPolicy(ir, rules, clients);
+  return { findings: filterFindings(policy, flags), json: { rules, clients, genes: ir.genes }, body };
 }
 
-async function graph(name: string | undefined, flags: DnaFlags): Promise<Report> {
+async function graph([name]: string[], flags: DnaFlags): Promise<Report> {
   const workflow = requireWorkflow(compileInForce(await requirePolicy(findDnaRoot(flags))), name);
   const mermaid = drawMermaidGraph(workflow);
-  return {
-    findings: [],
-    json: { workflow: workflow.key, mermaid: mermaid.join("\n") },
-    document: flags.format === "mermaid" ? mermaid : drawTerminalGraph(workflow),
-  };
+  const document = flags.format === "mermaid" ? mermaid : drawTerminalGraph(workflow);
+  return { findings: [], json: { workflow: workflow.key, mermaid: mermaid.join("\n") }, document };
 }
 
 async function switchContext(isOn: boolean, typed: string, flags: DnaFlags): Promise<Report> {
@@ -187,15 +162,12 @@ async function switchContext(isOn: boolean, typed: string, flags: DnaFlags): Pro
     ...settings,
     contexts: [...settings.contexts.filter((other) => other !== name), ...(isOn ? [name] : [])],
   }));
-  const closing = [
-    toPrintable(
-      `${name} is ${isOn ? "on" : "off"} in this clone. Its thresholds follow at once, and its guidance with the next session.`,
-    ),
-  ];
+  const effect = "Its thresholds follow at once, and its guidance with the next session.";
+  const closing = [toPrintable(`${name} is ${isOn ? "on" : "off"} in this clone. ${effect}`)];
   return { findings: [], json: { contexts }, closing };
 }
 
-async function baseline(flags: DnaFlags): Promise<Report> {
+async function baseline(_args: string[], flags: DnaFlags): Promise<Report> {
   const { tree, bindings } = await requirePolicy(findDnaRoot(flags));
   const tests =
     bindings.checks.get("test") ??
@@ -210,7 +182,7 @@ async function baseline(flags: DnaFlags): Promise<Report> {
   return { findings: [], json: { failures }, closing: [said] };
 }
 
-async function audit(flags: DnaFlags): Promise<Report> {
+async function audit(_args: string[], flags: DnaFlags): Promise<Report> {
   if (!/^[1-9]\d*$/.test(flags.limit ?? "1"))
     refuse("usage", "--limit takes a whole number.", { hint: command("dna", "audit", "--limit", "20") });
   const decisions = (await readAuditLog(findDnaRoot(flags))).slice(-Number(flags.limit ?? 50));
@@ -219,10 +191,6 @@ async function audit(flags: DnaFlags): Promise<Report> {
     `${paint("dim", texts(time))}  ${paint(decision === "block" ? "red" : "yellow", texts(decision))}  ${toPrintable(texts(rule))}`,
     `  ${paint("dim", texts(client, role, tool, path, file))}`,
   ]);
-  return {
-    findings: [],
-    json: { decisions },
-    body,
-    closing: decisions.length === 0 ? ["No rule has had a say yet."] : [],
-  };
+  const closing = decisions.length === 0 ? ["No rule has had a say yet."] : [];
+  return { findings: [], json: { decisions }, body, closing };
 }

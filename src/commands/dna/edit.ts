@@ -15,12 +15,8 @@ export interface DnaEditFlags extends GlobalOptions, MarkOptions {
 }
 
 export async function listTemplates(): Promise<Report> {
-  const templates = await Promise.all(
-    (await listTemplateNames()).map(async (name) => ({
-      name,
-      description: (await readTemplate(name)).value.description,
-    })),
-  );
+  const describe = async (name: string) => ({ name, description: (await readTemplate(name)).value.description });
+  const templates = await Promise.all((await listTemplateNames()).map(describe));
   const width = Math.max(...templates.map(({ name }) => name.length));
   return {
     findings: [],
@@ -55,13 +51,8 @@ export function mark(gene: string, flags: DnaEditFlags): Promise<Report> {
     const { marker, changes } = await addMarker(policy, gene, flags);
 
     const backup = await write(policy.tree, changes);
-    return {
-      findings: [],
-      json: { marker, files: changes.map(({ path }) => path), backup },
-      closing: [
-        ...describeWrite(changes, backup ?? ""),
-        toPrintable(`Agents hear of ${marker.id} from their next session on.`),
-      ],
-    };
+    const effect = toPrintable(`Agents hear of ${marker.id} from their next session on.`);
+    const closing = [...describeWrite(changes, backup ?? ""), effect];
+    return { findings: [], json: { marker, files: changes.map(({ path }) => path), backup }, closing };
   });
 }

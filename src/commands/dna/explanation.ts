@@ -24,11 +24,9 @@ const toSection = (title: string, entries: readonly string[][]) =>
 const describeInfluence = ({ by, name, action, factor }: Influence) =>
   `the ${by} ${name} ${factor === undefined ? `${action}s it` : `multiplies it by ${round(factor)}`}`;
 
-function describeRole({
-  name,
-  tool_permissions: { allow, deny = [] } = {},
-  scope: { read, write } = {},
-}: IrRole): string {
+function describeRole({ name, tool_permissions, scope }: IrRole): string {
+  const { allow, deny = [] } = tool_permissions ?? {};
+  const { read, write } = scope ?? {};
   const limits = [
     allow
       ? `uses ${joinWords(allow.filter((tool) => !deny.includes(tool))) || "no tool"}`
@@ -57,10 +55,8 @@ export function explainPolicy(ir: Ir, coverage: readonly Coverage[], clients: re
   );
   const workflows = ir.workflows.map((workflow) => {
     const steps = joinWords(workflow.steps.map(({ id }) => id));
-    return toEntry(
-      `${workflow.key}: ${steps}, in at most ${pluralise(countRounds(workflow), "round")}.`,
-      cite(workflow),
-    );
+    const rounds = pluralise(countRounds(workflow), "round");
+    return toEntry(`${workflow.key}: ${steps}, in at most ${rounds}.`, cite(workflow));
   });
   const contexts = ir.contexts.map(({ name, active, description }) =>
     toEntry(`${name} is ${active ? "on" : "off"}${description ? `: ${toOneLine(description)}` : "."}`),

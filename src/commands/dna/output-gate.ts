@@ -20,9 +20,8 @@ export async function judgeOutputs(attempt: StepAttempt): Promise<Finding[]> {
   }
   if (outputs.length === 0) return [];
 
-  const invalid = (await validatePaths(outputs, { projectRoot: tree.root, runCommands: true })).findings.filter(
-    isError,
-  );
+  const validation = await validatePaths(outputs, { projectRoot: tree.root, runCommands: true });
+  const invalid = validation.findings.filter(isError);
   if (invalid.length > 0) return invalid;
   const { reviews, findings } = await prepareReviews(tree.root, outputs);
   return [...findings, ...reviews.map(toOutstandingFinding)];

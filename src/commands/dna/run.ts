@@ -34,11 +34,12 @@ export function defineRunCommands(dna: Command, define: Define): void {
       .addOption(variables())
       .option("--fresh", "also run the steps whose files an earlier run has left")
       .addHelpText("after", examples("dna run start review-cycle --var task='Add search'")),
-    ([name], flags) => start(name, flags),
+    async ([name], flags) =>
+      reportRun(await startRun(findDnaRoot(flags), name, parseVariables(flags.var), flags.fresh)),
   );
-  define<RunFlags>(
+  define(
     run.command("next").description("print the steps that are ready, with their roles and prompts"),
-    (_args, flags) => next(flags),
+    async (_args, flags) => reportRun(await startNextSteps(findDnaRoot(flags))),
   );
   define<RunFlags>(
     run
@@ -54,10 +55,19 @@ export function defineRunCommands(dna: Command, define: Define): void {
       .option("--summary <text>", "the step's report, which later steps are given; - reads it from standard input")
       .option("--allow <path>", "somebody else changed this path meanwhile (repeatable)", repeated)
       .addHelpText("after", examples("dna run done review --result fail --summary 'No test for an empty query'")),
-    ([step], flags) => done(step, flags),
+    async ([step], flags) => {
+      const summary = flags.summary === "-" ? await readInput(flags.io) : flags.summary;
+      return reportRun(await finishStep(findDnaRoot(flags), { ...flags, step, summary }, judgeOutputs));
+    },
   );
-  define<RunFlags>(run.command("status").description("show how far the run has come"), (_args, flags) => status(flags));
-  define<RunFlags>(run.command("abort").description("give the run up"), (_args, flags) => abort(flags));
+  define(run.command("status").description("show how far the run has come"), async (_args, flags) =>
+    reportRun(await readRunStatus(findDnaRoot(flags)), false),
+  );
+  define(run.command("abort").description("give the run up"), async (_args, flags) => {
+    const workflow = await abortRun(findDnaRoot(flags));
+    const closing = [toPrintable(`${workflow} was given up. Its files stay as they are.`)];
+    return { findings: [], json: { run: { workflow, status: "aborted" } }, closing };
+  });
 }
 
 const NOTES: Record<string, string> = {
@@ -66,10 +76,9 @@ const NOTES: Record<string, string> = {
 };
 
 function describeNextMove({ status, waitSeconds, steps }: RunReport["run"]): string {
-  if (status !== "running")
-    return { done: "The workflow is done.", failed: "The workflow has failed.", aborted: "The workflow was given up." }[
-      status
-    ];
+  if (status === "done") return "The workflow is done.";
+  if (status === "failed") return "The workflow has failed.";
+  if (status === "aborted") return "The workflow was given up.";
   if (waitSeconds > 0)
     return `The retry begins in ${pluralise(waitSeconds, "second")}. Then run: ${command("dna", "run", "next")}`;
   return steps.some(({ state }) => state === "running")
@@ -91,26 +100,5 @@ function reportRun({ findings, run, ready }: RunReport, withPrompts = true): Rep
     json: { run, ready },
     body: [`${paint("bold", run.workflow)}  round ${run.round} of ${run.rounds}`, ...steps, ...prompts],
     closing: [describeNextMove(run)],
-  };
-}
-
-const start = async (name: string | undefined, flags: RunFlags): Promise<Report> =>
-  reportRun(await startRun(findDnaRoot(flags), name, parseVariables(flags.var), flags.fresh));
-
-const next = async (flags: RunFlags): Promise<Report> => reportRun(await startNextSteps(findDnaRoot(flags)));
-
-const status = async (flags: RunFlags): Promise<Report> => reportRun(await readRunStatus(findDnaRoot(flags)), false);
-
-async function done(step: string | undefined, flags: RunFlags): Promise<Report> {
-  const summary = flags.summary === "-" ? await readInput(flags.io) : flags.summary;
-  return reportRun(await finishStep(findDnaRoot(flags), { ...flags, step, summary }, judgeOutputs));
-}
-
-async function abort(flags: RunFlags): Promise<Report> {
-  const workflow = await abortRun(findDnaRoot(flags));
-  return {
-    findings: [],
-    json: { run: { workflow, status: "aborted" } },
-    closing: [toPrintable(`${workflow} was given up. Its files stay as they are.`)],
   };
 }

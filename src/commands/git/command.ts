@@ -7,6 +7,8 @@ import type { Report } from "../../terminal/report.js";
 import type { Definition } from "../define.js";
 import { formatTasks, performSetup, planInstall, planUninstall, toShownPath, type Setup } from "./setup.js";
 
+const BOTH = "The pre-commit check and the merge driver";
+
 export const defineGit: Definition = (program, define) => {
   const git = program.command("git").description("set up the pre-commit check and the merge driver");
   define(
@@ -19,7 +21,7 @@ export const defineGit: Definition = (program, define) => {
     (_args, flags) => installInGit(flags),
   );
   define(git.command("uninstall").description("take the check and the merge driver out"), (_args, flags) =>
-    uninstallFromGit(flags),
+    setUp(planUninstall(findRoot(flags)), `${BOTH} are gone.`, "Nothing was set up."),
   );
   define(
     git
@@ -33,8 +35,6 @@ export const defineGit: Definition = (program, define) => {
   );
 };
 
-const BOTH = "The pre-commit check and the merge driver";
-
 function setUp(setup: Setup, done: string, idle: string): Report {
   performSetup(setup);
   const { location, tasks, findings } = setup;
@@ -43,23 +43,13 @@ function setUp(setup: Setup, done: string, idle: string): Report {
     .filter(({ file }) => !file.startsWith(location.commonFolder + sep))
     .map(({ file }) => toShownPath(location, file))
     .filter((file) => !isAbsolute(file));
-  return {
-    findings,
-    json: { files },
-    body: formatTasks(setup).map((line) => `  ${toPrintable(line)}`),
-    closing: [
-      ...(findings.length > 0 ? [] : [tasks.length > 0 ? done : idle]),
-      ...(shared.length > 0
-        ? [toPrintable(`Your team shares this change: ${formatGitAdd(location.top, shared)}`)]
-        : []),
-    ],
-  };
+  const closing = findings.length > 0 ? [] : [tasks.length > 0 ? done : idle];
+  if (shared.length > 0)
+    closing.push(toPrintable(`Your team shares this change: ${formatGitAdd(location.top, shared)}`));
+  return { findings, json: { files }, body: formatTasks(setup).map((line) => `  ${toPrintable(line)}`), closing };
 }
 
 export async function installInGit(flags: StartOptions): Promise<Report> {
   const setup = await planInstall(workTree(findRoot(flags)));
   return setUp(setup, `${BOTH} are set up.`, `${BOTH} were set up already.`);
 }
-
-const uninstallFromGit = (flags: StartOptions): Report =>
-  setUp(planUninstall(findRoot(flags)), `${BOTH} are gone.`, "Nothing was set up.");

@@ -26,14 +26,8 @@ function formatAttributes(location: GitLocation, managedFiles: readonly string[]
   const others = managedFiles.filter(
     (file) => !REGION_FILES.includes(posix.basename(file)) && !ENTRY_FILES.includes(file),
   );
-  const patterns = [
-    ...AGENTFILE_NAMES,
-    LOCK,
-    `${BASES}/**`,
-    ...ENTRY_FILES,
-    ...REGION_FILES.map((name) => `**/${name}`),
-    ...others.map(literal),
-  ];
+  const anywhere = REGION_FILES.map((name) => `**/${name}`);
+  const patterns = [...AGENTFILE_NAMES, LOCK, `${BASES}/**`, ...ENTRY_FILES, ...anywhere, ...others.map(literal)];
   const [start, end] = bounds(location);
   const lines = patterns
     .map((pattern) => `/${literal(location.prefix)}${pattern}`)
@@ -51,18 +45,12 @@ function splitAroundBlock(location: GitLocation): [before: string, after: string
 }
 
 function configure(location: GitLocation, isWanted: boolean): Task[] {
-  const current = runGit(location, ["config", "--local", "--get", KEY], { answers: [1] })
-    .toString()
-    .trimEnd();
-  if (current === (isWanted ? DRIVER : "")) return [];
+  const current = runGit(location, ["config", "--local", "--get", KEY], { answers: [1] }).toString();
+  if (current.trimEnd() === (isWanted ? DRIVER : "")) return [];
   const change = isWanted ? ["--replace-all", KEY, DRIVER] : ["--remove-section", "merge.anamnesis"];
-  return [
-    {
-      file: join(location.commonFolder, "config"),
-      what: isWanted ? "defines the merge driver" : "no longer defines the merge driver",
-      perform: () => void runGit(location, ["config", "--local", ...change]),
-    },
-  ];
+  const what = isWanted ? "defines the merge driver" : "no longer defines the merge driver";
+  const perform = () => void runGit(location, ["config", "--local", ...change]);
+  return [{ file: join(location.commonFolder, "config"), what, perform }];
 }
 
 /** `managedFiles` are the project's files that hold several units, or a unit beside the user's text. */

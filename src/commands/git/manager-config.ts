@@ -78,7 +78,7 @@ export function addToConfig(location: GitLocation, manager: Manager, file: strin
   return { tasks: [], findings: [warning("git-hook-inactive", message, { file: relative(location.top, file), hint })] };
 }
 
-export function removeFromConfig(location: GitLocation, manager: Manager, file: string): Task[] {
+export function removeFromConfig(location: GitLocation, { manager, file }: { manager: Manager; file: string }): Task[] {
   const text = readText(file);
   const config = readYamlValue(text);
   let path = /\.ya?ml$/.test(file) ? manager.find(config, nameStep(location)) : undefined;

@@ -30,13 +30,12 @@ function digest(text: string): string {
   return cut(most).slice(0, DIGEST_CHARACTERS).toWellFormed();
 }
 
-async function ontologyFiles({ tree, agentfile }: Project): Promise<string[]> {
+async function listOntologyFiles({ tree, agentfile }: Project): Promise<string[]> {
   const candidates = [getSettings(agentfile.value).ontologyFile];
   for (const { path } of listScopes(agentfile.value)) {
     const folder = posix.join(path, DATA_DIR, "ontology");
-    candidates.push(
-      ...(await tree.list(folder)).filter((name) => /\.ya?ml$/.test(name)).map((name) => `${folder}/${name}`),
-    );
+    const names = (await tree.list(folder)).filter((name) => /\.ya?ml$/.test(name));
+    candidates.push(...names.map((name) => `${folder}/${name}`));
   }
   const entries = await Promise.all(candidates.map((path) => tree.entry(path)));
   return [...new Set(candidates.filter((_path, index) => entries[index]))];
@@ -47,7 +46,7 @@ export async function handoff(where: StartOptions): Promise<HookVerdict> {
   const project = await openProject(where);
   const bytes = await readThrough(project.tree, HANDOFF, MANAGED_FILE_BYTES);
   const summary = digest(bytes ? decode(bytes, HANDOFF) : "");
-  const files = await ontologyFiles(project);
+  const files = await listOntologyFiles(project);
   const named = abridge(files, MOST_NAMED);
   const paragraphs = [
     summary &&

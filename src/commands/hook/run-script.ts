@@ -37,13 +37,10 @@ export function runScript(script: string, event: HookEvent, payload: Payload, st
   // A patch can touch several files, and a script that asks for `file_path` expects one at a time.
   const each = readFileSync(script).includes("file_path") ? files : files.slice(0, 1);
   return (each.length > 0 ? each : [undefined]).map((file_path) => {
-    const translated = { ...payload, ...WITHOUT_SIGNATURES, hook_event_name: name, cwd, session_id: session };
+    const call = tool !== undefined && { tool_name: tool, tool_input: { ...input, ...(file_path && { file_path }) } };
+    const translated = { ...payload, ...WITHOUT_SIGNATURES, hook_event_name: name, cwd, session_id: session, ...call };
     const { status, stdout, stderr, error } = spawnSync("sh", ["-c", 'exec "$0"', script], {
-      input: JSON.stringify(
-        tool === undefined
-          ? translated
-          : { ...translated, tool_name: tool, tool_input: { ...input, ...(file_path && { file_path }) } },
-      ),
+      input: JSON.stringify(translated),
       env: { ...process.env, ANAMNESIS_FILES: files.join("\n") },
       encoding: "utf8",
       maxBuffer: MOST_OUTPUT,

@@ -20,7 +20,7 @@ export interface HookOptions extends SituationFlags {
 
 type Handler = (event: HookEvent, options: HookOptions, client: HookClient) => Promise<HookVerdict> | undefined;
 
-/** Each says at once whether an event concerns it, and only then loads its code. */
+/** Each handler says at once whether an event concerns it, and only then loads its code. */
 const HANDLERS: Record<string, Handler> = {
   handoff: ({ name }, { projectRoot }) =>
     name === "SessionStart" ? import("./handoff.js").then(({ handoff }) => handoff({ projectRoot })) : undefined,

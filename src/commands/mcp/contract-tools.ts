@@ -11,11 +11,11 @@ import { openProject } from "../open-project.js";
 import { readStatus, toUnitJson } from "../status/status.js";
 import { KINDS } from "../validate/kinds.js";
 import { validatePaths } from "../validate/validate.js";
-import { READS, reply, report, type McpOptions } from "./reply.js";
+import { READS, reply, type McpOptions } from "./reply.js";
 
 const WRITES_STATE = { destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
-async function namedSchemas(root: string) {
+async function listNamedSchemas(root: string) {
   return (await openSchemas(workTree(root), root)).named.map((found) => {
     const { name, manifest } = found;
     const summary =
@@ -46,7 +46,7 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
         "Lists the named DeepSchemas: the contracts for this project's files, and the globs that each covers.",
       annotations: READS,
     },
-    () => reply(() => namedSchemas(root)),
+    () => reply(() => listNamedSchemas(root)),
   );
 
   server.registerTool(
@@ -64,12 +64,12 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
       reply(async () => {
         const { reviews, rules, passed, findings } = await prepareReviews(root, await inside(files), base);
         const due = rules.filter((rule) => reviews.some(({ schema }) => schema === rule.schema));
-        return report({
+        return {
           findings,
           passed,
           reviews: reviews.map(({ id, rule, file, promptFile }) => ({ review_id: id, rule, file, promptFile })),
           rules: due.map(({ name, instructions }) => ({ name, instructions })),
-        });
+        };
       }),
   );
 
@@ -80,7 +80,7 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
       inputSchema: z.object({ review_id: z.string() }),
       annotations: WRITES_STATE,
     },
-    ({ review_id: id }) => reply(() => markPassed(root, id).then(() => report({ findings: [] }))),
+    ({ review_id: id }) => reply(() => markPassed(root, id).then(() => ({ findings: [] }))),
   );
 
   server.registerTool(
@@ -98,14 +98,10 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
       annotations: options.runCommands ? undefined : READS,
     },
     ({ paths: typed, type, strict }) =>
-      reply(async () =>
-        report(
-          await validatePaths(
-            (await inside(typed)).map((path) => `./${path}`),
-            { ...options, type, strict },
-          ),
-        ),
-      ),
+      reply(async () => {
+        const relative = (await inside(typed)).map((path) => `./${path}`);
+        return validatePaths(relative, { ...options, type, strict });
+      }),
   );
 
   server.registerTool(
@@ -117,7 +113,7 @@ export function addContractTools(server: McpServer, options: McpOptions): void {
     () =>
       reply(async () => {
         const { units, findings } = await readStatus(await openProject(options));
-        return report({ findings, units: units.map(toUnitJson) });
+        return { findings, units: units.map(toUnitJson) };
       }),
   );
 }

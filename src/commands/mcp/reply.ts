@@ -10,16 +10,11 @@ export interface McpOptions extends StartOptions {
 
 export const READS = { readOnlyHint: true, openWorldHint: false };
 
-/** What a command prints with `--json`. */
-export const report = <T extends { readonly findings: readonly Finding[] }>(fields: T) => ({
-  ok: !fields.findings.some(isError),
-  ...fields,
-});
-
-/** A tool's answer, as JSON. A refusal is the tool's error; a verdict against a file is not. */
-export async function reply(run: () => Promise<unknown>): Promise<CallToolResult> {
+/** A tool's answer: a list, or what a command prints with `--json`. Only a refusal is the tool's error, not a verdict. */
+export async function reply(run: () => Promise<{ findings: readonly Finding[] } | unknown[]>): Promise<CallToolResult> {
   const result = await attempt(run);
-  const value = result instanceof Refusal ? report({ findings: result.findings }) : result;
+  const fields = result instanceof Refusal ? { findings: result.findings } : result;
+  const value = Array.isArray(fields) ? fields : { ok: !fields.findings.some(isError), ...fields };
   return {
     content: [{ type: "text", text: JSON.stringify(value) }],
     // Where this is absent Gemini CLI makes it from the text, and then refuses it for being a list.

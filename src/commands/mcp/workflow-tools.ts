@@ -3,7 +3,7 @@ import { z } from "zod";
 import { findDnaRoot } from "../../policy/layout.js";
 import { abortRun, finishStep, readRunStatus, startNextSteps, startRun } from "../../policy/workflow/run.js";
 import { judgeOutputs } from "../dna/output-gate.js";
-import { READS, reply, report, type McpOptions } from "./reply.js";
+import { READS, reply, type McpOptions } from "./reply.js";
 
 const WHAT_NEXT = "`ready` has each step to do now: give its prompt to the subagent of its role.";
 
@@ -21,11 +21,11 @@ export function addWorkflowTools(server: McpServer, options: McpOptions): void {
       }),
     },
     ({ workflow, variables = {}, fresh }) =>
-      reply(async () => report(await startRun(root(), workflow, new Map(Object.entries(variables)), fresh))),
+      reply(() => startRun(root(), workflow, new Map(Object.entries(variables)), fresh)),
   );
 
   server.registerTool("dna_run_next", { description: `Goes on with the running workflow. ${WHAT_NEXT}` }, () =>
-    reply(async () => report(await startNextSteps(root()))),
+    reply(() => startNextSteps(root())),
   );
 
   server.registerTool(
@@ -41,18 +41,18 @@ export function addWorkflowTools(server: McpServer, options: McpOptions): void {
         summary: z.string().optional().describe("The step's report, which later steps are given."),
       }),
     },
-    (step) => reply(async () => report(await finishStep(root(), step, judgeOutputs))),
+    (step) => reply(() => finishStep(root(), step, judgeOutputs)),
   );
 
   server.registerTool(
     "dna_run_status",
     { description: "Shows how far the latest workflow has come.", annotations: READS },
-    () => reply(async () => report(await readRunStatus(root()))),
+    () => reply(() => readRunStatus(root())),
   );
 
   server.registerTool(
     "dna_run_abort",
     { description: "Gives the running workflow up. Its files stay as they are." },
-    () => reply(async () => report({ findings: [], run: { workflow: await abortRun(root()), status: "aborted" } })),
+    () => reply(async () => ({ findings: [], run: { workflow: await abortRun(root()), status: "aborted" } })),
   );
 }

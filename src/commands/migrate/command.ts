@@ -37,6 +37,7 @@ function migrateAgentfile(flags: MigrateFlags): Promise<Report> {
     const to = flags.to === "1" ? 1 : LATEST_VERSION;
     const changes = await prepareAgentfile(tree, migrateTo(agentfile, to));
     const diffs = await listReviewableChanges(tree, changes);
+    const diff = diffs.flatMap(unifiedDiff).join("\n");
     const backup = await write?.(tree, changes);
     const unwritten =
       changes.length > 0
@@ -44,13 +45,7 @@ function migrateAgentfile(flags: MigrateFlags): Promise<Report> {
         : `${agentfile.file} is already at version ${to}.`;
     return {
       findings: [],
-      json: {
-        file: agentfile.file,
-        from: agentfile.value.version,
-        to,
-        diff: diffs.flatMap(unifiedDiff).join("\n"),
-        backup,
-      },
+      json: { file: agentfile.file, from: agentfile.value.version, to, diff, backup },
       body: diffs.flatMap(paintDiff),
       closing: backup === undefined ? [toPrintable(unwritten)] : describeWrite(changes, backup),
     };

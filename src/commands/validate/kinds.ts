@@ -15,17 +15,12 @@ import { FRAGMENT, readFragment } from "../../sources/library/manifest.js";
 import { checkDefaults } from "../../sources/library/params.js";
 import { CAPABILITIES } from "../capabilities.js";
 
-async function checkFragment(
-  { value }: ValidDocument<FragmentManifest>,
-  subject: Subject,
-): Promise<readonly Finding[]> {
+async function checkFragment({ value }: ValidDocument<FragmentManifest>, subject: Subject): Promise<Finding[]> {
   if (!subject.isInPlace) return [];
   const location = toFragmentLocation(subject.tree, posix.dirname(subject.path));
   const fragment = await readFragment(location.folder === "." ? { ...location, id: value.id } : location);
-  return [
-    ...(await collectFindings(() => checkDefaults(fragment))),
-    ...(await tryRendering(fragment, TOOLS, CAPABILITIES)),
-  ];
+  const inDefaults = await collectFindings(() => checkDefaults(fragment));
+  return [...inDefaults, ...(await tryRendering(fragment, TOOLS, CAPABILITIES))];
 }
 
 const OWN_KINDS: Record<string, Kind> = {

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { openSchemas } from "../../contracts/deepschema/schemas.js";
 import { findContractRoot } from "../../contracts/layout.js";
 import { createJudge, type Judgement } from "../../contracts/validation/judge.js";
-import { detectType, type ValidationRules, type ValidationView } from "../../contracts/validation/kind.js";
+import { detectType, type ValidationRules } from "../../contracts/validation/kind.js";
 import type { ValidationResult } from "../../contracts/validation/result.js";
 import { findCompanions, findSourceMaps, selectFiles } from "../../contracts/validation/selection.js";
 import { openStagedView, openWorkView, refuseUnknownBase } from "../../contracts/validation/views.js";
@@ -35,15 +35,11 @@ function findRootFor(home: string, absolute: string): string {
   return findContractRoot(folder.replace(/[\\/]\.(?:aif|anamnesis)$/, ""));
 }
 
-async function openView(
-  root: string,
-  home: string,
-  { staged, base }: ValidateOptions,
-): Promise<{ view: ValidationView; changed?: string[] }> {
+async function openView(root: string, home: string, { staged, base }: ValidateOptions) {
   await refuseUnknownBase(root, base);
   if (staged) return openStagedView(root, base);
   const tree = workTree(root, (path) => (root === home ? path : join(root, path)));
-  return { view: openWorkView(tree, await openSchemas(tree, root), base) };
+  return { view: openWorkView(tree, await openSchemas(tree, root), base), changed: undefined };
 }
 
 async function validateUnder(root: string, home: string, paths: readonly string[], options: ValidateOptions) {
@@ -65,12 +61,8 @@ async function validateUnder(root: string, home: string, paths: readonly string[
     if (verdict) judged.push(verdict);
     else if (asked.has(path)) {
       const hint = "If it is a document that anamnesis knows, say which with --type.";
-      findings.push(
-        warning("file-unrecognised", "No DeepSchema applies to this file, and its path gives no type.", {
-          file: tree.name(path),
-          hint,
-        }),
-      );
+      const message = "No DeepSchema applies to this file, and its path gives no type.";
+      findings.push(warning("file-unrecognised", message, { file: tree.name(path), hint }));
     }
     for (const companion of await findCompanions(view, path, type)) pending.add(companion);
   }
@@ -86,25 +78,15 @@ export async function validatePaths(paths: readonly string[], options: ValidateO
   const home = findContractRoot(start);
   const absolutes = paths.length > 0 ? paths.map((path) => resolveTypedPath(start, path)) : [home];
   const parts = [];
-  for (const [root, inRoot] of groupBy(absolutes, (absolute) => findRootFor(home, absolute)))
-    parts.push(
-      await validateUnder(
-        root,
-        home,
-        inRoot.flatMap((absolute) => toTreePath(root, absolute) ?? []),
-        options,
-      ),
-    );
+  for (const [root, inRoot] of groupBy(absolutes, (absolute) => findRootFor(home, absolute))) {
+    const treePaths = inRoot.flatMap((absolute) => toTreePath(root, absolute) ?? []);
+    parts.push(await validateUnder(root, home, treePaths, options));
+  }
 
   const judged = parts.flatMap((part) => part.judged);
   const partial = judged.filter(({ isPartial }) => isPartial).length;
-  const skipped = info(
-    "commands-skipped",
-    `The DeepSchemas of ${pluralise(partial, "file")} have commands, which were not run.`,
-    {
-      hint: "If you trust this repository, add --run-commands.",
-    },
-  );
+  const message = `The DeepSchemas of ${pluralise(partial, "file")} have commands, which were not run.`;
+  const skipped = info("commands-skipped", message, { hint: "If you trust this repository, add --run-commands." });
   return {
     results: judged.map(({ result }) => result),
     findings: distinct([...parts.flatMap(({ findings }) => findings), ...(partial > 0 ? [skipped] : [])]),
