@@ -170,7 +170,7 @@ export function readUnfencedLines(saved: string): string[] {
   return lines.map((line, index) => (fences[index] ? "" : line));
 }
 
-/** As `unfencedLines`, and without the regions. */
+/** As `readUnfencedLines`, and without the regions. */
 export function readProseLines(saved: string): string[] {
   const prose = readUnfencedLines(saved);
   for (const { start, end } of scanMarkers(prose).regions) prose.fill("", start, end + 1);

@@ -2,9 +2,6 @@ import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { refuse } from "../../findings/finding.js";
 
-
-
-
 const BOM = "\uFEFF";
 
 export const isText = (bytes: Buffer): boolean => isUtf8(bytes) && !bytes.includes(0);

@@ -3,9 +3,6 @@ import type { Expression } from "./activation.js";
 import type { Comparison } from "./conditions.js";
 import type { LayerPlace } from "./layers.js";
 
-
-
-
 /** A threshold codon or a context's override, in one form. */
 export interface Threshold extends LayerPlace {
   readonly type: "threshold";
