@@ -33,10 +33,15 @@ buildSync({
 const { default: layout } = await import(pathToFileURL(join(scratch, "layout.cjs")).href);
 const { toWording, mergeAcrossLayout, mergeKeepingSpace, cleanText, mapSides } = layout;
 
-const toPlain = (text) => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n").replace(/(?<=[^\n])$/, "\n");
+const toPlain = (text) =>
+  text
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?<=[^\n])$/, "\n");
 const sample = (items) => items.filter((_item, index) => index % Number(options.every) === 0);
 const isAlike = (a, b) => toWording(a).join("\n") === toWording(b).join("\n");
-const prettify = (text, proseWrap) => format(text, { parser: "markdown", proseWrap, embeddedLanguageFormatting: "off" });
+const prettify = (text, proseWrap) =>
+  format(text, { parser: "markdown", proseWrap, embeddedLanguageFormatting: "off" });
 
 const merges = fs.statSync(path).isDirectory()
   ? []
@@ -110,7 +115,10 @@ for (const text of texts) {
       edits++;
       if (!isAlike(text, text.slice(0, index) + edit(found) + text.slice(index + found.length))) continue;
       missed++;
-      console.log("  taken for layout:", JSON.stringify([text.slice(Math.max(0, index - 30), index + 30), edit(found)]));
+      console.log(
+        "  taken for layout:",
+        JSON.stringify([text.slice(Math.max(0, index - 30), index + 30), edit(found)]),
+      );
     }
   }
 }

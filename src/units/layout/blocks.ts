@@ -56,7 +56,8 @@ const isDelimiterRow = (text: string) => /^[-|: \t]+$/.test(text) && text.includ
 
 /** markdownlint takes the punctuation off the end of a heading. */
 function toHeadingWording(level: number, text: string): string {
-  return `h${level} ${toInlineWording(text.trim()).replace(/(?<=[\p{L}\p{N})`*_"])[.,;:!]$/u, "")}`;
+  const wording = toInlineWording(text.trim());
+  return `h${level} ${/^[^\s.,;:!\\][.,;:!。，；：！]$/.test(wording.slice(-2)) ? wording.slice(0, -1) : wording}`;
 }
 
 /** Follows CommonMark's rules for blocks, and GitHub's for tables, in one pass over the lines. */
@@ -79,6 +80,12 @@ class Scanner {
   constructor(private readonly blocks: Block[]) {}
 
   read(line: string, index: number): void {
+    // Half the lines of a skill are code outside any list, so they take a short cut.
+    const { leaf } = this;
+    if (leaf?.kind === "fence" && leaf.indent === 0 && this.place === "" && !line.includes(leaf.run)) {
+      this.blocks.push({ wording: `code ${line.trimEnd()}`, start: index, end: index + 1 });
+      return;
+    }
     this.line = line;
     this.index = index;
     this.offset = this.column = 0;
@@ -143,7 +150,7 @@ class Scanner {
     this.place = this.laterPlace;
   }
 
-  /** Trailing space is never drift, and formatters strip it from code too. */
+  /** Trailing space is not drift in any file, and Prettier strips it from code. */
   private addVerbatim(kind: string): void {
     this.add(kind + this.line.slice(this.offset).trimEnd());
   }
@@ -195,7 +202,11 @@ class Scanner {
 
   private addParagraph({ place, start, lines }: Extract<Leaf, { kind: "text" }>): void {
     if (lines.length === 0) return;
-    const wording = `${place}text ${toInlineWording(lines.join("\n").trimEnd())}`;
+    const text = toInlineWording(lines.join("\n").trimEnd());
+    // markdownlint takes `#Title` for a heading, and adds the space.
+    const hashes = lines.length === 1 && lines[0]?.startsWith("#") ? /^#{1,6}(?=[A-Z])/.exec(text)?.[0] : undefined;
+    const wording =
+      place + (hashes ? toHeadingWording(hashes.length, lines.join("").slice(hashes.length)) : `text ${text}`);
     this.blocks.push({ wording, start, end: start + lines.length });
   }
 

@@ -77,9 +77,11 @@ function joinParts(parts: readonly (string | Run)[]): string {
   let joined = "";
   let marks: string[] = [];
   function addText(text: string): void {
-    if (marks.length > 0) joined += marks.toSorted().join("");
+    if (marks.length > 0) {
+      joined += marks.toSorted().join("");
+      marks = [];
+    }
     joined += text;
-    marks = [];
   }
   for (const part of parts) {
     if (typeof part === "string") addText(part);
@@ -95,15 +97,15 @@ function joinParts(parts: readonly (string | Run)[]): string {
 
 /** Gives a function that says where the code span that opens at an offset ends, or undefined if it never does. */
 export function createSpanFinder(text: string): (start: number, ticks: number) => number | undefined {
-  const lastRuns = new Map<number, number>();
+  const lastRuns: number[] = [];
   let hasSeenAll = false;
   return (start, ticks) => {
-    if (hasSeenAll && (lastRuns.get(ticks) ?? 0) <= start) return undefined;
+    if (hasSeenAll && (lastRuns[ticks] ?? 0) <= start) return undefined;
     for (let at = text.indexOf("`", start + ticks); at >= 0;) {
       let end = at + 1;
       while (text[end] === "`") end++;
       if (end - at === ticks) return end;
-      if (!hasSeenAll) lastRuns.set(end - at, at);
+      if (!hasSeenAll) lastRuns[end - at] = at;
       at = text.indexOf("`", end);
     }
     hasSeenAll = true;
@@ -133,32 +135,39 @@ const TOKEN = new RegExp(
 );
 
 /** Only an escape that Markdown could call for is dropped. In `a\.b` or `\$1` the backslash is what the writer means. */
-function isNeedlessEscape(text: string, at: number): boolean {
+function isNeedlessEscape(text: string, at: number, couldLink: boolean): boolean {
   const char = text.charAt(at + 1);
   const before = text.slice(Math.max(0, at - 10), at);
   if ("#+->=".includes(char)) return /(?:^|\s)$/.test(before);
   if (".)".includes(char)) return /(?:^|\s)\d+$/.test(before) && classify(text[at + 2]) === "space";
   if ("<&".includes(char)) return !/[a-z/!?#]/i.test(text.charAt(at + 2));
-  return "[]".includes(char) && !/\][([:]|^\\\[[ x]\\?\]/.test(text.length > 2000 ? "](" : text);
+  return "[]".includes(char) && !couldLink;
 }
 
-const BARE_ADDRESS_MARKS = /\\?([*_])/g;
+const LINK_OR_CHECKBOX = /\][([:]|^\\?\[[ x]\\?\]/;
 
 /** The wording of a token that is neither code nor emphasis. */
-function toPlainToken(token: string, text: string, at: number): string {
+function toPlainToken(token: string, text: string, at: number, couldLink: boolean): string {
   if (token === "\\\n" || token.endsWith("  \n")) return HARD_BREAK;
-  if (token.startsWith("\\")) return isNeedlessEscape(text, at) ? token.slice(1) : token;
-  if (token.startsWith("<")) return token.slice(1, -1).replace(BARE_ADDRESS_MARKS, "\\$1");
+  if (token.startsWith("\\")) return isNeedlessEscape(text, at, couldLink) ? token.slice(1) : token;
+  if (token.startsWith("<")) return token.slice(1, -1).replace(/[*_]/g, "\\$&");
   if (!token.startsWith("]")) return " ";
-  return token.replace(/^\]\(<(.*?)>/, "]($1").replace(/[ \n]+["'](.*)["']\)$/, ' "$1")');
+  return token.replace(/^\]\(<(.*?)>/, "]($1").replace(/[ \n]+["'](.*)["']\)/, ' "$1")');
 }
+
+/** Words with plain code spans and bold among them. That is most text, and it is its own wording. */
+const SIMPLE =
+  /^(?:[^`*_\\<\t\n"']|["'](?!\))|`[^`\n ][^`\n]*`(?!`)|(?<![^ ])\*\*[a-zA-Z\d][^`*_\\<\t\n\]]*(?<!\s)\*\*(?![^ :,]))*$/;
+/** The pattern takes stack for each character. */
+const LONGEST_SIMPLE = 2000;
 
 /** The text of a paragraph, heading or cell on one line, with one way to write each mark. */
 export function toInlineWording(text: string): string {
-  if (!/[`*_\\<\t\n]|  |["']\)/.test(text)) return text;
+  if (text.length < LONGEST_SIMPLE && SIMPLE.test(text) && !text.includes("  ")) return text;
   const parts: (string | Run)[] = [];
   const runs: Run[] = [];
   const findSpanEnd = createSpanFinder(text);
+  const couldLink = text.includes("\\") && LINK_OR_CHECKBOX.test(text);
   let done = 0;
   TOKEN.lastIndex = 0;
   for (let match; (match = TOKEN.exec(text));) {
@@ -173,7 +182,7 @@ export function toInlineWording(text: string): string {
       const run = readRun(text, index, token.length);
       parts.push(run);
       runs.push(run);
-    } else parts.push(toPlainToken(token, text, index));
+    } else parts.push(toPlainToken(token, text, index, couldLink));
   }
   parts.push(text.slice(done));
   if (runs.length > 1) pairRuns(text, runs);

@@ -1,6 +1,6 @@
 import { toLines } from "../../io/documents/text.js";
 import { sameValue } from "../../io/documents/values.js";
-import { cleanText, isConflict, mapSides, pickChangedSide, type Hunk, type Sides } from "../merge/three-way.js";
+import { cleanText, isConflict, mapSides, type Hunk, type Sides } from "../merge/three-way.js";
 import { mergeKeepingSpace } from "../merge/trailing-space.js";
 import { scanBlocks } from "./blocks.js";
 import { alignPieces, type Piece, type Stretch } from "./stretches.js";
@@ -20,18 +20,25 @@ const toPart = (pieces: readonly Piece[]): Part => ({
 
 /** Whether `side` has a block, or the space between two, that differs from the base in layout alone. */
 const isReformatted = (side: readonly Piece[]) =>
-  side.some(({ origin, text, gap, isAfterChange }) => origin && (origin.text !== text || (!isAfterChange && origin.gap !== gap)));
+  side.some(
+    ({ origin, text, gap, isAfterChange }) =>
+      origin && (origin.text !== text || (!isAfterChange && origin.gap !== gap)),
+  );
 
 /** Whether the library changed only the layout of a block whose words we changed. */
 const isOurEditReformatted = ({ pieces, changedBy }: Stretch) =>
   changedBy.ours && pieces.theirs.some(({ origin, text }) => origin && origin.text !== text);
+
+const WORDLESS = /^[^a-z]*(?:fence |end$|rule$|code $)/;
 
 /** A block that we deleted and the library moved would come back, since both sides agree that it leaves its place. */
 function revivesBlock(stretches: readonly Stretch[]): boolean {
   const ours = new Set(stretches.flatMap(({ pieces }) => listWording(pieces.ours)));
   const base = new Set(stretches.flatMap(({ pieces }) => listWording(pieces.base)));
   return stretches.some(({ pieces }) =>
-    pieces.theirs.some(({ origin, wording }) => !origin && base.has(wording) && !ours.has(wording)),
+    pieces.theirs.some(
+      ({ origin, wording }) => !origin && base.has(wording) && !ours.has(wording) && !WORDLESS.test(wording),
+    ),
   );
 }
 
@@ -50,18 +57,20 @@ const withBullet = (piece: Piece, bullet: string | undefined): Piece =>
 
 function mergeByLine(pieces: Sides<readonly Piece[]>): Hunk[] {
   const withBaseLayout = (piece: Piece): Piece =>
-    piece.origin ? { ...piece, text: piece.origin.text, gap: piece.isAfterChange ? piece.gap : piece.origin.gap } : piece;
+    piece.origin
+      ? { ...piece, text: piece.origin.text, gap: piece.isAfterChange ? piece.gap : piece.origin.gap }
+      : piece;
   const hunks = mergeKeepingSpace(mapSides(pieces, (side) => joinPieces(side.map(withBaseLayout))));
   // A conflict shows each side as it really is.
   return hunks.some(isConflict) ? mergeKeepingSpace(mapSides(pieces, joinPieces)) : hunks;
 }
 
 function mergeUnchanged(base: Piece, ours: Piece, theirs: Piece): Piece {
-  const pickLayout = (sides: Sides) => pickChangedSide({ ...sides, ours: sides.theirs, theirs: sides.ours });
-  const text = pickLayout({ base: base.text, ours: ours.text, theirs: theirs.text });
+  const pickLayout = (part: "text" | "gap") => (theirs[part] === base[part] ? ours[part] : theirs[part]);
+  const text = pickLayout("text");
   // Only the side that changed the block above knows whether a blank line must follow it.
   if (ours.isAfterChange !== theirs.isAfterChange) return { ...(ours.isAfterChange ? ours : theirs), text };
-  return { ...ours, text, gap: pickLayout({ base: base.gap, ours: ours.gap, theirs: theirs.gap }) };
+  return { ...ours, text, gap: pickLayout("gap") };
 }
 
 function mergeStretch({ pieces, changedBy }: Stretch, takesTheirLayout: boolean, bullet: string | undefined): Part {
@@ -70,7 +79,13 @@ function mergeStretch({ pieces, changedBy }: Stretch, takesTheirLayout: boolean,
     const isSettled = !changedBy.theirs || sameValue(listWording(ours), listWording(theirs));
     return isSettled ? toPart(ours) : { hunks: mergeByLine(pieces) };
   }
-  if (changedBy.theirs) return toPart(theirs.map((piece) => withBullet(piece, bullet)));
+  if (changedBy.theirs) {
+    const keepsOurGap = !takesTheirLayout && theirs[0]?.gap === base[0]?.gap;
+    const spaced = theirs.map((piece, index) =>
+      index === 0 && keepsOurGap ? { ...piece, gap: ours[0]?.gap ?? "" } : piece,
+    );
+    return toPart(spaced.map((piece) => withBullet(piece, bullet)));
+  }
   const merged = base.map((piece, index) => {
     const their = theirs[index] ?? piece;
     const unchanged = mergeUnchanged(piece, ours[index] ?? piece, their);

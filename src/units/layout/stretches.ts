@@ -31,18 +31,24 @@ interface Change {
   readonly added: readonly string[];
 }
 
-const CONTINUES_GROUP = /^(?:[ :>\d-]|code |end$)/;
+const IN_CONTAINER = /^[ :>\d-]/;
+const IN_FENCE = /^(?:code |end$)/;
 
 /** The last piece has no text, and holds the blank lines at the end. */
 function toPieces(text: string): Piece[] {
   const lines = toLines(text);
   let done = 0;
   let group = 0;
+  let wasContained = false;
   return [...scanBlocks(lines), { wording: "", start: lines.length, end: lines.length }].map((block) => {
     const { wording, start, end } = block;
     const gap = fromLines(lines.slice(done, start));
     done = end;
-    if (!CONTINUES_GROUP.test(wording)) group++;
+    if (!IN_FENCE.test(wording)) {
+      const isContained = IN_CONTAINER.test(wording);
+      if (!(isContained && wasContained)) group++;
+      wasContained = isContained;
+    }
     return { wording, gap, text: fromLines(lines.slice(start, end)), group };
   });
 }
@@ -103,7 +109,10 @@ export function alignPieces(sides: Sides): Stretch[] {
   function addStretch(length: number, changes: readonly Change[]): void {
     const listChanges = (side: keyof Sides) => changes.filter((change) => change.side === side);
     const take = (side: keyof Sides) => {
-      const count = listChanges(side).reduce((sum, { start, end, added }) => sum + added.length - (end - start), length);
+      const count = listChanges(side).reduce(
+        (sum, { start, end, added }) => sum + added.length - (end - start),
+        length,
+      );
       return all[side].slice(next[side], (next[side] += count));
     };
     stretches.push({
