@@ -73,17 +73,17 @@ function lint() {
 /** Counts the texts that differ by the kind of block at which they first do. */
 function reportFormatter(name, formatted) {
   const kinds = {};
-  let same = 0;
   texts.forEach((text, index) => {
     const [before, after] = [text, formatted[index]].map((each) => [...toWording(each), "end"]);
     const at = before.findIndex((line, position) => line !== after[position]);
-    if (at < 0) return void same++;
+    if (at < 0) return;
     const kind = [...new Set([before[at], after[at]].map((line) => /[a-z]+/.exec(line)[0]))].join(" to ");
     kinds[kind] = (kinds[kind] ?? 0) + 1;
     if (!options.verbose) return;
     const from = Math.max(0, before[at].split("").findIndex((char, offset) => char !== after[at][offset]) - 40);
     for (const side of [before, after]) console.log(`  ${index} ${JSON.stringify(side[at].slice(from, from + 110))}`);
   });
+  const same = Object.values(kinds).reduce((rest, count) => rest - count, texts.length);
   console.log(`${name}: ${same} of ${texts.length} keep their wording`, kinds);
 }
 
