@@ -61,3 +61,11 @@ export function matchCodePlaces(clients: readonly Client[]): RegExp {
     `${dotFolder}/[^/]+\\.(?:jsonc?|toml)$`,
   );
 }
+
+const IN_SKILL = new RegExp(`^(${anyOf(CLIENTS.flatMap(({ skills }) => listFolders(skills)))}/([^/]+))/(.+)$`, "s");
+
+/** For a file of a skill: the skill's folder and name, and the file's path in that folder. */
+export function locateInSkill(file: string): { folder: string; name: string; path: string } | undefined {
+  const [, folder, name, path] = IN_SKILL.exec(file) ?? [];
+  return folder && name && path ? { folder, name, path } : undefined;
+}

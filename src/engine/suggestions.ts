@@ -89,8 +89,9 @@ export async function findSuggestions(update: PlannedUpdate, forceRescan = false
 export function reportAvailableUpdates({ renderings, project }: PlannedUpdate): Finding[] {
   return renderings.flatMap(({ id, version, at, installed, fresh }) => {
     const present = installed?.version ?? version;
-    if (!fresh?.record || fresh.record.version <= present) return [];
-    const message = `${id} is at version ${present}, and the library has ${fresh.record.version}.`;
+    const offered = fresh?.record?.version ?? present;
+    if (offered <= present) return [];
+    const message = `${id} is at version ${present}, and the library has ${offered}.`;
     return [
       info("update-available", message, {
         ...project.agentfile.locate([...at, "version"]),

@@ -1,7 +1,6 @@
-import type { UnitRecord } from "../io/generated/lock.js";
 import type { Hunk, Sides } from "./merge/three-way.js";
 
-export type FormatName = UnitRecord["host"];
+export type FormatName = "markdown" | "file" | "json" | "toml";
 
 /** Where a unit lives. `key` tells the units of one file apart, and is "" where the unit is the whole file. */
 export interface Address {

@@ -56,7 +56,7 @@ describe("a teammate's older set-up changes nothing", () => {
 
   test("with an older renderer", () => {
     const project = fromLibrary();
-    project.edit(".anamnesis/manifest.lock.json", /"rendererVersion": \d+/, '"rendererVersion": 999');
+    project.edit(".anamnesis/manifest.lock.json", /"renderer": \d+/g, '"renderer": 999');
     project.publish("team", "Three\n", { version: 3 });
     expectNoChange(project, UPDATE, "renderer-newer");
   });

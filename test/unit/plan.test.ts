@@ -3,8 +3,9 @@ import { describe, expect, test } from "vitest";
 import { assignOwners } from "../../src/engine/plan/owners.js";
 import { makePlan } from "../../src/engine/plan/plan.js";
 import { resolvePlan } from "../../src/engine/plan/resolve.js";
+import { keptBasePath } from "../../src/engine/state/bases.js";
 import { baseHash, keptHash } from "../../src/engine/state/fingerprints.js";
-import { EMPTY_LOCK } from "../../src/engine/state/lock.js";
+import { EMPTY_LOCK } from "../../src/engine/state/lock-file.js";
 import { toFileChanges } from "../../src/engine/write/file-changes.js";
 import { parseManagedFile } from "../../src/units/managed-file.js";
 
@@ -15,7 +16,14 @@ const BOTH = MINE.replace("five", "new");
 const CLASH = BASE.replace("one", "theirs").replace("five", "new");
 const MARKED = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n";
 
-const recordAt = (version) => ({ inputs: {}, library: "project", sourceHash: baseHash(""), sources: {}, version });
+const recordAt = (version) => ({
+  inputs: {},
+  library: "project",
+  renderer: 1,
+  digest: baseHash(""),
+  sources: {},
+  version,
+});
 
 /**
  * Plans whole files. Each is { base, ours, theirs }, with `by` for the fragment that renders it, `was` for the one that
@@ -57,7 +65,7 @@ function planFiles(files, { listed = ["a"], installed = listed, stays = [], ...i
     units: new Map(units.map((unit) => [unit.id, unit])),
     files: parsed("ours", (id) => id),
     modes: new Map(),
-    bases: parsed("base", (id) => `.anamnesis/base/${id}.base`),
+    bases: new Map(),
     conflictedBases: new Map(),
     broken: [],
   };
@@ -240,8 +248,7 @@ test("a copy of a plan gives the same files, and the plan is not changed", () =>
   expect(write(plan)).toEqual({
     x: BOTH,
     y: undefined,
-    ".anamnesis/base/x.base": NEW,
-    ".anamnesis/base/y.base": undefined,
+    [keptBasePath(baseHash(NEW), false)]: NEW,
     ".anamnesis/manifest.lock.json": expect.stringContaining(baseHash(NEW)),
   });
   expect(plan).toEqual(copy);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { findRoot, type Project } from "../../engine/project.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
+import type { LockDocument } from "../../engine/state/lock-file.js";
 import { listInstalled, readLocks, reportLockMissing } from "../../engine/state/lock.js";
 import { readState } from "../../engine/state/read-state.js";
 import { prepareAgentfile, prepareChanges } from "../../engine/write/prepare-changes.js";
@@ -11,7 +12,6 @@ import { command, didYouMean, formatWays, joinWords, shortId } from "../../findi
 import { requireId } from "../../io/documents/names.js";
 import { getOwn } from "../../io/documents/values.js";
 import type { LibraryEntry } from "../../io/generated/agentfile.js";
-import type { LockDocument } from "../../io/generated/lock.js";
 import { findLocalFolder } from "../../io/git/remote.js";
 import { BASES } from "../../io/tree/layout.js";
 import { normalisePath } from "../../io/tree/tree.js";

@@ -83,7 +83,7 @@ export async function requestEditPromotion(
   const { libraries } = await openLibraries(project);
   const fragment = await createCatalogue([target, ...libraries]).get(id, locateUnit(first));
   const installed = request && findInstalled((await readLock(project.tree, LOCK))?.value, request);
-  if (!request || installed?.sourceHash !== (await hashSources(fragment, Object.keys(installed?.sources ?? {})))) {
+  if (!request || installed?.digest !== (await hashSources(fragment, Object.keys(installed?.sources ?? {})))) {
     const hint = command("update", id, "--apply", ...(request?.inputs.pinned ? ["--bump-pinned"] : []));
     refusePromotion(
       first.address.file,

@@ -107,7 +107,7 @@ export async function reportDryRun(
     return [[paint("bold", `conflict in ${unit.id}`), ...lines.map(toPrintable)]];
   });
   const paragraphs = [...diffs, ...conflicts, formatUnits(resolved)].filter((lines) => lines.length > 0);
-  const isIdle = resolved.changes.length === 0 && resolved.blockedFragments.size === 0;
+  const isIdle = resolved.changes.every(({ isCache }) => isCache) && resolved.blockedFragments.size === 0;
   return {
     exitCode: Exit.fine,
     findings: [...resolved.findings, ...more],

@@ -5,7 +5,7 @@ import { toFragmentLocation } from "../../contracts/validation/fragments.js";
 import { INTENTLOOM_KINDS } from "../../contracts/validation/intentloom-kinds.js";
 import { defineKind, type Kind, type Kinds, type Subject } from "../../contracts/validation/kind.js";
 import { tryRendering } from "../../engine/render/fragment.js";
-import { LOCK_FORMAT } from "../../engine/state/lock.js";
+import { LOCK_FORMAT, parseLock } from "../../engine/state/lock-file.js";
 import { collectFindings, type Finding } from "../../findings/finding.js";
 import type { ValidDocument } from "../../io/documents/pipeline.js";
 import type { FragmentManifest } from "../../io/generated/fragment.js";
@@ -23,6 +23,8 @@ async function checkFragment({ value }: ValidDocument<FragmentManifest>, subject
   return [...inDefaults, ...(await tryRendering(fragment, TOOLS, CAPABILITIES))];
 }
 
+const checkLock = (file: string, bytes: Buffer) => parseLock(file, bytes).warnings ?? [];
+
 const OWN_KINDS: Record<string, Kind> = {
   agentfile: {
     ...defineKind(AGENTFILE),
@@ -35,7 +37,10 @@ const OWN_KINDS: Record<string, Kind> = {
     paths: /(?:^|\/)fragment\.yaml$/,
   },
   lock: {
-    ...defineKind(LOCK_FORMAT),
+    limit: LOCK_FORMAT.limit,
+    version: LOCK_FORMAT.version,
+    alone: checkLock,
+    inProject: async ({ tree, path, bytes }) => checkLock(tree.name(path), bytes),
     schemaId: "urn:anamnesis:schema:lock:1",
     paths: /(?:^|\/)\.anamnesis\/manifest\.lock\.json$/,
   },

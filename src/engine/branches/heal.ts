@@ -1,9 +1,7 @@
 import { attempt, Refusal, unlessRefused } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
-import { readDocument } from "../../io/documents/pipeline.js";
 import { toPlainText } from "../../io/documents/text.js";
-import { canonicalJson, getOwn } from "../../io/documents/values.js";
-import type { LockDocument } from "../../io/generated/lock.js";
+import { getOwn } from "../../io/documents/values.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { readThrough } from "../../io/tree/tree.js";
 import { withPending } from "../../io/tree/work-tree.js";
@@ -11,11 +9,12 @@ import { joinHunks, mapSides, parseConflictMarkers, type Sides } from "../../uni
 import type { Project } from "../project.js";
 import { listFragments } from "../render/requests.js";
 import { diffEdit } from "../state/fingerprints.js";
-import { findInstalled, locateUnits, LOCK_FORMAT, readLock, serialiseLock, type Lock } from "../state/lock.js";
+import { LOCK_FORMAT, parseLock, serialiseLock, type Lock, type LockDocument } from "../state/lock-file.js";
+import { findInstalled, locateUnits, readLock } from "../state/lock.js";
 import { readState, type Unit } from "../state/read-state.js";
 import { recoverBases } from "../state/recover-bases.js";
 import { followLinks } from "../write/prepare-changes.js";
-import { mergeLockValues, parseLock } from "./lock-merge.js";
+import { mergeLockValues, parseLockText } from "./lock-merge.js";
 import { readUnmergedFiles } from "./unmerged.js";
 
 /** The two locks that a conflicted one stands for: from git's index, or else from between its markers. */
@@ -28,9 +27,9 @@ async function readSides({ tree }: Project, text: string): Promise<Sides<LockDoc
     ? mapSides(staged, String)
     : { base: "", ours: joinHunks(hunks, ({ ours }) => ours), theirs: joinHunks(hunks, ({ theirs }) => theirs) };
   return {
-    ours: parseLock(texts.ours),
-    theirs: parseLock(texts.theirs),
-    base: texts.base === "" ? undefined : parseLock(texts.base),
+    ours: parseLockText(texts.ours),
+    theirs: parseLockText(texts.theirs),
+    base: texts.base === "" ? undefined : parseLockText(texts.base),
   };
 }
 
@@ -44,7 +43,7 @@ function measureDistance(unit: Unit | undefined): number {
 async function mergeSides(project: Project, text: string): Promise<LockDocument> {
   const { tree, agentfile } = project;
   const sides = await readSides(project, text);
-  const toLock = (value: unknown) => readDocument(LOCK_FORMAT, LOCK, Buffer.from(canonicalJson(value)));
+  const toLock = (value: LockDocument) => parseLock(LOCK, serialiseLock(value));
   // What only one side still has stays: the plan removes it, or releases it, as it would any other time.
   const first = toLock(mergeLockValues(sides, ({ ours, theirs }) => ours ?? theirs));
   const second = toLock(mergeLockValues(sides, ({ ours, theirs }) => theirs ?? ours));
@@ -63,7 +62,7 @@ async function mergeSides(project: Project, text: string): Promise<LockDocument>
     const isBetter = other?.version === request.version && findInstalled(merged, request)?.version !== request.version;
     if (records && isBetter) records[request.id] = other;
   }
-  return toLock(merged).value;
+  return merged;
 }
 
 /** Where git left the lock conflicted, gives the project the merge of its two sides as a pending change. */

@@ -58,7 +58,9 @@ export function reportDrift(unit: Unit, state: UnitState, strict = false): Findi
   const { id, base, ours } = unit;
   const keep = command("keep", id);
   const restore = command("restore", id);
-  const size = () => (base ? describeEdit(base.text, ours?.text) : "its base is lost");
+  // A whole file has no base beside it until its edit is kept.
+  const noBase = unit.address.format === "file" ? "" : " (its base is lost)";
+  const size = () => (base ? ` (${describeEdit(base.text, ours?.text)})` : noBase);
   switch (state) {
     case "conflict":
       return reportConflictMarkers(unit);
@@ -68,13 +70,13 @@ export function reportDrift(unit: Unit, state: UnitState, strict = false): Findi
         hint: formatWays(["bring it back", restore], ["leave it out", keep]),
       });
     case "edited":
-      return error("edited", `${describeUnit(unit, "The")} differs from its fragment (${size()}).`, {
+      return error("edited", `${describeUnit(unit, "The")} differs from its fragment${size()}.`, {
         ...locateUnit(unit),
         hint: formatWays(["keep it", keep], ["discard it", restore]),
       });
     case "kept":
       return strict
-        ? error("kept", `${describeUnit(unit, "The")} has a kept edit (${size()}).`, {
+        ? error("kept", `${describeUnit(unit, "The")} has a kept edit${size()}.`, {
             ...locateUnit(unit),
             hint: formatWays(["discard it", restore]),
           })

@@ -1,7 +1,7 @@
 import { error, mapOrRefuse, type Finding, type Place } from "../../findings/finding.js";
 import { command, joinWords } from "../../findings/wording.js";
 import { getOwn, sameValue } from "../../io/documents/values.js";
-import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
+import type { FragmentRecord } from "../../io/generated/lock-2.js";
 import { FRAGMENTS } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { isGitEntry, listGitEntries, type Agentfile } from "../../sources/agentfile/format.js";
@@ -10,6 +10,7 @@ import { findArchive, locate, projectLibrary, type Library } from "../../sources
 import { hashSources } from "../../sources/library/sources.js";
 import type { Project } from "../project.js";
 import { listRequests, type FragmentRequest } from "../render/requests.js";
+import type { LockDocument } from "../state/lock-file.js";
 import { findInstalled, listInstalled, requestKey, type FragmentKey } from "../state/lock.js";
 
 /** The lock's names for the inputs, as the Agentfile spells them. */
@@ -34,14 +35,14 @@ async function describeSourceChange(
 ): Promise<string | undefined> {
   if (request.generator) {
     const { derivedFrom } = request.generator;
-    const hasChanged = derivedFrom?.fingerprint && (await derivedFrom.fingerprint(tree)) !== installed.sourceHash;
+    const hasChanged = derivedFrom?.fingerprint && (await derivedFrom.fingerprint(tree)) !== installed.digest;
     return hasChanged ? `a ${derivedFrom.noun} in ${derivedFrom.folder} changed` : undefined;
   }
   const current = await locate([library], request.id);
   if (!current) return installed.library === "project" ? `its folder in ${library.fragmentsDir} is gone` : undefined;
   if (installed.library !== "project") return `${current.folder} now takes its place`;
   const location = (installed.inputs.pinned === true && (await findArchive(current, request.version))) || current;
-  const hasChanged = (await hashSources(location, Object.keys(installed.sources))) !== installed.sourceHash;
+  const hasChanged = (await hashSources(location, Object.keys(installed.sources))) !== installed.digest;
   return hasChanged ? `its source in ${location.folder} changed` : undefined;
 }
 

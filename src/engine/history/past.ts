@@ -1,15 +1,14 @@
 import { attempt, Refusal } from "../../findings/finding.js";
-import { readDocument } from "../../io/documents/pipeline.js";
 import { getOwn } from "../../io/documents/values.js";
-import type { LockDocument, UnitRecord } from "../../io/generated/lock.js";
 import { findCommitItem } from "../../io/git/commit-tree.js";
 import { isRegularFile, type Commit, type Repository } from "../../io/git/repository.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { memo } from "../../io/tree/memo.js";
 import type { FormatName, FoundContent } from "../../units/format.js";
 import { parseManagedFile } from "../../units/managed-file.js";
+import { basePath, keptBasePath } from "../state/bases.js";
 import { baseHash } from "../state/fingerprints.js";
-import { basePath, LOCK_FORMAT, parseAddress } from "../state/lock.js";
+import { parseAddress, parseLock, type LockDocument, type UnitRecord } from "../state/lock-file.js";
 
 /** What a unit was called at some time. Its file, and the project itself, may have moved since. */
 export interface UnitName {
@@ -43,7 +42,7 @@ const CACHED_VERSIONS = 16;
 /** Reads locks and units out of commits, and remembers what one walk through history needs again. */
 export class Past {
   private readonly parsers = new Map<string, (id: string) => Promise<ReadonlyMap<string, FoundContent> | Refusal>>();
-  private readonly readLock = this.createParser((bytes) => readDocument(LOCK_FORMAT, LOCK, bytes).value);
+  private readonly readLock = this.createParser((bytes) => parseLock(LOCK, bytes).value);
   private readonly lastChanges = new Map<string, Promise<Commit | undefined>>();
   private readonly findDepartures = memo((edge) => {
     const [parent = "", commit] = edge.split(" ");
@@ -125,8 +124,14 @@ export class Past {
     const { name, record } = recorded;
     let text: string | undefined;
     for (const each of new Set([name, ...names])) text ??= await this.readText(commit, each.prefix + each.file, each);
-    const stored = await this.readText(commit, name.prefix + basePath(name.file, false), name);
-    const base = [stored, text].find((each) => each !== undefined && baseHash(each) === record.base);
+    const paths = [
+      basePath(name.file, false),
+      ...(name.format === "file" ? [keptBasePath(record.base ?? "", false)] : []),
+    ];
+    const stored = await Promise.all(paths.map((path) => this.readText(commit, name.prefix + path, name)));
+    const base = record.added
+      ? ""
+      : [...stored, text].find((each) => each !== undefined && baseHash(each) === record.base);
     return { name, record, text, base };
   }
 }

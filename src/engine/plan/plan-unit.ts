@@ -1,10 +1,10 @@
-import type { UnitRecord } from "../../io/generated/lock.js";
 import { compareEntries } from "../../units/entry-text.js";
 import type { Content, FormatName } from "../../units/format.js";
 import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
 import { findDoubts, type Doubt } from "../../units/merge/doubts.js";
 import { cleanText, compareLines, type Hunk } from "../../units/merge/three-way.js";
 import { KEPT_DELETION } from "../state/fingerprints.js";
+import type { UnitRecord } from "../state/lock-file.js";
 import { isBaseLost, type Unit } from "../state/read-state.js";
 import { decide, type Action } from "./decide.js";
 import type { Claim } from "./owners.js";

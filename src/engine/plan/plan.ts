@@ -1,5 +1,5 @@
 import { toMappingIfAny, toStoredSet, type ValueEdit } from "../../io/documents/values.js";
-import type { FragmentRecord } from "../../io/generated/lock.js";
+import type { FragmentRecord } from "../../io/generated/lock-2.js";
 import { isFrozen, type Override } from "../../sources/agentfile/overrides.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";
 import type { Rendering } from "../render/render.js";
@@ -98,7 +98,7 @@ function planRecords({ state, renderings, ownership, isSelected = () => true }: 
         Object.entries({ ...record?.[relation], ...toStoredSet(ownership[relation].get(requestKey(rendering)) ?? []) }),
       );
     const next = record && { ...record, yieldsTo: join("yieldsTo"), reliesOn: join("reliesOn") };
-    if (!fresh?.record || fresh.record.version === version) return { scope, id, installed, next };
+    if (fresh?.record?.version === undefined || fresh.record.version === version) return { scope, id, installed, next };
     return {
       scope,
       id,

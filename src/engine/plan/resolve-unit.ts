@@ -1,9 +1,9 @@
-import type { UnitRecord } from "../../io/generated/lock.js";
 import { HAS_EXECUTABLE_BIT } from "../../io/tree/overlay.js";
 import type { Content, UnitEdit } from "../../units/format.js";
 import { FILE_FORMATS } from "../../units/formats.js";
 import { joinHunks, withConflictMarkers } from "../../units/merge/three-way.js";
 import { baseHash, keptHash } from "../state/fingerprints.js";
+import type { UnitRecord } from "../state/lock-file.js";
 import type { Unit } from "../state/read-state.js";
 import { fitsFormat, type PlannedUnit } from "./plan-unit.js";
 

@@ -1,5 +1,6 @@
 import type { ValueEdit } from "../../io/documents/values.js";
-import { groupByScope, type InstalledScopes } from "../state/lock.js";
+import type { InstalledScopes } from "../state/lock-file.js";
+import { groupByScope } from "../state/lock.js";
 import type { PlannedUnit } from "./plan-unit.js";
 import type { Plan } from "./plan.js";
 import { resolveUnit, type Choice, type ResolvedUnit } from "./resolve-unit.js";

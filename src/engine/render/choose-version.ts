@@ -1,12 +1,13 @@
 import { info, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
-import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
+import type { FragmentRecord } from "../../io/generated/lock-2.js";
 import type { Catalogue } from "../../sources/library/catalogue.js";
 import { findPastVersion } from "../../sources/library/git-library.js";
 import { findArchive } from "../../sources/library/libraries.js";
 import { readFragment, reportArchiveMismatch, type Fragment } from "../../sources/library/manifest.js";
 import { hashSources } from "../../sources/library/sources.js";
 import { updateCommand, type Project } from "../project.js";
+import type { LockDocument } from "../state/lock-file.js";
 import { findInstalled, INHERITED, RENDERER_VERSION } from "../state/lock.js";
 import type { ListedRequest } from "./requests.js";
 
@@ -19,8 +20,7 @@ export interface VersionContext {
   readonly named: readonly string[];
 }
 
-export const isRendererNewer = (lock: LockDocument | undefined): boolean =>
-  (lock?.rendererVersion ?? 0) > RENDERER_VERSION;
+export const isRendererNewer = ({ renderer }: FragmentRecord): boolean => renderer > RENDERER_VERSION;
 
 const LIBRARY_NAMES = new Map([
   ["project", "the project's own fragments"],
@@ -46,13 +46,12 @@ async function findReasonToStay(
   context: VersionContext,
 ): Promise<Finding | undefined> {
   const { id, version, library } = fragment;
-  const hasSameSource = async () =>
-    (await hashSources(fragment, Object.keys(installed.sources))) === installed.sourceHash;
+  const hasSameSource = async () => (await hashSources(fragment, Object.keys(installed.sources))) === installed.digest;
   const isNewPin = request.inputs.pinned && (installed.inputs.pinned !== true || request.version !== installed.version);
   if (context.named.includes(id) || isNewPin) return undefined;
   if (
     library.kind === "project" &&
-    (!isRendererNewer(context.lock) || installed.library !== "project" || !(await hasSameSource()))
+    (!isRendererNewer(installed) || installed.library !== "project" || !(await hasSameSource()))
   )
     return undefined;
 
@@ -61,7 +60,7 @@ async function findReasonToStay(
       ...context.project.agentfile.locate(request.at),
       hint: formatWays(["to get updates", cure], ["if this is meant", updateCommand(context.project, id)]),
     });
-  if (isRendererNewer(context.lock))
+  if (isRendererNewer(installed))
     return warnStays("renderer-newer", "a newer anamnesis rendered it", "upgrade anamnesis");
   // The original's lock does not name its library. Any but ours may be the one.
   const isInherited = installed.library === INHERITED;
@@ -73,7 +72,7 @@ async function findReasonToStay(
       isInherited ? "name that library with --library DIR" : "use the library that it came from",
     );
   }
-  if (version < installed.version) {
+  if (version < (installed.version ?? 0)) {
     return warnStays(
       "library-older",
       `version ${installed.version} is installed, and the library has ${version}`,

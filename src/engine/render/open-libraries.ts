@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { getOwn } from "../../io/documents/values.js";
-import type { Pin } from "../../io/generated/lock.js";
+import type { Pin } from "../../io/generated/lock-2.js";
 import type { Progress } from "../../io/git/remote.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { normalisePath } from "../../io/tree/tree.js";
@@ -11,7 +11,8 @@ import { isGitEntry, type Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { gitLibrary } from "../../sources/library/git-library.js";
 import { bundledLibrary, folderLibrary, projectLibrary, type Library } from "../../sources/library/libraries.js";
-import { readLock, type Pins } from "../state/lock.js";
+import type { Pins } from "../state/lock-file.js";
+import { readLock } from "../state/lock.js";
 
 /** All that says where a project's fragments come from. */
 export interface LibrarySources {

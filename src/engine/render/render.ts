@@ -2,14 +2,15 @@ import { CLIENTS } from "../../clients/clients.js";
 import { attempt, mapOrRefuse, Refusal, refuseErrors, warning, type Finding } from "../../findings/finding.js";
 import { sha256 } from "../../io/documents/text.js";
 import { groupBy, sameValue, toStoredSet, type Path } from "../../io/documents/values.js";
-import type { FragmentRecord, LockDocument } from "../../io/generated/lock.js";
+import type { FragmentRecord } from "../../io/generated/lock-2.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { findMissingScopes } from "../../sources/agentfile/scopes.js";
 import type { Fragment } from "../../sources/library/manifest.js";
 import { checkParams } from "../../sources/library/params.js";
 import { hashSources } from "../../sources/library/sources.js";
 import { unitId } from "../../units/format.js";
-import { findInstalled, requestKey, type FragmentKey } from "../state/lock.js";
+import type { LockDocument } from "../state/lock-file.js";
+import { findInstalled, RENDERER_VERSION, requestKey, type FragmentKey } from "../state/lock.js";
 import { createAddressResolver } from "../state/unit-paths.js";
 import { chooseVersion, isRendererNewer, type VersionContext } from "./choose-version.js";
 import { createConsentGate } from "./consent.js";
@@ -53,7 +54,7 @@ export const leaveAsInstalled = (
 
 /** A client's limit is worth hearing of when a fragment arrives or changes, and not on every run. */
 function withoutOldNotes(findings: readonly Finding[], record: FragmentRecord, installed: FragmentRecord | undefined) {
-  const hasChanged = record.sourceHash !== installed?.sourceHash || !sameValue(record.inputs, installed.inputs);
+  const hasChanged = record.digest !== installed?.digest || !sameValue(record.inputs, installed.inputs);
   return findings.filter(({ code }) => hasChanged || code !== "client-limit");
 }
 
@@ -68,7 +69,9 @@ async function renderListed(
   const record = {
     inputs: request.inputs,
     library: fragment.library.name,
-    sourceHash: await hashSources(fragment, sources),
+    commit: fragment.library.kind === "git" ? (await fragment.library.revision?.())?.commit : undefined,
+    renderer: RENDERER_VERSION,
+    digest: await hashSources(fragment, sources),
     sources: toStoredSet(sources),
     version: fragment.version,
   };
@@ -87,7 +90,7 @@ async function renderGenerated(request: GeneratedRequest, tree: Tree, context: R
   } = request;
   const locate = () => context.project.agentfile.locate(request.at);
   const installed = findInstalled(context.lock, request);
-  if (installed && isRendererNewer(context.lock) && !context.named.includes(id)) {
+  if (installed && isRendererNewer(installed) && !context.named.includes(id)) {
     const message = `${id} stays as it is: a newer anamnesis rendered it.`;
     return { findings: [warning("renderer-newer", message, { ...locate(), hint: "Upgrade anamnesis." })] };
   }
@@ -108,7 +111,7 @@ async function renderGenerated(request: GeneratedRequest, tree: Tree, context: R
     ([first]) => first,
   );
   const hash = (await derivedFrom?.fingerprint?.(tree)) ?? sha256("");
-  const record = { inputs, library: "built-in", sourceHash: hash, sources: {}, version };
+  const record = { inputs, library: "built-in", renderer: RENDERER_VERSION, digest: hash, sources: {}, version };
   const findings = withoutOldNotes(
     [...(output.findings ?? []), ...toNoteFindings(output.pieces, locate)],
     record,

@@ -1,13 +1,14 @@
 import { attemptSync, mapOrRefuse, Refusal, type Finding } from "../../findings/finding.js";
 import { decode, toPlainText } from "../../io/documents/text.js";
 import { groupBy } from "../../io/documents/values.js";
-import type { UnitRecord } from "../../io/generated/lock.js";
-import { MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
+import { MANAGED_FILE_BYTES, readThrough, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { unitId, type Address, type Content, type FoundContent } from "../../units/format.js";
 import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
 import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js";
+import { basePath, keptBasePath, keptBasesFolder } from "./bases.js";
 import { baseHash, KEPT_DELETION } from "./fingerprints.js";
-import { basePath, type Lock, type Locks } from "./lock.js";
+import type { Lock, UnitRecord } from "./lock-file.js";
+import type { Locks } from "./lock.js";
 
 /** A unit as the project has it: all but theirs. */
 export interface Unit {
@@ -20,7 +21,7 @@ export interface Unit {
   readonly ours: FoundContent | undefined;
 }
 
-type SavedLock = Pick<Lock, "value" | "text">;
+type SavedLock = Pick<Lock, "value" | "text" | "isVersion1">;
 
 /** All that planning takes from the project, as plain data. */
 export interface ProjectState {
@@ -37,6 +38,9 @@ export interface ProjectState {
   /** About the files whose markers are broken, or that do not parse. Their units are left out. */
   readonly broken: readonly Finding[];
 }
+
+/** The base of a file that a person added to a skill. */
+export const EMPTY_BASE: Content = { text: "" };
 
 export const isBaseLost = ({ record, base }: Unit): boolean => record?.base !== undefined && !base;
 
@@ -80,11 +84,16 @@ async function readBases(tree: Tree, locks: Locks, wanted: readonly Address[], f
   const bases = new Map<string, ManagedFile>();
   const conflictedBases = new Map<string, number>();
   // Where a unit has no record its base is still read, so that writing one leaves its neighbours' alone.
-  const paths = new Map<string, Pick<Address, "file" | "format">>(
-    wanted.map((address) => [basePath(address.file, false), address]),
-  );
-  for (const { record, personal } of locks.units.values())
-    paths.set(basePath(record.file, personal), { file: record.file, format: record.host });
+  const paths = new Map<string, Pick<Address, "file" | "format">>();
+  for (const address of wanted) if (address.format !== "file") paths.set(basePath(address.file, false), address);
+  for (const { record, personal } of locks.units.values()) {
+    const hasBaseBeside = record.host !== "file" || (personal ? locks.personalLock : locks.lock)?.isVersion1;
+    if (hasBaseBeside) paths.set(basePath(record.file, personal), { file: record.file, format: record.host });
+  }
+  for (const folder of [keptBasesFolder(false), ...(locks.personalLock ? [keptBasesFolder(true)] : [])]) {
+    for (const name of await tree.list(await resolvePath(tree, folder)))
+      if (name.endsWith(".base")) paths.set(`${folder}/${name}`, { file: "", format: "file" });
+  }
   await mapOrRefuse(paths, async ([path, { file, format }]) => {
     const bytes = await readThrough(tree, path, MANAGED_FILE_BYTES);
     const line = bytes?.includes("<<<<<<<")
@@ -113,14 +122,27 @@ export async function readState(tree: Tree, locks: Locks, wanted: readonly Addre
     const file = files.get(address.file);
     if (!file) continue;
     const { record, personal = false } = locks.units.get(id) ?? {};
-    const stored = record && bases.get(basePath(record.file, personal))?.units.get(address.key);
-    const base = stored && baseHash(stored.text) === record.base ? stored : undefined;
     const ours = file.units.get(address.key);
+    const stored = record && bases.get(basePath(record.file, personal))?.units.get(address.key);
+    const candidates =
+      address.format === "file"
+        ? [stored, bases.get(keptBasePath(record?.base ?? "", personal))?.units.get(""), ours]
+        : [stored];
+    const base = candidates.find((each) => each && record?.base !== undefined && baseHash(each.text) === record.base);
+    units.set(id, { id, address, record, personal, base: record?.added ? EMPTY_BASE : base, ours });
+  }
+  // An edited file has the base of any other that the lock gives the same hash, such as its copy for another client.
+  const wholeFiles = [...units.values()].filter(({ address }) => address.format === "file");
+  const basesByHash = new Map(wholeFiles.filter(({ base }) => base).map(({ record, base }) => [record?.base, base]));
+  for (const unit of wholeFiles) {
+    const { id, address, record, ours } = unit;
+    const base = unit.base ?? basesByHash.get(record?.base);
     // Text that was saved in another encoding is a slip, and no edit: decoding refuses it.
     if (ours?.bytes && base && !base.bytes) decode(ours.bytes, address.file);
-    units.set(id, { id, address, record, personal, base, ours });
+    if (base !== unit.base) units.set(id, { ...unit, base });
   }
-  const toSaved = (lock: Lock | undefined) => lock && { value: lock.value, text: lock.text };
+  const toSaved = (lock: Lock | undefined) =>
+    lock && { value: lock.value, text: lock.text, isVersion1: lock.isVersion1 };
   return {
     lock: toSaved(locks.lock),
     personalLock: toSaved(locks.personalLock),

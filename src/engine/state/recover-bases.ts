@@ -2,11 +2,12 @@ import { attemptSync, Refusal, unlessRefused } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/values.js";
 import { readPastVersions } from "../../io/git/commit-tree.js";
 import { openRepository } from "../../io/git/open.js";
+import { workTree } from "../../io/tree/work-tree.js";
 import type { Content } from "../../units/format.js";
-import { parseManagedFile } from "../../units/managed-file.js";
+import { parseManagedFile, readUnitsAt } from "../../units/managed-file.js";
 import { withOriginalBase } from "../takeover/hashes.js";
+import { basePath, keptBasePath, storePath } from "./bases.js";
 import { baseHash } from "./fingerprints.js";
-import { basePath } from "./lock.js";
 import { isBaseLost, type ProjectState, type Unit } from "./read-state.js";
 
 /** The unit with `candidate` as its base, if that is the text whose hash the lock has. */
@@ -16,7 +17,7 @@ function withBaseIfMatching(unit: Unit, candidate: Content): Unit | undefined {
     : withOriginalBase(unit, candidate);
 }
 
-/** Finds each lost base again by its hash: in a fresh render, in ours, or in git history. */
+/** Finds each lost base again by its hash: in a fresh render, in ours, in this clone's store, or in git history. */
 export async function recoverBases(
   state: ProjectState,
   root: string,
@@ -31,11 +32,21 @@ export async function recoverBases(
 
   for (const unit of filterLost(units.values())) offer(unit, getTheirs(unit.id));
   for (const unit of filterLost(units.values())) offer(unit, unit.ours);
+  const disk = workTree(root);
+  for (const unit of filterLost(units.values()).filter(({ address }) => address.format === "file")) {
+    for (const path of [storePath(unit.record?.base ?? ""), basePath(unit.address.file, unit.personal)])
+      offer(unit, (await readUnitsAt("file", disk, path)).get(""));
+  }
 
   const byFile = groupBy(filterLost(units.values()), ({ record, address }) => record?.file ?? address.file);
   const repository = byFile.size > 0 ? await openRepository(root) : undefined;
   for (const [file, lost] of byFile) {
-    for (const path of [basePath(file, false), file]) {
+    const isWhole = lost[0].address.format === "file";
+    const paths = isWhole
+      ? [file, keptBasePath(lost[0].record?.base ?? "", false), basePath(file, false)]
+      : [basePath(file, false), file];
+    for (const path of paths) {
+      if (filterLost(lost).length === 0) break;
       // History that cannot be read leaves the base lost, which the plan can cope with.
       await unlessRefused(async () => {
         for await (const bytes of readPastVersions(repository, path)) {

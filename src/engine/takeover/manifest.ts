@@ -4,13 +4,12 @@ import { unlessRefused } from "../../findings/finding.js";
 import { parseJson } from "../../io/documents/json.js";
 import { readDocumentAt, type DocumentFormat } from "../../io/documents/pipeline.js";
 import { sha256 } from "../../io/documents/text.js";
-import { groupBy, toStoredSet } from "../../io/documents/values.js";
-import type { UnitRecord } from "../../io/generated/lock.js";
+import { groupBy } from "../../io/documents/values.js";
 import { validate, type OriginalManifest } from "../../io/generated/original-manifest.js";
 import { readPastVersions } from "../../io/git/commit-tree.js";
 import { openRepository } from "../../io/git/open.js";
 import type { Repository } from "../../io/git/repository.js";
-import { LOCK, ORIGINAL_MANIFEST } from "../../io/tree/layout.js";
+import { ORIGINAL_MANIFEST } from "../../io/tree/layout.js";
 import { isExecutable, type FileChange } from "../../io/tree/overlay.js";
 import { MANAGED_FILE_BYTES, resolvePath } from "../../io/tree/tree.js";
 import { covers } from "../../sources/agentfile/scopes.js";
@@ -19,7 +18,8 @@ import { parseManagedFile } from "../../units/managed-file.js";
 import type { Project } from "../project.js";
 import { listRequests } from "../render/requests.js";
 import { baseHash, keptHash } from "../state/fingerprints.js";
-import { EMPTY_LOCK, groupByScope, INHERITED, locateUnits, serialiseLock } from "../state/lock.js";
+import type { UnitRecord } from "../state/lock-file.js";
+import { groupByScope, INHERITED, locateUnits, RENDERER_VERSION } from "../state/lock.js";
 import { readState, type Unit } from "../state/read-state.js";
 import { toFileChanges } from "../write/file-changes.js";
 import { followLinks } from "../write/prepare-changes.js";
@@ -97,13 +97,8 @@ export async function convertManifest({ tree, agentfile, generators }: Project):
     .map(({ scope, id, inputs, version }) => ({
       scope,
       id,
-      record: { inputs, version, library: INHERITED, sourceHash: sha256(""), sources: {} },
+      record: { inputs, version, library: INHERITED, renderer: RENDERER_VERSION, digest: sha256(""), sources: {} },
     }));
-  const wholeFiles = [...units.values()].filter(({ address }) => address.format === "file").map(({ id }) => id);
-  // The units are laid over a lock that has none yet, as a first update's are.
-  const value = { ...EMPTY_LOCK, created: toStoredSet(wholeFiles) };
-  const empty = await readState(tree, await locateUnits(tree, undefined));
-  const state = { ...empty, lock: { value, text: "" }, units };
-  const changes = toFileChanges(state, [], { scopes: groupByScope(installed) });
-  return followLinks(tree, [{ path: LOCK, bytes: serialiseLock(value) }, ...changes]);
+  const state = { ...(await readState(tree, await locateUnits(tree, undefined))), units };
+  return followLinks(tree, toFileChanges(state, [], { scopes: groupByScope(installed) }));
 }

@@ -1,20 +1,14 @@
 import { isBlank, toPlainText } from "../../io/documents/text.js";
 import { groupBy, sameValue, toMappingIfAny, toStoredSet } from "../../io/documents/values.js";
-import type { LockDocument } from "../../io/generated/lock.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import { withExecutableBit, type FileChange } from "../../io/tree/overlay.js";
-import type { UnitEdit } from "../../units/format.js";
+import type { Content, UnitEdit } from "../../units/format.js";
 import { FILE_FORMATS } from "../../units/formats.js";
 import { parseManagedFile, spliceUnits, type ManagedFile } from "../../units/managed-file.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
-import {
-  basePath,
-  EMPTY_LOCK,
-  RENDERER_VERSION,
-  serialiseLock,
-  type InstalledScopes,
-  type Pins,
-} from "../state/lock.js";
+import { basePath, keptBasePath } from "../state/bases.js";
+import { areAlike, baseHash } from "../state/fingerprints.js";
+import { serialiseLock, type InstalledScopes, type LockDocument, type Pins } from "../state/lock-file.js";
 import type { ProjectState } from "../state/read-state.js";
 
 /** What a run changes in the lock besides its units, and where new units go. By default all that stays as it is. */
@@ -79,7 +73,7 @@ function editManagedFiles(state: ProjectState, units: readonly NextUnit[], getOr
     if (edits.size === 0 && !mode.setsMode) continue;
 
     const file = state.files.get(path) ?? parseManagedFile(format, path, undefined);
-    if (file.text === undefined) created.add(path);
+    if (file.text === undefined && format !== "file") created.add(path);
     const edited = edits.size === 0 ? file.text : spliceUnits(file, path, edits, getOrder(path));
     const text = edited === undefined ? undefined : dropOwnScaffolding(path, file, edited, created);
     if (text === file.text && !mode.setsMode) continue;
@@ -88,6 +82,26 @@ function editManagedFiles(state: ProjectState, units: readonly NextUnit[], getOr
     changes.push({ path, bytes: isLeftEmpty ? undefined : toBytes(text, edits, file), ...mode });
   }
   return { changes, created };
+}
+
+/** A whole file's base is committed only while it has a kept edit. */
+function updateWholeBases(state: ProjectState, units: readonly NextUnit[]): FileChange[] {
+  const needed = new Map<string, Content | undefined>();
+  for (const { base, record, isPersonal } of units) {
+    if (record?.base === undefined || record.kept === undefined || record.added) continue;
+    const path = keptBasePath(record.base, isPersonal);
+    needed.set(path, needed.get(path) ?? (base && baseHash(base.text) === record.base ? base : undefined));
+  }
+  const written = [...needed].flatMap(([path, base]) => {
+    const stored = state.bases.get(path)?.units.get("");
+    return base && !(stored && areAlike(stored.text, base.text))
+      ? [{ path, bytes: base.bytes ?? Buffer.from(base.text) }]
+      : [];
+  });
+  const unneeded = [...state.bases].filter(
+    ([path, { format, text }]) => format === "file" && text !== undefined && !needed.has(path),
+  );
+  return [...written, ...unneeded.map(([path]) => ({ path, bytes: undefined }))];
 }
 
 function updateBases(state: ProjectState, units: readonly NextUnit[], getOrder: GetOrder): FileChange[] {
@@ -133,8 +147,6 @@ function updateLocks(
     );
     const files = new Set(members.map(({ unit }) => unit.address.file));
     return {
-      ...EMPTY_LOCK,
-      rendererVersion: Math.max(RENDERER_VERSION, current?.rendererVersion ?? 0),
       libraries: toMappingIfAny(Object.entries(pins)),
       scopes,
       units: Object.fromEntries(records),
@@ -145,7 +157,9 @@ function updateLocks(
   }
   // A lock is compared by value, so one that a formatter has been through is left alone.
   const toChanges = (path: string, saved: ProjectState["lock"], next: LockDocument | undefined) =>
-    sameValue(saved?.value, next) ? [] : [{ path, bytes: next && serialiseLock(next, saved?.text) }];
+    !saved?.isVersion1 && sameValue(saved?.value, next)
+      ? []
+      : [{ path, bytes: next && serialiseLock(next, saved?.text) }];
 
   const shared = units.filter(({ record, isPersonal }) => record && !isPersonal);
   const personal = units.filter(({ record, isPersonal }) => record && isPersonal);
@@ -175,5 +189,15 @@ export function toFileChanges(
     ordered.get(file)?.map(({ key }) => key) ?? [...(state.bases.get(basePath(file, false))?.units.keys() ?? [])];
 
   const { changes, created } = editManagedFiles(state, units, getOrder);
-  return [...changes, ...updateBases(state, units, getOrder), ...updateLocks(state, units, created, arrangement)];
+  const isWhole = ({ unit }: NextUnit) => unit.address.format === "file";
+  return [
+    ...changes,
+    ...updateBases(
+      state,
+      units.filter((unit) => !isWhole(unit)),
+      getOrder,
+    ),
+    ...updateWholeBases(state, units.filter(isWhole)),
+    ...updateLocks(state, units, created, arrangement),
+  ];
 }

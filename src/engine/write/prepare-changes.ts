@@ -4,6 +4,8 @@ import { DOCUMENT_BYTES, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { afterPending, type WorkTree } from "../../io/tree/work-tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
+import { STORE, storePath } from "../state/bases.js";
+import { baseHash } from "../state/fingerprints.js";
 import type { ProjectState } from "../state/read-state.js";
 import { toFileChanges, type Arrangement } from "./file-changes.js";
 
@@ -18,6 +20,20 @@ const GIT_FILES = {
 export const followLinks = (tree: Tree, changes: readonly FileChange[]): Promise<FileChange[]> =>
   Promise.all(changes.map(async (change) => ({ ...change, path: await resolvePath(tree, change.path) })));
 
+/** The whole files' bases, old and new, that this clone's store lacks. */
+async function fillStore(tree: Tree, state: ProjectState, updates: readonly UnitUpdate[]): Promise<FileChange[]> {
+  const present = new Set((await tree.list(STORE)).map((name) => `${STORE}/${name}`));
+  const changes: FileChange[] = [];
+  for (const { record, base } of [...state.units.values(), ...updates]) {
+    if (record?.host !== "file" || record.base === undefined || !base || record.added) continue;
+    const path = storePath(record.base);
+    if (present.has(path) || baseHash(base.text) !== record.base) continue;
+    present.add(path);
+    changes.push({ path, bytes: base.bytes ?? Buffer.from(base.text), isCache: true });
+  }
+  return changes;
+}
+
 /** All that a run writes for `updates`: the tree's pending changes, the units' own, and any of git's files that we lack. */
 export async function prepareChanges(
   tree: WorkTree,
@@ -30,7 +46,7 @@ export async function prepareChanges(
     const path = await resolvePath(tree, file);
     if (!(await tree.entry(path))) changes.push({ path, bytes: Buffer.from(text) });
   }
-  return afterPending(tree, changes);
+  return afterPending(tree, [...changes, ...(await fillStore(tree, state, updates))]);
 }
 
 export async function prepareAgentfile(tree: Tree, { file, text }: Agentfile): Promise<FileChange[]> {

@@ -2,7 +2,6 @@ import { basename } from "node:path";
 import { ENTRY_FILES } from "../../clients/places.js";
 import { error, Exit, Refusal, refuse, unlessRefused, type Finding } from "../../findings/finding.js";
 import { command, didYouMean } from "../../findings/wording.js";
-import { readDocument } from "../../io/documents/pipeline.js";
 import { decode, isBlank, toPlainText } from "../../io/documents/text.js";
 import { sameValue } from "../../io/documents/values.js";
 import type { RunFile } from "../../io/generated/run.js";
@@ -15,7 +14,7 @@ import { mergeMarkdown } from "../../units/markdown-merge.js";
 import { markdownFormat } from "../../units/markdown.js";
 import { mergeText } from "../../units/merge/merge-text.js";
 import { cleanText, type Sides } from "../../units/merge/three-way.js";
-import { LOCK_FORMAT } from "../state/lock.js";
+import { parseLock } from "../state/lock-file.js";
 import { hashBytes, listRunNames, readCopy, readRun, type Run } from "./runs.js";
 import type { Write } from "./write.js";
 
@@ -36,7 +35,7 @@ function unmerge(
     theirs: file.before ? decode(file.before, path) : "",
   };
   const isLock = path === LOCK || path === PERSONAL_LOCK;
-  const asValue = (text: string) => readDocument(LOCK_FORMAT, path, Buffer.from(text)).value;
+  const asValue = (text: string) => parseLock(path, Buffer.from(text)).value;
   if (isLock && sameValue(asValue(sides.base), asValue(sides.ours))) return { bytes: file.before };
 
   const byLine = ENTRY_FILES.includes(path) ? undefined : cleanText(mergeText(sides).hunks);

@@ -8,17 +8,26 @@ import {
   mapOrRefuse,
   Refusal,
   systemCode,
+  unlessRefused,
+  writeOutside,
   type Finding,
 } from "../../findings/finding.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
 import { overlay, type FileChange } from "../../io/tree/overlay.js";
-import { MANAGED_FILE_BYTES, refuseIrregular, refuseOverLimit, resolvePath, type Tree } from "../../io/tree/tree.js";
+import {
+  getParent,
+  MANAGED_FILE_BYTES,
+  refuseIrregular,
+  refuseOverLimit,
+  resolvePath,
+  type Tree,
+} from "../../io/tree/tree.js";
 import { onDisk, workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles, readAgentfile } from "../../sources/agentfile/file.js";
 import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/format.js";
 import { discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
 import { listInterruptedRuns, rollBack } from "./recovery.js";
-import { watchOtherRuns, withRunLock } from "./run-lock.js";
+import { openStateFolder, watchOtherRuns, withRunLock } from "./run-lock.js";
 import { listRunNames, nextRunName, writeRun, type Transition } from "./runs.js";
 
 interface WriteRequest {
@@ -172,6 +181,15 @@ async function writeChanges(tree: WorkTree, request: WriteRequest): Promise<stri
   return committed;
 }
 
+/** Whoever reads such a file checks it against its hash, so one that a kill has cut short does no harm. */
+async function writeCache(root: string, changes: readonly FileChange[]): Promise<void> {
+  await unlessRefused(async () => {
+    for (const folder of new Set(changes.map(({ path }) => getParent(path)))) await openStateFolder(root, folder);
+    for (const { path, bytes = "" } of changes)
+      writeOutside(() => fs.writeFileSync(join(root, path), bytes, { flag: "wx", mode: 0o600 }));
+  });
+}
+
 /** An Agentfile that cannot be read may ask for every backup to be kept. */
 async function readRetention(tree: Tree): Promise<number> {
   const agentfile = await attempt(async () =>
@@ -203,7 +221,16 @@ export async function transact<Result extends { readonly findings: readonly Find
   const write: Write = async (tree, changes, { keepsAllBackups, undoes } = {}) => {
     const disk = onDisk(tree);
     const retention = keepsAllBackups ? 0 : await readRetention(overlay(disk, changes));
-    const backup = await writeChanges(disk, { command, changes, retention, undoes });
+    const backup = await writeChanges(disk, {
+      command,
+      changes: changes.filter(({ isCache }) => !isCache),
+      retention,
+      undoes,
+    });
+    await writeCache(
+      root,
+      changes.filter(({ isCache }) => isCache),
+    );
     if (backup !== undefined) backups.push(backup);
     return backup;
   };

@@ -9,6 +9,8 @@ export interface FileChange {
   /** Permission bits for a file that does not exist yet. An existing file keeps its own, unless `setsMode`. */
   readonly mode?: number;
   readonly setsMode?: boolean;
+  /** The file is only a saving for later runs. It is not backed up, and a failure to write it is no failure of the run. */
+  readonly isCache?: boolean;
 }
 
 /** The change that creates `file`. If something is there already, refuses with the words given. */

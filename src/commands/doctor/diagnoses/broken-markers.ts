@@ -1,4 +1,4 @@
-import { basePath } from "../../../engine/state/lock.js";
+import { basePath } from "../../../engine/state/bases.js";
 import { isBlank, spliceLines, toLines, toPlainText } from "../../../io/documents/text.js";
 import type { Tree } from "../../../io/tree/tree.js";
 import { findConflictLine, findFences, formatClosingFence } from "../../../units/fences.js";

@@ -1,6 +1,6 @@
 import { reportBaseLost } from "../../../engine/plan/keep-restore.js";
 import { resolveUnit, type UnitUpdate } from "../../../engine/plan/resolve-unit.js";
-import { basePath } from "../../../engine/state/lock.js";
+import { basePath } from "../../../engine/state/bases.js";
 import { getEditBase, isBaseLost, type Unit } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { warning } from "../../../findings/finding.js";

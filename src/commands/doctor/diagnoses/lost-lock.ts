@@ -3,21 +3,15 @@ import { checkTree } from "../../../engine/check/check.js";
 import type { UnitUpdate } from "../../../engine/plan/resolve-unit.js";
 import { updateCommand, type Project } from "../../../engine/project.js";
 import type { OpenedLibraries } from "../../../engine/render/open-libraries.js";
+import { basePath, keptBasePath } from "../../../engine/state/bases.js";
 import { baseHash } from "../../../engine/state/fingerprints.js";
-import {
-  basePath,
-  isAboutNewerLock,
-  LOCK_FORMAT,
-  readLock,
-  readLocks,
-  reportLockMissing,
-} from "../../../engine/state/lock.js";
+import { parseLock } from "../../../engine/state/lock-file.js";
+import { isAboutNewerLock, readLock, readLocks, reportLockMissing } from "../../../engine/state/lock.js";
 import { isBaseLost, readState } from "../../../engine/state/read-state.js";
 import { planFragments, previewUpdate, resolveUpdate, type PlannedUpdate } from "../../../engine/update.js";
 import { toFileChanges } from "../../../engine/write/file-changes.js";
 import { followLinks } from "../../../engine/write/prepare-changes.js";
 import { attempt, Refusal, unlessRefused } from "../../../findings/finding.js";
-import { readDocument } from "../../../io/documents/pipeline.js";
 import { readPastVersions } from "../../../io/git/commit-tree.js";
 import { filterIgnored } from "../../../io/git/ignored.js";
 import { openRepository } from "../../../io/git/open.js";
@@ -46,7 +40,9 @@ async function planRebuild(damaged: Project, given?: OpenedLibraries): Promise<P
     const { file, format, key } = unit.address;
     const bases = stored.get(file) ?? (await readUnitsAt(format, tree, basePath(file, personalFiles.has(file))));
     stored.set(file, bases);
-    const base = bases.get(key);
+    // A whole file has a base only if it had a kept edit, and then under the hash of what was rendered.
+    const kept = format === "file" && theirs ? keptBasePath(baseHash(theirs.text), personalFiles.has(file)) : "";
+    const base = bases.get(key) ?? plan.state.bases.get(kept)?.units.get("");
     if (!base) continue;
     const record = {
       ...owner,
@@ -57,13 +53,17 @@ async function planRebuild(damaged: Project, given?: OpenedLibraries): Promise<P
     };
     updates.push({ unit, base: undefined, record });
   }
-  const locks = await followLinks(tree, toFileChanges(plan.state, updates, { personalFiles }));
+  const changes = toFileChanges(plan.state, updates, { personalFiles });
+  const locks = await followLinks(
+    tree,
+    changes.filter(({ path }) => path === LOCK || path === PERSONAL_LOCK),
+  );
   return previewUpdate(await planFragments({ ...damaged, tree: withPending(tree, locks) }, { libraries }));
 }
 
 async function findCommittedLock(root: string): Promise<Buffer | undefined> {
   for await (const bytes of readPastVersions(await openRepository(root), LOCK)) {
-    if (await unlessRefused(() => readDocument(LOCK_FORMAT, LOCK, bytes))) return bytes;
+    if (await unlessRefused(() => parseLock(LOCK, bytes))) return bytes;
   }
   return undefined;
 }

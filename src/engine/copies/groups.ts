@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import { CLIENTS } from "../../clients/clients.js";
+import { locateInSkill } from "../../clients/places.js";
+import { slugify } from "../../io/documents/names.js";
+import { groupBy } from "../../io/documents/values.js";
+import type { Address } from "../../units/format.js";
+import type { UnitRecord } from "../state/lock-file.js";
+
+/** What the copies of a group are copies of. Files of skills are the same in every copy; the others differ in form. */
+export type CopyKind = "skills" | "rules" | "commands" | "subagents" | "servers";
+
+interface Located {
+  readonly address: Address;
+  readonly record: Pick<UnitRecord, "fragment" | "scope" | "source"> | undefined;
+}
+
+const FOLDERS = (["rules", "commands", "subagents"] as const).flatMap((kind) =>
+  CLIENTS.flatMap((client) => client[kind]?.folders ?? []).map((folder) => ({ kind, folder: `/${folder}/` })),
+);
+
+const SERVER_FILES = CLIENTS.flatMap(({ servers = [] }) => servers);
+
+/** The capability that a unit holds, by its place among a client's files. Undefined where that has no copies. */
+export function identifyCopy({
+  format,
+  file,
+  key,
+}: Address): { kind: CopyKind; name: string; path?: string } | undefined {
+  if (format === "markdown") return undefined;
+  if (format !== "file") {
+    const place = SERVER_FILES.find((each) => each.file === file && key.startsWith(`${each.table}/`));
+    return place && { kind: "servers", name: key.slice(place.table.length + 1) };
+  }
+  const inSkill = locateInSkill(file);
+  if (inSkill) return { kind: "skills", name: inSkill.name, path: inSkill.path };
+  const kind = FOLDERS.find(({ folder }) => `/${file}`.includes(folder))?.kind;
+  return kind && { kind, name: posix.basename(file).replace(/(?:\.(?:instructions|prompt|agent))?\.\w+$/, "") };
+}
+
+/** Equal for the units that one fragment writes of one thing, for different clients. */
+function toCopyKey({ address, record }: Located): string | undefined {
+  const copy = record && identifyCopy(address);
+  if (!copy) return undefined;
+  const { kind, name, path = "SKILL.md" } = copy;
+  // A client with no commands gets each as a skill. Only rules are written once for each scope.
+  const family = kind === "commands" ? "skills" : kind;
+  const scope = kind === "rules" ? record.scope : "";
+  return [record.fragment, scope, record.source, family, kind === "servers" ? name : slugify(name), path].join("\0");
+}
+
+/** The groups of two or more units that are copies of each other. */
+export function groupCopies<Item extends Located>(items: Iterable<Item>): [Item, ...Item[]][] {
+  const groups = groupBy(items, (item) => toCopyKey(item) ?? "");
+  groups.delete("");
+  return [...groups.values()].filter((copies) => copies.length > 1);
+}
