@@ -1,3 +1,4 @@
+import { followScopes } from "../engine/moves/follow-scopes.js";
 import { findRoot, type Project, type StartOptions } from "../engine/project.js";
 import { takeOver } from "../engine/takeover/takeover.js";
 import { workTree, type WorkTree } from "../io/tree/work-tree.js";
@@ -18,5 +19,5 @@ export const toProject = (tree: WorkTree, agentfile: Agentfile, { library = [], 
 
 /** A project that the original anamnesis managed is opened as the takeover leaves it. */
 export async function openProject(options: StartOptions, tree = workTree(findRoot(options))): Promise<Project> {
-  return takeOver(toProject(tree, await readAgentfile(tree), options));
+  return followScopes(await takeOver(toProject(tree, await readAgentfile(tree), options)));
 }

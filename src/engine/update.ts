@@ -11,9 +11,12 @@ import { createCatalogue } from "../sources/library/catalogue.js";
 import type { Fragment } from "../sources/library/manifest.js";
 import { checkTree } from "./check/check.js";
 import { findUnknownRegions } from "./check/drift.js";
+import { moveEdits } from "./moves/move-edits.js";
+import { findMovedUnits, withMovedRecords } from "./moves/moved-units.js";
 import { reportUnit } from "./plan/findings.js";
 import { assignOwners } from "./plan/owners.js";
 import { makePlan, type Plan } from "./plan/plan.js";
+import { keepReleasedHooksWhole } from "./plan/released-hooks.js";
 import { resolveUnit, type ResolvedUnit } from "./plan/resolve-unit.js";
 import { resolvePlan, type Choices, type ResolvedPlan } from "./plan/resolve.js";
 import type { Project } from "./project.js";
@@ -120,10 +123,15 @@ async function planRenderings(inputs: Inputs, renderings: readonly Rendering[]) 
   await refuseCollisions(tree, wanted);
   const found = await readState(tree, locks, wanted);
   refuseErrors(found.broken);
-  const state = await recoverBases(found, tree.root, (id) => ownership.claims.get(id)?.rendered?.content);
+  const recover = (from: ProjectState) =>
+    recoverBases(from, tree.root, (id) => ownership.claims.get(id)?.rendered?.content);
+  const unmoved = await recover(found);
+  const moves = findMovedUnits(unmoved, renderings, ownership);
+  const state = moves.length > 0 ? await recover(withMovedRecords(unmoved, moves)) : unmoved;
 
   const retirements = retireInheritedUnits(state, renderings);
-  const plan = makePlan({ state, renderings, ownership, overrides, retirements, isSelected });
+  const inPlace = makePlan({ state, renderings, ownership, overrides, retirements, isSelected });
+  const plan = keepReleasedHooksWhole(moveEdits(inPlace, moves, ownership));
   const findings = distinct([
     ...(project.notes ?? []),
     ...inputs.libraries.findings,

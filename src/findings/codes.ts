@@ -3,6 +3,7 @@ export const CODES = [
   // Drift
   "edited",
   "missing",
+  "moved",
   "stale",
   "conflict-markers",
   "broken-markers",
@@ -33,6 +34,7 @@ export const CODES = [
   "lock-ignored",
   "agents-md-hidden",
   "link-stub",
+  "hook-dangling",
   "claude-md-copy",
   "context-budget",
   "hidden-text",

@@ -6,6 +6,7 @@ import { brokenMarkers } from "./diagnoses/broken-markers.js";
 import { claudeMdCopy } from "./diagnoses/claude-md-copy.js";
 import { contextBudget } from "./diagnoses/context-budget.js";
 import { damagedBases } from "./diagnoses/damaged-bases.js";
+import { danglingHooks } from "./diagnoses/dangling-hooks.js";
 import { edits } from "./diagnoses/edits.js";
 import { executableBits } from "./diagnoses/executable-bits.js";
 import { gitSetup } from "./diagnoses/git-setup.js";
@@ -15,6 +16,7 @@ import { ignoredLock } from "./diagnoses/ignored-lock.js";
 import { interruptedRun } from "./diagnoses/interrupted-run.js";
 import { linkStubs } from "./diagnoses/link-stubs.js";
 import { lostLock } from "./diagnoses/lost-lock.js";
+import { movedScopes } from "./diagnoses/moved-scopes.js";
 import { orphans } from "./diagnoses/orphans.js";
 import { staleOutput } from "./diagnoses/stale-output.js";
 import { staleReferences } from "./diagnoses/stale-references.js";
@@ -40,6 +42,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   agentfileEntries,
   staleOutput,
   orphans,
+  danglingHooks,
   executableBits,
   linkStubs,
   claudeMdCopy,
@@ -56,7 +59,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
 
 export async function diagnose(examination: Examination): Promise<Problem[]> {
   // Until these are repaired, the files are in a state that nobody meant.
-  for (const diagnosis of [interruptedRun, conflictedFiles]) {
+  for (const diagnosis of [interruptedRun, conflictedFiles, movedScopes]) {
     const urgent = await diagnosis(examination);
     if (urgent.length > 0) return urgent;
   }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { isInstructionFile } from "../../clients/places.js";
+import { followScopes } from "../../engine/moves/follow-scopes.js";
 import type { Project, StartOptions } from "../../engine/project.js";
 import { openReachableLibraries } from "../../engine/render/open-libraries.js";
 import { readLocks, type Locks } from "../../engine/state/lock.js";
@@ -70,7 +71,7 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
   const agentfiles = (await tryTo(() => findAgentfiles(tree))) ?? [];
   const agentfile = agentfiles.length > 0 ? await tryTo(() => readAgentfile(tree)) : undefined;
   const opened = agentfile && toProject(tree, agentfile, options);
-  const migrated = opened && (await attempt(() => takeOver(opened)));
+  const migrated = opened && (await attempt(async () => followScopes(await takeOver(opened))));
   const project = migrated instanceof Refusal ? opened : migrated;
   const overrides = (agentfile && (await tryTo(() => readOverrides(tree, agentfile)))) ?? [];
   const locks = migrated instanceof Refusal ? migrated : project && (await attempt(() => readLocks(project.tree)));

@@ -35,7 +35,7 @@ export async function checkTree(
   if (stale instanceof Refusal) throw stale;
   const overrides = await readOverrides(tree, agentfile);
   const unknown = strict ? findUnknownRegions(state, overrides) : [];
-  return [
+  const findings = [
     ...stale,
     ...Array.from(state.conflictedBases, ([file, line]) =>
       error("conflict-markers", "This base holds conflict markers from an unfinished merge.", {
@@ -48,4 +48,6 @@ export async function checkTree(
     ...[...state.units.values()].flatMap((unit) => reportDrift(unit, classifyUnit(unit, overrides), strict) ?? []),
     ...unknown.map((finding): Finding => ({ ...finding, severity: "error" })),
   ];
+  if ([...state.units.values()].every(({ ours, record }) => ours ?? record?.scope === ".")) return findings;
+  return (await import("../moves/lost-scopes.js")).withScopeMoves(findings, tree, agentfile, state);
 }

@@ -61,7 +61,7 @@ export function reportUnit(resolved: ResolvedUnit, libraries: LibraryFolders): F
       return [
         warning(
           "released",
-          `${owner.fragment} no longer writes ${describeUnit(unit)}. You edited it, so the text stays as your own.`,
+          `${owner.fragment} no longer writes ${describeUnit(unit)}. ${resolved.planned.releaseNote ?? "You edited it, so the text stays as your own."}`,
           {
             ...place,
             hint: resolved.planned.isReplaced

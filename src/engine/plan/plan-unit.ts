@@ -34,6 +34,8 @@ export interface PlannedUnit {
   readonly needsConsent?: boolean;
   /** The unit's fragment now writes the same thing in another form, so the unit goes only once all of that is written. */
   readonly isReplaced?: boolean;
+  /** What to say of a release, where "you edited it" is not the whole of it. */
+  readonly releaseNote?: string;
 }
 
 type Outcome = Pick<PlannedUnit, "action" | "result" | "conflict" | "doubts">;

@@ -1,4 +1,5 @@
 import { describeUnit, explainOrphan, locateUnit } from "../../../engine/check/drift.js";
+import { listRegisteredHooks } from "../../../engine/plan/released-hooks.js";
 import { dropUnit } from "../../../engine/plan/resolve-unit.js";
 import { areAlike } from "../../../engine/state/fingerprints.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
@@ -15,8 +16,12 @@ export const orphans: Diagnosis = ({ update }) =>
       changes: () => prepareChanges(update.project.tree, update.plan.state, [dropUnit(unit, kind)]),
     });
     const isUnedited = unit.base && unit.ours && areAlike(unit.base.text, unit.ours.text);
+    // It goes once no hook runs it, so an edited registration, which `--fix` leaves, keeps its script.
+    const isRun = listRegisteredHooks(update.plan.state).some(({ files }) => files.includes(unit.id));
     const repairs = isUnedited
-      ? [clear("remove", "remove it", true)]
+      ? isRun
+        ? [clear("release", "keep it as your own, for the hook that runs it")]
+        : [clear("remove", "remove it", true)]
       : [clear("release", "keep the text as your own"), clear("remove", "remove it, with your edit")];
     const message = `${describeUnit(unit, "The")} is left over: ${explainOrphan(unit).cause}.`;
     return [{ finding: warning("orphaned", message, locateUnit(unit)), repairs }];
