@@ -36,6 +36,7 @@ export const CODES = [
   "link-stub",
   "hook-dangling",
   "claude-md-copy",
+  "formatter-overlap",
   "context-budget",
   "hidden-text",
   // Any document

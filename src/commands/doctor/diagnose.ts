@@ -9,6 +9,7 @@ import { damagedBases } from "./diagnoses/damaged-bases.js";
 import { danglingHooks } from "./diagnoses/dangling-hooks.js";
 import { edits } from "./diagnoses/edits.js";
 import { executableBits } from "./diagnoses/executable-bits.js";
+import { formatters } from "./diagnoses/formatters.js";
 import { gitSetup } from "./diagnoses/git-setup.js";
 import { hiddenAgentsMd } from "./diagnoses/hidden-agents-md.js";
 import { hiddenText } from "./diagnoses/hidden-text.js";
@@ -53,6 +54,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   deepSchemas,
   dnaCoverage,
   contextBudget,
+  formatters,
   unstagedMerges,
   gitSetup,
 ];
