@@ -170,6 +170,11 @@ describe("a merge across layout", () => {
     expect(merge({ ours: ours.replace("- red\n", ""), theirs })).toBeUndefined();
   });
 
+  test("does not double a block that both sides added", () => {
+    const theirs = base.replace("* red", "New.\n\n* red");
+    expect(merge({ ours: `${ours}\nNew.\n`, theirs })).toBeUndefined();
+  });
+
   test("takes the library's indentation for a list where two would change the nesting", () => {
     const list = lines("*a*", "", "- b", "    - c", "    - d");
     const sides = { base: list, ours: lines("_a_", "", "- b", "  - c", "  - d"), theirs: list.replace("d", "e") };

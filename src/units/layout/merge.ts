@@ -42,6 +42,17 @@ function revivesBlock(stretches: readonly Stretch[]): boolean {
   );
 }
 
+/** Both sides may add one section, and the two diffs place it on either side of a line that repeats, such as a rule. */
+function doublesBlock(stretches: readonly Stretch[]): boolean {
+  const listAddedAlone = (side: "ours" | "theirs") =>
+    stretches.flatMap(({ pieces, changedBy }) =>
+      changedBy[side] && changedBy.ours !== changedBy.theirs ? listWording(pieces[side]) : [],
+    );
+  const base = new Set(stretches.flatMap(({ pieces }) => listWording(pieces.base)));
+  const ours = new Set(listAddedAlone("ours"));
+  return listAddedAlone("theirs").some((wording) => ours.has(wording) && !base.has(wording) && !WORDLESS.test(wording));
+}
+
 const BULLET = /^([ \t>]*)([-*+])(?=[ \t])/;
 const findBullet = ({ wording, text }: Piece) => (/^[ :>]*- /.test(wording) ? BULLET.exec(text)?.[2] : undefined);
 
@@ -124,7 +135,8 @@ export function mergeAcrossLayout(sides: Sides): Hunk[] {
   if (cleanText(byLine) !== undefined) return byLine;
   const stretches = alignPieces(sides);
   const ours = stretches.flatMap(({ pieces }) => pieces.ours);
-  if (!(isReformatted(ours) || stretches.some(isOurEditReformatted)) || revivesBlock(stretches)) return byLine;
+  if (!(isReformatted(ours) || stretches.some(isOurEditReformatted))) return byLine;
+  if (revivesBlock(stretches) || doublesBlock(stretches)) return byLine;
 
   const bullet = findOurBullet(ours);
   const isTouched = ({ pieces }: Stretch) => joinPieces(pieces.theirs) !== joinPieces(pieces.base);
