@@ -30,14 +30,14 @@ export const defineRestore: Definition = (program, define) =>
 
 function keepOrRestore(action: "keep" | "restore", selectors: string[], flags: GlobalOptions): Promise<Report> {
   return transact(findRoot(flags), [action, ...selectors].join(" "), async (write) => {
-    const { tree } = await openProject(flags);
+    const { tree, notes = [] } = await openProject(flags);
     const state = await readInstalled(tree);
     const units = await selectUnits(tree, state, selectors);
     const updates = action === "keep" ? planKeep(units) : planRestore(units);
     const changes = await prepareChanges(tree, state, updates);
     const backup = await write(tree, changes);
     return {
-      findings: [],
+      findings: notes,
       json: { changes: updates.map(({ unit }) => ({ unit: unit.id, action })), backup },
       body: updates.map(({ unit }) => `  ${paint("cyan", action)}  ${toPrintable(unit.id)}`),
       closing: backup === undefined ? [`Nothing to ${action}.`] : describeWrite(changes, backup),

@@ -2,6 +2,7 @@ import { findRoot } from "../engine/project.js";
 import { openReachableLibraries } from "../engine/render/open-libraries.js";
 import { listFragments } from "../engine/render/requests.js";
 import { Exit } from "../findings/finding.js";
+import { withAbsentFiles } from "../io/git/sparse.js";
 import { workTree } from "../io/tree/work-tree.js";
 import { findAgentfiles, readAgentfile } from "../sources/agentfile/file.js";
 import { createCatalogue } from "../sources/library/catalogue.js";
@@ -13,7 +14,7 @@ export const defineList: Definition = (program, define) =>
   define(program.command("list").description("list the fragments that the libraries offer"), list);
 
 async function list(_args: string[], flags: GlobalOptions): Promise<Report> {
-  const tree = workTree(findRoot(flags));
+  const tree = await withAbsentFiles(workTree(findRoot(flags)));
   const agentfile = (await findAgentfiles(tree)).length > 0 ? await readAgentfile(tree) : undefined;
   const listed = new Set(agentfile && listFragments(agentfile.value).map(({ id }) => id));
   const declined = new Set(agentfile?.value.declined?.map(({ id }) => id));

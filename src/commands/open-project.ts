@@ -1,6 +1,8 @@
 import { followScopes } from "../engine/moves/follow-scopes.js";
 import { findRoot, type Project, type StartOptions } from "../engine/project.js";
 import { takeOver } from "../engine/takeover/takeover.js";
+import { withAbsentFiles } from "../io/git/sparse.js";
+import { LOCK } from "../io/tree/layout.js";
 import { workTree, type WorkTree } from "../io/tree/work-tree.js";
 import { readAgentfile } from "../sources/agentfile/file.js";
 import type { Agentfile } from "../sources/agentfile/format.js";
@@ -17,7 +19,16 @@ export const toProject = (tree: WorkTree, agentfile: Agentfile, { library = [], 
   generators: GENERATORS,
 });
 
-/** A project that the original anamnesis managed is opened as the takeover leaves it. */
-export async function openProject(options: StartOptions, tree = workTree(findRoot(options))): Promise<Project> {
-  return followScopes(await takeOver(toProject(tree, await readAgentfile(tree), options)));
+/** For a quick look. A project that the original anamnesis managed is opened as the takeover leaves it. */
+export async function openAsFound(options: StartOptions, present = workTree(findRoot(options))): Promise<Project> {
+  const tree = await withAbsentFiles(present);
+  return takeOver(toProject(tree, await readAgentfile(tree), options));
+}
+
+/** As `openAsFound`, with what the project has lost put back as pending changes. */
+export async function openProject(options: StartOptions, tree?: WorkTree): Promise<Project> {
+  const found = await openAsFound(options, tree);
+  const hasLock = await found.tree.entry(LOCK);
+  const project = hasLock ? found : await (await import("../engine/mend/lost-lock.js")).recoverLock(found);
+  return followScopes(project);
 }

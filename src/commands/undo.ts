@@ -4,6 +4,7 @@ import { listBackups, undoRun } from "../engine/write/undo.js";
 import { transact } from "../engine/write/write.js";
 import { Refusal, refuse } from "../findings/finding.js";
 import { command, pluralise } from "../findings/wording.js";
+import { withAbsentFiles } from "../io/git/sparse.js";
 import { workTree } from "../io/tree/work-tree.js";
 import { paint, toPrintable } from "../terminal/printable.js";
 import { describeWrite, type Report } from "../terminal/report.js";
@@ -45,7 +46,7 @@ async function undo([wanted]: string[], flags: UndoFlags): Promise<Report> {
     refuse("usage", "--list takes no backup.", { hint: command("undo", "--list") });
   if (flags.list) return reportBackups(root);
   return transact(root, "undo", async (write) => {
-    const { run, changes, backup = "" } = await undoRun(workTree(root), write, wanted);
+    const { run, changes, backup = "" } = await undoRun(await withAbsentFiles(workTree(root)), write, wanted);
     return {
       findings: [],
       json: { undone: run.name, files: changes.map(({ path }) => path), backup },

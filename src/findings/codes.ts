@@ -182,6 +182,7 @@ export const CODES = [
   "scope-exceeded",
   // Writing and undoing
   "read-only",
+  "outside-checkout",
   "write-failed",
   "run-locked",
   "changed-since-plan",

@@ -6,7 +6,7 @@ import { BY_HAND, readDocument, type DocumentFormat, type ValidDocument } from "
 import type { Parsed } from "../io/documents/syntax.js";
 import { getBom, isBlank, toLines, toPlainText } from "../io/documents/text.js";
 import { listTomlHeaders, spliceToml, withoutBareHeader } from "../io/documents/toml-splice.js";
-import { parseToml } from "../io/documents/toml.js";
+import { parseToml, refuseLoneReturn } from "../io/documents/toml.js";
 import {
   diffValues,
   formatPath,
@@ -28,6 +28,8 @@ import { findHookKey, hookRemoval, listHooks, toHookEdits, type HookEntry } from
 
 interface Syntax {
   parse(text: string): Parsed;
+  /** Refuses what is wrong only with the text as saved, which `parse` never sees. */
+  refuseAsSaved?(saved: string, file: string): void;
   splice(saved: string, edit: ValueEdit): string;
   /** The tables and lists that are written out to hold entries, innermost first. */
   containers(saved: string): Path[];
@@ -91,7 +93,11 @@ function createEntryFormat(syntax: Syntax): EntryFormat {
     validate: isRecord,
     conflictHint: formatWays(["merge it by entry", command("doctor")], ["or", BY_HAND]),
   };
-  const parse = (saved: string, file: string) => readDocument(format, file, Buffer.from(saved));
+  function parse(saved: string, file: string) {
+    const document = readDocument(format, file, Buffer.from(saved));
+    syntax.refuseAsSaved?.(saved, file);
+    return document;
+  }
 
   function edit(saved: string, file: string, edits: readonly ValueEdit[]): string {
     const [first] = edits;
@@ -176,6 +182,7 @@ export const jsonFormat = createEntryFormat({
 
 export const tomlFormat = createEntryFormat({
   parse: parseToml,
+  refuseAsSaved: refuseLoneReturn,
   splice: spliceToml,
   containers: (saved) => listTomlHeaders(saved).filter((path) => path.length === 1),
   withoutIfEmpty: withoutBareHeader,

@@ -142,3 +142,10 @@ describe("bad usage", () => {
     expect(output).not.toContain("\u001b");
   });
 });
+
+test("a TOML file with a carriage return alone is a finding at that place", () => {
+  const project = new Sandbox({ ".codex/config.toml": "a = 1\nb = 2\rc = 3\r" });
+  project.fragment("team", "", { capabilities: [{ type: "mcp_server", name: "db", command: "db" }] });
+  project.agentfile(["team"]);
+  expectRefusal(project, "update --apply --allow-exec-adapters", { code: "toml-malformed", line: 2, column: 6 });
+});

@@ -149,15 +149,21 @@ describe("the lock and the bases", () => {
     expect(project.git("status", "--porcelain")).toBe("");
   });
 
-  test("a lock is not rebuilt unasked where that would move a pin, or forget a deletion", () => {
-    const [pinned, deleting] = [subscriber(new Remote()), new Sandbox()];
-    deleting.ok("init --allow-exec-adapters");
-    deleting.remove(".claude/skills/handoff/SKILL.md");
-    deleting.ok("keep");
-    for (const project of [pinned, deleting]) {
-      project.remove(LOCK);
-      expect(project.json("doctor --fix")).toMatchObject({ status: 1, repaired: [] });
-    }
+  test("a lock is not rebuilt unasked where that would move a pin", () => {
+    const project = subscriber(new Remote());
+    project.remove(LOCK);
+    expect(project.json("doctor --fix")).toMatchObject({ status: 1, repaired: [] });
+  });
+
+  test("a rebuilt lock still knows a kept deletion", () => {
+    const project = new Sandbox();
+    project.ok("init --allow-exec-adapters");
+    project.remove(".claude/skills/handoff/SKILL.md");
+    project.ok("keep");
+    project.remove(LOCK);
+    project.ok("doctor --fix");
+    project.ok("update --apply --allow-exec-adapters");
+    expect(project.exists(".claude/skills/handoff/SKILL.md")).toBe(false);
   });
 
   test("a rebuilt lock still knows its scripts", () => {

@@ -15,6 +15,7 @@ import { commitTree } from "../../io/git/commit-tree.js";
 import { Index, indexTree } from "../../io/git/index-tree.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
 import type { Repository } from "../../io/git/repository.js";
+import { withAbsentFiles } from "../../io/git/sparse.js";
 import { AGENTFILE_NAMES, DATA_DIR, LOCK } from "../../io/tree/layout.js";
 import { listFoldersDownTo, type Tree } from "../../io/tree/tree.js";
 import { workTree } from "../../io/tree/work-tree.js";
@@ -61,7 +62,7 @@ async function warnOfStaleReferences(repository: Repository, index: Index): Prom
   const changes = await repository.stagedChanges(head);
   if (![...changes].some(([path, isDeleted]) => isDeleted || /(?:^|\/)package\.json$/.test(path))) return [];
   const { findStagedReferences } = await import("../../engine/history/staged-references.js");
-  return findStagedReferences(repository, index, head, workTree(toRoot(repository)));
+  return findStagedReferences(repository, index, head, await withAbsentFiles(workTree(toRoot(repository))));
 }
 
 /** Judges what is being committed. Undefined, with `ifPresent`, where the commit holds no project. */
@@ -81,7 +82,7 @@ export async function checkStaged(
   if (findings.some(isError)) {
     const { Attribution } = await import("../../engine/history/attribution.js");
     const { suggestStaging } = await import("./staging.js");
-    const hint = await suggestStaging(tree, workTree(root), options.strict);
+    const hint = await suggestStaging(tree, await withAbsentFiles(workTree(root)), options.strict);
     // A project that is still wholly untracked does not stand in the way of other commits.
     if (!present && hint) {
       const message = "The Agentfile is not in git yet, so nothing was checked.";

@@ -1,6 +1,7 @@
 import { checkTree } from "../../engine/check/check.js";
 import { findRoot, type StartOptions } from "../../engine/project.js";
 import type { Finding } from "../../findings/finding.js";
+import { withAbsentFiles } from "../../io/git/sparse.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { GENERATORS } from "../generators.js";
 
@@ -10,7 +11,7 @@ export interface CheckOptions extends StartOptions {
 
 /** The drift gate on the work tree. History is loaded only to explain a failure. */
 export async function checkWorkTree(options: CheckOptions): Promise<readonly Finding[]> {
-  const tree = workTree(findRoot(options));
+  const tree = await withAbsentFiles(workTree(findRoot(options)));
   const findings = await checkTree(tree, GENERATORS, options.strict);
   return findings.length === 0
     ? findings

@@ -11,7 +11,7 @@ import { readAgentfile } from "../../sources/agentfile/file.js";
 import { findFragmentLists } from "../../sources/agentfile/scopes.js";
 import { listCandidateIds } from "../../sources/library/libraries.js";
 import { toPrintable } from "../../terminal/printable.js";
-import { openProject } from "../open-project.js";
+import { openAsFound } from "../open-project.js";
 
 const listIds = async (tree: WorkTree) =>
   findFragmentLists((await readAgentfile(tree)).value).flatMap(({ entries }) => entries.map(({ id }) => id));
@@ -19,12 +19,12 @@ const listIds = async (tree: WorkTree) =>
 async function listOffered(tree: WorkTree): Promise<string[]> {
   // A fetch says so before it starts, and one that asks for a password has no place behind the Tab key.
   const progress = () => refuse("library-unreachable", "This library is not in the cache.");
-  return listCandidateIds((await openReachableLibraries(await openProject({ progress }, tree))).libraries);
+  return listCandidateIds((await openReachableLibraries(await openAsFound({ progress }, tree))).libraries);
 }
 
 const NAMES = {
   units: async (tree: WorkTree) => [
-    ...(await readLocks((await openProject({}, tree)).tree)).units.keys(),
+    ...(await readLocks((await openAsFound({}, tree)).tree)).units.keys(),
     ...(await listIds(tree)),
   ],
   listed: listIds,

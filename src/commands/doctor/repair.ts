@@ -2,6 +2,7 @@ import { withOrigins } from "../../engine/history/attribution.js";
 import { transact, type Write } from "../../engine/write/write.js";
 import { attempt, Refusal, type Finding } from "../../findings/finding.js";
 import { command, formatWays, toLibraryFlags } from "../../findings/wording.js";
+import { withAbsentFiles } from "../../io/git/sparse.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { withPending, workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { GENERATORS } from "../generators.js";
@@ -21,7 +22,8 @@ export interface Repaired {
 
 export const identifyProblem = (problem: Problem): string => `${problem.finding.code} ${getSubject(problem)}`;
 
-export async function runCheckup(tree: WorkTree, options: DoctorOptions): Promise<Checkup> {
+export async function runCheckup(present: WorkTree, options: DoctorOptions): Promise<Checkup> {
+  const tree = await withAbsentFiles(present);
   const examination = await examine(tree, options);
   const found = await diagnose(examination);
   const plain = found.map(({ finding }) => finding);
@@ -62,7 +64,7 @@ export async function repairAll(
   pick: (problem: Problem) => Repair | undefined,
   write: Write,
 ) {
-  const disk = workTree(root);
+  const disk = await withAbsentFiles(workTree(root));
   const changes = new Map<string, FileChange>();
   const tried = new Set<string>();
   const repaired: Repaired[] = [];

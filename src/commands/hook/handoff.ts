@@ -7,7 +7,7 @@ import { DATA_DIR } from "../../io/tree/layout.js";
 import { MANAGED_FILE_BYTES, readThrough } from "../../io/tree/tree.js";
 import { getSettings } from "../../sources/agentfile/format.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
-import { openProject } from "../open-project.js";
+import { openAsFound } from "../open-project.js";
 
 const HANDOFF = `${DATA_DIR}/handoff/active.md`;
 const DIGEST_CHARACTERS = 1200;
@@ -43,7 +43,7 @@ async function listOntologyFiles({ tree, agentfile }: Project): Promise<string[]
 
 /** At the start of a session: what the last agent left, and where the system is described. */
 export async function handoff(where: StartOptions): Promise<HookVerdict> {
-  const project = await openProject(where);
+  const project = await openAsFound(where);
   const bytes = await readThrough(project.tree, HANDOFF, MANAGED_FILE_BYTES);
   const summary = digest(bytes ? decode(bytes, HANDOFF) : "");
   const files = await listOntologyFiles(project);

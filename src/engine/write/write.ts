@@ -12,6 +12,7 @@ import {
   writeOutside,
   type Finding,
 } from "../../findings/finding.js";
+import { withAbsentFiles } from "../../io/git/sparse.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
 import { overlay, type FileChange } from "../../io/tree/overlay.js";
 import {
@@ -163,6 +164,7 @@ async function writeChanges(tree: WorkTree, request: WriteRequest): Promise<stri
   const transitions = (await mapOrRefuse(request.changes, (change) => toTransitions(tree, change))).flat();
   // An undo is recorded even if the files are back already, so that the next one moves on to the run before.
   if (transitions.length === 0 && request.undoes === undefined) return undefined;
+  await tree.refuseAbsent?.(transitions.map(({ path }) => path));
   refuseReadOnly(transitions);
 
   let committed: string | undefined;
@@ -219,7 +221,7 @@ export async function transact<Result extends { readonly findings: readonly Find
   const wasOvertaken = await watchOtherRuns(root);
   const backups: string[] = [];
   const write: Write = async (tree, changes, { keepsAllBackups, undoes } = {}) => {
-    const disk = onDisk(tree);
+    const disk = await withAbsentFiles(onDisk(tree));
     const retention = keepsAllBackups ? 0 : await readRetention(overlay(disk, changes));
     const backup = await writeChanges(disk, {
       command,

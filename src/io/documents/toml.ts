@@ -1,5 +1,7 @@
 import { ParseError, parseTOML, type AST } from "toml-eslint-parser";
+import { refuse } from "../../findings/finding.js";
 import { createValueReader, MOST_LEVELS, tooDeep, type Parsed } from "./syntax.js";
+import { lineAt } from "./text.js";
 import { isList, isRecord, setOwn, valueAt, type Path } from "./values.js";
 
 /** A `[table]`, or a `key = value` at any depth of inline tables, with its whole path. */
@@ -86,6 +88,18 @@ export function parseToml(text: string): Parsed {
     const hint = "Look for a missing quote or bracket here, or a key or table that appears twice.";
     return { problems: [{ code: "toml-malformed", message: "This is not valid TOML.", hint, offset: thrown.index }] };
   }
+}
+
+/** TOML ends a line with LF or CRLF, and its readers reject a CR by itself. */
+export function refuseLoneReturn(saved: string, file: string): void {
+  const offset = saved.search(/\r(?!\n)/);
+  if (offset < 0) return;
+  refuse("toml-malformed", "This line ends in a carriage return alone, which TOML does not allow.", {
+    file,
+    line: lineAt(saved, offset),
+    column: offset - saved.lastIndexOf("\n", offset),
+    hint: "Save the file with LF or CRLF line endings.",
+  });
 }
 
 export const readTomlValue = createValueReader(parseToml);

@@ -6,6 +6,15 @@ import { locateGit } from "./location.js";
 import { listTrackedFiles } from "./open.js";
 
 /**
+ * One .gitignore, for the paths that are `depth` names below it. It says nothing of the folders on the way to them, since
+ * a deeper .gitignore may have brought one of those back.
+ */
+function compileRules(text: string, depth: number) {
+  const folders = Array.from({ length: depth - 1 }, (_, level) => `!/${"*/".repeat(level + 1)}`);
+  return ignore({ ignorecase: false, allowRelativePaths: true }).add(text).add(folders);
+}
+
+/**
  * Tells whether the repository's own .gitignore files ignore a path of the project; a folder ends in `/`. A person's
  * global excludes do not count, since every teammate must get the same answer.
  */
@@ -17,7 +26,7 @@ export async function readIgnoreRules(project: WorkTree): Promise<(path: string)
   const readRules = memo(async (folder) => {
     const [tree, path] = folder.startsWith(prefix) ? [project, folder.slice(prefix.length)] : [outer, folder];
     const bytes = await tree.read(`${path}.gitignore`, MANAGED_FILE_BYTES);
-    return bytes && ignore({ ignorecase: false, allowRelativePaths: true }).add(bytes.toString());
+    return bytes && memo((depth) => compileRules(bytes.toString(), Number(depth)));
   });
 
   /** Going down the path: an ignored folder hides all below it, and the nearest .gitignore has the last word. */
@@ -25,7 +34,8 @@ export async function readIgnoreRules(project: WorkTree): Promise<(path: string)
     const names = path.split(/(?<=\/)/);
     for (let depth = 1; depth <= names.length; depth++) {
       for (let from = depth - 1; from >= 0; from--) {
-        const verdict = (await readRules(names.slice(0, from).join("")))?.test(names.slice(from, depth).join(""));
+        const rules = (await readRules(names.slice(0, from).join("")))?.(String(depth - from));
+        const verdict = rules?.test(names.slice(from, depth).join(""));
         if (verdict?.ignored) return true;
         if (verdict?.unignored) break;
       }

@@ -12,6 +12,8 @@ export interface WorkTree extends Tree {
   children(path: string): { readonly name: string; readonly isFolder: boolean }[];
   /** The files that are no longer as this tree saw them. */
   changedSinceRead(): string[];
+  /** Set in a sparse checkout. Refuses if any of `paths`, which are about to be written, lies outside it. */
+  refuseAbsent?(paths: readonly string[]): Promise<void>;
   /** Set where this tree shows changes that are not on disk yet. A run that is planned from it writes them too. */
   readonly pending?: { readonly disk: WorkTree; readonly changes: readonly FileChange[] };
 }

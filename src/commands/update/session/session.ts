@@ -6,6 +6,7 @@ import type { PlannedUpdate } from "../../../engine/update.js";
 import type { Write } from "../../../engine/write/write.js";
 import { attempt, collectFindings, Exit } from "../../../findings/finding.js";
 import { groupBy } from "../../../io/documents/values.js";
+import { withAbsentFiles } from "../../../io/git/sparse.js";
 import { workTree } from "../../../io/tree/work-tree.js";
 import { toPrintable } from "../../../terminal/printable.js";
 import type { Report } from "../../../terminal/report.js";
@@ -18,7 +19,7 @@ import { UpdateScreen } from "./screen.js";
 
 /** Leaving exits as `check` would, so that a script never takes it for a finished update. */
 async function reportLeaving(root: string): Promise<Report> {
-  const findings = await collectFindings(() => checkTree(workTree(root), GENERATORS));
+  const findings = await collectFindings(async () => checkTree(await withAbsentFiles(workTree(root)), GENERATORS));
   const exitCode = findings.length === 0 ? Exit.fine : Exit.findings;
   return { exitCode, findings: [], closing: ["Nothing was written."] };
 }
