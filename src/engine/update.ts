@@ -11,6 +11,8 @@ import { createCatalogue } from "../sources/library/catalogue.js";
 import type { Fragment } from "../sources/library/manifest.js";
 import { checkTree } from "./check/check.js";
 import { findUnknownRegions } from "./check/drift.js";
+import { linkCopies } from "./links/link-copies.js";
+import { unlinkSkills } from "./links/unlink-skills.js";
 import { moveEdits } from "./moves/move-edits.js";
 import { findMovedUnits, withMovedRecords } from "./moves/moved-units.js";
 import { reportUnit } from "./plan/findings.js";
@@ -151,6 +153,8 @@ export async function planFragments(project: Project, scope: UpdateScope = {}): 
     project.tree,
     inputs,
   );
+  const unlinked = await unlinkSkills(project, renderings, inputs.locks);
+  if (unlinked) return planFragments(unlinked, { ...scope, libraries: inputs.libraries });
   refuseErrors(await checkRelations(renderings, fragments, inputs));
   const derived = requests.filter(isDerived).map((request) => leaveAsInstalled(request, lock));
   return { ...inputs, fragments, ...(await planRenderings(inputs, [...renderings, ...derived])) };
@@ -212,7 +216,9 @@ export async function resolveUpdate(planned: PlannedUpdate, choices: Choices): P
     ...(await unregisterInheritedHooks(tree, updates, unitChanges)),
   ];
   const findings = [...update.findings, ...resolved.units.flatMap((unit) => reportUnit(unit, project))];
-  return { ...resolved, update, changes, findings };
+  const moving = update.renderings.filter(({ id }) => !resolved.blockedFragments.has(id));
+  const linked = await linkCopies(project, moving, changes);
+  return { ...resolved, update, changes: linked.changes, findings: [...findings, ...linked.findings] };
 }
 
 /** As `resolveUpdate`. A full update also says what `check` will find afterwards, so it passes only if that will. */

@@ -29,6 +29,9 @@ export const CODES = [
   "version-not-bumped",
   "renderer-newer",
   "taken-over",
+  "skill-linked",
+  "skill-unlinked",
+  "skill-not-linked",
   // Doctor
   "base-damaged",
   "lock-ignored",

@@ -1,9 +1,10 @@
 import { Exit, formatPlace, isError, warning, type ExitCode, type Finding } from "../findings/finding.js";
 import { pluralise } from "../findings/wording.js";
 import { textOrSummary } from "../io/documents/text.js";
+import { readItem, type Item } from "../io/tree/items.js";
 import { BACKUPS, BASES, DATA_DIR, LOCK, STATE } from "../io/tree/layout.js";
 import type { FileChange } from "../io/tree/overlay.js";
-import { isWithin, MANAGED_FILE_BYTES, type Tree } from "../io/tree/tree.js";
+import { isWithin, type Tree } from "../io/tree/tree.js";
 import type { TextChange } from "./diff.js";
 import { clearProgress, type Streams } from "./io.js";
 import { paint, toPrintable } from "./printable.js";
@@ -81,10 +82,13 @@ const isBookkeeping = (path: string) =>
 /** The changes that a person would review: all but the lock and the bases. */
 export async function listReviewableChanges(tree: Tree, changes: readonly FileChange[]): Promise<TextChange[]> {
   const shown = changes.filter(({ path }) => !isBookkeeping(path));
+  const deleted = new Set(changes.filter(({ bytes }) => !bytes).map(({ path }) => path));
+  const describe = (item: Item | undefined) =>
+    item?.bytes && (item.isLink ? `a link to ${item.bytes.toString()}\n` : textOrSummary(item.bytes));
   return Promise.all(
-    shown.map(async ({ path, bytes }) => {
-      const present = await tree.read(path, MANAGED_FILE_BYTES);
-      return { name: path, before: present && textOrSummary(present), after: bytes && textOrSummary(bytes) };
+    shown.map(async (change) => {
+      const present = await readItem(tree, change.path, deleted);
+      return { name: change.path, before: describe(present), after: describe(change) };
     }),
   );
 }

@@ -1,6 +1,6 @@
 import type { Hunk, Sides } from "./merge/three-way.js";
 
-export type FormatName = "markdown" | "file" | "json" | "toml";
+export type FormatName = "markdown" | "file" | "json" | "toml" | "link";
 
 /** Where a unit lives. `key` tells the units of one file apart, and is "" where the unit is the whole file. */
 export interface Address {

@@ -27,11 +27,26 @@ const wholeFileFormat: FileFormat = {
   },
 };
 
+/** A symbolic link. Its text is its target, which is also what git writes where it checks a link out as a file. */
+const linkFormat: FileFormat = {
+  ...wholeFileFormat,
+  flaw: (text) => (toLines(text).length === 1 ? undefined : { line: 1, reason: "is not one path" }),
+  splice(saved, edits) {
+    const edit = edits.get("");
+    if (edit?.kind === "remove") return undefined;
+    return edit?.kind === "write" ? edit.content.text.trimEnd() : saved;
+  },
+};
+
 export const FILE_FORMATS: Readonly<Record<FormatName, FileFormat>> = {
   markdown: markdownFormat,
   file: wholeFileFormat,
   json: jsonFormat,
   toml: tomlFormat,
+  link: linkFormat,
 };
+
+/** Whether a file has units among other text, and so a base beside it. */
+export const holdsParts = (format: FormatName): boolean => format !== "file" && format !== "link";
 
 export const holdsEntries = (format: FormatName): boolean => format === "json" || format === "toml";

@@ -11,11 +11,13 @@ import { openProject } from "../open-project.js";
 import { writeAndReport } from "../update/output.js";
 import { toChoices } from "../update/prepare.js";
 import { planEdit, refuseUnlisted, withAdded, withDeclined, withRemoved } from "./edit-fragments.js";
+import { linkOption, withLinkedSkills } from "./link-option.js";
 
 interface FragmentFlags extends GlobalOptions {
   readonly param?: readonly string[];
   readonly scope?: string;
   readonly reason?: string;
+  readonly link?: boolean;
   readonly allowExecAdapters?: boolean;
 }
 
@@ -27,6 +29,7 @@ export const defineAdd: Definition = (program, define) =>
       .argument("<id...>", "fragment ids")
       .option("--param <name=value>", "set a parameter, also of a fragment that is listed (repeatable)", repeated)
       .option("--scope <path>", "add them to this folder's scope")
+      .addOption(linkOption())
       .addOption(allowExec())
       .addHelpText("after", examples("add prisma --param schema_path=db/schema.prisma", "add nextjs --scope apps/web")),
     add,
@@ -71,7 +74,10 @@ function editAndApply(
 function add(ids: string[], flags: FragmentFlags): Promise<Report> {
   const params = parseNamedValues(flags.param ?? [], "--param", "schema_path=db/schema.prisma");
   const addition = { ids, params, scope: flags.scope };
-  return editAndApply("add", ids, flags, async (project) => withAdded(project, await openCatalogue(project), addition));
+  return editAndApply("add", ids, flags, async (project) => {
+    const agentfile = flags.link ? await withLinkedSkills(project.agentfile, flags) : project.agentfile;
+    return withAdded({ ...project, agentfile }, await openCatalogue(project), addition);
+  });
 }
 
 function remove(ids: string[], flags: FragmentFlags): Promise<Report> {

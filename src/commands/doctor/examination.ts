@@ -101,7 +101,22 @@ export async function examine(tree: WorkTree, options: DoctorOptions): Promise<E
   const findScope = (folder: string) =>
     scopes.find(({ path }) => path !== "." && covers(path, folder)) ?? scopes.find(({ path }) => path === ".");
   const uses = (tool: Tool, folder: string) => findScope(folder)?.tools.includes(tool) ?? true;
-  return { tree, options, agentfiles, project, overrides, locks, found, state, update, instructions, obstacles, uses };
+  // The state is of the project as the plan saw it, which may have a copy where the disk has a link.
+  const planned = project && update ? { ...project, tree: update.project.tree } : project;
+  return {
+    tree,
+    options,
+    agentfiles,
+    project: planned,
+    overrides,
+    locks,
+    found,
+    state,
+    update,
+    instructions,
+    obstacles,
+    uses,
+  };
 }
 
 /** The instructions by their real paths, so that a file counts once however many links lead to it. */

@@ -7,6 +7,7 @@ import { requireGit } from "../../io/git/open.js";
 import { hasGit, runGit } from "../../io/git/run.js";
 import { LOCK } from "../../io/tree/layout.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
+import { holdsParts } from "../../units/formats.js";
 import { addDriver, isUsedByOthers, removeDriver } from "./driver.js";
 import { addToScript, removeFromScript } from "./hook-script.js";
 import { formatLauncher, getLauncherPath, launcherWorks } from "./launcher.js";
@@ -90,7 +91,7 @@ export async function planInstall(tree: WorkTree, keepsLauncher = false): Promis
   const location = locate(tree.root, "git install");
   const lock = await unlessRefused(() => readLock(tree, LOCK));
   const units = Object.values(lock?.value.units ?? {});
-  const managedFiles = [...new Set(units.filter(({ host }) => host !== "file").map(({ file }) => file))];
+  const managedFiles = [...new Set(units.filter(({ host }) => holdsParts(host)).map(({ file }) => file))];
   return writeOutside(() => {
     const launcher =
       keepsLauncher && launcherWorks(location)

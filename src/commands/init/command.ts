@@ -7,6 +7,7 @@ import { didYouMean, joinWords } from "../../findings/wording.js";
 import type { Tool } from "../../io/generated/agentfile.js";
 import { findLowestVersion, FIRST_TOOLS } from "../../sources/agentfile/format.js";
 import type { Report } from "../../terminal/report.js";
+import { linkOption } from "../add-remove/link-option.js";
 import { allowExec, examples, isInteractive, type Definition, type GlobalOptions } from "../define.js";
 import { reportDryRun, writeAndReport } from "../update/output.js";
 import { inspectFolder, planInit, type Answers } from "./first-agentfile.js";
@@ -15,6 +16,7 @@ interface InitFlags extends GlobalOptions {
   readonly tools?: string;
   readonly projectName?: string;
   readonly monorepo?: boolean;
+  readonly link?: boolean;
   readonly dryRun?: boolean;
   readonly allowExecAdapters?: boolean;
 }
@@ -33,6 +35,7 @@ export const defineInit: Definition = (program, define) =>
       .option("--tools <list>", `${joinWords(TOOL_CHOICES, "or")}, with commas between; all is the first three`)
       .option("--project-name <name>", "the project's name (default: the folder's)")
       .option("--monorepo", "make a scope of each workspace, and of each folder with its own manifest or AGENTS.md")
+      .addOption(linkOption())
       .option("--dry-run", "show what would be written")
       .addOption(allowExec())
       .addHelpText("after", examples("init", "init --tools claude-code,codex --dry-run")),

@@ -12,7 +12,7 @@ import { AGENTFILE_NAMES } from "../../io/tree/layout.js";
 import { overlay, type FileChange } from "../../io/tree/overlay.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles, newAgentfile } from "../../sources/agentfile/file.js";
-import { findLowestVersion } from "../../sources/agentfile/format.js";
+import { findLowestVersion, LATEST_VERSION } from "../../sources/agentfile/format.js";
 import { covers } from "../../sources/agentfile/scopes.js";
 import { withRequirements, type Catalogue } from "../../sources/library/catalogue.js";
 import { conflictsWith, type Fragment } from "../../sources/library/manifest.js";
@@ -40,6 +40,7 @@ export interface FolderInspection {
 export interface Answers {
   readonly projectName?: string;
   readonly allowExecAdapters?: boolean;
+  readonly link?: boolean;
   /** Run `git install` afterwards. */
   readonly setsUpGit?: boolean;
   readonly tools: readonly Tool[];
@@ -118,11 +119,12 @@ export async function planInit(folder: FolderInspection, answers: Answers): Prom
 
   const name = answers.projectName ?? (basename(tree.root) || "project");
   const agentfile = newAgentfile({
-    version: findLowestVersion(answers.tools),
+    version: answers.link ? LATEST_VERSION : findLowestVersion(answers.tools),
     project: { name, ...(scopes.length > 0 && { scopes }) },
     tools: [...answers.tools],
     fragments: listEntries("."),
     ...(declined.length > 0 && { declined }),
+    ...(answers.link && { settings: { link_skills: true } }),
   });
   const resolved = await resolveAndCheck(await planFragments(toProject(tree, agentfile, options)), toChoices(answers));
   const written = overlay(tree, resolved.changes);

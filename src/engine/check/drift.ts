@@ -26,7 +26,9 @@ export function classifyUnit(unit: Unit, overrides: readonly Override[]): UnitSt
 }
 
 export const describeUnit = ({ address: { key, format } }: Unit, article = "the"): string =>
-  key === "" ? `${article} file` : `${article} ${key} ${format === "markdown" ? "region" : "entry"}`;
+  key === ""
+    ? `${article} ${format === "link" ? "link" : "file"}`
+    : `${article} ${key} ${format === "markdown" ? "region" : "entry"}`;
 
 /** Why nothing updates a unit, and what would change that. */
 export const explainOrphan = ({ record }: Unit): { cause: string; revival?: string } =>

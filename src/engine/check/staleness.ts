@@ -17,6 +17,7 @@ import { findInstalled, listInstalled, requestKey, type FragmentKey } from "../s
 const SPELLING: Record<string, string> = {
   agentsMd: "agents_md_path",
   claudeMd: "claude_md_path",
+  linkSkills: "link_skills",
   ontologyFile: "ontology_file",
   project: "project.name",
   tools: "tools` or `adapters",

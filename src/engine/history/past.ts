@@ -1,7 +1,7 @@
 import { attempt, Refusal } from "../../findings/finding.js";
 import { getOwn } from "../../io/documents/values.js";
 import { findCommitItem } from "../../io/git/commit-tree.js";
-import { isRegularFile, type Commit, type Repository } from "../../io/git/repository.js";
+import { isRegularFile, Mode, type Commit, type Repository } from "../../io/git/repository.js";
 import { LOCK } from "../../io/tree/layout.js";
 import { memo } from "../../io/tree/memo.js";
 import type { FormatName, FoundContent } from "../../units/format.js";
@@ -75,10 +75,10 @@ export class Past {
     return [...(await this.departures(parent, commit))].find(([, renamed]) => renamed === path)?.[0];
   }
 
-  /** The id of a regular file's content. */
-  async findBlob(commit: string, path: string): Promise<string | undefined> {
+  /** The id of a regular file's content, or with `orLink` of a link's target. */
+  async findBlob(commit: string, path: string, orLink = false): Promise<string | undefined> {
     const item = await findCommitItem(this.repository, commit, path);
-    return item && isRegularFile(item) ? item.id : undefined;
+    return item && (isRegularFile(item) || (orLink && item.mode === Mode.link)) ? item.id : undefined;
   }
 
   /** A file that was committed broken counts as unchanged, so that its units do not seem to go and come back. */
@@ -86,9 +86,10 @@ export class Past {
     commit: string,
     path: string,
     parse: (id: string) => Promise<T | Refusal>,
+    orLink = false,
   ): Promise<T | undefined> {
     for (let at: string | undefined = commit; at; at = (await this.lastChange([path], at))?.parents[0]) {
-      const id = await this.findBlob(at, path);
+      const id = await this.findBlob(at, path, orLink);
       const value = id === undefined ? undefined : await parse(id);
       if (!(value instanceof Refusal)) return value;
     }
@@ -102,7 +103,7 @@ export class Past {
   private async readText(commit: string, path: string, { format, key }: UnitName): Promise<string | undefined> {
     const parse = this.parsers.get(format) ?? this.createParser((bytes) => parseManagedFile(format, "", bytes).units);
     this.parsers.set(format, parse);
-    return (await this.readLastValid(commit, path, parse))?.get(key)?.text;
+    return (await this.readLastValid(commit, path, parse, format === "link"))?.get(key)?.text;
   }
 
   /** The first of `names` that the commit's lock has, with its record. A withheld unit was never written. */

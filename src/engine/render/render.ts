@@ -10,13 +10,14 @@ import { checkParams } from "../../sources/library/params.js";
 import { hashSources } from "../../sources/library/sources.js";
 import { unitId } from "../../units/format.js";
 import type { LockDocument } from "../state/lock-file.js";
-import { findInstalled, RENDERER_VERSION, requestKey, type FragmentKey } from "../state/lock.js";
+import { findInstalled, RENDERER_VERSION, requestKey, type FragmentKey, type Locks } from "../state/lock.js";
 import { createAddressResolver } from "../state/unit-paths.js";
 import { chooseVersion, isRendererNewer, type VersionContext } from "./choose-version.js";
 import { createConsentGate } from "./consent.js";
 import { renderFragment } from "./fragment.js";
 import { toNoteFindings, toUnits, type RenderedUnit, type UnitSource } from "./pieces.js";
 import type { FragmentRequest, GeneratedRequest, ListedRequest, Selection } from "./requests.js";
+import { createSkillLinker, type Conversion } from "./skill-links.js";
 
 /** What one fragment, or one generator, comes to in one scope. It is plain data. */
 export interface Rendering extends FragmentKey {
@@ -30,12 +31,14 @@ export interface Rendering extends FragmentKey {
     readonly units: readonly RenderedUnit[];
     /** What the lock is to hold. Undefined for a generator that no longer has any output. */
     readonly record: FragmentRecord | undefined;
+    readonly conversions?: readonly Conversion[];
   };
   readonly findings: readonly Finding[];
 }
 
 export interface RenderContext extends VersionContext {
   readonly isSelected: Selection;
+  readonly locks: Pick<Locks, "units">;
 }
 
 type Result = Pick<Rendering, "fresh" | "findings">;
@@ -147,16 +150,22 @@ export async function renderRequests(
     return { fresh: result.fresh, findings: [...findings, ...result.findings] };
   }
 
-  const renderings = await mapOrRefuse(requests, async (request): Promise<Rendering> => {
+  const results = await mapOrRefuse(requests, async (request) => {
+    const { fresh, findings }: Result = isSelected(request) ? await render(request) : { findings: [] };
+    const wantsLinks = !request.generator && request.inputs.linkSkills === true;
+    return { request, fresh, findings, units: fresh?.units ?? [], wantsLinks };
+  });
+  const linkSkills = createSkillLinker(project.tree, context.locks, results);
+  const renderings = await mapOrRefuse(results, async (result): Promise<Rendering> => {
+    const { request, fresh, findings } = result;
     const rendering = leaveAsInstalled(request, lock);
-    if (!isSelected(request)) return rendering;
-    const { fresh, findings } = await render(request);
+    const { units: linked, conversions } = await linkSkills(result);
     const units: RenderedUnit[] = [];
-    for (const unit of fresh?.units ?? []) {
+    for (const unit of linked) {
       const address = await resolveAddress(unit.address, () => ({ file: unit.address.file }));
       units.push({ ...unit, address, canRunCode: unit.canRunCode === true || isCodePlace(address.file) });
     }
-    return { ...rendering, ...(fresh && { fresh: { units, record: fresh.record } }), findings };
+    return { ...rendering, ...(fresh && { fresh: { units, record: fresh.record, conversions } }), findings };
   });
   return { renderings, fragments };
 }

@@ -19,6 +19,7 @@ type FragmentInputs = {
   readonly tools: Partial<Record<Tool, boolean>>;
   readonly params?: Params;
   readonly pinned?: true;
+  readonly linkSkills?: true;
 };
 
 /** A fragment that the Agentfile lists, in one scope. */
@@ -44,6 +45,7 @@ export function getInstructionFiles(agentfile: AgentfileDocument, scope: string)
 
 function requestListed({ path: scope, tools, fragments }: Scope, agentfile: AgentfileDocument): ListedRequest[] {
   const { agentsMd, claudeMd } = getInstructionFiles(agentfile, scope);
+  const { linkSkills } = getSettings(agentfile);
   return fragments.map(({ entry: { id, version, adapters, params = {}, pinned }, at }) => {
     const inputs: FragmentInputs = {
       agentsMd,
@@ -52,6 +54,7 @@ function requestListed({ path: scope, tools, fragments }: Scope, agentfile: Agen
       tools: Object.fromEntries(tools.map((tool) => [tool, adapters?.[tool] !== false])),
       ...(Object.keys(params).length > 0 && { params }),
       ...(pinned && { pinned }),
+      ...(linkSkills && { linkSkills }),
     };
     return { scope, id, version, at, inputs };
   });

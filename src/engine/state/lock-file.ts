@@ -192,7 +192,7 @@ export const parseAddress = (id: string, { host, file }: UnitRecord): Address =>
   key: id.slice(file.length + 1),
 });
 
-const KEY_PATTERNS = { file: /^$/, markdown: /^#[A-Za-z0-9][\w.-]*$/, json: /^#[\w.-]+(?:\/[\w.-]+)*$/ };
+const KEY_PATTERNS = { file: /^$/, link: /^$/, markdown: /^#[A-Za-z0-9][\w.-]*$/, json: /^#[\w.-]+(?:\/[\w.-]+)*$/ };
 
 function findUnitProblems({ units }: LockDocument): DocumentProblem[] {
   const hint = "Restore the lock from git.";

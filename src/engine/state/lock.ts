@@ -14,6 +14,7 @@ import {
   type LockDocument,
   type UnitRecord,
 } from "./lock-file.js";
+import { replaceLinksByCopies } from "./skill-links.js";
 import { createAddressResolver } from "./unit-paths.js";
 
 /** Raise it whenever the same inputs come to render differently. An older release then leaves our output alone. */
@@ -100,6 +101,7 @@ export async function locateUnits(tree: Tree, lock: Lock | undefined, personalLo
       units.set(unitId(address), { address, record, personal: source !== lock });
     }
   }
+  await replaceLinksByCopies(tree, units);
   return { lock, personalLock, units };
 }
 

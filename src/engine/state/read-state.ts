@@ -1,14 +1,16 @@
 import { attemptSync, mapOrRefuse, Refusal, type Finding } from "../../findings/finding.js";
 import { decode, toPlainText } from "../../io/documents/text.js";
 import { groupBy } from "../../io/documents/values.js";
+import { readItem } from "../../io/tree/items.js";
 import { MANAGED_FILE_BYTES, readThrough, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { unitId, type Address, type Content, type FoundContent } from "../../units/format.js";
-import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
+import { FILE_FORMATS, holdsEntries, holdsParts } from "../../units/formats.js";
 import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js";
 import { basePath, keptBasePath, keptBasesFolder } from "./bases.js";
 import { baseHash, KEPT_DELETION } from "./fingerprints.js";
 import type { Lock, UnitRecord } from "./lock-file.js";
 import type { Locks } from "./lock.js";
+import { findRealFolder, toLinkContent } from "./skill-links.js";
 
 /** A unit as the project has it: all but theirs. */
 export interface Unit {
@@ -64,7 +66,8 @@ async function readManagedFiles(tree: Tree, locks: Locks, addresses: Iterable<Ad
     async ([path, inFile]) => {
       const [{ format }] = inFile;
       const expectedKeys = inFile.filter(isExpected).map(({ key }) => key);
-      const bytes = await tree.read(path, MANAGED_FILE_BYTES);
+      const bytes =
+        format === "link" ? (await readItem(tree, path, new Set()))?.bytes : await tree.read(path, MANAGED_FILE_BYTES);
       const entry = format === "file" ? await tree.entry(path) : undefined;
       if (entry?.kind === "file") modes.set(path, entry.mode);
       const file = attemptSync(() => parseManagedFile(format, path, bytes, expectedKeys));
@@ -85,9 +88,9 @@ async function readBases(tree: Tree, locks: Locks, wanted: readonly Address[], f
   const conflictedBases = new Map<string, number>();
   // Where a unit has no record its base is still read, so that writing one leaves its neighbours' alone.
   const paths = new Map<string, Pick<Address, "file" | "format">>();
-  for (const address of wanted) if (address.format !== "file") paths.set(basePath(address.file, false), address);
+  for (const address of wanted) if (holdsParts(address.format)) paths.set(basePath(address.file, false), address);
   for (const { record, personal } of locks.units.values()) {
-    const hasBaseBeside = record.host !== "file" || (personal ? locks.personalLock : locks.lock)?.isVersion1;
+    const hasBaseBeside = holdsParts(record.host) || (personal ? locks.personalLock : locks.lock)?.isVersion1;
     if (hasBaseBeside) paths.set(basePath(record.file, personal), { file: record.file, format: record.host });
   }
   for (const folder of [keptBasesFolder(false), ...(locks.personalLock ? [keptBasesFolder(true)] : [])]) {
@@ -127,7 +130,9 @@ export async function readState(tree: Tree, locks: Locks, wanted: readonly Addre
     const candidates =
       address.format === "file"
         ? [stored, bases.get(keptBasePath(record?.base ?? "", personal))?.units.get(""), ours]
-        : [stored];
+        : address.format === "link"
+          ? [toLinkContent(address.file, await findRealFolder(tree, address.file)), ours]
+          : [stored];
     const base = candidates.find((each) => each && record?.base !== undefined && baseHash(each.text) === record.base);
     units.set(id, { id, address, record, personal, base: record?.added ? EMPTY_BASE : base, ours });
   }

@@ -2,7 +2,15 @@ import { posix } from "node:path";
 import { refuse, type Place } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/values.js";
 import { AGENTFILE_NAMES, BACKUPS, BASES, FRAGMENTS, LOCK, STATE } from "../../io/tree/layout.js";
-import { collisionKey, getParent, isWithin, refuseIrregular, resolvePath, type Tree } from "../../io/tree/tree.js";
+import {
+  collisionKey,
+  getParent,
+  isWithin,
+  refuseIrregular,
+  resolveFolderOf,
+  resolvePath,
+  type Tree,
+} from "../../io/tree/tree.js";
 import type { Address } from "../../units/format.js";
 
 const NOT_FOR_UNITS = [...AGENTFILE_NAMES, LOCK, BASES, FRAGMENTS, BACKUPS, STATE].map(collisionKey);
@@ -14,14 +22,17 @@ export function createAddressResolver(tree: Tree): AddressResolver {
   const resolved = new Map<string, Promise<string>>();
 
   async function resolve({ file, format }: Address, origin: () => Place): Promise<string> {
-    const real = await resolvePath(tree, file, { stubs: format === "markdown", origin });
+    const real =
+      format === "link"
+        ? await resolveFolderOf(tree, file, origin)
+        : await resolvePath(tree, file, { stubs: format === "markdown", folderStubs: true, origin });
     if (NOT_FOR_UNITS.some((reserved) => isWithin(reserved, collisionKey(real)))) {
       refuse("path-unsafe", `The path ${file} reaches a file that anamnesis keeps for itself.`, {
         ...origin(),
         hint: "Use another path.",
       });
     }
-    if (((await tree.entry(real))?.kind ?? "file") !== "file") refuseIrregular(file);
+    if (format !== "link" && ((await tree.entry(real))?.kind ?? "file") !== "file") refuseIrregular(file);
     return real;
   }
 

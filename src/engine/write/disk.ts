@@ -1,11 +1,18 @@
 import fs from "node:fs";
-import { basename, dirname, join, posix } from "node:path";
+import { basename, dirname, join, normalize, posix } from "node:path";
 import { systemCode } from "../../findings/finding.js";
+import { SCRATCH_SUFFIX } from "../../io/tree/items.js";
 import { STATE } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 
 /** The same name every time, so that recovery can find one that a killed run left behind. */
-const toScratchPath = (file: string) => join(dirname(file), `.${basename(file)}.anamnesis-tmp`);
+const toScratchPath = (file: string) => join(dirname(file), `.${basename(file)}${SCRATCH_SUFFIX}`);
+
+/** A link is unlinked, so that what it leads to plays no part. */
+function removeFile(file: string): void {
+  if (fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) fs.unlinkSync(file);
+  else fs.rmSync(file, { force: true });
+}
 
 export function writeNew(file: string, bytes: Buffer | string, mode?: number): void {
   fs.mkdirSync(dirname(file), { recursive: true });
@@ -16,7 +23,8 @@ export function writeNew(file: string, bytes: Buffer | string, mode?: number): v
 /** Readers see the old file or the new one, never a part. An existing file keeps its owner, and its mode unless `setsMode`. */
 export function replaceFile(file: string, bytes: Buffer | string, mode?: number, setsMode = false): void {
   const scratch = toScratchPath(file);
-  const existing = fs.lstatSync(file, { throwIfNoEntry: false });
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  const existing = stats?.isFile() ? stats : undefined;
   fs.rmSync(scratch, { force: true });
   writeNew(scratch, bytes, existing ? 0o600 : mode);
   if (existing) fs.chmodSync(scratch, (setsMode ? mode : undefined) ?? existing.mode & 0o777);
@@ -24,8 +32,23 @@ export function replaceFile(file: string, bytes: Buffer | string, mode?: number,
   fs.renameSync(scratch, file);
 }
 
+function replaceByLink(file: string, target: string): void {
+  const scratch = toScratchPath(file);
+  removeFile(scratch);
+  fs.mkdirSync(dirname(file), { recursive: true });
+  fs.symlinkSync(normalize(target), scratch, "dir");
+  fs.renameSync(scratch, file);
+}
+
+/** Fails if there is any file in it, so that one which came since the plan is not lost. */
+function removeEmptyFolder(folder: string): void {
+  for (const child of fs.readdirSync(folder, { withFileTypes: true }))
+    if (child.isDirectory()) removeEmptyFolder(join(folder, child.name));
+  fs.rmdirSync(folder);
+}
+
 /** Removes the folders that are left empty, but only within a tool's dot-folder: the others are the user's. */
-function pruneFolders(root: string, path: string): void {
+export function pruneFolders(root: string, path: string): void {
   for (let folder = posix.dirname(path); /(?:^|\/)\.[^/]/.test(folder); folder = posix.dirname(folder)) {
     try {
       fs.rmdirSync(join(root, folder));
@@ -36,14 +59,17 @@ function pruneFolders(root: string, path: string): void {
 }
 
 /** Makes the file at `path` hold `bytes`, or deletes it. */
-export function putFile(root: string, { path, bytes, mode, setsMode }: FileChange): void {
-  if (bytes) return replaceFile(join(root, path), bytes, mode, setsMode);
-  fs.rmSync(join(root, path), { force: true });
+export function putFile(root: string, { path, bytes, mode, setsMode, isLink }: FileChange): void {
+  const file = join(root, path);
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) removeEmptyFolder(file);
+  if (bytes) return isLink ? replaceByLink(file, bytes.toString()) : replaceFile(file, bytes, mode, setsMode);
+  removeFile(file);
   pruneFolders(root, path);
 }
 
 export function clearScratch(root: string, path: string): void {
-  fs.rmSync(toScratchPath(join(root, path)), { force: true });
+  removeFile(toScratchPath(join(root, path)));
 }
 
 /** A folder that git never sees, even after `undo` has taken .anamnesis/.gitignore away. */

@@ -3,7 +3,7 @@ import { groupBy, sameValue, toMappingIfAny, toStoredSet } from "../../io/docume
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import { withExecutableBit, type FileChange } from "../../io/tree/overlay.js";
 import type { Content, UnitEdit } from "../../units/format.js";
-import { FILE_FORMATS } from "../../units/formats.js";
+import { FILE_FORMATS, holdsParts } from "../../units/formats.js";
 import { parseManagedFile, spliceUnits, type ManagedFile } from "../../units/managed-file.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
 import { basePath, keptBasePath } from "../state/bases.js";
@@ -73,13 +73,14 @@ function editManagedFiles(state: ProjectState, units: readonly NextUnit[], getOr
     if (edits.size === 0 && !mode.setsMode) continue;
 
     const file = state.files.get(path) ?? parseManagedFile(format, path, undefined);
-    if (file.text === undefined && format !== "file") created.add(path);
+    if (file.text === undefined && holdsParts(format)) created.add(path);
     const edited = edits.size === 0 ? file.text : spliceUnits(file, path, edits, getOrder(path));
     const text = edited === undefined ? undefined : dropOwnScaffolding(path, file, edited, created);
     if (text === file.text && !mode.setsMode) continue;
     const isLeftEmpty =
       created.has(path) && isBlank(toPlainText(text ?? "")) && !inFile.some(({ edit }) => edit?.kind === "write");
-    changes.push({ path, bytes: isLeftEmpty ? undefined : toBytes(text, edits, file), ...mode });
+    const link = format === "link" && { isLink: text !== undefined, replacesLink: true };
+    changes.push({ path, bytes: isLeftEmpty ? undefined : toBytes(text, edits, file), ...mode, ...link });
   }
   return { changes, created };
 }
@@ -194,7 +195,7 @@ export function toFileChanges(
     ...changes,
     ...updateBases(
       state,
-      units.filter((unit) => !isWhole(unit)),
+      units.filter(({ unit }) => holdsParts(unit.address.format)),
       getOrder,
     ),
     ...updateWholeBases(state, units.filter(isWhole)),

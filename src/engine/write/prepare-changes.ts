@@ -1,3 +1,4 @@
+import { checksOutLinks } from "../../io/git/symlinks.js";
 import { DATA_DIR } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { DOCUMENT_BYTES, resolvePath, type Tree } from "../../io/tree/tree.js";
@@ -18,7 +19,17 @@ const GIT_FILES = {
 
 /** The changes with each path as the writer needs it: with no link on the way. */
 export const followLinks = (tree: Tree, changes: readonly FileChange[]): Promise<FileChange[]> =>
-  Promise.all(changes.map(async (change) => ({ ...change, path: await resolvePath(tree, change.path) })));
+  Promise.all(
+    changes.map(async (change) =>
+      change.replacesLink ? change : { ...change, path: await resolvePath(tree, change.path) },
+    ),
+  );
+
+/** Where git checks links out as text, a link is put back as that text, which git then finds unchanged. */
+async function fitLinksToCheckout(tree: WorkTree, changes: FileChange[]): Promise<FileChange[]> {
+  if (!changes.some(({ isLink }) => isLink) || (await checksOutLinks(tree.root))) return changes;
+  return changes.map((change) => ({ ...change, isLink: false }));
+}
 
 /** The whole files' bases, old and new, that this clone's store lacks. */
 async function fillStore(tree: Tree, state: ProjectState, updates: readonly UnitUpdate[]): Promise<FileChange[]> {
@@ -41,7 +52,7 @@ export async function prepareChanges(
   updates: readonly UnitUpdate[],
   arrangement?: Arrangement,
 ): Promise<FileChange[]> {
-  const changes = await followLinks(tree, toFileChanges(state, updates, arrangement));
+  const changes = await fitLinksToCheckout(tree, await followLinks(tree, toFileChanges(state, updates, arrangement)));
   for (const [file, text] of Object.entries(GIT_FILES)) {
     const path = await resolvePath(tree, file);
     if (!(await tree.entry(path))) changes.push({ path, bytes: Buffer.from(text) });

@@ -2,13 +2,14 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { attempt, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { pluralise } from "../../findings/wording.js";
+import { readItem } from "../../io/tree/items.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
-import type { FileChange } from "../../io/tree/overlay.js";
-import { MANAGED_FILE_BYTES, resolvePath } from "../../io/tree/tree.js";
+import { refuseLinksOut, type FileChange } from "../../io/tree/overlay.js";
+import { resolveFolderOf } from "../../io/tree/tree.js";
 import { workTree, type WorkTree } from "../../io/tree/work-tree.js";
-import { clearScratch, discardFolder, ensureIgnoredFolder, putFile } from "./disk.js";
+import { clearScratch, discardFolder, ensureIgnoredFolder, pruneFolders, putFile } from "./disk.js";
 import { isAnotherRunWriting } from "./run-lock.js";
-import { hashBytes, listRunNames, readCopy, readRun } from "./runs.js";
+import { holdsSide, listRunNames, readCopy, readRun, takesPlaceOfOthers, toReversal } from "./runs.js";
 
 /** What takes an interrupted run back. A file is reverted only if it still holds what the run wrote. */
 export async function planReversal(tree: WorkTree, name: string) {
@@ -21,18 +22,23 @@ export async function planReversal(tree: WorkTree, name: string) {
   };
   if (!run || run instanceof Refusal) return reversal;
 
+  const deleted = new Set<string>();
   for (const file of run.record.files.toReversed()) {
-    const { path, mode } = file;
-    const setsMode = file.newMode !== undefined;
+    const { path } = file;
+    const changesOnlyMode = file.newMode !== undefined && file.before === file.after;
     const isOurs = await attempt(async () => {
-      if ((await resolvePath(tree, path)) !== path || ((await tree.entry(path))?.kind ?? "file") !== "file")
-        return false;
-      const now = await tree.read(path, MANAGED_FILE_BYTES);
-      if (hashBytes(now) === file.before && !(setsMode && file.before === file.after))
-        reversal.untouched.push({ path, bytes: now });
-      else if (hashBytes(now) === file.after)
-        reversal.changes.push({ path, bytes: await readCopy(tree, run, file, "before"), mode, setsMode });
-      else return false;
+      const now = await readItem(tree, path, deleted);
+      // What it was to replace is still there, so the run never got this far.
+      if (!now) return takesPlaceOfOthers(file, run.record);
+      if (holdsSide(now, file, "before") && !changesOnlyMode) {
+        reversal.untouched.push({ path, bytes: now.bytes });
+        return true;
+      }
+      if (!holdsSide(now, file, "after")) return false;
+      const change = toReversal(file, await readCopy(tree, run, file, "before"));
+      await refuseLinksOut(tree, [change]);
+      reversal.changes.push(change);
+      if (!change.bytes) deleted.add(path);
       return true;
     });
     if (isOurs !== true) reversal.left.push(path);
@@ -45,10 +51,11 @@ export async function rollBack(root: string, name: string): Promise<Finding[]> {
   const tree = workTree(root);
   const { changes, untouched, left, isUnreadable } = await planReversal(tree, name);
   for (const path of [...changes, ...untouched].map((change) => change.path).concat(left)) {
-    if ((await attempt(() => resolvePath(tree, path))) === path) clearScratch(root, path);
+    if ((await attempt(() => resolveFolderOf(tree, path))) === path) clearScratch(root, path);
   }
-  // Deleting a file that was never created clears the folders that were made for it.
-  for (const change of [...changes, ...untouched.filter(({ bytes }) => !bytes)]) putFile(root, change);
+  // A file that was never created may have had folders made for it.
+  for (const { path } of untouched.filter(({ bytes }) => !bytes)) pruneFolders(root, path);
+  for (const change of changes) putFile(root, change);
 
   const folder = `${JOURNALS}/${name}`;
   const kept = `${BACKUPS}/${name}-interrupted`;

@@ -4,7 +4,9 @@ import { readDocumentAt, STORED_JSON, type DocumentFormat } from "../../io/docum
 import { sha256 } from "../../io/documents/text.js";
 import { canonicalJson } from "../../io/documents/values.js";
 import { validate, type RunFile, type RunRecord } from "../../io/generated/run.js";
+import type { Item } from "../../io/tree/items.js";
 import { JOURNALS, type BACKUPS } from "../../io/tree/layout.js";
+import type { FileChange } from "../../io/tree/overlay.js";
 import { isWithin, MANAGED_FILE_BYTES, readThrough, type Tree } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { replaceFile, writeNew } from "./disk.js";
@@ -27,6 +29,9 @@ export interface Transition {
   readonly mode: number | undefined;
   /** Only where the run changes it. */
   readonly newMode: number | undefined;
+  /** That side is a symbolic link, and its bytes are the target. */
+  readonly wasLink?: true;
+  readonly isLink?: true;
 }
 
 const RUN: DocumentFormat<RunRecord> = { ...STORED_JSON, validate };
@@ -36,6 +41,28 @@ const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)-(\d{3}Z)$/;
 const copyPath = (folder: string, path: string, side: "before" | "after") => `${folder}/files/${path}.${side}`;
 
 export const hashBytes = (bytes: Buffer | undefined): string | undefined => bytes && sha256(bytes);
+
+/** Whether `item` is what a run's file was on one side of that run. */
+export const holdsSide = (item: Item, file: RunFile, side: "before" | "after"): boolean =>
+  hashBytes(item.bytes) === file[side] && item.isLink === (side === "before" ? file.wasLink : file.isLink);
+
+/** The change that gives a run's file the `bytes` that it had before. */
+export const toReversal = (
+  { path, mode, newMode, wasLink, isLink }: RunFile,
+  bytes: Buffer | undefined,
+): FileChange => ({
+  path,
+  bytes,
+  mode,
+  setsMode: newMode !== undefined,
+  isLink: wasLink,
+  replacesLink: wasLink ?? isLink,
+});
+
+/** Whether `file` took the place of others of its run: a link that of a folder's files, or those that of a link. */
+export const takesPlaceOfOthers = ({ path, before }: RunFile, { files }: RunRecord): boolean =>
+  before === undefined &&
+  files.some((other) => other.path !== path && (isWithin(other.path, path) || isWithin(path, other.path)));
 
 export const parseRunTime = (name: string): Date => new Date(name.replace(NAME, "$1:$2:$3.$4"));
 
@@ -106,12 +133,14 @@ export function writeRun(
         writeNew(join(root, copyPath(folder, transition.path, side)), bytes, (transition.mode ?? 0o666) & 0o666);
     }
   }
-  const files = transitions.map(({ path, before, after, mode, newMode }) => ({
+  const files = transitions.map(({ path, before, after, mode, newMode, wasLink, isLink }) => ({
     path,
     before: hashBytes(before),
     after: hashBytes(after),
     mode,
     newMode,
+    wasLink,
+    isLink,
   }));
   const record: RunRecord = { schemaVersion: "1", ...about, files };
   replaceFile(join(root, folder, "run.json"), canonicalJson(record));

@@ -5,9 +5,9 @@ import { command, didYouMean } from "../../findings/wording.js";
 import { decode, isBlank, toPlainText } from "../../io/documents/text.js";
 import { sameValue } from "../../io/documents/values.js";
 import type { RunFile } from "../../io/generated/run.js";
+import { readItem } from "../../io/tree/items.js";
 import { BACKUPS, LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import type { FileChange } from "../../io/tree/overlay.js";
-import { MANAGED_FILE_BYTES, resolvePath } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { mergeEntryFile } from "../../units/entries-merge.js";
 import { mergeMarkdown } from "../../units/markdown-merge.js";
@@ -15,7 +15,7 @@ import { markdownFormat } from "../../units/markdown.js";
 import { mergeText } from "../../units/merge/merge-text.js";
 import { cleanText, type Sides } from "../../units/merge/three-way.js";
 import { parseLock } from "../state/lock-file.js";
-import { hashBytes, listRunNames, readCopy, readRun, type Run } from "./runs.js";
+import { holdsSide, listRunNames, readCopy, readRun, takesPlaceOfOthers, toReversal, type Run } from "./runs.js";
 import type { Write } from "./write.js";
 
 /** What the user added right beside a unit touches the run's change by line, but it is outside that unit. */
@@ -91,17 +91,23 @@ function chooseRun(backups: readonly Backup[], wanted: string | undefined): Run 
 }
 
 /** The change that takes one file back, or the finding that says why it cannot be. */
-async function takeBack(tree: WorkTree, run: Run, file: RunFile): Promise<FileChange | Finding> {
-  const { path, mode } = file;
-  const setsMode = file.newMode !== undefined;
+async function takeBack(
+  tree: WorkTree,
+  run: Run,
+  file: RunFile,
+  created: ReadonlySet<string>,
+): Promise<FileChange | Finding> {
+  const { path } = file;
   const before = await readCopy(tree, run, file, "before");
-  const isMoved = (await resolvePath(tree, path)) !== path;
-  const now = isMoved ? undefined : await tree.read(path, MANAGED_FILE_BYTES);
-  if (!isMoved && [file.after, file.before].includes(hashBytes(now))) return { path, bytes: before, mode, setsMode };
+  const item = await readItem(tree, path, created);
+  if (item && (holdsSide(item, file, "after") || holdsSide(item, file, "before"))) return toReversal(file, before);
 
+  // What is left of an edited file would stand in the way of the link that is to come back.
+  const canMerge = !item?.isLink && !file.isLink && !file.wasLink && !takesPlaceOfOthers(file, run.record);
+  const now = canMerge ? item?.bytes : undefined;
   const after = await readCopy(tree, run, file, "after");
   const merged = now && after && (await unlessRefused(() => unmerge(path, { before, after, now })));
-  if (merged) return { path, bytes: merged.bytes, mode, setsMode };
+  if (merged) return toReversal(file, merged.bytes);
   return error(
     "undo-conflict",
     "This file was edited after that run, in the lines that the run changed. Nothing was undone.",
@@ -115,7 +121,8 @@ async function takeBack(tree: WorkTree, run: Run, file: RunFile): Promise<FileCh
 /** Takes back one run, and keeps whatever was edited since. */
 export async function undoRun(tree: WorkTree, write: Write, wanted?: string) {
   const run = chooseRun(await listBackups(tree), wanted);
-  const results = await Promise.all(run.record.files.map((file) => takeBack(tree, run, file)));
+  const created = new Set(run.record.files.filter(({ before }) => before === undefined).map(({ path }) => path));
+  const results = await Promise.all(run.record.files.map((file) => takeBack(tree, run, file, created)));
   const conflicts = results.filter((result) => "code" in result);
   if (conflicts.length > 0) throw new Refusal(conflicts, Exit.findings);
   const changes = results.filter((result) => "bytes" in result);

@@ -13,16 +13,10 @@ import {
   type Finding,
 } from "../../findings/finding.js";
 import { withAbsentFiles } from "../../io/git/sparse.js";
+import { findAncestor, readItem } from "../../io/tree/items.js";
 import { BACKUPS, JOURNALS } from "../../io/tree/layout.js";
-import { overlay, type FileChange } from "../../io/tree/overlay.js";
-import {
-  getParent,
-  MANAGED_FILE_BYTES,
-  refuseIrregular,
-  refuseOverLimit,
-  resolvePath,
-  type Tree,
-} from "../../io/tree/tree.js";
+import { overlay, refuseLinksOut, type FileChange } from "../../io/tree/overlay.js";
+import { getParent, MANAGED_FILE_BYTES, refuseIrregular, refuseOverLimit, type Tree } from "../../io/tree/tree.js";
 import { onDisk, workTree, type WorkTree } from "../../io/tree/work-tree.js";
 import { findAgentfiles, readAgentfile } from "../../sources/agentfile/file.js";
 import { DEFAULT_SETTINGS, getSettings } from "../../sources/agentfile/format.js";
@@ -69,14 +63,25 @@ async function recover(root: string): Promise<Finding[]> {
   }
 }
 
-async function toTransitions(tree: WorkTree, { path, bytes, mode, setsMode }: FileChange): Promise<Transition[]> {
-  const entry = await tree.entry(path);
-  if ((await resolvePath(tree, path)) !== path || (entry && entry.kind !== "file")) refuseIrregular(path);
+async function toTransitions(tree: WorkTree, change: FileChange, deleted: ReadonlySet<string>): Promise<Transition[]> {
+  const { path, bytes, mode, setsMode } = change;
+  const item = await readItem(tree, path, deleted);
+  if (!item || (item.isLink && !change.isLink && !change.replacesLink)) refuseIrregular(path);
   refuseOverLimit(path, bytes?.length ?? 0, MANAGED_FILE_BYTES);
-  const before = await tree.read(path, MANAGED_FILE_BYTES);
-  const newMode = entry && bytes && setsMode && mode !== entry.mode ? mode : undefined;
-  if (areSame(before, bytes) && newMode === undefined) return [];
-  return [{ path, before, after: bytes, mode: entry?.mode ?? mode, newMode }];
+  const newMode = item.mode !== undefined && bytes && setsMode && mode !== item.mode ? mode : undefined;
+  const wasLink = item.isLink || undefined;
+  const isLink = (bytes && change.isLink) || undefined;
+  if (areSame(item.bytes, bytes) && newMode === undefined && wasLink === isLink) return [];
+  return [{ path, before: item.bytes, after: bytes, mode: item.mode ?? mode, newMode, wasLink, isLink }];
+}
+
+/** A link goes before the files that take its place are written, and the files of a folder before its link is. */
+function clearWayFirst(transitions: readonly Transition[]): Transition[] {
+  const paths = new Set(transitions.map(({ path }) => path));
+  const swapped = new Set(transitions.map(({ path }) => findAncestor(path, paths)));
+  const isInTheWay = ({ path, after }: Transition) =>
+    !after && (swapped.has(path) || findAncestor(path, paths) !== undefined);
+  return [...transitions.filter(isInTheWay), ...transitions.filter((each) => !isInTheWay(each))];
 }
 
 /** A rename would replace a read-only file without complaint, so the mode is checked here. */
@@ -120,12 +125,18 @@ async function commit(
   try {
     fs.mkdirSync(join(root, journal), { recursive: true });
     writeRun(root, journal, { command: request.command, undoes: request.undoes }, transitions);
-    for (const { path, after, mode, newMode } of transitions)
-      putFile(root, { path: (current = path), bytes: after, mode: newMode ?? mode, setsMode: newMode !== undefined });
+    for (const { path, after, mode, newMode, isLink } of transitions)
+      putFile(root, {
+        path: (current = path),
+        bytes: after,
+        mode: newMode ?? mode,
+        setsMode: newMode !== undefined,
+        isLink,
+      });
 
     const written = workTree(root);
     for (const { path, after } of transitions) {
-      if (areSame(await written.read((current = path), MANAGED_FILE_BYTES), after)) continue;
+      if (areSame((await unlessRefused(() => readItem(written, path, new Set())))?.bytes, after)) continue;
       throw unwritable([
         error("write-failed", "This file does not hold what was just written to it.", {
           file: path,
@@ -161,7 +172,10 @@ function pruneBackups(root: string, backups: readonly string[], retention: numbe
  */
 async function writeChanges(tree: WorkTree, request: WriteRequest): Promise<string | undefined> {
   const { root } = tree;
-  const transitions = (await mapOrRefuse(request.changes, (change) => toTransitions(tree, change))).flat();
+  const { changes } = request;
+  await refuseLinksOut(tree, changes);
+  const deleted = new Set(changes.filter(({ bytes }) => !bytes).map(({ path }) => path));
+  const transitions = clearWayFirst((await mapOrRefuse(changes, (each) => toTransitions(tree, each, deleted))).flat());
   // An undo is recorded even if the files are back already, so that the next one moves on to the run before.
   if (transitions.length === 0 && request.undoes === undefined) return undefined;
   await tree.refuseAbsent?.(transitions.map(({ path }) => path));

@@ -1,4 +1,5 @@
 import { refuse } from "../../findings/finding.js";
+import { findAncestor } from "./items.js";
 import { isWithin, refuseOverLimit, resolvePath, type Tree } from "./tree.js";
 
 /** One file as a run is to leave it. Every command that writes comes down to a list of these. */
@@ -9,6 +10,10 @@ export interface FileChange {
   /** Permission bits for a file that does not exist yet. An existing file keeps its own, unless `setsMode`. */
   readonly mode?: number;
   readonly setsMode?: boolean;
+  /** It is to be a symbolic link, whose target is `bytes`. */
+  readonly isLink?: boolean;
+  /** A link that is at `path` is replaced or deleted. Otherwise a link there is never touched. */
+  readonly replacesLink?: boolean;
   /** The file is only a saving for later runs. It is not backed up, and a failure to write it is no failure of the run. */
   readonly isCache?: boolean;
 }
@@ -38,29 +43,40 @@ export function overlay(tree: Tree, changes: readonly FileChange[]): Tree {
       added.set(folder, (added.get(folder) ?? new Set<string>()).add(name));
     });
   }
+  // Below a link that comes or goes, what `tree` has is gone or was another folder's.
+  const links = new Set(changes.filter((each) => each.isLink || each.replacesLink).map(({ path }) => path));
+  const isCovered = (path: string) => links.size > 0 && (links.has(path) || findAncestor(path, links) !== undefined);
   return {
     name: (path) => tree.name(path),
     beneath: (folder) => (changes.some(({ path }) => isWithin(folder, path)) ? undefined : tree),
     async entry(path) {
-      const entry = await tree.entry(path);
       const change = changed.get(path);
-      if (change) return change.bytes && ((!change.setsMode && entry) || { kind: "file", mode: change.mode ?? 0o644 });
-      return entry ?? (added.has(path) ? { kind: "folder" } : undefined);
+      if (change?.bytes && change.isLink) return { kind: "link", target: change.bytes.toString() };
+      const entry = isCovered(path) ? undefined : await tree.entry(path);
+      if (change?.bytes) return (!change.setsMode && entry) || { kind: "file", mode: change.mode ?? 0o644 };
+      return (change ? undefined : entry) ?? (added.has(path) ? { kind: "folder" } : undefined);
     },
     async read(path, limit) {
-      if (!changed.has(path)) return tree.read(path, limit);
-      const bytes = changed.get(path)?.bytes;
+      if (!changed.has(path)) return isCovered(path) ? undefined : tree.read(path, limit);
+      const bytes = changed.get(path)?.isLink ? undefined : changed.get(path)?.bytes;
       refuseOverLimit(tree.name(path), bytes?.length ?? 0, limit);
       return bytes;
     },
     async list(path) {
       const deleted = (name: string) => {
         const child = path ? `${path}/${name}` : name;
-        return changed.has(child) && !changed.get(child)?.bytes;
+        return changed.has(child) && !changed.get(child)?.bytes && !added.has(child);
       };
-      return [...new Set([...(await tree.list(path)), ...(added.get(path) ?? [])])]
+      return [...new Set([...(isCovered(path) ? [] : await tree.list(path)), ...(added.get(path) ?? [])])]
         .filter((name) => !deleted(name))
         .sort();
     },
   };
+}
+
+/** Refuses changes that would write a link which leads out of `tree`. */
+export async function refuseLinksOut(tree: Tree, changes: readonly FileChange[]): Promise<void> {
+  const links = changes.filter(({ isLink }) => isLink);
+  const after = links.length > 0 ? overlay(tree, changes) : tree;
+  for (const { path } of links) await resolvePath(after, path);
 }

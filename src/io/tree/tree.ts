@@ -85,13 +85,17 @@ export interface ResolveOptions {
   readonly within?: { readonly folder: string; readonly called: string };
   /** Also follow a link that git checked out as a text file, as it does with core.symlinks=false. */
   readonly stubs?: boolean;
+  /** As `stubs`, for links to folders alone. */
+  readonly folderStubs?: boolean;
+  /** The last name is a folder's too. */
+  readonly isFolder?: boolean;
 }
 
 /** The path that `path` really reaches, with every link followed. The file need not exist. */
 export async function resolvePath(tree: Tree, path: string, options: ResolveOptions = {}): Promise<string> {
   const known = plainFolders.get(tree) ?? new Set([""]);
   plainFolders.set(tree, known);
-  if (options.stubs || !PLAIN_PATH.test(path) || !isWithin(options.within?.folder ?? "", path))
+  if (options.stubs || options.isFolder || !PLAIN_PATH.test(path) || !isWithin(options.within?.folder ?? "", path))
     return walk(tree, path, options, known);
   // Nearly always there is no link on the way, and the folders are known but for the last.
   const parent = getParent(path);
@@ -124,8 +128,9 @@ async function walk(tree: Tree, path: string, options: ResolveOptions, known: Se
     const here = [...reached, name].join("/");
     const entry: Entry | undefined = known.has(here) ? { kind: "folder" } : await tree.entry(here);
     if (entry?.kind === "folder") known.add(here);
-    const stub =
-      entry?.kind === "file" && options.stubs ? await readStubTarget(tree, here, pending.length > 0) : undefined;
+    const usedAsFolder = pending.length > 0 || options.isFolder;
+    const mayBeStub = entry?.kind === "file" && (options.stubs || (options.folderStubs && usedAsFolder));
+    const stub = mayBeStub ? await readStubTarget(tree, here, usedAsFolder) : undefined;
     const target = entry?.kind === "link" ? entry.target : stub;
     if (target !== undefined) {
       if (isAbsolute(target)) reject(`leaves ${called} through a link`);
@@ -153,6 +158,14 @@ async function readStubTarget(tree: Tree, path: string, usedAsFolder = false): P
   if (findPathFlaw(target) || target === path) return undefined;
   return (await tree.entry(target))?.kind === (usedAsFolder ? "folder" : "file") ? text : undefined;
 }
+
+/** The folder that `path` reaches, through stubs too. It need not exist. */
+export const resolveFolder = (tree: Tree, path: string, origin?: () => Place): Promise<string> =>
+  resolvePath(tree, path, { folderStubs: true, isFolder: true, origin });
+
+/** `path` with the links on the way to it followed, but not one at its end. */
+export const resolveFolderOf = async (tree: Tree, path: string, origin?: () => Place): Promise<string> =>
+  posix.join(await resolveFolder(tree, posix.dirname(path), origin), posix.basename(path));
 
 /** Reads the file that `path` reaches. */
 export async function readThrough(tree: Tree, path: string, limit: number, options?: ResolveOptions) {

@@ -62,6 +62,7 @@ export const findLowestVersion = (tools: readonly Tool[]): 1 | 2 => (tools.some(
 export function findBeyondVersion1(document: AgentfileDocument): DocumentProblem[] {
   const hint = command("migrate", "agentfile", "--apply");
   const fields: Path[] = document.libraries ? [["libraries"]] : [];
+  if (document.settings?.link_skills !== undefined) fields.push(["settings", "link_skills"]);
   for (const { at, entries } of findFragmentLists(document))
     for (const [index, { adapters = {} }] of entries.entries())
       for (const tool of Object.keys(adapters).filter(isLaterTool)) fields.push([...at, index, "adapters", tool]);
@@ -184,6 +185,7 @@ export const DEFAULT_SETTINGS = {
   agentsMd: "AGENTS.md",
   claudeMd: "CLAUDE.md",
   backupRetention: 10,
+  linkSkills: false,
 };
 
 export function getSettings({ settings }: AgentfileDocument): typeof DEFAULT_SETTINGS {
@@ -192,5 +194,6 @@ export function getSettings({ settings }: AgentfileDocument): typeof DEFAULT_SET
     agentsMd: normalisePath(settings?.agents_md_path ?? DEFAULT_SETTINGS.agentsMd),
     claudeMd: normalisePath(settings?.claude_md_path ?? DEFAULT_SETTINGS.claudeMd),
     backupRetention: settings?.backup_retention ?? DEFAULT_SETTINGS.backupRetention,
+    linkSkills: settings?.link_skills ?? DEFAULT_SETTINGS.linkSkills,
   };
 }
