@@ -93,7 +93,10 @@ function describe({ kind, key = "", other }: BrokenMarker): [message: string, hi
         "Put the start marker back on a line of its own, or delete this line.",
       ];
     case "duplicate":
-      return [`The ${key} region already starts on line ${(other ?? 0) + 1}.`, "Delete the markers of one of the two."];
+      return [
+        `The ${key} region already starts on line ${(other ?? 0) + 1}.`,
+        formatWays(["merge them, or see the choices", command("doctor", "--fix")]),
+      ];
     case "fenced":
       return [`The ${key} region is inside a code fence.`, closeFence];
   }

@@ -7,6 +7,8 @@ import { claudeMdCopy } from "./diagnoses/claude-md-copy.js";
 import { contextBudget } from "./diagnoses/context-budget.js";
 import { damagedBases } from "./diagnoses/damaged-bases.js";
 import { danglingHooks } from "./diagnoses/dangling-hooks.js";
+import { doubledEntries } from "./diagnoses/doubled-entries.js";
+import { withDoubledRegions } from "./diagnoses/doubled-regions.js";
 import { edits } from "./diagnoses/edits.js";
 import { executableBits } from "./diagnoses/executable-bits.js";
 import { formatters } from "./diagnoses/formatters.js";
@@ -35,7 +37,8 @@ const dnaCoverage: Diagnosis = async ({ tree, project, update }) =>
 /** In the order of their repairs: an earlier one often clears, or uncovers, a later one. */
 const DIAGNOSES: readonly Diagnosis[] = [
   twoAgentfiles,
-  brokenMarkers,
+  doubledEntries,
+  withDoubledRegions(brokenMarkers),
   lostLock,
   damagedBases,
   ignoredLock,

@@ -51,16 +51,17 @@ export const definePromote: Definition = (program, define) =>
 export function promote(sources: readonly string[], flags: PromoteFlags): Promise<Report> {
   async function run(write?: Write): Promise<Report> {
     const promotion = await planPromotion(await openProject(flags), sources, flags);
-    const { draft, folder } = promotion;
+    const { draft, folder, checkoutOf } = promotion;
     if (write) promotion.writeLibrary();
     const report = write
       ? await writeAndReport(write, promotion)
       : await reportDryRun(promotion, "run it again without --dry-run");
     const said = [`${draft.id}@${draft.version} ${flags.dryRun ? "would be" : "is"} in ${folder}.`];
-    if (flags.to !== undefined && promotion.update.project.libraryFolders.includes(flags.to)) {
-      const update = `${command("library", "update")} && ${command("update", draft.id, "--apply")}`;
+    if (checkoutOf !== undefined) {
+      const update = `${command("library", "update", checkoutOf)} && ${command("update", "--apply")}`;
+      said.push(`Commit and push it there. Once ${checkoutOf} has it, run: ${update}`);
+    } else if (flags.to !== undefined && promotion.update.project.libraryFolders.includes(flags.to)) {
       said.push(`To get its updates, pass --library ${shellWord(flags.to)}.`);
-      said.push(`If the Agentfile lists that library, push it and run: ${update}`);
     }
     return {
       ...report,

@@ -17,6 +17,8 @@ export interface Draft {
   readonly version: number;
   /** All of its files, by their paths within its folder. */
   readonly files: ReadonlyMap<string, FragmentFile>;
+  /** The files that the present version has and this one does not. */
+  readonly removed?: readonly string[];
 }
 
 const getManifestText = ({ files }: Draft) => files.get(MANIFEST)?.bytes.toString() ?? "";
@@ -24,6 +26,12 @@ const getManifestText = ({ files }: Draft) => files.get(MANIFEST)?.bytes.toStrin
 export const withFiles = (draft: Draft, files: readonly FragmentFile[]): Draft => ({
   ...draft,
   files: new Map([...draft.files, ...files.map((file) => [file.name, file] as const)]),
+});
+
+export const withoutFiles = (draft: Draft, names: readonly string[]): Draft => ({
+  ...draft,
+  files: new Map([...draft.files].filter(([name]) => !names.includes(name))),
+  removed: names.filter((name) => draft.files.has(name)),
 });
 
 const withManifest = (draft: Draft, edit: ValueEdit) =>
@@ -70,9 +78,11 @@ export function withPart(draft: Draft, part: Part): Draft | "same" | "clash" {
   return fresh.reduce(append, withFiles(draft, part.files));
 }
 
-export const toDraftChanges = ({ files }: Draft, folder: string): FileChange[] =>
-  Array.from(files.values(), ({ name, bytes, executable }) => ({
+export const toDraftChanges = ({ files, removed = [] }: Draft, folder: string): FileChange[] => [
+  ...removed.map((name) => ({ path: `${folder}/${name}`, bytes: undefined })),
+  ...Array.from(files.values(), ({ name, bytes, executable }) => ({
     path: `${folder}/${name}`,
     bytes,
     mode: executable ? 0o777 : undefined,
-  }));
+  })),
+];

@@ -20,20 +20,30 @@ import type { Fragment } from "../../sources/library/manifest.js";
 import { withDefaults } from "../../sources/library/params.js";
 import { hashSources, readSource } from "../../sources/library/sources.js";
 import { FILE_FORMATS } from "../../units/formats.js";
+import { combine } from "../../units/merge/combine.js";
 import { diffRuns } from "../../units/merge/line-diff.js";
-import { cleanText, mergeLines } from "../../units/merge/three-way.js";
-import { draftNextVersion, withFiles } from "./draft.js";
+import { cleanText, isConflict, mergeLines, type Hunk } from "../../units/merge/three-way.js";
+import { draftNextVersion, withFiles, withoutFiles } from "./draft.js";
+import type { SkillChanges } from "./from-skill.js";
 import { refusePromotion, textFile, type PromoteOptions } from "./part.js";
 import { openTargetLibrary, type PromotionRequest } from "./promotion.js";
 
+/** An edit beside one that was promoted earlier shares a hunk with it, and still clashes with none of its lines. */
+function joinNeighbours(hunk: Hunk): Hunk {
+  if (!isConflict(hunk)) return hunk;
+  const { text, clashed, stacked, byWord } = combine(hunk, "ours");
+  return clashed || stacked || byWord ? hunk : { text };
+}
+
 /** The source that would render a unit as it is now. Lines that the edit left alone keep their placeholders. */
-async function buildEditedSource(unit: Unit, fragment: Fragment, request: ListedRequest) {
+async function buildEditedSource(unit: Unit, fragment: Fragment, request: ListedRequest, isAhead: boolean) {
   const { base, ours, record, address } = unit;
   const name = record?.source ?? "";
   const { tree, within } = fragment.library;
   const entry = await tree.entry(await resolvePath(tree, `${fragment.folder}/${name}`, { within }));
   const executable = entry?.kind === "file" && isExecutable(entry.mode);
-  if (ours?.bytes) return { file: { name, bytes: ours.bytes, executable }, findings: [] };
+  if (ours && (ours.bytes ?? record?.added))
+    return { file: { name, bytes: ours.bytes ?? Buffer.from(ours.text), executable }, findings: [] };
 
   const source = await readSource(fragment, name, () => locateUnit(unit));
   const values = { project: request.inputs.project, params: withDefaults(fragment, request.inputs.params ?? {}) };
@@ -41,9 +51,15 @@ async function buildEditedSource(unit: Unit, fragment: Fragment, request: Listed
   const filled = withFinalNewline(isWithin(HOOKS, address.file) ? source.text : fill(source, values));
   // What rendering added, such as a rule's front matter, is taken out again as if it were the other side of a merge.
   const theirs = FILE_FORMATS[address.format].normalise(filled);
-  const text = cleanText(mergeLines({ base: base?.text ?? "", ours: ours?.text ?? "", theirs }));
+  const hunks = mergeLines({ base: base?.text ?? "", ours: ours?.text ?? "", theirs });
+  const text = cleanText(isAhead ? hunks.map(joinNeighbours) : hunks);
+  // A checkout may be ahead of the pin, and have this very edit from an earlier promotion.
+  if (isAhead && text === theirs) return { findings: [] };
   if (text === undefined || text === theirs) {
-    const message = "This edit is in lines that rendering made, which the source does not have.";
+    const cause = isAhead
+      ? "that rendering made, or that the checkout has changed since"
+      : "that rendering made, which the source does not have";
+    const message = `This edit is in lines ${cause}.`;
     refusePromotion(address.file, message, `Edit ${source.file} instead.`);
   }
 
@@ -71,19 +87,30 @@ async function buildEditedSource(unit: Unit, fragment: Fragment, request: Listed
 /** The request that puts the edits of some units, all of one fragment, into its next version or into a copy called `as`. */
 export async function requestEditPromotion(
   project: Project,
-  [first, ...others]: readonly [Unit, ...Unit[]],
+  units: readonly Unit[],
   { as, to }: PromoteOptions,
+  skills: readonly SkillChanges[] = [],
 ): Promise<PromotionRequest> {
+  const edited = [...new Set([...units, ...skills.flatMap((skill) => skill.edited)])];
+  const [first, ...others] = [...edited, ...skills.map(({ main }) => main)];
+  if (!first) throw new Error("There is nothing to promote.");
   const { fragment: id = "", scope } = first.record ?? {};
   const stranger = others.find(({ record }) => record?.fragment !== id);
   if (stranger)
     refusePromotion(stranger.address.file, "These edits belong to different fragments.", "Promote them one at a time.");
   const request = listFragments(project.agentfile.value).find((each) => each.id === id && each.scope === scope);
-  const target = openTargetLibrary(project, to);
+  const target = await openTargetLibrary(project, to);
   const { libraries } = await openLibraries(project);
   const fragment = await createCatalogue([target, ...libraries]).get(id, locateUnit(first));
   const installed = request && findInstalled((await readLock(project.tree, LOCK))?.value, request);
-  if (!request || installed?.digest !== (await hashSources(fragment, Object.keys(installed?.sources ?? {})))) {
+  const newId = as ?? id;
+  const isProposal =
+    newId === id &&
+    libraries.some(({ kind, name }) => kind === "git" && name === target.name && name === installed?.library);
+  if (isProposal && fragment.version < (installed?.version ?? 0))
+    refusePromotion(first.address.file, `That checkout has an older ${id} than this project.`, "Pull there first.");
+  const isAsRendered = installed?.digest === (await hashSources(fragment, Object.keys(installed?.sources ?? {})));
+  if (!request || !(isAsRendered || isProposal)) {
     const hint = command("update", id, "--apply", ...(request?.inputs.pinned ? ["--bump-pinned"] : []));
     refusePromotion(
       first.address.file,
@@ -91,24 +118,41 @@ export async function requestEditPromotion(
       hint,
     );
   }
-  const newId = as ?? id;
   if (newId !== id && (await locate([target, ...libraries], newId)))
     refusePromotion(first.address.file, `There is already a fragment ${newId}.`, `Give --as ${id}, or a new id.`);
 
-  const sources = await Promise.all([first, ...others].map((unit) => buildEditedSource(unit, fragment, request)));
-  const files = sources.map(({ file }) => file);
+  const sources = await Promise.all(edited.map((unit) => buildEditedSource(unit, fragment, request, !isAsRendered)));
+  const files = [...sources.flatMap(({ file }) => file ?? []), ...skills.flatMap(({ added }) => added)];
   for (const [name, [one, ...twins]] of groupBy(files, (file) => file.name)) {
     if (twins.every(({ bytes }) => bytes.equals(one.bytes))) continue;
     const hint = "Promote one; the other's edit is then merged with it.";
     refusePromotion(first.address.file, `Two copies of ${name} were edited differently.`, hint);
   }
-  const draft = withFiles(await draftNextVersion(fragment, newId), files);
+  const deleted = skills.flatMap((skill) => skill.deleted);
+  const unchanged = await draftNextVersion(fragment, newId);
+  const draft = withFiles(
+    withoutFiles(
+      unchanged,
+      deleted.map(({ record }) => record?.source ?? ""),
+    ),
+    files,
+  );
+  if (draft.removed?.length === 0 && files.every(({ name, bytes }) => unchanged.files.get(name)?.bytes.equals(bytes)))
+    refusePromotion(first.address.file, `${id}@${fragment.version} already has this.`, "Update to that version.");
   const message = `${newId} is now the project's own, so the library that it came from no longer updates it.`;
   const edits: ValueEdit[] = [
     { kind: "set", path: [...request.at, "id"], value: newId },
     { kind: "set", path: [...request.at, "version"], value: draft.version },
   ];
   const findings = sources.flatMap((source) => source.findings);
+  if (isProposal)
+    return {
+      draft,
+      parts: [],
+      proposal: { deleted: deleted.map((unit) => unit.id) },
+      listed: ({ agentfile }) => agentfile,
+      findings,
+    };
   if (fragment.library !== target && to === undefined) findings.push(info("promoted", message));
   return { draft, parts: [], replaces: id, listed: ({ agentfile }) => editAgentfile(agentfile, ...edits), findings };
 }

@@ -18,6 +18,7 @@ import { unitId } from "../../units/format.js";
 import { withAdded } from "../add-remove/edit-fragments.js";
 import { draftNextVersion, listRegions, newDraft, withPart } from "./draft.js";
 import { requestEditPromotion } from "./from-edit.js";
+import { findSkillChanges, type SkillChanges } from "./from-skill.js";
 import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
 import { openTargetLibrary, planPromotedFragment, type Promotion, type PromotionRequest } from "./promotion.js";
 import { gather, locateSource } from "./sources.js";
@@ -31,7 +32,7 @@ async function requestParts(
   const { as: id } = options;
   if (id === undefined)
     return refuse("usage", "Give the fragment's id with --as.", { hint: command("promote", "--help") });
-  const target = openTargetLibrary(project, options.to);
+  const target = await openTargetLibrary(project, options.to);
   const existing = await createCatalogue([target]).find(id);
   if (!existing && (await (await openCatalogue(project)).find(id)))
     refuse("promote-unfit", `Another library has a fragment ${id}, which this one would hide.`, {
@@ -98,11 +99,14 @@ export async function planPromotion(
 
   const sources: { path: string; key?: string }[] = [];
   const edited: Unit[] = [];
+  const skills: SkillChanges[] = [];
   for (const word of given) {
     const source = await locateSource(tree, word);
     const file = await resolvePath(tree, source.path, { stubs: true });
     const unit = state.units.get(unitId({ file, key: source.key ?? "" }));
-    if (unit?.record?.base === undefined) sources.push(source);
+    const skill = source.key === undefined ? await findSkillChanges(tree, state, file) : undefined;
+    if (skill) skills.push(skill);
+    else if (unit?.record?.base === undefined) sources.push(source);
     else if (unit.ours?.conflictLine !== undefined) throw new Refusal([reportConflictMarkers(unit)], Exit.findings);
     else if (isPromotable(unit)) edited.push(unit);
     else {
@@ -112,13 +116,13 @@ export async function planPromotion(
       refusePromotion(unit.address.file, message, `To change it for everyone, edit ${where}.`);
     }
   }
-  const [first, ...others] = edited;
-  if (first && sources.length > 0)
+  const hasEdits = edited.length + skills.length > 0;
+  if (hasEdits && sources.length > 0)
     refuse("usage", "Some of these are edits of managed units, and some are new.", {
       hint: "Promote the two kinds separately.",
     });
-  const request = first
-    ? await requestEditPromotion(project, [first, ...others], options)
+  const request = hasEdits
+    ? await requestEditPromotion(project, edited, options, skills)
     : await requestParts(project, state, sources, options);
   return planPromotedFragment(project, request, options);
 }

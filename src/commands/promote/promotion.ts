@@ -11,6 +11,7 @@ import { withPending } from "../../io/tree/work-tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
 import { createCatalogue, type Catalogue } from "../../sources/library/catalogue.js";
 import { locate, openLibraryFolder, projectLibrary, type Library } from "../../sources/library/libraries.js";
+import { findLibraryOfCheckout } from "./checkout.js";
 import { toDraftChanges, type Draft } from "./draft.js";
 import { chooseAdoptions, withoutOriginals } from "./originals.js";
 import { refusePromotion, type Part, type PromoteOptions } from "./part.js";
@@ -21,15 +22,18 @@ export interface Promotion extends ResolvedUpdate {
   readonly folder: string;
   /** Writes the fragment, where that is in a library and so not among the changes. */
   readonly writeLibrary: () => void;
+  /** The Agentfile's git library that the fragment was written into a checkout of. */
+  readonly checkoutOf: string | undefined;
 }
 
-/** The library that a fragment is promoted into. A folder that the Agentfile lists goes by its name there. */
-export function openTargetLibrary({ tree, agentfile }: Project, to: string | undefined): Library {
+/** The library that a fragment is promoted into. One that the Agentfile lists goes by its name there. */
+export async function openTargetLibrary(project: Project, to: string | undefined): Promise<Library> {
+  const { tree, agentfile } = project;
   if (to === undefined) return projectLibrary(tree);
   const entry = agentfile.value.libraries?.find(
     ({ dir }) => dir !== undefined && resolve(tree.root, dir) === resolve(to),
   );
-  return openLibraryFolder("folder", resolve(to), to, entry?.name);
+  return openLibraryFolder("folder", resolve(to), to, entry?.name ?? (await findLibraryOfCheckout(project, to)));
 }
 
 export interface PromotionRequest {
@@ -39,6 +43,11 @@ export interface PromotionRequest {
   readonly listed: (project: Project, catalogue: Catalogue) => Promise<Agentfile> | Agentfile;
   /** A fragment that the draft takes the place of. */
   readonly replaces?: string;
+  /**
+   * The draft is only proposed to the git library that the fragment comes from. The project stays on its pin, and keeps
+   * its edits and these deletions, so that they hold whether or not the library takes them.
+   */
+  readonly proposal?: { readonly deleted: readonly string[] };
   readonly findings: readonly Finding[];
 }
 
@@ -48,8 +57,8 @@ export async function planPromotedFragment(
   request: PromotionRequest,
   { to, allowExecAdapters = false }: PromoteOptions,
 ): Promise<Promotion> {
-  const { draft, parts } = request;
-  const target = openTargetLibrary(project, to);
+  const { draft, parts, proposal } = request;
+  const target = await openTargetLibrary(project, to);
   const folder = (await locate([target], draft.id))?.folder ?? `${target.fragmentsDir}/${draft.id}`;
   const written = toDraftChanges(draft, folder);
   const first = [...parts.flatMap((part) => part.first ?? []), ...(to === undefined ? written : [])];
@@ -57,7 +66,7 @@ export async function planPromotedFragment(
 
   const opened = await openLibraries({ ...project, tree });
   const libraries = [...opened.libraries];
-  if (to !== undefined) {
+  if (to !== undefined && !proposal) {
     if (await locate(libraries.slice(0, 1), draft.id)) {
       const hint = "Move that folder to the library, or leave --to out.";
       refusePromotion(`${FRAGMENTS}/${draft.id}`, "The project's own fragment would hide the library's.", hint);
@@ -70,10 +79,11 @@ export async function planPromotedFragment(
     ...new Set([...project.libraryFolders, ...(to !== undefined && target.name === "folder" ? [to] : [])]),
   ];
   const only: Selection = ({ id }) => id === draft.id || id === request.replaces;
-  const scope = { libraries: { ...opened, libraries }, only, named: [draft.id] };
+  const scope = { libraries: { ...opened, libraries }, only, named: proposal ? [] : [draft.id] };
   const update = await previewUpdate(await planFragments({ ...project, tree, agentfile, libraryFolders }, scope));
 
   const adoptions = chooseAdoptions(update.plan, parts, allowExecAdapters);
+  for (const id of proposal?.deleted ?? []) adoptions.choices.byUnit.set(id, { kind: "delete" });
   const resolved = await resolveUpdate(update, adoptions.choices);
   if (resolved.blockedFragments.size > 0) throw new Refusal(resolved.findings, Exit.findings);
   const removed = await withoutOriginals(resolved, parts);
@@ -84,6 +94,7 @@ export async function planPromotedFragment(
     findings: distinct([request, ...parts, adoptions, resolved, removed].flatMap(({ findings = [] }) => findings)),
     draft,
     folder: target.tree.name(folder),
+    checkoutOf: await findLibraryOfCheckout(project, to),
     writeLibrary() {
       if (to !== undefined) writeOutside(() => written.forEach((change) => putFile(resolve(to), change)));
     },

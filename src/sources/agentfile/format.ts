@@ -99,7 +99,14 @@ function findRepeatedEntries(code: Code, at: Path, field: string, values: readon
     const earlier = getOrMake(first, value, () => index);
     if (earlier === index) return [];
     const message = `\`${formatPath([...at, index])}\` has the same ${field} as \`${formatPath([...at, earlier])}\`.`;
-    return [{ code, message, hint: "Keep one of the two.", path: [...at, index, field] }];
+    return [
+      {
+        code,
+        message,
+        hint: formatWays(["merge them, or see the choices", command("doctor", "--fix")]),
+        path: [...at, index, field],
+      },
+    ];
   });
 }
 

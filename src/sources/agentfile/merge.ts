@@ -18,14 +18,14 @@ import { indexItems, mergeValues } from "../../units/merge/values.js";
 import { AGENTFILE } from "./format.js";
 
 /** A fragment is known by its id, a library by its name, a scope by its path, and an override by what it names. */
-function identity(item: unknown, path: Path): string | undefined {
+export function identity(item: unknown, path: Path): string | undefined {
   if (path.includes("params")) return undefined;
   if (typeof item === "string") return item;
   return isRecord(item) ? JSON.stringify(item.name ?? [item.id, item.path, item.file, item.region_id]) : undefined;
 }
 
 /** The edits that give one list the items of another, their order aside. Each edit assumes that those before it were made. */
-function diffLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefined {
+export function diffLists(from: unknown, to: unknown, path: Path): ValueEdit[] | undefined {
   const present = indexItems(from, path, identity);
   const wanted = indexItems(to, path, identity);
   if (!present || !wanted) return undefined;
@@ -58,7 +58,7 @@ function keepsOrder(values: Sides<unknown>, merged: unknown): boolean {
   return [ours, theirs].every((side) => side === base || side === order);
 }
 
-function keepsNewComments(texts: Sides, merged: string): boolean {
+export function keepsNewComments(texts: Sides, merged: string): boolean {
   const { base, ours, theirs } = mapSides(texts, (text) => new Set(text.match(/(?<=^|\s)#.*\S/gm)));
   return [...ours, ...theirs].every((comment) => base.has(comment) || merged.includes(comment));
 }
