@@ -30,5 +30,5 @@ export async function openProject(options: StartOptions, tree?: WorkTree): Promi
   const found = await openAsFound(options, tree);
   const hasLock = await found.tree.entry(LOCK);
   const project = hasLock ? found : await (await import("../engine/mend/lost-lock.js")).recoverLock(found);
-  return followScopes(project);
+  return (await import("../engine/mend/stripped-markers.js")).restoreMarkers(await followScopes(project));
 }

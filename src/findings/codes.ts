@@ -32,6 +32,8 @@ export const CODES = [
   "skill-linked",
   "skill-unlinked",
   "skill-not-linked",
+  "markers-restored",
+  "stale-copy",
   // Doctor
   "base-damaged",
   "lock-ignored",

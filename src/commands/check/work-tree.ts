@@ -13,7 +13,7 @@ export interface CheckOptions extends StartOptions {
 export async function checkWorkTree(options: CheckOptions): Promise<readonly Finding[]> {
   const tree = await withAbsentFiles(workTree(findRoot(options)));
   const findings = await checkTree(tree, GENERATORS, options.strict);
-  return findings.length === 0
-    ? findings
-    : (await import("../../engine/history/attribution.js")).withOrigins(tree, findings, GENERATORS);
+  if (findings.length === 0) return findings;
+  const explained = await (await import("./rewritten.js")).explainRewrites(tree, findings, options);
+  return (await import("../../engine/history/attribution.js")).withOrigins(tree, explained, GENERATORS);
 }

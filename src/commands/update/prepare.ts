@@ -1,4 +1,5 @@
 import { healLock } from "../../engine/branches/heal.js";
+import { refreshStaleCopies } from "../../engine/mend/stale-copies.js";
 import {
   belongsToAny,
   hasAction,
@@ -23,7 +24,7 @@ export async function planRequestedUpdate(
   opened: Project,
   { ids = [], bumpPinned }: UpdateOptions,
 ): Promise<PlannedUpdate> {
-  const project = await healLock(opened);
+  const project = await refreshStaleCopies(await healLock(opened), ids);
   if (ids.length === 0) return planFragments(project, { bumpPinned });
   await refuseUnlisted(project, ids);
   return planFragments(project, { bumpPinned, named: ids, only: ({ id }) => ids.includes(id) });

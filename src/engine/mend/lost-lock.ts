@@ -8,11 +8,11 @@ import { readLocks } from "../state/lock.js";
 import { isBaseLost, readState } from "../state/read-state.js";
 import { followLinks } from "../write/prepare-changes.js";
 import { hashBytes } from "../write/runs.js";
-import { openPast, type Past, type PastVersion } from "./past-versions.js";
+import { openPastFiles, type PastFiles, type PastVersion } from "./past-versions.js";
 import { rebuildLock } from "./rebuild-lock.js";
 
 /** The last lock in git that can be read. */
-export async function findLockInGit(past: Past): Promise<PastVersion | undefined> {
+export async function findLockInGit(past: PastFiles): Promise<PastVersion | undefined> {
   for await (const version of past.readFromGit(LOCK)) {
     if (await unlessRefused(() => parseLock(LOCK, version.bytes))) return version;
   }
@@ -20,7 +20,7 @@ export async function findLockInGit(past: Past): Promise<PastVersion | undefined
 }
 
 /** The lock that this clone's runs made of git's, which may never have been committed. */
-async function findLockInBackups(past: Past, inGit: PastVersion | undefined): Promise<PastVersion | undefined> {
+async function findLockInBackups(past: PastFiles, inGit: PastVersion | undefined): Promise<PastVersion | undefined> {
   const changes = past.listChanges(LOCK);
   const start = inGit ? changes.findLastIndex(({ before }) => before === hashBytes(inGit.bytes)) : 0;
   const bytes = start < 0 ? undefined : await changes.at(-1)?.read("after");
@@ -42,7 +42,7 @@ function withNote(project: Project, tree: WorkTree, message: string): Project {
 
 /** Gives a project that has lost its lock the one that fits its files best, as a pending change. */
 export async function recoverLock(project: Project): Promise<Project> {
-  const past = await openPast(project.tree);
+  const past = await openPastFiles(project.tree);
   const inGit = await findLockInGit(past);
   const candidates: { tree: WorkTree; source: string; misfit: number }[] = [];
   for (const { bytes, source } of [await findLockInBackups(past, inGit), inGit].filter((each) => each !== undefined)) {

@@ -26,7 +26,7 @@ interface BackedUpChange {
   read(side: "before" | "after"): Promise<Buffer | undefined>;
 }
 
-export interface Past {
+export interface PastFiles {
   /** The file in the index, and then in the latest commits behind HEAD that changed it. */
   readFromGit(path: string): AsyncIterable<PastVersion>;
   /** Oldest first. */
@@ -43,7 +43,7 @@ async function readRuns(tree: WorkTree): Promise<Run[]> {
 }
 
 /** Whatever cannot be read is left out. */
-export async function openPast(tree: WorkTree): Promise<Past> {
+export async function openPastFiles(tree: WorkTree): Promise<PastFiles> {
   const disk = onDisk(tree);
   const runs = (await unlessRefused(() => readRuns(disk))) ?? [];
   const repository = await openRepository(tree.root);

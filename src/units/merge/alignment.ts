@@ -13,9 +13,10 @@ interface Alignment {
 const SAME_LINE = 0.3;
 const MOST_PAIRS = 40_000;
 
-const toWordSet = (line: string) => new Set(splitWords(line).filter((word) => /[\p{L}\p{N}]/u.test(word)));
+export const toWordSet = (line: string): Set<string> =>
+  new Set(splitWords(line).filter((word) => /[\p{L}\p{N}]/u.test(word)));
 
-function measureLikeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+export function measureLikeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   const shared = [...a].filter((word) => b.has(word)).length;
   // A line that only grew, or only shrank, is still that line.
   return shared === 0 ? 0 : (shared / Math.min(a.size, b.size) + shared / Math.max(a.size, b.size)) / 2;

@@ -3,7 +3,7 @@ import { diffArrays } from "diff";
 /** Past this many changed lines, two texts count as wholly different, which bounds the time that a diff can take. */
 const MOST_EDITS = 2000;
 
-type DiffRun =
+export type DiffRun =
   { readonly same: readonly string[] } | { readonly removed: readonly string[]; readonly added: readonly string[] };
 
 /** How many items all of `lists` share at their start, and then at their end. */

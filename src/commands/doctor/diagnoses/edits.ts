@@ -1,15 +1,19 @@
 import { classifyUnit, isPromotable, reportDrift } from "../../../engine/check/drift.js";
+import { findStaleCopies, reportStaleCopy, toUnitUpdate } from "../../../engine/mend/stale-copies.js";
+import { findStrippedRegions, reportStripped } from "../../../engine/mend/stripped-markers.js";
 import { planKeep, planRestore } from "../../../engine/plan/keep-restore.js";
-import { isBaseLost } from "../../../engine/state/read-state.js";
+import { isBaseLost, type Unit } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
+import { unlessRefused } from "../../../findings/finding.js";
 import { command, toLibraryFlags } from "../../../findings/wording.js";
 import { BY_HAND } from "../../../io/documents/pipeline.js";
+import { afterPending } from "../../../io/tree/work-tree.js";
 import { requestEditPromotion } from "../../promote/from-edit.js";
 import { planPromotedFragment } from "../../promote/promotion.js";
-import type { Diagnosis, Repair } from "../examination.js";
+import type { Diagnosis, Examination, Problem, Repair } from "../examination.js";
 
-/** Edited and deleted units. Whether an edit should stay is always a person's choice. */
-export const edits: Diagnosis = ({ project, state, overrides, options }) =>
+/** Whether an edit should stay is always a person's choice. */
+const listDrift = ({ project, state, overrides, options }: Examination): Problem[] =>
   [...(state?.units.values() ?? [])].flatMap((unit) => {
     const unitState = classifyUnit(unit, overrides);
     const finding = unit.record && reportDrift(unit, unitState, options.strict);
@@ -37,3 +41,28 @@ export const edits: Diagnosis = ({ project, state, overrides, options }) =>
     }
     return [{ finding: unitState === "conflict" ? { ...finding, hint: BY_HAND } : finding, repairs }];
   });
+
+/** Edited and deleted units. Those that came of a file being rewritten have a better repair. */
+export const edits: Diagnosis = async (examination) => {
+  const { project } = examination;
+  const problems = listDrift(examination);
+  if (!project || problems.length === 0) return problems;
+  const stripped = (await unlessRefused(() => findStrippedRegions(project))) ?? [];
+  const stale = await unlessRefused(() => findStaleCopies(project));
+
+  return problems.map((problem): Problem => {
+    const isAbout = ({ unit }: { unit: Unit }) => unit.id === problem.finding.unit;
+    const region = stripped.find(isAbout);
+    if (region) {
+      const changes = () => afterPending(project.tree, [region.change]);
+      const repair = { name: "restore-markers", label: "put them back", isSafe: true, changes };
+      return { finding: reportStripped(region), repairs: [repair] };
+    }
+    const copy = stale?.copies.find(isAbout);
+    if (!stale || !copy) return problem;
+    const changes = () => prepareChanges(project.tree, stale.state, [toUnitUpdate(copy)]);
+    const refresh = { name: "refresh", label: "bring the update back", changes };
+    const others = problem.repairs.filter(({ name }) => name !== "promote");
+    return { finding: reportStaleCopy(project, copy), repairs: copy.merged ? [refresh, ...others] : others };
+  });
+};

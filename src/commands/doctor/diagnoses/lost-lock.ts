@@ -1,7 +1,7 @@
 import { healLock } from "../../../engine/branches/heal.js";
 import { checkTree } from "../../../engine/check/check.js";
 import { findLockInGit } from "../../../engine/mend/lost-lock.js";
-import { openPast } from "../../../engine/mend/past-versions.js";
+import { openPastFiles } from "../../../engine/mend/past-versions.js";
 import { rebuildLock } from "../../../engine/mend/rebuild-lock.js";
 import { updateCommand, type Project } from "../../../engine/project.js";
 import type { OpenedLibraries } from "../../../engine/render/open-libraries.js";
@@ -47,7 +47,7 @@ export const lostLock: Diagnosis = async ({ tree, options, project, locks, updat
   }
 
   const repairs: Repair[] = [];
-  const bytes = finding.file === LOCK ? (await findLockInGit(await openPast(tree)))?.bytes : undefined;
+  const bytes = finding.file === LOCK ? (await findLockInGit(await openPastFiles(tree)))?.bytes : undefined;
   if (bytes) {
     const changes = [{ path: LOCK, bytes }];
     const isSafe = await unlessRefused(() => fitsProject(overlay(tree, changes)));
