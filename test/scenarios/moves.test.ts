@@ -133,3 +133,16 @@ test("an edit to a server that is dropped does not go to one that is added", () 
   expect(project.json(APPLY).actions).toMatchObject({ ".mcp.json#mcpServers/db": "release" });
   expect(JSON.parse(project.read(".mcp.json")).mcpServers.docs.command).toBe("serve");
 });
+
+test.each([
+  ["a copy of it, which has the edit", RULES.replace("- one", "- mine"), []],
+  ["a skill of the user's own, which conflicts", "Something else.\n", ["conflict"]],
+])("a renamed skill finds in its new place %s", (_what, body, errors) => {
+  const head = lines("---", "name: new", "description: Ships", "---", "");
+  const skill = (name) => [{ type: "skill", name, source: "ship" }];
+  const project = withCapabilities(skill("old"), { "ship/SKILL.md": head + RULES }, { tools: ["claude-code"] });
+  project.write(".claude/skills/new/SKILL.md", head + body);
+  project.fragment("team", "", { version: 2, capabilities: skill("new") });
+  expect(project.json(APPLY).codes.filter((code) => code !== "kept")).toEqual(errors);
+  expect(project.read(".claude/skills/new/SKILL.md")).toBe(head + body);
+});

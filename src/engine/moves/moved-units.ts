@@ -65,8 +65,12 @@ export function findMovedUnits(
       if (!to || !rendered || rendered.disabled || !isNew) return [];
       return olds.flatMap((from) => {
         const kinship = measureKinship(from, to, rendered, fresh.record?.library === "built-in");
-        // With both in place, the new one may be the user's own. Only a region's markers say that it is not.
-        const isStranger = from.ours && to.ours && to.address.format !== "markdown";
+        // With both in place, the new one may be the user's own. A region's markers, or the text, say that it is not.
+        const isStranger =
+          from.ours &&
+          to.ours &&
+          to.address.format !== "markdown" &&
+          measureOverlap(from.ours.text, to.ours.text) <= 0.5;
         const isSameFolder = from.id.split("/")[0] === to.id.split("/")[0];
         const ranks = [
           kinship,
