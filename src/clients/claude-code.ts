@@ -15,6 +15,7 @@ export const claudeCode = {
     write: ({ scope, name, globs, body }) => [
       { file: posix.join(scope, ".claude/rules", `${name}.md`), fields: { paths: globs }, body },
     ],
+    read: (parts) => parts,
   },
   skills: {
     folders: [".claude/skills"],
@@ -23,10 +24,12 @@ export const claudeCode = {
   commands: {
     folders: [".claude/commands"],
     write: ({ name, text }) => [{ file: `.claude/commands/${name}.md`, text }],
+    read: (parts) => parts,
   },
   subagents: {
     folders: [".claude/agents"],
     write: ({ name, text }) => [{ file: `.claude/agents/${name}.md`, text }],
+    read: (parts) => parts,
   },
   hooks: {
     file: ".claude/settings.json",

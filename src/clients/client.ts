@@ -71,11 +71,20 @@ export type Output =
 /** Whether an earlier client already gets a file for this capability. Some clients read each other's files. */
 export type IsWritten = (file: string) => boolean;
 
+/** A rule, a command or a subagent. A TOML file's keys are all fields. */
+export interface PromptParts {
+  readonly fields: Record<string, unknown>;
+  /** Undefined where the file only points to another client's. */
+  readonly body: string | undefined;
+}
+
 /** The folders from which a client loads one kind of capability, and how that kind is written for it. */
 export interface Folders<Item> {
   /** From the root of a scope. `promote` reads all of them. */
   readonly folders: readonly string[];
   write(item: Item, isWritten: IsWritten): Output[];
+  /** What the other clients share of such a file, in Claude Code's terms. By default the description and the body. */
+  read?(parts: PromptParts): PromptParts;
 }
 
 /** A file in which a client registers hooks, and how it talks to them. */
@@ -162,6 +171,12 @@ export const withArgumentsExplained = (body: string, kind: string): string =>
   /\$(?:ARGUMENTS|\d)/.test(body)
     ? `Below, \`$ARGUMENTS\` is what the user wrote after this ${kind}'s name, and \`$0\`, \`$1\` and so on are its words.\n\n${body}`
     : body;
+
+/** A command's parts without the line that `withArgumentsExplained`, or the like, put first. */
+export const withoutArgumentsExplained = ({ fields: { description }, body }: PromptParts): PromptParts => ({
+  fields: { description },
+  body: body?.replace(/^Below, `\$(?:ARGUMENTS|0)`.*\n\n/, ""),
+});
 
 /** By convention, a server that speaks the older transport has this ending. */
 export const usesServerSentEvents = ({ url = "" }: Server): boolean => /\/sse\/?(?:\?|$)/.test(url);

@@ -5,6 +5,7 @@ import {
   sameNames,
   SHARED_SKILLS,
   withArgumentsExplained,
+  withoutArgumentsExplained,
   writeSkillIn,
   type Client,
   type Output,
@@ -98,6 +99,7 @@ export const codex: Client = {
         { note: "Codex has no project commands, so each is a skill that you call as $name." },
       ];
     },
+    read: withoutArgumentsExplained,
   },
   subagents: {
     folders: [".codex/agents"],
@@ -106,6 +108,10 @@ export const codex: Client = {
       { file: `.codex/agents/${name}.toml`, table: { name, description, developer_instructions: body } },
       ...(isRestricted ? [{ note: "Codex cannot limit a subagent's tools, so there it has all of them." }] : []),
     ],
+    read: ({ fields }) => ({
+      fields: { description: fields.description },
+      body: findText(fields, "developer_instructions"),
+    }),
   },
   hooks: {
     file: ".codex/hooks.json",

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { parseListField } from "../io/documents/front-matter.js";
 import { slugify } from "../io/documents/names.js";
 import { getOwn } from "../io/documents/values.js";
 import {
@@ -6,6 +7,7 @@ import {
   sameNames,
   skillInEitherFolder,
   withArgumentsExplained,
+  withoutArgumentsExplained,
   type Client,
   type Server,
 } from "./client.js";
@@ -48,6 +50,8 @@ const GROUPS = {
 
 const getTransport = ({ url }: Server) => (url === undefined ? "stdio" : "http");
 
+const POINTER = /^Read `.*`, unless it is already loaded\.$/m;
+
 export const copilot: Client = {
   id: "copilot",
   title: "Copilot",
@@ -62,6 +66,10 @@ export const copilot: Client = {
       const fields = { description, applyTo: plainGlobs.join(",") };
       return [{ file, fields, body: isWritten(twin) ? `Read \`${twin}\`, unless it is already loaded.\n` : body }];
     },
+    read: ({ fields: { description, applyTo }, body }) => ({
+      fields: { description, paths: parseListField(applyTo)?.map((glob) => `/${glob}`) },
+      body: POINTER.test(body ?? "") ? undefined : body,
+    }),
   },
   skills: {
     folders: [".github/skills"],
@@ -74,6 +82,7 @@ export const copilot: Client = {
       const file = `.github/prompts/${name}.prompt.md`;
       return [{ file, fields: { description }, body: withArgumentsExplained(body, "prompt") }];
     },
+    read: withoutArgumentsExplained,
   },
   subagents: {
     folders: [".github/agents"],

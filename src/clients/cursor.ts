@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { parseListField } from "../io/documents/front-matter.js";
 import { slugify } from "../io/documents/names.js";
 import { fromLines, toOneLine } from "../io/documents/text.js";
 import { findKey, getOwn, mapStrings, mapValues } from "../io/documents/values.js";
@@ -48,6 +49,11 @@ export const cursor: Client = {
         { file: posix.join(".cursor/rules", scope, `${name}.mdc`), text: `---\n${fromLines(head)}---\n\n${body}` },
       ];
     },
+    // Cursor's globs start at the project's root, which the leading slash says.
+    read: ({ fields: { description, globs }, body }) => ({
+      fields: { description, paths: parseListField(globs)?.map((glob) => `/${glob}`) },
+      body,
+    }),
   },
   skills: {
     folders: [".cursor/skills"],

@@ -1,6 +1,13 @@
 import { slugify } from "../io/documents/names.js";
 import { findKey, getOwn } from "../io/documents/values.js";
-import { groupedEntry, SHARED_SKILLS, usesServerSentEvents, writeSkillIn, type Client } from "./client.js";
+import {
+  groupedEntry,
+  SHARED_SKILLS,
+  usesServerSentEvents,
+  withoutArgumentsExplained,
+  writeSkillIn,
+  type Client,
+} from "./client.js";
 import { findText, parseEvent, toContext } from "./protocol.js";
 
 const SETTINGS = ".gemini/settings.json";
@@ -51,6 +58,13 @@ export const geminiCli: Client = {
         ? "Below, `$0`, `$1` and so on are the words of: {{args}}\n\n"
         : "";
       return [{ file: `.gemini/commands/${name}.toml`, table: { description, prompt: legend + toPrompt(body) } }];
+    },
+    read({ fields }) {
+      const { body } = withoutArgumentsExplained({ fields, body: findText(fields, "prompt") });
+      return {
+        fields: { description: fields.description },
+        body: body?.replace(/([!@])\\\{/g, "$1{").replaceAll("{{args}}", () => "$ARGUMENTS"),
+      };
     },
   },
   subagents: {

@@ -54,6 +54,10 @@ export const opencode: Client = {
     write: ({ name, description, body }) => [
       { file: `.opencode/commands/${name}.md`, fields: { description }, body: countFromOne(body) },
     ],
+    read: ({ fields: { description }, body }) => ({
+      fields: { description },
+      body: body?.replace(/\$([1-9]\d*)/g, (_word, number: string) => `$${Number(number) - 1}`),
+    }),
   },
   subagents: {
     folders: [".opencode/agents", ".opencode/agent"],

@@ -48,7 +48,7 @@ export const examples = (...lines: string[]): string =>
   `\nExamples:\n${lines.map((line) => `  anamnesis ${line}`).join("\n")}`;
 
 export const allowExec = (): Option =>
-  new Option("--allow-exec-adapters", "also write units that can run code; --yes does not grant this");
+  new Option("--trust, --allow-exec-adapters", "also write units that can run code; --yes does not grant this");
 
 export const runCommands = (): Option =>
   new Option("--run-commands", "also run the commands of this repository's DeepSchemas");

@@ -4,6 +4,7 @@ import { didYouMean } from "../findings/wording.js";
 import { filterIgnored } from "../io/git/ignored.js";
 import { overlay, type FileChange } from "../io/tree/overlay.js";
 import { isWithin } from "../io/tree/tree.js";
+import { withPending } from "../io/tree/work-tree.js";
 import { editAgentfile } from "../sources/agentfile/file.js";
 import { appliesTo, readOverrides, type Override } from "../sources/agentfile/overrides.js";
 import { findMissingScopes } from "../sources/agentfile/scopes.js";
@@ -11,6 +12,7 @@ import { createCatalogue } from "../sources/library/catalogue.js";
 import type { Fragment } from "../sources/library/manifest.js";
 import { checkTree } from "./check/check.js";
 import { findUnknownRegions } from "./check/drift.js";
+import { withAddedFiles } from "./copies/added-files.js";
 import { linkCopies } from "./links/link-copies.js";
 import { unlinkSkills } from "./links/unlink-skills.js";
 import { moveEdits } from "./moves/move-edits.js";
@@ -29,6 +31,7 @@ import { listRequests, type FragmentRequest, type Selection } from "./render/req
 import { readLocks, type Locks } from "./state/lock.js";
 import { readState, type ProjectState } from "./state/read-state.js";
 import { recoverBases } from "./state/recover-bases.js";
+import { recoverFromLibraries } from "./state/recover-from-libraries.js";
 import { refuseCollisions } from "./state/unit-paths.js";
 import { retireInheritedUnits, unregisterInheritedHooks } from "./takeover/leftovers.js";
 import { prepareAgentfile, prepareChanges } from "./write/prepare-changes.js";
@@ -123,10 +126,17 @@ async function planRenderings(inputs: Inputs, renderings: readonly Rendering[]) 
     rendered && !rendered.disabled ? [rendered.address] : [],
   );
   await refuseCollisions(tree, wanted);
-  const found = await readState(tree, locks, wanted);
+  const renderedFiles = [...ownership.claims.values()].flatMap(({ id, scope, rendered }) =>
+    rendered && !rendered.disabled && rendered.address.format === "file"
+      ? [{ address: rendered.address, personal: false, record: { fragment: id, scope, source: rendered.source } }]
+      : [],
+  );
+  const found = await readState(tree, await withAddedFiles(tree, locks, renderedFiles), wanted);
   refuseErrors(found.broken);
-  const recover = (from: ProjectState) =>
-    recoverBases(from, tree.root, (id) => ownership.claims.get(id)?.rendered?.content);
+  const recover = async (from: ProjectState) => {
+    const nearby = await recoverBases(from, tree.root, (id) => ownership.claims.get(id)?.rendered?.content);
+    return recoverFromLibraries(project, nearby);
+  };
   const unmoved = await recover(found);
   const moves = findMovedUnits(unmoved, renderings, ownership);
   const state = moves.length > 0 ? await recover(withMovedRecords(unmoved, moves)) : unmoved;
@@ -226,6 +236,8 @@ export async function resolveAndCheck(planned: PlannedUpdate, choices: Choices):
   const resolved = await resolveUpdate(planned, choices);
   if (!planned.isFull || resolved.findings.some(isError)) return resolved;
   const { tree, generators } = planned.project;
-  const remaining = await checkTree(overlay(tree, resolved.changes), generators);
+  const checked = await checkTree(withPending(tree, resolved.changes), generators);
+  // The update has said this already.
+  const remaining = checked.filter(({ code }) => code !== "withheld");
   return { ...resolved, findings: distinct([...resolved.findings, ...remaining]) };
 }

@@ -22,6 +22,7 @@ export const CODES = [
   "update-available",
   "fragment-suggested",
   "fragment-clash",
+  "copies-differ",
   "version-ahead",
   "library-missing",
   "library-changed",

@@ -29,9 +29,7 @@ export function diagnosePolicy(
       ...new Set(rules.filter((rule) => rule.enforced).map(({ text }) => text)),
       ...(ir.roles.length > 0 ? [`The tools and scopes of ${joinWords(ir.roles.map(({ name }) => name))}.`] : []),
     ];
-    const install = agentfile
-      ? command("update", "--apply", "--allow-exec-adapters")
-      : command("init", "--allow-exec-adapters");
+    const install = agentfile ? command("update", "--apply", "--trust") : command("init", "--trust");
     return [
       ...problems,
       ...clients.map(({ installed, summary }) =>

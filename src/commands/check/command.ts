@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Option } from "commander";
 import { findRoot } from "../../engine/project.js";
-import { attempt, Refusal, refuse, unlessRefused } from "../../findings/finding.js";
+import { attempt, isError, Refusal, refuse, unlessRefused } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { locateGit } from "../../io/git/location.js";
 import type { Report } from "../../terminal/report.js";
@@ -52,7 +52,7 @@ async function check(flags: CheckFlags): Promise<Report> {
   if (!flags.format) {
     if (result instanceof Refusal) throw result;
     // In a hook, a good commit needs no comment.
-    return { findings, closing: findings.length === 0 && !flags.ifPresent ? ["No drift."] : [] };
+    return { findings, closing: !findings.some(isError) && !flags.ifPresent ? ["No drift."] : [] };
   }
   // The program that reads this format needs an answer in it, whatever went wrong.
   const root = result && "root" in result ? result.root : await unlessRefused(() => findRoot(flags));

@@ -50,7 +50,7 @@ export async function checkRevision(revision: string, options: CheckOptions): Pr
   const tree = commitTree(repository, commit);
   const findings = await checkTree(tree, GENERATORS, options.strict);
   const root = toRoot(repository);
-  if (findings.length === 0) return { root, findings };
+  if (!findings.some(isError)) return { root, findings };
   const { Attribution } = await import("../../engine/history/attribution.js");
   return { root, findings: await new Attribution(repository, [commit], GENERATORS).explain(tree, findings) };
 }

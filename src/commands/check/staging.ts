@@ -1,5 +1,5 @@
 import { checkTree } from "../../engine/check/check.js";
-import { attempt, collectFindings } from "../../findings/finding.js";
+import { attempt, collectFindings, isError } from "../../findings/finding.js";
 import { formatWays } from "../../findings/wording.js";
 import { toPlainText } from "../../io/documents/text.js";
 import { formatGitAdd } from "../../io/git/location.js";
@@ -40,7 +40,8 @@ export async function suggestStaging(index: Tree, disk: WorkTree, strict?: boole
     entry: (path) => (visited.add(path), tree.entry(path)),
     read: (path, limit) => (visited.add(path), tree.read(path, limit)),
   });
-  const passes = async (tree: Tree) => (await collectFindings(() => checkTree(tree, GENERATORS, strict))).length === 0;
+  const passes = async (tree: Tree) =>
+    !(await collectFindings(() => checkTree(tree, GENERATORS, strict))).some(isError);
   if (!(await passes(watched(disk)))) return undefined;
   await passes(watched(index));
 

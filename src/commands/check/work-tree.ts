@@ -1,6 +1,6 @@
 import { checkTree } from "../../engine/check/check.js";
 import { findRoot, type StartOptions } from "../../engine/project.js";
-import type { Finding } from "../../findings/finding.js";
+import { isError, type Finding } from "../../findings/finding.js";
 import { withAbsentFiles } from "../../io/git/sparse.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import { GENERATORS } from "../generators.js";
@@ -13,7 +13,7 @@ export interface CheckOptions extends StartOptions {
 export async function checkWorkTree(options: CheckOptions): Promise<readonly Finding[]> {
   const tree = await withAbsentFiles(workTree(findRoot(options)));
   const findings = await checkTree(tree, GENERATORS, options.strict);
-  if (findings.length === 0) return findings;
+  if (!findings.some(isError)) return findings;
   const explained = await (await import("./rewritten.js")).explainRewrites(tree, findings, options);
   return (await import("../../engine/history/attribution.js")).withOrigins(tree, explained, GENERATORS);
 }

@@ -34,8 +34,8 @@ export function initDna(flags: DnaEditFlags): Promise<Report> {
 
     const backup = await write(tree, changes);
     const next = (await readAgentfileIfAny(tree))
-      ? command("update", "--apply", "--allow-exec-adapters")
-      : command("init", "--allow-exec-adapters");
+      ? command("update", "--apply", "--trust")
+      : command("init", "--trust");
     const closing =
       backup === undefined
         ? ["Nothing to change."]

@@ -9,6 +9,7 @@ import { damagedBases } from "./diagnoses/damaged-bases.js";
 import { danglingHooks } from "./diagnoses/dangling-hooks.js";
 import { doubledEntries } from "./diagnoses/doubled-entries.js";
 import { withDoubledRegions } from "./diagnoses/doubled-regions.js";
+import { differingCopies } from "./diagnoses/differing-copies.js";
 import { edits } from "./diagnoses/edits.js";
 import { executableBits } from "./diagnoses/executable-bits.js";
 import { formatters } from "./diagnoses/formatters.js";
@@ -43,6 +44,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   damagedBases,
   ignoredLock,
   edits,
+  differingCopies,
   agentfileEntries,
   staleOutput,
   orphans,

@@ -1,3 +1,4 @@
+import { describeCopies, foldCopies } from "../../engine/copies/groups.js";
 import { warning, type Finding } from "../../findings/finding.js";
 import { shortId } from "../../findings/wording.js";
 import { fromLines } from "../../io/documents/text.js";
@@ -36,10 +37,17 @@ function formatCommit(events: readonly [UnitEvent, ...UnitEvent[]]): string[] {
   const { id, date, author, subject } = events[0].commit;
   return [
     [paint("yellow", shortId(id)), date.slice(0, 10), paint("bold", author), toPrintable(subject)].join("  "),
-    ...events.flatMap(({ unit, kind, change }) => [
-      `  ${paint(KIND_COLOURS[kind], kind.padEnd(8))}  ${toPrintable(unit)}`,
-      ...(change ? paintDiff({ name: unit, ...change }).slice(2) : []).map((line) => `    ${line}`),
-    ]),
+    ...foldCopies(
+      events,
+      ({ copy }) => copy,
+      ({ kind }) => kind,
+    ).flatMap(([{ unit, kind, change }, ...copies]) => {
+      const note = describeCopies(copies.map(({ copy }) => copy.address.file));
+      return [
+        `  ${paint(KIND_COLOURS[kind], kind.padEnd(8))}  ${toPrintable(unit)}${note && paint("dim", `  ${note}`)}`,
+        ...(change ? paintDiff({ name: unit, ...change }).slice(2) : []).map((line) => `    ${line}`),
+      ];
+    }),
   ];
 }
 

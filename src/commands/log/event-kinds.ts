@@ -1,5 +1,5 @@
 import type { UnitVersion } from "../../engine/history/past.js";
-import { areAlike, diffEdit } from "../../engine/state/fingerprints.js";
+import { diffEdit, haveSameWording } from "../../engine/state/fingerprints.js";
 import { toLooseLines } from "../../units/merge/trailing-space.js";
 
 export type EventKind = "created" | "updated" | "edited" | "kept" | "restored" | "removed";
@@ -10,7 +10,8 @@ const NO_EDIT = { added: [], removed: [] };
 const findEdit = (version: Version): { added: string[]; removed: string[] } =>
   version?.base === undefined || version.text === undefined ? NO_EDIT : diffEdit(version.base, version.text);
 const toLineSet = (version: Version) => new Set(toLooseLines(version?.text ?? ""));
-const isPristine = ({ base, text }: UnitVersion) => base !== undefined && text !== undefined && areAlike(base, text);
+const isPristine = ({ name, base, text }: UnitVersion) =>
+  base !== undefined && text !== undefined && haveSameWording(base, text, name);
 
 /** Whether `now` differs from its base in a way that it did not inherit. Taking a side in a conflict is no new edit. */
 function hasNewEdit(now: UnitVersion, parents: readonly UnitVersion[]): boolean {
@@ -30,7 +31,7 @@ export function classifyCommit(now: Version, before: Version): EventKind[] {
   if (now.text === undefined) return before?.text === undefined ? kept : [...kept, "removed"];
   if (!before) return hasNewEdit(now, []) ? [...kept, "edited", "created"] : [...kept, "created"];
   if (before.record.base !== now.record.base) return hasNewEdit(now, [before]) ? ["edited", "updated"] : ["updated"];
-  if (before.text !== undefined && areAlike(before.text, now.text)) return kept;
+  if (before.text !== undefined && haveSameWording(before.text, now.text, now.name)) return kept;
   return [...kept, isPristine(now) ? "restored" : "edited"];
 }
 

@@ -2,6 +2,7 @@ import { findLineages, type Lineage, type Range } from "../../engine/history/lin
 import { listUnitPaths, Past, toUnitName, type UnitVersion } from "../../engine/history/past.js";
 import { findRoot, type StartOptions } from "../../engine/project.js";
 import { readLocks } from "../../engine/state/lock.js";
+import type { Unit } from "../../engine/state/read-state.js";
 import { selectBy } from "../../engine/state/select.js";
 import { unlessRefused } from "../../findings/finding.js";
 import { requireCommit, requireRepository } from "../../io/git/open.js";
@@ -16,6 +17,8 @@ export interface UnitEvent {
   /** The unit's latest id. */
   readonly unit: string;
   readonly kind: EventKind;
+  /** Tells which events are about copies of one thing. */
+  readonly copy: Pick<Unit, "address" | "record">;
   /** The change of text, on one of the events that a commit has for a unit. */
   readonly change?: { readonly before: string | undefined; readonly after: string | undefined };
 }
@@ -51,7 +54,14 @@ async function listEvents(past: Past, commit: Commit, lineage: Lineage, withChan
   const before = (sides.find((side) => side?.text !== now?.text) ?? sides[0])?.text;
   const change = withChanges ? { before, after: now?.text } : undefined;
   const unit = names[0].id;
-  return kinds.map((kind, index) => ({ commit, unit, kind, change: index === kinds.length - 1 ? change : undefined }));
+  const copy = { address: names[0], record: (now ?? sides.find(Boolean))?.record };
+  return kinds.map((kind, index) => ({
+    commit,
+    unit,
+    kind,
+    copy,
+    change: index === kinds.length - 1 ? change : undefined,
+  }));
 }
 
 async function buildTimeline(past: Past, lineages: Lineage[], range: Range, withChanges: boolean): Promise<Timeline> {

@@ -40,7 +40,7 @@ export const definePromote: Definition = (program, define) =>
       .addHelpText(
         "after",
         examples(
-          "promote .claude --as team --allow-exec-adapters",
+          "promote .claude --as team --trust",
           "promote 'AGENTS.md#Testing' --as testing",
           "promote AGENTS.md#prisma",
         ),

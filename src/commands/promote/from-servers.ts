@@ -1,14 +1,10 @@
 import { posix } from "node:path";
 import type { Client, Servers } from "../../clients/client.js";
-import { findText } from "../../clients/protocol.js";
-import { fillServer, refuseSecrets } from "../../engine/capabilities/server.js";
-import { toPlainValue } from "../../engine/render/template.js";
+import { readServer, refuseSecrets } from "../../engine/capabilities/server.js";
 import { didYouMean } from "../../findings/wording.js";
-import { isList, isRecord, mapValues, toPointer, valueAt } from "../../io/documents/values.js";
+import { isRecord, toPointer, valueAt } from "../../io/documents/values.js";
 import { pickEntryFormat } from "../../units/entries.js";
 import { refusePromotion, toCapabilityName, type Part } from "./part.js";
-
-const listTexts = (table: unknown) => (isRecord(table) ? mapValues(table, toPlainValue) : undefined);
 
 /** The MCP servers in a client's file: all of them, or the one called `wanted`. */
 export function gatherServers(client: Client, servers: Servers, saved: string, wanted?: string): Part[] {
@@ -27,14 +23,9 @@ export function gatherServers(client: Client, servers: Servers, saved: string, w
 
   return chosen.map(([name, entry]): Part => {
     const key = toPointer([servers.table, name]).slice(1);
-    const fields = isRecord(entry) ? (servers.read?.(entry) ?? entry) : {};
-    const command = findText(fields, "command");
-    const url = findText(fields, "url");
-    if (!command && !url)
+    const server = readServer(toCapabilityName(name, path), servers, entry);
+    if (!server.command && !server.url)
       refusePromotion(path, `The server ${name} has neither a command nor a url.`, "Correct it first.");
-    const args = isList(fields.args) ? fields.args.map(toPlainValue) : undefined;
-    const given = url ? { url, headers: listTexts(fields.headers) } : { command, args, env: listTexts(fields.env) };
-    const server = fillServer({ name: toCapabilityName(name, path), ...given }, (text) => text);
     refuseSecrets(server, (at) => document.locate([servers.table, name, ...at]));
     return {
       from: `${path}#${key}`,

@@ -87,7 +87,7 @@ export async function withoutOriginals(resolved: ResolvedUpdate, parts: readonly
       }
       if (isWithheld) {
         const message = "This has to move, and it can run code, so that needs your consent.";
-        refusePromotion(file, message, "Run the command again with --allow-exec-adapters.");
+        refusePromotion(file, message, "Run the command again with --trust.");
       }
       const change = await planRemoval(overlay(project.tree, [...resolved.changes, ...changes]), original);
       if (change) changes.push(change);

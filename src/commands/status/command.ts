@@ -1,3 +1,4 @@
+import { describeCopies, foldCopies } from "../../engine/copies/groups.js";
 import { Exit } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/values.js";
 import { getSettings } from "../../sources/agentfile/format.js";
@@ -81,10 +82,11 @@ const STATE_COLOURS = {
   conflict: "red",
 } as const;
 
-function formatUnit({ unit, state, action }: UnitStatus): string {
+function formatUnit([{ unit, state, action }, ...copies]: [UnitStatus, ...UnitStatus[]]): string {
+  const note = describeCopies(copies.map((copy) => copy.unit.address.file));
   const isPending = !["none", "keep", state].includes(action);
   const fragment = unit.base?.label ?? unit.record?.fragment ?? "";
-  const name = [unit.address.key, paint("dim", fragment)].filter(Boolean).join("  ");
+  const name = [unit.address.key, paint("dim", [fragment, note].filter(Boolean).join(", "))].filter(Boolean).join("  ");
   return `  ${paint(STATE_COLOURS[state], state.padEnd(8))}  ${name}${isPending ? paint(ACTION_COLOURS[action], `  → ${action}`) : ""}`;
 }
 
@@ -95,7 +97,12 @@ async function status(flags: StatusFlags): Promise<Report> {
   const { agentsMd } = getSettings(agentfile);
   const measure = createContextMeter(project.tree, ["AGENTS.override.md", "AGENTS.md", agentsMd]);
   const context = await Promise.all(listScopes(agentfile).map(async ({ path }) => toShares(path, await measure(path))));
-  const byFile = groupBy(units, ({ unit }) => unit.address.file);
+  const folded = foldCopies(
+    units,
+    ({ unit }) => unit,
+    ({ state, action }) => state + action,
+  );
+  const byFile = groupBy(folded, ([{ unit }]) => unit.address.file);
   return {
     exitCode: isUnusable ? Exit.unusable : Exit.fine,
     findings,

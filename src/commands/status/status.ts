@@ -1,6 +1,8 @@
+import { findDifferingCopies } from "../../engine/check/copies.js";
 import { classifyUnit, reportDrift, type UnitState } from "../../engine/check/drift.js";
 import { findLostExecutableBits } from "../../engine/check/executable-bits.js";
 import { findStale } from "../../engine/check/staleness.js";
+import { isProvisional } from "../../engine/copies/added-files.js";
 import { withOrigins } from "../../engine/history/attribution.js";
 import { reportUnit } from "../../engine/plan/findings.js";
 import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
@@ -52,9 +54,10 @@ export async function readStatus(
   const overrides = await readOverrides(tree, agentfile);
   const resolved = update ? resolvePlan(update.plan, toChoices(options)).units : [];
   const actions = new Map(resolved.map(({ planned: { unit }, action }) => [unit.id, action]));
-  const units = Array.from(state.units.values(), (unit): UnitStatus => ({
+  const present = [...state.units.values()].filter((unit) => unit.ours !== undefined || !isProvisional(state, unit));
+  const units = present.map((unit): UnitStatus => ({
     unit,
-    state: unit.record ? classifyUnit(unit, overrides) : "new",
+    state: unit.record && !isProvisional(state, unit) ? classifyUnit(unit, overrides) : "new",
     action: actions.get(unit.id) ?? "none",
   }));
 
@@ -64,6 +67,7 @@ export async function readStatus(
     ...(await findLostExecutableBits(tree, state)).map(({ finding }) => finding),
     ...(locks.lock ? await findStale(project, locks.lock.value) : [reportLockMissing()]),
     ...units.flatMap((status) => (status.state !== "new" && reportDrift(status.unit, status.state)) || []),
+    ...(await findDifferingCopies(state, overrides)),
   ];
   if (update) {
     const waiting = resolved.filter(({ action }) => ["conflict", "withheld", "orphaned"].includes(action));

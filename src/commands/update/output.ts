@@ -1,4 +1,5 @@
 import { readUnmergedFiles, reportUnstaged } from "../../engine/branches/unmerged.js";
+import { describeCopies, foldCopies } from "../../engine/copies/groups.js";
 import type { ResolvedUnit } from "../../engine/plan/resolve-unit.js";
 import { belongsToAny, hasAction, type ResolvedUnits } from "../../engine/plan/resolve.js";
 import type { ResolvedUpdate } from "../../engine/update.js";
@@ -47,11 +48,19 @@ export function describeOutcome(resolved: ResolvedUnit, { blockedFragments }: Re
   return [versions, state].filter(Boolean).join(", ");
 }
 
-/** One line for each unit that something happens to. */
+/** Each unit that something happens to, with the copies to which the same does. */
+export const foldResolved = ({ units }: ResolvedUnits) =>
+  foldCopies(
+    units.filter(hasAction),
+    ({ planned }) => ({ address: planned.unit.address, record: planned.owner }),
+    ({ action }) => action,
+  );
+
 function formatUnits(all: ResolvedUnits): string[] {
-  return all.units.filter(hasAction).map((resolved) => {
+  return foldResolved(all).map(([resolved, ...copies]) => {
     const { action, planned } = resolved;
-    const note = describeOutcome(resolved, all);
+    const also = describeCopies(copies.map((copy) => copy.planned.unit.address.file));
+    const note = [describeOutcome(resolved, all), also].filter(Boolean).join(", ");
     return `  ${paint(ACTION_COLOURS[action], action.padEnd(8))}  ${toPrintable(planned.unit.id)}${note && paint("dim", `  ${note}`)}`;
   });
 }
@@ -101,8 +110,8 @@ export async function reportDryRun(
   more: readonly Finding[] = [],
 ): Promise<Report> {
   const diffs = (await listDiffs(resolved)).map(paintDiff);
-  const conflicts = resolved.units.flatMap(({ planned: { unit, conflict }, blocks }) => {
-    if (!blocks || !conflict || conflict.kind === "markers") return [];
+  const conflicts = resolved.units.flatMap(({ planned: { unit, conflict, follows }, blocks }) => {
+    if (!blocks || !conflict || conflict.kind === "markers" || follows) return [];
     const lines = withConflictMarkers(conflict.hunks.filter(isConflict)).trimEnd().split("\n");
     return [[paint("bold", `conflict in ${unit.id}`), ...lines.map(toPrintable)]];
   });

@@ -8,7 +8,7 @@ import { mergeValues, type ValueRules } from "../../units/merge/values.js";
 import { KEPT_DELETION, keptTogether } from "../state/fingerprints.js";
 import { formatLock, parseLock, type LockDocument } from "../state/lock-file.js";
 
-const isKeptEdit = (value: unknown): value is string | undefined =>
+const isEditHash = (value: unknown): value is string | undefined =>
   value === undefined || (typeof value === "string" && value !== KEPT_DELETION);
 
 export const parseLockText = (text: string): LockDocument => parseLock(LOCK, Buffer.from(text)).value;
@@ -36,7 +36,7 @@ export function mergeLockValues(
           rules,
           path,
         );
-      if (section === "units" && field === "kept" && isKeptEdit(base) && isKeptEdit(ours) && isKeptEdit(theirs))
+      if (section === "units" && field === "kept" && isEditHash(base) && isEditHash(ours) && isEditHash(theirs))
         return keptTogether(base, ours, theirs);
       return clash(sides);
     },

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import type { Output, Rule } from "../../clients/client.js";
-import { refuse } from "../../findings/finding.js";
+import type { Output, Prompt, Rule } from "../../clients/client.js";
+import { refuse, type Place } from "../../findings/finding.js";
 import { joinWords } from "../../findings/wording.js";
 import { BRACES_RULE, expandBraces } from "../../io/documents/braces.js";
 import { parseFrontMatter } from "../../io/documents/front-matter.js";
@@ -13,23 +13,18 @@ import { askClients, readCapabilityFile, type CapabilityContext, type Capability
 /** The longest rule that is put into AGENTS.md whole, where it is paid for on every prompt. */
 const INLINE_BYTES = 600;
 
-function parseRule(
-  { name, globs: written }: DeclaredRule,
-  source: Source,
-  { request: { scope }, values, locate }: CapabilityContext,
+/** `globs` are from the scope. `locate` says where they were written. */
+export function toRule(
+  name: string,
+  scope: string,
+  globs: readonly string[],
+  { fields, body }: Pick<Prompt, "fields" | "body">,
+  locate: () => Place,
 ): Rule {
-  const { fields, body } = parseFrontMatter(fillMarkdown(source, values));
-  const globs = written.map((text) =>
-    fillText({ ...source, text }, values)
-      .trim()
-      .replace(/\p{Cc}/gu, "?")
-      .replace(/^\.\//, "/"),
-  );
   const plainGlobs = globs
     .flatMap(
       (glob) =>
-        expandBraces(glob) ??
-        refuse("schema-constraint-failed", BRACES_RULE, { ...locate("globs"), hint: "Use a wildcard." }),
+        expandBraces(glob) ?? refuse("schema-constraint-failed", BRACES_RULE, { ...locate(), hint: "Use a wildcard." }),
     )
     .map((glob) =>
       posix.join(scope, /\/./.test(glob) || glob.startsWith("**") ? "" : "**", glob.replace(/\/$/, "/**")),
@@ -43,6 +38,18 @@ function parseRule(
     plainGlobs: Array.from(new Set(plainGlobs), (glob) => glob.replaceAll(",", "?")),
     body,
   };
+}
+
+function parseRule(declared: DeclaredRule, source: Source, { request, values, locate }: CapabilityContext): Rule {
+  const globs = declared.globs.map((text) =>
+    fillText({ ...source, text }, values)
+      .trim()
+      .replace(/\p{Cc}/gu, "?")
+      .replace(/^\.\//, "/"),
+  );
+  return toRule(declared.name, request.scope, globs, parseFrontMatter(fillMarkdown(source, values)), () =>
+    locate("globs"),
+  );
 }
 
 /**

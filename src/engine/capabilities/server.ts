@@ -1,10 +1,11 @@
 import type { Client, Output, Server, Servers } from "../../clients/client.js";
 import { withUsualReferences } from "../../clients/environment.js";
+import { findText } from "../../clients/protocol.js";
 import { refuse, type Place } from "../../findings/finding.js";
-import { formatPath, mapValues, type Path } from "../../io/documents/values.js";
+import { formatPath, isList, isRecord, mapValues, type Path } from "../../io/documents/values.js";
 import type { McpServer } from "../../io/generated/fragment.js";
 import type { Piece } from "../render/pieces.js";
-import { fillText } from "../render/template.js";
+import { fillText, toPlainValue } from "../render/template.js";
 import { askClientsForCode, type CapabilityKind } from "./capability.js";
 import { findSecret } from "./secrets.js";
 
@@ -62,3 +63,16 @@ export const mcpServer: CapabilityKind<McpServer> = {
     return (clients) => renderServer(clients, server);
   },
 };
+
+const listTexts = (table: unknown) => (isRecord(table) ? mapValues(table, toPlainValue) : undefined);
+
+/** What all clients share of one client's entry. */
+export function readServer(name: string, place: Servers, entry: unknown): Server {
+  const fields = isRecord(entry) ? (place.read?.(entry) ?? entry) : {};
+  const url = findText(fields, "url");
+  const args = isList(fields.args) ? fields.args.map(toPlainValue) : undefined;
+  const given = url
+    ? { url, headers: listTexts(fields.headers) }
+    : { command: findText(fields, "command"), args, env: listTexts(fields.env) };
+  return fillServer({ name, ...given }, (text) => text);
+}

@@ -1,14 +1,22 @@
-import { attempt, error, Refusal, type Finding } from "../../findings/finding.js";
+import { attempt, error, Refusal, warning, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
 import { LOCK } from "../../io/tree/layout.js";
 import type { Tree } from "../../io/tree/tree.js";
 import { readAgentfile } from "../../sources/agentfile/file.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
+import { withAddedFiles } from "../copies/added-files.js";
 import type { OutputGenerator } from "../generators/generator.js";
 import { locateUnits, readLock, reportLockMissing } from "../state/lock.js";
-import { readState } from "../state/read-state.js";
-import { classifyUnit, findUnknownRegions, reportDrift } from "./drift.js";
+import { readState, type Unit } from "../state/read-state.js";
+import { findDifferingCopies } from "./copies.js";
+import { classifyUnit, findUnknownRegions, lacksKeptBase, locateUnit, reportDrift, reportWithheld } from "./drift.js";
 import { findStale } from "./staleness.js";
+
+const reportBaseUncommitted = (unit: Unit) =>
+  warning("base-damaged", "This file has a kept edit, and its base is not committed, so further edits go unseen.", {
+    ...locateUnit(unit),
+    hint: command("keep", unit.id),
+  });
 
 /**
  * The drift gate. It reads one tree and nothing else: no library, no history, no personal state. So everyone gets the
@@ -30,10 +38,12 @@ export async function checkTree(
   // Together, so that git can read the sources while the managed files are being scanned.
   const [stale, state] = await Promise.all([
     attempt(() => findStale({ tree, agentfile, generators }, lock.value)),
-    locateUnits(tree, lock).then((locks) => readState(tree, locks)),
+    locateUnits(tree, lock).then(async (locks) => readState(tree, await withAddedFiles(tree, locks))),
   ]);
   if (stale instanceof Refusal) throw stale;
   const overrides = await readOverrides(tree, agentfile);
+  const units = [...state.units.values()];
+  const underStrict = (finding: Finding): Finding => (strict ? { ...finding, severity: "error" } : finding);
   const unknown = strict ? findUnknownRegions(state, overrides) : [];
   const findings = [
     ...stale,
@@ -45,8 +55,11 @@ export async function checkTree(
       }),
     ),
     ...state.broken,
-    ...[...state.units.values()].flatMap((unit) => reportDrift(unit, classifyUnit(unit, overrides), strict) ?? []),
-    ...unknown.map((finding): Finding => ({ ...finding, severity: "error" })),
+    ...units.flatMap((unit) => reportDrift(unit, classifyUnit(unit, overrides), strict) ?? []),
+    ...units.filter(lacksKeptBase).map(reportBaseUncommitted),
+    ...units.filter(({ record }) => record?.withheld).map((unit) => underStrict(reportWithheld(unit))),
+    ...(await findDifferingCopies(state, overrides)),
+    ...unknown.map(underStrict),
   ];
   if ([...state.units.values()].every(({ ours, record }) => ours ?? record?.scope === ".")) return findings;
   return (await import("../moves/lost-scopes.js")).withScopeMoves(findings, tree, agentfile, state);

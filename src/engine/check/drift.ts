@@ -5,24 +5,45 @@ import { isFrozen, type Override } from "../../sources/agentfile/overrides.js";
 import { MANIFEST } from "../../sources/library/libraries.js";
 import { unitId } from "../../units/format.js";
 import { holdsEntries } from "../../units/formats.js";
-import { areAlike, baseHash, diffEdit, KEPT_DELETION, keptHash } from "../state/fingerprints.js";
+import { baseHash, diffEdit, hashWording, haveSameWording, isKeptEdit, KEPT_DELETION } from "../state/fingerprints.js";
 import { getEditBase, type ProjectState, type Unit } from "../state/read-state.js";
 
 export type UnitState = "clean" | "edited" | "kept" | "missing" | "conflict" | "locked" | "orphaned" | "withheld";
 
+/** Ours is its base, but perhaps for layout. */
+export function isUnedited({ address, record, base, ours }: Unit): boolean {
+  if (!ours) return false;
+  if (base) return haveSameWording(base.text, ours.text, address);
+  return (
+    baseHash(ours.text) === record?.base ||
+    (record?.wording !== undefined && hashWording(ours, address) === record.wording)
+  );
+}
+
+/**
+ * One branch kept an edit to a whole file while another updated it, so neither committed the base that it has now. Whether
+ * the edit is still the one that was kept cannot be told until the base is found again.
+ */
+export const lacksKeptBase = (unit: Unit): boolean =>
+  unit.address.format === "file" &&
+  unit.ours !== undefined &&
+  getEditBase(unit) === undefined &&
+  ![undefined, KEPT_DELETION].includes(unit.record?.kept);
+
 /** How ours stands to base, for a unit that the lock has. */
 export function classifyUnit(unit: Unit, overrides: readonly Override[]): UnitState {
-  const { address, record, base, ours } = unit;
+  const { address, record, ours } = unit;
   if (ours?.conflictLine !== undefined && record?.base !== undefined) return "conflict";
   if (record?.orphaned) return "orphaned";
   if (record?.base === undefined) return "withheld";
-  // The base itself is checked against the lock's hash, so where it is at hand there is no need to hash ours.
-  const isUnedited = ours && (ours.text === base?.text || baseHash(ours.text) === record.base);
-  if (isUnedited) return record.withheld ? "withheld" : "clean";
+  // Until it is kept, a file that was added to a skill is no drift: the copies differ, which is only a warning.
+  if (record.added && record.kept === undefined) return "clean";
+  if (isUnedited(unit)) return record.withheld ? "withheld" : "clean";
   if (isFrozen(overrides, address)) return "locked";
   if (!ours) return record.kept === KEPT_DELETION ? "kept" : record.withheld ? "withheld" : "missing";
   const editBase = getEditBase(unit);
-  return editBase !== undefined && record.kept === keptHash(editBase, ours.text) ? "kept" : "edited";
+  if (editBase === undefined) return lacksKeptBase(unit) ? "kept" : "edited";
+  return isKeptEdit(record.kept, editBase, ours.text, address) ? "kept" : "edited";
 }
 
 export const describeUnit = ({ address: { key, format } }: Unit, article = "the"): string =>
@@ -58,7 +79,7 @@ export function reportConflictMarkers(unit: Unit): Finding {
 /** What `check` says of a unit. A kept edit is a finding only when `strict`. */
 export function reportDrift(unit: Unit, state: UnitState, strict = false): Finding | undefined {
   const { id, base, ours } = unit;
-  const keep = command("keep", id);
+  const keep = command("keep", ...(unit.record?.apart === "here" ? ["--here"] : []), id);
   const restore = command("restore", id);
   // A whole file has no base beside it until its edit is kept.
   const noBase = unit.address.format === "file" ? "" : " (its base is lost)";
@@ -111,7 +132,17 @@ export function findUnknownRegions(state: ProjectState, overrides: readonly Over
 export const isPromotable = ({ address, record, base, ours }: Unit): boolean =>
   base !== undefined &&
   ours !== undefined &&
-  !areAlike(base.text, ours.text) &&
+  !haveSameWording(base.text, ours.text, address) &&
   !holdsEntries(address.format) &&
   record !== undefined &&
   ![MANIFEST, ORIGINAL_MANIFEST, "Agentfile"].includes(record.source);
+
+/** `words` name the libraries that the update needs. */
+export function reportWithheld(unit: Unit, ...words: string[]): Finding {
+  const hint = formatWays(
+    ["read", command("update", "--trust", ...words)],
+    ["write", command("update", "--apply", "--trust", ...words)],
+  );
+  const message = `${describeUnit(unit, "The")} can run code, so it is not written without your consent.`;
+  return warning("withheld", message, { ...locateUnit(unit), hint });
+}

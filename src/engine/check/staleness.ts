@@ -67,7 +67,8 @@ export async function findStaleFragments(
   const library = projectLibrary(tree.beneath?.(FRAGMENTS) ?? tree);
   const missingScopes = await findMissingScopes(tree, agentfile);
   const lastPosition = new Map(requests.map(({ id }, index) => [id, index]));
-  const update = command("update", "--apply");
+  const withheld = Object.values(lock.units).filter((record) => record.withheld);
+  const update = command("update", "--apply", ...(withheld.length > 0 ? ["--trust"] : []));
   function report({ id, scope }: FragmentKey, problem: string, place: Place, hint = update) {
     const name = scope === "." ? id : `${id} in ${scope}`;
     return [{ id, finding: error("stale", `${name} ${problem}.`, { ...place, hint }) }];
@@ -91,6 +92,12 @@ export async function findStaleFragments(
     const needsBump = installed.inputs.pinned === true && !formerWinner;
     if (sourceChange)
       return reportCause(sourceChange, needsBump ? command("update", request.id, "--apply", "--bump-pinned") : update);
+    const isBehind =
+      installed.library === "project" &&
+      withheld.some(
+        ({ fragment, scope, base }) => fragment === request.id && scope === request.scope && base !== undefined,
+      );
+    if (isBehind) return reportCause("a change to something that can run code is withheld");
     return formerWinner ? reportCause(`${formerWinner} no longer overrides it`) : [];
   });
 

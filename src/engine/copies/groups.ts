@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { CLIENTS } from "../../clients/clients.js";
 import { locateInSkill } from "../../clients/places.js";
+import { joinWords } from "../../findings/wording.js";
 import { slugify } from "../../io/documents/names.js";
 import { groupBy } from "../../io/documents/values.js";
 import type { Address } from "../../units/format.js";
@@ -53,4 +54,22 @@ export function groupCopies<Item extends Located>(items: Iterable<Item>): [Item,
   const groups = groupBy(items, (item) => toCopyKey(item) ?? "");
   groups.delete("");
   return [...groups.values()].filter((copies) => copies.length > 1);
+}
+
+/** Each item with those after it that are copies of it and `look` the same, so that output shows one change for all. */
+export function foldCopies<Item>(
+  items: readonly Item[],
+  locate: (item: Item) => Located,
+  look: (item: Item) => string,
+): [Item, ...Item[]][] {
+  const indexed = items.map((item, index) => ({ item, key: toCopyKey(locate(item)) ?? String(index) }));
+  const groups = groupBy(indexed, ({ item, key }) => `${key}\0${look(item)}`).values();
+  return Array.from(groups, ([first, ...others]) => [first.item, ...others.map(({ item }) => item)]);
+}
+
+/** As in "also in .agents and .cursor". Empty for no copies. */
+export function describeCopies(files: readonly string[]): string {
+  return files.length === 0
+    ? ""
+    : `also in ${joinWords(files.map((file) => /(?:^|\/)(\.[^/]+)\//.exec(file)?.[1] ?? file))}`;
 }

@@ -10,7 +10,7 @@ import type { WorkTree } from "../../io/tree/work-tree.js";
 import { checkTree } from "../check/check.js";
 import type { OutputGenerator } from "../generators/generator.js";
 import type { Project } from "../project.js";
-import { diffEdit, keptHash } from "../state/fingerprints.js";
+import { diffEdit, isKeptEdit, keptHash } from "../state/fingerprints.js";
 import { readLocks } from "../state/lock.js";
 import { readState, type Unit } from "../state/read-state.js";
 import { findFormerName } from "./lineages.js";
@@ -74,8 +74,9 @@ export class Attribution {
       async holds(commit, called) {
         const old = await past.unit(commit, [called]);
         if (!old || (old.text === undefined) !== !ours) return false;
-        const kept = keptHash(old.base ?? "", old.text);
-        if (kept === undefined || (unkept && kept === old.record.kept)) return false;
+        const kept = keptHash(old.base ?? "", old.text, address);
+        if (kept === undefined || (unkept && isKeptEdit(old.record.kept, old.base ?? "", old.text, address)))
+          return false;
         if (!lines || old.base === undefined || old.text === undefined) return true;
         const earlier = new Set(listSignedLines(old.base, old.text));
         return lines.some((line) => earlier.has(line));
@@ -84,7 +85,9 @@ export class Attribution {
     const { commit, tip } = await this.origin(fact, name);
     const last = tip === undefined ? undefined : await past.unit(tip, [name]);
     const hasGrown =
-      base && last?.base !== undefined && keptHash(last.base, last.text) !== keptHash(base.text, ours?.text);
+      base &&
+      last?.base !== undefined &&
+      keptHash(last.base, last.text, address) !== keptHash(base.text, ours?.text, address);
     return { commit, when: formatWhen(commit) + (hasGrown ? ", and in part not committed" : "") };
   }
 
@@ -141,7 +144,9 @@ export async function findEditOrigins(
   { tree, generators }: Project,
   units: readonly Unit[],
 ): Promise<Map<string, string>> {
-  const edited = units.filter(({ base, ours }) => base && keptHash(base.text, ours?.text) !== undefined);
+  const edited = units.filter(
+    ({ address, base, ours }) => base && keptHash(base.text, ours?.text, address) !== undefined,
+  );
   const attribution = edited.length > 0 ? await openAttribution(tree.root, generators) : undefined;
   const origins = new Map<string, string>();
   for (const unit of edited) {

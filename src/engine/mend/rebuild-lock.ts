@@ -27,7 +27,7 @@ async function findBase(
   if (beside || address.format !== "file") return { base: beside };
   // A whole file has a base only if it had a kept edit, and then under the hash of what was rendered.
   const base = theirs && (await readAt(keptBasePath(baseHash(theirs.text), isPersonal)));
-  if (base) return { base, kept: keptHash(base.text, ours?.text) };
+  if (base) return { base, kept: keptHash(base.text, ours?.text, address) };
   const isRender = ours && (areAlike(ours.text, theirs?.text ?? "") || (await readAt(storePath(baseHash(ours.text)))));
   return { base: isRender ? ours : undefined };
 }

@@ -12,16 +12,16 @@ export interface Versions {
   readonly deletionKept: boolean;
 }
 
-/** The table in docs/reference/update-rules.md: the first row that fits decides. */
-export function decide({ base, ours, theirs, deletionKept }: Versions): Action {
+/** The table in docs/reference/update-rules.md: the first row that fits decides. `isSame` says what is only layout. */
+export function decide({ base, ours, theirs, deletionKept }: Versions, isSame = areAlike): Action {
   const known = base === "lost" ? undefined : base;
-  const unedited = ours && known && areAlike(ours.text, known.text);
+  const unedited = ours && known && isSame(ours.text, known.text);
 
   if (ours?.conflictLine !== undefined) return "conflict";
   if (!ours && !theirs) return "none";
   // Trailing space is no drift, yet an untouched unit still takes a hard break that the library adds.
   if (ours && theirs && ours.text === known?.text) return ours.text === theirs.text ? "none" : "update";
-  if (ours && theirs && areAlike(ours.text, theirs.text)) return "none";
+  if (ours && theirs && isSame(ours.text, theirs.text)) return "none";
   if (!base && !ours) return "create";
   if (!base && !theirs) return "none";
   if (!theirs) return unedited ? "remove" : "release";

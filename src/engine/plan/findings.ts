@@ -1,5 +1,5 @@
 import { error, info, warning, type Finding } from "../../findings/finding.js";
-import { command, formatWays, pluralise } from "../../findings/wording.js";
+import { command, formatWays, pluralise, toLibraryFlags } from "../../findings/wording.js";
 import { holdsEntries } from "../../units/formats.js";
 import { isConflict } from "../../units/merge/three-way.js";
 import {
@@ -9,8 +9,11 @@ import {
   isPromotable,
   locateUnit,
   reportConflictMarkers,
+  reportWithheld,
 } from "../check/drift.js";
+import { reportCopyConflict } from "../copies/carry.js";
 import { updateCommand, type LibraryFolders } from "../project.js";
+import { isKeptEdit } from "../state/fingerprints.js";
 import { isBaseLost } from "../state/read-state.js";
 import type { PlannedUnit } from "./plan-unit.js";
 import type { ResolvedUnit } from "./resolve-unit.js";
@@ -21,6 +24,8 @@ function reportConflict(
   wasChosen: boolean,
 ): Finding {
   if (conflict?.kind === "markers") return reportConflictMarkers(unit);
+  if (conflict?.rival !== undefined)
+    return reportCopyConflict(unit, conflict.rival, toLibraryFlags(libraries.libraryFolders));
   const takesMarkers = !conflict?.isBinary && !holdsEntries(unit.address.format);
   const commandToTake = (side: string) => updateCommand(libraries, owner.fragment, "--on-conflict", side);
   const hint = formatWays(
@@ -46,6 +51,8 @@ function reportConflict(
 export function reportUnit(resolved: ResolvedUnit, libraries: LibraryFolders): Finding[] {
   const { unit, owner, theirs, doubts = [] } = resolved.planned;
   const place = locateUnit(unit);
+  // What there is to say about a conflict is said of the copy that the others follow.
+  if (resolved.planned.follows && resolved.planned.conflict && resolved.action !== "withheld") return [];
   if (resolved.blocks && resolved.action === "conflict")
     return [reportConflict(resolved.planned, libraries, (resolved.choice?.kind ?? "skip") !== "skip")];
   if (resolved.blocks)
@@ -70,23 +77,20 @@ export function reportUnit(resolved: ResolvedUnit, libraries: LibraryFolders): F
           },
         ),
       ];
-    case "withheld": {
-      const allow = updateCommand(libraries, "--allow-exec-adapters");
-      const hint = formatWays(["read", allow.replace(" --apply", "")], ["write", allow]);
-      return [
-        warning("withheld", `${describeUnit(unit, "The")} can run code, so it is not written without your consent.`, {
-          ...place,
-          hint,
-        }),
-      ];
-    }
+    case "withheld":
+      return [reportWithheld(unit, ...toLibraryFlags(libraries.libraryFolders))];
     case "orphaned": {
       const { cause, revival } = explainOrphan(unit);
       const hint = formatWays(["clear it", command("doctor")], ...(revival ? [["get updates", revival] as const] : []));
       return [warning("orphaned", `${describeUnit(unit, "The")} gets no updates: ${cause}.`, { ...place, hint })];
     }
     case "keep": {
-      if (!theirs || resolved.update.record?.kept === unit.record?.kept) return [];
+      if (
+        !theirs ||
+        resolved.planned.carried ||
+        isKeptEdit(unit.record?.kept, theirs.text, resolved.text, unit.address)
+      )
+        return [];
       const message = `Your edit to ${describeUnit(unit)} (${describeEdit(theirs.text, resolved.text)}) is kept.`;
       const promotion = isPromotable(unit) ? [["promote it", command("promote", unit.id)] as const] : [];
       return [

@@ -1,20 +1,33 @@
 import { compareEntries } from "../../units/entry-text.js";
-import type { Content, FormatName } from "../../units/format.js";
+import type { Address, Content, FormatName } from "../../units/format.js";
 import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
 import { findDoubts, type Doubt } from "../../units/merge/doubts.js";
 import { cleanText, compareLines, type Hunk } from "../../units/merge/three-way.js";
-import { KEPT_DELETION } from "../state/fingerprints.js";
+import { haveSameWording, KEPT_DELETION } from "../state/fingerprints.js";
 import type { UnitRecord } from "../state/lock-file.js";
 import { isBaseLost, type Unit } from "../state/read-state.js";
 import { decide, type Action } from "./decide.js";
+import { mergeUnit } from "./merge-unit.js";
 import type { Claim } from "./owners.js";
 
 export interface Conflict {
-  /** `two-way` has no base to go by. `markers` is a unit that already holds conflict markers. */
-  readonly kind: "three-way" | "two-way" | "markers";
+  /**
+   * `two-way` has no base to go by. `markers` is a unit that already holds conflict markers. In `copies`, theirs is what
+   * a person made of another copy, the `rival`.
+   */
+  readonly kind: "three-way" | "two-way" | "markers" | "copies";
+  readonly rival?: string;
   readonly hunks: readonly Hunk[];
   /** Only taking one side whole resolves it. */
   readonly isBinary?: boolean;
+}
+
+export interface Follows {
+  readonly leader: string;
+  readonly leaderText: Content | undefined;
+  readonly text: Content | undefined;
+  /** The addresses of all the copies. */
+  readonly group: readonly Address[];
 }
 
 /** One unit's three versions, and what an update would do about them. */
@@ -36,6 +49,10 @@ export interface PlannedUnit {
   readonly isReplaced?: boolean;
   /** What to say of a release, where "you edited it" is not the whole of it. */
   readonly releaseNote?: string;
+  /** Ours with the other copies' edits, where that is not what the file holds. The action starts from this. */
+  readonly carried?: { readonly version: Content | undefined };
+  /** The unit is not asked about. Whatever becomes of `leaderText` in the copy `leader` is done to `text` here. */
+  readonly follows?: Follows;
 }
 
 type Outcome = Pick<PlannedUnit, "action" | "result" | "conflict" | "doubts">;
@@ -49,7 +66,8 @@ const toConflict = (kind: Conflict["kind"], hunks: readonly Hunk[]): Outcome => 
 });
 
 /** Works out the text that `action` writes. A merge whose lines clash becomes a conflict. */
-function carryOut(action: Action, { address: { format }, base, ours }: Unit, theirs: Content | undefined): Outcome {
+function carryOut(action: Action, { address, base, ours }: Unit, theirs: Content | undefined): Outcome {
+  const { format } = address;
   const sides = { base: base?.text ?? "", ours: ours?.text ?? "", theirs: theirs?.text ?? "" };
   const isBinary = [base, ours, theirs].some((side) => side?.bytes);
   if (action === "create" || action === "restore" || (action === "update" && isBinary))
@@ -62,7 +80,7 @@ function carryOut(action: Action, { address: { format }, base, ours }: Unit, the
   if (action === "conflict")
     return toConflict("two-way", holdsEntries(format) ? compareEntries(sides) : compareLines(sides.ours, sides.theirs));
 
-  const hunks = FILE_FORMATS[format].merge(sides);
+  const hunks = mergeUnit(sides, address);
   const text = cleanText(hunks);
   if (text === undefined) return toConflict("three-way", hunks);
   if (!fitsFormat(format, text)) return toConflict("three-way", [sides]);
@@ -84,7 +102,9 @@ export function planUnit(unit: Unit, claim: Claim | undefined, isFrozen: boolean
 
   const theirs = rendered?.content;
   const base = isBaseLost(unit) ? "lost" : unit.base;
-  const outcome = carryOut(decide({ base, ours, theirs, deletionKept: record?.kept === KEPT_DELETION }), unit, theirs);
+  const deletionKept = record?.kept === KEPT_DELETION || record?.added === true;
+  const isSame = (a: string, b: string) => haveSameWording(a, b, unit.address);
+  const outcome = carryOut(decide({ base, ours, theirs, deletionKept }, isSame), unit, theirs);
   const holdsMarkers = outcome.conflict?.kind === "markers";
   const isEdited = ["keep", "merge", "restore", "conflict"].includes(outcome.action) && !holdsMarkers;
   if (isFrozen && isEdited) return { unit, owner, theirs, action: "keep", isFrozen };

@@ -1,11 +1,14 @@
-import { toMappingIfAny, toStoredSet, type ValueEdit } from "../../io/documents/values.js";
+import { locateInSkill } from "../../clients/places.js";
+import { sha256 } from "../../io/documents/text.js";
+import { groupBy, toMappingIfAny, toStoredSet, type ValueEdit } from "../../io/documents/values.js";
 import type { FragmentRecord } from "../../io/generated/lock-2.js";
 import { isFrozen, type Override } from "../../sources/agentfile/overrides.js";
 import { cleanText, mergeLines } from "../../units/merge/three-way.js";
+import { planCopies } from "../copies/plan-copies.js";
 import type { Rendering } from "../render/render.js";
 import type { Selection } from "../render/requests.js";
 import { listInstalled, requestKey, type FragmentKey } from "../state/lock.js";
-import type { ProjectState, Unit } from "../state/read-state.js";
+import { EMPTY_BASE, type ProjectState, type Unit } from "../state/read-state.js";
 import type { Claim, Ownership } from "./owners.js";
 import { planUnit, type PlannedUnit } from "./plan-unit.js";
 
@@ -16,6 +19,8 @@ export interface PlannedFragment extends FragmentKey {
   readonly next: FragmentRecord | undefined;
   /** Brings the Agentfile's `version` in line with `next`. */
   readonly versionEdit?: ValueEdit;
+  /** Covers all that the fragment needs consent for now. A person's no holds while this stays the same. */
+  readonly codeHash?: string;
 }
 
 /** What an update would do, as plain data. `status`, the dry run, JSON and the interactive session are views of it. */
@@ -61,10 +66,29 @@ function planUnits({
     return lastWriter !== undefined && (isSelected(lastWriter) || rendered.has(requestKey(lastWriter)));
   }
 
-  return [...state.units.values()].flatMap((unit) => {
-    const claim = ownership.claims.get(unit.id);
-    return (isInRun(unit, claim) && planUnit(unit, claim, isFrozen(overrides, unit.address))) || [];
-  });
+  /** A file that a person added to a skill belongs to it for as long as the skill is rendered. Theirs is empty. */
+  function findClaim(unit: Unit): Claim | undefined {
+    const { id, address, record } = unit;
+    const claim = ownership.claims.get(id);
+    if (claim || !record?.added) return claim;
+    const skill = ownership.claims.get(`${locateInSkill(address.file)?.folder}/SKILL.md`);
+    const content = { ...EMPTY_BASE, executable: record.executable };
+    return (
+      skill && {
+        ...skill,
+        rendered: skill.rendered && { address, content, source: record.source, disabled: skill.rendered.disabled },
+      }
+    );
+  }
+
+  function replan(unit: Unit): PlannedUnit | undefined {
+    const claim = findClaim(unit);
+    return isInRun(unit, claim) ? planUnit(unit, claim, isFrozen(overrides, unit.address)) : undefined;
+  }
+  return planCopies(
+    [...state.units.values()].flatMap((unit) => replan(unit) ?? []),
+    { state, overrides, replan },
+  );
 }
 
 function withMovedEdit({ base, ours }: Unit, successor: PlannedUnit | undefined): PlannedUnit | undefined {
@@ -119,9 +143,21 @@ function planRecords({ state, renderings, ownership, isSelected = () => true }: 
   return [...requested, ...dropped];
 }
 
-export const makePlan = (inputs: PlanInputs): Plan => ({
-  state: inputs.state,
-  units: applyRetirements(planUnits(inputs), inputs.retirements),
-  fragments: planRecords(inputs),
-  order: [...inputs.ownership.claims.keys()],
-});
+export function makePlan(inputs: PlanInputs): Plan {
+  const units = applyRetirements(planUnits(inputs), inputs.retirements);
+  const code = groupBy(
+    units.filter(({ needsConsent }) => needsConsent),
+    ({ owner }) => owner.fragment,
+  );
+  const fragments = planRecords(inputs).map((fragment) => {
+    const texts = code
+      .get(fragment.id)
+      ?.map(({ unit, theirs, carried }) => JSON.stringify([unit.id, theirs?.text, carried?.version?.text]));
+    return texts ? { ...fragment, codeHash: sha256(texts.sort().join()) } : fragment;
+  });
+  return { state: inputs.state, units, fragments, order: [...inputs.ownership.claims.keys()] };
+}
+
+/** A person has said no to what the fragment needs consent for, and that has not changed since. */
+export const isDeclined = ({ installed, codeHash }: PlannedFragment): boolean =>
+  codeHash !== undefined && installed?.declined === codeHash;

@@ -1,10 +1,11 @@
 import { HAS_EXECUTABLE_BIT } from "../../io/tree/overlay.js";
 import type { Content, UnitEdit } from "../../units/format.js";
-import { FILE_FORMATS } from "../../units/formats.js";
-import { joinHunks, withConflictMarkers } from "../../units/merge/three-way.js";
-import { baseHash, keptHash } from "../state/fingerprints.js";
+import { FILE_FORMATS, holdsEntries } from "../../units/formats.js";
+import { cleanText, joinHunks, withConflictMarkers } from "../../units/merge/three-way.js";
+import { baseHash, hashWording, keptHash } from "../state/fingerprints.js";
 import type { UnitRecord } from "../state/lock-file.js";
-import type { Unit } from "../state/read-state.js";
+import { EMPTY_BASE, type Unit } from "../state/read-state.js";
+import { mergeUnit } from "./merge-unit.js";
 import { fitsFormat, type PlannedUnit } from "./plan-unit.js";
 
 /** What a person, or a flag, chose for one unit. */
@@ -54,21 +55,36 @@ function identify({ unit: { address }, owner }: PlannedUnit): UnitRecord {
   };
 }
 
+/** Ours, with what other copies have added to it. */
+const getOurs = ({ unit, carried }: PlannedUnit): Content | undefined => (carried ? carried.version : unit.ours);
+
+/** What makes a unit's file hold `text`. The bytes of a binary file come from whichever version `text` describes. */
+function toEdit(
+  planned: PlannedUnit,
+  text: string | undefined,
+  { label, executable }: Content = EMPTY_BASE,
+): UnitEdit | undefined {
+  const { ours } = planned.unit;
+  if (text === undefined) return ours && { kind: "remove" };
+  if (text === ours?.text && label === ours.label) return undefined;
+  const bytes = [planned.theirs, getOurs(planned)].find((version) => version?.text === text)?.bytes;
+  return { kind: "write", content: { text, label, executable, bytes } };
+}
+
 /** `theirs` becomes the base, and `text` is what the file holds. What they differ by is a kept edit, unless `isKept` is off. */
 function advance(planned: PlannedUnit, theirs: Content, text: string | undefined, isKept = true): Outcome {
   const { unit, action } = planned;
-  const changes = text !== undefined && (text !== unit.ours?.text || theirs.label !== unit.ours.label);
-  const edit: UnitEdit | undefined = changes ? { kind: "write", content: { ...theirs, text } } : undefined;
+  const { address, record: old } = unit;
+  const edit = toEdit(planned, text, theirs);
   const record = identify(planned);
   record.base = baseHash(theirs.text);
-  record.kept = isKept ? keptHash(theirs.text, text) : undefined;
+  record.wording = (old?.base === record.base ? old.wording : undefined) ?? hashWording(theirs, address);
+  record.kept = isKept ? keptHash(theirs.text, text, address) : undefined;
+  record.apart = record.kept === undefined ? undefined : old?.apart;
+  record.added = theirs.text === "" ? old?.added : undefined;
   // Where a source cannot show the bit, the lock keeps what a teammate saw.
-  record.executable = theirs.executable || (HAS_EXECUTABLE_BIT ? undefined : unit.record?.executable);
-  return {
-    action: action === "none" && changes ? "update" : action,
-    text,
-    update: { unit, edit, base: theirs, record },
-  };
+  record.executable = theirs.executable || (HAS_EXECUTABLE_BIT ? undefined : old?.executable);
+  return { action: action === "none" && edit ? "update" : action, text, update: { unit, edit, base: theirs, record } };
 }
 
 /** Takes a unit out of the lock. */
@@ -79,25 +95,34 @@ export const dropUnit = (unit: Unit, kind?: "remove" | "release"): UnitUpdate =>
   record: undefined,
 });
 
+/** The library's change waits. A person's own text still reaches this copy. */
 function withhold(planned: PlannedUnit): Outcome {
-  const { unit } = planned;
-  const { record, base, ours } = unit;
-  const kept = base && ours ? keptHash(base.text, ours.text) : record?.kept;
+  const { unit, carried } = planned;
+  const { address, record, base } = unit;
+  const isCarried = carried?.version !== undefined && !holdsEntries(address.format);
+  const text = (isCarried ? carried.version : unit.ours)?.text;
+  const kept = base && text !== undefined ? keptHash(base.text, text, address) : record?.kept;
   const next: UnitRecord = { ...record, ...identify(planned), kept, orphaned: undefined, withheld: true };
-  return { action: "withheld", update: { unit, base, record: next } };
+  return {
+    action: "withheld",
+    text,
+    update: { unit, edit: isCarried ? toEdit(planned, text) : undefined, base, record: next },
+  };
 }
 
 /** The text that a choice gives for a conflict. Undefined if the unit's file could not hold it. */
-function applyChoice({ unit, conflict, theirs }: PlannedUnit, choice: Choice): string | undefined {
+function applyChoice(planned: PlannedUnit, choice: Choice): string | undefined {
+  const { unit, conflict, theirs } = planned;
+  const ours = getOurs(planned);
   const { format } = unit.address;
   const hunks = conflict?.hunks ?? [];
   if (conflict?.isBinary) {
-    if (choice.kind === "text") return [unit.ours?.text, theirs?.text].find((side) => side === choice.text);
-    return choice.kind === "ours" ? unit.ours?.text : choice.kind === "theirs" ? theirs?.text : undefined;
+    if (choice.kind === "text") return [ours?.text, theirs?.text].find((side) => side === choice.text);
+    return choice.kind === "ours" ? ours?.text : choice.kind === "theirs" ? theirs?.text : undefined;
   }
   if (choice.kind === "markers") {
     // Markers that cut through a code fence could hide the region's end. Each whole side is sound by itself.
-    const whole = { base: unit.base?.text ?? "", ours: unit.ours?.text ?? "", theirs: theirs?.text ?? "" };
+    const whole = { base: unit.base?.text ?? "", ours: ours?.text ?? "", theirs: theirs?.text ?? "" };
     return [withConflictMarkers(hunks), withConflictMarkers([whole])].find((text) => fitsFormat(format, text));
   }
   const side = choice.kind === "ours" ? "ours" : "theirs";
@@ -112,17 +137,26 @@ function resolveConflict(planned: PlannedUnit, choice: Choice | undefined): Outc
   const { record, base } = unit;
   const text = choice && applyChoice(planned, choice);
   if (text === undefined) return { blocks: true };
-  const takesInTheirs = theirs && (conflict?.kind !== "markers" || (base ?? theirs).text === theirs.text);
-  if (takesInTheirs) return advance(planned, theirs, text, choice?.kind !== "markers");
-  // Resolving old markers says nothing about the library's newer change, so the base stays for the next update.
-  const next = base && record ? { ...record, kept: keptHash(base.text, text) } : record;
+  const isKept = choice?.kind !== "markers";
+  if (theirs && conflict?.kind !== "markers" && conflict?.kind !== "copies")
+    return advance(planned, theirs, text, isKept);
+  if (theirs && (base ?? theirs).text === theirs.text) return advance(planned, theirs, text, isKept);
+  const canMerge = theirs && base && conflict?.kind === "copies" && isKept && !conflict.isBinary;
+  const merged = canMerge
+    ? cleanText(mergeUnit({ base: base.text, ours: text, theirs: theirs.text }, unit.address))
+    : undefined;
+  if (theirs && merged !== undefined && fitsFormat(unit.address.format, merged))
+    return advance(planned, theirs, merged);
+  // Resolving old markers, or a clash of copies, says nothing about the library's newer change, so the base stays for the next update.
+  const next =
+    base && record ? { ...record, kept: isKept ? keptHash(base.text, text, unit.address) : record.kept } : record;
   return { text, update: { unit, edit: { kind: "write", content: { text } }, base, record: next } };
 }
 
 /** The first line that fits decides. */
 function findOutcome(planned: PlannedUnit, choice: Choice | undefined, hasConsent: boolean): Outcome {
   const { unit, theirs, action } = planned;
-  const { record, base, ours } = unit;
+  const { record, base } = unit;
   const deletes = choice?.kind === "delete";
   if (choice?.kind === "skip") return { blocks: true };
   if (planned.isFrozen) return {};
@@ -134,7 +168,7 @@ function findOutcome(planned: PlannedUnit, choice: Choice | undefined, hasConsen
   if (action === "release") return { update: dropUnit(unit, "release") };
   if (theirs && choice?.kind === "adopt") return { ...advance(planned, theirs, theirs.text), action: "update" };
   if (action === "conflict" || choice?.kind === "text") return resolveConflict(planned, choice);
-  return theirs ? advance(planned, theirs, planned.result ?? ours?.text) : { update: dropUnit(unit) };
+  return theirs ? advance(planned, theirs, planned.result ?? getOurs(planned)?.text) : { update: dropUnit(unit) };
 }
 
 export const resolveUnit = (planned: PlannedUnit, choice: Choice | undefined, hasConsent: boolean): ResolvedUnit => ({
@@ -144,3 +178,15 @@ export const resolveUnit = (planned: PlannedUnit, choice: Choice | undefined, ha
   text: planned.unit.ours?.text,
   ...findOutcome(planned, choice, hasConsent),
 });
+
+/** Resolves a copy with the text that its leader's outcome gives it. */
+export function resolveFollower(planned: PlannedUnit, version: Content | undefined, hasConsent: boolean): ResolvedUnit {
+  const { theirs, conflict } = planned;
+  if (!theirs || (planned.needsConsent && !hasConsent)) return resolveUnit(planned, undefined, hasConsent);
+  const following = { ...planned, carried: { version } };
+  const outcome =
+    conflict && version
+      ? resolveConflict(following, { kind: "text", text: version.text })
+      : advance(following, theirs, version?.text);
+  return { planned, action: planned.action, text: planned.unit.ours?.text, ...outcome };
+}

@@ -1,9 +1,10 @@
 import type { ValueEdit } from "../../io/documents/values.js";
+import { followLeader } from "../copies/plan-copies.js";
 import type { InstalledScopes } from "../state/lock-file.js";
 import { groupByScope } from "../state/lock.js";
 import type { PlannedUnit } from "./plan-unit.js";
-import type { Plan } from "./plan.js";
-import { resolveUnit, type Choice, type ResolvedUnit } from "./resolve-unit.js";
+import { isDeclined, type Plan } from "./plan.js";
+import { resolveFollower, resolveUnit, type Choice, type ResolvedUnit } from "./resolve-unit.js";
 
 export const ON_CONFLICT = ["skip", "ours", "theirs", "markers"] as const;
 export type OnConflict = (typeof ON_CONFLICT)[number];
@@ -17,6 +18,8 @@ export interface Choices {
   readonly named?: readonly string[];
   /** The units that may be created or changed although they can run code: all, none, or these. */
   readonly consent?: boolean | ReadonlySet<string>;
+  /** The fragments whose code a person has refused. The lock remembers that. */
+  readonly declined?: ReadonlySet<string>;
 }
 
 export interface ResolvedUnits {
@@ -36,6 +39,8 @@ export function findChoice({ unit, conflict, owner }: PlannedUnit, choices: Choi
   const { byUnit, onConflict = "skip", named = [] } = choices;
   const given = byUnit?.get(unit.id);
   if (given || !conflict || conflict.kind === "markers" || onConflict === "skip") return given;
+  // Between two copies neither side is the library's.
+  if (conflict.kind === "copies" && onConflict !== "markers") return undefined;
   // With no base, theirs would replace text that may be wholly the user's own, so the fragment has to be named.
   if (conflict.kind === "two-way" && onConflict === "theirs" && !named.includes(owner.fragment)) return undefined;
   return { kind: onConflict };
@@ -67,14 +72,29 @@ export function blockFragments(units: readonly ResolvedUnit[]): ResolvedUnits {
   };
 }
 
-export function resolvePlan(plan: Plan, choices: Choices): ResolvedPlan {
+/** Resolves each unit by its choice, and then each copy by the one that it follows. */
+export function resolveUnits(planned: readonly PlannedUnit[], choices: Choices): ResolvedUnits {
   const { consent = false } = choices;
   const hasConsent = ({ unit }: PlannedUnit) => (typeof consent === "boolean" ? consent : consent.has(unit.id));
-  const { units, blockedFragments } = blockFragments(
-    plan.units.map((planned) => resolveUnit(planned, findChoice(planned, choices), hasConsent(planned))),
+  const alone = new Map(
+    planned.map((each) => [each.unit.id, resolveUnit(each, findChoice(each, choices), hasConsent(each))]),
   );
-  const records = plan.fragments.flatMap(({ scope, id, installed, next }) => {
-    const record = blockedFragments.has(id) ? installed : next;
+  const units = Array.from(alone.values(), (resolved) => {
+    const leader = alone.get(resolved.planned.follows?.leader ?? "");
+    const isAnswered = choices.byUnit?.has(resolved.planned.unit.id);
+    const followed = leader && !isAnswered && followLeader(resolved.planned, leader);
+    return followed ? resolveFollower(resolved.planned, followed.version, hasConsent(resolved.planned)) : resolved;
+  });
+  return blockFragments(units);
+}
+
+export function resolvePlan(plan: Plan, choices: Choices): ResolvedPlan {
+  const { units, blockedFragments } = resolveUnits(plan.units, choices);
+  const withheld = new Set(units.filter(({ action }) => action === "withheld").flatMap(listOwners));
+  const records = plan.fragments.flatMap((fragment) => {
+    const { scope, id, installed, next, codeHash } = fragment;
+    const declined = withheld.has(id) && (choices.declined?.has(id) || isDeclined(fragment)) ? codeHash : undefined;
+    const record = blockedFragments.has(id) ? installed : next && declined ? { ...next, declined } : next;
     return record ? [{ scope, id, record }] : [];
   });
   const agentfileEdits = plan.fragments.flatMap(({ id, versionEdit }) =>

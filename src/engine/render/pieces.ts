@@ -45,7 +45,7 @@ function toAddress(piece: WrittenPiece): Address {
   return { format: piece.file.endsWith(".toml") ? "toml" : "json", file: piece.file, key: piece.key };
 }
 
-function toText(piece: WrittenPiece): string {
+export function toText(piece: WrittenPiece): string {
   if ("text" in piece) return piece.text;
   if ("fields" in piece) return withFrontMatter(piece.fields, piece.body);
   if ("value" in piece) return formatEntry(withoutUndefined(piece.value));

@@ -1,4 +1,6 @@
 import { sha256 } from "../../io/documents/text.js";
+import type { Address, Content } from "../../units/format.js";
+import { toWording } from "../../units/layout/wording.js";
 import { changedLines } from "../../units/merge/line-diff.js";
 import { toLooseLines } from "../../units/merge/trailing-space.js";
 
@@ -22,16 +24,53 @@ function toHash(sum: bigint): string | undefined {
   return value === 0n ? undefined : `sha256:${value.toString(16).padStart(64, "0")}`;
 }
 
+/** Markdown, in which layout is no edit. */
+export const isProse = ({ format, file }: Address): boolean =>
+  format === "markdown" || (format === "file" && /\.(?:mdc?|markdown)$/i.test(file));
+
+/** Whether two versions of a unit differ in nothing but layout. */
+export const haveSameWording = (a: string, b: string, address: Address): boolean =>
+  areAlike(a, b) || (isProse(address) && toWording(a).join("\n") === toWording(b).join("\n"));
+
+/** For a whole Markdown file, which has no base at hand to compare its words with. */
+export function hashWording({ text, bytes }: Content, address: Address): string | undefined {
+  if (address.format !== "file" || !isProse(address) || bytes) return undefined;
+  return sha256(toWording(text).join("\n")).slice(-24);
+}
+
+const sumHashes = (texts: readonly string[]) => texts.reduce((sum, text) => sum + toNumber(sha256(text)), 0n);
+
+function hashChangedLines({ added, removed }: { added: string[]; removed: string[] }): string | undefined {
+  return toHash(sumHashes([...added.map((line) => `+${line}`), ...removed.map((line) => `-${line}`)]));
+}
+
+/** Each word with the one before it. Two branches that edit one paragraph in different places change different pairs. */
+const listWordPairs = (line: string) =>
+  `${line} `.split(" ").map((word, index, words) => `${words[index - 1] ?? ""} ${word}`);
+
 /**
- * What the lock records for an accepted edit: the sum of the hashes of the lines that it adds and removes. It says
- * nothing of the result, so it stays true when git merges in another branch's update.
+ * What the lock records for an accepted edit: a sum of hashes of what the edit adds and removes, which is lines, or in
+ * Markdown words. It says nothing of the result, so it stays true when git merges in another branch's update.
  */
-export function keptHash(base: string, ours: string | undefined): string | undefined {
+export function keptHash(base: string, ours: string | undefined, address: Address): string | undefined {
   if (ours === undefined) return KEPT_DELETION;
   if (areAlike(base, ours)) return undefined;
-  const { added, removed } = diffEdit(base, ours);
-  const lines = [...added.map((line) => `+${line}`), ...removed.map((line) => `-${line}`)];
-  return toHash(lines.reduce((sum, line) => sum + toNumber(sha256(line)), 0n));
+  if (!isProse(address)) return hashChangedLines(diffEdit(base, ours));
+  const changed = changedLines(toWording(base), toWording(ours));
+  const sum = sumHashes(changed.added.flatMap(listWordPairs)) - sumHashes(changed.removed.flatMap(listWordPairs));
+  // The words of a paragraph that has only moved cancel out.
+  return toHash(sum) ?? hashChangedLines(changed);
+}
+
+/** Whether `kept` is the record of this very edit. Lock version 1 summed lines in Markdown too. */
+export function isKeptEdit(
+  kept: string | undefined,
+  base: string,
+  ours: string | undefined,
+  address: Address,
+): boolean {
+  if (kept === keptHash(base, ours, address)) return true;
+  return kept !== undefined && ours !== undefined && kept === hashChangedLines(diffEdit(base, ours));
 }
 
 /** What `keptHash` gives for two branches' edits together. Neither may be a deletion. */

@@ -143,7 +143,7 @@ export async function readState(tree: Tree, locks: Locks, wanted: readonly Addre
     const { id, address, record, ours } = unit;
     const base = unit.base ?? basesByHash.get(record?.base);
     // Text that was saved in another encoding is a slip, and no edit: decoding refuses it.
-    if (ours?.bytes && base && !base.bytes) decode(ours.bytes, address.file);
+    if (ours?.bytes && base && !base.bytes && !record?.added) decode(ours.bytes, address.file);
     if (base !== unit.base) units.set(id, { ...unit, base });
   }
   const toSaved = (lock: Lock | undefined) =>

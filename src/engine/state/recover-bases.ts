@@ -5,6 +5,7 @@ import { openRepository } from "../../io/git/open.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { Content } from "../../units/format.js";
 import { parseManagedFile, readUnitsAt } from "../../units/managed-file.js";
+import { isUnedited } from "../check/drift.js";
 import { withOriginalBase } from "../takeover/hashes.js";
 import { basePath, keptBasePath, storePath } from "./bases.js";
 import { baseHash } from "./fingerprints.js";
@@ -58,5 +59,7 @@ export async function recoverBases(
       });
     }
   }
+  // Only its layout has changed, so the file itself will do for a base.
+  for (const unit of filterLost(units.values())) if (isUnedited(unit)) units.set(unit.id, { ...unit, base: unit.ours });
   return { ...state, units };
 }

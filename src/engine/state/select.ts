@@ -1,9 +1,11 @@
 import { relative } from "node:path";
+import { locateInSkill } from "../../clients/places.js";
 import { Refusal, refuse, refuseErrors, unlessRefused } from "../../findings/finding.js";
 import { didYouMean } from "../../findings/wording.js";
 import { normalisePath, resolvePath } from "../../io/tree/tree.js";
 import type { WorkTree } from "../../io/tree/work-tree.js";
 import { unitId } from "../../units/format.js";
+import { withAddedFiles } from "../copies/added-files.js";
 import { readLocks, reportLockMissing } from "./lock.js";
 import { readState, type ProjectState, type Unit } from "./read-state.js";
 import { recoverBases } from "./recover-bases.js";
@@ -12,7 +14,7 @@ import { recoverBases } from "./recover-bases.js";
 export async function readInstalled(tree: WorkTree): Promise<ProjectState> {
   const locks = await readLocks(tree);
   if (!locks.lock) throw new Refusal([reportLockMissing()]);
-  const state = await readState(tree, locks);
+  const state = await readState(tree, await withAddedFiles(tree, locks));
   refuseErrors(state.broken);
   return recoverBases(state, tree.root);
 }
@@ -54,7 +56,7 @@ export async function selectUnits(tree: WorkTree, state: ProjectState, selectors
   const units = [...state.units.values()].filter(({ record }) => record);
   return [
     ...(await selectBy(tree, units, selectors, ({ id, address, record }) => ({
-      paths: [id, address.file],
+      paths: [id, address.file, locateInSkill(address.file)?.folder ?? id],
       fragment: record?.fragment ?? id,
     }))),
   ];

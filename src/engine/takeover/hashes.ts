@@ -27,5 +27,9 @@ export function withOriginalBase(unit: Unit, candidate: Content): Unit | undefin
   const { text, bytes } = candidate;
   const hashes = bytes ? [sha256(bytes)] : hashAnyLineEnding(address.format === "file" ? text : `\n${text}`);
   if (!hashes.some((hash) => hash === record.base)) return undefined;
-  return { ...unit, base: candidate, record: { ...record, base: baseHash(text), kept: keptHash(text, ours?.text) } };
+  return {
+    ...unit,
+    base: candidate,
+    record: { ...record, base: baseHash(text), kept: keptHash(text, ours?.text, address) },
+  };
 }

@@ -86,7 +86,7 @@ export async function convertManifest({ tree, agentfile, generators }: Project):
       source: ORIGINAL_MANIFEST,
       inherited: true,
       base: base ? baseHash(base.text) : hash,
-      kept: keptHash(base?.text ?? "", ours.text),
+      kept: keptHash(base?.text ?? "", ours.text, address),
       executable: (format === "file" && entry?.kind === "file" && isExecutable(entry.mode)) || undefined,
     };
     units.set(unitId(address), { id: unitId(address), address, record, personal: false, base, ours });

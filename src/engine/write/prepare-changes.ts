@@ -4,6 +4,7 @@ import type { FileChange } from "../../io/tree/overlay.js";
 import { DOCUMENT_BYTES, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { afterPending, type WorkTree } from "../../io/tree/work-tree.js";
 import type { Agentfile } from "../../sources/agentfile/format.js";
+import { withoutProvisional } from "../copies/added-files.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
 import { STORE, storePath } from "../state/bases.js";
 import { baseHash } from "../state/fingerprints.js";
@@ -52,7 +53,8 @@ export async function prepareChanges(
   updates: readonly UnitUpdate[],
   arrangement?: Arrangement,
 ): Promise<FileChange[]> {
-  const changes = await fitLinksToCheckout(tree, await followLinks(tree, toFileChanges(state, updates, arrangement)));
+  const files = toFileChanges(withoutProvisional(state, updates), updates, arrangement);
+  const changes = await fitLinksToCheckout(tree, await followLinks(tree, files));
   for (const [file, text] of Object.entries(GIT_FILES)) {
     const path = await resolvePath(tree, file);
     if (!(await tree.entry(path))) changes.push({ path, bytes: Buffer.from(text) });

@@ -1,6 +1,6 @@
 import { reportBaseLost } from "../../../engine/plan/keep-restore.js";
 import { resolveUnit, type UnitUpdate } from "../../../engine/plan/resolve-unit.js";
-import { basePath } from "../../../engine/state/bases.js";
+import { basePath, keptBasePath } from "../../../engine/state/bases.js";
 import { getEditBase, isBaseLost, type Unit } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { warning } from "../../../findings/finding.js";
@@ -13,8 +13,10 @@ export const damagedBases: Diagnosis = ({ project, found, state, update }) => {
   const damaged = [...found.units.values()].filter(isBaseLost).flatMap(({ id }) => state.units.get(id) ?? []);
 
   const recoverable = groupBy(
-    damaged.filter(({ base }) => base),
-    ({ address, personal }) => basePath(address.file, personal),
+    // A whole file is meant to have no base beside it until its edit is kept.
+    damaged.filter(({ address, base, record }) => base && (address.format !== "file" || record?.kept !== undefined)),
+    ({ address, record, personal }) =>
+      address.format === "file" ? keptBasePath(record?.base ?? "", personal) : basePath(address.file, personal),
   );
   const prepare = (updates: UnitUpdate[]) => () => prepareChanges(project.tree, state, updates);
   const rewritten = Array.from(recoverable, ([file, units]): Problem => {

@@ -22,7 +22,8 @@ const listDrift = ({ project, state, overrides, options }: Examination): Problem
       name,
       label,
       command: command(name, unit.id),
-      changes: () => prepareChanges(project.tree, state, updates([unit])),
+      changes: async () =>
+        prepareChanges(project.tree, state, updates([unit], { state, overrides, consent: options.allowExecAdapters })),
     });
     const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", planKeep);
     const discard = unit.ours ? "discard the edit" : "bring it back";

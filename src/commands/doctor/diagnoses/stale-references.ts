@@ -47,7 +47,14 @@ async function withEditKept({ project, found, overrides }: Examination, change: 
   if (!project || undrifted.length === 0) return [change];
   const tree = withPending(project.tree, [change]);
   const after = await readState(tree, await readLocks(tree));
-  return prepareChanges(tree, after, planKeep(undrifted.flatMap(({ id }) => after.units.get(id) ?? [])));
+  return prepareChanges(
+    tree,
+    after,
+    planKeep(
+      undrifted.flatMap(({ id }) => after.units.get(id) ?? []),
+      { state: after, overrides },
+    ),
+  );
 }
 
 async function findProblems(examination: Examination): Promise<Problem[]> {

@@ -4,7 +4,7 @@ import { checkTree } from "../../../engine/check/check.js";
 import type { Suggestions } from "../../../engine/suggestions.js";
 import type { PlannedUpdate } from "../../../engine/update.js";
 import type { Write } from "../../../engine/write/write.js";
-import { attempt, collectFindings, Exit } from "../../../findings/finding.js";
+import { attempt, collectFindings, Exit, isError } from "../../../findings/finding.js";
 import { groupBy } from "../../../io/documents/values.js";
 import { withAbsentFiles } from "../../../io/git/sparse.js";
 import { workTree } from "../../../io/tree/work-tree.js";
@@ -20,7 +20,7 @@ import { UpdateScreen } from "./screen.js";
 /** Leaving exits as `check` would, so that a script never takes it for a finished update. */
 async function reportLeaving(root: string): Promise<Report> {
   const findings = await collectFindings(async () => checkTree(await withAbsentFiles(workTree(root)), GENERATORS));
-  const exitCode = findings.length === 0 ? Exit.fine : Exit.findings;
+  const exitCode = findings.some(isError) ? Exit.findings : Exit.fine;
   return { exitCode, findings: [], closing: ["Nothing was written."] };
 }
 
