@@ -109,7 +109,7 @@ test("switching on and off keeps edits and added files, and undo takes each back
     project.edit(`${folder}/SKILL.md`, "- one", "- one, mine");
     project.write(`${folder}/notes.md`, "Mine.\n");
   }
-  project.ok("keep");
+  project.ok(APPLY);
   project.commit();
   const copies = project.snapshot();
 
@@ -124,6 +124,7 @@ test("switching on and off keeps edits and added files, and undo takes each back
     ]);
     project.ok("update");
     project.ok("status");
+    expect(project.json("doctor").codes).not.toContain("link-stub");
     expect(project.snapshot()).toEqual(before);
     expect(project.json("update --apply")).toMatchObject({ status: 0, codes: [code] });
     expect(isLinked(project)).toBe(isOn);
@@ -162,6 +163,36 @@ test("copies that differ stay copies until they are alike", () => {
   project.edit(`${LINK}/SKILL.md`, "Claude's", "Codex's");
   project.ok(APPLY);
   expect(isLinked(project)).toBe(true);
+});
+
+test("an edit and a new file in one copy are in the real folder once it is linked", () => {
+  const project = install(false);
+  project.edit(`${LINK}/SKILL.md`, "- one", "- one, mine");
+  project.edit(`${REAL}/SKILL.md`, /^- /gm, "* ");
+  project.write(`${LINK}/notes.md`, "Mine.\n");
+  configure(project, true);
+  project.ok(APPLY);
+  expect(isLinked(project)).toBe(true);
+  expect(project.read(`${REAL}/SKILL.md`)).toContain("one, mine");
+  expect(project.read(`${REAL}/notes.md`)).toBe("Mine.\n");
+  expectSettled(project);
+});
+
+test("the commands that are advised for an edit kept in one copy link the skill", () => {
+  const project = install(false);
+  project.edit(`${LINK}/SKILL.md`, "- one", "- one, mine");
+  project.ok(`keep --here ${LINK}/SKILL.md`);
+  configure(project, true);
+  expect(project.json(APPLY).codes).toEqual([]);
+  expect(isLinked(project)).toBe(false);
+
+  // As lock version 1 leaves such an edit.
+  project.edit(".anamnesis/manifest.lock.json", '"here"', '"pending"');
+  const { hint } = project.json(APPLY).findings.find(({ code }) => code === "skill-not-linked");
+  for (const [, args] of hint.matchAll(/anamnesis (.*)/g)) project.ok(args);
+  expect(isLinked(project)).toBe(true);
+  expect(project.read(`${REAL}/SKILL.md`)).toContain("one, mine");
+  expectSettled(project);
 });
 
 test("the real folder follows the clients", () => {
@@ -225,10 +256,21 @@ test("a folder in the place of a link is a copy", () => {
   expect(isLinked(project)).toBe(true);
 });
 
+test("a skill of the project's own is linked once it is promoted", () => {
+  const project = install(true);
+  project.write(".claude/skills/mine/SKILL.md", HEAD.replace("review", "mine") + RULES);
+  project.ok("promote .claude/skills/mine --as mine --allow-exec-adapters");
+  expect(project.snapshot()[".claude/skills/mine"]).toBe("-> ../../.agents/skills/mine");
+  expectSettled(project);
+});
+
 test("undo leaves a copy that has gained a file", () => {
   const project = install(true);
+  project.write(`${REAL}/early.md`, "Mine.\n");
   configure(project, false);
   project.ok(APPLY);
+  expect(project.snapshot()[`${LINK}/early.md`]).toBe("Mine.\n");
+  expectSettled(project);
   project.write(`${LINK}/notes.md`, "Mine.\n");
   expectRefusal(project, "undo", { code: "undo-conflict" }, 1);
 });

@@ -1,7 +1,6 @@
 import { info, warning, type Finding } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
 import { filterIgnored } from "../../io/git/ignored.js";
-import { isLitter } from "../../io/tree/folder-files.js";
 import { listLeaves, readItem } from "../../io/tree/items.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { isWithin } from "../../io/tree/tree.js";
@@ -11,43 +10,46 @@ import { parseManagedFile } from "../../units/managed-file.js";
 import { updateCommand, type Project } from "../project.js";
 import type { Rendering } from "../render/render.js";
 import type { Conversion } from "../render/skill-links.js";
-import { areAlike, baseHash } from "../state/fingerprints.js";
+import { baseHash, haveSameWording } from "../state/fingerprints.js";
 import type { UnitRecord } from "../state/lock-file.js";
 import type { ProjectState, Unit } from "../state/read-state.js";
 import { readInstalled } from "../state/select.js";
 import { isForOneClient, toLinkContent } from "../state/skill-links.js";
 import { prepareChanges } from "../write/prepare-changes.js";
 
-/** Line endings and trailing space are no edit, so `keep` would not even them out. */
-async function holdSame(tree: WorkTree, one: string, other: string): Promise<boolean> {
-  const [a, b] = await Promise.all([one, other].map((path) => readItem(tree, path, new Set())));
+/** Layout is no edit, so `keep` would not even it out. */
+async function holdSame(tree: WorkTree, file: string, other: string): Promise<boolean> {
+  const [a, b] = await Promise.all([file, other].map((path) => readItem(tree, path, new Set())));
   if (!a?.bytes || !b?.bytes || a.isLink || b.isLink) return false;
-  const toText = (bytes: Buffer) => parseManagedFile("file", one, bytes).units.get("")?.text ?? "";
-  return a.bytes.equals(b.bytes) || areAlike(toText(a.bytes), toText(b.bytes));
+  const toText = (bytes: Buffer) => parseManagedFile("file", file, bytes).units.get("")?.text ?? "";
+  return (
+    a.bytes.equals(b.bytes) || haveSameWording(toText(a.bytes), toText(b.bytes), { format: "file", file, key: "" })
+  );
 }
 
-/** The first file, by its path in the skill, that a link would change for the client or take from it. */
+/**
+ * The first file, by its path in the skill, that a link would change for the client or take from it. What `keep` does
+ * not carry, such as litter, is in the way only in the copy, since that is deleted.
+ */
 async function findDifference(tree: WorkTree, { units }: ProjectState, { path, folder }: Conversion) {
   const inCopy = (await listLeaves(tree, path)).map((file) => file.slice(path.length + 1));
-  const inFolder = (await listLeaves(tree, folder)).flatMap((file) => {
-    const record = units.get(file)?.record;
-    const name = file.slice(folder.length + 1);
-    return isLitter(name) || (record && isForOneClient(record, folder)) ? [] : [name];
-  });
+  const inFolder = [...units.values()].flatMap(({ id, record, ours }) =>
+    ours && record && isWithin(folder, id) && !isForOneClient(record, folder) ? [id.slice(folder.length + 1)] : [],
+  );
   for (const name of new Set([...inCopy, ...inFolder]))
     if (!(await holdSame(tree, `${path}/${name}`, `${folder}/${name}`))) return name;
   return undefined;
 }
 
-async function reportDifference(project: Project, tree: WorkTree, { path, folder }: Conversion, name: string) {
-  const update = updateCommand(project);
-  const isCarried = !isLitter(name) && (await tree.entry(`${path}/${name}`))?.kind !== "link";
+function reportDifference(project: Project, { units }: ProjectState, { path, folder }: Conversion, name: string) {
+  const copies = [path, folder].flatMap((parent) => units.get(`${parent}/${name}`) ?? []);
+  const edited = copies.find(({ record, ours }) => record?.kept ?? (record?.added && ours)) ?? copies[0];
   return warning("skill-not-linked", `This stays a copy, since it differs from ${folder} in ${name}.`, {
     file: path,
-    hint: formatWays(isCarried ? ["make them alike", command("keep")] : ["first", `move ${name} out of this folder`], [
-      "then link it",
-      update,
-    ]),
+    hint: formatWays(
+      edited ? ["make them alike", command("keep", edited.id)] : ["first", `move ${name} out of this folder`],
+      ["then link it", updateCommand(project)],
+    ),
   });
 }
 
@@ -90,7 +92,7 @@ export async function linkCopies(
     const difference = await findDifference(tree, state, conversion);
     if (difference !== undefined) {
       const isExplained = records.some((record) => record?.apart === "here" || record?.withheld);
-      if (!isExplained) findings.push(await reportDifference(project, tree, conversion, difference));
+      if (!isExplained) findings.push(reportDifference(project, state, conversion, difference));
       continue;
     }
     for (const { id } of listUnitsIn(path)) units.delete(id);

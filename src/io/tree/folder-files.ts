@@ -7,9 +7,6 @@ const MOST_FILES = 1000;
 /** What tools leave in a folder by themselves, which differs from one machine to the next. */
 export const LITTER = /^(?:\.DS_Store|Thumbs\.db|desktop\.ini|__pycache__|node_modules|\.git|\.venv|\..*\.sw[op]|.*~)$/;
 
-/** Whether a path within a folder is, or lies in, such litter. */
-export const isLitter = (path: string): boolean => path.split("/").some((name) => LITTER.test(name));
-
 export interface FolderFile {
   /** The file's path within the folder. */
   readonly name: string;

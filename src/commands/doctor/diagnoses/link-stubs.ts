@@ -2,7 +2,7 @@ import { CLIENTS } from "../../../clients/clients.js";
 import { formatImport } from "../../../engine/generators/entry-points.js";
 import { unlessRefused, warning } from "../../../findings/finding.js";
 import { joinWords, shellWord } from "../../../findings/wording.js";
-import { resolveFolder, resolveFolderOf, type Tree } from "../../../io/tree/tree.js";
+import { resolveFolder, resolveFolderOf, resolvePath, type Tree } from "../../../io/tree/tree.js";
 import { withoutRepair, writes, type Diagnosis, type Problem } from "../examination.js";
 
 const describeRelinking = (path: string) =>
@@ -33,8 +33,9 @@ export const linkStubs: Diagnosis = async ({ tree, instructions, uses }) => {
   const problems: Problem[] = [];
   for (const { path, real } of instructions.values()) {
     const isForClaude = /(?:^|\/)CLAUDE\.md$/.test(path);
-    if (real === path || (await tree.entry(path))?.kind !== "file" || (isForClaude && !uses("claude-code", path)))
-      continue;
+    // A file that is reached through a real link to its folder is no stub.
+    const isStub = real !== path && real !== (await unlessRefused(() => resolvePath(tree, path)));
+    if (!isStub || (await tree.entry(path))?.kind !== "file" || (isForClaude && !uses("claude-code", path))) continue;
     const file = shellWord(path);
     const message = `This is a link to ${real} checked out as text, so agents read only that name.`;
     const finding = warning("link-stub", message, { file: path, line: 1, hint: describeRelinking(path) });
