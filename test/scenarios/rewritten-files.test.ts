@@ -2,6 +2,8 @@ import { describe, expect, test } from "vitest";
 import { APPLY, installed, lines, region, RULES, withCapabilities } from "../support/sandbox.js";
 
 const UNIT = "AGENTS.md#rules";
+const LOCK = ".anamnesis/manifest.lock.json";
+const conflict = (line) => `<<<<<<< ours\n${line}=======\n${line}>>>>>>> theirs\n`;
 const NEWER = RULES.replace("- five", "- 5 now");
 const mine = (text) => text.replace("- one", "- one, mine");
 
@@ -44,6 +46,19 @@ describe("a region without its markers", () => {
     expect(findings).toMatchObject([{ code: "missing", unit: UNIT, line: 4 }]);
     follow(project, findings[0], "put them back");
     expect(project.git("status", "--porcelain")).toBe("");
+  });
+
+  test.each([
+    ["doctor --repair update rules", () => {}],
+    ["update --apply", (project) => (project.remove(LOCK), project.remove(".anamnesis/backups"))],
+    ["update --apply", (project) => project.edit(LOCK, /^.*"lockVersion".*\n/m, (line) => conflict(line))],
+  ])("%s does not double the text, whatever else is wrong", (command, damage) => {
+    const project = installed();
+    strip(project);
+    damage(project);
+    project.fragment("rules", NEWER);
+    project.ok(command);
+    expect(project.read("AGENTS.md")).toBe(`# Team notes\n\n${region("rules", NEWER)}`);
   });
 
   test("text that only shares its heading is left alone", () => {
@@ -91,6 +106,15 @@ describe("a stale copy", () => {
     follow(project, project.json("doctor").findings[0], "bring the update back");
     expect(project.read("AGENTS.md")).toBe(current);
     project.ok("check");
+  });
+
+  test("is named by the pre-commit check and by status, and is no edit to remove", () => {
+    const { project, old } = updated({ commits: true });
+    project.write("AGENTS.md", old);
+    project.git("add", "AGENTS.md");
+    for (const command of ["check --staged", "status"]) expect(project.run(command).output).toContain("older render");
+    project.ok("remove rules");
+    expect(project.read("AGENTS.md")).toBe("# Team notes\n");
   });
 
   test("conflicts where its edit meets the update", () => {

@@ -1,3 +1,4 @@
+import { refreshStaleCopies } from "../../engine/mend/stale-copies.js";
 import type { Project } from "../../engine/project.js";
 import { listFragments, listRequests, type Selection } from "../../engine/render/requests.js";
 import { findInstalled, listInstalled, readLock, requestKey } from "../../engine/state/lock.js";
@@ -140,7 +141,7 @@ export async function planEdit(project: Project, edited: Agentfile, ids: readonl
     const inheritsUnits = ids.some((id) => getOwn(installed?.yieldsTo, id) ?? getOwn(installed?.reliesOn, id));
     return isPending || inheritsUnits || !sameValue(before.get(key), after.get(key));
   };
-  return planFragments({ ...project, agentfile: edited }, { only });
+  return planFragments({ ...(await refreshStaleCopies(project, ids)), agentfile: edited }, { only });
 }
 
 /** Refuses an id that is neither in the Agentfile nor still installed. */

@@ -82,12 +82,14 @@ export async function checkStaged(
   if (findings.some(isError)) {
     const { Attribution } = await import("../../engine/history/attribution.js");
     const { suggestStaging } = await import("./staging.js");
-    const hint = await suggestStaging(tree, await withAbsentFiles(workTree(root)), options.strict);
+    const disk = await withAbsentFiles(workTree(root));
+    const hint = await suggestStaging(tree, disk, options.strict);
     // A project that is still wholly untracked does not stand in the way of other commits.
     if (!present && hint) {
       const message = "The Agentfile is not in git yet, so nothing was checked.";
       return { root, findings: [warning("agentfile-missing", message, { hint })] };
     }
+    findings = await (await import("./rewritten.js")).explainRewrites(disk, findings, options);
     findings = await (await Attribution.ofHead(repository, GENERATORS)).explain(tree, findings);
     if (hint) findings = findings.map((finding) => ({ ...finding, hint }));
     const isDrift = hint !== undefined || findings.every(({ code }) => code === "conflict-markers");

@@ -13,7 +13,9 @@ export async function explainRewrites(
   findings: readonly Finding[],
   options: StartOptions,
 ): Promise<Finding[]> {
-  const project = toProject(tree, await readAgentfile(tree), options);
+  const agentfile = await unlessRefused(() => readAgentfile(tree));
+  if (!agentfile) return [...findings];
+  const project = toProject(tree, agentfile, options);
   const has = (code: Code) => findings.some((finding) => finding.code === code);
   const stripped = has("missing") ? await unlessRefused(() => findStrippedRegions(project)) : undefined;
   const stale = has("edited") ? await unlessRefused(() => findStaleCopies(project)) : undefined;

@@ -16,6 +16,7 @@ import { planFragments, previewUpdate } from "../../engine/update.js";
 import { reportInterruption } from "../../engine/write/recovery.js";
 import { attempt, distinct, Refusal, type Finding } from "../../findings/finding.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
+import { explainRewrites } from "../check/rewritten.js";
 import { toChoices, type UpdateOptions } from "../update/prepare.js";
 
 export interface UnitStatus {
@@ -79,5 +80,6 @@ export async function readStatus(
       ...found.suggestions.map(reportSuggestion),
     );
   }
-  return { units, findings: await withOrigins(tree, distinct(findings), project.generators), isUnusable: !update };
+  const explained = await explainRewrites(tree, distinct(findings), { library: project.libraryFolders });
+  return { units, findings: await withOrigins(tree, explained, project.generators), isUnusable: !update };
 }

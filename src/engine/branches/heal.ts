@@ -6,6 +6,7 @@ import { LOCK } from "../../io/tree/layout.js";
 import { readThrough } from "../../io/tree/tree.js";
 import { withPending } from "../../io/tree/work-tree.js";
 import { joinHunks, mapSides, parseConflictMarkers, type Sides } from "../../units/merge/three-way.js";
+import { restoreMarkers } from "../mend/stripped-markers.js";
 import type { Project } from "../project.js";
 import { listFragments } from "../render/requests.js";
 import { diffEdit } from "../state/fingerprints.js";
@@ -80,5 +81,6 @@ export async function healLock(project: Project): Promise<Project> {
       { ...finding, hint: formatWays(["its two sides cannot be read; rebuild it", command("doctor")]) },
     ]);
   const changes = await followLinks(tree, [{ path: LOCK, bytes: serialiseLock(merged, String(bytes)) }]);
-  return { ...project, tree: withPending(tree, changes) };
+  // Only with a lock that can be read is it known which regions there should be.
+  return restoreMarkers({ ...project, tree: withPending(tree, changes) });
 }

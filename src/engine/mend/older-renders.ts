@@ -5,7 +5,7 @@ import { memo } from "../../io/tree/memo.js";
 import type { Address, Content } from "../../units/format.js";
 import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js";
 import { basePath } from "../state/bases.js";
-import { keptHash } from "../state/fingerprints.js";
+import { isKeptEdit } from "../state/fingerprints.js";
 import { parseLock } from "../state/lock-file.js";
 import type { ProjectState, Unit } from "../state/read-state.js";
 import { recoverBases } from "../state/recover-bases.js";
@@ -59,5 +59,5 @@ export async function listRecentTexts(past: PastFiles, { address }: Unit): Promi
 export async function findKeptText(past: PastFiles, unit: Unit, base: Content): Promise<Content | undefined> {
   const kept = unit.record?.kept;
   if (kept === undefined) return base;
-  return (await listRecentTexts(past, unit)).find(({ text }) => keptHash(base.text, text) === kept);
+  return (await listRecentTexts(past, unit)).find(({ text }) => isKeptEdit(kept, base.text, text, unit.address));
 }

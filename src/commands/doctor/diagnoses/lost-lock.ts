@@ -1,8 +1,8 @@
-import { healLock } from "../../../engine/branches/heal.js";
 import { checkTree } from "../../../engine/check/check.js";
 import { findLockInGit } from "../../../engine/mend/lost-lock.js";
 import { openPastFiles } from "../../../engine/mend/past-versions.js";
 import { rebuildLock } from "../../../engine/mend/rebuild-lock.js";
+import { restoreMarkers } from "../../../engine/mend/stripped-markers.js";
 import { updateCommand, type Project } from "../../../engine/project.js";
 import type { OpenedLibraries } from "../../../engine/render/open-libraries.js";
 import { isAboutNewerLock, readLocks, reportLockMissing } from "../../../engine/state/lock.js";
@@ -13,12 +13,12 @@ import { LOCK } from "../../../io/tree/layout.js";
 import { overlay } from "../../../io/tree/overlay.js";
 import type { Tree } from "../../../io/tree/tree.js";
 import { GENERATORS } from "../../generators.js";
-import { toChoices } from "../../update/prepare.js";
+import { planRequestedUpdate, toChoices } from "../../update/prepare.js";
 import { withoutRepair, type Diagnosis, type Repair } from "../examination.js";
 
 async function planRebuild(damaged: Project, given?: OpenedLibraries): Promise<PlannedUpdate> {
   const { tree, libraries } = await rebuildLock(damaged, given);
-  return previewUpdate(await planFragments({ ...damaged, tree }, { libraries }));
+  return previewUpdate(await planFragments(await restoreMarkers({ ...damaged, tree }), { libraries }));
 }
 
 /** Whether the lock in `tree` is the one that goes with its Agentfile and its bases. */
@@ -39,7 +39,7 @@ export const lostLock: Diagnosis = async ({ tree, options, project, locks, updat
   const choices = toChoices(options);
   const healed =
     finding.code === "conflict-markers" &&
-    (await unlessRefused(async () => resolveUpdate(await planFragments(await healLock(project)), choices)));
+    (await unlessRefused(async () => resolveUpdate(await planRequestedUpdate(project, {}), choices)));
   if (healed) {
     const label = "merge its two sides, and update";
     const changes = () => healed.changes;

@@ -1,4 +1,6 @@
 import { findStaleFragments } from "../../../engine/check/staleness.js";
+import { refreshStaleCopies } from "../../../engine/mend/stale-copies.js";
+import { restoreMarkers } from "../../../engine/mend/stripped-markers.js";
 import type { PlannedUnit } from "../../../engine/plan/plan-unit.js";
 import type { Selection } from "../../../engine/render/requests.js";
 import { planFragments, resolveUpdate } from "../../../engine/update.js";
@@ -28,8 +30,10 @@ export const staleOutput: Diagnosis = async ({ options, project, found, update }
     const goesAlong = (other: string) => other === id || (isSafe(id) && isSafe(other) && isMendable(other));
     const together = new Set(stale.map((each) => each.id).filter(goesAlong));
     const only: Selection = (fragment) => together.has(fragment.id);
-    const changes = async () =>
-      (await resolveUpdate(await planFragments(project, { only }), toChoices(options))).changes;
+    const changes = async () => {
+      const mended = await refreshStaleCopies(await restoreMarkers(project), [...together]);
+      return (await resolveUpdate(await planFragments(mended, { only }), toChoices(options))).changes;
+    };
     const label = together.size > 1 ? "update the stale fragments" : `update ${id}`;
     const repair = { name: "update", label, isSafe: isSafe(id), changes };
     return { finding, subject: id, repairs: isMendable(id) ? [repair] : [] };
