@@ -49,7 +49,7 @@ describe.each([["this build", thisBuild], ...released])("what %s stored", (_name
   test("has backups that undo takes back", () => {
     const project = restore(projects().edited);
     project.ok("undo");
-    expect(project.json("check").codes.toSorted()).toEqual(["edited", "missing"]);
+    expect(project.json("check").codes.toSorted()).toEqual(["edited", "missing", "withheld"]);
     project.ok("restore AGENTS.md#rules tools");
     project.ok(["undo", project.json("undo --list").backups.at(-1).name]);
     expect(project.read("AGENTS.md")).toBe("# Team notes\n");

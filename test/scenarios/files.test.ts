@@ -42,8 +42,8 @@ describe("files as people save them", () => {
 
   test("Prettier and the bundled fragments agree", () => {
     const project = new Sandbox();
-    project.ok("init --tools all");
-    project.ok(["add", ...fs.readdirSync(join(CHECKOUT, "fragments"))]);
+    project.ok("init --tools all --trust");
+    project.ok(["add", "--trust", ...fs.readdirSync(join(CHECKOUT, "fragments"))]);
     const before = project.snapshot();
     expect(
       project.spawn(process.execPath, [join(CHECKOUT, "node_modules/prettier/bin/prettier.cjs"), "--write", "."])

@@ -59,7 +59,7 @@ describe("a team with only .claude/", () => {
     const before = project.snapshot();
     expectRefusal(project, "promote .claude --as team", {
       code: "promote-unfit",
-      hint: expect.stringContaining(ALLOW),
+      hint: expect.stringContaining("--trust"),
     });
     expect(project.json(`promote .claude --as team ${ALLOW}`)).toMatchObject({
       status: 0,

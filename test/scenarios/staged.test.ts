@@ -174,7 +174,7 @@ describe("check --rev", () => {
 describe("formats for CI", () => {
   function drifted() {
     const project = new Sandbox({ "a, b/AGENTS.md": "" });
-    project.ok(["init", "-C", "a, b", "--tools", "codex"]);
+    project.ok(["init", "-C", "a, b", "--tools", "codex", "--trust"]);
     project.edit("a, b/AGENTS.md", "<!-- /anamnesis", "Mine.\n<!-- /anamnesis");
     return (format) => project.run(["check", "-C", "a, b", "--format", format]);
   }

@@ -7,7 +7,7 @@ const notes = (...regions) => ["# Team notes\n", ...regions].join("\n");
 test("an edit survives a fragment update, and undo puts everything back", () => {
   const project = new Sandbox({ "AGENTS.md": "# Team notes\n", "marker.txt": "" });
   project.publish("rules", RULES, { detect: { file_exists: "marker.txt" } });
-  project.ok("init --library ../library");
+  project.ok("init --library ../library --trust");
   project.edit("AGENTS.md", "- one", "- one, and mine\n- an added line");
   project.publish("rules", RULES.replace("- five", "- five, updated"), { version: 2 });
   const before = project.snapshot();
@@ -341,12 +341,19 @@ describe("a unit that can run code", () => {
       codes: ["withheld"],
     });
     expect(project.exists(".claude")).toBe(false);
-    expect(project.json("check").status).toBe(0);
+    expect(project.json("check")).toMatchObject({ status: 0, codes: ["withheld"] });
+    expect(project.json("check --strict")).toMatchObject({ status: 1, codes: ["withheld"] });
     expect(project.json("update --apply --allow-exec-adapters").actions).toEqual({ [unit]: "create" });
 
     project.fragment("rules", "Changed\n");
-    project.ok("update --apply");
+    expect(project.json("update --apply").actions).toEqual({ [unit]: "withheld" });
     expect(project.read(".claude/commands/ship.md")).toBe(region("rules", RULES));
+    const { status, findings } = project.json("check");
+    expect(status).toBe(1);
+    expect(findings.map(({ code }) => code).toSorted()).toEqual(["stale", "withheld"]);
+    for (const { hint } of findings) expect(hint).toContain("--trust");
+    project.ok("update --apply --trust");
+    expect(project.json("check --strict")).toMatchObject({ status: 0, findings: [] });
   });
 });
 

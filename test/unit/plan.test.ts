@@ -161,6 +161,7 @@ describe("planning", () => {
 
 describe("resolving", () => {
   const CONFLICT = { base: BASE, ours: MINE, theirs: CLASH };
+  const X = { format: "file", file: "x", key: "" };
   const choose = (choice) => ({ byUnit: new Map([["x", choice]]) });
 
   test.each([
@@ -169,9 +170,9 @@ describe("resolving", () => {
       { base: BASE, ours: MINE, theirs: NEW },
       {},
       BOTH,
-      { base: baseHash(NEW), kept: keptHash(NEW, BOTH) },
+      { base: baseHash(NEW), kept: keptHash(NEW, BOTH, X) },
     ],
-    ["ours takes the library's other lines", CONFLICT, { onConflict: "ours" }, BOTH, { kept: keptHash(CLASH, BOTH) }],
+    ["ours takes the library's other lines", CONFLICT, { onConflict: "ours" }, BOTH, { kept: keptHash(CLASH, BOTH, X) }],
     ["theirs leaves nothing kept", CONFLICT, { onConflict: "theirs" }, CLASH, { kept: undefined }],
     [
       "markers are never kept",

@@ -36,6 +36,7 @@ export function chooseAdoptions(plan: Plan, parts: readonly Part[], mayRunCode: 
     const losesKeys = unit.address.file.endsWith(".toml") && !isEntry;
     byUnit.set(unit.id, { kind: isSame && !losesKeys && (mayRunCode || !needsConsent) ? "adopt" : "ours" });
     if (isSame || ids.has(unit.id)) continue;
+    byUnit.set(unit.id, { kind: "apart" });
     const hint = formatWays(
       ["see how", command("diff", unit.id)],
       [`take ${owner.fragment}'s`, command("restore", unit.id)],
@@ -44,7 +45,7 @@ export function chooseAdoptions(plan: Plan, parts: readonly Part[], mayRunCode: 
     findings.push(warning("promote-clash", message, { ...locateUnit(unit), hint }));
   }
   // Keeping what is there writes nothing, so it needs no consent.
-  const kept = [...byUnit].filter(([, { kind }]) => kind === "ours").map(([id]) => id);
+  const kept = [...byUnit].filter(([, { kind }]) => kind !== "adopt").map(([id]) => id);
   return { choices: { byUnit, consent: mayRunCode || new Set(kept) }, findings };
 }
 

@@ -30,6 +30,7 @@ export const ACTION_COLOURS = {
 const CHOICE_NOTES = {
   ours: "took yours",
   theirs: "took the library's",
+  apart: "took yours",
   adopt: "now managed",
   markers: "markers written",
   text: "settled",

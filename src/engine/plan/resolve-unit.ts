@@ -14,6 +14,8 @@ export type Choice =
   | { readonly kind: "skip" }
   /** Take one side for the conflicting hunks alone. */
   | { readonly kind: "ours" | "theirs" | "markers" }
+  /** Keep ours, which may be meant for this client alone. So it does not reach the other copies. */
+  | { readonly kind: "apart" }
   /** Take theirs, which was made from this very unit. So it is no conflict. */
   | { readonly kind: "adopt" }
   | { readonly kind: "text"; readonly text: string }
@@ -85,6 +87,11 @@ function advance(planned: PlannedUnit, theirs: Content, text: string | undefined
   // Where a source cannot show the bit, the lock keeps what a teammate saw.
   record.executable = theirs.executable || (HAS_EXECUTABLE_BIT ? undefined : old?.executable);
   return { action: action === "none" && edit ? "update" : action, text, update: { unit, edit, base: theirs, record } };
+}
+
+function setApart({ update, ...outcome }: Outcome): Outcome {
+  const record: UnitRecord | undefined = update?.record?.kept ? { ...update.record, apart: "pending" } : update?.record;
+  return { ...outcome, update: update && { ...update, record } };
 }
 
 /** Takes a unit out of the lock. */
@@ -167,6 +174,7 @@ function findOutcome(planned: PlannedUnit, choice: Choice | undefined, hasConsen
     return { action: "remove", text: undefined, update: dropUnit(unit, "remove") };
   if (action === "release") return { update: dropUnit(unit, "release") };
   if (theirs && choice?.kind === "adopt") return { ...advance(planned, theirs, theirs.text), action: "update" };
+  if (theirs && choice?.kind === "apart") return setApart(advance(planned, theirs, unit.ours?.text));
   if (action === "conflict" || choice?.kind === "text") return resolveConflict(planned, choice);
   return theirs ? advance(planned, theirs, planned.result ?? getOurs(planned)?.text) : { update: dropUnit(unit) };
 }

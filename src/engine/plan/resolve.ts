@@ -81,8 +81,8 @@ export function resolveUnits(planned: readonly PlannedUnit[], choices: Choices):
   );
   const units = Array.from(alone.values(), (resolved) => {
     const leader = alone.get(resolved.planned.follows?.leader ?? "");
-    const isAnswered = choices.byUnit?.has(resolved.planned.unit.id);
-    const followed = leader && !isAnswered && followLeader(resolved.planned, leader);
+    const isOnItsOwn = choices.byUnit?.has(resolved.planned.unit.id) === true || leader?.choice?.kind === "apart";
+    const followed = leader && !isOnItsOwn && followLeader(resolved.planned, leader);
     return followed ? resolveFollower(resolved.planned, followed.version, hasConsent(resolved.planned)) : resolved;
   });
   return blockFragments(units);
