@@ -34,7 +34,7 @@ export const haveSameWording = (a: string, b: string, address: Address): boolean
 
 /** For a whole Markdown file, which has no base at hand to compare its words with. */
 export function hashWording({ text, bytes }: Content, address: Address): string | undefined {
-  if (address.format !== "file" || !isProse(address) || bytes) return undefined;
+  if (address.format !== "file" || !isProse(address) || bytes || text === "") return undefined;
   return sha256(toWording(text).join("\n")).slice(-24);
 }
 
