@@ -169,18 +169,35 @@ describe("a stale copy", () => {
     expect(project.read("AGENTS.md")).toContain("- V");
   });
 
-  test.each([true, false])("of a whole file gets the update back (from git: %s)", (commits) => {
-    const file = ".claude/skills/tidy/SKILL.md";
+  const FILE = ".claude/skills/tidy/SKILL.md";
+  const OTHER_COPY = ".agents/skills/tidy/SKILL.md";
+
+  function updatedSkill(commits = false, text = NEWER) {
     const skill = `---\nname: tidy\ndescription: Tidies.\n---\n\n${RULES}`;
     const project = withCapabilities([{ type: "skill", name: "tidy", source: "tidy" }], { "tidy/SKILL.md": skill });
-    const old = project.read(file);
+    const old = project.read(FILE);
     if (commits) project.commit();
-    project.edit(".anamnesis/fragments/team/tidy/SKILL.md", RULES, NEWER);
+    project.edit(".anamnesis/fragments/team/tidy/SKILL.md", RULES, text);
     project.ok(APPLY);
     if (commits) for (const folder of ["backups", "state"]) project.remove(`.anamnesis/${folder}`);
-    project.write(file, mine(old));
+    return { project, old };
+  }
+
+  test.each([true, false])("of a whole file gets the update back, and shares its edit (from git: %s)", (commits) => {
+    const { project, old } = updatedSkill(commits);
+    project.write(FILE, mine(old));
     expect(project.json(APPLY).codes).toContain("stale-copy");
-    expect(project.read(file)).toContain(mine(NEWER));
-    expect(project.read(".agents/skills/tidy/SKILL.md")).toContain("- 5 now");
+    for (const file of [FILE, OTHER_COPY]) expect(project.read(file)).toContain(mine(NEWER));
+  });
+
+  test("of a whole file conflicts where its edit meets the update, and no copy loses anything", () => {
+    const { project, old } = updatedSkill(false, NEWER.replace("- one", "- 1"));
+    project.write(FILE, old.replace("- five", "- V"));
+    expect(project.json(APPLY)).toMatchObject({ status: 1, actions: { [FILE]: "conflict" } });
+    expect(project.read(FILE)).toContain("- V");
+    expect(project.read(OTHER_COPY)).toContain("- 5 now");
+    project.ok(`${APPLY} --on-conflict ours`);
+    expect(project.read(FILE)).toContain(RULES.replace("- one", "- 1").replace("- five", "- V"));
+    project.ok("check");
   });
 });

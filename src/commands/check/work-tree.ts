@@ -14,6 +14,8 @@ export async function checkWorkTree(options: CheckOptions): Promise<readonly Fin
   const tree = await withAbsentFiles(workTree(findRoot(options)));
   const findings = await checkTree(tree, GENERATORS, options.strict);
   if (!findings.some(isError)) return findings;
-  const explained = await (await import("./rewritten.js")).explainRewrites(tree, findings, options);
+  const explained = findings.some(isError)
+    ? await (await import("./rewritten.js")).explainRewrites(tree, findings, options)
+    : findings;
   return (await import("../../engine/history/attribution.js")).withOrigins(tree, explained, GENERATORS);
 }

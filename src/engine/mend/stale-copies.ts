@@ -46,7 +46,12 @@ function predates(ours: Content, older: Content, base: Content): boolean {
   const [fromOlder, fromBase] = [measureDistance(older, ours), measureDistance(base, ours)];
   const isLabelTelling = older.label !== base.label;
   if (isLabelTelling && ours.label === older.label) return fromOlder <= fromBase;
-  if (fromBase !== size + fromOlder) return false;
+  if (fromBase !== size + fromOlder) {
+    // An edit may have met part of the change. Then no new line is there, and some old one is.
+    const edit = changedLines(toTextLines(base), toTextLines(ours));
+    const lacksNew = change.added.length > 0 && change.added.every((line) => edit.removed.includes(line));
+    return fromOlder < fromBase && lacksNew && change.removed.some((line) => edit.added.includes(line));
+  }
   if (change.removed.length > 0) return true;
   // No old line has come back to show the copy's age, and the new ones may as well have been deleted or rewritten.
   const isRewrite = (run: DiffRun) =>
