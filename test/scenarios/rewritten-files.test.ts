@@ -196,8 +196,10 @@ describe("a stale copy", () => {
     expect(project.json(APPLY)).toMatchObject({ status: 1, actions: { [FILE]: "conflict" } });
     expect(project.read(FILE)).toContain("- V");
     expect(project.read(OTHER_COPY)).toContain("- 5 now");
-    project.ok(`${APPLY} --on-conflict ours`);
-    expect(project.read(FILE)).toContain(RULES.replace("- one", "- 1").replace("- five", "- V"));
+    project.edit(FILE, /^<{7}[^]*^>{7}.*\n/m, "- V now\n");
+    project.ok(`keep ${FILE}`);
+    for (const file of [FILE, OTHER_COPY])
+      expect(project.read(file)).toContain(RULES.replace("- one", "- 1").replace("- five", "- V now"));
     project.ok("check");
   });
 });

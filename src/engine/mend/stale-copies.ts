@@ -3,12 +3,14 @@ import { command, formatWays } from "../../findings/wording.js";
 import { isBlank } from "../../io/documents/text.js";
 import { withPending } from "../../io/tree/work-tree.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
-import type { Content, FormatName } from "../../units/format.js";
+import type { Address, Content } from "../../units/format.js";
 import { FILE_FORMATS } from "../../units/formats.js";
 import { changedLines, diffRuns, type DiffRun } from "../../units/merge/line-diff.js";
-import { cleanText } from "../../units/merge/three-way.js";
+import { cleanText, withConflictMarkers } from "../../units/merge/three-way.js";
 import { toLooseLines } from "../../units/merge/trailing-space.js";
 import { classifyUnit, describeUnit, locateUnit } from "../check/drift.js";
+import { groupCopies } from "../copies/groups.js";
+import { mergeUnit } from "../plan/merge-unit.js";
 import { fitsFormat } from "../plan/plan-unit.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
 import { updateCommand, type Project } from "../project.js";
@@ -27,7 +29,7 @@ import { openPastFiles } from "./past-versions.js";
 export interface StaleCopy {
   readonly unit: Unit;
   readonly older: Content;
-  /** With the update back in. Undefined where an edit clashes with it. */
+  /** With the update back in. Undefined where an edit clashes with it, and the plan is to meet that conflict. */
   readonly merged: Content | undefined;
 }
 
@@ -59,10 +61,19 @@ function predates(ours: Content, older: Content, base: Content): boolean {
   return !isLabelTelling && !diffRuns(toTextLines(base), toTextLines(ours)).some(isRewrite);
 }
 
-function mergeInto(current: Content, older: Content, ours: Content, format: FormatName): Content | undefined {
+/** Copies must share a base for a conflict to be decided once. So a file that has some gets conflict markers instead. */
+function mergeInto(
+  current: Content,
+  older: Content,
+  ours: Content,
+  address: Address,
+  hasCopies: boolean,
+): Content | undefined {
   if (areAlike(ours.text, older.text)) return current;
   if ([current, older, ours].some(({ bytes }) => bytes)) return undefined;
-  const text = cleanText(FILE_FORMATS[format].merge({ base: older.text, ours: ours.text, theirs: current.text }));
+  const { format } = address;
+  const hunks = mergeUnit({ base: older.text, ours: ours.text, theirs: current.text }, address);
+  const text = cleanText(hunks) ?? (hasCopies && format === "file" ? withConflictMarkers(hunks) : undefined);
   return text !== undefined && fitsFormat(format, text) ? { text: FILE_FORMATS[format].normalise(text) } : undefined;
 }
 
@@ -79,6 +90,7 @@ export async function findStaleCopies(
   const state = await recoverBases(found, tree.root);
   const past = await openPastFiles(tree);
   const listRenders = createRenderFinder(past, state, tree.root);
+  const copied = new Set(groupCopies(state.units.values()).flat());
   const copies: StaleCopy[] = [];
   for (const unit of [...state.units.values()].filter(isEdited)) {
     const { ours, base, address } = unit;
@@ -89,7 +101,7 @@ export async function findStaleCopies(
     const kept = older && (await findKeptText(past, unit, base));
     // A revert that was kept stays, whatever is edited next. So does what may be one.
     if (!older || !kept || predates(kept, older, base)) continue;
-    const merged = mergeInto(kept, older, ours, address.format);
+    const merged = mergeInto(kept, older, ours, address, copied.has(unit));
     copies.push({ unit, older, merged: merged && { ...merged, label: base.label } });
   }
   return { state, copies };
