@@ -49,6 +49,7 @@ describe("layout is", () => {
     ["heading style", "A\n=\n## B: ##\n#Title", "# A\n## B\n# Title"],
     ["rule style", "* * *", "---"],
     ["fence style", "~~~~ sh\nx\n~~~~", "```sh\nx\n```"],
+    ["spaces after a fence's language", "```sh  a=1\nx\n```", "```sh a=1\nx\n```"],
     ["indented code", "    x\n\n    y", "```\nx\n\ny\n```"],
     ["a needless escape", "a_b 2 * 3 [x] # 1.", "a\\_b 2 \\* 3 \\[x\\] \\# 1\\."],
     ["brackets round an address", "See https://a.test/b_c.", "See <https://a.test/b_c>."],

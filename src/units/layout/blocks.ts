@@ -281,7 +281,7 @@ class Scanner {
     this.closeTo(depth);
     if (hashes) this.add(toHeadingWording(hashes.length, text.slice(hashes.length).replace(/[ \t]#+[ \t]*$/, "")));
     else if (run) {
-      this.add(`fence ${text.slice(run.length).trim()}`);
+      this.add(`fence ${text.slice(run.length).trim().replaceAll(/\s+/g, " ")}`);
       this.leaf = { kind: "fence", run, indent: this.indent };
     } else this.add("rule");
     return true;
