@@ -5,18 +5,24 @@ import { BLANK, columns, heading, row, textRows, type Row } from "../../../termi
 import { holdsEntries } from "../../../units/formats.js";
 import { suggestResolutions } from "../../../units/merge/suggestions.js";
 import { isConflict, type Sides } from "../../../units/merge/three-way.js";
-import { buildDraft, findFlaw, listConflicts, openHunk, type Pick, type UnitReview } from "./unit-review.js";
+import { buildDraft, findFlaw, listConflicts, nameSides, openHunk, type Pick, type UnitReview } from "./unit-review.js";
 
 const CONTEXT_LINES = 2;
 const known = new WeakMap<Sides, Pick[]>();
 
+/** Both copies are the user's, so a suggestion names them by their keys. */
+const nameByKey = (label: string) => label.replace("yours", "copy o").replace("theirs", "copy t");
+
 /** Each way to resolve a hunk with one key. */
-export function listPicks(hunk: Sides, { plan }: UnitReview): Pick[] {
+export function listPicks(hunk: Sides, review: UnitReview): Pick[] {
+  const { plan } = review;
+  const { ours, theirs } = nameSides(review);
+  const isBetweenCopies = plan.conflict?.kind === "copies";
   const picks = known.get(hunk) ?? [
-    { key: "o", label: "yours", text: hunk.ours },
-    { key: "t", label: plan.conflict?.kind === "markers" ? "theirs" : "the library's", text: hunk.theirs },
+    { key: "o", label: ours, text: hunk.ours },
+    { key: "t", label: theirs, text: hunk.theirs },
     ...(plan.conflict?.isBinary || holdsEntries(plan.unit.address.format) ? [] : suggestResolutions(hunk)).map(
-      ({ label, text }, index) => ({ key: String(index + 1), label, text }),
+      ({ label, text }, index) => ({ key: String(index + 1), label: isBetweenCopies ? nameByKey(label) : label, text }),
     ),
   ];
   known.set(hunk, picks);

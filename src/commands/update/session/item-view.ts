@@ -1,19 +1,31 @@
 import { posix } from "node:path";
+import { describeCopies } from "../../../engine/copies/groups.js";
 import type { ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
 import { belongsToAny } from "../../../engine/plan/resolve.js";
 import { diffView } from "../../../terminal/screen/diff-view.js";
 import { measureWidth, padToWidth, span, type Line } from "../../../terminal/screen/lines.js";
 import { BLANK, heading, row, textRows, type Row } from "../../../terminal/screen/pane.js";
 import { toKeyHints, type KeyHint } from "../../../terminal/screen/screen.js";
-import { ACTION_COLOURS } from "../output.js";
+import { ACTION_COLOURS, describeOutcome } from "../output.js";
+import { mayPromote } from "./answers.js";
 import { conflictView, listPicks } from "./conflict-view.js";
-import { hasAnswer, isOpen, type Offer, type ReviewItem, type UpdateReview } from "./review.js";
-import { buildDraft, canPromote, getQuestion, listConflicts, type UnitReview } from "./unit-review.js";
+import { consentKeys } from "./consent-view.js";
+import type { Consent } from "./consent.js";
+import { hasAnswer, isOpen, type Offer, type ReviewItem, type UnitItem } from "./items.js";
+import type { UpdateReview } from "./review.js";
+import { buildDraft, getQuestion, listConflicts, nameSides, type UnitReview } from "./unit-review.js";
 
-export const getGroup = (item: ReviewItem): string => ("unit" in item ? item.unit.plan.unit.address.file : "Detected");
+export function getGroup(item: ReviewItem): string {
+  if ("unit" in item) return item.unit.plan.unit.address.file;
+  return "offer" in item ? "Detected" : "Code to allow";
+}
 
 function nameItem(item: ReviewItem): string {
-  if ("unit" in item) return item.unit.plan.unit.address.key || posix.basename(item.unit.plan.unit.address.file);
+  if ("consent" in item) return item.consent.fragment;
+  if ("unit" in item) {
+    const { key, file } = item.unit.plan.unit.address;
+    return (key || posix.basename(file)) + (item.copies.length > 0 ? ` ×${item.copies.length + 1}` : "");
+  }
   const { fragment, scope } = item.offer.detected;
   return scope === "." ? fragment.id : `${fragment.id} (${scope})`;
 }
@@ -24,15 +36,23 @@ function drawMark(item: ReviewItem, review: UpdateReview) {
   return hasAnswer(item) ? span("✓", { colour: "green" }) : span(" ");
 }
 
+function drawConsent({ answer, wasDeclined }: Consent) {
+  if (answer === "allow") return span("allowed", { colour: "green" });
+  if (answer === "decline" || wasDeclined) return span("declined", { dim: true });
+  return span(answer ?? "consent", { colour: "yellow" });
+}
+
 function drawState(item: ReviewItem, review: UpdateReview) {
   if ("offer" in item) return span(item.offer.answer ?? "new", { colour: "blue" });
+  if ("consent" in item) return drawConsent(item.consent);
   const resolved = review.resolveOne(item.unit);
   const isHeld = belongsToAny(resolved, review.outcome.blockedFragments) && !resolved.blocks;
   if (item.unit.promotes) return span("promote", { colour: "green" });
   if (resolved.action === "conflict" && !resolved.blocks) return span("settled", { colour: "green" });
   if (resolved.choice?.kind === "skip" && !isOpen(item)) return span("skipped", { dim: true });
   if (isHeld && !isOpen(item)) return span("held", { dim: true });
-  return span(resolved.action, { colour: ACTION_COLOURS[resolved.action] });
+  const action = isOpen(item) ? item.unit.plan.action : resolved.action;
+  return span(action, { colour: ACTION_COLOURS[action] });
 }
 
 /** One line of the list: a mark for the state, the name, and the action. */
@@ -63,6 +83,8 @@ function explain({ plan, answer, promotes }: UnitReview): string {
   if (plan.conflict?.kind === "two-way")
     return "This differs from its fragment, and there is no base to say who changed what.";
   if (plan.conflict?.kind === "markers") return "This holds conflict markers from an earlier merge.";
+  if (plan.conflict?.kind === "copies") return "Two copies were edited in the same place.";
+  if (plan.follows && plan.action === "restore") return "This copy was deleted. It comes back, like the others.";
   const outcomes =
     plan.action === "restore"
       ? { accept: " It comes back.", delete: " It stays deleted." }
@@ -75,13 +97,9 @@ export function unitBody(review: UnitReview, resolved: ResolvedUnit, hunk: numbe
   const { unit, action, theirs, doubts = [] } = review.plan;
   const base = unit.base?.text ?? "";
   const ours = unit.ours?.text ?? "";
+  const isWaiting = resolved.blocks === true || resolved.action === "withheld";
   const section = (title: string, rows: Row[]) => (rows.length === 0 ? [] : [heading([span(title)]), ...rows]);
   switch (getQuestion(review)) {
-    case "allow":
-      return [
-        row([span("This can run code. Read all of it before you allow it.", { colour: "yellow", bold: true })]),
-        ...section("Its whole content", diffView(ours, buildDraft(review), Infinity)),
-      ];
     case "conflict":
       return conflictView(review, hunk, isWide, origin);
     case "deleted":
@@ -93,22 +111,37 @@ export function unitBody(review: UnitReview, resolved: ResolvedUnit, hunk: numbe
         ...doubts.map(({ kind, line }) => row([span(`Check this ${kind} line: ${line}`, { colour: "yellow" })])),
         ...section(
           review.editedIn ? "With your edit from the editor" : "What changes in your file",
-          diffView(ours, resolved.blocks ? buildDraft(review) : (resolved.text ?? "")),
+          diffView(ours, isWaiting ? buildDraft(review) : (resolved.text ?? "")),
         ),
         ...(action === "merge" || action === "keep" ? section("Your edit, which stays", diffView(base, ours, 1)) : []),
       ];
   }
 }
 
-/** A unit's name, and what happens to it. `origin` says when the user's edit was made. */
-export function unitHeader(review: UnitReview, outcome: string, hunk: number, origin?: string): Row[] {
-  const { length } = listConflicts(review);
-  const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", outcome].filter(Boolean).join(", ");
+/** Why a change will not be written although it may be answered. */
+function findObstacle(item: UnitItem, review: UpdateReview): string | undefined {
+  const { unit, copies, withheld } = item;
+  const { fragment } = unit.plan.owner;
+  if (withheld) return `This can run code, so it waits until you allow ${fragment}, under "Code to allow".`;
+  if (isOpen(item) || unit.answer === "skip") return undefined;
+  const stuck = [unit.plan, ...copies].find((plan) => review.resolveOne({ plan }).blocks);
+  return stuck && `${stuck.unit.id} cannot take this choice, so ${fragment} is held back.`;
+}
+
+/** A unit's name, and what happens to it and its copies. `origin` says when the user's edit was made. */
+export function unitHeader(item: UnitItem, review: UpdateReview, hunk: number, origin?: string): Row[] {
+  const { unit, copies } = item;
+  const { length } = listConflicts(unit);
+  const outcome = describeOutcome(review.resolveOne(unit), review.outcome);
+  const also = describeCopies(copies.map((copy) => copy.unit.address.file));
+  const notes = [length > 1 ? `hunk ${hunk + 1} of ${length}` : "", outcome, also].filter(Boolean).join(", ");
   // A conflict needs every row of a small window, so it says this beside the user's side.
-  const when = origin && getQuestion(review) !== "conflict" ? ` Your edit is ${origin}.` : "";
+  const when = origin && getQuestion(unit) !== "conflict" ? ` Your edit is ${origin}.` : "";
+  const obstacle = findObstacle(item, review);
   return [
-    row([span(review.plan.unit.id, { bold: true }), span(notes && `  ${notes}`, { colour: "yellow" })]),
-    row([span(explain(review) + when, { dim: true })]),
+    row([span(item.id, { bold: true }), span(notes && `  ${notes}`, { colour: "yellow" })]),
+    row([span(explain(unit) + when, { dim: true })]),
+    ...(obstacle ? [row([span(obstacle, { colour: "yellow" })])] : []),
   ];
 }
 
@@ -129,23 +162,21 @@ export function offerView({ detected: { fragment, scope, evidence }, answer, rea
 }
 
 export function canEdit(review: UnitReview): boolean {
-  const { result, conflict, theirs, unit } = review.plan;
+  const { result, conflict, theirs, unit, follows } = review.plan;
   const hasText = (result !== undefined || conflict !== undefined) && !theirs?.bytes && !unit.ours?.bytes;
-  return hasText && getQuestion(review) !== "allow";
+  return hasText && !follows;
 }
 
 /** The keys that answer a unit's question. */
-function listAnswerKeys(review: UnitReview, hunk: number, hasReadAll: boolean): KeyHint[] {
+function listAnswerKeys(review: UnitReview, hunk: number): KeyHint[] {
   const question = getQuestion(review);
-  if (question === "allow")
-    return toKeyHints({ y: hasReadAll && "allow", space: !hasReadAll && "read on", n: "withhold" });
-  if (question === "deleted") return toKeyHints({ o: "leave it deleted", t: "bring it back" });
-  if (question === "released") return toKeyHints({ o: "keep the text", t: "delete it" });
+  const { ours, theirs } = nameSides(review);
+  const sides = toKeyHints({ o: ours, t: theirs });
+  if (question !== "conflict") return question ? sides : [];
   const conflicts = listConflicts(review);
   const conflict = conflicts[hunk];
   const suggestions = conflict ? listPicks(conflict, review).length - 2 : 0;
   const digits = suggestions === 1 ? "1" : `1-${suggestions}`;
-  const sides = toKeyHints({ o: "yours", t: review.plan.conflict?.kind === "markers" ? "theirs" : "library's" });
   const others = toKeyHints({ [digits]: suggestions > 0 && "suggestion", "←→": conflicts.length > 1 && "hunk" });
   return conflict ? [...sides, ...others] : others;
 }
@@ -154,7 +185,8 @@ function listAnswerKeys(review: UnitReview, hunk: number, hasReadAll: boolean): 
 export function itemKeys(item: ReviewItem, hunk: number, hasReadAll: boolean): KeyHint[] {
   const takeBack = hasAnswer(item) && "take back";
   if ("offer" in item) return toKeyHints({ y: "add", d: "decline", s: "later", u: takeBack });
+  if ("consent" in item) return [...consentKeys(item.consent, hasReadAll), ...toKeyHints({ u: takeBack })];
   const { unit } = item;
-  const common = toKeyHints({ e: canEdit(unit) && "edit", p: canPromote(unit) && "promote", s: "skip", u: takeBack });
-  return [...listAnswerKeys(unit, hunk, hasReadAll), ...common];
+  const common = toKeyHints({ e: canEdit(unit) && "edit", p: mayPromote(item) && "promote", s: "skip", u: takeBack });
+  return [...listAnswerKeys(unit, hunk), ...common];
 }

@@ -1,7 +1,14 @@
 import { findEditOrigins } from "../../../engine/history/attribution.js";
 import type { PlannedUnit } from "../../../engine/plan/plan-unit.js";
-import { resolveUnit, type ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
-import { blockFragments, findChoice, hasAction, type ResolvedUnits } from "../../../engine/plan/resolve.js";
+import type { ResolvedUnit } from "../../../engine/plan/resolve-unit.js";
+import {
+  blockFragments,
+  findChoice,
+  hasAction,
+  resolveUnits,
+  type Choices,
+  type ResolvedUnits,
+} from "../../../engine/plan/resolve.js";
 import { openCatalogue } from "../../../engine/render/open-libraries.js";
 import { requestKey } from "../../../engine/state/lock.js";
 import { findSuggestions, reportSuggestion, type Detected, type Suggestions } from "../../../engine/suggestions.js";
@@ -13,42 +20,30 @@ import { withAdded, withDeclined } from "../../add-remove/edit-fragments.js";
 import type { GlobalOptions } from "../../define.js";
 import { openProject } from "../../open-project.js";
 import { planRequestedUpdate, toChoices, type UpdateOptions } from "../prepare.js";
-import {
-  answered,
-  carryOver,
-  listConflicts,
-  needsDecision,
-  startReview,
-  toChoice,
-  type UnitReview,
-} from "./unit-review.js";
+import { isRefused, listConsents, type Consent } from "./consent.js";
+import { groupChanges, listChoices, type Change } from "./copies.js";
+import { getFragment, type ConsentItem, type Offer, type ReviewItem, type UnitItem } from "./items.js";
+import { answered, carryOver, listConflicts, startReview, type UnitReview } from "./unit-review.js";
 
 export interface ReviewOptions extends UpdateOptions, GlobalOptions {
   readonly forceRescan?: boolean;
 }
 
-/** A fragment that was detected, and the answer about it. */
-export interface Offer {
-  readonly detected: Detected;
-  readonly answer?: "add" | "decline" | "later";
-  readonly reason?: string;
-}
-
-export type ReviewItem =
-  { readonly id: string; readonly unit: UnitReview } | { readonly id: string; readonly offer: Offer };
-
-export const isOpen = (item: ReviewItem): boolean => ("unit" in item ? needsDecision(item.unit) : !item.offer.answer);
-
-export const hasAnswer = (item: ReviewItem | undefined): boolean =>
-  Boolean(item && ("unit" in item ? item.unit.previous : item.offer.answer));
-
+const listUnits = ({ lead, copies }: Change) => [lead, ...copies];
+const byId = (units: readonly ResolvedUnit[]) => new Map(units.map((each) => [each.planned.unit.id, each]));
 const offerId = ({ fragment, scope }: Detected) => `+${requestKey({ id: fragment.id, scope })}`;
 
 /** An update under review: the plan, and every answer given about it. */
 export class UpdateReview {
+  private allChanges: readonly Change[] = [];
+  /** By the id of each change's lead. */
   private units = new Map<string, UnitReview>();
+  /** These three are by fragment. Copies never span fragments, so an answer resolves only its own fragment again. */
+  private changes = new Map<string, readonly Change[]>();
+  private consents = new Map<string, Consent>();
+  private readonly outcomes = new Map<string, ResolvedUnits>();
+  private resolved = new Map<string, ResolvedUnit>();
   private offers = new Map<string, Offer>();
-  private readonly resolved = new WeakMap<UnitReview, ResolvedUnit>();
   /** The files as they were when the plan was made. */
   watched: WorkTree;
   private news: readonly Finding[] = [];
@@ -72,7 +67,7 @@ export class UpdateReview {
   }
 
   private openReview(plan: PlannedUnit): UnitReview {
-    const review = { ...startReview(plan), ...(this.options.allowExecAdapters && { allowed: true }) };
+    const review = startReview(plan);
     const side = findChoice(plan, toChoices(this.options))?.kind;
     if (side !== "ours" && side !== "theirs") return review;
     const [key, label] = side === "ours" ? ["o", "yours"] : ["t", "the library's"];
@@ -82,8 +77,12 @@ export class UpdateReview {
   private adopt(update: PlannedUpdate, found: Suggestions): void {
     const earlier = this.units;
     this.update = update;
+    this.allChanges = groupChanges(update.plan.units);
+    this.changes = groupBy(this.allChanges, ({ lead }) => lead.owner.fragment);
+    this.outcomes.clear();
+    if (!this.options.allowExecAdapters) this.consents = listConsents(update.plan, this.consents);
     this.units = new Map(
-      update.plan.units.map((unit) => {
+      this.allChanges.map(({ lead: unit }) => {
         const old = earlier.get(unit.unit.id);
         const carried = old?.previous && carryOver(old, unit);
         return [unit.unit.id, carried?.previous ? carried : this.openReview(unit)];
@@ -98,34 +97,86 @@ export class UpdateReview {
     this.refresh();
   }
 
-  resolveOne(review: UnitReview): ResolvedUnit {
-    const resolved = this.resolved.get(review) ?? resolveUnit(review.plan, toChoice(review), review.allowed === true);
-    this.resolved.set(review, resolved);
-    return resolved;
+  private reviewOf(plan: PlannedUnit): UnitReview {
+    return this.units.get(plan.unit.id) ?? startReview(plan);
+  }
+
+  /** The answers about `changes`, as the engine takes them. */
+  private listAnswers(changes: readonly Change[]): Choices {
+    const getAnswer = ({ owner }: PlannedUnit) => this.consents.get(owner.fragment)?.answer;
+    const code = changes.flatMap(listUnits).filter(({ needsConsent }) => needsConsent);
+    const allowed = code.filter((plan) => getAnswer(plan) === "allow").map(({ unit }) => unit.id);
+    return {
+      byUnit: new Map(changes.flatMap((change) => listChoices(this.reviewOf(change.lead), change))),
+      consent: this.options.allowExecAdapters === true || new Set(allowed),
+      declined: new Set(code.filter((plan) => getAnswer(plan) === "decline").map(({ owner }) => owner.fragment)),
+    };
+  }
+
+  private resolveFragment(fragment: string, choices: Choices = {}): ResolvedUnits {
+    const changes = this.changes.get(fragment) ?? [];
+    return resolveUnits(changes.flatMap(listUnits), { ...this.listAnswers(changes), ...choices });
+  }
+
+  /** A fragment's units by id, as a yes to its code would leave them. */
+  resolveAsAllowed(fragment: string): ReadonlyMap<string, ResolvedUnit> {
+    return byId(this.resolveFragment(fragment, { consent: true }).units);
+  }
+
+  resolveOne({ plan }: Pick<UnitReview, "plan">): ResolvedUnit {
+    return this.resolved.get(plan.unit.id) ?? { planned: plan, action: plan.action, text: plan.unit.ours?.text };
+  }
+
+  private toUnitItem({ lead, copies }: Change): UnitItem {
+    const consent = lead.needsConsent ? this.consents.get(lead.owner.fragment) : undefined;
+    const item = { id: lead.unit.id, unit: this.reviewOf(lead), copies };
+    if (!consent || consent.answer === "allow" || item.unit.answer === "delete") return item;
+    return { ...item, withheld: isRefused(consent) ? "refused" : "undecided" };
+  }
+
+  /** What stays deleted needs no consent, so a fragment may have nothing left to ask about. */
+  private toConsentItems(consent: Consent): ConsentItem[] {
+    const units = (this.changes.get(consent.fragment) ?? [])
+      .filter(({ lead }) => this.reviewOf(lead).answer !== "delete")
+      .flatMap(listUnits)
+      .filter(({ needsConsent }) => needsConsent)
+      .map((plan) => this.reviewOf(plan));
+    return units.length > 0 ? [{ id: `!${consent.fragment}`, consent, units }] : [];
   }
 
   private refresh(): void {
-    const reviews = [...this.units.values()];
-    this.outcome = blockFragments(reviews.map((review) => this.resolveOne(review)));
-    const shown = reviews.filter((review) => review.previous ?? hasAction(this.resolveOne(review)));
-    const byFile = [...groupBy(shown, ({ plan }) => plan.unit.address.file).values()].flat();
+    const outcomes = Array.from(this.changes.keys(), (fragment) => {
+      const outcome = this.outcomes.get(fragment) ?? this.resolveFragment(fragment);
+      this.outcomes.set(fragment, outcome);
+      return outcome;
+    });
+    this.outcome = blockFragments(outcomes.flatMap(({ units }) => units));
+    this.resolved = byId(this.outcome.units);
+    const shown = this.allChanges
+      .map((change) => this.toUnitItem(change))
+      .filter(
+        ({ unit, copies }) =>
+          unit.previous ?? [unit.plan, ...copies].some((plan) => hasAction(this.resolveOne({ plan }))),
+      );
     this.items = [
-      ...byFile.map((unit) => ({ id: unit.plan.unit.id, unit })),
+      ...[...groupBy(shown, ({ unit }) => unit.plan.unit.address.file).values()].flat(),
+      ...[...this.consents.values()].flatMap((consent) => this.toConsentItems(consent)),
       ...Array.from(this.offers, ([id, offer]) => ({ id, offer })),
     ];
   }
 
-  set(review: UnitReview): void {
-    const { id } = review.plan.unit;
-    this.units.set(id, review);
-    if (review.editedIn) this.editorFiles.set(id, review.editedIn);
-    this.refresh();
-  }
-
-  /** Answers an offer. If the project cannot be planned with that answer, it is taken back and the reason given. */
-  async answer(id: string, offer: Offer): Promise<Refusal | undefined> {
+  /** Takes the answers that `items` hold. Offers that the project cannot be planned with are taken back, with the reason. */
+  async answer(items: readonly ReviewItem[]): Promise<Refusal | undefined> {
     const before = new Map(this.offers);
-    this.offers.set(id, offer);
+    for (const item of items) {
+      this.outcomes.delete(getFragment(item));
+      if ("offer" in item) this.offers.set(item.id, item.offer);
+      else if ("consent" in item) this.consents.set(item.consent.fragment, item.consent);
+      else this.units.set(item.id, item.unit);
+      if ("unit" in item && item.unit.editedIn) this.editorFiles.set(item.id, item.unit.editedIn);
+    }
+    this.refresh();
+    if (!items.some((item) => "offer" in item)) return undefined;
     await this.replan();
     const { refusal } = this;
     if (refusal) {
@@ -162,14 +213,7 @@ export class UpdateReview {
 
   /** What the answers so far would write and say. */
   async resolve(): Promise<ResolvedUpdate> {
-    const choices = [...this.units].flatMap(([id, review]) => {
-      const { choice } = this.resolveOne(review);
-      return choice ? [[id, choice] as const] : [];
-    });
-    const resolved = await resolveAndCheck(this.update, {
-      byUnit: new Map(choices),
-      consent: new Set([...this.units].filter(([, { allowed }]) => allowed).map(([id]) => id)),
-    });
+    const resolved = await resolveAndCheck(this.update, this.listAnswers(this.allChanges));
     const waiting = [...this.offers.values()].filter(({ answer }) => answer === undefined || answer === "later");
     const suggestions = waiting.map(({ detected }) => reportSuggestion(detected));
     return { ...resolved, findings: [...resolved.findings, ...this.news, ...suggestions] };
@@ -178,7 +222,9 @@ export class UpdateReview {
   /** The editor's files whose text is not part of what `resolved` writes. */
   unusedEdits(resolved?: ResolvedUpdate): string[] {
     const written = new Set(
-      resolved?.units.filter(({ update }) => update).map(({ planned }) => this.units.get(planned.unit.id)?.editedIn),
+      resolved?.units
+        .filter(({ update, action }) => update && action !== "withheld")
+        .map(({ planned }) => this.units.get(planned.unit.id)?.editedIn),
     );
     return [...this.editorFiles.values()].filter((file) => !written.has(file));
   }

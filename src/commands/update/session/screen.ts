@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import type { ResolvedUpdate } from "../../../engine/update.js";
 import type { Write } from "../../../engine/write/write.js";
 import { attempt, Refusal } from "../../../findings/finding.js";
@@ -17,26 +16,17 @@ import {
   type Screen,
   type View,
 } from "../../../terminal/screen/screen.js";
-import { describeOutcome } from "../output.js";
-import { listPicks } from "./conflict-view.js";
-import { editInEditor } from "./editor.js";
+import { answerItem, takeAnswerBack } from "./answers.js";
+import { bulkKeys, bulkView, listAlike, REACH_KEYS, reachKeys, type Reach } from "./bulk.js";
+import { consentView } from "./consent-view.js";
+import { editUnit } from "./editor.js";
 import { helpView } from "./help-view.js";
 import { canEdit, getGroup, itemKeys, itemLine, offerView, unitBody, unitHeader } from "./item-view.js";
-import { hasAnswer, isOpen, type Offer, type ReviewItem, type UpdateReview } from "./review.js";
+import { hasAnswer, inAskingOrder, isOpen, type ReviewItem, type UnitItem } from "./items.js";
+import type { UpdateReview } from "./review.js";
 import { summaryView } from "./summary-view.js";
-import {
-  answered,
-  buildDraft,
-  canPromote,
-  getQuestion,
-  listConflicts,
-  needsDecision,
-  openHunk,
-  promoted,
-  withEditedText,
-  withPick,
-  type UnitReview,
-} from "./unit-review.js";
+import { Trail } from "./trail.js";
+import { listConflicts, needsDecision, openHunk } from "./unit-review.js";
 
 /** Undefined where the user left without writing. */
 export type SessionResult = { readonly resolved: ResolvedUpdate; readonly backup: string | undefined } | undefined;
@@ -44,6 +34,7 @@ export type SessionResult = { readonly resolved: ResolvedUpdate; readonly backup
 type Mode =
   | { readonly name: "review" | "help" }
   | { readonly name: "reason"; readonly text: string }
+  | { readonly name: "bulk"; readonly targets: readonly ReviewItem[]; readonly rows: Row[] }
   | { readonly name: "summary"; readonly resolved: ResolvedUpdate; readonly rows: Row[] };
 
 const GENERAL_KEYS = toKeyHints({ "↑↓": "move", "space/b": "scroll", a: "summary and write", "?": "help", q: "quit" });
@@ -55,8 +46,7 @@ export class UpdateScreen implements Screen<SessionResult> {
   private hunk = 0;
   private notice: Line | undefined;
   private readonly scroller = new Scroller();
-  /** The items that were answered, in turn, so that `u` finds the last choice after the cursor has moved on. */
-  private readonly trail: string[] = [];
+  private readonly trail = new Trail();
   private hasJustAnswered = false;
   private cached: { readonly key: readonly unknown[]; readonly rows: Row[] } | undefined;
 
@@ -64,7 +54,7 @@ export class UpdateScreen implements Screen<SessionResult> {
     private readonly review: UpdateReview,
     private readonly writeRun: Write,
   ) {
-    this.select(review.items.find(isOpen) ?? review.items[0]);
+    this.select(inAskingOrder(review.items).find(isOpen) ?? review.items[0]);
   }
 
   private get item(): ReviewItem | undefined {
@@ -78,7 +68,7 @@ export class UpdateScreen implements Screen<SessionResult> {
   }
 
   private selectNextOpen(offset: number): void {
-    const { items } = this.review;
+    const items = inAskingOrder(this.review.items);
     const from = items.findIndex(({ id }) => id === this.selectedId) + offset;
     const next = items.slice(from).find(isOpen) ?? items.find(isOpen);
     if (next) this.select(next);
@@ -94,22 +84,22 @@ export class UpdateScreen implements Screen<SessionResult> {
     this.notice = [span(` ${text}`, { colour: "yellow" })];
   }
 
-  private recordAnswer(id: string): void {
-    this.trail.push(id);
-    this.hasJustAnswered = true;
-    this.selectNextOpen(0);
+  /** A long diff is drawn once, and not for every key. */
+  private keepRows(key: readonly unknown[], draw: () => Row[]): Row[] {
+    if (!this.cached?.key.every((part, index) => part === key[index])) this.cached = { key, rows: draw() };
+    return this.cached.rows;
   }
 
   private itemRows(item: ReviewItem | undefined, isWide: boolean): Row[] {
+    const { review, hunk } = this;
     if (!item) return [row([span("Nothing to change.")])];
     if ("offer" in item) return offerView(item.offer);
-    const resolved = this.review.resolveOne(item.unit);
-    const origin = this.review.origins.get(item.id);
-    const key = [item.unit, this.hunk, isWide, origin];
-    if (!this.cached?.key.every((part, index) => part === key[index]))
-      this.cached = { key, rows: unitBody(item.unit, resolved, this.hunk, isWide, origin) };
-    const outcome = describeOutcome(resolved, this.review.outcome);
-    return [...unitHeader(item.unit, outcome, this.hunk, origin), ...this.cached.rows];
+    if ("consent" in item) return this.keepRows([item], () => consentView(item, review));
+    const resolved = review.resolveOne(item.unit);
+    const origin = review.origins.get(item.id);
+    const key = [item.unit, resolved.text, hunk, isWide, origin];
+    const body = this.keepRows(key, () => unitBody(item.unit, resolved, hunk, isWide, origin));
+    return [...unitHeader(item, review, hunk, origin), ...body];
   }
 
   view(): View {
@@ -130,6 +120,10 @@ export class UpdateScreen implements Screen<SessionResult> {
     if (mode.name === "help")
       return { ...common, pane: helpView, keys: () => [[], [["esc", "back"], ...READING_KEYS]] };
     if (mode.name === "summary") return { ...common, pane: () => mode.rows, keys: () => CONFIRMING_KEYS };
+    if (mode.name === "bulk") {
+      const listOwnKeys = () => [...bulkKeys(mode.targets, scroller.atEnd), ...toKeyHints({ esc: "back" })];
+      return { ...common, pane: () => mode.rows, keys: () => [listOwnKeys(), READING_KEYS] };
+    }
 
     const list = groupedList(items, item, getGroup, (each, isAtHand, width) => itemLine(each, review, isAtHand, width));
     const reviewing = { ...common, list, pane: (isWide: boolean) => this.itemRows(item, isWide) };
@@ -138,9 +132,10 @@ export class UpdateScreen implements Screen<SessionResult> {
       const notice = [span(" Reason: ", { bold: true }), span(typed), span(" ", { inverse: true })];
       return { ...reviewing, notice, keys: () => [toKeyHints({ enter: "decline", esc: "back" }), []] };
     }
-    const hasMovedOn = this.hasJustAnswered && item?.id !== this.trail.at(-1) && !hasAnswer(item);
+    const hasMovedOn = this.hasJustAnswered && !this.trail.last.includes(item?.id ?? "") && !hasAnswer(item);
     const takeBack = toKeyHints({ u: hasMovedOn && "take back" });
-    const listOwnKeys = () => [...(item ? itemKeys(item, this.hunk, scroller.atEnd) : []), ...takeBack];
+    const reach = item ? reachKeys(items, item) : [];
+    const listOwnKeys = () => [...(item ? itemKeys(item, this.hunk, scroller.atEnd) : []), ...takeBack, ...reach];
     return { ...reviewing, keys: () => [listOwnKeys(), GENERAL_KEYS] };
   }
 
@@ -148,7 +143,7 @@ export class UpdateScreen implements Screen<SessionResult> {
     const [changed] = this.review.watched.changedSinceRead();
     if (changed === undefined) return false;
     await this.review.replan();
-    if (this.mode.name === "summary") this.mode = { name: "review" };
+    if (this.mode.name === "summary" || this.mode.name === "bulk") this.mode = { name: "review" };
     this.select(this.item);
     this.warn(`${changed} changed on disk. Planned again; the choices that still apply are kept.`);
     return true;
@@ -163,6 +158,8 @@ export class UpdateScreen implements Screen<SessionResult> {
     if (mode.name === "review") return this.pressInReview(key, controls);
     if (UP.includes(key) || DOWN.includes(key)) this.scroller.press(UP.includes(key) ? "K" : "J");
     else if (mode.name === "summary" && key === "y") await this.write(mode.resolved, controls);
+    else if (mode.name === "bulk" && bulkKeys(mode.targets, true).some(([each]) => each === key))
+      await this.answerWithKey(mode.targets, key, "open", controls);
     else if (mode.name === "help" || ["escape", "n", "backspace"].includes(key)) this.switchTo({ name: "review" });
   }
 
@@ -179,6 +176,7 @@ export class UpdateScreen implements Screen<SessionResult> {
     const { item, review } = this;
     const position = review.items.findIndex((each) => each === item);
     const hunks = item && "unit" in item ? listConflicts(item.unit).length : 0;
+    const reach = REACH_KEYS.get(key);
     if (key === "u") return this.takeBack();
     if (UP.includes(key) || DOWN.includes(key) || key === "tab") this.hasJustAnswered = false;
 
@@ -195,55 +193,48 @@ export class UpdateScreen implements Screen<SessionResult> {
       if (resolved instanceof Refusal) return this.warn(resolved.message);
       const rows = await summaryView(resolved, review.items.filter(isOpen).length);
       this.switchTo({ name: "summary", resolved, rows });
-    } else if (item && "offer" in item) {
-      if (key === "d") this.mode = { name: "reason", text: "" };
-      else if (key === "y" || key === "s") {
-        controls.busy("Planning");
-        await this.answerOffer(item.id, { detected: item.offer.detected, answer: key === "y" ? "add" : "later" });
-      }
-    } else if (item) {
-      const next = key === "e" ? await this.edit(item.unit, controls) : this.answerTo(item.unit, key);
-      if (!next) return;
-      review.set(next);
-      this.recordAnswer(item.id);
-    }
+    } else if (!item) return;
+    else if (reach) this.startBulk(item, reach);
+    else if (key === "d" && "offer" in item) this.mode = { name: "reason", text: "" };
+    else if (key === "e" && "unit" in item) await this.edit(item, controls);
+    else await this.answerWithKey([item], key, this.hunk, controls);
   }
 
-  private answerTo(unit: UnitReview, key: string): UnitReview | undefined {
-    const question = getQuestion(unit);
-    if (key === "s") return answered(unit, { answer: "skip" });
-    if (key === "p") return canPromote(unit) ? promoted(unit) : undefined;
-    if (question === "allow") {
-      if (key === "y" && !this.scroller.atEnd) this.warn("Read to the end first: space scrolls.");
-      return key === "n" || (key === "y" && this.scroller.atEnd) ? answered(unit, { allowed: key === "y" }) : undefined;
-    }
-    if (question === "conflict") {
-      const conflict = listConflicts(unit)[this.hunk];
-      const pick = conflict && listPicks(conflict, unit).find((each) => each.key === key);
-      return pick && withPick(unit, this.hunk, pick);
-    }
-    if (!question || (key !== "o" && key !== "t")) return undefined;
-    return answered(unit, { answer: (question === "deleted") === (key === "o") ? "delete" : "accept" });
+  private startBulk(item: ReviewItem, reach: Reach): void {
+    const targets = listAlike(this.review.items, item, reach);
+    if (targets.length === 0) this.warn("No question like this one is open.");
+    else this.switchTo({ name: "bulk", targets, rows: bulkView(targets, this.review) });
   }
 
-  private async edit(unit: UnitReview, controls: Controls<SessionResult>): Promise<UnitReview | undefined> {
-    if (!canEdit(unit)) return undefined;
-    const { file, key, format } = unit.plan.unit.address;
-    const name = key ? `${posix.basename(key)}.${format === "markdown" ? "md" : "txt"}` : posix.basename(file);
-    const edited = await attempt(() => controls.suspend(() => editInEditor(name, buildDraft(unit))));
-    if (edited instanceof Refusal || edited.text === buildDraft(unit)) {
-      this.warn(edited instanceof Refusal ? edited.message : "The editor changed nothing.");
-      return undefined;
-    }
-    const next = withEditedText(unit, edited.text, edited.file);
-    if (needsDecision(next)) this.warn("Markers are left in the text, so it is still unresolved.");
-    return next;
+  private async answerWithKey(
+    items: readonly ReviewItem[],
+    key: string,
+    hunks: number | "open",
+    controls: Controls<SessionResult>,
+  ): Promise<void> {
+    if (key === "y" && !this.scroller.atEnd && items.some((item) => "consent" in item))
+      return this.warn("Read to the end first: space scrolls.");
+    const answers = items.flatMap((item) => answerItem(item, key, hunks) ?? []);
+    if (answers.some((item) => "offer" in item)) controls.busy("Planning");
+    if (answers.length > 0) await this.record(answers);
   }
 
-  private async answerOffer(id: string, offer: Offer): Promise<void> {
-    const refusal = await this.review.answer(id, offer);
-    if (refusal) this.warn(refusal.message);
-    else if (offer.answer) this.recordAnswer(id);
+  private async record(answers: readonly ReviewItem[]): Promise<void> {
+    const refusal = await this.review.answer(answers);
+    this.mode = { name: "review" };
+    if (refusal) return this.warn(refusal.message);
+    this.trail.add(answers.map(({ id }) => id));
+    this.hasJustAnswered = true;
+    this.selectNextOpen(0);
+  }
+
+  private async edit(item: UnitItem, controls: Controls<SessionResult>): Promise<void> {
+    if (!canEdit(item.unit)) return;
+    const unit = await attempt(() => controls.suspend(() => editUnit(item.unit)));
+    if (unit instanceof Refusal) return this.warn(unit.message);
+    if (!unit) return this.warn("The editor changed nothing.");
+    if (needsDecision(unit)) this.warn("Markers are left in the text, so it is still unresolved.");
+    await this.record([{ ...item, unit }]);
   }
 
   private async typeReason(key: string, text: string): Promise<void> {
@@ -253,17 +244,18 @@ export class UpdateScreen implements Screen<SessionResult> {
     else if (/^\P{Cc}$/u.test(key)) this.mode = { name: "reason", text: text + key };
     else if (key === "enter" || key === "escape") this.mode = { name: "review" };
     if (key === "enter" && item && "offer" in item)
-      await this.answerOffer(item.id, { detected: item.offer.detected, answer: "decline", reason: text.trim() });
+      await this.record([{ ...item, offer: { ...item.offer, answer: "decline", reason: text.trim() } }]);
   }
 
   /** Takes back the last choice: on the item at hand, unless the cursor has only just been moved on from another. */
   private async takeBack(): Promise<void> {
-    const id = this.hasJustAnswered || !hasAnswer(this.item) ? this.trail.at(-1) : this.selectedId;
-    const item = this.review.items.find((each) => each.id === id);
-    if (!item) return;
-    this.trail.splice(this.trail.lastIndexOf(item.id) >>> 0, 1);
-    if ("offer" in item) await this.answerOffer(item.id, { detected: item.offer.detected });
-    else if (item.unit.previous) this.review.set(item.unit.previous);
-    this.select(this.review.items.find((each) => each.id === id));
+    const { item, review } = this;
+    const ids = !this.hasJustAnswered && item && hasAnswer(item) ? [item.id] : this.trail.last;
+    const items = review.items.filter(({ id }) => ids.includes(id));
+    this.trail.remove(ids);
+    if (items.length === 0) return;
+    const refusal = await review.answer(items.map(takeAnswerBack));
+    if (refusal) this.warn(refusal.message);
+    this.select(review.items.find(({ id }) => ids.includes(id)));
   }
 }

@@ -38,7 +38,9 @@ export async function reviewUpdate(
   const findings = [...report.findings];
   const closing = [...(report.closing ?? [])];
 
-  const toPromote = review.items.flatMap((item) => ("unit" in item && item.unit.promotes ? [item.unit.plan] : []));
+  const toPromote = review.items.flatMap((item) =>
+    "unit" in item && item.unit.promotes && !item.withheld ? [item.unit.plan] : [],
+  );
   for (const units of groupBy(result ? toPromote : [], ({ owner }) => owner.fragment).values()) {
     const sources = units.map(({ unit }) => join(root, unit.id));
     const promotion: Report = await attempt(() => promote(sources, options));

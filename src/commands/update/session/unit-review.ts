@@ -29,8 +29,6 @@ export interface UnitReview {
   readonly editedIn?: string;
   /** For a deleted or released unit: go ahead with the action, or delete it. */
   readonly answer?: "accept" | "delete" | "skip";
-  /** For a unit that can run code. */
-  readonly allowed?: boolean;
   /** Once the update is written, the edit goes into the fragment. */
   readonly promotes?: boolean;
   readonly previous?: UnitReview;
@@ -44,9 +42,9 @@ function parseHunks({ unit }: PlannedUnit, text: string): Hunk[] {
 }
 
 export function startReview(plan: PlannedUnit): UnitReview {
-  const { conflict, result, unit } = plan;
-  const hunks =
-    conflict && conflict.kind !== "markers" ? conflict.hunks : parseHunks(plan, result ?? unit.ours?.text ?? "");
+  const { conflict, result, carried, unit } = plan;
+  const text = result ?? (carried ? carried.version : unit.ours)?.text ?? "";
+  const hunks = conflict && conflict.kind !== "markers" ? conflict.hunks : parseHunks(plan, text);
   return { plan, hunks, picks: [] };
 }
 
@@ -58,8 +56,9 @@ export const answered = (review: UnitReview, change: Partial<UnitReview>): UnitR
   previous: review,
 });
 
-export const withPick = (review: UnitReview, index: number, pick: Pick): UnitReview =>
-  answered(review, { picks: listConflicts(review).map((_conflict, at) => (at === index ? pick : review.picks[at])) });
+/** A hunk that `picks` has nothing for keeps the pick that it has. */
+export const withPicks = (review: UnitReview, picks: UnitReview["picks"]): UnitReview =>
+  answered(review, { picks: picks.map((pick, index) => pick ?? review.picks[index]) });
 
 /** Markers left in `text` become conflicts again. */
 export const withEditedText = (review: UnitReview, text: string, editedIn: string): UnitReview =>
@@ -87,7 +86,8 @@ export function findFlaw(review: UnitReview): string | undefined {
 export const canPromote = (review: UnitReview): boolean =>
   ["keep", "merge", "conflict"].includes(review.plan.action) &&
   review.plan.conflict?.kind !== "markers" &&
-  getQuestion(review) !== "allow" &&
+  review.plan.conflict?.kind !== "copies" &&
+  !review.plan.follows &&
   !review.plan.isFrozen &&
   isPromotable(review.plan.unit);
 
@@ -98,25 +98,34 @@ export const promoted = (review: UnitReview): UnitReview =>
     picks: listConflicts(review).map(({ ours }, at) => review.picks[at] ?? { key: "o", label: "yours", text: ours }),
   });
 
-/** What a unit asks, whether or not it has been answered. */
-export function getQuestion(review: UnitReview): "allow" | "conflict" | "deleted" | "released" | undefined {
-  const { action, needsConsent } = review.plan;
-  if (needsConsent && !review.allowed) return "allow";
+/** What a unit asks, whether or not it has been answered. A copy that follows another asks nothing. */
+export function getQuestion(review: UnitReview): "conflict" | "deleted" | "released" | undefined {
+  const { action, follows } = review.plan;
+  if (follows) return undefined;
   if (action === "conflict" || listConflicts(review).length > 0) return "conflict";
   return action === "restore" ? "deleted" : action === "release" ? "released" : undefined;
 }
 
+/** What `o` and `t` stand for. */
+export function nameSides(review: UnitReview): { readonly ours: string; readonly theirs: string } {
+  const { unit, conflict } = review.plan;
+  const question = getQuestion(review);
+  if (question === "deleted") return { ours: "leave it deleted", theirs: "bring it back" };
+  if (question === "released") return { ours: "keep the text", theirs: "delete it" };
+  if (conflict?.rival !== undefined) return { ours: unit.id, theirs: conflict.rival };
+  return { ours: "yours", theirs: conflict?.kind === "markers" ? "theirs" : "the library's" };
+}
+
 export function needsDecision(review: UnitReview): boolean {
   const question = getQuestion(review);
-  if (review.answer) return false;
-  if (question === "allow") return review.allowed === undefined;
+  if (review.answer || review.plan.follows) return false;
   return question === "deleted" || question === "released" || openHunk(review) >= 0 || findFlaw(review) !== undefined;
 }
 
 export function toChoice(review: UnitReview): Choice | undefined {
   const { answer, editedIn, plan } = review;
   if (answer === "skip" || answer === "delete") return { kind: answer };
-  if (!editedIn && !plan.conflict) return undefined;
+  if (plan.follows || (!editedIn && !plan.conflict)) return undefined;
   // An edit that is unfinished must not let the unedited result through.
   if (openHunk(review) >= 0 || findFlaw(review)) return editedIn ? { kind: "skip" } : undefined;
   return { kind: "text", text: buildDraft(review) };
@@ -129,9 +138,15 @@ const getSides = ({ unit, theirs }: PlannedUnit): Sides => ({
   theirs: theirs?.text ?? "\0",
 });
 
+/** The hunks and the result also depend on the unit's copies. */
+const isSameChange = (a: PlannedUnit, b: PlannedUnit) =>
+  sameSides(getSides(a), getSides(b)) &&
+  a.action === b.action &&
+  buildDraft(startReview(a)) === buildDraft(startReview(b));
+
 /** Carries the answers that still apply over to a new plan of the same unit. */
 export function carryOver(old: UnitReview, plan: PlannedUnit): UnitReview {
-  if (sameSides(getSides(old.plan), getSides(plan)) && old.plan.action === plan.action) {
+  if (isSameChange(old.plan, plan)) {
     return { ...old, plan, previous: old.previous && carryOver(old.previous, plan) };
   }
   const fresh = startReview(plan);
