@@ -183,6 +183,25 @@ test("restore discards a shared edit everywhere, and brings a deleted copy back 
   expectInBoth(project, prompt());
 });
 
+test("restore discards an edit that was made in each copy alike, and leaves a different one", () => {
+  const project = withSkill();
+  for (const file of [CLAUDE, CODEX]) project.edit(file, "Build.", "Build mine.");
+  project.ok(["restore", CLAUDE]);
+  expectInBoth(project, prompt());
+  project.edit(CLAUDE, "Build.", "Build mine.");
+  project.edit(CODEX, "Ship.", "Ship mine.");
+  project.ok(["restore", CLAUDE]);
+  expect(project.read(CODEX)).toContain("Ship mine.");
+});
+
+test.each(["restore team", "remove team"])("`%s` leaves a new file that was never kept", (run) => {
+  const project = withSkill();
+  const mine = CLAUDE.replace("SKILL.md", "mine.md");
+  project.write(mine, "Mine.\n");
+  project.ok(run);
+  expect(project.read(mine)).toBe("Mine.\n");
+});
+
 test("a client that joins later gets the edits and the added files", () => {
   const project = withSkill({ tools: ["claude-code"] });
   project.edit(CLAUDE, "Build.", "Build mine.");

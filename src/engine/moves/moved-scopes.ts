@@ -1,7 +1,7 @@
 import { groupBy, sameValue } from "../../io/documents/values.js";
+import type { AgentfileDocument } from "../../io/generated/agentfile.js";
 import { getOrMake } from "../../io/tree/memo.js";
 import { isWithin, resolveEntry, type Tree } from "../../io/tree/tree.js";
-import type { AgentfileDocument } from "../../io/generated/agentfile.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
 import { readUnitsAt } from "../../units/managed-file.js";
 import { classifyUnit } from "../check/drift.js";

@@ -116,16 +116,21 @@ function reset(unit: Unit): UnitUpdate[] {
 }
 
 /**
- * Puts each unit back to its base, and the copies that share its kept edit too. A copy that was set apart goes back to
+ * Puts each unit back to its base, and the copies that share its edit too. A copy that was set apart goes back to
  * what the others say. Units that need nothing are left out.
  */
-export function planRestore(units: readonly Unit[], options: KeepOptions): UnitUpdate[] {
+export function planRestore(given: readonly Unit[], options: KeepOptions): UnitUpdate[] {
+  // A new file that was never kept is the person's own.
+  const units = given.filter((unit) => !isProvisional(options.state, unit));
   refuseAny(units.filter(isBaseLost).map((unit) => reportBaseLost(unit, "theirs")));
   const selected = new Set(units);
   const updates = new Map(units.map((unit) => [unit, reset(unit)]));
   for (const copies of findGroups(units, options)) {
-    const sharing = copies.filter((unit) => !selected.has(unit) && !unit.record?.apart && !isChanged(unit));
     const chosen = copies.filter((unit) => selected.has(unit));
+    const hasSameEdit = ({ ours }: Unit) => ours !== undefined && chosen.some((unit) => unit.ours?.text === ours.text);
+    const sharing = copies.filter(
+      (unit) => !selected.has(unit) && !unit.record?.apart && (!isChanged(unit) || hasSameEdit(unit)),
+    );
     // Bringing back a deleted copy discards no edit of the others.
     const discardsShared = chosen.some((unit) => !unit.record?.apart && (unit.ours !== undefined || !isChanged(unit)));
     if (discardsShared) for (const unit of sharing) updates.set(unit, reset(unit));

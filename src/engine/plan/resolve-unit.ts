@@ -80,7 +80,8 @@ function advance(planned: PlannedUnit, theirs: Content, text: string | undefined
   const edit = toEdit(planned, text, theirs);
   const record = identify(planned);
   record.base = baseHash(theirs.text);
-  record.wording = (old?.base === record.base ? old.wording : undefined) ?? hashWording(theirs, address);
+  const isUntouched = old?.base === record.base && text === theirs.text;
+  record.wording = (isUntouched ? old.wording : undefined) ?? hashWording(theirs, address);
   record.kept = isKept ? keptHash(theirs.text, text, address) : undefined;
   record.apart = record.kept === undefined ? undefined : old?.apart;
   record.added = theirs.text === "" ? old?.added : undefined;
