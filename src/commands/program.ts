@@ -1,4 +1,6 @@
 import { Command } from "commander";
+import { withSameOptions } from "../findings/advice.js";
+import { attempt, Refusal } from "../findings/finding.js";
 import type { Progress } from "../io/git/remote.js";
 import { VERSION } from "../io/tree/installation.js";
 import { showProgress } from "../terminal/io.js";
@@ -67,8 +69,12 @@ export async function buildProgram(
   const progress: Progress = (line, isPassing) => showProgress(io, line, isPassing);
   function define<Flags extends GlobalOptions>(command: Command, handler: Handler<Flags>): void {
     command.action(async () => {
-      const report = await handler(command.args, { ...command.optsWithGlobals<Flags>(), io, progress });
-      if (report) finish(report);
+      const flags = command.optsWithGlobals<Flags>();
+      const report = await attempt(() => handler(command.args, { ...flags, io, progress }));
+      if (!report) return;
+      const findings = report.findings.map((finding) => withSameOptions(finding, flags));
+      if (report instanceof Refusal) throw new Refusal(findings, report.exitCode);
+      finish({ ...report, findings });
     });
   }
 

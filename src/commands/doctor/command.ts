@@ -64,7 +64,7 @@ function repairUnattended(root: string, subject: string | undefined, flags: Doct
     const { repaired, changes, backup, findings } = await repairAll(root, flags, pick, write);
     if (!flags.fix && repaired.length + findings.length === 0) {
       refuse("usage", `No problem${subject ? ` with ${subject}` : ""} has a repair called ${flags.repair}.`, {
-        hint: `${command("doctor")} prints the command for each repair.`,
+        hint: `\`${command("doctor")}\` prints the command for each repair.`,
       });
     }
     const written = backup === undefined ? [] : describeWrite(changes, backup);

@@ -76,10 +76,16 @@ export function reportConflictMarkers(unit: Unit): Finding {
   });
 }
 
+/** Whether to keep a change in this copy alone: it was set apart, or its deletion would take a kept edit from the others. */
+export const staysHere = ({ record, ours }: Unit): boolean =>
+  record?.apart === "here" || (!ours && record?.kept !== undefined);
+
+export const keepCommand = (unit: Unit): string => command("keep", ...(staysHere(unit) ? ["--here"] : []), unit.id);
+
 /** What `check` says of a unit. A kept edit is a finding only when `strict`. */
 export function reportDrift(unit: Unit, state: UnitState, strict = false): Finding | undefined {
   const { id, base, ours } = unit;
-  const keep = command("keep", ...(unit.record?.apart === "here" ? ["--here"] : []), id);
+  const keep = keepCommand(unit);
   const restore = command("restore", id);
   // A whole file has no base beside it until its edit is kept.
   const noBase = unit.address.format === "file" ? "" : " (its base is lost)";

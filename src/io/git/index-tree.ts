@@ -3,6 +3,7 @@ import { refuse } from "../../findings/finding.js";
 import { command, formatWays } from "../../findings/wording.js";
 import { DATA_DIR } from "../tree/layout.js";
 import { getParent, type Tree } from "../tree/tree.js";
+import { formatGitAdd } from "./location.js";
 import { Mode, type GitItem, type Repository } from "./repository.js";
 import { snapshotTree } from "./snapshot-tree.js";
 
@@ -104,7 +105,7 @@ export function indexTree(repository: Repository, index: Index, prefix = reposit
       if (entry && entry.stage > 0) {
         refuse("conflict-markers", "git's merge of this file is not settled.", {
           file: path.slice(prefix.length),
-          hint: formatWays(["merge it", command("doctor")], ["then", "git add it"]),
+          hint: formatWays(["merge it", command("doctor")], ["then", formatGitAdd(repository.location.top, [path])]),
         });
       }
       if (entry) return (await isReal(entry)) ? entry : undefined;

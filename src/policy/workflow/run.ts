@@ -44,12 +44,13 @@ async function openWorkflow(root: string, run: WorkflowRun): Promise<OpenWorkflo
   const policy = await requirePolicy(root);
   const values = new Map(Object.entries(run.variables));
   const ir = compileInForce(policy, {}, values);
-  const workflow =
-    ir.workflows.find(({ key }) => key === run.workflow) ??
-    refuse("workflow-unknown", `No layer has the workflow ${run.workflow} any more.`, {
-      hint: command("dna", "run", "abort"),
-    });
-  return { policy, values, ir, workflow };
+  const workflow = ir.workflows.find(({ key }) => key === run.workflow);
+  if (workflow) return { policy, values, ir, workflow };
+  // A run that has ended cannot be aborted.
+  requireRunning(run);
+  return refuse("workflow-unknown", `No layer has the workflow ${run.workflow} any more.`, {
+    hint: command("dna", "run", "abort"),
+  });
 }
 
 /** Moves on, and notes how the files stand as each new step begins. */

@@ -1,4 +1,4 @@
-import { classifyUnit, isPromotable, reportDrift } from "../../../engine/check/drift.js";
+import { classifyUnit, isPromotable, keepCommand, staysHere, reportDrift } from "../../../engine/check/drift.js";
 import { findStaleCopies, reportStaleCopy, toUnitUpdate } from "../../../engine/mend/stale-copies.js";
 import { findStrippedRegions, reportStripped } from "../../../engine/mend/stripped-markers.js";
 import { planKeep, planRestore } from "../../../engine/plan/keep-restore.js";
@@ -12,8 +12,14 @@ import { requestEditPromotion } from "../../promote/from-edit.js";
 import { planPromotedFragment } from "../../promote/promotion.js";
 import type { Diagnosis, Examination, Problem, Repair } from "../examination.js";
 
+/** `promote` refuses an edit whose fragment has changed since it was rendered. */
+const awaitsUpdate = (update: Examination["update"], { record }: Unit): boolean =>
+  (update?.renderings ?? []).some(
+    ({ id, installed, fresh }) => id === record?.fragment && fresh?.record && fresh.record.digest !== installed?.digest,
+  );
+
 /** Whether an edit should stay is always a person's choice. */
-const listDrift = ({ project, state, overrides, options }: Examination): Problem[] =>
+const listDrift = ({ project, state, overrides, options, update }: Examination): Problem[] =>
   [...(state?.units.values() ?? [])].flatMap((unit) => {
     const unitState = classifyUnit(unit, overrides);
     const finding = unit.record && reportDrift(unit, unitState, options.strict);
@@ -21,16 +27,20 @@ const listDrift = ({ project, state, overrides, options }: Examination): Problem
     const repair = (name: "keep" | "restore", label: string, updates: typeof planKeep): Repair => ({
       name,
       label,
-      command: command(name, unit.id),
+      command: name === "keep" ? keepCommand(unit) : command(name, unit.id),
       changes: async () =>
-        prepareChanges(project.tree, state, updates([unit], { state, overrides, consent: options.allowExecAdapters })),
+        prepareChanges(
+          project.tree,
+          state,
+          updates([unit], { state, overrides, here: staysHere(unit), consent: options.allowExecAdapters }),
+        ),
     });
     const keep = repair("keep", unit.ours ? "keep the edit" : "leave it out", planKeep);
     const discard = unit.ours ? "discard the edit" : "bring it back";
     const restore = repair("restore", unitState === "conflict" ? "discard every edit in it" : discard, planRestore);
     const canKeep = unitState === "edited" || unitState === "missing";
     const repairs = isBaseLost(unit) ? [] : canKeep ? [keep, restore] : [restore];
-    if (unitState !== "conflict" && isPromotable(unit)) {
+    if (unitState !== "conflict" && isPromotable(unit) && !awaitsUpdate(update, unit)) {
       repairs.push({
         name: "promote",
         key: "p",

@@ -16,7 +16,7 @@ export const gitSetup: Diagnosis = async ({ tree, project }) => {
   if (!setup) return [];
   if (setup.tasks.length === 0) return setup.findings.map(withoutRepair);
   const message = "The pre-commit check and the merge driver are not both set up in this clone.";
-  const finding = info("git-not-installed", message, { hint: `git config ${OPT_OUT} false, to do without them` });
+  const finding = info("git-not-installed", message, { hint: `do without them: git config ${OPT_OUT} false` });
   const repair: Repair = {
     name: "install",
     label: "set them up",

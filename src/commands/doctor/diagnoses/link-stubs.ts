@@ -6,7 +6,7 @@ import { resolveFolder, resolveFolderOf, resolvePath, type Tree } from "../../..
 import { withoutRepair, writes, type Diagnosis, type Problem } from "../examination.js";
 
 const describeRelinking = (path: string) =>
-  `Where links work: git config core.symlinks true, delete the file, then git checkout -- ${shellWord(path)}`;
+  `Where links work: \`git config core.symlinks true\`, delete the file, then \`git checkout -- ${shellWord(path)}\``;
 
 const SKILL_FOLDERS = [...new Set(CLIENTS.flatMap(({ skills }) => skills?.folders ?? []))];
 
@@ -40,7 +40,7 @@ export const linkStubs: Diagnosis = async ({ tree, instructions, uses }) => {
     const message = `This is a link to ${real} checked out as text, so agents read only that name.`;
     const finding = warning("link-stub", message, { file: path, line: 1, hint: describeRelinking(path) });
     // git would go on recording the file as a link, now to "@AGENTS.md", until it is added afresh.
-    const label = `make it an import (then: git rm --cached ${file} && git add ${file})`;
+    const label = `make it an import (then \`git rm --cached ${file} && git add ${file}\`)`;
     const repair = { name: "import-instead", label, changes: writes(path, `${formatImport(path, real)}\n`) };
     problems.push({ finding, repairs: isForClaude ? [repair] : [] });
   }
