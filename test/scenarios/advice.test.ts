@@ -34,8 +34,8 @@ const bare = (files) => () => new Sandbox(files);
 const withSkill = () =>
   withCapabilities([{ type: "skill", name: "deploy", source: "deploy" }], { "deploy/SKILL.md": SKILL });
 const withHook = () => withCapabilities([HOOK], { "stop.sh": "#!/bin/sh\ntrue\n" }, { tools: ["claude-code"] });
-const withWorkflow = (step) =>
-  governed({ roles: { r: { description: "d" } }, workflow: { name: "w", steps: [{ id: "a", role: "r", ...step }] } });
+const withWorkflow = () =>
+  governed({ roles: { r: { description: "d" } }, workflow: { name: "w", steps: [{ id: "a", role: "r" }] } });
 
 const run = (args) => (project) => project.ok(args);
 const git = (args) => (project) => project.git(...args.split(" "));
@@ -236,7 +236,6 @@ const CASES = [
   ["workflow-unknown", "one that is gone", "dna run next", [withWorkflow, run("dna run start"), write(LAYER, JSON.stringify(layer("team")))]],
   ["workflow-not-running", "no run", "dna run next", [withWorkflow]],
   ["workflow-running", "a second start", "dna run start", [withWorkflow, run("dna run start")], { goesOn: /next/ }],
-  ["step-not-running", "a step that waits", "dna run done", [() => withWorkflow({ consumes: [{ type: "file", path: "plan.md" }] }), (project) => project.run("dna run start"), write("plan.md", MINE)]],
   ["review-unknown", "no such id", "review --pass zzzzzz", [listed, commit]],
   ["feature-reference-missing", "no context pack", "validate", [bare({}), run("new feature-brief search"), removePack]],
 
@@ -256,6 +255,7 @@ test.each(CASES)("the advice for %s (%s, from `%s`) is safe", (code, _when, by, 
 const NOT_FOLLOWED = {
   "the command has a placeholder": ["library-invalid"],
   "the command only shows a fault that a person has to mend": ["dna-role-unknown", "git-failed", "library-unreachable"],
+  "the command mends it only once the run has stopped waiting": ["step-not-running"],
   "the command is neither ours nor git's": ["library-cache-damaged"],
   "no command of its own, but made beside a finding that has one": [
     "dna-enforced",

@@ -1,5 +1,5 @@
 import { error, Exit, Refusal, type Finding } from "../../findings/finding.js";
-import { command } from "../../findings/wording.js";
+import { command, formatWays } from "../../findings/wording.js";
 import type { Override } from "../../sources/agentfile/overrides.js";
 import type { Content, UnitEdit } from "../../units/format.js";
 import { describeUnit, locateUnit, reportConflictMarkers } from "../check/drift.js";
@@ -12,9 +12,11 @@ import { getEditBase, isBaseLost, type ProjectState, type Unit } from "../state/
 import { dropUnit, type UnitUpdate } from "./resolve-unit.js";
 
 export function reportBaseLost(unit: Unit, side: "ours" | "theirs"): Finding {
+  const update = (...words: string[]) => command("update", unit.record?.fragment ?? "", "--apply", ...words);
+  const label = side === "ours" ? "keep your text, without the library's changes" : "take the library's text";
   return error("base-lost", `The base of ${describeUnit(unit)} is lost, and git history does not have it.`, {
     ...locateUnit(unit),
-    hint: command("update", unit.record?.fragment ?? "", "--apply", "--on-conflict", side),
+    hint: formatWays(["choose in a terminal", update()], [label, update("--on-conflict", side)]),
   });
 }
 

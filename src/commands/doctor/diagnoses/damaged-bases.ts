@@ -35,7 +35,7 @@ export const damagedBases: Diagnosis = ({ project, found, state, update }) => {
         const next = planned && resolveUnit(planned, { kind }, false).update;
         return next ? [{ name: `take-${kind}`, label, changes: prepare([next]) }] : [];
       };
-      const ours = takeSide("ours", "keep your text, on a new base");
+      const ours = takeSide("ours", "keep your text, without the library's changes");
       const theirs = takeSide("theirs", "take the library's text");
       return { finding: reportBaseLost(unit, "ours"), repairs: [...ours, ...theirs] };
     });
