@@ -318,6 +318,14 @@ describe("across forms", () => {
       expect(project.json("check").findings).toEqual([]);
     });
 
+    test("that clashes is a conflict, and nothing is written for it without consent", () => {
+      const project = withServer();
+      project.edit(".mcp.json", '"--ro"', '"--a"');
+      project.edit(".cursor/mcp.json", '"--ro"', '"--b"');
+      expect(project.json("update --apply")).toMatchObject({ status: 1, codes: ["conflict"] });
+      expect(project.read(".codex/config.toml")).toContain("--ro");
+    });
+
     test("keeps a client's own key, and a secret, in their copy", () => {
       const project = withServer();
       project.edit(".mcp.json", '"command"', '"timeout": 5, "command"');

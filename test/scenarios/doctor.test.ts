@@ -116,7 +116,7 @@ describe("the lock and the bases", () => {
 
   test("a lock from a newer release is never rebuilt", () => {
     const project = installed();
-    project.edit(LOCK, '"schemaVersion": "1"', '"schemaVersion": "2"');
+    project.edit(LOCK, '"schemaVersion": "2"', '"schemaVersion": "3"');
     expect(project.json("doctor --fix")).toMatchObject({
       status: 1,
       codes: ["schema-version-unsupported"],

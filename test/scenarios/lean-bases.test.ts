@@ -135,7 +135,7 @@ describe("a project at lock version 1", () => {
     const before = project.snapshot();
     project.edit(SOURCE, "Ship.", "Ship new.");
     project.ok(APPLY);
-    expect(project.lock().lockVersion).toBe("2");
+    expect(project.lock()).toMatchObject({ lockVersion: "2", schemaVersion: "2" });
     expect(project.read(FILE)).toBe(MERGED);
     expect(project.exists(`.anamnesis/base/${CODEX}.base`)).toBe(false);
     project.ok("undo");

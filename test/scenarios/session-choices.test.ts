@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { lines, region, RULES, Sandbox, withCapabilities } from "../support/sandbox.js";
 
@@ -48,6 +49,34 @@ describe("copies", () => {
     await terminal.type("t", "ready");
     expect(await write(terminal)).toBe(0);
     expectInBoth(project, SKILL.replace("Build.", `Build ${rival}.`));
+  });
+
+  test.each([
+    ["o", "Mine.\n"],
+    ["t", undefined],
+  ])("of which one is edited and one deleted end alike after %s", async (key, text) => {
+    const project = withSkill({ "deploy/notes.md": "Notes.\n" });
+    const notes = [CODEX, CLAUDE].map((file) => file.replace("SKILL", "notes"));
+    project.write(notes[0], "Mine.\n");
+    project.remove(notes[1]);
+    const terminal = await project.open(UPDATE, "1 change, 1 to decide");
+    await terminal.type(key, "ready");
+    expect(await write(terminal)).toBe(0);
+    expect(notes.map((file) => (project.exists(file) ? project.read(file) : undefined))).toEqual([text, text]);
+    expect(project.json("check").findings).toEqual([]);
+  });
+
+  test.each(["o", "t"])("of a binary file that clash all take the bytes that %s picks", async (key) => {
+    const project = withSkill({ "deploy/logo.png": Buffer.from([0, 0xff, 0]) });
+    const logos = [CODEX, CLAUDE].map((file) => file.replace("SKILL.md", "logo.png"));
+    for (const [at, file] of logos.entries()) project.write(file, Buffer.from([0, 0xff, at + 1]));
+    const terminal = await project.open(UPDATE, /1 change, 1 to decide[^]*q quit/, TALL);
+    const [, picked] = new RegExp(`─ ${key} (\\S+logo\\.png)`).exec(terminal.text);
+    await terminal.type(key, "ready");
+    expect(await write(terminal)).toBe(0);
+    const bytes = Buffer.from([0, 0xff, logos.indexOf(picked) + 1]);
+    expect(logos.map((file) => fs.readFileSync(project.path(file)))).toEqual([bytes, bytes]);
+    expect(project.json("check").findings).toEqual([]);
   });
 
   test("all take what the editor makes of a clean update", async () => {

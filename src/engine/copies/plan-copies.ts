@@ -54,12 +54,15 @@ function planClash(copies: readonly PlannedUnit[], { first, second }: CopyClash)
   const conflict: Conflict = {
     kind: "copies",
     rival: rival.unit.id,
+    rivalVersion: rivalText,
     hunks: merged.some(isConflict) ? merged : [sides],
     isBinary,
   };
   return copies.map((planned) => {
     const { unit } = planned;
-    const inConflict: PlannedUnit = { ...planned, action: "conflict", result: undefined, conflict };
+    // As with an edit that does not clash, only a server's needs consent, unless the library's change comes with it.
+    const needsConsent = isServer(unit) || (planned.needsConsent === true && planned.theirs?.text !== unit.base?.text);
+    const inConflict: PlannedUnit = { ...planned, action: "conflict", result: undefined, conflict, needsConsent };
     if (unit === leader.unit) return inConflict;
     const isUnchanged =
       unit.base && !unit.record?.apart && isKeptEdit(unit.record?.kept, unit.base.text, unit.ours?.text, unit.address);

@@ -17,6 +17,8 @@ export interface Conflict {
    */
   readonly kind: "three-way" | "two-way" | "markers" | "copies";
   readonly rival?: string;
+  /** The rival's text in this unit's form. Undefined where the rival was deleted. */
+  readonly rivalVersion?: Content;
   readonly hunks: readonly Hunk[];
   /** Only taking one side whole resolves it. */
   readonly isBinary?: boolean;

@@ -69,7 +69,8 @@ function toEdit(
   const { ours } = planned.unit;
   if (text === undefined) return ours && { kind: "remove" };
   if (text === ours?.text && label === ours.label) return undefined;
-  const bytes = [planned.theirs, getOurs(planned)].find((version) => version?.text === text)?.bytes;
+  const versions = [planned.theirs, getOurs(planned), planned.conflict?.rivalVersion];
+  const bytes = versions.find((version) => version?.text === text)?.bytes;
   return { kind: "write", content: { text, label, executable, bytes } };
 }
 
@@ -125,8 +126,9 @@ function applyChoice(planned: PlannedUnit, choice: Choice): string | undefined {
   const { format } = unit.address;
   const hunks = conflict?.hunks ?? [];
   if (conflict?.isBinary) {
-    if (choice.kind === "text") return [ours?.text, theirs?.text].find((side) => side === choice.text);
-    return choice.kind === "ours" ? ours?.text : choice.kind === "theirs" ? theirs?.text : undefined;
+    const other = conflict.rivalVersion ?? theirs;
+    if (choice.kind === "text") return [ours?.text, other?.text].find((side) => side === choice.text);
+    return choice.kind === "ours" ? ours?.text : choice.kind === "theirs" ? other?.text : undefined;
   }
   if (choice.kind === "markers") {
     // Markers that cut through a code fence could hide the region's end. Each whole side is sound by itself.
@@ -146,6 +148,8 @@ function resolveConflict(planned: PlannedUnit, choice: Choice | undefined): Outc
   const text = choice && applyChoice(planned, choice);
   if (text === undefined) return { blocks: true };
   const isKept = choice?.kind !== "markers";
+  const takesDeletion = conflict?.kind === "copies" && !conflict.rivalVersion && text === "";
+  if (theirs && takesDeletion) return advance(planned, theirs, undefined);
   if (theirs && conflict?.kind !== "markers" && conflict?.kind !== "copies")
     return advance(planned, theirs, text, isKept);
   if (theirs && (base ?? theirs).text === theirs.text) return advance(planned, theirs, text, isKept);
@@ -158,7 +162,7 @@ function resolveConflict(planned: PlannedUnit, choice: Choice | undefined): Outc
   // Resolving old markers, or a clash of copies, says nothing about the library's newer change, so the base stays for the next update.
   const next =
     base && record ? { ...record, kept: isKept ? keptHash(base.text, text, unit.address) : record.kept } : record;
-  return { text, update: { unit, edit: { kind: "write", content: { text } }, base, record: next } };
+  return { text, update: { unit, edit: toEdit(planned, text, unit.ours), base, record: next } };
 }
 
 /** The first line that fits decides. */
@@ -166,7 +170,7 @@ function findOutcome(planned: PlannedUnit, choice: Choice | undefined, hasConsen
   const { unit, theirs, action } = planned;
   const { record, base } = unit;
   const deletes = choice?.kind === "delete";
-  if (choice?.kind === "skip") return { blocks: true };
+  if (choice?.kind === "skip" || (!choice && planned.conflict?.kind === "copies")) return { blocks: true };
   if (planned.isFrozen) return {};
   if (action === "orphaned") return { update: { unit, base, record: record && { ...record, orphaned: true } } };
   if (action === "restore" && theirs && deletes) return { ...advance(planned, theirs, undefined), action: "keep" };

@@ -170,7 +170,8 @@ export function formatLock({ libraries, scopes, units, created }: LockDocument):
     nestBy(inScope, "fragment", (owned) => nestBy(owned, "source", byPath)),
   );
   const stored: LockVersion2 = {
-    schemaVersion: "1",
+    // Release 0.1 knows a newer lock by this field alone. Without it, its doctor would rebuild the lock.
+    schemaVersion: "2",
     lockVersion: "2",
     libraries,
     scopes,
@@ -205,7 +206,11 @@ function findUnitProblems({ units }: LockDocument): DocumentProblem[] {
   });
 }
 
-export const LOCK_FORMAT = { ...STORED_JSON, conflictHint: command("update", "--apply") };
+export const LOCK_FORMAT = {
+  ...STORED_JSON,
+  version: { field: "schemaVersion", supported: ["1", "2"] },
+  conflictHint: command("update", "--apply"),
+};
 
 export function parseLock(file: string, bytes: Buffer): Lock {
   const [parsed] = readValues(LOCK_FORMAT, file, bytes);
