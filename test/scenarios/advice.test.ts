@@ -19,21 +19,31 @@ const [UPDATE, DOCTOR, STATUS] = ["update --apply", "doctor", "status"].map((nam
 
 // A set-up is a list of steps: the first makes a project, and the others change it.
 
+/** A repository slows every command, so the `commit` step makes one where it matters. */
+const NO_GIT = { git: false };
+
+/** Gives the first step for a project that has `rules` from the library beside it. The update runs only once. */
 function install(settings, update) {
-  const project = new Sandbox({ "AGENTS.md": "# Team notes\n" });
-  project.publish("rules", RULES);
-  project.agentfile(["rules"], settings);
-  project.ok(update);
-  return project;
+  let files;
+  return () => {
+    const project = new Sandbox(files ?? { "AGENTS.md": "# Team notes\n" }, NO_GIT);
+    project.publish("rules", RULES);
+    if (files) return project;
+    project.agentfile(["rules"], settings);
+    project.ok(update);
+    files = project.snapshot({ all: true });
+    return project;
+  };
 }
 /** The Agentfile names the library. */
-const listed = () => install({ version: 2, libraries: [{ name: "org", dir: "../library" }] }, APPLY);
+const listed = install({ version: 2, libraries: [{ name: "org", dir: "../library" }] }, APPLY);
 /** Only `--library` names it, so a printed command has to name it too. */
-const flagged = () => install({}, UPDATE);
-const bare = (files) => () => new Sandbox(files);
+const flagged = install({}, UPDATE);
+const bare = (files) => () => new Sandbox(files, NO_GIT);
 const withSkill = () =>
-  withCapabilities([{ type: "skill", name: "deploy", source: "deploy" }], { "deploy/SKILL.md": SKILL });
-const withHook = () => withCapabilities([HOOK], { "stop.sh": "#!/bin/sh\ntrue\n" }, { tools: ["claude-code"] });
+  withCapabilities([{ type: "skill", name: "deploy", source: "deploy" }], { "deploy/SKILL.md": SKILL }, NO_GIT);
+const withHook = () =>
+  withCapabilities([HOOK], { "stop.sh": "#!/bin/sh\ntrue\n" }, { tools: ["claude-code"], ...NO_GIT });
 const withWorkflow = () =>
   governed({ roles: { r: { description: "d" } }, workflow: { name: "w", steps: [{ id: "a", role: "r" }] } });
 
@@ -43,7 +53,10 @@ const write = (path, text) => (project) => project.write(path, text);
 const append = (path, text) => (project) => project.write(path, project.read(path) + text);
 const replace = (path, from, to) => (project) => project.edit(path, from, to);
 const remove = (path) => (project) => project.remove(path);
-const commit = (project) => project.commit();
+function commit(project) {
+  if (!project.exists(".git")) project.git("init", "--quiet", "--initial-branch=main", "--template=");
+  project.commit();
+}
 const edit = replace("AGENTS.md", "- one", MINE);
 const keep = run("keep");
 const publish = (text, manifest) => (project) => project.publish("rules", text, manifest);
@@ -112,8 +125,8 @@ function removePack(project) {
 }
 
 function cloneShallowly(project) {
-  project.commit();
-  project.commit();
+  commit(project);
+  commit(project);
   fs.renameSync(project.root, project.path("../origin"));
   project.spawn("git", ["clone", "--depth=1", `file://${project.path("../origin")}`, project.root], { cwd: ".." });
 }
@@ -185,7 +198,7 @@ const CASES = [
   ["base-damaged", "a deleted base", DOCTOR, [flagged, commit, ...BUSY, remove(BASE)]],
   ["base-damaged", "a kept file's base", "check", [withSkill, replace(CLAUDE, "- one", MINE), keep, remove(".anamnesis/base")]],
   ["not-executable", "a script", "doctor", [withHook, (project) => fs.chmodSync(project.path(SCRIPT), 0o644)]],
-  ["lock-ignored", "the whole folder", "doctor", [listed, ...BUSY, write(".gitignore", ".anamnesis/\n")]],
+  ["lock-ignored", "the whole folder", "doctor", [listed, ...BUSY, write(".gitignore", ".anamnesis/\n"), commit]],
   ["agents-md-hidden", "a CLAUDE.md", "doctor", [bare({ "AGENTS.md": RULES, "CLAUDE.md": MINE })]],
   ["link-stub", "CLAUDE.md", "doctor", [bare({ "AGENTS.md": MINE, "CLAUDE.md": "AGENTS.md" })], { only: /^anamnesis/ }],
   ["link-stub", "a checkout without links", "doctor", [bare({ "AGENTS.md": MINE }), (project) => project.link("CLAUDE.md", "AGENTS.md"), commit, git("config core.symlinks false"), remove("CLAUDE.md"), git("checkout CLAUDE.md")], { only: /^git (?:config|checkout)/, first: remove("CLAUDE.md"), inTurn: true }],
@@ -198,8 +211,8 @@ const CASES = [
   ["interrupted", "a killed update", "doctor", [listed, ...BUSY, (project) => project.run(APPLY, withFault("kill:manifest.lock.json"))]],
 
   // Git
-  ["git-missing", "no repository", "git install", [listed, ...BUSY, remove(".git")]],
-  ["git-not-installed", "a new clone", "doctor", [listed, ...BUSY, remove("../.gitconfig")]],
+  ["git-missing", "no repository", "git install", [listed, ...BUSY]],
+  ["git-not-installed", "a new clone", "doctor", [listed, ...BUSY, commit, remove("../.gitconfig")]],
   ["history-shallow", "a shallow clone", "log", [listed, ...BUSY, cloneShallowly]],
 
   // The Agentfile, fragments and libraries
