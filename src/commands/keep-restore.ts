@@ -2,8 +2,7 @@ import { findDifferingCopies } from "../engine/check/copies.js";
 import { describeCopies, foldCopies } from "../engine/copies/groups.js";
 import { planKeep, planRestore } from "../engine/plan/keep-restore.js";
 import { findRoot, type Project } from "../engine/project.js";
-import { readLocks } from "../engine/state/lock.js";
-import { readState } from "../engine/state/read-state.js";
+import { readRecorded } from "../engine/state/read-state.js";
 import { recoverFromLibraries } from "../engine/state/recover-from-libraries.js";
 import { readInstalled, selectUnits } from "../engine/state/select.js";
 import { prepareChanges } from "../engine/write/prepare-changes.js";
@@ -47,7 +46,7 @@ export const defineRestore: Definition = (program, define) =>
 /** What a command's updates leave different between copies, such as a server's command that there was no consent for. */
 async function findDifferencesLeft({ tree, agentfile }: Project, changes: readonly FileChange[]): Promise<Finding[]> {
   const after = withPending(tree, changes);
-  return findDifferingCopies(await readState(after, await readLocks(after)), await readOverrides(after, agentfile));
+  return findDifferingCopies(await readRecorded(after), await readOverrides(after, agentfile));
 }
 
 function keepOrRestore(action: "keep" | "restore", selectors: string[], flags: KeepFlags): Promise<Report> {

@@ -4,7 +4,7 @@ import { findRoot, type Project } from "../../engine/project.js";
 import { openLibraries } from "../../engine/render/open-libraries.js";
 import type { LockDocument } from "../../engine/state/lock-file.js";
 import { listInstalled, readLocks, reportLockMissing } from "../../engine/state/lock.js";
-import { readState } from "../../engine/state/read-state.js";
+import { readRecorded } from "../../engine/state/read-state.js";
 import { prepareAgentfile, prepareChanges } from "../../engine/write/prepare-changes.js";
 import { transact } from "../../engine/write/write.js";
 import { error, Refusal, refuse, refuseErrors, warning } from "../../findings/finding.js";
@@ -50,7 +50,7 @@ function requireIndex(agentfile: Agentfile, name: string): number {
 /** Gives the libraries in `moved` their latest commits, and confirms that each is a library there. Nothing is rendered. */
 async function planPins(project: Project, { agentfile, moved }: Repinning) {
   const { tree } = project;
-  const state = await readState(tree, await readLocks(tree));
+  const state = await readRecorded(tree);
   refuseErrors(state.broken);
   if (!state.lock && (await tree.list(BASES)).length > 0) throw new Refusal([reportLockMissing()]);
 

@@ -3,8 +3,7 @@ import { describeUnit, isPromotable, reportConflictMarkers } from "../../engine/
 import type { Project } from "../../engine/project.js";
 import { openCatalogue } from "../../engine/render/open-libraries.js";
 import { listFragments } from "../../engine/render/requests.js";
-import { readLocks } from "../../engine/state/lock.js";
-import { readState, type ProjectState, type Unit } from "../../engine/state/read-state.js";
+import { readRecorded, type ProjectState, type Unit } from "../../engine/state/read-state.js";
 import { recoverBases } from "../../engine/state/recover-bases.js";
 import { error, Exit, Refusal, refuse, refuseErrors, warning, type Finding } from "../../findings/finding.js";
 import { command } from "../../findings/wording.js";
@@ -94,7 +93,7 @@ export async function planPromotion(
     refuse("usage", `--to takes a folder, and ${named.name} is a library's name.`, {
       hint: named.dir === undefined ? `Give a checkout of ${named.git}.` : `Give ${named.dir}.`,
     });
-  const state = await recoverBases(await readState(tree, await readLocks(tree)), tree.root);
+  const state = await recoverBases(await readRecorded(tree), tree.root);
   refuseErrors(state.broken);
 
   const sources: { path: string; key?: string }[] = [];

@@ -11,8 +11,7 @@ import { checkTree } from "../check/check.js";
 import type { OutputGenerator } from "../generators/generator.js";
 import type { Project } from "../project.js";
 import { diffEdit, isKeptEdit, keptHash } from "../state/fingerprints.js";
-import { readLocks } from "../state/lock.js";
-import { readState, type Unit } from "../state/read-state.js";
+import { readRecorded, type Unit } from "../state/read-state.js";
 import { findFormerName } from "./lineages.js";
 import { findOrigin, formatWhen, withOrigin, type Fact } from "./origin.js";
 import { listUnitPaths, Past, type UnitName } from "./past.js";
@@ -105,13 +104,12 @@ export class Attribution {
 
   /** `findings`, with each drift finding saying which commit introduced it. `tree` is what they are about. */
   async explain(tree: Tree, findings: readonly Finding[]): Promise<Finding[]> {
-    const getState = memo(async () => readState(tree, await readLocks(tree)));
     const explained: Finding[] = [];
     for (const finding of findings) {
       // History that cannot be read is no reason to hold back the finding.
       const told = await unlessRefused(async () => {
         if (OF_THE_FILES.has(finding.code)) return withOrigin(finding, await this.ofFiles(finding));
-        const unit = OF_AN_EDIT.has(finding.code) && (await getState("")).units.get(finding.unit ?? "");
+        const unit = OF_AN_EDIT.has(finding.code) && (await readRecorded(tree)).units.get(finding.unit ?? "");
         if (!unit) return finding;
         const { commit, when } = await this.ofEdit(unit, finding.code !== "kept");
         return withOrigin(finding, commit, when);

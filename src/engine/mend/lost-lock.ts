@@ -4,8 +4,7 @@ import { withPending, type WorkTree } from "../../io/tree/work-tree.js";
 import { classifyUnit } from "../check/drift.js";
 import type { Project } from "../project.js";
 import { parseLock } from "../state/lock-file.js";
-import { readLocks } from "../state/lock.js";
-import { isBaseLost, readState } from "../state/read-state.js";
+import { isBaseLost, readRecorded } from "../state/read-state.js";
 import { followLinks } from "../write/prepare-changes.js";
 import { hashBytes } from "../write/runs.js";
 import { openPastFiles, type PastFiles, type PastVersion } from "./past-versions.js";
@@ -29,7 +28,7 @@ async function findLockInBackups(past: PastFiles, inGit: PastVersion | undefined
 
 /** How far the files are from what the lock in `tree` records. Undefined if nothing is left of what it records. */
 async function measureMisfit(tree: WorkTree): Promise<number | undefined> {
-  const state = await readState(tree, await readLocks(tree));
+  const state = await readRecorded(tree);
   const units = [...state.units.values()].filter(({ record }) => record?.base !== undefined);
   if (units.length > 0 && state.broken.length === 0 && !units.some(({ ours, base }) => ours ?? base)) return undefined;
   const drifted = units.filter((unit) => ["edited", "missing"].includes(classifyUnit(unit, [])));

@@ -15,8 +15,7 @@ import { fitsFormat } from "../plan/plan-unit.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
 import { updateCommand, type Project } from "../project.js";
 import { areAlike, baseHash } from "../state/fingerprints.js";
-import { readLocks } from "../state/lock.js";
-import { readState, type ProjectState, type Unit } from "../state/read-state.js";
+import { readRecorded, type ProjectState, type Unit } from "../state/read-state.js";
 import { recoverBases } from "../state/recover-bases.js";
 import { toFileChanges } from "../write/file-changes.js";
 import { followLinks } from "../write/prepare-changes.js";
@@ -82,7 +81,7 @@ export async function findStaleCopies(
   { tree, agentfile }: Project,
   isWanted: (unit: Unit) => boolean = () => true,
 ): Promise<{ state: ProjectState; copies: StaleCopy[] }> {
-  const found = await readState(tree, await readLocks(tree));
+  const found = await readRecorded(tree);
   const overrides = await readOverrides(tree, agentfile);
   const isEdited = (unit: Unit) => classifyUnit(unit, overrides) === "edited" && isWanted(unit);
   if (![...found.units.values()].some(isEdited)) return { state: found, copies: [] };

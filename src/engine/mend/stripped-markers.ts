@@ -9,8 +9,8 @@ import { findUnmarked, markRegion, type Sighting } from "../../units/unmarked.js
 import { classifyUnit, describeUnit, locateUnit } from "../check/drift.js";
 import type { Project } from "../project.js";
 import { listRequests } from "../render/requests.js";
-import { readLocks, requestKey } from "../state/lock.js";
-import { readState, type Unit } from "../state/read-state.js";
+import { requestKey } from "../state/lock.js";
+import { readRecorded, type Unit } from "../state/read-state.js";
 import { recoverBases } from "../state/recover-bases.js";
 import { findKeptText, listRecentTexts } from "./older-renders.js";
 import { openPastFiles, type PastFiles } from "./past-versions.js";
@@ -59,14 +59,13 @@ async function remarkFile(past: PastFiles, path: string, saved: string, units: r
 
 /** The regions that have lost both markers, and whose text is still in their file. */
 export async function findStrippedRegions({ tree, agentfile, generators }: Project): Promise<Remarked[]> {
-  const locks = await readLocks(tree);
-  const regions = new Map([...locks.units].filter(([, { address }]) => address.format === "markdown"));
-  const found = await readState(tree, { ...locks, units: regions });
+  const found = await readRecorded(tree);
   const overrides = await readOverrides(tree, agentfile);
   // Someone who drops a fragment and its markers means to own the text.
   const requested = new Set(listRequests(agentfile.value, generators).map(requestKey));
   const missing = [...found.units].filter(
     ([, unit]) =>
+      unit.address.format === "markdown" &&
       classifyUnit(unit, overrides) === "missing" &&
       requested.has(requestKey({ scope: unit.record?.scope ?? "", id: unit.record?.fragment ?? "" })) &&
       found.files.get(unit.address.file)?.text !== undefined,

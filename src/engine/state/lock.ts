@@ -3,6 +3,7 @@ import { command, formatWays } from "../../findings/wording.js";
 import { getOwn, groupBy } from "../../io/documents/values.js";
 import type { FragmentRecord } from "../../io/generated/lock-2.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
+import { getOrMake } from "../../io/tree/memo.js";
 import { readThrough, type Tree } from "../../io/tree/tree.js";
 import { unitId, type Address } from "../../units/format.js";
 import {
@@ -105,5 +106,9 @@ export async function locateUnits(tree: Tree, lock: Lock | undefined, personalLo
   return { lock, personalLock, units };
 }
 
-export const readLocks = async (tree: Tree): Promise<Locks> =>
-  locateUnits(tree, await readLock(tree, LOCK), await readLock(tree, PERSONAL_LOCK));
+const knownLocks = new WeakMap<Tree, Promise<Locks>>();
+
+export const readLocks = (tree: Tree): Promise<Locks> =>
+  getOrMake(knownLocks, tree, async () =>
+    locateUnits(tree, await readLock(tree, LOCK), await readLock(tree, PERSONAL_LOCK)),
+  );

@@ -2,6 +2,7 @@ import { attemptSync, mapOrRefuse, Refusal, type Finding } from "../../findings/
 import { decode, toPlainText } from "../../io/documents/text.js";
 import { groupBy } from "../../io/documents/values.js";
 import { readItem } from "../../io/tree/items.js";
+import { getOrMake } from "../../io/tree/memo.js";
 import { MANAGED_FILE_BYTES, readThrough, resolvePath, type Tree } from "../../io/tree/tree.js";
 import { unitId, type Address, type Content, type FoundContent } from "../../units/format.js";
 import { FILE_FORMATS, holdsEntries, holdsParts } from "../../units/formats.js";
@@ -9,7 +10,7 @@ import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js"
 import { basePath, keptBasePath, keptBasesFolder } from "./bases.js";
 import { baseHash, KEPT_DELETION } from "./fingerprints.js";
 import type { Lock, UnitRecord } from "./lock-file.js";
-import type { Locks } from "./lock.js";
+import { readLocks, type Locks } from "./lock.js";
 import { findRealFolder, toLinkContent } from "./skill-links.js";
 
 /** A unit as the project has it: all but theirs. */
@@ -159,3 +160,9 @@ export async function readState(tree: Tree, locks: Locks, wanted: readonly Addre
     broken,
   };
 }
+
+const recordedStates = new WeakMap<Tree, Promise<ProjectState>>();
+
+/** The state of the units in a tree's own locks. Several steps ask before a plan, and a tree never changes. */
+export const readRecorded = (tree: Tree): Promise<ProjectState> =>
+  getOrMake(recordedStates, tree, async () => readState(tree, await readLocks(tree)));

@@ -1,4 +1,4 @@
-import { classifyUnit, isPromotable, keepCommand, staysHere, reportDrift } from "../../../engine/check/drift.js";
+import { classifyUnit, isPromotable, keepCommand, reportDrift, staysHere } from "../../../engine/check/drift.js";
 import { findStaleCopies, reportStaleCopy, toUnitUpdate } from "../../../engine/mend/stale-copies.js";
 import { findStrippedRegions, reportStripped } from "../../../engine/mend/stripped-markers.js";
 import { planKeep, planRestore } from "../../../engine/plan/keep-restore.js";

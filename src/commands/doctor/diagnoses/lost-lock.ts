@@ -5,8 +5,8 @@ import { rebuildLock } from "../../../engine/mend/rebuild-lock.js";
 import { restoreMarkers } from "../../../engine/mend/stripped-markers.js";
 import { updateCommand, type Project } from "../../../engine/project.js";
 import type { OpenedLibraries } from "../../../engine/render/open-libraries.js";
-import { isAboutNewerLock, readLocks, reportLockMissing } from "../../../engine/state/lock.js";
-import { isBaseLost, readState } from "../../../engine/state/read-state.js";
+import { isAboutNewerLock, reportLockMissing } from "../../../engine/state/lock.js";
+import { isBaseLost, readRecorded } from "../../../engine/state/read-state.js";
 import { planFragments, previewUpdate, resolveUpdate, type PlannedUpdate } from "../../../engine/update.js";
 import { Refusal, unlessRefused } from "../../../findings/finding.js";
 import { LOCK } from "../../../io/tree/layout.js";
@@ -23,7 +23,7 @@ async function planRebuild(damaged: Project, given?: OpenedLibraries): Promise<P
 
 /** Whether the lock in `tree` is the one that goes with its Agentfile and its bases. */
 async function fitsProject(tree: Tree): Promise<boolean> {
-  const { units } = await readState(tree, await readLocks(tree));
+  const { units } = await readRecorded(tree);
   if ([...units.values()].some(isBaseLost)) return false;
   return (await checkTree(tree, GENERATORS)).every(({ code }) => code !== "stale");
 }

@@ -4,8 +4,7 @@ import { identifyThing, isLeftOutOfGit, thingExists } from "../../../engine/hist
 import { listStartFolders } from "../../../engine/history/references.js";
 import { ReferenceHistory, toStaleFinding, type StaleReference } from "../../../engine/history/stale-references.js";
 import { planKeep } from "../../../engine/plan/keep-restore.js";
-import { readLocks } from "../../../engine/state/lock.js";
-import { readState } from "../../../engine/state/read-state.js";
+import { readRecorded } from "../../../engine/state/read-state.js";
 import { prepareChanges } from "../../../engine/write/prepare-changes.js";
 import { unlessRefused } from "../../../findings/finding.js";
 import { getBom, splitSavedLines } from "../../../io/documents/text.js";
@@ -46,7 +45,7 @@ async function withEditKept({ project, found, overrides }: Examination, change: 
   );
   if (!project || undrifted.length === 0) return [change];
   const tree = withPending(project.tree, [change]);
-  const after = await readState(tree, await readLocks(tree));
+  const after = await readRecorded(tree);
   return prepareChanges(
     tree,
     after,
