@@ -172,7 +172,13 @@ describe("resolving", () => {
       BOTH,
       { base: baseHash(NEW), kept: keptHash(NEW, BOTH, X) },
     ],
-    ["ours takes the library's other lines", CONFLICT, { onConflict: "ours" }, BOTH, { kept: keptHash(CLASH, BOTH, X) }],
+    [
+      "ours takes the library's other lines",
+      CONFLICT,
+      { onConflict: "ours" },
+      BOTH,
+      { kept: keptHash(CLASH, BOTH, X) },
+    ],
     ["theirs leaves nothing kept", CONFLICT, { onConflict: "theirs" }, CLASH, { kept: undefined }],
     [
       "markers are never kept",
