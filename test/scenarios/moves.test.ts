@@ -103,7 +103,7 @@ describe.each([
       capabilities: [{ type: "skill", name: "new", source }],
       files: { [`${source}/SKILL.md`]: skill("new", NEXT), [`${source}/notes.md`]: "Notes.\n" },
     });
-    project.ok("update --apply");
+    expect(project.json("update --apply").codes).toContain("withheld");
     expect(project.read(`.claude/skills/${byHand ? "new" : "old"}/SKILL.md`)).toContain("mine");
     project.ok(APPLY);
     expect(project.read(".claude/skills/new/SKILL.md")).toBe(skill("new", NEXT.replace("- one", "- mine")));
