@@ -7,6 +7,7 @@ import { listFoldersUpward, locateGit } from "../io/git/location.js";
 import type { Progress } from "../io/git/remote.js";
 import { AGENTFILE_NAMES, BACKUPS, JOURNALS } from "../io/tree/layout.js";
 import { toTreePath, type Tree } from "../io/tree/tree.js";
+import type { WorkTree } from "../io/tree/work-tree.js";
 import { readAgentfile } from "../sources/agentfile/file.js";
 import type { Agentfile } from "../sources/agentfile/format.js";
 import type { CapabilityKinds } from "./capabilities/capability.js";
@@ -75,3 +76,10 @@ export const pathInProject = (root: string, start: string, typed: string): strin
 /** The Agentfile's value, for a command that can do without one. */
 export const readAgentfileIfAny = async (tree: Tree): Promise<AgentfileDocument | undefined> =>
   (await unlessRefused(() => readAgentfile(tree)))?.value;
+
+/** The project as a migration leaves it. `tree` has its pending changes, and `notes` say what they are. */
+export const withMigration = (project: Project, tree: WorkTree, notes: readonly Finding[]): Project => ({
+  ...project,
+  tree,
+  notes: [...(project.notes ?? []), ...notes],
+});

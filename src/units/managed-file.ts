@@ -31,6 +31,12 @@ export const readUnitsAt = async (format: FormatName, tree: Tree, path: string):
     async () => parseManagedFile(format, path, await readThrough(tree, path, MANAGED_FILE_BYTES)).units,
   )) ?? new Map();
 
+/** The units in `bytes`. None if they cannot be read. */
+export function parseUnits(format: FormatName, path: string, bytes: Buffer): ManagedFile["units"] {
+  const file = attemptSync(() => parseManagedFile(format, path, bytes));
+  return file instanceof Refusal ? new Map() : file.units;
+}
+
 /** Splices, then reads the result back: nothing is written that the next run would understand differently. */
 export function spliceUnits(
   { format, text, units }: ManagedFile,

@@ -3,7 +3,7 @@ import { readFolderFiles } from "../../io/tree/folder-files.js";
 import { readItem } from "../../io/tree/items.js";
 import type { FileChange } from "../../io/tree/overlay.js";
 import { withPending } from "../../io/tree/work-tree.js";
-import type { Project } from "../project.js";
+import { withMigration, type Project } from "../project.js";
 import type { Rendering } from "../render/render.js";
 import type { Locks } from "../state/lock.js";
 import { isForOneClient, toLinkContent } from "../state/skill-links.js";
@@ -33,5 +33,5 @@ export async function unlinkSkills(
     notes.push(info("skill-unlinked", `A copy of ${folder} takes the place of this link.`, { file: path }));
   }
   if (changes.length === 0) return undefined;
-  return { ...project, tree: withPending(tree, changes), notes: [...(project.notes ?? []), ...notes] };
+  return withMigration(project, withPending(tree, changes), notes);
 }

@@ -2,7 +2,7 @@ import { unlessRefused, warning } from "../../findings/finding.js";
 import { BASES, LOCK } from "../../io/tree/layout.js";
 import { withPending, type WorkTree } from "../../io/tree/work-tree.js";
 import { classifyUnit } from "../check/drift.js";
-import type { Project } from "../project.js";
+import { withMigration, type Project } from "../project.js";
 import { parseLock } from "../state/lock-file.js";
 import { isBaseLost, readRecorded } from "../state/read-state.js";
 import { followLinks } from "../write/prepare-changes.js";
@@ -36,7 +36,7 @@ async function measureMisfit(tree: WorkTree): Promise<number | undefined> {
 }
 
 function withNote(project: Project, tree: WorkTree, message: string): Project {
-  return { ...project, tree, notes: [...(project.notes ?? []), warning("lock-missing", message, { file: LOCK })] };
+  return withMigration(project, tree, [warning("lock-missing", message, { file: LOCK })]);
 }
 
 /** Gives a project that has lost its lock the one that fits its files best, as a pending change. */

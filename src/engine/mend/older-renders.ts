@@ -2,19 +2,14 @@ import { attemptSync, Refusal } from "../../findings/finding.js";
 import { getOwn } from "../../io/documents/values.js";
 import { LOCK, PERSONAL_LOCK } from "../../io/tree/layout.js";
 import { memo } from "../../io/tree/memo.js";
-import type { Address, Content } from "../../units/format.js";
-import { parseManagedFile, type ManagedFile } from "../../units/managed-file.js";
+import type { Content } from "../../units/format.js";
+import { parseUnits } from "../../units/managed-file.js";
 import { basePath } from "../state/bases.js";
 import { isKeptEdit } from "../state/fingerprints.js";
 import { parseLock } from "../state/lock-file.js";
 import type { ProjectState, Unit } from "../state/read-state.js";
 import { recoverBases } from "../state/recover-bases.js";
 import type { PastFiles } from "./past-versions.js";
-
-const readUnits = ({ format }: Address, path: string, bytes: Buffer): ManagedFile["units"] => {
-  const file = attemptSync(() => parseManagedFile(format, path, bytes));
-  return file instanceof Refusal ? new Map() : file.units;
-};
 
 /** Gives a function that lists what a unit's base was before it was what it is, newest first. */
 export function createRenderFinder(
@@ -45,14 +40,16 @@ export function createRenderFinder(
     const { address, personal, record } = unit;
     if (address.format === "file") return listWholeRenders(unit);
     const path = basePath(record?.file ?? address.file, personal);
-    return (await readAncestors(path)).flatMap((bytes) => readUnits(address, path, bytes).get(address.key) ?? []);
+    return (await readAncestors(path)).flatMap(
+      (bytes) => parseUnits(address.format, path, bytes).get(address.key) ?? [],
+    );
   };
 }
 
 /** What a unit has held lately, edits and all. */
 export async function listRecentTexts(past: PastFiles, { address }: Unit): Promise<Content[]> {
   const versions = await past.readRecent(address.file);
-  return versions.flatMap((bytes) => readUnits(address, address.file, bytes).get(address.key) ?? []);
+  return versions.flatMap((bytes) => parseUnits(address.format, address.file, bytes).get(address.key) ?? []);
 }
 
 /** The text whose edit the lock has accepted: the base itself, where there is no such edit. */

@@ -13,7 +13,7 @@ import { groupCopies } from "../copies/groups.js";
 import { mergeUnit } from "../plan/merge-unit.js";
 import { fitsFormat } from "../plan/plan-unit.js";
 import type { UnitUpdate } from "../plan/resolve-unit.js";
-import { updateCommand, type Project } from "../project.js";
+import { updateCommand, withMigration, type Project } from "../project.js";
 import { areAlike, baseHash } from "../state/fingerprints.js";
 import { readRecorded, type ProjectState, type Unit } from "../state/read-state.js";
 import { recoverBases } from "../state/recover-bases.js";
@@ -141,5 +141,5 @@ export async function refreshStaleCopies(project: Project, ids: readonly string[
       hint: `To go back on purpose, put the old text back and run \`${command("keep", copy.unit.id)}\` before updating.`,
     }),
   );
-  return { ...project, tree: withPending(tree, changes), notes: [...(project.notes ?? []), ...notes] };
+  return withMigration(project, withPending(tree, changes), notes);
 }

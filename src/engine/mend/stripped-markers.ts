@@ -7,7 +7,7 @@ import { withPending } from "../../io/tree/work-tree.js";
 import { readOverrides } from "../../sources/agentfile/overrides.js";
 import { findUnmarked, markRegion, type Sighting } from "../../units/unmarked.js";
 import { classifyUnit, describeUnit, locateUnit } from "../check/drift.js";
-import type { Project } from "../project.js";
+import { withMigration, type Project } from "../project.js";
 import { listRequests } from "../render/requests.js";
 import { requestKey } from "../state/lock.js";
 import { readRecorded, type Unit } from "../state/read-state.js";
@@ -99,5 +99,5 @@ export async function restoreMarkers(project: Project): Promise<Project> {
     }),
   );
   const changes = remarked.map(({ change }) => change);
-  return { ...project, tree: withPending(project.tree, changes), notes: [...(project.notes ?? []), ...notes] };
+  return withMigration(project, withPending(project.tree, changes), notes);
 }

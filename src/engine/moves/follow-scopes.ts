@@ -3,10 +3,10 @@ import { toStoredSet } from "../../io/documents/values.js";
 import { withPending } from "../../io/tree/work-tree.js";
 import { listScopes } from "../../sources/agentfile/scopes.js";
 import { unitId } from "../../units/format.js";
-import type { Project } from "../project.js";
+import { withMigration, type Project } from "../project.js";
 import type { Lock } from "../state/lock-file.js";
 import { groupByScope, listInstalled, readLocks, type Locks } from "../state/lock.js";
-import { readState } from "../state/read-state.js";
+import { readRecorded, readState } from "../state/read-state.js";
 import { recoverBases } from "../state/recover-bases.js";
 import { toFileChanges } from "../write/file-changes.js";
 import { followLinks } from "../write/prepare-changes.js";
@@ -42,7 +42,7 @@ export async function followScopes(project: Project): Promise<Project> {
   const followed = await unlessRefused(async (): Promise<Project> => {
     const locks = await readLocks(tree);
     if (Object.keys(locks.lock?.value.scopes ?? {}).every((path) => listed.includes(path))) return project;
-    const moves = await findMovedScopes(tree, agentfile.value, await readState(tree, locks));
+    const moves = await findMovedScopes(tree, agentfile.value, await readRecorded(tree));
     if (moves.length === 0) return project;
 
     const found = await readState(tree, withMovedUnits(locks, moves));
@@ -56,11 +56,7 @@ export async function followScopes(project: Project): Promise<Project> {
     const notes = moves.map(({ from, to }) =>
       info("moved", `The scope ${from} is now ${to}, and its bases and kept edits follow.`, { file: to }),
     );
-    return {
-      ...project,
-      tree: withPending(tree, await followLinks(tree, changes)),
-      notes: [...(project.notes ?? []), ...notes],
-    };
+    return withMigration(project, withPending(tree, await followLinks(tree, changes)), notes);
   });
   return followed ?? project;
 }

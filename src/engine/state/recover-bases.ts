@@ -1,10 +1,10 @@
-import { attemptSync, Refusal, unlessRefused } from "../../findings/finding.js";
+import { unlessRefused } from "../../findings/finding.js";
 import { groupBy } from "../../io/documents/values.js";
 import { readPastVersions } from "../../io/git/commit-tree.js";
 import { openRepository } from "../../io/git/open.js";
 import { workTree } from "../../io/tree/work-tree.js";
 import type { Content } from "../../units/format.js";
-import { parseManagedFile, readUnitsAt } from "../../units/managed-file.js";
+import { parseUnits, readUnitsAt } from "../../units/managed-file.js";
 import { isUnedited } from "../check/drift.js";
 import { withOriginalBase } from "../takeover/hashes.js";
 import { basePath, keptBasePath, storePath } from "./bases.js";
@@ -51,9 +51,8 @@ export async function recoverBases(
       // History that cannot be read leaves the base lost, which the plan can cope with.
       await unlessRefused(async () => {
         for await (const bytes of readPastVersions(repository, path)) {
-          const version = attemptSync(() => parseManagedFile(lost[0].address.format, path, bytes));
-          if (version instanceof Refusal) continue;
-          for (const unit of filterLost(lost)) offer(unit, version.units.get(unit.address.key));
+          const version = parseUnits(lost[0].address.format, path, bytes);
+          for (const unit of filterLost(lost)) offer(unit, version.get(unit.address.key));
           if (filterLost(lost).length === 0) return;
         }
       });
